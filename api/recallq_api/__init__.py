@@ -1,0 +1,1 @@
+"""The HTTP service: routes, authentication, MCP and the web pages."""

@@ -1,0 +1,1 @@
+"""Running recallq: its processes, and the local stack behind `recallq up`."""

@@ -1,0 +1,1 @@
+"""The channels. Each reads a corpus and returns its candidates."""

@@ -1,0 +1,89 @@
+"""What a channel may read: one brain, at one epoch, as one caller may see it."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, Protocol
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+Vector = NDArray[np.float32]
+
+
+class Mention(msgspec.Struct, frozen=True, array_like=True):
+    """A name in an item. It is a pure function of one source; links are worked out at recall time."""
+
+    term: str
+    """The index term under which items that share the name are found."""
+    label: str
+    """The name as it was written."""
+    role: str
+    """How the item stands to the name: it is about it, mentions it, links to it, and so on."""
+    relation: str = ""
+    other: str = ""
+    """The term at the far end of an alias, or of a relation that a writer recorded."""
+
+
+class Item(msgspec.Struct, frozen=True):
+    """Something recallable: a fragment, a claim's revision or a code fact."""
+
+    id: int
+    """Its number in the brain. Numbers follow arrival, so they never break a tie; `key` does."""
+    key: str
+    """The ID that callers see."""
+    kind: Literal["fragment", "claim", "code"]
+    source: str
+    """The caller's ID for its source."""
+    position: int
+    """Its place among the fragments of its source, from 0."""
+    text: str
+    title: str | None
+    heading: str | None
+    message_id: str | None
+    speaker: str | None
+    occurred_at: datetime | None
+    lineage: tuple[str, ...]
+    """Items that share any of these are in one source group. Empty if the lineage is unknown."""
+    terms: dict[str, int]
+    mentions: tuple[Mention, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Postings:
+    """The items that hold one term, in ascending order."""
+
+    frequency: int
+    """How many items of the whole brain hold the term. It may shape a score, and is never shown."""
+    items: NDArray[np.int32]
+    counts: NDArray[np.uint8]
+    lengths: NDArray[np.uint16]
+
+
+class Corpus(Protocol):
+    """Each call is at most one round trip to PostgreSQL, so ask for much at once."""
+
+    @property
+    def size(self) -> int: ...
+
+    @property
+    def mean_length(self) -> float: ...
+
+    def postings(self, terms: Collection[str]) -> Mapping[str, Postings]:
+        """An entry for every term. Under a broad filter some items may be ineligible, so `items` has the last word."""
+
+    def eligible(self, ids: Collection[int]) -> set[int]:
+        """Those of the items that the caller may see."""
+
+    def items(self, ids: Collection[int]) -> Mapping[int, Item]:
+        """Those of the items that the caller may see, in full."""
+
+    def nearest(self, vector: Vector, limit: int) -> list[tuple[int, float]]:
+        """The eligible items closest to the vector, best first, with their cosines."""
+
+    def similarities(self, vector: Vector, ids: Collection[int]) -> Mapping[int, float]:
+        """The cosine of each item with the vector."""
+
+    def beside(self, ids: Collection[int], reach: int) -> Mapping[int, Mapping[int, int]]:
+        """For each item, the eligible ones within `reach` places of it in its source, by offset."""

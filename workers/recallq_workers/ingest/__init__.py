@@ -1,0 +1,1 @@
+"""Ingestion: read, cut, analyse, embed and publish."""
