@@ -1,0 +1,1 @@
+"""What crosses the wire, as pydantic models: one module for each part of the API."""

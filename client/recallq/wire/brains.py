@@ -1,0 +1,49 @@
+"""Brains: their settings and their state."""
+
+from datetime import datetime
+
+from recallq.wire.access import Role
+from recallq.wire.base import Id, Reply, Request
+from recallq.wire.scope import Dimension
+
+
+class BrainSettings(Request):
+    """A setting that is left out keeps its value, or its default in a new brain."""
+
+    require_scope: list[Dimension] | None = None
+    """Dimensions that every write and recall must name."""
+    language: Id | None = None
+    """The stemming language, such as `english`, or `none`."""
+    embedding: Id | None = None
+    """One of the models that the fleet's operator lists."""
+
+
+class Brain(Reply):
+    name: str
+    role: Role
+    """The caller's."""
+    epoch: int
+    """Rises with every change to what the brain would answer."""
+    require_scope: list[Dimension]
+    language: str
+    embedding: str
+    created_at: datetime
+
+
+class BrainStatus(Reply):
+    """Counts of what the caller may see."""
+
+    name: str
+    epoch: int
+    erased_epoch: int
+    """The epoch of the last erasure. A result from before it must not be shown."""
+    sources: int
+    retired_sources: int
+    fragments: int
+    claims: int
+    code_facts: int
+    not_indexed: int
+    indexing_lag_seconds: float
+    """The age of the oldest source that is not yet searchable."""
+    background: dict[str, int]
+    """Unfinished background jobs by kind, such as `purge` or `reembed`."""

@@ -1,0 +1,98 @@
+"""Asking: a recall and its follow-ups."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+from pydantic_core import PydanticCustomError
+
+from recallq.wire.base import Id, Label, Metadata, Moment, Request, at_most, not_blank
+from recallq.wire.scope import Dimension, Scope
+
+Channel = Literal["exact", "lexical", "semantic", "graph"]
+Mode = Literal["investigation", "strict_accepted", "strict_operational", "history"]
+GraphKind = Literal["knowledge", "repository", "combined"]
+Query = Annotated[str, AfterValidator(not_blank), AfterValidator(at_most(4096))]
+
+CHANNELS: tuple[Channel, ...] = ("exact", "lexical", "semantic", "graph")
+MAX_FOLLOWUPS = 8
+
+
+def _workable(channels: list[Channel]) -> list[Channel]:
+    if set(channels) == {"graph"}:
+        raise ValueError("`graph` needs another channel to give it anchors; add `lexical` or `semantic`")
+    return [channel for channel in CHANNELS if channel in channels]
+
+
+class Exact(Request):
+    kind: Literal["source", "claim", "code"]
+    id: Label
+
+
+class GraphOptions(Request):
+    kind: GraphKind | None = None
+    """`knowledge`, or `combined` in a brain with code, if left out."""
+    direction: Literal["in", "out", "both"] = "both"
+    hops: Annotated[int, Field(ge=1, le=3)] = 2
+    relations: Annotated[list[Id], Field(min_length=1, max_length=100)] | None = None
+
+
+class Iterative(Request):
+    max_followups: Annotated[int, Field(ge=0, le=MAX_FOLLOWUPS)] = 3
+
+
+class Filters(Request):
+    """What may be seen. These apply before any channel ranks, and before the graph takes a step."""
+
+    scope: Scope = Field(default_factory=Scope)
+    all_projects: bool = False
+    for_all: list[Dimension] = []
+    """Dimensions that the brain requires and that are left out on purpose."""
+    operation: Id | None = None
+    """Use the scope that this operation froze."""
+    collection: Id | None = None
+    metadata: Metadata = {}
+    """Each key must have exactly this value."""
+    speaker: Label | None = None
+    occurred_from: Moment | None = None
+    occurred_before: Moment | None = None
+    trusted_only: bool = False
+    mode: Mode = "investigation"
+    knowledge_at: Moment | None = None
+    """What the brain knew then."""
+    fact_at: Moment | None = None
+    """What held then."""
+    manifest: Id | None = None
+
+    @model_validator(mode="after")
+    def _a_range(self) -> Self:
+        if self.occurred_from and self.occurred_before and self.occurred_from >= self.occurred_before:
+            raise PydanticCustomError("invalid", "must be later than `occurred_from`", {"field": "occurred_before"})
+        return self
+
+
+class Recall(Filters):
+    query: Query | None = None
+    """Left out, with a scope: that scope's claims, then its newest items."""
+    channels: Annotated[list[Channel], Field(min_length=1), AfterValidator(_workable)] = list(CHANNELS)
+    limit: Annotated[int, Field(ge=1, le=50)] = 10
+    context_bytes: Annotated[int, Field(ge=1024, le=262_144)] = 8192
+    source_diversity: bool = True
+    exact: Exact | None = None
+    """Look one thing up, and pin it first."""
+    semantic_min_similarity: Annotated[float, Field(ge=-1, le=1)] | None = None
+    graph: GraphOptions = Field(default_factory=GraphOptions)
+    include_metadata: Annotated[list[Id], Field(max_length=32)] = []
+    """The metadata keys to show on each item."""
+    reference_time: Moment | None = None
+    """What "last week" is measured from. Now, if left out."""
+    deadline_seconds: Annotated[float, Field(gt=0, le=90)] | None = None
+    """Shortens the deadline; it cannot lengthen it."""
+    on_channel_failure: Literal["refuse", "partial"] = "refuse"
+    iterative: Iterative | None = None
+    """Makes this the first phase of a two-phase recall."""
+    explain: bool = False
+
+
+class Followups(Request):
+    continuation: Annotated[str, Field(max_length=262_144)]
+    followups: Annotated[list[Query], Field(min_length=1, max_length=64)]
