@@ -1,0 +1,51 @@
+"""recallq's own processes, as children: the API and the workers."""
+
+import http.client
+import json
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from recallq_deploy.process import Command
+
+
+@dataclass(frozen=True)
+class Worker:
+    name: str
+    queues: tuple[str, ...]
+    concurrency: int | None = None
+
+
+# Ingestion has a process to itself so that it can run at a lower priority than recalls.
+LOCAL_WORKERS = (
+    Worker("recall", ("lexical", "semantic", "graph", "merge")),
+    Worker("ingest", ("ingest",)),
+)
+
+
+def role(*arguments: str) -> list[str]:
+    # -P: a folder that happens to be the current one must not supply modules.
+    return [sys.executable, "-P", "-m", "recallq_deploy", *arguments]
+
+
+def api_command(host: str, port: int, env: Mapping[str, str], name: str = "api") -> Command:
+    argv = role("serve", f"--host={host}", f"--port={port}")
+    return Command(name, argv, env, is_ready=lambda: why_not_ready(host, port) is None)
+
+
+def worker_command(worker: Worker, env: Mapping[str, str]) -> Command:
+    concurrency = [f"--concurrency={worker.concurrency}"] if worker.concurrency else []
+    return Command(worker.name, role("worker", f"--queues={','.join(worker.queues)}", *concurrency), env)
+
+
+def why_not_ready(host: str, port: int) -> str | None:
+    """None once a recall would succeed."""
+    connection = http.client.HTTPConnection(host, port, timeout=5)
+    try:
+        connection.request("GET", "/readyz")
+        response = connection.getresponse()
+        return None if response.status == 200 else str(json.load(response).get("detail", response.reason))
+    except (OSError, ValueError, http.client.HTTPException):
+        return "The API does not answer."
+    finally:
+        connection.close()
