@@ -1,0 +1,120 @@
+"""Graphs: looking around in them, finding paths, and the generations in which they are kept."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from recallq.wire.base import Id, Label, Reply, Request, not_blank
+from recallq.wire.recall import Filters, GraphKind
+from recallq.wire.results import Attribution
+
+MAX_VIEW_VERTICES = 500
+MAX_VIEW_EDGES = 2000
+MAX_PATH_HOPS = 8
+
+VertexName = Annotated[Label, AfterValidator(not_blank)]
+"""A vertex's ID, an item's ID, a source's ID, a name, a file's path or a symbol."""
+
+
+class Walk(Filters):
+    """What the explorer may see and follow."""
+
+    kind: GraphKind | None = None
+    """`knowledge`, or `combined` in a brain with code, if left out."""
+    direction: Literal["in", "out", "both"] = "both"
+    relations: Annotated[list[Id], Field(min_length=1, max_length=100)] | None = None
+    layout: bool = False
+    """Give each vertex a place in the square from -1 to 1."""
+    graphml: bool = False
+    """Also return the view as a GraphML document."""
+
+
+class Explore(Walk):
+    start: Annotated[list[VertexName], Field(max_length=20)] = []
+    """Left out, the view is an overview."""
+    hops: Annotated[int, Field(ge=1, le=MAX_PATH_HOPS)] = 2
+    max_vertices: Annotated[int, Field(ge=1, le=MAX_VIEW_VERTICES)] = 100
+    max_edges: Annotated[int, Field(ge=1, le=MAX_VIEW_EDGES)] = MAX_VIEW_EDGES
+
+
+class FindPaths(Walk):
+    start: VertexName
+    end: VertexName
+    hops: Annotated[int, Field(ge=1, le=MAX_PATH_HOPS)] = MAX_PATH_HOPS
+    limit: Annotated[int, Field(ge=1, le=20)] = 3
+    """How many of the shortest paths to return."""
+
+
+class ViewVertex(Reply):
+    id: str
+    """Pass it as `start` to look around it."""
+    kind: str
+    """`source`, `fragment`, `entity`, `claim`, `file`, or a symbol's kind."""
+    label: str
+    item: str | None = None
+    """The ID that it has in a recall's context."""
+    source: Attribution | None = None
+    excerpt: str | None = None
+    """The beginning of its text."""
+    x: float | None = None
+    y: float | None = None
+
+
+class ViewEdge(Reply):
+    start: str
+    end: str
+    relation: str
+    family: Literal["structural", "provenance", "recorded", "inferred"]
+    evidence: str
+
+
+class GraphPath(Reply):
+    vertices: list[str]
+    edges: list[ViewEdge]
+    """One for each step. It points backwards if its `end` comes first in `vertices`."""
+
+
+class GraphView(Reply):
+    kind: GraphKind
+    epoch: int
+    start: list[str]
+    """The vertices that the request's `start` named."""
+    vertices: list[ViewVertex]
+    edges: list[ViewEdge]
+    paths: list[GraphPath] = []
+    """From a path query: the shortest, or none."""
+    partial: bool
+    reasons: list[str]
+    """The bounds that were reached, and the names that matched nothing."""
+    graphml: str | None = None
+
+
+class GraphChoice(Request):
+    """A graph, chosen as in a recall."""
+
+    kind: GraphKind | None = None
+    """Left out, every graph."""
+    repository: Id | None = None
+    environment: Id | None = None
+    manifest: Id | None = None
+
+
+class GraphStatus(Reply):
+    kind: GraphKind
+    name: str
+    """The brain's, the repository's, or the manifest's ID."""
+    state: Literal["ready", "building", "stale", "missing", "damaged"]
+    usable: bool
+    """Whether a recall can use it now. While a rebuild runs, the old generation serves."""
+    generation: int | None
+    snapshots: list[str] = []
+    left_out: list[str] = []
+    """Inputs that are not in it."""
+    detail: str | None = None
+    """What is wrong, and how to mend it."""
+    verified_at: datetime | None = None
+
+
+class Graphs(Reply):
+    graphs: list[GraphStatus]
