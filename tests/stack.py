@@ -13,16 +13,17 @@ Every child is a `recallq_deploy.process.Process`: start, stop, kill, send_signa
 
 import os
 import secrets
-import shutil
 import socket
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import psycopg
 import redis
 from psycopg import sql
+from redis.backoff import NoBackoff
+from redis.retry import Retry
 
 from recallq_deploy import sockets
 from recallq_deploy.postgres import Postgres
@@ -31,7 +32,7 @@ from recallq_deploy.programs import provide
 from recallq_deploy.redis import Redis
 from recallq_deploy.services import LOCAL_WORKERS, Worker, api_command, role, worker_command
 
-__all__ = ["Servers", "Stack", "Worker", "clean_environment", "free_port", "wait_for"]
+__all__ = ["Server", "Servers", "Stack", "Worker", "clean_environment", "free_port", "temporary_folder", "wait_for"]
 
 HOST = "127.0.0.1"
 
@@ -57,6 +58,12 @@ def clean_environment():
     return {name: value for name, value in os.environ.items() if name in kept or not name.startswith("RECALLQ_")}
 
 
+@contextmanager
+def temporary_folder():
+    with tempfile.TemporaryDirectory(prefix="recallq-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
+
+
 class Server(Process):
     """A child whose `start` returns once it takes connections."""
 
@@ -70,12 +77,21 @@ class Server(Process):
 
 
 class RedisServer(Server):
+    @contextmanager
+    def saved(self):
+        """Inside, the server is down. It comes back with the data that it had."""
+        with redis.Redis(unix_socket_path=str(self.command.cwd / "redis.sock"), retry=Retry(NoBackoff(), 0)) as client:
+            client.shutdown(save=True)
+        self.wait_or_kill(30)
+        yield
+        self.start()
+        (self.command.cwd / "dump.rdb").unlink()
+
     def restart(self, *, keep_data=False):
         if keep_data:
-            with redis.Redis(unix_socket_path=str(self.command.cwd / "redis.sock")) as client:
-                client.save()
+            with self.saved():
+                return
         super().restart()
-        (self.command.cwd / "dump.rdb").unlink(missing_ok=True)
 
 
 class Running:
@@ -99,23 +115,18 @@ class Running:
     def __exit__(self, *_):
         self.stop()
 
-    def _temporary_folder(self):
-        folder = Path(tempfile.mkdtemp(prefix="recallq-"))
-        self._cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
-        return folder
-
 
 class Servers(Running):
     """PostgreSQL with pgvector, and Redis, in a temporary folder."""
 
     def _start(self):
-        self.programs = provide()
-        self.folder = self._temporary_folder()
+        provide()
+        self.folder = self._cleanup.enter_context(temporary_folder())
         self._cleanup.callback(sockets.unlink, self.folder)
         self.logs = self.folder / "logs"
-        self._cluster = Postgres(self.programs, self.folder)
+        self._cluster = Postgres(self.folder)
         self._cluster.create(self.logs)
-        broker = Redis(self.programs, self.folder)
+        broker = Redis(self.folder)
         self.database_url, self.redis_url = self._cluster.url(), broker.url()
         self.postgres = Server(self._cluster.command(), self.logs)
         self.redis = RedisServer(broker.command(), self.logs)
@@ -144,7 +155,7 @@ class Stack(Running):
     def _start(self):
         self.servers = self.servers or self._cleanup.enter_context(Servers())
         self.postgres, self.redis = self.servers.postgres, self.servers.redis
-        self.logs = self._temporary_folder()
+        self.logs = self._cleanup.enter_context(temporary_folder())
         self.port = free_port()
         self.url = f"http://{HOST}:{self.port}"
         self.env = {

@@ -14,7 +14,7 @@ import psutil
 from recallq_deploy import sockets
 from recallq_deploy.errors import StackError
 from recallq_deploy.process import Command, Process
-from recallq_deploy.programs import POSTGRES_MAJOR
+from recallq_deploy.programs import POSTGRES_MAJOR, server_program
 
 _MEGABYTE = 1 << 20
 _STATUS_LINE = 7  # of postmaster.pid
@@ -24,7 +24,6 @@ _STATUS_LINE = 7  # of postmaster.pid
 class Postgres:
     """The cluster `name` in `data`/postgres. Who can enter `data` is trusted, so that folder must be private."""
 
-    programs: Path
     data: Path
     name: str = "main"
     port: int = 5432
@@ -44,7 +43,7 @@ class Postgres:
     def command(self) -> Command:
         return Command(
             name="postgres" if self.name == "main" else f"postgres-{self.name}",
-            argv=[self.programs / "postgres", "-D", self.path_from_inside(self.cluster)],
+            argv=[server_program("postgres"), "-D", self.path_from_inside(self.cluster)],
             env=_environment(),
             cwd=self.cluster,
             user=self._user(),
@@ -66,9 +65,9 @@ class Postgres:
             folder.mkdir(mode=0o700, exist_ok=True)
             self._hand_over(folder)
         locale = ["--encoding=UTF8", "--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
-        initdb = [self.programs / "initdb", "--username=recallq", "--auth-local=trust", "--auth-host=reject", *locale]
+        initdb = [server_program("initdb"), "--username=recallq", "--auth-local=trust", "--auth-host=reject", *locale]
         single_user = 'echo "CREATE DATABASE recallq" | "$0" --single -D "$1" -c exit_on_error=on postgres'
-        for argv in ([*initdb, "-D"], ["/bin/sh", "-c", single_user, self.programs / "postgres"]):
+        for argv in ([*initdb, "-D"], ["/bin/sh", "-c", single_user, server_program("postgres")]):
             argv = [*argv, self.path_from_inside(unfinished)]
             Process(Command("initdb", argv, _environment(), cwd=unfinished, user=self._user()), logs).finish()
         unfinished.rename(self.cluster)

@@ -57,11 +57,16 @@ class Process:
 
     @property
     def running(self) -> bool:
-        return self._child is not None and self._child.poll() is None
+        return self._child is not None and self.exit_code is None
 
     @property
     def exit_code(self) -> int | None:
-        return self._child.poll() if self._child else None
+        child = self._child
+        if child and child.returncode is None and child.poll() is not None:
+            # What a dead child had started is no longer its family, but is still in its process group.
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(child.pid, signal.SIGKILL)
+        return child.returncode if child else None
 
     def start(self) -> None:
         if self.running:
@@ -70,7 +75,7 @@ class Process:
         self.log.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with self.log.open("ab") as log:
             self._log_start = log.tell()
-            self._child = _forker.submit(spawn, self.command, log.fileno()).result()
+            self._child = _forker.submit(_spawn, self.command, log.fileno()).result()
 
     def wait_until_ready(self, timeout: float = 120) -> None:
         deadline = time.monotonic() + timeout
@@ -91,7 +96,7 @@ class Process:
             self.kill()
 
     def send_signal(self, number: signal.Signals) -> None:
-        if self._child:
+        if self._child and self.running:
             self._child.send_signal(number)
 
     def ask_to_stop(self) -> None:
@@ -140,7 +145,7 @@ class Process:
             return []
 
 
-def spawn(command: Command, output: int | None) -> subprocess.Popen[bytes]:
+def _spawn(command: Command, output: int) -> subprocess.Popen[bytes]:
     """Start `command` in a session of its own, so that Ctrl-C reaches only the parent, which stops things in order."""
     user = command.user
     try:

@@ -33,15 +33,15 @@ def is_installed(specs: Sequence[str]) -> bool:
     return (prefix_of(specs) / MARKER).exists()
 
 
-def installer(specs: Sequence[str]) -> list[str]:
-    """The command that installs `specs`: a process of its own, as the solver never gives its memory back."""
-    return [sys.executable, "-P", "-m", "recallq_deploy.installer", *specs]
+def server_program(name: str) -> Path:
+    return prefix_of(SERVERS) / "bin" / name
 
 
 def provide(specs: Sequence[str] = SERVERS) -> Path:
     """Return the folder of the executables of `specs`, installing them if this is the first time."""
     if not is_installed(specs):
-        subprocess.run(installer(specs), check=False)
+        # In a process of its own, as the solver never gives its memory back.
+        subprocess.run([sys.executable, "-P", "-m", "recallq_deploy.installer", *specs], check=False)
     if not is_installed(specs):
         raise StackError(
             f"Could not install {', '.join(specs)} from conda-forge. The first start needs the network; "

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from recallq_deploy import sockets
 from recallq_deploy.process import Command
+from recallq_deploy.programs import server_program
 
 _SOCKET = "redis.sock"
 
@@ -16,7 +17,6 @@ _SOCKET = "redis.sock"
 class Redis:
     """The server in `data`/redis. It saves nothing: all that must last is in PostgreSQL."""
 
-    programs: Path
     data: Path
 
     @property
@@ -30,7 +30,7 @@ class Redis:
         options = ["--port", "0", "--unixsocket", _SOCKET, "--unixsocketperm", "700", "--save", ""]
         return Command(
             name="redis",
-            argv=[self.programs / "redis-server", *options],
+            argv=[server_program("redis-server"), *options],
             env={"PATH": os.defpath, "LC_ALL": "C"},
             cwd=self.folder,
             orphan_signal=signal.SIGTERM,

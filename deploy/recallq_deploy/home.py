@@ -1,0 +1,94 @@
+"""The home folder of `recallq up`: what is kept where, and the lock that gives it one user at a time."""
+
+import contextlib
+import fcntl
+import json
+import os
+import secrets
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from recallq_deploy.errors import StackError
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+
+    @property
+    def data(self) -> Path:
+        """The servers' files and sockets. That only its owner can enter it is what keeps other users out."""
+        return self.path / "data"
+
+    @property
+    def logs(self) -> Path:
+        return self.path / "logs"
+
+    @property
+    def connection(self) -> Path:
+        return self.path / "connection.json"
+
+    @property
+    def children(self) -> Path:
+        return self.data / "children.json"
+
+    @property
+    def _lock(self) -> Path:
+        return self.path / "up.lock"
+
+    @contextlib.contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Hold the folder. The kernel lets go of it when this process ends, however it ends."""
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            lock = self._lock.open("a+")
+        except OSError as error:
+            raise StackError(
+                f"Cannot use {self.path} as the home folder: {error.strerror}. Choose another with --home."
+            ) from error
+        with lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise StackError(
+                    f"The home folder {self.path} is in use by another recallq (process {self._lock.read_text()}). "
+                    "Use that one, stop it, or choose another folder with --home."
+                ) from None
+            lock.truncate(0)
+            lock.write(str(os.getpid()))
+            lock.flush()
+            self._make_data_private()
+            self.connection.unlink(missing_ok=True)
+            yield
+
+    def admin_token(self) -> str:
+        """Made once, so that agents and scripts that hold it go on working after a restart."""
+        file = self.data / "admin-token"
+        if not file.exists() or not file.read_text().strip():
+            write_private(file, f"rq_{secrets.token_urlsafe(32)}")
+        return file.read_text().strip()
+
+    @contextlib.contextmanager
+    def announced(self, url: str, token: str) -> Iterator[None]:
+        """Tell the command line where the service is, for as long as it is there."""
+        write_private(self.connection, json.dumps({"url": url, "token": token}))
+        try:
+            yield
+        finally:
+            self.connection.unlink(missing_ok=True)
+
+    def _make_data_private(self) -> None:
+        self.data.mkdir(mode=0o700, exist_ok=True)
+        if self.data.stat().st_uid != os.geteuid():
+            raise StackError(f"{self.data} belongs to another user. Run as that user, or choose another --home.")
+        self.data.chmod(0o700)
+
+
+def write_private(file: Path, text: str) -> None:
+    """Replace `file` in one step, with one that only its owner can read."""
+    draft = file.with_name(f".{file.name}.draft")
+    draft.unlink(missing_ok=True)
+    with open(draft, "x", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
+        stream.write(f"{text}\n")
+    draft.replace(file)

@@ -1,0 +1,135 @@
+"""The whole system on one machine: what `recallq up` runs."""
+
+import contextlib
+import errno
+import os
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NoReturn
+
+from recallq_deploy import leftovers, sockets
+from recallq_deploy.errors import StackError
+from recallq_deploy.home import Home
+from recallq_deploy.postgres import Postgres
+from recallq_deploy.programs import provide
+from recallq_deploy.redis import Redis
+from recallq_deploy.services import LOCAL_WORKERS, api_command, role, why_not_ready, worker_command
+from recallq_deploy.supervisor import Supervisor
+
+HOST = "127.0.0.1"
+_EXPLAIN_EVERY = 15
+_GIVE_UP_AFTER = 600
+
+Report = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class LocalSystem:
+    url: str
+    token: str
+    _home: Home
+    _supervisor: Supervisor
+
+    def supervise(self) -> NoReturn:
+        """Keep the system running until a signal raises KeyboardInterrupt."""
+        while True:
+            time.sleep(0.25)
+            self._supervisor.tend()
+            with contextlib.suppress(StackError, OSError):
+                sockets.link(self._home.data)
+
+
+@contextlib.contextmanager
+def running(home: Home, port: int, report: Report) -> Iterator[LocalSystem]:
+    """Start everything, yield once a recall would succeed, and stop everything. Port 0 means any free one."""
+    _interrupt_on_signals()
+    with home.claimed(), contextlib.ExitStack() as cleanup:
+        leftovers.end(home.children)
+        port = _free_port(port)
+        supervisor = Supervisor(home, report)
+        cleanup.callback(sockets.unlink, home.data)
+        cleanup.callback(supervisor.stop)
+
+        token = os.environ.get("RECALLQ_ADMIN_TOKEN") or home.admin_token()
+        env = {**os.environ, **_start_servers(home, supervisor, report), "RECALLQ_ADMIN_TOKEN": token}
+        _fetch_model(home, env)
+        report("Starting the API and the workers")
+        supervisor.start(api_command(HOST, port, env), *(worker_command(worker, env) for worker in LOCAL_WORKERS))
+        _wait_until_ready(supervisor, port, report)
+
+        system = LocalSystem(f"http://{HOST}:{port}", token, home, supervisor)
+        with home.announced(system.url, token):
+            yield system
+
+
+def own_server_urls(home: Home) -> dict[str, str]:
+    """The settings that point at this home's own servers, for those of the two that the environment does not name."""
+    urls = {"RECALLQ_DATABASE_URL": Postgres(home.data).url(), "RECALLQ_REDIS_URL": Redis(home.data).url()}
+    return {name: url for name, url in urls.items() if not os.environ.get(name)}
+
+
+def _interrupt_on_signals() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # ignored under nohup
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
+
+
+def _free_port(port: int) -> int:
+    try:
+        with socket.create_server((HOST, port)) as listener:
+            return int(listener.getsockname()[1])
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise StackError(
+                f"Port {port} is in use. Stop the program that holds it, or choose another port with --port."
+            ) from None
+        cause = os.strerror(error.errno or 0)
+        raise StackError(f"Cannot listen on port {port}: {cause}. Choose another port with --port.") from None
+
+
+def _start_servers(home: Home, supervisor: Supervisor, report: Report) -> dict[str, str]:
+    urls = own_server_urls(home)
+    if urls:
+        provide()
+    commands = []
+    if "RECALLQ_DATABASE_URL" in urls:
+        postgres = Postgres(home.data)
+        if not postgres.cluster.exists():
+            report(f"Creating a database in {home.path}")
+        postgres.create(home.logs)
+        commands.append(postgres.command())
+    if "RECALLQ_REDIS_URL" in urls:
+        commands.append(Redis(home.data).command())
+    supervisor.start(*commands)
+    for server in supervisor.processes:
+        server.wait_until_ready(_GIVE_UP_AFTER)
+    return urls
+
+
+def _fetch_model(home: Home, env: dict[str, str]) -> None:
+    """Workers fetch the model when they lack it, but into their logs. The first time, a person should see it come."""
+    fetched = home.data / "model-fetched"
+    if not fetched.exists():
+        if subprocess.run(role("fetch-model"), env=env, check=False).returncode != 0:
+            raise StackError("Could not download the embedding model. The first start needs the network.")
+        fetched.touch()
+
+
+def _wait_until_ready(supervisor: Supervisor, port: int, report: Report) -> None:
+    started = explained = time.monotonic()
+    while reason := why_not_ready(HOST, port):
+        for process in supervisor.processes:
+            if not process.running:
+                raise process.failure(f"{process.ending()} while starting")
+        now = time.monotonic()
+        if now - started > _GIVE_UP_AFTER:
+            raise StackError(f"Not ready after {_GIVE_UP_AFTER} s. {reason} `recallq doctor` may say why.")
+        if now - explained > _EXPLAIN_EVERY:
+            explained = now
+            report(f"Still starting. {reason}")
+        time.sleep(0.1)
