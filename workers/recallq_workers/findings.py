@@ -21,6 +21,8 @@ class Question(msgspec.Struct, frozen=True):
     channels: frozenset[str]
     source_diversity: bool = True
     min_similarity: float = 0.0
+    model_floor: float = 0.2
+    """The cosine that the brain's model gives to unrelated texts. A request can change `min_similarity`, not this."""
     direction: Literal["in", "out", "both"] = "both"
     hops: int = 2
     relations: frozenset[str] | None = None

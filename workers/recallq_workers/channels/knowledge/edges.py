@@ -1,0 +1,135 @@
+"""The knowledge graph's edges. None is stored: each is worked out from an item's mentions and the inverted index."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from recallq_shared.text import links, names
+from recallq_workers import terms
+from recallq_workers.corpus import Corpus, Item, Mention
+from recallq_workers.findings import Family, Step
+
+Direction = Literal["in", "out", "both"]
+
+MAX_EXITS = 250
+
+POINTERS: dict[str, tuple[Family, Literal["in", "out"]]] = {
+    "links_to": ("structural", "out"),
+    "object": ("recorded", "out"),
+    "subject": ("recorded", "in"),
+}
+"""The roles of mentions that point at something: the items under `Mention.other`. A new kind of edge is a new row."""
+
+
+class Exit(NamedTuple):
+    """A way out of an item: an edge to every item that holds `term`."""
+
+    term: str
+    kind: str
+    """Its name among `weights.LINK`."""
+    direction: Literal["in", "out"]
+    label: str
+    pointer: Mention | None = None
+    """The mention that makes an explicit edge. If it is None, that mention is the far item's."""
+    guessed: bool = False
+
+    def step(self, to: Item, relations: Collection[str] | None) -> Step | None:
+        """The edge to an item that holds the term, unless it is of none of the `relations`."""
+        if self.kind != "explicit":
+            return Step("mentions", "inferred", self.direction, self.label, to.id)
+        for pointer in [self.pointer] if self.pointer else [each for each in to.mentions if each.term == self.term]:
+            relation = pointer.relation or pointer.role
+            if relations is None or relation in relations:
+                return Step(relation, POINTERS[pointer.role][0], self.direction, pointer.label, to.id)
+        return None
+
+
+def exits(item: Item, direction: Direction, relations: Collection[str] | None) -> list[Exit]:
+    """The ways out of an item, the surest first, and one for each term."""
+    ways = [
+        way
+        for way in _explicit(item)
+        if not way.pointer or relations is None or (way.pointer.relation or way.pointer.role) in relations
+    ]
+    if relations is None or "mentions" in relations:
+        ways += _inferred(item, direction)
+    distinct: dict[str, Exit] = {}
+    for way in ways:
+        if direction in ("both", way.direction):
+            distinct.setdefault(way.term, way)
+    return list(distinct.values())[:MAX_EXITS]
+
+
+def _explicit(item: Item) -> Iterator[Exit]:
+    subjects = [mention.term[1:] for mention in item.mentions if mention.role == "about"]
+    for mention in item.mentions:
+        if mention.role in POINTERS and mention.term[1:] not in subjects:
+            yield Exit(mention.other, "explicit", POINTERS[mention.role][1], mention.label, mention)
+    for key in (links.address(item.source), *subjects):
+        yield Exit(terms.POINTS_AT + key, "explicit", "in", "")
+        yield Exit(terms.POINTS_FROM + key, "explicit", "out", "")
+
+
+def _inferred(item: Item, direction: Direction) -> Iterator[Exit]:
+    """An edge runs from the item that mentions a name to the item that is about it."""
+    named = [mention for mention in item.mentions if mention.role in ("about", "mentions")]
+    for mention in named:
+        key, label = mention.term[1:], mention.label
+        if mention.role == "about":
+            yield Exit(terms.SUBJECT + key, "same_subject", "in" if direction == "in" else "out", label)
+            yield Exit(mention.term, "from_mention", "in", label)
+        else:
+            yield Exit(terms.SUBJECT + key, "to_subject", "out", label)
+            if direction == "both":
+                yield Exit(mention.term, "shared_name", "out", label)
+    for mention in named:
+        for key in names.shortenings(mention.term[1:]):
+            if mention.role == "about":
+                yield Exit(terms.NAME + key, "from_mention", "in", mention.label, guessed=True)
+            else:
+                yield Exit(terms.SUBJECT + key, "to_subject", "out", mention.label, guessed=True)
+    if sum(mention.role == "mentions" and not mention.label.islower() for mention in named) < 4:
+        yield from _guessed(item.text, direction)
+
+
+def _guessed(text: str, direction: Direction) -> Iterator[Exit]:
+    scanned = names.tokens(text)
+    if names.is_cased(text, scanned):
+        return
+    if direction == "both":
+        for pair in names.word_pairs(text, scanned):
+            yield Exit(terms.NAME + pair.key, "shared_name", "out", pair.label, guessed=True)
+    for key, first, last in names.phrases(text, scanned, longest=3):
+        label = text[scanned[first].start : scanned[last].end]
+        if len(label) <= names.MAX_LABEL_CHARS and not any(mark in label for mark in ",()\n"):
+            yield Exit(terms.SUBJECT + key, "to_subject", "out", label, guessed=True)
+
+
+def next_steps(beside: dict[int, int], direction: Direction, relations: Collection[str] | None) -> list[Step]:
+    """The edges to the fragments just before and after an item, given those by offset."""
+    if relations is not None and "next" not in relations:
+        return []
+    steps = [Step("next", "structural", "out" if offset > 0 else "in", "adjacent", to) for offset, to in beside.items()]
+    return [step for step in steps if direction in ("both", step.direction)]
+
+
+def expand(
+    corpus: Corpus, items: Sequence[Item], direction: Direction, relations: Collection[str] | None, limit: int
+) -> list[tuple[Item, Step, Item]]:
+    """The edges from some items to about `limit` eligible others, with no question to go by: rare names first."""
+    ways = [(item, way) for item in items for way in exits(item, direction, relations)]
+    postings = corpus.postings({way.term for _, way in ways})
+    ways.sort(key=lambda pair: (pair[1].kind != "explicit", postings[pair[1].term].frequency))
+    beside = corpus.beside([item.id for item in items], 1)
+    adjacent = [
+        (item, step) for item in items for step in next_steps(dict(beside.get(item.id, {})), direction, relations)
+    ]
+    wanted = {step.to for _, step in adjacent}
+    for _, way in ways:
+        wanted.update(postings[way.term].items[: max(limit - len(wanted), 0)].tolist())
+    reached = corpus.items(wanted)
+    edges = {(item.id, step.to): (item, step, reached[step.to]) for item, step in adjacent if step.to in reached}
+    for item, way in ways:
+        for to in postings[way.term].items[:limit].tolist():
+            if to in reached and to != item.id and (step := way.step(reached[to], relations)):
+                edges.setdefault((item.id, to), (item, step, reached[to]))
+    return list(edges.values())

@@ -1,0 +1,55 @@
+"""An item's own match with the question, on one scale, whichever channels ran."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from recallq_workers import weights
+from recallq_workers.corpus import Corpus
+from recallq_workers.findings import Found, Question
+from recallq_workers.reading import Ids, Reading, Scores, as_ids
+
+TAIL_RANK = 30
+"""The cosine at this rank counts as 0, which makes the scale the same for any model."""
+LEAST_SPREAD = 0.15
+
+
+class Matching:
+    def __init__(self, corpus: Corpus, question: Question, found: Found) -> None:
+        self.reading = Reading(corpus, question)
+        self._corpus, self._semantic = corpus, found.semantic
+        self._exact = found.lexical.exact if found.lexical else {}
+        self.by_words = found.lexical is not None and "lexical" in question.channels
+        self.cosines = dict(found.semantic.cosines) if found.semantic else {}
+        ranked = sorted(self.cosines.values(), reverse=True)
+        self._tail = ranked[TAIL_RANK - 1] if len(ranked) >= TAIL_RANK else question.model_floor
+        self._spread = max(ranked[0] - self._tail if ranked else 0.0, LEAST_SPREAD)
+        self._unmeasured = min(ranked[-1] if ranked else 0.0, self._tail) - self._spread / 4
+
+        self.ids = as_ids(sorted({*(found.lexical.lexical if found.lexical else ()), *self._exact, *self.cosines}))
+        """All that the channels found. Every one is eligible."""
+        self.bm25 = self.reading.bm25(self.ids)
+        self.best_bm25 = float(self.bm25.sum(axis=0).max(initial=0.0)) or 1.0
+        self.scores = total(self.features(self.ids, self.bm25))
+
+    def measure(self, ids: Collection[int]) -> None:
+        """Fetch the cosines that the semantic channel did not report. Until then they are guessed."""
+        if self._semantic and (missing := [item for item in ids if item not in self.cosines]):
+            self.cosines.update(self._corpus.similarities(np.frombuffer(self._semantic.vector, np.float32), missing))
+
+    def features(self, ids: Ids, bm25: Scores) -> dict[str, Scores]:
+        """The values that `weights.MATCH` weighs."""
+        listed = ids.tolist()
+        features = {"speaker": self.reading.spoken(ids), "date": self.reading.dated(ids)}
+        if self.by_words:
+            features["lexical"] = bm25.sum(axis=0) / self.best_bm25
+        if self._exact:
+            features["exact"] = np.array([self._exact.get(item, 0.0) for item in listed])
+        if self._semantic:
+            cosines = np.array([self.cosines.get(item, self._unmeasured) for item in listed])
+            features["semantic"] = np.maximum((cosines - self._tail) / self._spread, -1.0)
+        return features
+
+
+def total(features: dict[str, Scores]) -> Scores:
+    return np.asarray(sum(weights.MATCH[name] * values for name, values in features.items()))

@@ -1,0 +1,165 @@
+"""Fusion: one ranking from whatever the channels found."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from recallq_shared.text import links
+from recallq_workers import terms, weights
+from recallq_workers.corpus import Corpus, Item
+from recallq_workers.findings import Candidate, Discovery, Found, Question, Ranking
+from recallq_workers.matching import Matching
+from recallq_workers.merge.conversation import Conversations
+from recallq_workers.merge.groups import count_groups, diversify, places_for_groups
+from recallq_workers.merge.recency import favour_the_recent
+from recallq_workers.merge.support import is_supported
+from recallq_workers.reading import Scores, as_ids, holds
+from recallq_workers.shortlist import shortlist
+
+SPARE = 15
+"""How many items are read besides the limit: the later signals reorder them, and some will not fit."""
+REFILLS = 2
+
+
+def fuse(corpus: Corpus, question: Question, found: Found) -> Ranking:
+    matching = Matching(corpus, question, found)
+    discovered = found.graph.discovered if found.graph else {}
+    rough = dict(zip(matching.ids.tolist(), matching.scores.tolist(), strict=True))
+    for item, discovery in discovered.items():
+        rough[item] = rough.get(item, 0.0) + weights.FUSION["graph"] * _pull(discovery)
+    items = _read_the_best(corpus, question, rough)
+
+    messages = sorted((item for item in items.values() if item.message_id), key=lambda m: (-rough[m.id], m.key))
+    conversations = Conversations(corpus, question, matching, messages)
+    matching.measure({*items, *conversations.ids})
+    if messages and (
+        further := [item for item in conversations.promising(question.limit + SPARE) if item not in items]
+    ):
+        items.update(corpus.items(further))
+
+    candidates = _score(question, found, matching, conversations, items)
+    candidates.sort(key=_order)
+    if not matching.reading.periods:
+        favour_the_recent(question.text, candidates)
+        candidates.sort(key=_order)
+    _mark_duplicates(candidates)
+    ranked = _spread(matching, [candidate for candidate in candidates if not candidate.dropped], question.limit)
+    supported = is_supported(question, found, matching, ranked)
+    if question.source_diversity:
+        ranked = diversify(ranked, question.limit)
+    dropped = [candidate for candidate in candidates if candidate.dropped]
+    return Ranking([*ranked, *dropped], len(rough.keys() | items.keys()), supported)
+
+
+def _order(candidate: Candidate) -> tuple[float, str]:
+    return -round(candidate.score, 6), candidate.item.key
+
+
+def _pull(discovery: Discovery) -> float:
+    return float(discovery.score**0.5)
+
+
+def _read_the_best(corpus: Corpus, question: Question, rough: Mapping[int, float]) -> dict[int, Item]:
+    """The best items by their rough scores, and more if copies or one source fill the list."""
+    ids, scores = as_ids(list(rough)), np.array(list(rough.values()))
+    wanted = question.limit + SPARE
+    items: dict[int, Item] = {}
+    unread = choice = np.ones(len(ids), np.bool_)
+    for _ in range(1 + REFILLS):
+        if not choice.any():
+            break
+        chosen = choice.nonzero()[0][shortlist(scores[choice], wanted, question.limit)]
+        items.update(corpus.items(ids[chosen].tolist()))
+        choice = unread = unread & ~np.isin(np.arange(len(ids)), chosen)
+        if len({_identity(item) for item in items.values()}) < question.limit:
+            wanted *= 4
+        elif question.source_diversity and sum(count_groups(list(items.values()))) < places_for_groups(question.limit):
+            for source in corpus.postings(
+                {terms.SOURCE + links.address(item.source) for item in items.values()}
+            ).values():
+                choice = choice & ~holds(source, ids)
+        else:
+            break
+    return items
+
+
+def _score(
+    question: Question, found: Found, matching: Matching, conversations: Conversations, items: Mapping[int, Item]
+) -> list[Candidate]:
+    ids = as_ids(list(items))
+    columns = {name: values.tolist() for name, values in matching.features(ids, matching.reading.bm25(ids)).items()}
+    candidates = []
+    for row, item in enumerate(items.values()):
+        own = {name: values[row] for name, values in columns.items()}
+        own["date"] = matching.reading.timeliness(item.occurred_at)
+        signals = {name: weights.MATCH[name] * value for name, value in own.items() if value}
+        if item.message_id:
+            context = conversations.features(item, items)
+            signals.update((name, weights.CONTEXT[name] * value) for name, value in context.items() if value)
+        discovery = found.graph.discovered.get(item.id) if found.graph else None
+        if discovery:
+            signals["graph"] = weights.FUSION["graph"] * _pull(discovery)
+        channels = _channels(item.id, found)
+        # A message that only its neighbours led to still needs a match of its own with a channel that was asked for.
+        if not channels and own.get("lexical"):
+            channels = ["lexical"]
+        elif not channels and found.semantic and matching.cosines.get(item.id, -1.0) >= question.min_similarity:
+            channels = ["semantic"]
+        if channels:
+            candidates.append(Candidate(item, sum(signals.values()), channels, signals, discovery))
+    return candidates
+
+
+def _channels(item: int, found: Found) -> list[str]:
+    finds: dict[str, Iterable[int]] = {
+        "exact": found.lexical.exact if found.lexical else (),
+        "lexical": found.lexical.lexical if found.lexical else (),
+        "semantic": found.semantic.cosines if found.semantic else (),
+        "graph": found.graph.discovered if found.graph else (),
+    }
+    return [channel for channel, ids in finds.items() if item in ids]
+
+
+def _identity(item: Item) -> tuple[object, ...]:
+    """Equal words are one piece of evidence, unless different people said them, or on different days."""
+    day = item.occurred_at.date() if item.message_id and item.occurred_at else None
+    return item.kind, " ".join(item.text.split()), item.speaker, day
+
+
+def _mark_duplicates(ranked: Sequence[Candidate]) -> None:
+    first: dict[tuple[object, ...], Candidate] = {}
+    for candidate in ranked:
+        if (original := first.setdefault(_identity(candidate.item), candidate)) is not candidate:
+            candidate.dropped = f"duplicate of {original.item.key}"
+
+
+def _spread(matching: Matching, ranked: Sequence[Candidate], limit: int) -> list[Candidate]:
+    """Take items one by one, each for what it adds to those before it."""
+    if not ranked:
+        return []
+    bm25 = matching.reading.bm25(as_ids([candidate.item.id for candidate in ranked]))
+    is_text = np.array([not candidate.item.message_id for candidate in ranked])
+    worth = bm25 * is_text * (weights.FUSION["novelty"] / matching.best_bm25 if matching.by_words else 0.0)
+    scores = np.array([candidate.score for candidate in ranked])
+    sources = np.array([hash(candidate.item.source) for candidate in ranked])
+    novelty: Scores = np.zeros(len(ranked))
+    repeats: Scores = np.zeros(len(ranked))
+    lacking = np.ones(len(bm25))
+    taken: Counter[str] = Counter()
+    spread = []
+    for _ in ranked:
+        at = int((scores + novelty + repeats).round(6).argmax())
+        candidate, scores[at] = ranked[at], -np.inf
+        for name, value in (("novelty", float(novelty[at])), ("repeat", float(repeats[at]))):
+            if value:
+                candidate.signals[name] = value
+                candidate.score += value
+        spread.append(candidate)
+        if is_text[at] and candidate.item.kind == "fragment":
+            taken[candidate.item.source] += 1
+            repeats[sources == sources[at]] = weights.FUSION["repeat"] * (2 - 0.5 ** (taken[candidate.item.source] - 1))
+        if len(spread) <= limit:
+            lacking *= bm25[:, at] == 0
+            novelty = lacking @ worth
+    return spread

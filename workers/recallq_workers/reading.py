@@ -1,0 +1,109 @@
+"""A question as the index sees it: its words with their rarity, and the speakers and dates that it names."""
+
+import math
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recallq_shared.text import dates, names
+from recallq_shared.text.words import keywords
+from recallq_workers import terms, weights
+from recallq_workers.corpus import Corpus, Postings
+from recallq_workers.findings import Question
+
+Ids = NDArray[np.int32]
+Scores = NDArray[np.float64]
+
+MAX_WORDS = 128
+"""A longer question is read by its rarest words."""
+MAX_PERIODS = 4
+TOLD_WITHIN_DAYS = 7
+"""People tell of an event in the days after it, so a date's pull fades over this long."""
+
+
+class Reading:
+    """Scores any items against the question from postings alone, in time that does not grow with the brain."""
+
+    def __init__(self, corpus: Corpus, question: Question, also: Sequence[str] = ()) -> None:
+        """`also` names further terms, to be fetched into `postings` in the same round trip."""
+        words = keywords(question.text, question.language)
+        self.tokens = names.tokens(question.text)
+        self.periods = dates.periods(question.text, question.now)[:MAX_PERIODS]
+        speakers = list(dict.fromkeys(terms.SPEAKER + word for token in self.tokens for word in token.words))
+        days = list(dict.fromkeys(term for period in self.periods for term in _date_terms(period)))
+        self.postings = corpus.postings([*words, *speakers[:MAX_WORDS], *days, *also])
+        self._size = max(corpus.size, 1)
+        self._mean_length = max(corpus.mean_length, 1.0)
+        self.words = sorted(words, key=lambda word: (self.postings[word].frequency or math.inf, word))[:MAX_WORDS]
+        """Rarest first; those that the brain lacks come last."""
+        self.rarity = np.array([self.rarity_of(self.postings[word].frequency) for word in self.words])
+        self.speakers = [self.postings[term] for term in speakers[:MAX_WORDS] if len(self.postings[term].items)]
+        self.days = [self.postings[term] for term in days if len(self.postings[term].items)]
+
+    def rarity_of(self, frequency: int) -> float:
+        """BM25's inverse document frequency. A term that the brain lacks counts as one that it has once."""
+        frequency = min(max(frequency, 1), self._size)
+        return math.log(1 + (self._size - frequency + 0.5) / (frequency + 0.5))
+
+    def bm25(self, ids: Ids) -> Scores:
+        """Each word's part in each item's score: a row for a word, a column for an item."""
+        counts = np.zeros((len(self.words), len(ids)))
+        lengths = np.zeros(len(ids))
+        for row, word in enumerate(self.words):
+            postings = self.postings[word]
+            if len(postings.items):
+                at = postings.items.searchsorted(ids)
+                held = (postings.items.take(at, mode="clip") == ids).nonzero()[0]
+                at = at[held]
+                counts[row, held] = postings.counts[at]
+                lengths[held] = postings.lengths[at]
+        return np.asarray(self.saturate(counts, lengths) * self.rarity[:, None])
+
+    def saturate(self, counts: NDArray[np.number], lengths: NDArray[np.number]) -> Scores:
+        penalty, saturation = weights.BM25_LENGTH_PENALTY, weights.BM25_SATURATION
+        damping = saturation * (1 - penalty) + lengths * (saturation * penalty / self._mean_length)
+        return np.asarray(counts * (saturation + 1) / (counts + damping), np.float64)
+
+    def spoken(self, ids: Ids) -> Scores:
+        """1 for each item whose speaker the question names."""
+        return _held_by_any(self.speakers, ids)
+
+    def dated(self, ids: Ids) -> Scores:
+        """1 for each item that occurred in or about a period that the question names."""
+        return _held_by_any(self.days, ids)
+
+    def timeliness(self, moment: datetime | None) -> float:
+        """1 inside a period that the question names, and fading to 0 outside it."""
+        if moment is None or not self.periods:
+            return 0.0
+        gaps = [period.days_from(moment.astimezone(UTC).date()) for period in self.periods]
+        return max(1.0 if gap == 0 else 0.7 * math.exp(-gap / TOLD_WITHIN_DAYS if gap > 0 else gap) for gap in gaps)
+
+
+def as_ids(ids: Sequence[int]) -> Ids:
+    return np.array(ids, np.int32)
+
+
+def holds(postings: Postings, ids: Ids) -> NDArray[np.bool_]:
+    if not len(postings.items):
+        return np.zeros(len(ids), np.bool_)
+    return np.asarray(postings.items.take(postings.items.searchsorted(ids), mode="clip") == ids)
+
+
+def _held_by_any(lists: Sequence[Postings], ids: Ids) -> Scores:
+    held = np.zeros(len(ids))
+    for postings in lists:
+        held[holds(postings, ids)] = 1.0
+    return held
+
+
+def _date_terms(period: dates.Period) -> Iterator[str]:
+    length = (period.end - period.start).days
+    if period.yearly:
+        yield from (terms.any_year_term(period.start + timedelta(day)) for day in range(0, length, 27))
+    elif length < 28:
+        yield from (terms.day_term(period.start + timedelta(day)) for day in range(length + TOLD_WITHIN_DAYS // 2))
+    else:
+        yield from (terms.month_term(period.end - timedelta(day)) for day in (*range(1, min(length, 750), 27), length))

@@ -1,0 +1,42 @@
+"""The kinds of term in the inverted index. A word stands as it is; every other kind starts with its own mark."""
+
+from datetime import date
+from enum import IntEnum
+
+NAME = "@"
+"""The item mentions this name."""
+SUBJECT = "#"
+"""The item is about this name. The count is its `Standing`."""
+SOURCE = "/"
+"""The item is part of the source with this address."""
+POINTS_AT = ">"
+"""The item links to this address or name, or records a relation whose object it is."""
+POINTS_FROM = "<"
+"""The item records a relation whose subject is this name."""
+SPEAKER = "!"
+"""This name, or one word of it, is the speaker's."""
+DATE = "~"
+"""The item occurred on this day, in this month, or in this month of some year."""
+
+
+class Standing(IntEnum):
+    """Why an item counts as being about a name, from the weakest reason to the strongest."""
+
+    SHORTENED = 1
+    HEADING = 2
+    CONTINUED = 3
+    """The name is its source's title, and it is not the source's first fragment."""
+    OPENING = 4
+    TITLE = 5
+
+
+def day_term(day: date) -> str:
+    return DATE + day.isoformat()
+
+
+def month_term(day: date) -> str:
+    return DATE + day.isoformat()[:7]
+
+
+def any_year_term(day: date) -> str:
+    return DATE + day.isoformat()[4:7]
