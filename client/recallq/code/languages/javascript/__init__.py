@@ -1,0 +1,1 @@
+"""JavaScript and TypeScript, with JSX, as ES modules or CommonJS."""
