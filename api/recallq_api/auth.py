@@ -1,0 +1,153 @@
+"""Who is calling, and what they may do. One query reads the token, its role and the brain's head."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import Depends, Path, Request
+
+from recallq.wire.access import Role
+from recallq.wire.base import BRAIN_NAME
+from recallq_api.rates import spend
+from recallq_shared import brains
+from recallq_shared.brains import Head, decode_head
+from recallq_shared.database import async_primary, named_queries
+from recallq_shared.problems import ProblemError, forbidden, not_found
+from recallq_shared.scopes import NamedScope
+from recallq_shared.settings import settings
+
+SQL = named_queries(__file__)
+ADMIN_ID = "admin"
+SESSION_COOKIE = "recallq_session"
+SESSION_HEADER = "x-recallq-session"
+
+_RANK: dict[Role | None, int] = {None: 0, "reader": 1, "writer": 2, "admin": 3}
+_IDENTIFY = {
+    (credential, brain): SQL["identify"].format(credential=SQL[credential], head=brains.SQL["head"], brain=SQL[brain])
+    for credential in ("by_token", "by_session")
+    for brain in ("brain_by_name", "brain_by_id")
+}
+_is_brain_name = re.compile(BRAIN_NAME).fullmatch
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    token_id: str
+    fleet_admin: bool
+    pin: NamedScope
+    trusted: bool
+    requests_per_minute: int | None
+    role: Role | None
+    """On the brain that the request is about."""
+    head: Head | None
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    """A caller who has a role on a brain that exists."""
+
+    token_id: str
+    role: Role
+    pin: NamedScope
+    trusted: bool
+    head: Head
+
+
+def digest_of(secret: str) -> bytes:
+    """Secrets are long and random, so a fast hash is enough."""
+    return hashlib.sha256(secret.encode(errors="replace")).digest()
+
+
+def unauthorized() -> ProblemError:
+    detail = "The token is missing, unknown, expired or revoked. Send a valid one as `Authorization: Bearer TOKEN`."
+    return ProblemError(401, "unauthorized", detail)
+
+
+def _credential(request: Request) -> tuple[str, bytes]:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer" and token.strip():
+        return "by_token", digest_of(token.strip())
+    # Another site can make a browser send the cookie, but not this header: the API allows no other origin.
+    if request.headers.get(SESSION_HEADER) == "1" and (session := request.cookies.get(SESSION_COOKIE)):
+        return "by_session", digest_of(session)
+    raise unauthorized()
+
+
+async def identify(request: Request, brain: str | int | None) -> Caller:
+    """The caller as of now, with their role on a brain that is given by its name or its ID."""
+    credential, digest = _credential(request)
+    query = _IDENTIFY[credential, "brain_by_id" if isinstance(brain, int) else "brain_by_name"]
+    async with async_primary().connection() as connection:
+        row = await (await connection.execute(query, {"digest": digest, "brain": brain}, prepare=True)).fetchone()
+    if row is None:
+        raise unauthorized()
+    token_id, fleet_admin, pin, trusted, rate, role, head = row
+    return Caller(
+        token_id, fleet_admin, pin, trusted, rate, "admin" if fleet_admin else role, head and decode_head(head)
+    )
+
+
+async def authenticate(request: Request) -> Caller:
+    await install_admin_token()
+    brain = request.path_params.get("brain", "")
+    caller = await identify(request, brain if _is_brain_name(brain) else "")
+    # Polls are free, or a limited token could not collect what it was allowed to submit.
+    if caller.requests_per_minute and not request.url.path.startswith("/v1/jobs/"):
+        await spend(caller.token_id, caller.requests_per_minute)
+    return caller
+
+
+_installed: list[bool] = []
+
+
+async def install_admin_token() -> None:
+    """Make the configured token the first fleet admin's. Not at start, when the database may be down."""
+    if _installed:
+        return
+    if token := settings().admin_token:
+        async with async_primary().connection() as connection:
+            await connection.execute(
+                SQL["install_admin"], {"id": ADMIN_ID, "digest": digest_of(token.get_secret_value())}
+            )
+    _installed.append(True)
+
+
+def access_of(caller: Caller, needed: Role) -> Access:
+    if caller.head is None or caller.role is None:
+        raise not_found("brain")
+    if _RANK[caller.role] < _RANK[needed]:
+        raise forbidden(f"This needs the {needed} role on the brain, and the token has {caller.role}.")
+    return Access(caller.token_id, caller.role, caller.pin, caller.trusted, caller.head)
+
+
+def require_unpinned(pin: NamedScope, action: str) -> None:
+    if pin:
+        raise forbidden(f"A token that is pinned to a scope cannot {action}. Use one that is not pinned.")
+
+
+async def _caller(request: Request) -> Caller:
+    caller: Caller = request.state.caller
+    return caller
+
+
+async def _fleet_admin(request: Request) -> Caller:
+    caller = await _caller(request)
+    if not caller.fleet_admin:
+        raise forbidden("This needs a fleet admin's token.")
+    return caller
+
+
+def _holding(role: Role) -> Any:
+    async def dependency(request: Request, brain: BrainPath) -> Access:
+        return access_of(request.state.caller, role)
+
+    return Depends(dependency)
+
+
+BrainPath = Annotated[str, Path(pattern=BRAIN_NAME)]
+Calling = Annotated[Caller, Depends(_caller)]
+FleetAdmin = Annotated[Caller, Depends(_fleet_admin)]
+Reading = Annotated[Access, _holding("reader")]
+Writing = Annotated[Access, _holding("writer")]
+Administering = Annotated[Access, _holding("admin")]

@@ -1,0 +1,72 @@
+"""Reading a request's body: bounded, and with nothing in it that PostgreSQL cannot store."""
+
+import json
+import re
+from typing import Any
+
+from fastapi import Request
+from starlette.requests import ClientDisconnect
+
+from recallq_api.errors import field_name
+from recallq_shared.problems import ProblemError
+
+_SUSPECT = re.compile(rb"\\u0000|\\u[dD][89a-fA-F]|\xed[\xa0-\xbf]")
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_MAX_WARNINGS = 20
+
+
+async def read_bytes(request: Request, limit: int) -> bytes:
+    too_large = ProblemError(
+        413, "request_too_large", f"The body is over the limit of {limit // 2**20} MiB. Send less in each request."
+    )
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise too_large
+    chunks, size = [], 0
+    try:
+        async for chunk in request.stream():
+            size += len(chunk)
+            if size > limit:
+                raise too_large
+            chunks.append(chunk)
+    except ClientDisconnect:
+        raise ProblemError(400, "incomplete_body", "The connection closed before the body was whole.") from None
+    return b"".join(chunks)
+
+
+def parse(body: bytes) -> tuple[Any, list[str]]:
+    """The JSON, in which each NUL and lone surrogate has become U+FFFD, and a warning for each field that had one."""
+    warnings: list[str] = []
+    try:
+        value = json.loads(body, parse_constant=_refuse_constant)
+        if _SUSPECT.search(body) or b"\x00" in body:
+            value = _mend(value, (), warnings)
+    except RecursionError:
+        raise ProblemError(422, "limit_exceeded", "The body is nested too deeply.", field="body") from None
+    except UnicodeDecodeError as error:
+        raise _malformed(f"byte {error.start} is not UTF-8") from None
+    except ValueError as error:
+        raise _malformed(str(error)) from None
+    return value, warnings[:_MAX_WARNINGS]
+
+
+def _malformed(reason: str) -> ProblemError:
+    return ProblemError(400, "malformed_json", f"The body is not JSON: {reason}.", field="body")
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is no JSON number")
+
+
+def _mend(value: Any, path: tuple[str | int, ...], warnings: list[str]) -> Any:
+    if isinstance(value, str):
+        mended, count = _UNSTORABLE.subn("\ufffd", value)
+        if count:
+            warnings.append(f"`{field_name(path)}`: {count} NUL or lone surrogate replaced with U+FFFD")
+        return mended
+    if isinstance(value, list):
+        return [_mend(item, (*path, place), warnings) for place, item in enumerate(value)]
+    if isinstance(value, dict):
+        return {
+            (key := _mend(name, path, warnings)): _mend(item, (*path, key), warnings) for name, item in value.items()
+        }
+    return value

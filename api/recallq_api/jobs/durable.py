@@ -1,0 +1,88 @@
+"""Submitting and reading durable jobs."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.concurrency import run_in_threadpool
+from psycopg.rows import dict_row
+
+from recallq_api.jobs.owners import viewer
+from recallq_api.jobs.replies import UNFINISHED, JobDocument, job_reply
+from recallq_api.jobs.waiting import watching
+from recallq_shared import durable
+from recallq_shared.database import Connection, async_primary, named_queries, primary
+from recallq_shared.problems import forbidden, not_found
+
+SQL = named_queries(__file__)
+
+
+async def submit(request: Request, wait: float, store: Callable[[Connection], str]) -> Response:
+    """Run `store`, which creates a job and returns its ID, in one transaction, and answer with that job."""
+    return job_reply(await read(request, await start(store), wait), submitted=True)
+
+
+async def start(store: Callable[[Connection], str]) -> str:
+    def commit() -> str:
+        try:
+            with primary().connection() as connection, connection.transaction():
+                job_id = store(connection)
+        except durable.RepeatedError as repeated:
+            return repeated.job_id
+        durable.wake(2)
+        return job_id
+
+    return await run_in_threadpool(commit)
+
+
+async def read(request: Request, job_id: str, wait: float) -> JobDocument:
+    with watching(job_id, wait) as watch:
+        row = await _row(job_id)
+        await viewer(request, row["brain_id"], row["token_id"])
+        if row["status"] in UNFINISHED and wait:
+            while row["status"] in UNFINISHED and await watch.pause():
+                row = await _row(job_id)
+            await viewer(request, row["brain_id"], row["token_id"])
+    return document(row)
+
+
+async def cancel(request: Request, job_id: str) -> JobDocument:
+    row = await _row(job_id)
+    await viewer(request, row["brain_id"], row["token_id"])
+    if row["token_id"] is None:
+        raise forbidden("The service runs this job for itself, and it cannot be cancelled.")
+
+    def commit() -> None:
+        with primary().connection() as connection:
+            durable.cancel(connection, job_id)
+
+    await run_in_threadpool(commit)
+    return document(await _row(job_id))
+
+
+async def _row(job_id: str) -> dict[str, Any]:
+    async with async_primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
+        row = await (await cursor.execute(SQL["job"], [job_id])).fetchone()
+    if row is None:
+        raise not_found("job")
+    return row
+
+
+def document(row: dict[str, Any]) -> JobDocument:
+    """From a row of `jobs`, with `now` and any `sources` beside it."""
+    status, result = row["status"], row["result"]
+    if status == "succeeded" and (row.get("sources") or row["kind"] == "ingest"):
+        result = (result or {}) | {"sources": row.get("sources") or []}
+    started: datetime = row["started_at"] or row["finished_at"] or row["now"]
+    stage = {
+        "name": row["kind"],
+        "status": "skipped" if status == "cancelled" else status,
+        "attempts": max(row["attempts"], int(row["started_at"] is not None)),
+        "queued_at_ms": 0,
+        "queue_wait_ms": round((started - row["submitted_at"]).total_seconds() * 1000, 2),
+        "slot_wait_ms": 0,
+        "run_ms": round(row["run_ms"], 2),
+    }
+    same = {name: row[name] for name in ("id", "kind", "status", "error", "submitted_at", "finished_at", "warnings")}
+    return same | {"result": result, "stages": [stage], "progress": {"done": row["done"], "total": row["total"]}}

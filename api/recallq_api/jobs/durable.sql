@@ -1,0 +1,8 @@
+-- name: job
+-- The sources' IDs are looked up at each delivery, so that an erased one is gone from here too.
+SELECT j.id, j.brain_id, j.kind, j.token_id, j.status, j.done, j.total, j.warnings, j.result, j.error, j.attempts,
+       j.run_ms, j.submitted_at, j.started_at, j.finished_at, now() AS now,
+       (SELECT json_agg(json_build_object('id', s.key, 'version', w.version, 'outcome', w.outcome) ORDER BY w.position)
+        FROM job_sources w, LATERAL (SELECT key FROM sources WHERE id = w.source_id OFFSET 0) s
+        WHERE w.job_id = j.id AND j.status = 'succeeded' AND s.key IS NOT NULL) AS sources
+FROM jobs j WHERE j.id = %s;

@@ -1,0 +1,15 @@
+"""Who may see a job."""
+
+from fastapi import Request
+
+from recallq_api.auth import Caller, identify
+from recallq_shared.problems import not_found
+
+
+async def viewer(request: Request, brain_id: int, submitter: str | None) -> Caller:
+    """The caller as of now, if the job is theirs or they are an admin of all its brain."""
+    caller = await identify(request, brain_id)
+    oversees = caller.role == "admin" and not caller.pin
+    if not (oversees or (caller.role and caller.token_id == submitter)):
+        raise not_found("job")
+    return caller

@@ -1,0 +1,165 @@
+"""Submitting a plan, and delivering its job."""
+
+import secrets
+import time
+from datetime import UTC, datetime
+
+import msgspec
+from fastapi import Request, Response
+
+from recallq_api.auth import Access
+from recallq_api.jobs import tickets
+from recallq_api.jobs.owners import viewer
+from recallq_api.jobs.replies import UNFINISHED, JobDocument, job_reply, submitter_of
+from recallq_api.jobs.waiting import Watch, watching
+from recallq_api.recall.rounds import round_of
+from recallq_shared import durable
+from recallq_shared.brains import Head
+from recallq_shared.models import model_named
+from recallq_shared.plans import Plan, cache_key, deadline_seconds, stages_of
+from recallq_shared.problems import ProblemError, not_found
+from recallq_shared.runs import KEPT_SECONDS, jobs
+from recallq_shared.runs.jobs import Order, Report, StageState
+from recallq_shared.settings import settings
+
+PROVIDER_WIDTH = 8
+"""Runs that wait on an embedding service leave the workers idle, so more of them are released at once."""
+
+ERASED = ProblemError(
+    410, "result_erased", "Something in this brain was erased after the recall was submitted. Ask again."
+)
+LOST = ProblemError(
+    503, "job_lost", "The record of this recall was lost with Redis. Nothing stored is affected. Ask again."
+)
+
+
+async def submit(
+    request: Request, access: Access, kind: str, plan: Plan, wait: float, seconds: float | None = None
+) -> Response:
+    """Admit the plan, which may ask for fewer `seconds` than its stages allow, and answer with its job."""
+    job_id = await tickets.issue(access.head.id, access.token_id)
+    order = await _order(request, access, job_id, kind, plan, seconds)
+    with watching(job_id, wait) as watch:
+        report = await jobs.submit(order, msgspec.json.encode(plan))
+        if isinstance(report, str):
+            raise _refusal(report)
+        if report is None or report.id == job_id:
+            job = await _deliver(request, job_id, report, watch, access.head, access.token_id)
+            return job_reply(job, submitted=True)
+    return job_reply(await read(request, report.id, wait), submitted=True)
+
+
+async def read(request: Request, job_id: str, wait: float, *, cancel: bool = False) -> JobDocument:
+    ticket = await tickets.ticket_of(job_id)
+    if ticket is None:
+        raise not_found("job")
+    head = (await viewer(request, ticket.brain_id, ticket.token_id)).head
+    if head is None:
+        raise not_found("job")
+    with watching(job_id, wait) as watch:
+        report = await (jobs.cancel(job_id) if cancel else jobs.read(job_id))
+        if report is None and time.time() > ticket.issued_at + KEPT_SECONDS:
+            raise not_found("job")
+        return await _deliver(request, job_id, report, watch, head, ticket.token_id)
+
+
+async def _order(request: Request, access: Access, job_id: str, kind: str, plan: Plan, seconds: float | None) -> Order:
+    stages, by = stages_of(plan), await submitter_of(request, access.head.id)
+    allowed = deadline_seconds(stages)
+    return Order(
+        job=job_id,
+        kind=kind,
+        run=secrets.token_hex(8),
+        brain=str(access.head.id),
+        brain_name=access.head.name,
+        head=plan.view.head,
+        token=access.token_id,
+        key=cache_key(plan),
+        fresh="no-cache" in request.headers.get("cache-control", "").lower(),
+        stages=stages,
+        deadline=1000 * min(seconds or allowed, allowed),
+        graph_budget=1000 * settings().graph_budget_seconds,
+        max_waiting=settings().max_waiting_recalls,
+        width=PROVIDER_WIDTH if model_named(plan.space.model).paid else 1,
+        idempotency_key=f"{by.token_id}:{by.idempotency_key.hex()}" if by.idempotency_key else None,
+        request_digest=by.request_digest.hex() if by.request_digest else None,
+    )
+
+
+def _refusal(reason: jobs.Refusal) -> ProblemError:
+    if reason == "mismatch":
+        return durable.key_reused()
+    if reason == "erased":
+        return ProblemError(503, "being_erased", "An erasure overtook this submit. Send it again.", retry_after=0)
+    detail = f"This brain already has {settings().max_waiting_recalls} recalls waiting. Try again shortly."
+    return ProblemError(429, "too_many_recalls", detail, retry_after=1)
+
+
+async def _deliver(
+    request: Request, job_id: str, report: Report | None, watch: Watch, head: Head, owner: str
+) -> JobDocument:
+    waited = False
+    while report and report.status in UNFINISHED and await watch.pause(report.look_again_in + 0.001):
+        report, waited = await jobs.read(job_id), True
+    if report is None:
+        return _lost(job_id)
+    job = document(report)
+    # The token may have been revoked during the wait, or something erased.
+    current = (await viewer(request, head.id, owner)).head if waited else head
+    if report.status in UNFINISHED or report.status == "cancelled":
+        return job
+    if current is None or current.erased_epoch > report.job.head:
+        # A purge can trip a stage up, so this stands in for any other error too.
+        return job | {"status": "failed", "error": ERASED.document()}
+    if report.status == "succeeded" and report.result is None:
+        return job | {"status": "failed", "error": (LOST if report.run else ERASED).document()}
+    return job | {"result": await _result(report)} if report.result else job
+
+
+async def _result(report: Report) -> msgspec.Raw:
+    """The merger's bytes, after the members that differ from one job to the next."""
+    assert report.result is not None
+    own = {"cached": report.job.cached} | ({"iterative": await round_of(report)} if report.carry else {})
+    return msgspec.Raw(msgspec.json.encode(own)[:-1] + b"," + report.result[1:])
+
+
+def document(report: Report) -> JobDocument:
+    """The job without its result."""
+    job, run = report.job, report.run
+    error = msgspec.json.decode(job.error) if job.error else None
+    return {
+        "id": report.id,
+        "kind": job.kind,
+        "status": report.status,
+        "result": None,
+        "error": error
+        and ProblemError(error["status"], error["code"], error["detail"], stage=error.get("stage")).document(),
+        "stages": [_stage(s, report.now - run.started) for s in run.stages] if run and not job.cached else [],
+        "submitted_at": _moment(job.submitted),
+        "deadline_at": _moment(job.deadline),
+        "finished_at": job.finished and _moment(job.finished),
+    }
+
+
+def _lost(job_id: str) -> JobDocument:
+    empty: JobDocument = {"result": None, "stages": [], "submitted_at": None}
+    return {"id": job_id, "kind": "recall", "status": "failed", "error": LOST.document(), **empty}
+
+
+def _stage(stage: StageState, elapsed: float) -> JobDocument:
+    def spent(counted: float, status: str) -> float:
+        return round(max(counted + (elapsed - stage.since if stage.status == status else 0), 0), 2)
+
+    return {
+        "name": stage.name,
+        "status": stage.status,
+        "attempts": stage.attempts,
+        "queued_at_ms": stage.queued_at and round(stage.queued_at, 2),
+        "queue_wait_ms": spent(stage.queue_wait, "queued"),
+        "slot_wait_ms": spent(stage.slot_wait, "waiting_for_slot"),
+        "run_ms": spent(stage.run, "running"),
+    }
+
+
+def _moment(milliseconds: float) -> datetime:
+    return datetime.fromtimestamp(milliseconds / 1000, UTC)

@@ -1,0 +1,27 @@
+"""A recall's job ID. It carries whose job it is, so that it can be answered even after Redis is lost."""
+
+import secrets
+import time
+
+import msgspec
+
+from recallq_api.sealing import seal, unseal
+
+PREFIX = "r_"
+
+
+class Ticket(msgspec.Struct, frozen=True, array_like=True):
+    brain_id: int
+    token_id: str
+    issued_at: int
+    nonce: bytes
+
+
+async def issue(brain_id: int, token_id: str) -> str:
+    ticket = Ticket(brain_id, token_id, int(time.time()), secrets.token_bytes(6))
+    return PREFIX + await seal("job", msgspec.msgpack.encode(ticket))
+
+
+async def ticket_of(job_id: str) -> Ticket | None:
+    opened = await unseal("job", job_id.removeprefix(PREFIX)) if job_id.startswith(PREFIX) else None
+    return msgspec.msgpack.decode(opened, type=Ticket) if opened else None

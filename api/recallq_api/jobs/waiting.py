@@ -1,0 +1,66 @@
+"""Holding a request until its job ends. One subscription serves all the process's waiters."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+
+import redis
+
+from recallq_shared.broker import DONE, async_client
+
+LOOK_AGAIN_SECONDS = 1.0
+"""A notice is lost if Redis is, so a waiter also looks for itself."""
+
+_watchers: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
+
+
+class Watch:
+    def __init__(self, seconds: float) -> None:
+        self.ended = asyncio.Event()
+        self._until = asyncio.get_running_loop().time() + seconds
+
+    async def pause(self, at_most: float = LOOK_AGAIN_SECONDS) -> bool:
+        """Sleep until there is reason to look again. False, at once, if the wait is over."""
+        left = self._until - asyncio.get_running_loop().time()
+        if left <= 0:
+            return False
+        with suppress(TimeoutError):
+            async with asyncio.timeout(min(left, at_most, LOOK_AGAIN_SECONDS)):
+                await self.ended.wait()
+        self.ended.clear()
+        return True
+
+
+@contextmanager
+def watching(job_id: str, seconds: float) -> Iterator[Watch]:
+    """Enter before the first look at the job, so that its end cannot fall between the two."""
+    watch = Watch(seconds)
+    _watchers[job_id].add(watch.ended)
+    try:
+        yield watch
+    finally:
+        _watchers[job_id].discard(watch.ended)
+        if not _watchers[job_id]:
+            del _watchers[job_id]
+
+
+async def _listen() -> None:
+    while True:
+        with suppress(redis.RedisError, OSError):
+            async with async_client().pubsub(ignore_subscribe_messages=True) as subscription:
+                await subscription.subscribe(DONE)
+                while True:
+                    if message := await subscription.get_message(timeout=2):
+                        for ended in _watchers.get(message["data"].decode(), ()):
+                            ended.set()
+        await asyncio.sleep(0.2)
+
+
+@asynccontextmanager
+async def listening() -> AsyncIterator[None]:
+    listener = asyncio.create_task(_listen())
+    try:
+        yield
+    finally:
+        listener.cancel()

@@ -1,0 +1,35 @@
+"""Query parameters that narrow a caller for one call, as a pin would."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from fastapi import Depends, Query
+
+from recallq.wire.base import Id
+from recallq_api.auth import Access, Reading, Writing
+from recallq_shared import scopes
+from recallq_shared.scopes import NamedScope
+
+Named = Annotated[Id | None, Query()]
+
+
+async def _asked(
+    project: Named = None, user_id: Named = None, agent_id: Named = None, session_id: Named = None
+) -> NamedScope:
+    asked = {"project": project, "user_id": user_id, "agent_id": agent_id, "session_id": session_id}
+    return {name: value for name, value in asked.items() if value}
+
+
+Asked = Annotated[NamedScope, Depends(_asked)]
+
+
+async def _reading(access: Reading, asked: Asked) -> Access:
+    return replace(access, pin=scopes.narrow(access.pin, asked))
+
+
+async def _writing(access: Writing, asked: Asked) -> Access:
+    return await _reading(access, asked)
+
+
+NarrowedReading = Annotated[Access, Depends(_reading)]
+NarrowedWriting = Annotated[Access, Depends(_writing)]

@@ -1,0 +1,12 @@
+"""A token's rate limit, counted across the fleet."""
+
+from recallq_shared.broker import Script
+from recallq_shared.problems import ProblemError
+
+_spend = Script(__file__, "rates")
+
+
+async def spend(token_id: str, per_minute: int) -> None:
+    if seconds := int(await _spend.run(token_id, per_minute)):
+        detail = f"This token may make {per_minute} requests a minute. Wait {seconds} s."
+        raise ProblemError(429, "rate_limited", detail, retry_after=seconds)

@@ -1,0 +1,122 @@
+"""Admitting a recall: settling its scope and freezing its read point."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from recallq.wire.recall import Filters, GraphKind, Recall
+from recallq_api.auth import Access, require_unpinned
+from recallq_api.recall.code_selection import Selection, select_code
+from recallq_shared import scopes
+from recallq_shared.brains import Head
+from recallq_shared.database import async_primary, named_queries
+from recallq_shared.eligibility import Lens, View
+from recallq_shared.plans import Options, Plan, fingerprint
+from recallq_shared.problems import ProblemError, forbidden, invalid, not_found
+from recallq_shared.scopes import NamedScope
+
+SQL = named_queries(__file__)
+CACHE_PERIOD = timedelta(minutes=15)
+
+
+async def plan_recall(access: Access, recall: Recall) -> Plan:
+    if recall.explain:
+        require_unpinned(access.pin, "use `explain`")
+    walks = "graph" in recall.channels and recall.query is not None
+    view, code = await freeze_view(access, recall, recall.graph.kind, walks=walks)
+    if recall.query is None and recall.exact is None and not view.lens.scope:
+        raise invalid("query", "is required, unless the recall has a `scope` to list or an `exact` to look up")
+    options = Options(
+        channels=tuple(recall.channels),
+        limit=recall.limit,
+        context_bytes=recall.context_bytes,
+        reference_time=recall.reference_time
+        or recall.knowledge_at
+        or _period_end(access.head.now) - timedelta(seconds=1),
+        source_diversity=recall.source_diversity,
+        min_similarity=recall.semantic_min_similarity,
+        graph_kind=code.graph_kind,
+        manifest=code.manifest,
+        direction=recall.graph.direction,
+        hops=recall.graph.hops,
+        relations=tuple(sorted(set(recall.graph.relations))) if recall.graph.relations else None,
+        include_metadata=tuple(sorted(set(recall.include_metadata))),
+        partial=recall.on_channel_failure == "partial",
+        max_followups=recall.iterative.max_followups if recall.iterative else None,
+        explain=recall.explain,
+    )
+    queries = (recall.query.strip(),) if recall.query else ()
+    return plan_at(
+        access.head, view, options, queries=queries, exact=recall.exact and (recall.exact.kind, recall.exact.id)
+    )
+
+
+def plan_at(head: Head, view: View, options: Options, **asked: Any) -> Plan:
+    """A plan that uses the index as it stands at this head."""
+    period_end = _period_end(head.now)
+    return Plan(
+        view=view,
+        generation=head.generation,
+        language=head.language,
+        space=head.space,
+        options=options,
+        indexing=head.indexing,
+        expires_at=min(period_end, head.next_moment or period_end),
+        fingerprint=fingerprint(),
+        **asked,
+    )
+
+
+async def freeze_view(
+    access: Access, filters: Filters, kind: GraphKind | None, *, walks: bool
+) -> tuple[View, Selection]:
+    head, scope = access.head, await _effective_scope(access, filters)
+    if filters.mode == "strict_operational" and "environment" not in scope:
+        raise invalid("scope.environment", "is required by the mode `strict_operational`")
+    epoch, last_item = head.epoch, head.last_item
+    if filters.knowledge_at:
+        epoch, last_item = await _row("epoch_at", [head.id, filters.knowledge_at, head.epoch]) or (0, 0)
+    code = await select_code(head, epoch, scope, filters, kind, walks=walks)
+    lens = Lens(
+        scope=scope,
+        collection=filters.collection,
+        metadata=filters.metadata,
+        speaker=filters.speaker,
+        occurred_from=filters.occurred_from,
+        occurred_before=filters.occurred_before,
+        trusted_only=filters.trusted_only,
+        mode=filters.mode,
+        fact_at=filters.fact_at,
+        snapshots=code.snapshots,
+    )
+    return View(head.id, epoch, last_item, head.epoch, head.now, head.last_moment, head.has_claims, lens), code
+
+
+async def _effective_scope(access: Access, filters: Filters) -> NamedScope:
+    scope = scopes.named(filters.scope)
+    if filters.all_projects:
+        scope.pop("project", None)
+    if filters.operation:
+        operation = await _row("operation", [access.head.id, filters.operation])
+        if operation is None:
+            raise not_found("operation")
+        actor, frozen = operation
+        if actor != access.token_id:
+            raise forbidden("This operation was begun by another token. Begin one of your own.")
+        if filters.all_projects and "project" in frozen:
+            detail = "This operation is held to one project. Leave `all_projects` out, or begin another operation."
+            raise ProblemError(403, "scope_conflict", detail, field="all_projects")
+        scope = scopes.narrow(frozen, scope, by="operation")
+    scope = scopes.narrow(access.pin, scope)
+    scopes.require(access.head.require_scope, scope, [*filters.for_all, *(["project"] if filters.all_projects else [])])
+    return scope
+
+
+def _period_end(now: datetime) -> datetime:
+    """Time moves in steps of a cache period, so that equal requests within one have the same reference time."""
+    midnight = now.replace(hour=0, minute=0, second=0, microsecond=0)
+    return now + CACHE_PERIOD - (now - midnight) % CACHE_PERIOD
+
+
+async def _row(name: str, params: list[object]) -> Any:
+    async with async_primary().connection() as connection:
+        return await (await connection.execute(SQL[name], params)).fetchone()

@@ -1,0 +1,101 @@
+"""Two-phase recall: the continuation that ends one round, and the plan that it allows for the next."""
+
+import time
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+
+from recallq.wire.recall import Followups
+from recallq_api.auth import Access
+from recallq_api.recall.admit import plan_at
+from recallq_api.sealing import seal, unseal
+from recallq_shared.eligibility import View
+from recallq_shared.plans import Carry, Options, Plan, Prior
+from recallq_shared.problems import ProblemError
+from recallq_shared.runs.jobs import Report
+from recallq_shared.settings import settings
+
+MAX_ROUNDS = 8
+ASK = (
+    "If these items answer the question, stop. If not, name what is missing: write up to {n} short follow-up"
+    " queries, each naming a bridge that the items revealed (see `leads`), and send them with the continuation."
+)
+STOP = "No further round is allowed. Answer from these items, or say what is missing."
+
+
+class Continuation(msgspec.Struct, frozen=True, array_like=True):
+    token_id: str
+    expires_at: float
+    view: View
+    options: Options
+    prior: Prior
+
+
+async def round_of(report: Report) -> dict[str, Any]:
+    """Made at delivery, because jobs that share a run each need a continuation of their own."""
+    assert report.carry is not None
+    carry, job = msgspec.json.decode(report.carry, type=Carry), report.job
+    options, prior = carry.options, carry.prior
+    expires_at = (job.finished or job.submitted) / 1000 + settings().continuation_seconds
+    continuation = Continuation(job.token, expires_at, carry.view, options, prior)
+    rounds_left = MAX_ROUNDS - prior.rounds if options.max_followups else 0
+    followups = {
+        "followups_used": list(range(carry.queries)),
+        "followups_dropped": list(range(carry.queries, carry.queries + carry.dropped)),
+        "merged_ids": prior.keys,
+    }
+    return {
+        "round": prior.rounds,
+        "prior_ids": prior.keys,
+        "continuation": await seal("continuation", msgspec.json.encode(continuation)),
+        "ask": ASK.format(n=options.max_followups) if rounds_left else STOP,
+        "next_call": {
+            "method": "POST",
+            "path": f"/v1/brains/{job.brain_name}/followups",
+            "fields": ["continuation", "followups"],
+        },
+        "bounds": {
+            "max_followups": options.max_followups,
+            "limit": options.limit,
+            "context_bytes": options.context_bytes,
+            "rounds_left": rounds_left,
+            "expires_at": datetime.fromtimestamp(expires_at, UTC),
+        },
+        "leads": carry.leads,
+        "recall_calls": prior.recalls,
+        **(followups if prior.rounds > 1 else {}),
+    }
+
+
+async def plan_followups(access: Access, request: Followups) -> Plan:
+    head, last = access.head, await _open(access, request.continuation)
+    allowed = last.options.max_followups
+    if not allowed or last.prior.rounds >= MAX_ROUNDS:
+        raise _refused(422, "continuation_exhausted", "allows no further round")
+    # The knowledge time stays as it was. What has been erased or has expired since is still gone.
+    view = msgspec.structs.replace(
+        last.view, head=head.epoch, now=head.now, last_moment=head.last_moment, has_claims=head.has_claims
+    )
+    queries = tuple(query.strip() for query in request.followups[:allowed])
+    return plan_at(
+        head, view, last.options, queries=queries, dropped=len(request.followups[allowed:]), prior=last.prior
+    )
+
+
+async def _open(access: Access, sealed: str) -> Continuation:
+    opened = await unseal("continuation", sealed)
+    if opened is None:
+        raise _refused(422, "continuation_invalid", "was altered, cut short or not made by this service")
+    continuation = msgspec.json.decode(opened, type=Continuation)
+    if (continuation.token_id, continuation.view.brain) != (access.token_id, access.head.id):
+        raise _refused(403, "continuation_foreign", "belongs to another token or another brain")
+    if continuation.expires_at < time.time():
+        raise _refused(410, "continuation_expired", "has expired")
+    return continuation
+
+
+def _refused(status: int, code: str, reason: str) -> ProblemError:
+    return ProblemError(
+        status, code, f"The continuation {reason}. Start again with a new recall.", field="continuation"
+    )

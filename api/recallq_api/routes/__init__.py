@@ -1,0 +1,1 @@
+"""The routes. The app includes the `router` of every module here."""

@@ -1,0 +1,119 @@
+"""Creating brains, and reading and changing their settings."""
+
+from psycopg.rows import dict_row
+from recallq_shared.text import ANALYSER_VERSION, LANGUAGES
+
+from recallq.wire.access import Role
+from recallq.wire.base import Page
+from recallq.wire.brains import Brain, BrainSettings, BrainStatus
+from recallq_api import audit
+from recallq_api.auth import Administering, BrainPath, Calling, Reading, access_of, require_unpinned
+from recallq_api.routing import After, PageSize, guarded_router, page_of
+from recallq_shared import durable
+from recallq_shared.brains import Head, read_head
+from recallq_shared.changes import lock_brain
+from recallq_shared.database import Connection, named_queries, one, primary
+from recallq_shared.eligibility import Lens, View, eligible, in_scope
+from recallq_shared.models import DEFAULT_MODEL, model_named
+from recallq_shared.problems import ProblemError, invalid, not_found
+
+SQL = named_queries(__file__)
+DEFAULT_LANGUAGE = "english"
+router = guarded_router("brains")
+
+
+@router.get("/brains", response_model=Page[Brain])
+def list_brains(caller: Calling, after: After = None, limit: PageSize = 100) -> object:
+    params = {"token": caller.token_id, "all": caller.fleet_admin, "after": after or "", "limit": limit + 1}
+    with primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
+        return page_of(cursor.execute(SQL["list"], params).fetchall(), limit, lambda row: row["name"])
+
+
+@router.put("/brains/{brain}")
+def create_brain(caller: Calling, brain: BrainPath, body: BrainSettings) -> Brain:
+    """Creates the brain, which needs the admin role on its name, or leaves it as it is."""
+    _check(body)
+    if caller.head:
+        access = access_of(caller, "reader")
+        return _unchanged(_show(access.head, access.role), body)
+    if caller.role != "admin":
+        raise not_found("brain")
+    model = model_named(body.embedding or DEFAULT_MODEL)
+    with primary().connection() as connection, connection.transaction():
+        chosen = [ANALYSER_VERSION, body.language or DEFAULT_LANGUAGE, sorted(set(body.require_scope or ()))]
+        if created := connection.execute(SQL["create"], [brain, *chosen]).fetchone():
+            connection.execute(
+                SQL["first_space"], {"brain": created[0], "model": model.name, "dimension": model.dimension}
+            )
+            audit.record(connection, caller.token_id, "brain.create", brain, **body.model_dump(exclude_none=True))
+        return _unchanged(_show(read_head(connection, one(connection.execute(SQL["id"], [brain]))[0]), "admin"), body)
+
+
+@router.get("/brains/{brain}")
+async def read_brain(access: Reading) -> Brain:
+    return _show(access.head, access.role)
+
+
+@router.patch("/brains/{brain}")
+def change_brain(access: Administering, body: BrainSettings) -> Brain:
+    """A new language or model takes effect when its background job ends. Until then the old one serves."""
+    require_unpinned(access.pin, "change a brain's settings")
+    _check(body)
+    with primary().connection() as connection:
+        with connection.transaction():
+            head = lock_brain(connection, access.head.id)
+            _apply(connection, head, body)
+            audit.record(connection, access.token_id, "brain.change", head.name, **body.model_dump(exclude_none=True))
+        durable.wake()
+        return _show(read_head(connection, head.id), access.role)
+
+
+@router.get("/brains/{brain}/status", response_model=BrainStatus)
+def read_status(access: Reading) -> object:
+    head = access.head
+    with primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
+        snapshots = tuple(one(connection.execute(SQL["snapshots"], [head.id]))[0]) if head.has_code else ()
+        lens = Lens(scope=access.pin, snapshots=snapshots)
+        items = eligible(View(head.id, head.epoch, head.last_item, head.epoch, head.now, None, head.has_claims, lens))
+        query = SQL["status"].format(eligible=items.sql, in_scope=in_scope(access.pin, "v.scope").sql)
+        counts = one(
+            cursor.execute(query, items.params | {"token": access.token_id, "pinned": bool(access.pin)}, prepare=False)
+        )
+    return {"name": head.name, "epoch": head.epoch, "erased_epoch": head.erased_epoch, **counts}
+
+
+def _check(body: BrainSettings) -> None:
+    if body.language is not None and body.language not in LANGUAGES:
+        raise invalid("language", f"must be one of: {', '.join(sorted(LANGUAGES))}")
+    if body.embedding is not None:
+        model_named(body.embedding)
+
+
+def _unchanged(brain: Brain, body: BrainSettings) -> Brain:
+    """A setting that would be ignored is an error: the caller may be counting on `require_scope`."""
+    for name, value in body.model_dump(exclude_none=True).items():
+        if (sorted(set(value)) if isinstance(value, list) else value) != getattr(brain, name):
+            detail = f"The brain exists, with another `{name}`. Change it with PATCH."
+            raise ProblemError(409, "brain_exists", detail, field=name)
+    return brain
+
+
+def _apply(connection: Connection, head: Head, body: BrainSettings) -> None:
+    if body.require_scope is not None:
+        connection.execute(SQL["require_scope"], [sorted(set(body.require_scope)), head.id])
+    if body.language not in (None, head.language):
+        durable.create_once(connection, head.id, "rebuild", {"language": body.language})
+    if body.embedding is not None:
+        durable.create_once(connection, head.id, "reembed", {"model": body.embedding})
+
+
+def _show(head: Head, role: Role) -> Brain:
+    return Brain(
+        name=head.name,
+        role=role,
+        epoch=head.epoch,
+        require_scope=head.require_scope,  # type: ignore[arg-type]
+        language=head.language,
+        embedding=head.space.model,
+        created_at=head.created_at,
+    )

@@ -1,0 +1,46 @@
+-- name: list
+SELECT b.name, CASE WHEN %(all)s THEN 'admin' ELSE r.role END AS role, b.epoch, b.require_scope, b.language,
+       (SELECT model FROM spaces WHERE id = b.space_id) AS embedding, b.created_at
+FROM brains b LEFT JOIN roles r ON r.brain = b.name AND r.token_id = %(token)s
+WHERE b.name > %(after)s AND (%(all)s OR r.role IS NOT NULL)
+ORDER BY b.name LIMIT %(limit)s;
+
+-- name: create
+INSERT INTO brains (name, analyser, language, require_scope) VALUES (%s, %s, %s, %s)
+ON CONFLICT (name) DO NOTHING RETURNING id;
+
+-- name: first_space
+WITH space AS (INSERT INTO spaces (brain_id, model, dimension) VALUES (%(brain)s, %(model)s, %(dimension)s) RETURNING id)
+UPDATE brains SET space_id = (SELECT id FROM space) WHERE id = %(brain)s;
+
+-- name: id
+SELECT id FROM brains WHERE name = %s;
+
+-- name: require_scope
+UPDATE brains SET require_scope = %s WHERE id = %s;
+
+-- name: snapshots
+SELECT coalesce(array_agg(DISTINCT snapshot_id), '{}') FROM items WHERE brain_id = %s AND snapshot_id IS NOT NULL;
+
+-- name: status
+SELECT * FROM (
+    SELECT count(*) FILTER (WHERE NOT s.retired) AS sources,
+           count(*) FILTER (WHERE s.retired) AS retired_sources,
+           count(*) FILTER (WHERE s.settled < s.latest) AS not_indexed,
+           coalesce(extract(epoch FROM now() - min(v.written_at) FILTER (WHERE s.settled < s.latest)), 0)::float8
+               AS indexing_lag_seconds
+    FROM sources s JOIN versions v ON v.source_id = s.id AND v.version = s.latest
+    WHERE s.brain_id = %(brain)s AND s.key IS NOT NULL AND coalesce(s.expires_at > now(), true) AND {in_scope}
+) written, (
+    SELECT count(*) FILTER (WHERE i.kind = 'fragment') AS fragments,
+           count(*) FILTER (WHERE i.kind = 'claim') AS claims,
+           count(*) FILTER (WHERE i.kind = 'code') AS code_facts
+    FROM items i WHERE {eligible}
+) recallable, (
+    -- A pinned token learns nothing of others' writes, but may follow the brain's own work, such as a purge.
+    SELECT coalesce(json_object_agg(kind, jobs), '{{}}') AS background FROM (
+        SELECT kind, count(*) AS jobs FROM jobs
+        WHERE brain_id = %(brain)s AND finished_at IS NULL AND (NOT %(pinned)s OR coalesce(token_id = %(token)s, true))
+        GROUP BY kind
+    ) kinds
+) working;

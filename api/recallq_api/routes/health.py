@@ -1,0 +1,39 @@
+"""Whether the process lives, and whether a recall would succeed."""
+
+from fastapi import APIRouter
+from fastapi.concurrency import run_in_threadpool
+
+from recallq_api.routing import PublicRoute
+from recallq_shared import heartbeats, migrations
+from recallq_shared.database import primary
+from recallq_shared.problems import ProblemError
+from recallq_shared.queues import RECALL_QUEUES
+
+router = APIRouter(tags=["health"], route_class=PublicRoute)
+
+
+@router.get("/healthz", openapi_extra={"security": []})
+async def alive() -> dict[str, str]:
+    return {"status": "alive"}
+
+
+@router.get("/readyz", openapi_extra={"security": []})
+async def ready() -> dict[str, str]:
+    paused = await run_in_threadpool(_paused_queues)
+    if stopped := [queue for queue in RECALL_QUEUES if queue in paused]:
+        raise _not_ready(f"Paused: {', '.join(stopped)}. Resume with `recallq fleet resume`.")
+    served = {queue for worker in await heartbeats.alive() for queue in worker.queues}
+    if idle := [queue for queue in RECALL_QUEUES if queue not in served]:
+        raise _not_ready(f"No worker serves {', '.join(idle)}. Start `recallq worker --queues {','.join(idle)}`.")
+    return {"status": "ready"}
+
+
+def _paused_queues() -> set[str]:
+    with primary().connection() as connection:
+        if migrations.pending(connection):
+            raise _not_ready("The database lacks migrations. Run `recallq migrate`.")
+        return {name for (name,) in connection.execute("SELECT name FROM queues WHERE paused")}
+
+
+def _not_ready(detail: str) -> ProblemError:
+    return ProblemError(503, "not_ready", detail, retry_after=1)

@@ -1,0 +1,124 @@
+"""Reading what is stored: sources, their versions, and a span in its surroundings."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+from fastapi import Query
+from psycopg.rows import dict_row
+
+from recallq.wire.base import Id, Page
+from recallq.wire.sources import Evidence, EvidenceRequest, SourceSummary, StoredSource
+from recallq_api.auth import Access
+from recallq_api.narrowing import NarrowedReading
+from recallq_api.routing import After, PageSize, PathId, brain_router, page_of
+from recallq_shared.database import named_queries, primary
+from recallq_shared.eligibility import in_scope
+from recallq_shared.problems import invalid, not_found
+
+SQL = named_queries(__file__)
+MESSAGES_AROUND = 20
+router = brain_router("sources")
+
+Number = Annotated[int | None, Query(ge=1, lt=2**31)]
+Row = dict[str, Any]
+
+
+@router.get("/sources", response_model=Page[SourceSummary])
+def list_sources(
+    access: NarrowedReading,
+    after: After = None,
+    limit: PageSize = 100,
+    prefix: Annotated[str, Query(max_length=512, description="Of the ID")] = "",
+    collection: Id | None = None,
+    kind: Literal["document", "conversation"] | None = None,
+    state: Literal["indexing", "searchable", "retired"] | None = None,
+) -> object:
+    """The newest version of each source, in the order of their IDs."""
+    filters = {"prefix": prefix, "collection": collection, "kind": kind, "state": state}
+    return page_of(
+        _versions(access, "list", after=after or "", limit=limit + 1, **filters), limit, lambda row: row["id"]
+    )
+
+
+@router.get("/sources/{id:path}", response_model=StoredSource)
+def read_source(access: NarrowedReading, id: PathId, version: Number = None) -> object:
+    row = _version(access, id, version)
+    row["relations"] = [dict(zip(("subject", "relation", "object"), r, strict=True)) for r in row["relations"]]
+    row["messages"] = _rows("messages", row | {"first": 0, "last": row["count"]}) if row["text"] is None else None
+    return {name: row[name] for name in StoredSource.model_fields}
+
+
+@router.get("/versions/{id:path}", response_model=Page[SourceSummary])
+def list_versions(access: NarrowedReading, id: PathId, after: Number = None, limit: PageSize = 100) -> object:
+    """Newest first."""
+    rows = _versions(access, "versions", key=id, after=after or 2**31, limit=limit + 1)
+    if not rows and after is None:
+        raise not_found("source")
+    return page_of(rows, limit, lambda row: row["version"])
+
+
+@router.post("/evidence")
+def open_evidence(access: NarrowedReading, body: EvidenceRequest) -> Evidence:
+    """The span that an item quotes, in the version that it cites, with what stands around it."""
+    row = _version(access, body.source_id, body.version)
+    cited = {"source_id": row["id"], "version": row["version"], "title": row["title"]}
+    if row["text"] is not None and body.message_id is None:
+        return Evidence(**cited, **surroundings(row["text"], body))
+    if body.message_id is None:
+        raise invalid("message_id", "is required, because this source is a conversation")
+    found = _rows("position", row | {"message_id": body.message_id})
+    if not found:
+        raise not_found("message")
+    at = found[0]["position"]
+    before = _rows("messages", row | {"first": at - MESSAGES_AROUND, "last": at - 1})
+    after = _rows("messages", row | {"first": at + 1, "last": at + MESSAGES_AROUND})
+    return Evidence(
+        **cited,
+        **surroundings(found[0]["text"], body),
+        messages_before=_within(reversed(before), body.around_bytes)[::-1],
+        messages_after=_within(after, body.around_bytes),
+    )
+
+
+def surroundings(text: str, asked: EvidenceRequest) -> Row:
+    whole, (start, end) = text.encode(), asked.bytes
+    if not start <= end <= len(whole) or any(whole[at : at + 1] and whole[at] & 0xC0 == 0x80 for at in (start, end)):
+        raise invalid("bytes", f"must be a span of whole characters within the text's {len(whole)} bytes")
+    return {
+        "before": whole[max(start - asked.around_bytes, 0) : start].decode(errors="ignore"),
+        "text": whole[start:end].decode(),
+        "after": whole[end : end + asked.around_bytes].decode(errors="ignore"),
+    }
+
+
+def _within(messages: Iterable[Row], size: int) -> list[Any]:
+    kept = []
+    for message in messages:
+        size -= len(message["text"].encode())
+        if size < 0:
+            break
+        kept.append(message)
+    return kept
+
+
+def _version(access: Access, key: str, version: int | None) -> Row:
+    rows = _versions(access, "version", key=key, version=version)
+    if not rows:
+        raise not_found("source")
+    return rows[0]
+
+
+def _versions(access: Access, name: str, **params: object) -> list[Row]:
+    scope = in_scope(access.pin, "v.scope")
+    visible = SQL["visible"].format(in_scope=scope.sql)
+    query = SQL[name].format(summary=SQL["summary"], visible=visible)
+    return _fetch(query, scope.params | {"brain": access.head.id} | params)
+
+
+def _rows(name: str, params: Row) -> list[Row]:
+    return _fetch(SQL[name], params)
+
+
+def _fetch(query: str, params: Row) -> list[Row]:
+    with primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
+        return cursor.execute(query, params, prepare=False).fetchall()

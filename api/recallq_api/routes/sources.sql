@@ -1,0 +1,39 @@
+-- name: summary
+s.key AS id, CASE WHEN v.text IS NULL THEN 'conversation' ELSE 'document' END AS kind, v.version,
+CASE WHEN v.version = s.visible THEN 'searchable'
+     WHEN v.version > s.settled THEN 'indexing'
+     WHEN v.version = s.latest THEN 'retired'
+     ELSE 'superseded' END AS state,
+v.title, v.occurred_at, v.collection, v.metadata, v.scope, v.origin, v.trusted, v.size AS bytes, s.expires_at, v.written_at;
+
+-- name: visible
+s.brain_id = %(brain)s AND coalesce(s.expires_at > now(), true) AND {in_scope};
+
+-- name: list
+SELECT * FROM (
+    SELECT {summary}
+    FROM sources s, LATERAL (SELECT * FROM versions WHERE source_id = s.id AND version = s.latest OFFSET 0) v
+    WHERE {visible} AND s.key > %(after)s AND starts_with(s.key, %(prefix)s)
+) listed
+WHERE coalesce(kind = %(kind)s, true) AND coalesce(state = %(state)s, true)
+  AND (%(collection)s::text IS NULL OR collection = %(collection)s)
+ORDER BY id LIMIT %(limit)s;
+
+-- name: versions
+SELECT {summary} FROM sources s JOIN versions v ON v.source_id = s.id
+WHERE {visible} AND s.key = %(key)s AND v.version < %(after)s
+ORDER BY v.version DESC LIMIT %(limit)s;
+
+-- name: version
+SELECT {summary}, v.text, v.aliases, v.relations, v.locations, v.source_id, v.base, v.messages AS count
+FROM sources s JOIN versions v ON v.source_id = s.id AND v.version = coalesce(%(version)s, s.latest)
+WHERE {visible} AND s.key = %(key)s;
+
+-- name: messages
+SELECT id, speaker, text, occurred_at FROM messages
+WHERE source_id = %(source_id)s AND base = %(base)s AND position < %(count)s AND position BETWEEN %(first)s AND %(last)s
+ORDER BY position;
+
+-- name: position
+SELECT position, text FROM messages
+WHERE source_id = %(source_id)s AND base = %(base)s AND position < %(count)s AND id = %(message_id)s;

@@ -1,0 +1,36 @@
+-- name: create
+WITH token AS (
+    INSERT INTO tokens (id, digest, name, fleet_admin, scope, trusted, requests_per_minute, expires_at)
+    VALUES (%(id)s, %(digest)s, %(name)s, %(fleet_admin)s, %(scope)s, %(trusted)s, %(requests_per_minute)s, %(expires_at)s)
+)
+INSERT INTO roles (token_id, brain, role) SELECT %(id)s, key, value FROM jsonb_each_text(%(roles)s);
+
+-- name: tokens
+SELECT t.id, t.name, t.fleet_admin, nullif(t.scope, '{}') AS scope, t.trusted, t.expires_at, t.requests_per_minute,
+       t.created_at, t.revoked_at,
+       (SELECT coalesce(json_object_agg(brain, role), '{}') FROM roles WHERE token_id = t.id) AS roles
+FROM tokens t;
+
+-- name: is_overseen
+-- A brain's admin oversees the tokens that reach no further than their own brains.
+(%(all)s OR (NOT t.fleet_admin AND (SELECT bool_and(brain = ANY(%(brains)s::text[])) FROM roles WHERE token_id = t.id)));
+
+-- name: one
+WHERE t.id = %(id)s;
+
+-- name: overseen
+WHERE t.id = %(id)s AND {overseen};
+
+-- name: list
+WHERE t.id > %(after)s AND {overseen} ORDER BY t.id LIMIT %(limit)s;
+
+-- name: administered
+SELECT brain FROM roles WHERE token_id = %s AND role = 'admin';
+
+-- name: revoke
+UPDATE tokens SET revoked_at = now() WHERE id = %s AND revoked_at IS NULL;
+
+-- name: audit
+SELECT id, at, actor, action, brain, details FROM audit
+WHERE id < %(after)s AND (%(all)s OR brain = ANY(%(brains)s::text[])) AND (%(brain)s::text IS NULL OR brain = %(brain)s)
+ORDER BY id DESC LIMIT %(limit)s;

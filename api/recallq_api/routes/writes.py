@@ -1,0 +1,52 @@
+"""Writing sources, appending to conversations, and retiring either."""
+
+from fastapi import Request, Response
+
+from recallq.wire.jobs import Job
+from recallq.wire.sources import Append, IngestResult, SourceBatch
+from recallq_api.auth import Writing
+from recallq_api.jobs import durable as jobs
+from recallq_api.jobs.replies import Wait, submit_route, submitter_of
+from recallq_api.narrowing import NarrowedWriting
+from recallq_api.routing import PathId, brain_router
+from recallq_shared import durable
+from recallq_shared.database import Connection, primary
+from recallq_shared.sources.accept import Writer, accept_messages, accept_sources, attach
+from recallq_shared.sources.retire import retire
+
+router = brain_router("sources")
+
+
+@router.post("/sources", **submit_route(Job[IngestResult]))
+async def add_sources(request: Request, access: Writing, body: SourceBatch, wait: Wait = 0) -> Response:
+    """The sources are stored before the answer, and searchable once the job succeeds."""
+    head, by = access.head, await submitter_of(request, access.head.id)
+
+    def store(connection: Connection) -> str:
+        job_id = durable.create(
+            connection, head.id, "ingest", submitter=by, total=len(body.sources), warnings=request.state.warnings
+        )
+        attach(connection, job_id, accept_sources(connection, head, Writer(access.pin, access.trusted), body.sources))
+        return job_id
+
+    return await jobs.submit(request, wait, store)
+
+
+@router.post("/sources/{id:path}/messages", **submit_route(Job[IngestResult]))
+async def append_messages(request: Request, access: Writing, id: PathId, body: Append, wait: Wait = 0) -> Response:
+    """Creates the conversation if need be. A message whose ID it already has is not added again."""
+    head, by = access.head, await submitter_of(request, access.head.id)
+
+    def store(connection: Connection) -> str:
+        job_id = durable.create(connection, head.id, "ingest", submitter=by, warnings=request.state.warnings)
+        attach(connection, job_id, [accept_messages(connection, head, Writer(access.pin, access.trusted), id, body)])
+        return job_id
+
+    return await jobs.submit(request, wait, store)
+
+
+@router.post("/sources/{id:path}/retire", status_code=204)
+def retire_source(access: NarrowedWriting, id: PathId) -> None:
+    """Takes it out of recall and keeps it in history. Sending it again brings it back."""
+    with primary().connection() as connection:
+        retire(connection, access.head.id, access.pin, id)

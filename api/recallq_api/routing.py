@@ -1,0 +1,86 @@
+"""What happens before any route runs: the token is checked, and only then is the body read."""
+
+from collections.abc import Callable, Coroutine
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Path, Query, Request, Response, params
+from fastapi.dependencies.utils import get_flat_params
+from fastapi.routing import APIRoute
+
+from recallq.wire.base import MAX_REQUEST_BYTES, Id
+from recallq_api import bodies
+from recallq_api.auth import authenticate
+from recallq_shared.problems import ProblemError, invalid
+
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+
+PathId = Annotated[Id, Path()]
+PageSize = Annotated[int, Query(ge=1, le=1000)]
+After = Annotated[str | None, Query(max_length=2048, description="The `next` of the page before")]
+
+
+class _ParsedRequest(Request):
+    """Whatever its Content-Type says, the body is JSON: `curl -d` calls it a form."""
+
+    def __init__(self, request: Request, body: bytes) -> None:
+        headers = [(name, value) for name, value in request.scope["headers"] if name != b"content-type"]
+        request.scope["headers"] = [*headers, (b"content-type", b"application/json")]
+        super().__init__(request.scope, request.receive)
+        self._body = body or b"{}"
+        self._json, self.state.warnings = bodies.parse(self._body)
+
+
+class PublicRoute(APIRoute):
+    max_body_bytes = 64 * 1024
+
+    async def admit(self, request: Request) -> None:
+        """Anybody may call."""
+
+    def get_route_handler(self) -> Handler:
+        handle = super().get_route_handler()
+        known = {p.alias for p in get_flat_params(self.dependant) if isinstance(p.field_info, params.Query)}
+
+        async def guarded(request: Request) -> Response:
+            await self.admit(request)
+            _check_url(request, known)
+            if self.body_field:
+                request = _ParsedRequest(request, await bodies.read_bytes(request, self.max_body_bytes))
+            return await handle(request)
+
+        return guarded
+
+
+class GuardedRoute(PublicRoute):
+    max_body_bytes = MAX_REQUEST_BYTES
+
+    async def admit(self, request: Request) -> None:
+        request.state.caller = await authenticate(request)
+
+
+def _check_url(request: Request, known: set[str]) -> None:
+    for name, value in request.query_params.multi_items():
+        if name not in known:
+            detail = (
+                f"`{name[:80]}` is not a parameter of this route, which takes: {', '.join(sorted(known)) or 'none'}."
+            )
+            raise ProblemError(422, "unknown_field", detail, field=name[:80])
+        if "\x00" in value:
+            raise invalid(name, "must not hold a NUL")
+    for name, value in request.path_params.items():
+        if "\x00" in str(value):
+            raise invalid(name, "must not hold a NUL")
+
+
+def guarded_router(tag: str, prefix: str = "/v1") -> APIRouter:
+    """For routes that need a token."""
+    return APIRouter(prefix=prefix, tags=[tag], route_class=GuardedRoute)
+
+
+def brain_router(tag: str) -> APIRouter:
+    """For routes under one brain. Each takes a `Reading`, a `Writing` or an `Administering`."""
+    return guarded_router(tag, "/v1/brains/{brain}")
+
+
+def page_of(rows: list[Any], limit: int, cursor: Callable[[Any], object]) -> dict[str, Any]:
+    """From rows that were fetched with a limit one higher."""
+    return {"items": rows[:limit], "next": str(cursor(rows[limit - 1])) if len(rows) > limit else None}

@@ -1,0 +1,56 @@
+"""Connections to Redis, and the Lua scripts that run in it."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import redis
+import redis.asyncio
+from redis.asyncio.retry import Retry as AsyncRetry
+from redis.backoff import NoBackoff
+from redis.exceptions import NoScriptError
+from redis.retry import Retry
+
+from recallq_shared.settings import settings
+
+DONE = "rq:done"
+"""The channel on which the ID of each job that ends is published."""
+
+Argument = str | bytes | int | float
+
+_PRELUDE = Path(__file__).with_suffix(".lua")
+_OPTIONS: dict[str, Any] = {"socket_timeout": 3, "socket_connect_timeout": 2, "protocol": 2, "max_connections": 10_000}
+
+
+@cache
+def client() -> redis.Redis:
+    # One more try at once replaces a connection that a restart broke; more would only delay the 503.
+    return redis.Redis.from_url(settings().redis_url, retry=Retry(NoBackoff(), 1, (redis.ConnectionError,)), **_OPTIONS)
+
+
+@cache
+def async_client() -> redis.asyncio.Redis:
+    retry = AsyncRetry(NoBackoff(), 1, (redis.ConnectionError,))
+    return redis.asyncio.Redis.from_url(settings().redis_url, retry=retry, **_OPTIONS)
+
+
+class Script:
+    """Lua files beside a module, run as one script after the prelude in `broker.lua`."""
+
+    def __init__(self, module_file: str, *names: str) -> None:
+        paths = [_PRELUDE, *(Path(module_file).with_name(f"{name}.lua") for name in names)]
+        self._source = "\n".join(path.read_text() for path in paths)
+        self._sha = hashlib.sha1(self._source.encode(), usedforsecurity=False).hexdigest()
+
+    def __call__(self, *arguments: Argument) -> Any:
+        try:
+            return client().evalsha(self._sha, 0, *arguments)
+        except NoScriptError:
+            return client().eval(self._source, 0, *arguments)
+
+    async def run(self, *arguments: Argument) -> Any:
+        try:
+            return await async_client().evalsha(self._sha, 0, *arguments)
+        except NoScriptError:
+            return await async_client().eval(self._source, 0, *arguments)

@@ -1,0 +1,84 @@
+"""Connections to PostgreSQL, and the named queries that run on them."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import psycopg
+from psycopg.rows import TupleRow
+from psycopg_pool import AsyncConnectionPool, ConnectionPool
+
+from recallq_shared.settings import settings
+
+Connection = psycopg.Connection[TupleRow]
+AsyncConnection = psycopg.AsyncConnection[TupleRow]
+
+WAIT_SECONDS = 2.0
+"""How long to wait for a connection before saying that the database is unavailable."""
+
+# Every query is written for an index. A prepared plan that was made while its table was
+# still empty would otherwise scan the whole table, however large that has since become.
+SESSION = {"TimeZone": "UTC", "jit": "off", "enable_seqscan": "off", "client_connection_check_interval": "1s"}
+
+
+def named_queries(module_file: str) -> dict[str, str]:
+    """The queries in the `.sql` file beside a module, by the `-- name:` line above each."""
+    parts = re.split(r"^-- name: (\w+)\n", Path(module_file).with_suffix(".sql").read_text(), flags=re.MULTILINE)
+    return {name: query.strip().removesuffix(";") for name, query in zip(parts[1::2], parts[2::2], strict=True)}
+
+
+def one(cursor: psycopg.Cursor[Any]) -> Any:
+    """The row of a query that always returns one."""
+    row = cursor.fetchone()
+    if row is None:
+        raise LookupError("the query returned no row")
+    return row
+
+
+def _pool_options(name: str, size: int, session: dict[str, str]) -> dict[str, Any]:
+    connect = {
+        "autocommit": True,
+        "application_name": f"recallq-{name}",
+        "connect_timeout": 3,
+        "tcp_user_timeout": 15_000,
+        "prepare_threshold": 1,
+        "options": " ".join(f"-c {key}={value}" for key, value in (SESSION | session).items()),
+    }
+    # A short reconnect_timeout restarts the pool's back-off, so that a database is found soon after it returns.
+    limits = {"min_size": 1, "max_size": size, "timeout": WAIT_SECONDS, "reconnect_timeout": 2, "max_idle": 60}
+    return {"name": name, "kwargs": connect, **limits}
+
+
+class Pool(ConnectionPool[Connection]):
+    def putconn(self, conn: Connection) -> None:
+        """One broken connection usually means a restart, which broke the idle ones too."""
+        broken = conn.broken
+        super().putconn(conn)
+        if broken:
+            self.check()
+
+
+class AsyncPool(AsyncConnectionPool[AsyncConnection]):
+    async def putconn(self, conn: AsyncConnection) -> None:
+        broken = conn.broken
+        await super().putconn(conn)
+        if broken:
+            await self.check()
+
+
+def open_pool(url: str, name: str, size: int, session: dict[str, str] | None = None) -> Pool:
+    return Pool(url, open=True, **_pool_options(name, size, session or {}))
+
+
+@cache
+def primary() -> Pool:
+    """This process's pool for writes, and for reads that take no slot."""
+    return open_pool(settings().database_url, "primary", 16)
+
+
+@cache
+def async_primary() -> AsyncPool:
+    """The API's pool for the short reads of its hot path. The app opens it."""
+    session = {"statement_timeout": "5s", "plan_cache_mode": "force_generic_plan"}
+    return AsyncPool(settings().database_url, open=False, **_pool_options("api", 8, session))

@@ -1,0 +1,13 @@
+-- name: create
+INSERT INTO jobs (id, brain_id, kind, token_id, idempotency_key, request_digest, payload, total, warnings)
+VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)
+ON CONFLICT (token_id, idempotency_key) WHERE idempotency_key IS NOT NULL DO NOTHING;
+
+-- name: by_key
+SELECT id, request_digest FROM jobs WHERE token_id = %s AND idempotency_key = %s;
+
+-- name: unfinished
+SELECT FROM jobs WHERE brain_id = %s AND kind = %s AND payload = %s AND finished_at IS NULL;
+
+-- name: cancel
+UPDATE jobs SET status = 'cancelled', finished_at = now() WHERE id = %s AND finished_at IS NULL;

@@ -1,0 +1,9 @@
+-- name: append
+INSERT INTO postings (brain_id, generation, block, term, entries)
+SELECT %s, %s, %s, term, entries FROM unnest(%b::text[], %b::bytea[]) AS added (term, entries)
+ON CONFLICT (brain_id, generation, term, block) DO UPDATE SET entries = postings.entries || excluded.entries;
+
+-- name: take
+DELETE FROM postings
+WHERE brain_id = %s AND generation = %s AND block = %s AND term = ANY(%b::text[])
+RETURNING term, entries;

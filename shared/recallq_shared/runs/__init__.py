@@ -1,0 +1,8 @@
+"""Recalls in flight, which live in Redis.
+
+A *job* is one caller's submit. A *run* is one execution of a plan, shared by every job that asked
+for the same thing; once it has succeeded it is also the cache entry. `run.lua` is the state machine.
+"""
+
+KEPT_SECONDS = 15 * 60
+"""How long a finished job can be read."""

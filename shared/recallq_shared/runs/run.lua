@@ -1,0 +1,223 @@
+-- The state machine of a run. Keys:
+--   rq:job:ID            hash: one caller's job
+--   rq:run:ID            hash: `state` (the table below), `plan`, `out:STAGE`, and then `result` and `carry`
+--   rq:due               unfinished runs, by when they must next be looked at
+--   rq:brain:B:jobs      unfinished jobs, by deadline: what admission counts
+--   rq:brain:B:waiting   runs that have not been released to the queues, oldest first
+--   rq:brain:B:active    runs that have
+--   rq:brain:B:runs      every run that is still kept, for erasure
+-- Times inside a run are milliseconds since `run.started`.
+local KEPT = 15 * 60 * 1000
+local LEASE = 6000
+local MAX_ATTEMPTS = 3
+-- A stage that is still unclaimed this long after its queue emptied went down with a worker.
+local RESEND_AFTER = 2000
+local ENDED = {succeeded = true, failed = true, skipped = true}
+local SPENT_ON = {queued = 'queue_wait', waiting_for_slot = 'slot_wait', running = 'run'}
+
+local function brain_key(run, name)
+  return 'rq:brain:' .. run.brain .. ':' .. name
+end
+
+local function load(id)
+  local state = redis.call('HGET', 'rq:run:' .. id, 'state')
+  return state and cjson.decode(state)
+end
+
+local function find(run, name)
+  for _, stage in ipairs(run.stages) do
+    if stage.name == name then return stage end
+  end
+end
+
+local function keep(run, milliseconds)
+  redis.call('PEXPIRE', 'rq:run:' .. run.id, whole(milliseconds))
+  redis.call('ZADD', brain_key(run, 'runs'), now + milliseconds, run.id)
+end
+
+local function cache_key(key)
+  return 'rq:cache:' .. (redis.call('GET', 'rq:cache') or 0) .. ':' .. key
+end
+
+local function held(stage)
+  return stage.status == 'running' or stage.status == 'waiting_for_slot'
+end
+
+-- The graph budget pays for all the time that any attempt of any graph stage has spent running.
+local function graph_left(run)
+  local left = run.graph_budget
+  for _, stage in ipairs(run.stages) do
+    if stage.queue == 'graph' then
+      left = left - stage.run - (stage.status == 'running' and now - run.started - stage.since or 0)
+    end
+  end
+  return left
+end
+
+-- An optional stage stops early enough to leave time for those after it.
+local function cutoff(run, stage)
+  if not stage.optional then return run.deadline end
+  return run.deadline - math.min(1000, 0.15 * run.deadline) * (stage.queue == 'graph' and 1 or 2)
+end
+
+local function move(run, stage, status)
+  local elapsed, counter = now - run.started, SPENT_ON[stage.status]
+  if counter then stage[counter] = stage[counter] + elapsed - stage.since end
+  stage.status, stage.since = status, elapsed
+end
+
+local function send(run, stage)
+  move(run, stage, 'queued')
+  stage.queued_at = stage.queued_at or stage.since
+  enqueue(stage.queue, run.id, cjson.encode({run.id, stage.name}))
+end
+
+local function end_job(id, status, problem)
+  local key = 'rq:job:' .. id
+  local job = redis.call('HMGET', key, 'status', 'brain', 'submitted', 'cached')
+  if job[1] or not job[2] then return end
+  redis.call('HSET', key, 'status', status, 'finished', now, 'error', problem and cjson.encode(problem) or '')
+  redis.call('PEXPIRE', key, KEPT)
+  redis.call('ZREM', 'rq:brain:' .. job[2] .. ':jobs', id)
+  observe_job(status, job[4] == '1', now - job[3])
+  if job[4] ~= '1' then redis.call('PUBLISH', 'rq:done', id) end
+end
+
+local function save(run, due)
+  redis.call('HSET', 'rq:run:' .. run.id, 'state', cjson.encode(run))
+  if due then redis.call('ZADD', 'rq:due', run.started + due, run.id) end
+end
+
+-- A brain has only a small window of runs on the queues, so a flood waits in its own brain's list.
+local function release(brain_run)
+  local waiting, active = brain_key(brain_run, 'waiting'), brain_key(brain_run, 'active')
+  local window = tonumber(redis.call('GET', 'rq:window') or 4) * brain_run.width
+  redis.call('ZREMRANGEBYSCORE', active, '-inf', now)
+  while redis.call('ZCARD', active) < window do
+    local id = redis.call('LPOP', waiting)
+    if not id then return end
+    local run = load(id)
+    if run and not run.status then
+      redis.call('ZADD', active, run.started + run.deadline, id)
+      run.released = true
+      for _, stage in ipairs(run.stages) do
+        if not stage.after then
+          -- The time in the brain's list was a wait for a worker too.
+          stage.status, stage.since, stage.queued_at = 'queued', 0, 0
+          send(run, stage)
+        end
+      end
+      save(run, math.min(run.deadline / 2, now - run.started + RESEND_AFTER))
+      redis.call('ZADD', 'rq:due', 'LT', run.started + run.next_deadline, id)
+    end
+  end
+end
+
+local function end_run(run, status, problem)
+  local key = 'rq:run:' .. run.id
+  run.status = status
+  for _, stage in ipairs(run.stages) do
+    if not ENDED[stage.status] then
+      move(run, stage, problem and problem.stage == stage.name and 'failed' or 'skipped')
+    end
+    observe_stage(stage)
+    redis.call('HDEL', key, 'out:' .. stage.name, 'paid:' .. stage.name)
+  end
+  for id in pairs(run.jobs) do end_job(id, status, problem) end
+  run.jobs = {}
+  save(run)
+  keep(run, KEPT)
+  if redis.call('GET', 'rq:shared:' .. run.key) == run.id then redis.call('DEL', 'rq:shared:' .. run.key) end
+  redis.call('ZREM', 'rq:due', run.id)
+  redis.call('ZREM', brain_key(run, 'active'), run.id)
+  if not run.released then redis.call('LREM', brain_key(run, 'waiting'), 1, run.id) end
+  release(run)
+end
+
+local function out_of_time(stage)
+  local doing = {
+    pending = 'waiting behind other recalls of this brain', queued = 'waiting for a worker',
+    waiting_for_slot = 'waiting for a read slot', running = 'still running',
+  }
+  return {
+    status = 504, code = 'deadline_exceeded', stage = stage.name,
+    detail = 'The deadline passed while the ' .. stage.name .. ' stage was ' .. doing[stage.status]
+      .. '. Try again, allow more time, or see whether the ' .. stage.queue .. ' queue needs more workers or slots.',
+  }
+end
+
+local function lose(run, stage, problem)
+  problem.stage = stage.name
+  if not stage.optional then return end_run(run, 'failed', problem) end
+  move(run, stage, 'failed')
+  stage.lost = problem.code
+end
+
+local function retry(run, stage, problem)
+  if stage.attempts >= MAX_ATTEMPTS then return lose(run, stage, problem) end
+  send(run, stage)
+end
+
+local function ready(run, stage)
+  for name in pairs(stage.after or {}) do
+    if not ENDED[find(run, name).status] then return false end
+  end
+  return run.released
+end
+
+local function expire_jobs(run)
+  local elapsed, late = now - run.started, nil
+  for _, stage in ipairs(run.stages) do
+    if not ENDED[stage.status] then late = late or stage end
+  end
+  run.next_deadline = run.deadline
+  for id, deadline in pairs(run.jobs) do
+    if deadline <= elapsed then
+      end_job(id, 'failed', out_of_time(late))
+      run.jobs[id] = nil
+    else
+      run.next_deadline = math.min(run.next_deadline, deadline)
+    end
+  end
+  if next(run.jobs) == nil then end_run(run, 'failed', out_of_time(late)) end
+end
+
+-- Do all that is due, save the run, and return the milliseconds until more will be.
+local function advance(run)
+  if not run.status then expire_jobs(run) end
+  local elapsed, due = now - run.started, run.next_deadline
+  for _, stage in ipairs(run.stages) do
+    if run.status then return 0 end
+    if stage.optional and not ENDED[stage.status] and elapsed >= cutoff(run, stage) then
+      lose(run, stage, out_of_time(stage))
+    elseif held(stage) and elapsed >= stage.lease then
+      retry(run, stage, {status = 503, code = 'worker_lost', detail = 'The ' .. stage.name .. ' stage lost its worker '
+        .. MAX_ATTEMPTS .. ' times and was set aside. See the logs of the ' .. stage.queue .. ' workers.'})
+    elseif stage.status == 'pending' and ready(run, stage) then
+      send(run, stage)
+    elseif stage.status == 'queued' and elapsed - stage.since >= RESEND_AFTER then
+      if redis.call('LLEN', stage.queue) == 0 then send(run, stage) else move(run, stage, 'queued') end
+    end
+    if held(stage) then due = math.min(due, stage.lease) end
+    if stage.status == 'queued' then due = math.min(due, stage.since + RESEND_AFTER) end
+    if stage.optional and not ENDED[stage.status] then due = math.min(due, cutoff(run, stage)) end
+  end
+  if run.status then return 0 end
+  save(run, due)
+  return due - elapsed
+end
+
+-- A job as the API shows it: its hash, its run's state, result and carry, and when to look again.
+local function report(id, with_result)
+  local key = 'rq:job:' .. id
+  local job = redis.call('HMGET', key, 'run', 'status')
+  if not job[1] then return false end
+  local wait = 0
+  if not job[2] then
+    local run = load(job[1])
+    if not run then return false end
+    wait = advance(run)
+  end
+  local fields = with_result and {'state', 'result', 'carry'} or {'state'}
+  return {redis.call('HGETALL', key), redis.call('HMGET', 'rq:run:' .. job[1], unpack(fields)), whole(wait), whole(now)}
+end

@@ -1,0 +1,42 @@
+"""The algebra of scopes: narrowing one by another, and who may change what."""
+
+from collections.abc import Iterable
+
+from recallq.wire.scope import Scope
+from recallq_shared.problems import ProblemError
+
+NamedScope = dict[str, str | list[str]]
+"""A scope as it is stored: only the dimensions that it names."""
+
+SINGLE = ("project", "user_id", "agent_id", "session_id", "environment")
+LISTS = ("repositories", "areas")
+
+
+def named(scope: Scope | None) -> NamedScope:
+    return {name: value for name in SINGLE + LISTS if (value := getattr(scope, name, None))}
+
+
+def _inside(value: str | list[str], bound: str | list[str]) -> bool:
+    return set(value) <= set(bound) if isinstance(bound, list) else value == bound
+
+
+def narrow(bound: NamedScope, asked: NamedScope, *, by: str = "token", field: str = "scope") -> NamedScope:
+    """What was asked for, held within a bound that the caller cannot widen."""
+    for name, value in asked.items():
+        if name in bound and not _inside(value, bound[name]):
+            detail = f"This {by} is held to another `{name}`. Leave `{name}` out, or use another {by}."
+            raise ProblemError(403, "scope_conflict", detail, field=f"{field}.{name}")
+    return bound | asked
+
+
+def carries(scope: NamedScope, pin: NamedScope) -> bool:
+    """Whether something is the pin's own, and so may be changed by its holder. What is shared is not."""
+    return all(name in scope and _inside(scope[name], bound) for name, bound in pin.items())
+
+
+def require(required: Iterable[str], scope: NamedScope, for_all: Iterable[str], field: str = "scope") -> None:
+    """Refuse a scope that leaves out a required dimension without saying so."""
+    for name in required:
+        if name not in scope and name not in for_all:
+            detail = f'This brain requires `scope.{name}`. Give it, or send "for_all": ["{name}"] if that is meant.'
+            raise ProblemError(422, "scope_required", detail, field=f"{field}.{name}")

@@ -1,0 +1,48 @@
+"""Configuration, from the environment."""
+
+from functools import cache
+from pathlib import Path
+
+from pydantic import Field, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="RECALLQ_", env_ignore_empty=True, use_attribute_docstrings=True)
+
+    database_url: str = Field(repr=False)
+    """The primary PostgreSQL."""
+    redis_url: str = Field(repr=False)
+    """Redis, as `redis://`, `rediss://` or `unix://`."""
+    admin_token: SecretStr | None = Field(default=None, min_length=16)
+    """The first fleet admin's token."""
+    lexical_database_url: str | None = Field(default=None, repr=False)
+    """A replica for the lexical channel."""
+    semantic_database_url: str | None = Field(default=None, repr=False)
+    """A replica for the semantic channel."""
+    graph_database_url: str | None = Field(default=None, repr=False)
+    """A replica for the graph channel."""
+    graph_budget_seconds: float = Field(default=15, gt=0)
+    """What all the graph work of one recall may take together."""
+    continuation_seconds: float = Field(default=900, gt=0)
+    """How long the continuation of a two-phase recall is good for."""
+    max_waiting_recalls: int = Field(default=128, ge=1)
+    """How many recalls of one brain may wait before the next gets 429."""
+    vector_index_from: int = Field(default=8000, ge=1)
+    """How many items a brain needs before its vectors get an approximate index."""
+    alive_file: Path | None = None
+    """A file that a worker touches every second, for a health check."""
+    log_level: str = "INFO"
+    """The least severe level that is logged."""
+
+    def replica_url(self, queue: str) -> str | None:
+        return {
+            "lexical": self.lexical_database_url,
+            "semantic": self.semantic_database_url,
+            "graph": self.graph_database_url,
+        }.get(queue)
+
+
+@cache
+def settings() -> Settings:
+    return Settings()  # type: ignore[call-arg]

@@ -1,0 +1,184 @@
+"""Accepting sources and appended messages, inside the caller's transaction."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal
+
+import msgspec
+from psycopg.rows import dict_row
+
+from recallq.wire.sources import Append, Labels, Message, Source
+from recallq_shared import scopes
+from recallq_shared.brains import Head, mark_moment
+from recallq_shared.database import Connection, named_queries
+from recallq_shared.problems import ProblemError, invalid, not_found
+from recallq_shared.scopes import NamedScope
+from recallq_shared.sources.versions import Turn, Version, draft, extended, store, turns_of
+
+SQL = named_queries(__file__)
+
+
+@dataclass(frozen=True, slots=True)
+class Writer:
+    pin: NamedScope
+    trusted: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Accepted:
+    source_id: int
+    version: int
+    outcome: Literal["created", "updated", "unchanged"]
+
+
+@dataclass(slots=True)
+class _Held:
+    """A source that this transaction has locked."""
+
+    id: int
+    user_id: str | None
+    retired: bool
+    expires_at: datetime | None
+    latest: Version | None
+
+    def follow_with(self, version: Version, *, appends: bool) -> Accepted:
+        """Number the version that comes next."""
+        latest, self.latest, self.retired = self.latest, version, False
+        version.source_id = self.id
+        version.version = latest.version + 1 if latest else 1
+        version.base = latest.base if latest and appends else version.version
+        return Accepted(self.id, version.version, "updated" if latest else "created")
+
+
+def accept_sources(connection: Connection, head: Head, writer: Writer, sources: Sequence[Source]) -> list[Accepted]:
+    """Store each source that is new or changed. One that is sent twice in a batch gets two versions."""
+    fields = [f"sources[{position}]." for position in range(len(sources))]
+    scoped = [_scope_of(source, head, writer, field) for source, field in zip(sources, fields, strict=True)]
+    keys = [source.id or secrets.token_hex(8) for source in sources]
+    rows = [(key, source.id is not None, scope) for key, source, scope in zip(keys, sources, scoped, strict=True)]
+    held = _hold(connection, head, rows)
+    accepted: list[Accepted] = []
+    versions: list[Version] = []
+    turns: list[Turn] = []
+    for source, field, scope, key in zip(sources, fields, scoped, keys, strict=True):
+        current = held[key]
+        _check_owner(current, scope, writer, f"{field}id")
+        current.expires_at = source.expires_at
+        latest, messages = current.latest, _numbered(source.messages or [], field)
+        empty = draft(source, scope, trusted=writer.trusted)
+        # A conversation that is sent again whole, with more at its end, is an append.
+        known = extended(empty, messages[: latest.messages if latest else 0])
+        appends = latest is not None and known.digest == latest.digest
+        added = messages[known.messages :]
+        if latest and appends and not added and not current.retired:
+            accepted.append(Accepted(current.id, latest.version, "unchanged"))
+            continue
+        version = extended(known, added)
+        accepted.append(current.follow_with(version, appends=appends and source.text is None))
+        versions.append(version)
+        turns += turns_of(version, added if appends else messages)
+    _store(connection, head, list(held.values()), versions, turns)
+    return accepted
+
+
+def accept_messages(connection: Connection, head: Head, writer: Writer, key: str, append: Append) -> Accepted:
+    """Add those of the messages that the conversation does not have."""
+    scope = _scope_of(append, head, writer, "")
+    current = _hold(connection, head, [(key, True, scope)])[key]
+    _check_owner(current, scope, writer, "id")
+    latest = current.latest
+    if latest and latest.text is not None:
+        raise ProblemError(409, "not_a_conversation", "This source is a document. Append to another ID.", field="id")
+    if latest and not scopes.carries(latest.scope, scopes.named(append.scope)):
+        raise _taken("scope")
+    current.expires_at = append.expires_at or current.expires_at
+    added = _not_yet_held(connection, latest, append.messages)
+    if latest and not added and not current.retired:
+        _store(connection, head, [current], [], [])
+        return Accepted(current.id, latest.version, "unchanged")
+    version = extended(latest or draft(append, scope, trusted=writer.trusted), added)
+    version.trusted = writer.trusted
+    accepted = current.follow_with(version, appends=True)
+    turns = turns_of(version, added)
+    # A message is dated by its arrival, unless it or this call says when it was.
+    said_at = append.occurred_at or datetime.now(UTC)
+    for turn in turns:
+        turn.occurred_at = turn.occurred_at or said_at
+    _store(connection, head, [current], [version], turns)
+    return accepted
+
+
+def attach(connection: Connection, job_id: str, accepted: Sequence[Accepted], first_position: int = 0) -> None:
+    """Make these versions a job's work, and its result."""
+    columns = [[a.source_id for a in accepted], [a.version for a in accepted], [a.outcome for a in accepted]]
+    connection.execute(SQL["attach"], [job_id, first_position, *columns])
+
+
+def _scope_of(labels: Labels, head: Head, writer: Writer, field: str) -> NamedScope:
+    if labels.expires_at and labels.expires_at <= head.now:
+        raise invalid(f"{field}expires_at", "has already passed")
+    scope = scopes.narrow(writer.pin, scopes.named(labels.scope), field=f"{field}scope")
+    scopes.require(head.require_scope, scope, labels.for_all, f"{field}scope")
+    return scope
+
+
+def _numbered(messages: list[Message], field: str) -> list[Message]:
+    """A message with no ID takes its place in the conversation, from 1, so that sending it again changes nothing."""
+    numbered = [m if m.id else m.model_copy(update={"id": str(place)}) for place, m in enumerate(messages, start=1)]
+    if len({message.id for message in numbered}) < len(numbered):
+        raise invalid(f"{field}messages", "has one with no ID, whose number another has as its ID; give each an ID")
+    return numbered
+
+
+def _not_yet_held(connection: Connection, latest: Version | None, messages: list[Message]) -> list[Message]:
+    named = [m if m.id else m.model_copy(update={"id": secrets.token_hex(6)}) for m in messages]
+    if latest is None:
+        return named
+    held = connection.execute(SQL["messages_held"], [latest.source_id, latest.base, [m.id for m in named]])
+    texts: dict[str | None, str | None] = dict(held)
+    for position, message in enumerate(named):
+        if texts.get(message.id, message.text) != message.text:
+            detail = "The conversation has another text under this message ID. Use a new ID, or send it again whole."
+            raise ProblemError(409, "message_conflict", detail, field=f"messages[{position}].id")
+    return [message for message in named if message.id not in texts]
+
+
+def _hold(connection: Connection, head: Head, rows: list[tuple[str, bool, NamedScope]]) -> dict[str, _Held]:
+    """Lock the sources with these keys, making those that are missing. Always in key order, against deadlock."""
+    first = {key: (is_named, scope.get("user_id")) for key, is_named, scope in reversed(rows)}
+    keys = list(first)
+    if not connection.execute(SQL["brain_stands"], [head.id]).rowcount:
+        raise not_found("brain")
+    connection.execute(SQL["create"], [head.id, keys, [first[k][0] for k in keys], [first[k][1] for k in keys]])
+    sources = connection.execute(SQL["lock"], [head.id, keys]).fetchall()
+    if len(sources) < len(keys) or any(expires_at and expires_at <= head.now for *_, expires_at in sources):
+        detail = "A source with one of these IDs is being erased at this moment. Send the request again."
+        raise ProblemError(503, "being_erased", detail, retry_after=1)
+    with connection.cursor(row_factory=dict_row) as cursor:
+        found = cursor.execute(SQL["latest"], [[source[1] for source in sources]])
+        latest = {row["source_id"]: msgspec.convert(row, Version) for row in found}
+    return {key: _Held(pk, user, retired, expires, latest.get(pk)) for key, pk, user, retired, expires in sources}
+
+
+def _taken(field: str) -> ProblemError:
+    detail = "This ID belongs to a source with another scope. Use another ID, or the scope that it was written with."
+    return ProblemError(409, "source_scope_conflict", detail, field=field)
+
+
+def _check_owner(current: _Held, scope: NamedScope, writer: Writer, field: str) -> None:
+    if current.user_id != scope.get("user_id"):
+        raise _taken(field)
+    if current.latest and not scopes.carries(current.latest.scope, writer.pin):
+        raise _taken(field)
+
+
+def _store(connection: Connection, head: Head, held: list[_Held], versions: list[Version], turns: list[Turn]) -> None:
+    if versions:
+        store(connection, versions, turns)
+    numbers = [source.latest.version if source.latest else 0 for source in held]
+    expiries = [source.expires_at for source in held]
+    connection.execute(SQL["advance"], [[source.id for source in held], numbers, expiries])
+    for moment in sorted({moment for moment in expiries if moment}):
+        mark_moment(connection, head.id, moment)

@@ -1,0 +1,31 @@
+"""One real stack serves most tests, each of which works in a brain of its own."""
+
+import pytest
+
+from tests.service import Service
+from tests.stack import Servers, Stack
+
+
+@pytest.fixture(scope="session")
+def servers():
+    with Servers() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def stack(servers):
+    """Shared, so leave it as you found it. A test that stops a process or pauses a queue starts its own `Stack`."""
+    with Stack(servers=servers) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def service(stack):
+    """The shared stack, as its fleet admin."""
+    with Service(stack.url, stack.token) as admin:
+        yield admin
+
+
+@pytest.fixture
+def brain(service):
+    return service.new_brain()

@@ -1,0 +1,79 @@
+"""Taking one step of whichever durable job's turn it is."""
+
+import logging
+import time
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+import psycopg
+from psycopg.rows import class_row
+from psycopg.types.json import Jsonb
+
+from recallq_shared import durable, logs
+from recallq_shared.database import named_queries, primary
+from recallq_shared.durable import Finished, More, Step
+from recallq_shared.problems import ProblemError
+from recallq_workers.background.handlers import HANDLERS
+
+if TYPE_CHECKING:
+    from recallq_workers.housekeeping import Housekeeping
+
+log = logging.getLogger(__name__)
+SQL = named_queries(__file__)
+LEASE_SECONDS = 8
+MAX_ATTEMPTS = 6
+
+
+def take_step(housekeeping: "Housekeeping") -> None:
+    try:
+        with primary().connection() as connection, connection.cursor(row_factory=class_row(Step)) as cursor:
+            step = cursor.execute(SQL["claim"], {"seconds": LEASE_SECONDS, "kinds": list(HANDLERS)}).fetchone()
+        if step is None:
+            return
+        logs.job_id.set(step.job_id)
+        started = time.monotonic()
+        with housekeeping.renewing(lambda: _record("renew", step, seconds=LEASE_SECONDS)):
+            outcome = _attempt(step)
+        _settle(step, outcome, 1000 * (time.monotonic() - started))
+    except psycopg.OperationalError:
+        log.warning("the database is unavailable; the step will be taken again when its lease lapses")
+    else:
+        durable.wake()
+
+
+def _attempt(step: Step) -> More | Finished | ProblemError:
+    if step.attempts > MAX_ATTEMPTS:
+        detail = f"Its worker died in each of {MAX_ATTEMPTS} tries, so it was set aside. Mend the cause, and retry it."
+        return ProblemError(500, "worker_lost", detail)
+    try:
+        outcome: More | Finished = resolve_name(HANDLERS[step.kind])(step)
+    except ProblemError as problem:
+        return problem
+    except Exception as error:
+        log.exception("a step failed", extra={"kind": step.kind})
+        detail = f"It failed with {type(error).__name__}. The worker's log has the place, under this job's ID."
+        return ProblemError(500, "job_failed", detail)
+    return outcome
+
+
+def _settle(step: Step, outcome: More | Finished | ProblemError, run_ms: float) -> None:
+    if isinstance(outcome, More):
+        payload = None if outcome.payload is None else Jsonb(outcome.payload)
+        progress = {"done": outcome.done, "total": outcome.total, "payload": payload}
+        _record("continue", step, run_ms=run_ms, seconds=outcome.after_seconds, **progress)
+    elif isinstance(outcome, Finished):
+        _record("succeed", step, run_ms=run_ms, result=Jsonb(outcome.result))
+        durable.announce(step.job_id)
+    elif outcome.status >= 500 and step.attempts < MAX_ATTEMPTS:
+        _record("back_off", step, run_ms=run_ms, seconds=outcome.retry_after or 2 ** (step.attempts - 1))
+    else:
+        log.error("a job failed for good", extra={"kind": step.kind, "code": outcome.code})
+        _record("fail", step, run_ms=run_ms, error=Jsonb(outcome.document()))
+        durable.announce(step.job_id)
+
+
+def _record(event: str, step: Step, **params: Any) -> None:
+    """Only the holder of the lease is heard, and a step is recorded once."""
+    query = f"UPDATE jobs SET {SQL[event]} WHERE id = %(id)s AND lease = %(lease)s AND finished_at IS NULL"
+    with primary().connection() as connection:
+        connection.execute(query, params | {"id": step.job_id, "lease": step.lease})

@@ -1,0 +1,20 @@
+-- name: newest
+SELECT i.id FROM items i
+WHERE {eligible}
+ORDER BY i.kind = 'claim' DESC, coalesce(i.occurred_at, i.created_at) DESC, i.source_key, i.position DESC
+LIMIT %(limit)s;
+
+-- name: source
+SELECT i.id FROM items i
+WHERE i.source_id = (SELECT id FROM sources WHERE brain_id = %(brain)s AND key = %(key)s) AND {eligible}
+ORDER BY i.to_epoch DESC, i.position;
+
+-- name: claim
+SELECT i.id FROM items i
+WHERE i.kind = 'claim' AND i.source_key = %(key)s AND {eligible}
+ORDER BY i.from_epoch DESC;
+
+-- name: code
+SELECT i.id FROM items i
+WHERE i.snapshot_id = ANY(%(snapshots)s::bigint[]) AND %(key)s IN (i.key, i.source_key, i.title) AND {eligible}
+ORDER BY i.source_key, i.position;

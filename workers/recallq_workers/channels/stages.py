@@ -1,0 +1,50 @@
+"""Each channel as a stage of a recall."""
+
+import msgspec
+import numpy as np
+
+from recallq_shared.models import model_named
+from recallq_shared.problems import ProblemError
+from recallq_workers import embedding
+from recallq_workers.assignment import Assignment, Looked, Output
+from recallq_workers.channels import knowledge, lexical, lookup, semantic
+from recallq_workers.corpus import Vector
+
+
+def lexical_stage(assignment: Assignment) -> Output:
+    plan, question = assignment.plan, assignment.question(assignment.query)
+    searches = bool(plan.queries and question.channels & {"exact", "lexical"})
+    with assignment.corpus() as corpus:
+        matches = lexical.search(corpus, question) if searches else None
+        looked = Looked(matches, lookup.pinned(corpus, plan, matches))
+    return Output(msgspec.msgpack.encode(looked))
+
+
+def semantic_stage(assignment: Assignment) -> Output:
+    question = assignment.question(assignment.query)
+    # Before the slot: waiting for a model is no work for the database.
+    vector = _embed(assignment, question.text)
+    with assignment.corpus() as corpus:
+        return Output(msgspec.msgpack.encode(semantic.search(corpus, question, vector)))
+
+
+def graph_stage(assignment: Assignment) -> Output:
+    question, found = assignment.question(assignment.query), assignment.found(assignment.query)
+    with assignment.corpus() as corpus:
+        return Output(msgspec.msgpack.encode(knowledge.discover(corpus, question, found)))
+
+
+def _embed(assignment: Assignment, text: str) -> Vector:
+    lease, space = assignment.lease, assignment.plan.space
+    if not model_named(space.model).paid:
+        return embedding.embed_query(space, text, lease.seconds_left())
+    bought = lease.mark_payment()
+    if bought is None:
+        bought = embedding.embed_query(space, text, lease.seconds_left()).tobytes()
+        lease.keep_purchase(bought)
+    if not bought:
+        detail = (
+            "The call to the embedding service was cut short, and is never paid for twice. Submit the recall again."
+        )
+        raise ProblemError(503, "embedding_interrupted", detail)
+    return np.frombuffer(bought, dtype=np.float32)

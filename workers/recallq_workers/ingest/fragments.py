@@ -1,0 +1,75 @@
+"""From a stored version to the rows of its fragments."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+from recallq_shared.changes import NewItem, item_key
+from recallq_shared.sources.versions import Turn, Version, digest_of, labels_digest
+from recallq_workers.ingest.cutting import cut
+from recallq_workers.ingest.describe import place_relations
+from recallq_workers.ingest.passages import Cut
+
+Place = dict[str, Any]
+"""The page, slide or sheet."""
+
+
+def fragments_of(key: str, version: Version, turns: Sequence[Turn], *, named: bool, first: int = 0) -> list[NewItem]:
+    """Those of a document, or of these messages. In an append, `first` fragments come before them."""
+    cuts: list[tuple[Cut, Place, Turn | None]] = [(c, place, None) for c, place in _cut_document(version)]
+    cuts += [(c, {}, turn) for turn in turns for c in cut(turn.text)]
+    relations = [(subject, relation, to) for subject, relation, to in version.relations if not first]
+    placed = place_relations([c.text for c, _, _ in cuts], relations) if relations and cuts else [()] * len(cuts)
+    labels, lineage = labels_digest(version), _lineage(key, version, named=named)
+    items = []
+    for position, ((c, place, turn), evidenced) in enumerate(zip(cuts, placed, strict=True), start=first):
+        recorded = {"aliases": version.aliases if position == 0 else (), "relations": evidenced}
+        item = NewItem(
+            kind="fragment",
+            key=item_key(key, version.version, turn and turn.id, c.bytes),
+            source_key=key,
+            source_id=version.source_id,
+            version=version.version,
+            position=position,
+            text=c.text,
+            span=[*c.bytes, *c.lines],
+            title=version.title,
+            heading=c.heading,
+            message_id=turn.id if turn else None,
+            speaker=turn.speaker if turn else None,
+            occurred_at=(turn.occurred_at if turn else None) or version.occurred_at,
+            scope=version.scope,
+            collection=version.collection,
+            trusted=turn.trusted if turn else version.trusted,
+            lineage=lineage,
+            attribution=place or None,
+            recorded={name: value for name, value in recorded.items() if value} or None,
+        )
+        told = (item.message_id, item.speaker, item.occurred_at, item.trusted, item.attribution, item.recorded)
+        item.signature = digest_of(labels, position, item.span, item.heading, item.text, told)
+        items.append(item)
+    return items
+
+
+def _lineage(key: str, version: Version, *, named: bool) -> list[str]:
+    if not named and not version.origin:
+        return []
+    # An origin may be another source's ID, so the two share a namespace.
+    names = [item_key(name) for name in (key, version.origin) if name]
+    return [*names, version.text_digest[:8].hex()]
+
+
+def _cut_document(version: Version) -> Iterator[tuple[Cut, Place]]:
+    """Each location is cut by itself, so that no fragment lies on two pages."""
+    text = (version.text or "").encode()
+    places: dict[int, Place] = {0: {}}
+    places |= {at["start"]: {k: v for k, v in at.items() if k != "start"} for at in version.locations}
+    lines_before, heading = 0, None
+    for start, end in pairwise([*places, len(text)]):
+        for c in cut(text[start:end].decode()):
+            # A section runs on over a page break, but not from one slide or sheet to the next.
+            heading = c.heading or (heading if "page" in places[start] else None)
+            spans = (c.bytes[0] + start, c.bytes[1] + start), (c.lines[0] + lines_before, c.lines[1] + lines_before)
+            yield replace(c, bytes=spans[0], lines=spans[1], heading=heading), places[start]
+        lines_before += text.count(b"\n", start, end)

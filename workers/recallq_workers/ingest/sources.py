@@ -1,0 +1,102 @@
+"""The ingest job: publishing the versions that a write stored, a few at a time."""
+
+from dataclasses import dataclass
+
+import msgspec
+from psycopg.rows import dict_row
+
+from recallq_shared.brains import read_head
+from recallq_shared.changes import NEVER, NewItem
+from recallq_shared.database import Connection, named_queries, one, primary
+from recallq_shared.durable import Finished, More, Step
+from recallq_shared.sources.versions import Turn, Version
+from recallq_workers.ingest.fragments import fragments_of
+from recallq_workers.ingest.indexing import StaleError, prepare, publishing
+
+SQL = named_queries(__file__)
+STEP_BYTES = 256 * 1024
+STEP_SOURCES = 500
+"""A step takes a few seconds at most, unless one source alone is larger."""
+
+
+@dataclass(frozen=True, slots=True)
+class Due:
+    position: int
+    source_id: int
+    version: int
+    key: str
+    named: bool
+    settled: int
+    erasures: int
+    visible: int | None
+    size: int
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """How a source's items change."""
+
+    added: list[NewItem]
+    closed: list[int]
+
+
+def publish_sources(step: Step) -> More | Finished:
+    with primary().connection() as connection:
+        # After a failure, one source at a time: those before the one at fault still go in.
+        limit = STEP_SOURCES if step.attempts == 1 else 1
+        waiting = [Due(*row) for row in connection.execute(SQL["due"], [step.job_id, step.done, limit + 1])]
+        taken = _first_few(waiting[:limit])
+        try:
+            if taken:
+                _publish(connection, step.brain_id, list({due.source_id: due for due in taken}.values()))
+        except StaleError:
+            return More(step.done, step.total)
+    return More(waiting[len(taken)].position, step.total) if len(taken) < len(waiting) else Finished()
+
+
+def _first_few(waiting: list[Due]) -> list[Due]:
+    size = 0
+    for count, due in enumerate(waiting):
+        size += due.size
+        if count and size > STEP_BYTES:
+            return waiting[:count]
+    return waiting
+
+
+def _publish(connection: Connection, brain_id: int, dues: list[Due]) -> None:
+    head = read_head(connection, brain_id)
+    ids, numbers = [due.source_id for due in dues], [due.version for due in dues]
+    with connection.cursor(row_factory=dict_row) as cursor:
+        versions = {
+            row["source_id"]: msgspec.convert(row, Version) for row in cursor.execute(SQL["versions"], [ids, numbers])
+        }
+    if len(versions) < len(dues):
+        raise StaleError
+    revisions = [_revise(connection, due, versions[due.source_id]) for due in dues]
+    prepared = prepare(connection, head, [item for revision in revisions for item in revision.added])
+    with publishing(connection, prepared) as change:
+        # An erasure, a retirement or a later version may have come first.
+        if set(connection.execute(SQL["lock"], [ids])) != {(due.source_id, due.settled, due.erasures) for due in dues}:
+            raise StaleError
+        change.close([item for revision in revisions for item in revision.closed])
+        change.add(prepared.entries)
+        connection.execute(SQL["settle"], {"ids": ids, "numbers": numbers, "epoch": change.epoch})
+
+
+def _revise(connection: Connection, due: Due, version: Version) -> Revision:
+    if due.visible is not None and due.visible >= version.base:
+        first = one(connection.execute(SQL["next_position"], [due.source_id, NEVER]))[0]
+        turns = _turns(connection, version, after=due.visible)
+        return Revision(fragments_of(due.key, version, turns, named=due.named, first=first), [])
+    turns = _turns(connection, version, after=0) if version.text is None else []
+    fragments = fragments_of(due.key, version, turns, named=due.named)
+    current: dict[bytes | None, int] = (
+        dict(connection.execute(SQL["current"], [due.source_id, NEVER])) if due.visible else {}
+    )
+    added = [item for item in fragments if current.pop(item.signature, None) is None]
+    return Revision(added, list(current.values()))
+
+
+def _turns(connection: Connection, version: Version, *, after: int) -> list[Turn]:
+    params = {"source": version.source_id, "base": version.base, "after": after, "count": version.messages}
+    return [Turn(*row) for row in connection.execute(SQL["turns"], params)]

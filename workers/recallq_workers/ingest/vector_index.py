@@ -1,0 +1,41 @@
+"""Giving a large space its approximate index, while it goes on serving."""
+
+import psycopg
+
+from recallq_shared.brains import read_head
+from recallq_shared.database import one, primary
+from recallq_shared.durable import Finished, More, Step
+from recallq_shared.settings import settings
+
+_LOCK = 0x686E_7377
+_GRAPH_BYTES_EACH = 900
+_MAX_MEMORY_MB = 2048
+
+
+def index_name(space_id: int) -> str:
+    return f"vectors_of_space_{space_id}"
+
+
+def build_index(step: Step) -> More | Finished:
+    with primary().connection() as connection:
+        head = read_head(connection, step.brain_id)
+        query = "SELECT id, dimension FROM spaces WHERE id = %s AND NOT indexed"
+        space = connection.execute(query, [step.payload["space"]]).fetchone()
+    if space is None:
+        return Finished()
+    space_id, dimension = space
+    name = index_name(space_id)
+    with psycopg.connect(settings().database_url, autocommit=True) as own:
+        # Two concurrent builds on one table would deadlock.
+        if not one(own.execute("SELECT pg_try_advisory_lock(%s)", [_LOCK]))[0]:
+            return More(0, 1, after_seconds=2)
+        # A graph that outgrows this memory is built on disk, many times slower.
+        megabytes = min(64 + head.last_item * (2 * dimension + _GRAPH_BYTES_EACH) // 2**20, _MAX_MEMORY_MB)
+        own.execute(f"SET maintenance_work_mem = '{megabytes}MB'")
+        own.execute(f"DROP INDEX CONCURRENTLY IF EXISTS {name}")
+        own.execute(
+            f"CREATE INDEX CONCURRENTLY {name} ON vectors USING hnsw ((embedding::halfvec({dimension})) halfvec_ip_ops)"
+            f" WHERE space_id = {space_id}"
+        )
+        own.execute("UPDATE spaces SET indexed = true WHERE id = %s", [space_id])
+    return Finished()

@@ -1,0 +1,62 @@
+"""Packing items into a budget, to the byte."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from recallq.wire.results import INSTRUCTION
+
+Shown = dict[str, Any]
+"""An item as it goes on the wire."""
+
+compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+def encoded(value: object) -> bytes:
+    return compact(value).encode()
+
+
+@dataclass(slots=True)
+class Packed:
+    opening: bytes
+    items: dict[int, bytes] = field(default_factory=dict)
+    passed_over: list[int] = field(default_factory=list)
+
+    @property
+    def context(self) -> bytes:
+        return self.opening + b",".join(self.items.values()) + b"]}"
+
+
+def pack(
+    lanes: Sequence[Sequence[int]],
+    show: Callable[[int, int], Shown],
+    shorten: Callable[[int, int, int], Shown | None],
+    *,
+    mode: str,
+    limit: int,
+    budget: int,
+) -> Packed:
+    """Take up to `limit` items from each lane, in turns, passing over those that do not fit.
+
+    `show(lane, item)` gives an item whole, and `shorten(lane, item, room)` gives it in at most `room` bytes.
+    """
+    packed = Packed(encoded({"instruction": INSTRUCTION, "mode": mode, "items": []})[:-2])
+    whole = room = budget - len(packed.context)
+    waiting = [iter(lane) for lane in lanes]
+    for _ in range(limit):
+        for lane, candidates in enumerate(waiting):
+            for item in candidates:
+                if item in packed.items or item in packed.passed_over:
+                    continue
+                body = encoded(show(lane, item))
+                is_best = item == lanes[lane][0]
+                if is_best and len(body) > whole and (cut := shorten(lane, item, room // (len(lanes) - lane))):
+                    body = encoded(cut)
+                if len(body) > room:
+                    packed.passed_over.append(item)
+                    continue
+                packed.items[item] = body
+                room -= len(body) + len(b",")
+                break
+    return packed

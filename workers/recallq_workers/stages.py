@@ -1,0 +1,59 @@
+"""Running one stage of a recall: claim it, do its work, and report how that ended."""
+
+import logging
+from collections.abc import Callable
+
+import psycopg
+import redis
+
+from recallq_shared import logs
+from recallq_shared.problems import ProblemError
+from recallq_shared.runs.leases import Lease, LeaseLostError, OverrunError
+from recallq_workers.assignment import Assignment, Output
+from recallq_workers.channels.stages import graph_stage, lexical_stage, semantic_stage
+from recallq_workers.housekeeping import Housekeeping
+from recallq_workers.merge.merger import merge_stage
+
+log = logging.getLogger(__name__)
+
+STAGES: dict[str, Callable[[Assignment], Output]] = {
+    "lexical": lexical_stage,
+    "semantic": semantic_stage,
+    "graph": graph_stage,
+    "merge": merge_stage,
+}
+
+
+def run_stage(housekeeping: Housekeeping, queue: str, run: str, stage: str) -> None:
+    try:
+        if lease := Lease.claim(run, stage, queue, housekeeping.name):
+            logs.job_id.set(lease.job)
+            assignment = Assignment(lease, housekeeping)
+            with housekeeping.renewing(assignment.renew):
+                _carry_out(assignment, lease)
+    except redis.RedisError:
+        log.warning("Redis is unavailable; the stage will be sent again if its run survives", extra={"stage": stage})
+
+
+def _carry_out(assignment: Assignment, lease: Lease) -> None:
+    try:
+        output = STAGES[assignment.work](assignment)
+        lease.seconds_left()
+    except LeaseLostError:
+        return
+    except OverrunError:
+        lease.overrun()
+    except ProblemError as problem:
+        lease.fail(problem)
+    except (psycopg.OperationalError, psycopg.errors.SerializationFailure):
+        log.warning("the database failed a stage", exc_info=True, extra={"stage": lease.stage})
+        detail = f"The {lease.stage} stage could not read the database. Try again shortly."
+        lease.fail(ProblemError(503, "database_unavailable", detail), retry=True)
+    except redis.RedisError:
+        raise
+    except Exception:
+        log.exception("a stage failed", extra={"stage": lease.stage})
+        detail = f"The {lease.stage} stage failed. Its worker's log has the cause, under the job ID {lease.job}."
+        lease.fail(ProblemError(500, "stage_failed", detail))
+    else:
+        lease.succeed(output.body, output.carry, output.cache_until)

@@ -1,0 +1,75 @@
+"""The corpus of one recall, read from PostgreSQL."""
+
+from collections.abc import Collection, Mapping
+from functools import cached_property
+from typing import Any
+
+import msgspec
+
+from recallq_shared.database import named_queries
+from recallq_shared.plans import Plan
+from recallq_workers.corpus import Item, Mention, Postings, Vector
+from recallq_workers.stored import vectors
+from recallq_workers.stored.masks import Mask, eligibility_mask, statistics_mask
+from recallq_workers.stored.reader import Reader
+from recallq_workers.stored.terms import read_postings
+
+SQL = named_queries(__file__)
+_decode_description = msgspec.msgpack.Decoder(tuple[dict[str, int], tuple[Mention, ...]]).decode
+
+
+class StoredCorpus:
+    def __init__(self, reader: Reader, plan: Plan) -> None:
+        self.reader, self.plan = reader, plan
+        self._read: dict[int, Item] = {}
+
+    @cached_property
+    def _statistics(self) -> Mask:
+        return statistics_mask(self.reader, self.plan.view, self.plan.generation)
+
+    @cached_property
+    def _visible(self) -> Mask:
+        mask = eligibility_mask(self.reader, self.plan.view)
+        return mask.without(self.plan.view, self.plan.prior.items) if self.plan.prior.items else mask
+
+    @property
+    def size(self) -> int:
+        return self._statistics.count
+
+    @property
+    def mean_length(self) -> float:
+        return self._statistics.total_length / self.size if self.size else 1.0
+
+    def postings(self, terms: Collection[str]) -> Mapping[str, Postings]:
+        return read_postings(self.reader, self.plan, terms, self._statistics, self._visible)
+
+    def eligible(self, ids: Collection[int]) -> set[int]:
+        return set(self._visible.keep(ids))
+
+    def items(self, ids: Collection[int]) -> Mapping[int, Item]:
+        wanted = self._visible.keep(ids)
+        if unread := [item for item in wanted if item not in self._read]:
+            for *columns, lineage, description in self._rows("items", unread, generation=self.plan.generation):
+                columns += (tuple(lineage), *_decode_description(description))
+                self._read[columns[0]] = Item(*columns)
+        return {item: self._read[item] for item in wanted if item in self._read}
+
+    def nearest(self, vector: Vector, limit: int) -> list[tuple[int, float]]:
+        return vectors.nearest(self.reader, self.plan, self._visible, vector, limit)
+
+    def similarities(self, vector: Vector, ids: Collection[int]) -> Mapping[int, float]:
+        scored = vectors.score(self.reader, self.plan, vector, self._visible.keep(ids), len(ids))
+        return {item: cosine for item, cosine, _ in scored}
+
+    def beside(self, ids: Collection[int], reach: int) -> Mapping[int, Mapping[int, int]]:
+        around: dict[int, dict[int, int]] = {item: {} for item in self._visible.keep(ids)}
+        rows = self._rows("beside", list(around), reach=reach, epoch=self.plan.view.epoch)
+        visible = self.eligible([other for _, _, other in rows])
+        for item, offset, other in rows:
+            if other in visible:
+                around[item][offset] = other
+        return around
+
+    def _rows(self, name: str, ids: list[int], **params: int) -> list[Any]:
+        asked = {"brain": self.plan.view.brain, "ids": vectors.id_array(ids), **params}
+        return self.reader.rows(SQL[name], asked) if ids else []

@@ -1,0 +1,15 @@
+-- name: all
+SELECT string_agg(int4send(i.id) || int2send(i.length), ''), NULL::bytea FROM items i WHERE {0};
+
+-- name: changed
+WITH touched AS MATERIALIZED (
+    SELECT DISTINCT unnest(e.touched) AS id FROM epochs e
+    WHERE e.brain_id = %(brain)s AND e.epoch > %(since)s AND e.epoch <= %(until)s
+), asked AS MATERIALIZED (
+    SELECT id FROM touched UNION SELECT generate_series(%(first_new)s, %(last_item)s)
+)
+SELECT (
+    SELECT string_agg(int4send(i.id) || int2send(i.length), '')
+    FROM asked, LATERAL (SELECT * FROM items WHERE brain_id = %(brain)s AND id = asked.id OFFSET 0) i
+    WHERE {0}
+), (SELECT string_agg(int4send(id), '') FROM touched);

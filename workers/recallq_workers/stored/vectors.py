@@ -1,0 +1,53 @@
+"""Nearest neighbours in pgvector, among the eligible items only."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from recallq_shared.database import named_queries
+from recallq_shared.plans import Plan
+from recallq_workers.corpus import Vector
+from recallq_workers.embedding.halfvec import HalfVec
+from recallq_workers.stored.masks import Mask
+from recallq_workers.stored.reader import Reader
+
+SQL = named_queries(__file__)
+SCAN_ADVANTAGE = 4
+"""Scoring one item by its ID costs about this many rows of a space's scan, and a row from its index this many items."""
+OVERSAMPLING = 1.3
+
+Scored = tuple[int, float, str]
+"""An item's ID, its cosine and its key."""
+
+
+def nearest(reader: Reader, plan: Plan, visible: Mask, vector: Vector, limit: int) -> list[tuple[int, float]]:
+    """Rank the whole space and drop the ineligible, unless so few are eligible that scoring just those is cheaper."""
+    if not visible.count:
+        return []
+    space, stored = plan.space, plan.view.last_item
+    wanted = limit if visible.count == stored else math.ceil(limit * OVERSAMPLING * stored / visible.count)
+    query = SQL["nearest"].format(space=space.id, dimension=space.dimension)
+    while visible.count > (SCAN_ADVANTAGE * wanted if space.indexed else max(wanted, stored / SCAN_ADVANTAGE)):
+        rows = reader.rows(query, {"brain": plan.view.brain, "vector": HalfVec(vector), "limit": wanted})
+        kept = set(visible.keep([row[0] for row in rows]))
+        if len(kept) >= limit:
+            return _best([row for row in rows if row[0] in kept], limit)
+        wanted *= 4
+    return _best(score(reader, plan, vector, np.flatnonzero(visible.lengths).tolist(), limit), limit)
+
+
+def score(reader: Reader, plan: Plan, vector: Vector, ids: Sequence[int], limit: int) -> list[Scored]:
+    params = {"brain": plan.view.brain, "space": plan.space.id, "vector": HalfVec(vector), "limit": limit}
+    rows = reader.rows(SQL["score"], params | {"ids": id_array(ids)}) if ids else []
+    # A purge may take a vector from under a recall, whose result is then never delivered.
+    return [row for row in rows if row[1] is not None]
+
+
+def id_array(ids: Sequence[int]) -> str:
+    """As an array literal, which is several times quicker to make than psycopg's adaptation of a list."""
+    return "{" + ",".join(map(str, ids)) + "}"
+
+
+def _best(rows: list[Scored], limit: int) -> list[tuple[int, float]]:
+    return [(item, cosine) for item, cosine, _ in sorted(rows, key=lambda row: (-row[1], row[2]))[:limit]]

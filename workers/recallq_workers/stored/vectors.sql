@@ -1,0 +1,17 @@
+-- name: nearest
+-- The space and its dimension are literals, as in the definition of its partial index.
+SELECT i.id, -v.distance, i.key
+FROM (
+    SELECT digest, embedding::halfvec({dimension}) <#> %(vector)b::halfvec AS distance
+    FROM vectors WHERE space_id = {space} ORDER BY distance LIMIT %(limit)s::integer
+) v,
+LATERAL (SELECT id, key FROM items WHERE digest = v.digest AND brain_id + 0 = %(brain)s OFFSET 0) i;
+
+-- name: score
+SELECT i.id, (
+    SELECT -(v.embedding <#> %(vector)b::halfvec) FROM vectors v WHERE v.space_id = %(space)s AND v.digest = i.digest
+) AS cosine, i.key
+FROM items i
+WHERE i.brain_id = %(brain)s AND i.id = ANY(%(ids)s::integer[])
+ORDER BY cosine DESC NULLS LAST, i.key COLLATE "C"
+LIMIT %(limit)s::integer;
