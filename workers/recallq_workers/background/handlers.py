@@ -3,6 +3,14 @@
 HANDLERS = {
     "ingest": "recallq_workers.ingest.sources:publish_sources",
     "index_vectors": "recallq_workers.ingest.vector_index:build_index",
+    "files": "recallq_workers.ingest.files:read_files",
+    "reembed": "recallq_workers.embedding.reembed:reembed",
+    "claim": "recallq_workers.ingest.claims:publish_claim",
+    "purge": "recallq_workers.background.purge:purge",
+    "import": "recallq_workers.background.archives:import_archive",
+    "snapshot": "recallq_workers.ingest.snapshots:publish_snapshot",
+    "rebuild": "recallq_workers.ingest.rebuild:rebuild",
+    "verify": "recallq_workers.ingest.rebuild:verify",
 }
 """Each takes a `Step` and returns `More` or `Finished`. A `ProblemError` under 500 fails the job at once."""
 
