@@ -1,0 +1,6 @@
+"""`python -m recallq` is `recallq`."""
+
+from recallq.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,94 @@
+"""The keyword arguments of the client's methods. Each mirrors a wire model, where its meaning is given."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any, Literal, TypeAlias, TypedDict
+
+from recallq.wire.recall import Channel, Exact, GraphOptions, Iterative, Mode
+from recallq.wire.scope import Dimension, Scope
+from recallq.wire.sources import Location, Relation
+
+Fields: TypeAlias = Mapping[str, Any]
+"""A wire model's fields, in place of the model."""
+Time: TypeAlias = datetime | str
+
+
+class FilterArguments(TypedDict, total=False):
+    scope: Scope | Fields
+    all_projects: bool
+    for_all: Sequence[Dimension]
+    operation: str | None
+    collection: str | None
+    metadata: Fields
+    speaker: str | None
+    occurred_from: Time | None
+    occurred_before: Time | None
+    trusted_only: bool
+    mode: Mode
+    knowledge_at: Time | None
+    fact_at: Time | None
+    manifest: str | None
+
+
+class RecallArguments(FilterArguments, total=False):
+    channels: Sequence[Channel]
+    limit: int
+    context_bytes: int
+    source_diversity: bool
+    exact: Exact | Fields | None
+    semantic_min_similarity: float | None
+    graph: GraphOptions | Fields
+    include_metadata: Sequence[str]
+    reference_time: Time | None
+    deadline_seconds: float | None
+    on_channel_failure: Literal["refuse", "partial"]
+    iterative: Iterative | Fields | None
+    explain: bool
+
+
+class LabelArguments(TypedDict, total=False):
+    title: str | None
+    occurred_at: Time | None
+    collection: str | None
+    metadata: Fields
+    scope: Scope | Fields
+    for_all: Sequence[Dimension]
+    origin: str | None
+    expires_at: Time | None
+
+
+class DocumentArguments(LabelArguments, total=False):
+    id: str | None
+    aliases: Sequence[str]
+    relations: Sequence[Relation | Fields]
+    locations: Sequence[Location | Fields]
+
+
+class Narrowing(TypedDict, total=False):
+    """Holds one call to a scope, as a pinned token would be held."""
+
+    project: str | None
+    user_id: str | None
+    agent_id: str | None
+    session_id: str | None
+
+
+class SourceFilters(Narrowing, total=False):
+    prefix: str | None
+    collection: str | None
+    kind: Literal["document", "conversation"] | None
+    state: Literal["indexing", "searchable", "retired"] | None
+
+
+class BrainArguments(TypedDict, total=False):
+    require_scope: Sequence[Dimension] | None
+    language: str | None
+    embedding: str | None
+
+
+class TokenArguments(TypedDict, total=False):
+    fleet_admin: bool
+    scope: Scope | Fields | None
+    trusted: bool
+    expires_at: Time | None
+    requests_per_minute: int | None

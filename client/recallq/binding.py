@@ -1,0 +1,56 @@
+"""Decorators that make one definition a plain method of `Client` and an awaitable one of `AsyncClient`."""
+
+import functools
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeAlias, TypeVar, overload
+
+from recallq.exchange import Steps
+from recallq.wire.base import Page
+
+if TYPE_CHECKING:
+    from recallq.client import AsyncClient, Client
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Pages: TypeAlias = Callable[[str | None], Steps[Page[T]]]
+"""Fetches the page after a cursor."""
+
+
+def _bind(define: Callable[..., Any], client: Any, runner: str) -> Any:
+    if client is None:
+        return define
+    bound = define.__get__(client)
+
+    @functools.wraps(bound)
+    def method(*args: Any, **kwargs: Any) -> Any:
+        return getattr(client, runner)(bound(*args, **kwargs))
+
+    return method
+
+
+class call(Generic[P, T]):
+    """A method that gives one answer."""
+
+    def __init__(self, define: Callable[Concatenate[Any, P], Steps[T]]) -> None:
+        self._define = define
+
+    @overload
+    def __get__(self, client: "Client", owner: object) -> Callable[P, T]: ...
+    @overload
+    def __get__(self, client: "AsyncClient", owner: object) -> Callable[P, Coroutine[Any, Any, T]]: ...
+    def __get__(self, client: object, owner: object) -> Any:
+        return _bind(self._define, client, "_run")
+
+
+class listing(Generic[P, T]):
+    """A method that goes through a list, fetching each page when it is reached."""
+
+    def __init__(self, define: Callable[Concatenate[Any, P], Pages[T]]) -> None:
+        self._define = define
+
+    @overload
+    def __get__(self, client: "Client", owner: object) -> Callable[P, Iterator[T]]: ...
+    @overload
+    def __get__(self, client: "AsyncClient", owner: object) -> Callable[P, AsyncIterator[T]]: ...
+    def __get__(self, client: object, owner: object) -> Any:
+        return _bind(self._define, client, "_iterate")

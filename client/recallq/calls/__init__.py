@@ -1,0 +1,10 @@
+"""What a client can do, written once for both clients: one module for each part of the API."""
+
+from recallq.calls.access import AccessCalls
+from recallq.calls.brains import BrainCalls
+from recallq.calls.recall import RecallCalls
+from recallq.calls.sources import SourceCalls
+
+
+class Calls(RecallCalls, SourceCalls, BrainCalls, AccessCalls):
+    pass

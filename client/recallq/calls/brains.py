@@ -1,0 +1,41 @@
+"""Brains."""
+
+from typing import Unpack
+
+from recallq.arguments import BrainArguments
+from recallq.binding import Pages, call, listing
+from recallq.calls.base import Base
+from recallq.exchange import Steps
+from recallq.wire.brains import Brain, BrainStatus
+
+
+class BrainCalls(Base):
+    @call
+    def create_brain(self, **settings: Unpack[BrainArguments]) -> Steps[Brain]:
+        """Create this client's brain. If it exists, it is left as it is."""
+        return (yield from self._exchange.call("PUT", self._path(), Brain, body=settings))
+
+    @call
+    def update_brain(self, **settings: Unpack[BrainArguments]) -> Steps[Brain]:
+        """Change the settings that are named."""
+        return (yield from self._exchange.call("PATCH", self._path(), Brain, body=settings))
+
+    @call
+    def erase_brain(self) -> Steps[None]:
+        """Remove this client's brain for good, with all that it holds."""
+        yield from self._exchange.send("DELETE", self._path())
+
+    @call
+    def settings(self) -> Steps[Brain]:
+        """Read the brain's settings, and the token's role on it."""
+        return (yield from self._exchange.call("GET", self._path(), Brain))
+
+    @call
+    def status(self) -> Steps[BrainStatus]:
+        """Read the brain's counts and its indexing lag."""
+        return (yield from self._exchange.call("GET", self._path("status"), BrainStatus))
+
+    @listing
+    def brains(self) -> Pages[Brain]:
+        """Go through the brains that the token can read."""
+        return self._pages("/v1/brains", Brain)

@@ -1,0 +1,48 @@
+"""Asking."""
+
+from collections.abc import Sequence
+from typing import Unpack
+
+from recallq.arguments import Narrowing, RecallArguments
+from recallq.binding import call
+from recallq.calls.base import Base
+from recallq.exchange import Steps, result_of
+from recallq.wire.results import Item, Result
+from recallq.wire.sources import Evidence
+
+
+class RecallCalls(Base):
+    @call
+    def recall(
+        self, query: str | None = None, *, cache: bool = True, **options: Unpack[RecallArguments]
+    ) -> Steps[Result]:
+        """Get a context for a question. With a scope and no query, get that scope's claims and newest items."""
+        headers = {} if cache else {"Cache-Control": "no-cache"}
+        body = {"query": query, **options}
+        return result_of((yield from self._exchange.work(self._path("recalls"), Result, body=body, headers=headers)))
+
+    @call
+    def followup(self, previous: Result | str, followups: str | Sequence[str]) -> Steps[Result]:
+        """Ask for what `previous` lacked, and get only new items.
+
+        `previous` is the result of `recall(..., iterative={})` or of an earlier follow-up, or its continuation.
+        """
+        if isinstance(previous, Result):
+            if previous.iterative is None:
+                raise ValueError("This result has no continuation. Get one with `recall(query, iterative={})`.")
+            previous = previous.iterative.continuation
+        body = {"continuation": previous, "followups": [followups] if isinstance(followups, str) else list(followups)}
+        return result_of((yield from self._exchange.work(self._path("followups"), Result, body=body)))
+
+    @call
+    def evidence(self, item: Item, *, around_bytes: int = 1024, **within: Unpack[Narrowing]) -> Steps[Evidence]:
+        """Read an item's span with what stands before and after it in its source."""
+        source = item.source
+        body = {
+            "source_id": source.id,
+            "version": source.version,
+            "message_id": source.message_id,
+            "bytes": source.bytes,
+            "around_bytes": around_bytes,
+        }
+        return (yield from self._exchange.call("POST", self._path("evidence"), Evidence, body=body, params=within))

@@ -1,0 +1,81 @@
+"""Storing, reading and removing documents and conversations."""
+
+import warnings
+from collections.abc import Iterable, Iterator
+from typing import Unpack
+
+from recallq.arguments import DocumentArguments, Fields, LabelArguments, Narrowing, SourceFilters
+from recallq.binding import Pages, call, listing
+from recallq.calls.base import Base
+from recallq.exchange import Steps, encode, result_of
+from recallq.wire.base import MAX_SOURCES
+from recallq.wire.sources import IngestResult, Message, Source, SourceSummary, StoredSource, Written
+
+_BATCH_BYTES = 16 * 1024 * 1024
+
+
+def _batches(sources: Iterable[Source | Fields]) -> Iterator[list[Source | Fields]]:
+    batch: list[Source | Fields] = []
+    size = 0
+    for source in sources:
+        added = len(encode(source))
+        if batch and (len(batch) == MAX_SOURCES or size + added > _BATCH_BYTES):
+            yield batch
+            batch, size = [], 0
+        batch.append(source)
+        size += added
+    if batch:
+        yield batch
+
+
+class SourceCalls(Base):
+    def _write(self, path: str, body: object) -> Steps[list[Written]]:
+        job = yield from self._exchange.work(path, IngestResult, body=body)
+        for warning in job.warnings:
+            warnings.warn(warning, stacklevel=5)
+        return result_of(job).sources
+
+    @call
+    def add(self, text: str, **fields: Unpack[DocumentArguments]) -> Steps[Written]:
+        """Store a document, and return once it can be recalled. Other text under the same `id` is a new version."""
+        return (yield from self._write(self._path("sources"), {"sources": [{"text": text, **fields}]}))[0]
+
+    @call
+    def add_many(self, sources: Iterable[Source | Fields]) -> Steps[list[Written]]:
+        """Store any number of documents and conversations, in batches. A batch is stored whole or not at all."""
+        written: list[Written] = []
+        for batch in _batches(sources):
+            written += yield from self._write(self._path("sources"), {"sources": batch})
+        return written
+
+    @call
+    def append(self, id: str, messages: Iterable[Message | Fields], **labels: Unpack[LabelArguments]) -> Steps[Written]:
+        """Add messages to a conversation, which is created if needed. A message whose ID it has is not added again."""
+        body = {"messages": list(messages), **labels}
+        return (yield from self._write(self._path("sources", id, "messages"), body))[0]
+
+    @call
+    def source(self, id: str, *, version: int | None = None, **within: Unpack[Narrowing]) -> Steps[StoredSource]:
+        """Read a source whole: its newest version, unless another is named."""
+        params = {"version": version, **within}
+        return (yield from self._exchange.call("GET", self._path("sources", id), StoredSource, params=params))
+
+    @listing
+    def sources(self, **filters: Unpack[SourceFilters]) -> Pages[SourceSummary]:
+        """Go through the sources, in the order of their IDs."""
+        return self._pages(self._path("sources"), SourceSummary, **filters)
+
+    @listing
+    def versions(self, id: str, **within: Unpack[Narrowing]) -> Pages[SourceSummary]:
+        """Go through a source's versions, newest first."""
+        return self._pages(self._path("versions", id), SourceSummary, **within)
+
+    @call
+    def retire(self, id: str, **within: Unpack[Narrowing]) -> Steps[None]:
+        """Take a source out of recall and keep its history. It comes back if it is sent again."""
+        yield from self._exchange.send("POST", self._path("sources", id, "retire"), params=within)
+
+    @call
+    def erase(self, id: str, **within: Unpack[Narrowing]) -> Steps[None]:
+        """Remove a source for good, with its history and all that was derived from it."""
+        yield from self._exchange.send("DELETE", self._path("sources", id), params=within)

@@ -1,0 +1,109 @@
+"""The options that many commands share, and the client that they lead to."""
+
+import json
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from recallq.cli.failure import Exit, Failure
+from recallq.connection import DEFAULT_BRAIN, find_connection
+
+if TYPE_CHECKING:
+    from recallq.client import Client
+    from recallq.wire.scope import Scope
+
+Brain = Annotated[str, typer.Option("--brain", "-b", envvar="RECALLQ_BRAIN", metavar="NAME", help="The brain to use.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+Home = Annotated[
+    Path | None,
+    typer.Option(
+        "--home",
+        file_okay=False,
+        metavar="DIR",
+        help="The folder of `recallq up` and `recallq login`. By default RECALLQ_HOME, or ~/.local/share/recallq.",
+    ),
+]
+
+
+def _scope_option(flag: str, help: str) -> Any:
+    return typer.Option(flag, metavar="ID", help=help, rich_help_panel="Scope")
+
+
+Project = Annotated[str | None, _scope_option("--project", "The project.")]
+UserId = Annotated[str | None, _scope_option("--user-id", "The user.")]
+AgentId = Annotated[str | None, _scope_option("--agent-id", "The agent.")]
+SessionId = Annotated[str | None, _scope_option("--session-id", "The session.")]
+Environment = Annotated[str | None, _scope_option("--environment", "The environment.")]
+Repositories = Annotated[list[str] | None, _scope_option("--repository", "A repository. Repeat it for more.")]
+Areas = Annotated[list[str] | None, _scope_option("--area", "An area. Repeat it for more.")]
+ForAll = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--for-all",
+        metavar="DIMENSION",
+        help="Leave out, on purpose, a dimension that the brain requires, such as user_id.",
+        rich_help_panel="Scope",
+    ),
+]
+
+
+def connect(brain: str = DEFAULT_BRAIN, home: Path | None = None) -> "Client":
+    """A client that waits for a job as long as it takes: the person can interrupt it."""
+    from recallq.client import Client
+
+    connection = find_connection(home=home)
+    return Client(connection.url, connection.token, brain=brain, timeout=None)
+
+
+def scope_of(
+    project: str | None = None,
+    user_id: str | None = None,
+    agent_id: str | None = None,
+    session_id: str | None = None,
+    environment: str | None = None,
+    repositories: list[str] | None = None,
+    areas: list[str] | None = None,
+) -> "Scope":
+    from recallq.wire.scope import Scope
+
+    return Scope(
+        project=project,
+        user_id=user_id,
+        agent_id=agent_id,
+        session_id=session_id,
+        environment=environment,
+        repositories=repositories or [],
+        areas=areas or [],
+    )
+
+
+def listed(values: Iterable[str] | None) -> list[str]:
+    """The values of an option that may be repeated, separated by commas, or both."""
+    return [part.strip() for value in values or () for part in value.split(",") if part.strip()]
+
+
+def metadata_of(pairs: Iterable[str] | None) -> dict[str, Any]:
+    """`KEY=TEXT` gives text, and `KEY:=JSON` any other value."""
+    metadata: dict[str, Any] = {}
+    for pair in pairs or ():
+        key, equals, value = pair.partition("=")
+        if not (key and equals):
+            raise Failure(f"--metadata takes KEY=TEXT or KEY:=JSON, not {pair!r}.", Exit.BAD_INPUT)
+        try:
+            metadata[key.removesuffix(":")] = json.loads(value) if key.endswith(":") else value
+        except ValueError as error:
+            raise Failure(f"In --metadata {pair!r}, what follows := is not JSON.", Exit.BAD_INPUT) from error
+    return metadata
+
+
+def confirm(question: str, yes: bool) -> None:
+    """Go on only if the person agrees, or has said `--yes`."""
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise Failure(f"{question} There is no terminal to ask on: add --yes to go ahead.", Exit.BAD_INPUT)
+    typer.confirm(question, abort=True, err=True)
