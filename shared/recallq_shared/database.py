@@ -1,6 +1,7 @@
 """Connections to PostgreSQL, and the named queries that run on them."""
 
 import re
+import threading
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -67,11 +68,18 @@ class AsyncPool(AsyncConnectionPool[AsyncConnection]):
             await self.check()
 
 
+_pools: dict[tuple[str, str], Pool] = {}
+_opening = threading.Lock()
+
+
 def open_pool(url: str, name: str, size: int, session: dict[str, str] | None = None) -> Pool:
-    return Pool(url, open=True, **_pool_options(name, size, session or {}))
+    """The process's one pool of this name on this server, opened on first use."""
+    with _opening:
+        if (url, name) not in _pools:
+            _pools[url, name] = Pool(url, open=True, **_pool_options(name, size, session or {}))
+        return _pools[url, name]
 
 
-@cache
 def primary() -> Pool:
     """This process's pool for writes, and for reads that take no slot."""
     return open_pool(settings().database_url, "primary", 16)

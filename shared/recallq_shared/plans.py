@@ -26,7 +26,6 @@ class Options(msgspec.Struct, frozen=True, omit_defaults=True):
     source_diversity: bool = True
     min_similarity: float | None = None
     graph_kind: GraphKind = "knowledge"
-    manifest: int | None = None
     direction: Literal["in", "out", "both"] = "both"
     hops: int = 2
     relations: tuple[str, ...] | None = None

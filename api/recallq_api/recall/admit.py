@@ -35,7 +35,6 @@ async def plan_recall(access: Access, recall: Recall) -> Plan:
         source_diversity=recall.source_diversity,
         min_similarity=recall.semantic_min_similarity,
         graph_kind=code.graph_kind,
-        manifest=code.manifest,
         direction=recall.graph.direction,
         hops=recall.graph.hops,
         relations=tuple(sorted(set(recall.graph.relations))) if recall.graph.relations else None,

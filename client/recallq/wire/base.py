@@ -23,7 +23,7 @@ T = TypeVar("T")
 class Request(BaseModel):
     """Sent to the service, which refuses a field that it does not know."""
 
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False)
 
 
 class Reply(BaseModel):

@@ -39,19 +39,19 @@ def pack(
 ) -> Packed:
     """Take up to `limit` items from each lane, in turns, passing over those that do not fit.
 
+    A lane's first item is cut down if it is too big even by itself.
     `show(lane, item)` gives an item whole, and `shorten(lane, item, room)` gives it in at most `room` bytes.
     """
     packed = Packed(encoded({"instruction": INSTRUCTION, "mode": mode, "items": []})[:-2])
     whole = room = budget - len(packed.context)
     waiting = [iter(lane) for lane in lanes]
-    for _ in range(limit):
+    for turn in range(limit):
         for lane, candidates in enumerate(waiting):
             for item in candidates:
                 if item in packed.items or item in packed.passed_over:
                     continue
                 body = encoded(show(lane, item))
-                is_best = item == lanes[lane][0]
-                if is_best and len(body) > whole and (cut := shorten(lane, item, room // (len(lanes) - lane))):
+                if turn == 0 and len(body) > whole and (cut := shorten(lane, item, room // (len(lanes) - lane))):
                     body = encoded(cut)
                 if len(body) > room:
                     packed.passed_over.append(item)

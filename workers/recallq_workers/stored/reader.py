@@ -1,7 +1,6 @@
 """A stage's way to the database: through a read slot, on its queue's own pool, within its deadline."""
 
 import math
-import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
@@ -28,8 +27,6 @@ _SESSION = {
     "hnsw.iterative_scan": "relaxed_order",
     "hnsw.max_scan_tuples": "100000",
 }
-_pools: dict[tuple[str, str], Pool] = {}
-_opening = threading.Lock()
 
 
 class Reader:
@@ -64,10 +61,7 @@ class Reader:
 
 
 def _pool(queue: str, url: str) -> Pool:
-    with _opening:
-        if (queue, url) not in _pools:
-            _pools[queue, url] = open_pool(url, queue, POOL_SIZE, _SESSION)
-        return _pools[queue, url]
+    return open_pool(url, queue, POOL_SIZE, _SESSION)
 
 
 def _replica(lease: Lease, held: ExitStack) -> Connection | None:
