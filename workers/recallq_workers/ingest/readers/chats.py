@@ -1,0 +1,64 @@
+"""Chat logs: lists of messages with a role and content, as model APIs and their look-alikes write them."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from recallq.wire.sources import Message
+from recallq_workers.ingest.readers.dates import UnclearDate, parse_date
+from recallq_workers.ingest.readers.draft import label
+from recallq_workers.ingest.readers.file import File
+
+Record = Mapping[str, Any]
+
+_SPEAKERS = ("speaker", "role", "sender", "from")
+_TEXTS = ("text", "content", "parts", "value", "message")
+_TIMES = ("occurred_at", "timestamp", "created_at", "time", "date")
+
+
+def folded(record: Record) -> dict[str, Any]:
+    """With its keys in lower case, and without those that are null."""
+    return {key.strip().lower(): value for key, value in record.items() if value is not None}
+
+
+def is_message(record: Record) -> bool:
+    return any(key in record for key in _SPEAKERS) and any(key in record for key in _TEXTS)
+
+
+def moment(file: File, value: object, place: str) -> datetime | None:
+    try:
+        return parse_date(value) if value else None
+    except UnclearDate as error:
+        file.warn(f"the date of {place} was not used: {error}")
+        return None
+
+
+def messages(file: File, records: list[Any]) -> list[Message]:
+    """Those with text: a call of a tool has none."""
+    found = []
+    for number, record in enumerate(records, 1):
+        fields = folded(record) if isinstance(record, dict) else {"text": record}
+        if (text := _text(_first(fields, _TEXTS))).strip():
+            speaker = fields.get("name") if "role" in fields and "name" in fields else _first(fields, _SPEAKERS)
+            found.append(
+                Message(
+                    id=str(fields["id"]) if "id" in fields else None,
+                    speaker=label(_text(speaker)),
+                    text=text,
+                    occurred_at=moment(file, _first(fields, _TIMES), f"message {number}"),
+                )
+            )
+    return found
+
+
+def _first(fields: Record, keys: tuple[str, ...]) -> object:
+    return next((fields[key] for key in keys if fields.get(key)), None)
+
+
+def _text(content: object) -> str:
+    """Content may be a list of parts, of which only the text counts."""
+    if isinstance(content, list):
+        return "\n\n".join(filter(None, map(_text, content)))
+    if isinstance(content, dict):
+        return _text(_first(content, ("text", "content", "parts")) or content.get("display_name"))
+    return "" if content is None else str(content)

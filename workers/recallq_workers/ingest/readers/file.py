@@ -1,0 +1,54 @@
+"""What every reader is given, and how it declines."""
+
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from pydantic import ValidationError
+
+from recallq.wire.files import RefusalCode
+
+MAX_WARNINGS = 10
+
+
+class Refusal(Exception):
+    """The file gives no sources. `detail` follows its name, and says why and what to do."""
+
+    def __init__(self, code: RefusalCode, detail: str) -> None:
+        super().__init__(detail)
+        self.code = code
+        self.detail = detail
+
+
+class Encrypted(Refusal):
+    def __init__(self) -> None:
+        super().__init__("encrypted_file", "is protected by a password; save a copy without one")
+
+
+class Empty(Refusal):
+    def __init__(self) -> None:
+        super().__init__("empty_file", "holds no text")
+
+
+@dataclass(slots=True)
+class File:
+    name: str
+    """Its ID: a path with forward slashes."""
+    data: bytes
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.name).stem
+
+    def warn(self, warning: str) -> None:
+        """Say that something was guessed or left out."""
+        if warning not in self.warnings and len(self.warnings) < MAX_WARNINGS:
+            self.warnings.append(warning)
+
+
+def invalid(error: ValidationError, place: str) -> Refusal:
+    """Names the field at fault, and not its value."""
+    first = error.errors()[0]
+    field_name = ".".join(map(str, first["loc"]))
+    detail = f"{place}{f', `{field_name}`' if field_name else ''}: {first['msg'].removeprefix('Value error, ')}"
+    return Refusal("limit_exceeded" if first["type"] in ("limit_exceeded", "too_long") else "broken_file", detail)

@@ -1,0 +1,54 @@
+"""Which reader takes a file."""
+
+import importlib
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+
+from recallq.wire.files import Format, format_of
+from recallq.wire.sources import Source
+from recallq_workers.ingest.readers.file import Empty, File, Refusal, invalid
+
+# By name, because the libraries behind them take longer to load than most files take to read.
+_READERS: dict[Format, str] = {
+    "text": "text",
+    "Markdown": "markdown",
+    "reStructuredText": "rst",
+    "HTML": "html",
+    "PDF": "pdf",
+    "Word": "word",
+    "PowerPoint": "slides",
+    "Excel": "sheets",
+    "CSV": "delimited",
+    "JSON": "records",
+    "e-mail": "mail",
+    "ZIP": "slack",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    sources: list[Source]
+    """At least one. Each has an ID, and no two the same."""
+    warnings: list[str]
+
+
+def read_file(name: str, data: bytes) -> Reading:
+    """Reads in this process, without bounds: a worker goes through `Sandbox`. Raises `Refusal`."""
+    if not data:
+        raise Empty
+    file = File(name, data)
+    kind: Format = "PDF" if data.startswith(b"%PDF-") else format_of(name) or "text"
+    reader = importlib.import_module(f"{__package__}.{_READERS[kind]}")
+    try:
+        sources = reader.read(file)
+    except (Refusal, MemoryError):
+        raise
+    except ValidationError as error:
+        raise invalid(error, "its content") from error
+    except Exception as error:  # each library has its own ways to fail, and their messages may quote the file
+        detail = f"is damaged, or is not the {kind} file that its name says ({type(error).__name__}); save it again"
+        raise Refusal("broken_file", detail) from error
+    if not sources:
+        raise Empty
+    return Reading(sources, file.warnings)

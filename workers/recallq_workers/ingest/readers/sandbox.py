@@ -1,0 +1,117 @@
+"""Reading in a child process, so that no file can hang a worker, crash it or use up its memory."""
+
+import json
+import os
+import resource
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from multiprocessing.connection import Connection, Pipe
+from typing import Self
+
+from recallq.wire.sources import Source
+from recallq_workers.ingest.readers.file import Refusal
+from recallq_workers.ingest.readers.formats import Reading, read_file
+
+CPU_SECONDS = 120.0
+MEMORY_BYTES = 2 << 30
+_PATIENCE = 5
+"""How many times its CPU time a file may take by the clock, on a busy machine."""
+_INHERITED = ("PATH", "PYTHONPATH", "PYTHONHOME", "HOME", "LD_LIBRARY_PATH")
+"""The child parses what strangers wrote, and gets none of the worker's credentials."""
+
+
+class Sandbox:
+    """One child reads file after file, since starting it costs as much as reading hundreds of small ones."""
+
+    def __init__(self, cpu_seconds: float = CPU_SECONDS, memory_bytes: int = MEMORY_BYTES) -> None:
+        self._cpu_seconds = cpu_seconds
+        self._memory_bytes = memory_bytes
+        self._child: tuple[subprocess.Popen[bytes], Connection] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop()
+
+    def read(self, name: str, data: bytes) -> Reading:
+        """Raises `Refusal`."""
+        process, pipe = self._child = self._child or self._start()
+        try:
+            pipe.send_bytes(name.encode())
+            pipe.send_bytes(data)
+            answer = json.loads(pipe.recv_bytes()) if pipe.poll(self._cpu_seconds * _PATIENCE) else None
+        except (EOFError, OSError) as error:
+            self._stop()
+            if process.returncode in (-signal.SIGTERM, -signal.SIGINT):  # the worker is being stopped
+                raise InterruptedError from error
+            if process.returncode != -signal.SIGPROF:
+                raise Refusal(
+                    "broken_file", "crashed its reader: it is damaged or too complex; save it again"
+                ) from error
+            answer = None
+        if answer is None:
+            self._stop()
+            raise Refusal("limit_exceeded", f"takes more than the limit of {self._cpu_seconds:g} s to read; split it")
+        if "code" in answer:
+            raise Refusal(answer["code"], answer["detail"])
+        return Reading([Source.model_validate(source) for source in answer["sources"]], answer["warnings"])
+
+    def _start(self) -> tuple[subprocess.Popen[bytes], Connection]:
+        ours, theirs = Pipe()
+        with theirs:
+            arguments = (theirs.fileno(), self._cpu_seconds, self._memory_bytes)
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__, *map(str, arguments)],
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,  # libraries quote the file in their warnings
+                env={name: os.environ[name] for name in _INHERITED if name in os.environ} | {"OMP_NUM_THREADS": "1"},
+            )
+        try:
+            ours.recv_bytes()
+        except EOFError:  # no fault of the file
+            raise ChildProcessError(f"the reader of files ended with status {process.wait()} as it started") from None
+        return process, ours
+
+    def _stop(self) -> None:
+        if self._child:
+            (process, pipe), self._child = self._child, None
+            process.kill()
+            process.wait()
+            pipe.close()
+
+
+def _serve(pipe: Connection, cpu_seconds: float, memory_bytes: int) -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with suppress(ValueError):  # macOS refuses
+        resource.setrlimit(resource.RLIMIT_AS, (memory_bytes, memory_bytes))
+    pipe.send_bytes(b"ready")
+    with suppress(EOFError):
+        while True:
+            name, data = pipe.recv_bytes().decode(), pipe.recv_bytes()
+            # The kernel ends the process when the timer runs out, even inside a C library or without a parent.
+            signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
+            pipe.send_bytes(_answer(name, data, memory_bytes))
+
+
+def _answer(name: str, data: bytes, memory_bytes: int) -> bytes:
+    try:
+        reading = read_file(name, data)
+        sources = [source.model_dump(exclude_unset=True) for source in reading.sources]
+        return json.dumps({"sources": sources, "warnings": reading.warnings}, default=str).encode()
+    except Refusal as refusal:
+        code, detail = refusal.code, refusal.detail
+    except MemoryError:
+        code, detail = (
+            "limit_exceeded",
+            f"takes more than the limit of {memory_bytes >> 20:,} MiB of memory to read; split it",
+        )
+    return json.dumps({"code": code, "detail": detail}).encode()
+
+
+if __name__ == "__main__":
+    _serve(Connection(int(sys.argv[1])), float(sys.argv[2]), int(sys.argv[3]))

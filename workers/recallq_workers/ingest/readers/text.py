@@ -1,0 +1,26 @@
+"""Plain text, kept as it is."""
+
+from recallq.wire.base import size_of
+from recallq.wire.sources import Source
+from recallq_workers.ingest.readers.dates import date_of
+from recallq_workers.ingest.readers.decoding import decode
+from recallq_workers.ingest.readers.draft import check_size, label
+from recallq_workers.ingest.readers.file import Empty, File
+
+_HEADING_CHARACTERS = 100
+
+
+def whole_text(file: File) -> str:
+    text = decode(file)
+    check_size(size_of(text))
+    if not text.strip():
+        raise Empty
+    return text
+
+
+def read(file: File) -> list[Source]:
+    text = whole_text(file)
+    first_line = text.lstrip().partition("\n")[0].strip()
+    is_heading = len(first_line) <= _HEADING_CHARACTERS and not first_line.endswith(".")
+    date = date_of(file, heading=first_line if is_heading else None)
+    return [Source(id=file.name, text=text, title=label(file.stem), occurred_at=date)]
