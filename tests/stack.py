@@ -13,7 +13,6 @@ Every child is a `recallq_deploy.process.Process`: start, stop, kill, send_signa
 
 import os
 import secrets
-import socket
 import tempfile
 import time
 from contextlib import ExitStack, contextmanager
@@ -25,7 +24,7 @@ from psycopg import sql
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from recallq_deploy import sockets
+from recallq_deploy import ports, sockets
 from recallq_deploy.postgres import Postgres
 from recallq_deploy.process import Command, Process
 from recallq_deploy.programs import provide
@@ -38,8 +37,7 @@ HOST = "127.0.0.1"
 
 
 def free_port():
-    with socket.create_server((HOST, 0)) as listener:
-        return listener.getsockname()[1]
+    return ports.free_port(HOST, 0)
 
 
 def wait_for(condition, what="the condition", timeout=60, interval=0.05):

@@ -1,25 +1,35 @@
 """The children of `recallq up`, started without the cost of loading the command line."""
 
 import argparse
-import importlib
-import os
+import sys
+
+from recallq_deploy import roles
+from recallq_deploy.errors import StackError
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m recallq_deploy")
-    parser.add_argument("role", choices=["serve", "worker", "migrate"])
+    parser.add_argument("role", choices=["serve", "worker", "migrate", "fetch-model"])
     parser.add_argument("--host")
     parser.add_argument("--port", type=int)
     parser.add_argument("--queues")
     parser.add_argument("--concurrency", type=int)
     options = parser.parse_args()
+    if options.role == "fetch-model":
+        roles.fetch_model()
+        return
+    # Each child sees to the schema itself, so that none has to wait for a process of its own to do that.
+    roles.migrate()
     if options.role == "serve":
-        importlib.import_module("recallq_api.server").serve(options.host, options.port)
+        roles.serve(options.host, options.port)
     elif options.role == "worker":
-        importlib.import_module("recallq_workers.worker").work(options.queues.split(","), options.concurrency)
-    else:
-        importlib.import_module("recallq_shared.migrations").migrate(os.environ["RECALLQ_DATABASE_URL"])
+        roles.work(options.queues.split(","), options.concurrency)
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except StackError as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)

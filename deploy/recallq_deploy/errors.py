@@ -1,5 +1,11 @@
-"""The one error that this package raises on purpose."""
+"""The errors that this package raises on purpose."""
+
+from recallq.errors import RecallqError
 
 
-class StackError(Exception):
+class StackError(RecallqError):
     """Something that a person can mend. The message says what happened and what to do."""
+
+
+class HomeInUseError(StackError):
+    """Another recallq is running in the home folder."""

@@ -2,14 +2,14 @@
 
 import contextlib
 import fcntl
-import json
 import os
 import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from recallq_deploy.errors import StackError
+from recallq.connection import CONNECTION_FILE, Connection
+from recallq_deploy.errors import HomeInUseError, StackError
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Home:
 
     @property
     def connection(self) -> Path:
-        return self.path / "connection.json"
+        return self.path / CONNECTION_FILE
 
     @property
     def children(self) -> Path:
@@ -51,7 +51,7 @@ class Home:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
-                raise StackError(
+                raise HomeInUseError(
                     f"The home folder {self.path} is in use by another recallq (process {self._lock.read_text()}). "
                     "Use that one, stop it, or choose another folder with --home."
                 ) from None
@@ -62,6 +62,14 @@ class Home:
             self.connection.unlink(missing_ok=True)
             yield
 
+    def is_in_use(self) -> bool:
+        try:
+            with self._lock.open() as lock:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+        return False
+
     def admin_token(self) -> str:
         """Made once, so that agents and scripts that hold it go on working after a restart."""
         file = self.data / "admin-token"
@@ -70,9 +78,9 @@ class Home:
         return file.read_text().strip()
 
     @contextlib.contextmanager
-    def announced(self, url: str, token: str) -> Iterator[None]:
+    def announced(self, connection: Connection) -> Iterator[None]:
         """Tell the command line where the service is, for as long as it is there."""
-        write_private(self.connection, json.dumps({"url": url, "token": token}))
+        connection.write(self.connection)
         try:
             yield
         finally:

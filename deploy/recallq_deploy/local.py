@@ -1,23 +1,24 @@
 """The whole system on one machine: what `recallq up` runs."""
 
 import contextlib
-import errno
 import os
 import signal
-import socket
 import subprocess
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NoReturn
 
+from recallq.connection import Connection
 from recallq_deploy import leftovers, sockets
 from recallq_deploy.errors import StackError
 from recallq_deploy.home import Home
+from recallq_deploy.ports import free_port
 from recallq_deploy.postgres import Postgres
 from recallq_deploy.programs import provide
 from recallq_deploy.redis import Redis
-from recallq_deploy.services import LOCAL_WORKERS, api_command, role, why_not_ready, worker_command
+from recallq_deploy.services import LOCAL_WORKERS, api_command, call, role, why_not_ready, worker_command
 from recallq_deploy.supervisor import Supervisor
 
 HOST = "127.0.0.1"
@@ -29,10 +30,14 @@ Report = Callable[[str], None]
 
 @dataclass(frozen=True)
 class LocalSystem:
-    url: str
-    token: str
-    _home: Home
+    connection: Connection
+    home: Home
     _supervisor: Supervisor
+
+    def sign_in_link(self) -> str | None:
+        """A link that signs one browser in, so that the token itself is never shown."""
+        status, reply = call(self.connection.url, "POST", "/v1/sessions/links", self.connection.token)
+        return f"{self.connection.url}/#signin={reply['code']}" if status == 201 else None
 
     def supervise(self) -> NoReturn:
         """Keep the system running until a signal raises KeyboardInterrupt."""
@@ -40,30 +45,33 @@ class LocalSystem:
             time.sleep(0.25)
             self._supervisor.tend()
             with contextlib.suppress(StackError, OSError):
-                sockets.link(self._home.data)
+                sockets.link(self.home.data)
 
 
 @contextlib.contextmanager
-def running(home: Home, port: int, report: Report) -> Iterator[LocalSystem]:
+def running(folder: Path, port: int, report: Report) -> Iterator[LocalSystem]:
     """Start everything, yield once a recall would succeed, and stop everything. Port 0 means any free one."""
     _interrupt_on_signals()
+    report = _never_failing(report)
+    home = Home(folder.expanduser().resolve())
     with home.claimed(), contextlib.ExitStack() as cleanup:
         leftovers.end(home.children)
-        port = _free_port(port)
+        port = free_port(HOST, port)
+        url = f"http://{HOST}:{port}"
         supervisor = Supervisor(home, report)
         cleanup.callback(sockets.unlink, home.data)
         cleanup.callback(supervisor.stop)
 
         token = os.environ.get("RECALLQ_ADMIN_TOKEN") or home.admin_token()
         env = {**os.environ, **_start_servers(home, supervisor, report), "RECALLQ_ADMIN_TOKEN": token}
-        _fetch_model(home, env)
+        _fetch_model(home, env, report)
         report("Starting the API and the workers")
         supervisor.start(api_command(HOST, port, env), *(worker_command(worker, env) for worker in LOCAL_WORKERS))
-        _wait_until_ready(supervisor, port, report)
+        _wait_until_ready(supervisor, url, report)
 
-        system = LocalSystem(f"http://{HOST}:{port}", token, home, supervisor)
-        with home.announced(system.url, token):
-            yield system
+        connection = Connection(url, token)
+        with home.announced(connection):
+            yield LocalSystem(connection, home, supervisor)
 
 
 def own_server_urls(home: Home) -> dict[str, str]:
@@ -72,24 +80,21 @@ def own_server_urls(home: Home) -> dict[str, str]:
     return {name: url for name, url in urls.items() if not os.environ.get(name)}
 
 
+def _never_failing(report: Report) -> Report:
+    """A closed terminal or pipe is no reason to stop serving."""
+
+    def try_to_report(message: str) -> None:
+        with contextlib.suppress(OSError):
+            report(message)
+
+    return try_to_report
+
+
 def _interrupt_on_signals() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # ignored under nohup
         signal.signal(signal.SIGHUP, signal.default_int_handler)
-
-
-def _free_port(port: int) -> int:
-    try:
-        with socket.create_server((HOST, port)) as listener:
-            return int(listener.getsockname()[1])
-    except OSError as error:
-        if error.errno == errno.EADDRINUSE:
-            raise StackError(
-                f"Port {port} is in use. Stop the program that holds it, or choose another port with --port."
-            ) from None
-        cause = os.strerror(error.errno or 0)
-        raise StackError(f"Cannot listen on port {port}: {cause}. Choose another port with --port.") from None
 
 
 def _start_servers(home: Home, supervisor: Supervisor, report: Report) -> dict[str, str]:
@@ -111,18 +116,19 @@ def _start_servers(home: Home, supervisor: Supervisor, report: Report) -> dict[s
     return urls
 
 
-def _fetch_model(home: Home, env: dict[str, str]) -> None:
+def _fetch_model(home: Home, env: dict[str, str], report: Report) -> None:
     """Workers fetch the model when they lack it, but into their logs. The first time, a person should see it come."""
     fetched = home.data / "model-fetched"
     if not fetched.exists():
+        report("Fetching the embedding model")
         if subprocess.run(role("fetch-model"), env=env, check=False).returncode != 0:
             raise StackError("Could not download the embedding model. The first start needs the network.")
         fetched.touch()
 
 
-def _wait_until_ready(supervisor: Supervisor, port: int, report: Report) -> None:
+def _wait_until_ready(supervisor: Supervisor, url: str, report: Report) -> None:
     started = explained = time.monotonic()
-    while reason := why_not_ready(HOST, port):
+    while reason := why_not_ready(url):
         for process in supervisor.processes:
             if not process.running:
                 raise process.failure(f"{process.ending()} while starting")

@@ -30,7 +30,7 @@ def role(*arguments: str) -> list[str]:
 
 def api_command(host: str, port: int, env: Mapping[str, str], name: str = "api") -> Command:
     argv = role("serve", f"--host={host}", f"--port={port}")
-    return Command(name, argv, env, is_ready=lambda: why_not_ready(host, port) is None)
+    return Command(name, argv, env, is_ready=lambda: why_not_ready(f"http://{host}:{port}") is None)
 
 
 def worker_command(worker: Worker, env: Mapping[str, str]) -> Command:
@@ -38,14 +38,20 @@ def worker_command(worker: Worker, env: Mapping[str, str]) -> Command:
     return Command(worker.name, role("worker", f"--queues={','.join(worker.queues)}", *concurrency), env)
 
 
-def why_not_ready(host: str, port: int) -> str | None:
+def why_not_ready(url: str) -> str | None:
     """None once a recall would succeed."""
-    connection = http.client.HTTPConnection(host, port, timeout=5)
+    status, reply = call(url, "GET", "/readyz")
+    return None if status == 200 else reply.get("detail", "The API does not answer.")
+
+
+def call(url: str, method: str, path: str, token: str | None = None) -> tuple[int | None, dict[str, str]]:
+    """The status and the reply, if there is one. Not the real client, which would double the supervisor's memory."""
+    connection = http.client.HTTPConnection(url.removeprefix("http://"), timeout=5)
     try:
-        connection.request("GET", "/readyz")
+        connection.request(method, path, headers={"Authorization": f"Bearer {token}"} if token else {})
         response = connection.getresponse()
-        return None if response.status == 200 else str(json.load(response).get("detail", response.reason))
+        return response.status, json.load(response)
     except (OSError, ValueError, http.client.HTTPException):
-        return "The API does not answer."
+        return None, {}
     finally:
         connection.close()

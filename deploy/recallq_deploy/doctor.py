@@ -1,0 +1,143 @@
+"""Checks each thing that recallq depends on, and says how to mend what is wrong."""
+
+import asyncio
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+import psycopg
+import redis
+
+from recallq_deploy.errors import StackError
+from recallq_deploy.roles import checked_settings, database_errors_explained
+from recallq_shared import broker, heartbeats, migrations
+from recallq_shared.database import Connection, named_queries, one
+from recallq_shared.queues import CHANNEL_QUEUES, QUEUES
+
+SQL = named_queries(__file__)
+OLDEST = {"PostgreSQL": (16,), "pgvector": (0, 8), "Redis": (6, 2)}
+_LAG_BYTES = 16 << 20
+_LOW_DISK_BYTES = 2 << 30
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Literal["ok", "warning", "failed"]
+    subject: str
+    message: str
+
+
+Check = Callable[[], Iterator[Finding]]
+
+
+def examine(data_folder: Path | None = None) -> Iterator[Finding]:
+    """A check that fails ends its own subject, and the others go on."""
+    try:
+        settings = checked_settings()
+    except StackError as error:
+        yield from (Finding("failed", "settings", fault) for fault in str(error).splitlines())
+        return
+    checks: dict[str, Check] = {"PostgreSQL": partial(_database, settings.database_url)}
+    for queue in CHANNEL_QUEUES:
+        if url := settings.replica_url(queue):
+            checks[f"{queue} replica"] = partial(_replica, f"{queue} replica", url, settings.database_url)
+    checks |= {"Redis": _redis, "model": _model}
+    if data_folder:
+        checks["disk"] = partial(_disk, data_folder)
+    for subject, check in checks.items():
+        try:
+            with database_errors_explained():
+                yield from check()
+        except StackError as error:
+            yield Finding("failed", subject, str(error).removeprefix(f"{subject}: "))
+        except redis.RedisError as error:
+            remedy = "See that the server is running, and that RECALLQ_REDIS_URL is right."
+            yield Finding("failed", subject, f"{str(error).rstrip('.')}. {remedy}")
+
+
+def _connect(url: str) -> Connection:
+    return psycopg.connect(url, autocommit=True, connect_timeout=5, client_encoding="utf8")
+
+
+def _version(subject: str, version: str) -> Finding:
+    if tuple(int(part) for part in re.findall(r"\d+", version)) >= OLDEST[subject]:
+        return Finding("ok", subject, f"version {version}")
+    oldest = ".".join(map(str, OLDEST[subject]))
+    return Finding("failed", subject, f"Version {version} is too old. Upgrade it to {oldest} or newer.")
+
+
+def _database(url: str) -> Iterator[Finding]:
+    with _connect(url) as connection:
+        version, encoding, is_replica, durable, spare = one(connection.execute(SQL["server"]))
+        yield _version("PostgreSQL", version)
+        if encoding != "UTF8":
+            yield Finding("failed", "PostgreSQL", f"The database is in {encoding}. Create one with ENCODING 'UTF8'.")
+        if is_replica:
+            yield Finding("failed", "PostgreSQL", "This is a replica. RECALLQ_DATABASE_URL must name the primary.")
+        if not durable:
+            yield Finding("warning", "PostgreSQL", "A crash can lose writes. Turn fsync and synchronous_commit on.")
+        if spare < 10:
+            yield Finding("warning", "PostgreSQL", f"Only {spare} connections are left. Raise max_connections.")
+
+        if vector := connection.execute(SQL["pgvector"]).fetchone():
+            yield _version("pgvector", vector[0])
+        else:
+            yield Finding("failed", "pgvector", "The server does not have it. Install pgvector 0.8 or newer there.")
+
+        if missing := migrations.pending(connection):
+            yield Finding("failed", "schema", f"It lacks {len(missing)} of its migrations. Run `recallq migrate`.")
+            return
+        yield Finding("ok", "schema", "up to date")
+        for (queue,) in connection.execute(SQL["paused"]):
+            yield Finding("warning", "queues", f"{queue} is paused. Resume it with `recallq fleet resume {queue}`.")
+
+
+def _replica(subject: str, url: str, primary_url: str) -> Iterator[Finding]:
+    with _connect(url) as replica, _connect(primary_url) as primary:
+        (replayed,) = one(replica.execute(SQL["replayed"]))
+        if replayed is None:
+            yield Finding("warning", subject, "This is no standby. See that it holds the primary's data.")
+        elif (lag := one(primary.execute(SQL["ahead_of"], [replayed]))[0]) > _LAG_BYTES:
+            yield Finding("warning", subject, f"{lag / 1e6:.0f} MB behind, so reads go to the primary. See its log.")
+        else:
+            yield Finding("ok", subject, "keeping up")
+
+
+def _redis() -> Iterator[Finding]:
+    info = broker.client().info()
+    yield _version("Redis", str(info["redis_version"]))
+    if info.get("cluster_enabled"):
+        yield Finding("failed", "Redis", "Redis Cluster is not supported. Use a single primary.")
+    if info.get("maxmemory") and info.get("maxmemory_policy") != "noeviction":
+        yield Finding("warning", "Redis", "When full it drops recalls in flight. Set maxmemory-policy to noeviction.")
+
+    workers = asyncio.run(heartbeats.alive())
+    counts = {queue: sum(queue in worker.queues for worker in workers) for queue in QUEUES}
+    if idle := ",".join(queue for queue, count in counts.items() if not count):
+        yield Finding("failed", "workers", f"None serves {idle}. Start `recallq worker --queues {idle}`.")
+    else:
+        yield Finding("ok", "workers", ", ".join(f"{count} {queue}" for queue, count in counts.items()))
+
+
+def _model() -> Iterator[Finding]:
+    from huggingface_hub import try_to_load_from_cache
+
+    from recallq_workers.embedding.local import DEFAULT_FILE, DEFAULT_MODEL
+
+    if isinstance(try_to_load_from_cache(DEFAULT_MODEL, DEFAULT_FILE), str):
+        yield Finding("ok", "model", DEFAULT_MODEL)
+    else:
+        advice = "A semantic or ingest worker here will download it; with no network, point HF_HOME at a copy."
+        yield Finding("warning", "model", f"{DEFAULT_MODEL} is not on this machine. {advice}")
+
+
+def _disk(folder: Path) -> Iterator[Finding]:
+    free = shutil.disk_usage(folder).free
+    if free < _LOW_DISK_BYTES:
+        yield Finding("warning", "disk", f"Only {free / 1e9:.1f} GB is free in {folder}. Make room: writes need it.")
+    else:
+        yield Finding("ok", "disk", f"{free / 1e9:.0f} GB free")

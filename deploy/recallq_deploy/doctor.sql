@@ -1,0 +1,18 @@
+-- name: server
+SELECT split_part(current_setting('server_version'), ' ', 1),
+       current_setting('server_encoding'),
+       pg_is_in_recovery(),
+       current_setting('fsync') = 'on' AND current_setting('synchronous_commit') <> 'off',
+       current_setting('max_connections')::int - (SELECT sum(numbackends) FROM pg_stat_database);
+
+-- name: pgvector
+SELECT coalesce(installed_version, default_version) FROM pg_available_extensions WHERE name = 'vector';
+
+-- name: paused
+SELECT name FROM queues WHERE paused ORDER BY name;
+
+-- name: replayed
+SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn()::text END;
+
+-- name: ahead_of
+SELECT (pg_current_wal_lsn() - %s::pg_lsn)::bigint;

@@ -1,0 +1,119 @@
+"""What one process of a fleet does. Each role imports only its own code, and checks its settings first."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+from pydantic import ValidationError
+
+from recallq_deploy.errors import StackError
+from recallq_deploy.ports import free_port
+from recallq_shared import migrations
+from recallq_shared.queues import CHANNEL_QUEUES, QUEUES
+from recallq_shared.settings import Settings, settings
+
+_EXAMPLES = {
+    "RECALLQ_DATABASE_URL": "postgresql://USER:PASSWORD@HOST:5432/DATABASE",
+    "RECALLQ_REDIS_URL": "redis://:PASSWORD@HOST:6379/0",
+}
+_ESCAPING = "Percent-encode any @ : / ? # % or space in the password."
+
+
+def serve(host: str, port: int) -> None:
+    checked_settings()
+    free_port(host, port)
+    from recallq_api import server
+
+    server.serve(host, port)
+
+
+def work(queues: Sequence[str], concurrency: int | None) -> None:
+    if unknown := [queue for queue in queues if queue not in QUEUES]:
+        raise StackError(f"There is no queue {', '.join(unknown)}. The queues are {', '.join(QUEUES)}.")
+    checked_settings()
+    from recallq_workers import worker
+
+    worker.work(list(dict.fromkeys(queues or QUEUES)), concurrency)
+
+
+def migrate() -> list[str]:
+    """Needs no setting but the database's URL."""
+    url = os.environ.get("RECALLQ_DATABASE_URL")
+    if not url:
+        raise StackError(_not_set("RECALLQ_DATABASE_URL"))
+    _check_database_url("RECALLQ_DATABASE_URL", url)
+    with database_errors_explained():
+        return migrations.migrate(url)
+
+
+def fetch_model() -> None:
+    from recallq_workers.embedding import fetch_default_model
+
+    try:
+        fetch_default_model()
+    except Exception as error:  # the hub's client raises errors of its own, of its HTTP library and of the system
+        raise StackError(f"{type(error).__name__}: {error}") from error
+
+
+def checked_settings() -> Settings:
+    """The settings, or an error that names each variable at fault. It quotes no value: they hold passwords."""
+    try:
+        found = settings()
+    except ValidationError as error:
+        faults = []
+        for fault in error.errors():
+            name = f"RECALLQ_{fault['loc'][0]}".upper() if fault["loc"] else "Settings"
+            faults.append(_not_set(name) if fault["type"] == "missing" else f"{name}: {fault['msg']}.")
+        raise StackError("\n".join(faults)) from None
+    except ValueError as error:  # a setting that should be JSON; the message names it
+        raise StackError(f"Check the RECALLQ_ variables: {error}.") from None
+    _check_database_url("RECALLQ_DATABASE_URL", found.database_url)
+    for queue in CHANNEL_QUEUES:
+        if url := found.replica_url(queue):
+            _check_database_url(f"RECALLQ_{queue.upper()}_DATABASE_URL", url)
+    _check_redis_url(found.redis_url)
+    return found
+
+
+@contextmanager
+def database_errors_explained() -> Iterator[None]:
+    try:
+        yield
+    except psycopg.Error as error:
+        said = str(error).partition("\n")[0].rstrip(".")
+        raise StackError(f"PostgreSQL: {said}. {_remedy(error)}") from error
+
+
+def _remedy(error: psycopg.Error) -> str:
+    if isinstance(error, psycopg.errors.InsufficientPrivilege):
+        return "Have a superuser run `CREATE EXTENSION vector` in the database, and make recallq's user its owner."
+    if isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
+        return "RECALLQ_DATABASE_URL must name the primary, not a replica."
+    if isinstance(error, psycopg.errors.DuplicateTable):
+        return "recallq needs a database of its own: create an empty one."
+    if isinstance(error, psycopg.OperationalError):
+        return "See that the server is running, and that the URL's host, user, password and database are right."
+    return "recallq needs PostgreSQL 16 or newer, with pgvector 0.8 or newer installed."
+
+
+def _not_set(name: str) -> str:
+    return f"{name} is not set. Set it to {_EXAMPLES.get(name, 'a value')}, or let `recallq up` run everything."
+
+
+def _check_database_url(name: str, url: str) -> None:
+    try:
+        conninfo_to_dict(url)
+    except psycopg.ProgrammingError:
+        raise StackError(f"{name} must look like {_EXAMPLES['RECALLQ_DATABASE_URL']}. {_ESCAPING}") from None
+
+
+def _check_redis_url(url: str) -> None:
+    from redis.connection import parse_url
+
+    try:
+        parse_url(url)
+    except ValueError:
+        example = _EXAMPLES["RECALLQ_REDIS_URL"]
+        raise StackError(f"RECALLQ_REDIS_URL must look like {example}, or unix:///PATH. {_ESCAPING}") from None
