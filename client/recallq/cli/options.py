@@ -1,10 +1,12 @@
 """The options that many commands share, and the client that they lead to."""
 
 import json
+import re
 import sys
 from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
@@ -13,7 +15,7 @@ from recallq.connection import DEFAULT_BRAIN, find_connection
 
 if TYPE_CHECKING:
     from recallq.client import Client
-    from recallq.wire.scope import Scope
+    from recallq.wire.scope import Dimension, Scope
 
 Brain = Annotated[str, typer.Option("--brain", "-b", envvar="RECALLQ_BRAIN", metavar="NAME", help="The brain to use.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -40,6 +42,7 @@ SessionId = Annotated[str | None, _scope_option("--session-id", "The session.")]
 Environment = Annotated[str | None, _scope_option("--environment", "The environment.")]
 Repositories = Annotated[list[str] | None, _scope_option("--repository", "A repository. Repeat it for more.")]
 Areas = Annotated[list[str] | None, _scope_option("--area", "An area. Repeat it for more.")]
+Operation = Annotated[str | None, _scope_option("--operation", "Use the scope that this operation froze.")]
 ForAll = Annotated[
     list[str] | None,
     typer.Option(
@@ -86,6 +89,11 @@ def listed(values: Iterable[str] | None) -> list[str]:
     return [part.strip() for value in values or () for part in value.split(",") if part.strip()]
 
 
+def dimensions(values: Iterable[str] | None) -> "list[Dimension]":
+    """Names of scope dimensions. The service refuses one that it does not know."""
+    return cast("list[Dimension]", [name.replace("-", "_") for name in listed(values)])
+
+
 def metadata_of(pairs: Iterable[str] | None) -> dict[str, Any]:
     """`KEY=TEXT` gives text, and `KEY:=JSON` any other value."""
     metadata: dict[str, Any] = {}
@@ -98,6 +106,16 @@ def metadata_of(pairs: Iterable[str] | None) -> dict[str, Any]:
         except ValueError as error:
             raise Failure(f"In --metadata {pair!r}, what follows := is not JSON.", Exit.BAD_INPUT) from error
     return metadata
+
+
+def expiry_of(text: str) -> datetime | str:
+    """The time that a span such as `30d` ends. Anything else is left for the service to read as a date."""
+    if span := re.fullmatch(r"(\d{1,5})([smhdw])", text):
+        unit = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}[span[2]]
+        return datetime.now(UTC) + timedelta(**{unit: int(span[1])})
+    if text.isdecimal():
+        raise Failure(f"--expires needs a unit, as in {text}d, or a date.", Exit.BAD_INPUT)
+    return text
 
 
 def confirm(question: str, yes: bool) -> None:

@@ -1,0 +1,168 @@
+"""`recallq ask` and `recallq followup`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from recallq.cli import options
+from recallq.cli.context import print_result
+from recallq.cli.failure import Exit, Failure
+from recallq.cli.terminal import print_json
+from recallq.connection import DEFAULT_BRAIN
+
+if TYPE_CHECKING:
+    from recallq.wire.results import Result
+
+app = typer.Typer()
+SIZE, CHANNELS, GRAPH, FILTERS, TIME = "Size and detail", "Channels", "Graph", "Filters", "Mode and time"
+
+
+def _option(panel: str, help: str, *flags: str, metavar: str | None = None) -> Any:
+    return typer.Option(*flags, help=help, metavar=metavar, rich_help_panel=panel)
+
+
+def _given(fields: dict[str, Any]) -> dict[str, Any]:
+    """What is left out takes the service's default."""
+    return {name: value for name, value in fields.items() if value not in (None, [], {})}
+
+
+def _lookup(exact: str) -> dict[str, str]:
+    kind, _, id = exact.partition(":")
+    if kind not in ("source", "claim", "code") or not id:
+        raise Failure("--exact takes source:ID, claim:ID or code:NAME.", Exit.BAD_INPUT)
+    return {"kind": kind, "id": id}
+
+
+def _show(result: "Result", as_json: bool) -> None:
+    (print_json if as_json else print_result)(result)
+
+
+@app.command()
+def ask(
+    query: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="QUERY", help="The question, or - to read it. Without one, list a scope's newest."),
+    ] = None,
+    brain: options.Brain = DEFAULT_BRAIN,
+    as_json: options.Json = False,
+    home: options.Home = None,
+    limit: Annotated[int | None, _option(SIZE, "At most this many items, 1 to 50 (10).", "--limit", "-n")] = None,
+    context_bytes: Annotated[int | None, _option(SIZE, "The budget, 1,024 to 262,144 (8,192).")] = None,
+    source_diversity: Annotated[bool, _option(SIZE, "Keep room for sources that are not yet present.")] = True,
+    include_metadata: Annotated[list[str] | None, _option(SIZE, "Metadata keys to show.", metavar="KEY,...")] = None,
+    explain: Annotated[
+        bool, _option(SIZE, "Show each candidate's score, and why any was left out.", "--explain")
+    ] = False,
+    iterative: Annotated[bool, _option(SIZE, "Allow `recallq followup`, and show leads.", "--iterative")] = False,
+    max_followups: Annotated[int | None, _option(SIZE, "For each round, 0 to 8 (3). Implies --iterative.")] = None,
+    channels: Annotated[
+        list[str] | None, _option(CHANNELS, "Of exact, lexical, semantic and graph (all).", metavar="NAME,...")
+    ] = None,
+    exact: Annotated[
+        str | None, _option(CHANNELS, "Pin a source, claim or code fact first.", metavar="KIND:ID")
+    ] = None,
+    semantic_min_similarity: Annotated[float | None, _option(CHANNELS, "The least cosine (the model's own).")] = None,
+    on_channel_failure: Annotated[
+        Literal["refuse", "partial"], _option(CHANNELS, "Fail, or answer without the lost channel.")
+    ] = "refuse",
+    deadline_seconds: Annotated[float | None, _option(CHANNELS, "Shorten the deadline.")] = None,
+    cache: Annotated[bool, _option(CHANNELS, "Accept an answer from the cache.")] = True,
+    graph_kind: Annotated[
+        Literal["knowledge", "repository", "combined"] | None,
+        _option(GRAPH, "By default knowledge, or combined in a brain with code."),
+    ] = None,
+    graph_direction: Annotated[Literal["in", "out", "both"] | None, _option(GRAPH, "Edges to follow (both).")] = None,
+    graph_hops: Annotated[int | None, _option(GRAPH, "1 to 3 (2).")] = None,
+    graph_relations: Annotated[list[str] | None, _option(GRAPH, "Follow only these.", metavar="NAME,...")] = None,
+    manifest: Annotated[str | None, _option(GRAPH, "See the code of this manifest's snapshots.", metavar="ID")] = None,
+    project: options.Project = None,
+    user_id: options.UserId = None,
+    agent_id: options.AgentId = None,
+    session_id: options.SessionId = None,
+    environment: options.Environment = None,
+    repositories: options.Repositories = None,
+    areas: options.Areas = None,
+    all_projects: Annotated[bool, _option("Scope", "Lift the project filter.", "--all-projects")] = False,
+    for_all: options.ForAll = None,
+    operation: options.Operation = None,
+    collection: Annotated[str | None, _option(FILTERS, "Only this collection.", metavar="NAME")] = None,
+    metadata: Annotated[
+        list[str] | None, _option(FILTERS, "Only with this value. KEY:=JSON for one not text.", metavar="KEY=TEXT")
+    ] = None,
+    speaker: Annotated[str | None, _option(FILTERS, "Only this speaker's messages.", metavar="NAME")] = None,
+    occurred_from: Annotated[str | None, _option(FILTERS, "From this ISO 8601 date or time.", metavar="TIME")] = None,
+    occurred_before: Annotated[str | None, _option(FILTERS, "Before this date or time.", metavar="TIME")] = None,
+    trusted_only: Annotated[
+        bool, _option(FILTERS, "Only trusted sources, and accepted claims.", "--trusted-only")
+    ] = False,
+    mode: Annotated[
+        Literal["investigation", "strict_accepted", "strict_operational", "history"] | None,
+        _option(TIME, "Which claims and versions are seen (investigation)."),
+    ] = None,
+    knowledge_at: Annotated[str | None, _option(TIME, "What the brain knew then.", metavar="TIME")] = None,
+    fact_at: Annotated[str | None, _option(TIME, "What held then.", metavar="TIME")] = None,
+    reference_time: Annotated[str | None, _option(TIME, 'What "last week" counts from (now).', metavar="TIME")] = None,
+) -> None:
+    """Ask a question, and get the passages that answer it, each with its source.
+
+    For example: `recallq ask "who signs off on Vault changes?" --project atlas --limit 5`
+    """
+    text = sys.stdin.read() if query == ["-"] else " ".join(query) if query else None
+    graph = {
+        "kind": graph_kind,
+        "direction": graph_direction,
+        "hops": graph_hops,
+        "relations": options.listed(graph_relations),
+    }
+    recall = _given(
+        {
+            "limit": limit,
+            "context_bytes": context_bytes,
+            "source_diversity": source_diversity,
+            "include_metadata": options.listed(include_metadata),
+            "explain": explain,
+            "channels": options.listed(channels),
+            "exact": exact and _lookup(exact),
+            "semantic_min_similarity": semantic_min_similarity,
+            "on_channel_failure": on_channel_failure,
+            "deadline_seconds": deadline_seconds,
+            "graph": _given(graph),
+            "manifest": manifest,
+            "scope": options.scope_of(project, user_id, agent_id, session_id, environment, repositories, areas),
+            "all_projects": all_projects,
+            "for_all": options.dimensions(for_all),
+            "operation": operation,
+            "collection": collection,
+            "metadata": options.metadata_of(metadata),
+            "speaker": speaker,
+            "occurred_from": occurred_from,
+            "occurred_before": occurred_before,
+            "trusted_only": trusted_only,
+            "mode": mode,
+            "knowledge_at": knowledge_at,
+            "fact_at": fact_at,
+            "reference_time": reference_time,
+        }
+    )
+    if iterative or max_followups is not None:
+        recall["iterative"] = _given({"max_followups": max_followups})
+    with options.connect(brain, home) as client:
+        _show(client.recall(text, cache=cache, **recall), as_json)
+
+
+@app.command()
+def followup(
+    queries: Annotated[
+        list[str], typer.Argument(metavar="QUERY...", help="What the last answer lacked, each in quotes.")
+    ],
+    continuation: Annotated[
+        str, typer.Option(metavar="TEXT", help="From `recallq ask --iterative`, or the last round.")
+    ],
+    brain: options.Brain = DEFAULT_BRAIN,
+    as_json: options.Json = False,
+    home: options.Home = None,
+) -> None:
+    """Go on from `recallq ask --iterative`, and get only new items."""
+    with options.connect(brain, home) as client:
+        _show(client.followup(continuation, queries), as_json)

@@ -1,0 +1,125 @@
+"""`recallq source`."""
+
+import sys
+from itertools import islice
+from typing import Annotated, Literal
+
+import typer
+
+from recallq.cli import options
+from recallq.cli.terminal import line, print_fields, print_json, print_list, safe, say
+from recallq.connection import DEFAULT_BRAIN
+
+app = typer.Typer(name="source", help="List, read, append to and retire what is stored.", no_args_is_help=True)
+Id = Annotated[str, typer.Argument(help="The source's ID.")]
+
+
+@app.command("list")
+def list_sources(
+    prefix: Annotated[str | None, typer.Option(metavar="TEXT", help="Only IDs that start so.")] = None,
+    collection: Annotated[str | None, typer.Option(metavar="NAME", help="Only this collection.")] = None,
+    kind: Annotated[Literal["document", "conversation"] | None, typer.Option(help="Only this kind.")] = None,
+    state: Annotated[Literal["indexing", "searchable", "retired"] | None, typer.Option(help="Only this state.")] = None,
+    limit: Annotated[int | None, typer.Option("--limit", "-n", min=1, help="At most this many.")] = None,
+    project: options.Project = None,
+    user_id: options.UserId = None,
+    agent_id: options.AgentId = None,
+    session_id: options.SessionId = None,
+    brain: options.Brain = DEFAULT_BRAIN,
+    as_json: options.Json = False,
+    home: options.Home = None,
+) -> None:
+    """List the sources, in the order of their IDs."""
+    with options.connect(brain, home) as client:
+        sources = client.sources(
+            prefix=prefix,
+            collection=collection,
+            kind=kind,
+            state=state,
+            project=project,
+            user_id=user_id,
+            agent_id=agent_id,
+            session_id=session_id,
+        )
+        fields = ("id", "kind", "version", "state", "bytes", "scope", "title")
+        print_list(islice(sources, limit), fields, as_json, "No source matches.")
+
+
+@app.command()
+def show(
+    id: Id,
+    version: Annotated[int | None, typer.Option(help="An earlier version.")] = None,
+    brain: options.Brain = DEFAULT_BRAIN,
+    as_json: options.Json = False,
+    home: options.Home = None,
+) -> None:
+    """Show a source's labels and its text."""
+    with options.connect(brain, home) as client:
+        source = client.source(id, version=version)
+    if as_json:
+        print_json(source)
+        return
+    print_fields((name, value) for name, value in source if name not in ("text", "messages", "locations"))
+    print()
+    if source.text is not None:
+        say(source.text)
+    for message in source.messages or ():
+        heading = filter(None, map(line, (f"[{message.id}]", message.occurred_at, message.speaker)))
+        print(" ".join(heading), *safe(message.text).split("\n"), sep="\n    ")
+
+
+@app.command()
+def versions(
+    id: Id, brain: options.Brain = DEFAULT_BRAIN, as_json: options.Json = False, home: options.Home = None
+) -> None:
+    """List a source's versions, newest first."""
+    with options.connect(brain, home) as client:
+        print_list(client.versions(id), ("version", "state", "written_at", "bytes", "title"), as_json, "It has none.")
+
+
+@app.command()
+def retire(
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="The sources' IDs.")],
+    brain: options.Brain = DEFAULT_BRAIN,
+    home: options.Home = None,
+) -> None:
+    """Take sources out of recall, and keep their history. One comes back if it is sent again."""
+    with options.connect(brain, home) as client:
+        for id in ids:
+            client.retire(id)
+            say(f"Retired {id}.")
+
+
+@app.command()
+def append(
+    id: Annotated[str, typer.Argument(help="The conversation's ID. It is created if need be.")],
+    text: Annotated[str, typer.Argument(help="The message, or - to read it.")],
+    speaker: Annotated[str | None, typer.Option(metavar="NAME", help="Who said it.")] = None,
+    message_id: Annotated[str | None, typer.Option(metavar="ID", help="Makes it safe to run this twice.")] = None,
+    occurred_at: Annotated[str | None, typer.Option(metavar="TIME", help="When it was said (now).")] = None,
+    title: Annotated[str | None, typer.Option(metavar="TEXT", help="For a new conversation.")] = None,
+    collection: Annotated[str | None, typer.Option(metavar="NAME", help="For a new conversation.")] = None,
+    project: options.Project = None,
+    user_id: options.UserId = None,
+    agent_id: options.AgentId = None,
+    session_id: options.SessionId = None,
+    for_all: options.ForAll = None,
+    brain: options.Brain = DEFAULT_BRAIN,
+    as_json: options.Json = False,
+    home: options.Home = None,
+) -> None:
+    """Add a message to a conversation."""
+    said = sys.stdin.read() if text == "-" else text
+    with options.connect(brain, home) as client:
+        written = client.append(
+            id,
+            [{"id": message_id, "speaker": speaker, "text": said, "occurred_at": occurred_at}],
+            title=title,
+            collection=collection,
+            scope=options.scope_of(project, user_id, agent_id, session_id),
+            for_all=options.dimensions(for_all),
+        )
+    if as_json:
+        print_json(written)
+    else:
+        say(f"{written.id}: {written.outcome}, version {written.version}.")
