@@ -16,12 +16,15 @@ class HalfVec:
 
     values: Vector
 
+    def __bytes__(self) -> bytes:
+        return struct.pack(">HH", len(self.values), 0) + self.values.astype(">f2").tobytes()
+
 
 class _HalfVecDumper(Dumper):
     format = Format.BINARY
 
     def dump(self, obj: HalfVec) -> bytes:
-        return struct.pack(">HH", len(obj.values), 0) + obj.values.astype(">f2").tobytes()
+        return bytes(obj)
 
 
 psycopg.adapters.register_dumper(HalfVec, _HalfVecDumper)

@@ -3,7 +3,7 @@
 import psycopg
 
 from recallq_shared.brains import read_head
-from recallq_shared.database import one, primary
+from recallq_shared.database import Connection, one, primary
 from recallq_shared.durable import Finished, More, Step
 from recallq_shared.settings import settings
 
@@ -24,18 +24,22 @@ def build_index(step: Step) -> More | Finished:
     if space is None:
         return Finished()
     space_id, dimension = space
-    name = index_name(space_id)
     with psycopg.connect(settings().database_url, autocommit=True) as own:
         # Two concurrent builds on one table would deadlock.
         if not one(own.execute("SELECT pg_try_advisory_lock(%s)", [_LOCK]))[0]:
             return More(0, 1, after_seconds=2)
-        # A graph that outgrows this memory is built on disk, many times slower.
-        megabytes = min(64 + head.last_item * (2 * dimension + _GRAPH_BYTES_EACH) // 2**20, _MAX_MEMORY_MB)
-        own.execute(f"SET maintenance_work_mem = '{megabytes}MB'")
-        own.execute(f"DROP INDEX CONCURRENTLY IF EXISTS {name}")
-        own.execute(
-            f"CREATE INDEX CONCURRENTLY {name} ON vectors USING hnsw ((embedding::halfvec({dimension})) halfvec_ip_ops)"
-            f" WHERE space_id = {space_id}"
-        )
+        create_index(own, space_id, dimension, head.last_item)
         own.execute("UPDATE spaces SET indexed = true WHERE id = %s", [space_id])
     return Finished()
+
+
+def create_index(connection: Connection, space_id: int, dimension: int, vectors: int) -> None:
+    # A graph that outgrows this memory is built on disk, many times slower.
+    megabytes = min(64 + vectors * (2 * dimension + _GRAPH_BYTES_EACH) // 2**20, _MAX_MEMORY_MB)
+    connection.execute(f"SET maintenance_work_mem = '{megabytes}MB'")
+    # A build that was interrupted leaves an invalid index behind.
+    connection.execute(f"DROP INDEX CONCURRENTLY IF EXISTS {index_name(space_id)}")
+    connection.execute(
+        f"CREATE INDEX CONCURRENTLY {index_name(space_id)} ON vectors"
+        f" USING hnsw ((embedding::halfvec({dimension})) halfvec_ip_ops) WHERE space_id = {space_id}"
+    )

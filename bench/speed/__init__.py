@@ -1,0 +1,1 @@
+"""How fast recallq is, beside Hindsight and at scale. Run `python -m bench.speed --help`."""

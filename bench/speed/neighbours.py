@@ -1,0 +1,65 @@
+"""What else goes on: a bulk load, a thousand other brains, and half of a brain replaced or erased."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from bench.speed.figures import Figure, over
+from bench.speed.systems import Json, Recallq, recallq_up
+from bench.speed.texts import Texts, questions_of
+from bench.speed.timing import Latency, in_turns, seconds_of
+from tests.stack import temporary_folder
+
+SIZE = 5000
+SMALL = 400
+OTHER_BRAINS = 1000
+
+
+def measure(texts: Texts) -> Iterator[Figure]:
+    queries = [question["query"] for question in questions_of(texts.data / "musique")]
+    with temporary_folder() as folder, recallq_up(folder / "busy") as busy, recallq_up(folder / "calm") as calm:
+
+        def compare(brain: str) -> tuple[float, float]:
+            """Two installations, of which only one has been through anything."""
+            busy.wait_until_idle()
+            sides = {"busy": partial(busy.recall, brain), "calm": partial(calm.recall, brain)}
+            in_turns(sides, queries)
+            latency = in_turns(sides, queries)
+            return latency["busy"].p50, latency["calm"].p50
+
+        for system in (busy, calm):
+            system.load("small", _sources(texts, 0, SMALL))
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(lambda n: busy.load(f"other-{n}", _sources(texts, 5 * n, 5 * n + 5)), range(OTHER_BRAINS)))
+        yield over("a small brain's p50 among 1,000 others, against alone", *compare("small"), "ms")
+
+        for system in (busy, calm):
+            system.load("main", _sources(texts, 0, SIZE))
+        compare("main")
+        replacements = [
+            new | {"id": old["id"], "scope": old["scope"]}
+            for old, new in zip(_sources(texts, 0, SIZE)[1::2], _sources(texts, SIZE, SIZE + SIZE // 2), strict=True)
+        ]
+        yield _during_a_load(busy, queries, replacements)
+        yield over("p50 after half a brain is replaced, against untouched", *compare("main"), "ms")
+        busy.call("POST", "/v1/brains/main/erasures", {"user_id": "u1"})
+        yield over("p50 after half a brain is erased, against untouched", *compare("main"), "ms")
+
+
+def _sources(texts: Texts, start: int, stop: int) -> list[Json]:
+    return [
+        {"id": f"f{n}", "title": title, "text": text, "scope": {"user_id": f"u{n % 2}"}}
+        for n, (title, text) in enumerate(texts.real[start:stop], start)
+    ]
+
+
+def _during_a_load(system: Recallq, queries: Sequence[str], sources: Sequence[Json]) -> Figure:
+    """The load goes into the brain that is being asked."""
+    idle = in_turns({"idle": partial(system.recall, "main")}, queries)["idle"]
+    times = []
+    with ThreadPoolExecutor(1) as pool:
+        loading = pool.submit(system.load, "main", sources)
+        while not loading.done():
+            times.append(1000 * seconds_of(partial(system.recall, "main", queries[len(times) % len(queries)])))
+        loading.result()
+    return over("p95 during a bulk load, against idle", Latency.of(times).p95, idle.p95, "ms", f"{len(times)} recalls")

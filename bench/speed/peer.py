@@ -1,0 +1,74 @@
+"""recallq beside Hindsight, on one PostgreSQL server and with one model file."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import psycopg
+
+from bench.speed.figures import Figure, faster, over
+from bench.speed.systems import Hindsight, Json, Recallq, hindsight_api, recallq_up
+from bench.speed.texts import questions_of, sources_of
+from bench.speed.timing import in_turns, seconds_of, throughput
+from recallq_deploy.home import Home
+from recallq_deploy.postgres import Postgres
+from recallq_workers.embedding.local import LocalModel
+from tests.stack import temporary_folder
+
+QUESTIONS = 150
+WARM_UP = 10
+LOAD_SECONDS = 8
+
+
+def measure(data: Path, program: Path) -> Iterator[Figure]:
+    with temporary_folder() as folder:
+        home, log = folder / "home", folder / "hindsight.log"
+        peer_url = Postgres(Home(home).data).url("hindsight")
+        with recallq_up(home) as ours:
+            with psycopg.connect(ours.database_url, autocommit=True) as connection:
+                connection.execute("CREATE DATABASE hindsight")
+            with hindsight_api(program, peer_url, log) as peer:
+                for name in ("locomo", "musique"):
+                    yield from _ingestion(ours, peer, data / name)
+                    with (
+                        psycopg.connect(ours.database_url, autocommit=True) as a,
+                        psycopg.connect(peer_url, autocommit=True) as b,
+                    ):
+                        a.execute("VACUUM ANALYZE")
+                        b.execute("VACUUM ANALYZE")
+                    yield from _recalls(ours, peer, data / name)
+        with recallq_up(home) as ours, hindsight_api(program, peer_url, log) as peer:
+            note = "Hindsight's PostgreSQL is already running"
+            yield faster("second start, against Hindsight", ours.start_seconds, peer.start_seconds, "s", note)
+
+
+def _ingestion(ours: Recallq, peer: Hindsight, folder: Path) -> Iterator[Figure]:
+    brains = sources_of(folder)
+    mine, theirs = (
+        seconds_of(lambda s=system: [s.load(*brain) for brain in brains.items()]) for system in (ours, peer)
+    )
+    yield faster(f"{folder.name}: ingestion until searchable, against Hindsight", mine, theirs, "s")
+    if folder.name == "musique":
+        model = LocalModel(threads=os.cpu_count() or 1)
+        texts = [f"{source['title']}\n{source['text']}" for source in brains["musique"]]
+        yield faster("musique: ingestion, against the model alone", mine, seconds_of(lambda: model.embed(texts)), "s")
+
+
+def _recalls(ours: Recallq, peer: Hindsight, folder: Path) -> Iterator[Figure]:
+    every = questions_of(folder)
+    questions = every[:: len(every) // QUESTIONS][:QUESTIONS]
+    sides = {"ours": ours.ask, "peer": peer.ask}
+    in_turns(sides, [_warm_up(brain, n) for brain in sorted({q["brain"] for q in every}) for n in range(WARM_UP)])
+    latency = in_turns(sides, questions)
+    for name in ("p50", "p95"):
+        times = (getattr(latency[side], name) for side in sides)
+        yield faster(f"{folder.name}: uncached {name}, against Hindsight", *times, "ms")
+    for clients in (8, 64):
+        (mine, lost), (theirs, their_lost) = (throughput(ask, every, clients, LOAD_SECONDS) for ask in sides.values())
+        note = f"{lost} refused or failed; Hindsight {their_lost}"
+        yield over(f"{folder.name}: recalls with {clients} clients, against Hindsight", mine, theirs, "/s", note)
+
+
+def _warm_up(brain: str, number: int) -> Json:
+    """No measured question is asked beforehand, so a worker has not yet read the postings of its words."""
+    return {"brain": brain, "query": f"What happened in {1990 + number}?"}
