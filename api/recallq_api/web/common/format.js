@@ -1,0 +1,48 @@
+/** Numbers, sizes and times as people read them. A missing value is a dash. */
+
+const MISSING = "–";
+const whole = new Intl.NumberFormat(undefined, { maximumFractionDigits: 0 });
+const brief = new Intl.NumberFormat(undefined, { maximumFractionDigits: 1 });
+const relative = new Intl.RelativeTimeFormat("en", { style: "short" });
+const days = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+const moments = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
+const SPANS = [["year", 31_536_000], ["month", 2_592_000], ["day", 86_400], ["hour", 3600], ["minute", 60]];
+
+const orMissing = (format) => (value) => (value === null || value === undefined ? MISSING : format(value));
+
+export const number = orMissing((value) => (Math.abs(value) < 100 ? brief : whole).format(value));
+export const percent = orMissing((share) => `${whole.format(share * 100)}%`);
+export const day = orMissing((moment) => days.format(new Date(moment)));
+export const dateTime = orMissing((moment) => moments.format(new Date(moment)));
+export const time = orMissing((moment) => clock.format(new Date(moment)));
+
+export const bytes = orMissing((size) => {
+  const power = Math.min(Math.floor(Math.log2(size || 1) / 10), 3);
+  return `${number(size / 1024 ** power)} ${["B", "KiB", "MiB", "GiB"][power]}`;
+});
+
+export const duration = orMissing((ms) => {
+  if (ms < 1000) return `${(ms < 10 ? brief : whole).format(ms)} ms`;
+  if (ms < 120_000) return `${number(ms / 1000)} s`;
+  if (ms < 7_200_000) return `${whole.format(ms / 60_000)} min`;
+  return ms < 172_800_000 ? `${number(ms / 3_600_000)} h` : `${number(ms / 86_400_000)} days`;
+});
+
+/** "3 min. ago", or "in 2 days". */
+export const ago = orMissing((moment) => {
+  const seconds = (new Date(moment) - Date.now()) / 1000;
+  const span = SPANS.find(([, length]) => Math.abs(seconds) >= length);
+  return span ? relative.format(Math.round(seconds / span[1]), span[0]) : "just now";
+});
+
+/** "1 source", "2 sources". */
+export const count = (amount, one, many = `${one}s`) => `${whole.format(amount)} ${amount === 1 ? one : many}`;
+
+/** `waiting_for_slot` as "waiting for slot". */
+export const words = (name) => name.replaceAll("_", " ");
+
+export function shorten(text, length) {
+  const characters = Array.from(text.slice(0, 2 * length + 2));
+  return characters.length > length ? `${characters.slice(0, length - 1).join("").trimEnd()}…` : text;
+}

@@ -1,0 +1,71 @@
+/** Signing in and out. The session is an HttpOnly cookie, so no script ever holds it. */
+
+import { get, post, remove, sessionEvents } from "./api.js";
+import { button, field, form, input, whileBusy } from "./controls.js";
+import { fill, h } from "./dom.js";
+import { failure, notice, prose } from "./widgets.js";
+
+const LINK = /^#signin=(.+)$/;
+const ENDED = "ended";
+
+export function brand(page) {
+  return h("div.brand", h("img", { src: "/static/common/icon.svg", alt: "" }), "recallq", h("span", page));
+}
+
+/** Resolves to the caller's token, once they are signed in: by a link, an earlier session or the form. */
+export async function signedIn(page) {
+  // A link pasted into an open tab changes only the fragment.
+  addEventListener("hashchange", () => LINK.test(location.hash) && location.reload());
+  const me = await resume().catch((remark) => askForToken(page, remark));
+  sessionEvents.addEventListener("unauthorized", () => restart(ENDED), { once: true });
+  return me;
+}
+
+export async function signOut() {
+  await remove("/v1/sessions");
+  restart(null);
+}
+
+/** Reloading drops all that the page has read, which the next person here must not see. */
+function restart(state) {
+  history.replaceState(state, "");
+  document.body.replaceChildren();
+  location.reload();
+}
+
+/** Rejects with what to tell the person, if anything. */
+async function resume() {
+  const [, code] = LINK.exec(location.hash) ?? [];
+  const ended = history.state === ENDED;
+  history.replaceState(null, "", code ? location.pathname : null);
+  try {
+    const linked = code && (await post("/v1/sessions", { secret: code }).catch(() => null));
+    return linked || (await get("/v1/me"));
+  } catch (error) {
+    if (error.status !== 401) throw failure(error);
+    if (code) throw notice("warn", "That link has been used, or has expired. Sign in with a token.");
+    throw ended && notice("info", "Your session has ended. Sign in again.");
+  }
+}
+
+function askForToken(page, remark) {
+  const remarks = h("div", { hidden: !remark }, remark);
+  const secret = input("secret", { type: "password", required: true, autocomplete: "current-password" });
+  const submit = button("Sign in", null, { kind: "primary" });
+
+  function explain(error) {
+    const refused = error.status === 401 || error.status === 422;
+    fill(remarks, refused ? notice("bad", "That token is unknown, expired or revoked.") : failure(error)).hidden = false;
+    secret.select();
+  }
+
+  return new Promise((resolve) => {
+    const enter = async () => resolve(await post("/v1/sessions", { secret: secret.value.trim() }));
+    const hint = prose("On your own machine, open the link that `recallq up` prints. Otherwise, ask an admin for a token.");
+    const content = [brand(page), h("h1", "Sign in"), remarks, field("Token", secret, hint), submit];
+    const entry = form(() => whileBusy(submit, enter, explain), content);
+    entry.className = "card stack";
+    fill(document.body, h("main.sign-in", entry));
+    secret.focus();
+  });
+}
