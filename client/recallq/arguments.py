@@ -71,6 +71,9 @@ class Narrowing(TypedDict, total=False):
     user_id: str | None
     agent_id: str | None
     session_id: str | None
+    environment: str | None
+    repositories: list[str]
+    areas: list[str]
 
 
 class SourceFilters(Narrowing, total=False):

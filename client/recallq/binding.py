@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeAlias, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, overload
 
 from recallq.exchange import Steps
 from recallq.wire.base import Page
@@ -12,8 +12,11 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Pages: TypeAlias = Callable[[str | None], Steps[Page[T]]]
-"""Fetches the page after a cursor."""
+
+
+class Pages(Protocol[T]):
+    def __call__(self, after: str | None, /) -> Steps[Page[T]]:
+        """Fetch the page after a cursor."""
 
 
 def _bind(define: Callable[..., Any], client: Any, runner: str) -> Any:

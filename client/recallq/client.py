@@ -151,6 +151,9 @@ class AsyncClient(Calls):
         except StopIteration as done:
             return cast(T, done.value)
 
+    async def _call(self, method: str, path: str, reply: type[M], **sending: Unpack[Sending]) -> M:
+        return await self._run(self._exchange.call(method, path, reply, **sending))
+
     async def _iterate(self, pages: Pages[T]) -> AsyncIterator[T]:
         after = None
         while True:

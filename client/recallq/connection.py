@@ -68,6 +68,8 @@ def find_connection(url: str | None = None, token: str | None = None, home: Path
 
     A `home` that is given outranks the environment. A token that was found goes only to the URL that came with it.
     """
+    if url and token:
+        return Connection.checked(url, token)
     if home is None:
         environment_url = os.environ.get("RECALLQ_URL")
         if not (url and environment_url and _base_url(url) != _base_url(environment_url)):

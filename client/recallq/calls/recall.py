@@ -7,7 +7,7 @@ from recallq.arguments import Narrowing, RecallArguments
 from recallq.binding import call
 from recallq.calls.base import Base
 from recallq.exchange import Steps, result_of
-from recallq.wire.results import Item, Result
+from recallq.wire.results import Attribution, Item, Result
 from recallq.wire.sources import Evidence
 
 
@@ -35,9 +35,11 @@ class RecallCalls(Base):
         return result_of((yield from self._exchange.work(self._path("followups"), Result, body=body)))
 
     @call
-    def evidence(self, item: Item, *, around_bytes: int = 1024, **within: Unpack[Narrowing]) -> Steps[Evidence]:
+    def evidence(
+        self, item: Item | Attribution, *, around_bytes: int = 1024, **within: Unpack[Narrowing]
+    ) -> Steps[Evidence]:
         """Read an item's span with what stands before and after it in its source."""
-        source = item.source
+        source = item.source if isinstance(item, Item) else item
         body = {
             "source_id": source.id,
             "version": source.version,

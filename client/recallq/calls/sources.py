@@ -29,8 +29,8 @@ def _batches(sources: Iterable[Source | Fields]) -> Iterator[list[Source | Field
 
 
 class SourceCalls(Base):
-    def _write(self, path: str, body: object) -> Steps[list[Written]]:
-        job = yield from self._exchange.work(path, IngestResult, body=body)
+    def _write(self, path: str, body: object, **within: Unpack[Narrowing]) -> Steps[list[Written]]:
+        job = yield from self._exchange.work(path, IngestResult, body=body, params=within)
         for warning in job.warnings:
             warnings.warn(warning, stacklevel=5)
         return result_of(job).sources
@@ -41,11 +41,11 @@ class SourceCalls(Base):
         return (yield from self._write(self._path("sources"), {"sources": [{"text": text, **fields}]}))[0]
 
     @call
-    def add_many(self, sources: Iterable[Source | Fields]) -> Steps[list[Written]]:
+    def add_many(self, sources: Iterable[Source | Fields], **within: Unpack[Narrowing]) -> Steps[list[Written]]:
         """Store any number of documents and conversations, in batches. A batch is stored whole or not at all."""
         written: list[Written] = []
         for batch in _batches(sources):
-            written += yield from self._write(self._path("sources"), {"sources": batch})
+            written += yield from self._write(self._path("sources"), {"sources": batch}, **within)
         return written
 
     @call
