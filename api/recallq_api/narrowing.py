@@ -6,17 +6,26 @@ from typing import Annotated
 from fastapi import Depends, Query
 
 from recallq.wire.base import Id
+from recallq.wire.scope import IdSet
 from recallq_api.auth import Access, Reading, Writing
 from recallq_shared import scopes
 from recallq_shared.scopes import NamedScope
 
 Named = Annotated[Id | None, Query()]
+Several = Annotated[IdSet, Query(default_factory=list)]
 
 
 async def _asked(
-    project: Named = None, user_id: Named = None, agent_id: Named = None, session_id: Named = None
+    repositories: Several,
+    areas: Several,
+    project: Named = None,
+    user_id: Named = None,
+    agent_id: Named = None,
+    session_id: Named = None,
+    environment: Named = None,
 ) -> NamedScope:
-    asked = {"project": project, "user_id": user_id, "agent_id": agent_id, "session_id": session_id}
+    single = {"project": project, "user_id": user_id, "agent_id": agent_id, "session_id": session_id}
+    asked = {**single, "environment": environment, "repositories": repositories, "areas": areas}
     return {name: value for name, value in asked.items() if value}
 
 

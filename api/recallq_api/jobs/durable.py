@@ -74,6 +74,8 @@ def document(row: dict[str, Any]) -> JobDocument:
     status, result = row["status"], row["result"]
     if status == "succeeded" and (row.get("sources") or row["kind"] == "ingest"):
         result = (result or {}) | {"sources": row.get("sources") or []}
+    if status == "succeeded" and row["kind"] == "files":
+        result = {"files": row.get("files") or [], "sources": row.get("sources") or []}
     started: datetime = row["started_at"] or row["finished_at"] or row["now"]
     stage = {
         "name": row["kind"],

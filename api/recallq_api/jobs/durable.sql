@@ -4,5 +4,7 @@ SELECT j.id, j.brain_id, j.kind, j.token_id, j.status, j.done, j.total, j.warnin
        j.run_ms, j.submitted_at, j.started_at, j.finished_at, now() AS now,
        (SELECT json_agg(json_build_object('id', s.key, 'version', w.version, 'outcome', w.outcome) ORDER BY w.position)
         FROM job_sources w, LATERAL (SELECT key FROM sources WHERE id = w.source_id OFFSET 0) s
-        WHERE w.job_id = j.id AND j.status = 'succeeded' AND s.key IS NOT NULL) AS sources
+        WHERE w.job_id = j.id AND j.status = 'succeeded' AND s.key IS NOT NULL) AS sources,
+       (SELECT jsonb_agg(u.report || jsonb_build_object('name', u.name) ORDER BY u.id) FROM uploads u
+        WHERE u.job_id = j.id AND j.kind = 'files' AND j.status = 'succeeded') AS files
 FROM jobs j WHERE j.id = %s;

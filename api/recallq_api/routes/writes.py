@@ -4,7 +4,6 @@ from fastapi import Request, Response
 
 from recallq.wire.jobs import Job
 from recallq.wire.sources import Append, IngestResult, SourceBatch
-from recallq_api.auth import Writing
 from recallq_api.jobs import durable as jobs
 from recallq_api.jobs.replies import Wait, submit_route, submitter_of
 from recallq_api.narrowing import NarrowedWriting
@@ -18,7 +17,7 @@ router = brain_router("sources")
 
 
 @router.post("/sources", **submit_route(Job[IngestResult]))
-async def add_sources(request: Request, access: Writing, body: SourceBatch, wait: Wait = 0) -> Response:
+async def add_sources(request: Request, access: NarrowedWriting, body: SourceBatch, wait: Wait = 0) -> Response:
     """The sources are stored before the answer, and searchable once the job succeeds."""
     head, by = access.head, await submitter_of(request, access.head.id)
 
@@ -33,7 +32,9 @@ async def add_sources(request: Request, access: Writing, body: SourceBatch, wait
 
 
 @router.post("/sources/{id:path}/messages", **submit_route(Job[IngestResult]))
-async def append_messages(request: Request, access: Writing, id: PathId, body: Append, wait: Wait = 0) -> Response:
+async def append_messages(
+    request: Request, access: NarrowedWriting, id: PathId, body: Append, wait: Wait = 0
+) -> Response:
     """Creates the conversation if need be. A message whose ID it already has is not added again."""
     head, by = access.head, await submitter_of(request, access.head.id)
 

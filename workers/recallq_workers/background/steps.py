@@ -1,7 +1,10 @@
 """Taking one step of whichever durable job's turn it is."""
 
 import logging
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -22,23 +25,41 @@ log = logging.getLogger(__name__)
 SQL = named_queries(__file__)
 LEASE_SECONDS = 8
 MAX_ATTEMPTS = 6
+SUSPECT_AFTER = 2
+_one_suspect = threading.Lock()
 
 
 def take_step(housekeeping: "Housekeeping") -> None:
     try:
-        with primary().connection() as connection, connection.cursor(row_factory=class_row(Step)) as cursor:
-            step = cursor.execute(SQL["claim"], {"seconds": LEASE_SECONDS, "kinds": list(HANDLERS)}).fetchone()
-        if step is None:
-            return
-        logs.job_id.set(step.job_id)
-        started = time.monotonic()
-        with housekeeping.renewing(lambda: _record("renew", step, seconds=LEASE_SECONDS)):
-            outcome = _attempt(step)
-        _settle(step, outcome, 1000 * (time.monotonic() - started))
+        with _claimed() as step:
+            if step is None:
+                return
+            logs.job_id.set(step.job_id)
+            started = time.monotonic()
+            with housekeeping.renewing(lambda: _record("renew", step, seconds=LEASE_SECONDS)):
+                outcome = _attempt(step)
+            _settle(step, outcome, 1000 * (time.monotonic() - started))
     except psycopg.OperationalError:
         log.warning("the database is unavailable; the step will be taken again when its lease lapses")
     else:
         durable.wake()
+
+
+@contextmanager
+def _claimed() -> Iterator[Step | None]:
+    """A job that kills its worker takes the steps beside it along, and they would share its fate try for try.
+
+    So a process takes only one job at a time whose last tries failed.
+    """
+    with ExitStack() as suspicion:
+        if suspects := _one_suspect.acquire(blocking=False):
+            suspicion.callback(_one_suspect.release)
+        wanted = {"seconds": LEASE_SECONDS, "kinds": list(HANDLERS), "tries": None if suspects else SUSPECT_AFTER}
+        with primary().connection() as connection, connection.cursor(row_factory=class_row(Step)) as cursor:
+            step = cursor.execute(SQL["claim"], wanted).fetchone()
+        if step is None or step.attempts <= SUSPECT_AFTER:
+            suspicion.close()
+        yield step
 
 
 def _attempt(step: Step) -> More | Finished | ProblemError:

@@ -3,6 +3,7 @@
 WITH chosen AS (
     SELECT j.id FROM jobs j LEFT JOIN turns t USING (brain_id)
     WHERE j.finished_at IS NULL AND j.due_at <= now() AND j.kind = ANY(%(kinds)s::text[])
+      AND (j.attempts < %(tries)s::int) IS NOT FALSE
     ORDER BY t.served_at NULLS FIRST, j.due_at + least(j.total - j.done, 60) * interval '1 second'
     LIMIT 1 FOR NO KEY UPDATE OF j SKIP LOCKED
 ), claimed AS (
