@@ -2,9 +2,10 @@
 
 from recallq.calls.access import AccessCalls
 from recallq.calls.brains import BrainCalls
+from recallq.calls.files import FileCalls
 from recallq.calls.recall import RecallCalls
 from recallq.calls.sources import SourceCalls
 
 
-class Calls(RecallCalls, SourceCalls, BrainCalls, AccessCalls):
+class Calls(RecallCalls, SourceCalls, FileCalls, BrainCalls, AccessCalls):
     pass

@@ -1,7 +1,15 @@
 """Files, which the service reads into sources."""
 
-from typing import Literal
+import hashlib
+import json
+from typing import Annotated, Literal
 
+from pydantic import Field
+
+from recallq.wire.base import Id, Reply, Request
+from recallq.wire.sources import Labels, Written
+
+MAX_FILES = 1000
 MAX_FILE_BYTES = 64 * 1024 * 1024
 MAX_UNPACKED_BYTES = 256 * 1024 * 1024
 
@@ -38,3 +46,42 @@ def format_of(name: str) -> Format | None:
     """What a file's name says that it is."""
     path = "/" + name.lower()
     return next((kind for kind, endings in _ENDINGS.items() if path.endswith(endings)), None)
+
+
+def file_digest(data: bytes, labels: Labels) -> str:
+    """The SHA-256 of the file's bytes followed by its labels: compact ASCII JSON, sorted, without defaults."""
+    given = labels.model_dump(mode="json", exclude_defaults=True)
+    digest = hashlib.sha256(data)
+    digest.update(json.dumps(given, sort_keys=True, separators=(",", ":")).encode())
+    return digest.hexdigest()
+
+
+class FileReport(Reply):
+    name: str
+    outcome: Literal["created", "updated", "unchanged", "refused", "superseded"]
+    """`superseded`: a later upload, or a retirement, came before this one was read."""
+    code: str | None = None
+    """Why it was refused. Stable: programs may act on it."""
+    detail: str | None = None
+    """What is wrong with it, and what to do."""
+    warnings: list[str]
+
+
+class UploadResult(Reply):
+    files: list[FileReport]
+    sources: list[Written]
+
+
+class StoredFile(Reply):
+    name: str
+    digest: str | None
+    """Of its bytes and labels. Null unless all its sources are searchable, as the file gave them."""
+
+
+class FileNames(Request):
+    names: Annotated[list[Id], Field(min_length=1, max_length=MAX_FILES)]
+
+
+class RetiredFiles(Reply):
+    names: list[str]
+    """Those that had a source that the caller may change."""

@@ -9,6 +9,8 @@ from recallq.wire.files import Format, format_of
 from recallq.wire.sources import Source
 from recallq_workers.ingest.readers.file import Empty, File, Refusal, invalid
 
+MAX_SOURCES_OF_FILE = 100_000
+
 # By name, because the libraries behind them take longer to load than most files take to read.
 _READERS: dict[Format, str] = {
     "text": "text",
@@ -51,4 +53,6 @@ def read_file(name: str, data: bytes) -> Reading:
         raise Refusal("broken_file", detail) from error
     if not sources:
         raise Empty
+    if len(sources) > MAX_SOURCES_OF_FILE:
+        raise Refusal("limit_exceeded", f"holds more than the limit of {MAX_SOURCES_OF_FILE:,} sources; split it")
     return Reading(sources, file.warnings)

@@ -21,7 +21,7 @@ _DEFINITIONS |= {"decorator", "option", "cmdoption", "envvar", "macro", "type", 
 _CODE = {"code", "code-block", "sourcecode", "doctest"}
 _ROLE = re.compile(r":(?:\w+:)?(?P<role>[\w-]+):`[~!]?(?P<text>[^`<]*)(?:<(?P<target>[^`>]*)>)?`")
 _LINK = re.compile(r"`([^`<]+) <([^`>]+)>`__?")
-_DATE = re.compile(r"^:date: *(.+)$", re.IGNORECASE | re.MULTILINE)
+_DATE = re.compile(r"^:date: *([^|\s].*)$", re.IGNORECASE | re.MULTILINE)
 
 
 def read(file: File) -> list[Source]:

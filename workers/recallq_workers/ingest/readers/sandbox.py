@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -20,6 +21,7 @@ _PATIENCE = 5
 """How many times its CPU time a file may take by the clock, on a busy machine."""
 _INHERITED = ("PATH", "PYTHONPATH", "PYTHONHOME", "HOME", "LD_LIBRARY_PATH")
 """The child parses what strangers wrote, and gets none of the worker's credentials."""
+_UNSTORABLE = re.compile(r"(\\\\)|\\u0000|[\ud800-\udfff]")
 
 
 class Sandbox:
@@ -102,7 +104,9 @@ def _answer(name: str, data: bytes, memory_bytes: int) -> bytes:
     try:
         reading = read_file(name, data)
         sources = [source.model_dump(exclude_unset=True) for source in reading.sources]
-        return json.dumps({"sources": sources, "warnings": reading.warnings}, default=str).encode()
+        text, mended = _storable(sources)
+        warnings = reading.warnings + ["each NUL or lone surrogate in it was replaced with U+FFFD"] * mended
+        return f'{{"sources": {text}, "warnings": {_storable(warnings)[0]}}}'.encode()
     except Refusal as refusal:
         code, detail = refusal.code, refusal.detail
     except MemoryError:
@@ -110,7 +114,14 @@ def _answer(name: str, data: bytes, memory_bytes: int) -> bytes:
             "limit_exceeded",
             f"takes more than the limit of {memory_bytes >> 20:,} MiB of memory to read; split it",
         )
-    return json.dumps({"code": code, "detail": detail}).encode()
+    return _storable({"code": code, "detail": detail})[0].encode()
+
+
+def _storable(value: object) -> tuple[str, bool]:
+    """As JSON, without what PostgreSQL cannot hold; and whether there was any."""
+    text = json.dumps(value, default=str, ensure_ascii=False)
+    mended = _UNSTORABLE.sub(lambda found: found[1] or "\ufffd", text)
+    return mended, mended != text
 
 
 if __name__ == "__main__":

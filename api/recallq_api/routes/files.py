@@ -1,0 +1,80 @@
+"""Uploading files, and keeping a brain in step with a folder."""
+
+import hashlib
+from typing import Annotated
+
+from fastapi import Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from psycopg.rows import dict_row
+
+from recallq.wire.base import Page
+from recallq.wire.files import FileNames, RetiredFiles, StoredFile, UploadResult, format_of
+from recallq.wire.jobs import Job
+from recallq_api.auth import Writing
+from recallq_api.forms import FORM_SCHEMA, Form, read_form
+from recallq_api.jobs import durable as jobs
+from recallq_api.jobs.replies import Wait, submit_route, submitter_of
+from recallq_api.narrowing import NarrowedReading, NarrowedWriting
+from recallq_api.routing import After, PageSize, brain_router, page_of
+from recallq_shared import durable, scopes, uploads
+from recallq_shared.changes import lock_brain
+from recallq_shared.database import Connection, named_queries, primary
+from recallq_shared.eligibility import in_scope
+from recallq_shared.problems import invalid
+
+SQL = named_queries(__file__)
+router = brain_router("files")
+
+_UPLOAD = submit_route(Job[UploadResult])
+_UPLOAD["openapi_extra"]["requestBody"] = FORM_SCHEMA
+
+
+@router.post("/files", **_UPLOAD)
+async def upload_files(request: Request, access: Writing, wait: Wait = 0) -> Response:
+    """The files are stored before the answer. One that cannot be read is reported, and the others still go in."""
+    head, form = access.head, await read_form(request)
+    terms = uploads.Terms(labels=form.labels, pin=access.pin, trusted=access.trusted)
+    scope = terms.scope
+    if any(format_of(name) != "JSON" for name in form.files):  # sources in JSON may name their own scope
+        scopes.require(head.require_scope, scope, form.labels.for_all, "labels.scope")
+    if form.labels.expires_at and form.labels.expires_at <= head.now:
+        raise invalid("labels.expires_at", "has already passed")
+    by = await submitter_of(request, head.id, await run_in_threadpool(_fingerprint, form))
+
+    def store(connection: Connection) -> str:
+        job_id = durable.create(
+            connection, head.id, "files", submitter=by, total=len(form.files), warnings=form.warnings
+        )
+        uploads.store(connection, job_id, head.id, terms, form.files.items())
+        return job_id
+
+    return await jobs.submit(request, wait, store)
+
+
+@router.get("/files", response_model=Page[StoredFile])
+def list_files(
+    access: NarrowedReading,
+    after: After = None,
+    limit: PageSize = 100,
+    prefix: Annotated[str, Query(max_length=512, description="Of the name")] = "",
+) -> object:
+    """The files that have a source which is not retired, in the order of their names."""
+    scope = in_scope(access.pin, "v.scope")
+    params = scope.params | {"brain": access.head.id, "after": after or "", "prefix": prefix, "limit": limit + 1}
+    with primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
+        rows = cursor.execute(SQL["list"].format(in_scope=scope.sql), params, prepare=False).fetchall()
+    return page_of(rows, limit, lambda row: row["name"])
+
+
+@router.post("/files/retire")
+def retire_files(access: NarrowedWriting, body: FileNames) -> RetiredFiles:
+    """Retires the sources that were read from these files. Uploading a file again brings them back."""
+    with primary().connection() as connection, connection.transaction():
+        lock_brain(connection, access.head.id)
+        return RetiredFiles(names=sorted(uploads.retire_files(connection, access.head.id, access.pin, body.names)))
+
+
+def _fingerprint(form: Form) -> bytes:
+    """Of what the form says: its boundary is another each time that it is sent."""
+    files = [(name, hashlib.sha256(data).digest()) for name, data in form.files.items()]
+    return repr((form.labels.model_dump_json(), files)).encode()

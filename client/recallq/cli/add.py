@@ -1,0 +1,182 @@
+"""`recallq add`: files and folders."""
+
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, get_args
+
+import typer
+
+from recallq.cli import options
+from recallq.cli.failure import Exit, Failure
+from recallq.cli.terminal import console, line, note, print_json, say
+from recallq.connection import DEFAULT_BRAIN
+from recallq.errors import NotConnectedError, ProblemError
+
+if TYPE_CHECKING:
+    from recallq.client import Client
+    from recallq.folders.roots import Root
+    from recallq.folders.sending import Outcome, Sender
+
+app = typer.Typer()
+
+_LISTED = 5
+"""How many of the files that were skipped for one everyday reason are named."""
+_LOOK_AGAIN_MS = 5000
+
+
+@app.command()
+def add(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders.", show_default=False)],
+    brain: options.Brain = DEFAULT_BRAIN,
+    sync: Annotated[bool, typer.Option("--sync", help="Retire the files that have left each folder.")] = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Keep adding changes until interrupted.")] = False,
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="Start the IDs with this, not the folder's name.")
+    ] = None,
+    include: Annotated[
+        list[str] | None, typer.Option(metavar="GLOB", help="Also read these files, as text: `'*.log'`. Repeatable.")
+    ] = None,
+    collection: Annotated[str | None, typer.Option(metavar="NAME", help="The collection to put them in.")] = None,
+    metadata: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=TEXT", help="Or KEY:=JSON. Repeat it for more.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Send the files that have not changed too.")] = False,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Name every file.")] = False,
+    as_json: options.Json = False,
+    project: options.Project = None,
+    user_id: options.UserId = None,
+    agent_id: options.AgentId = None,
+    session_id: options.SessionId = None,
+    environment: options.Environment = None,
+    repositories: options.Repositories = None,
+    areas: options.Areas = None,
+    for_all: options.ForAll = None,
+    home: options.Home = None,
+) -> None:
+    """Add files and folders to a brain, which is created if need be.
+
+    Reads Markdown, text, reStructuredText, HTML, PDF, Word, PowerPoint, Excel, CSV, JSON, e-mail and chat logs.
+    A file's ID is its folder's name and its path in there. What has not changed is not sent again. Hidden files,
+    ignored files and secrets are skipped. The exit code is 1 if any file failed; the others still go in.
+    """
+    from recallq.folders.sending import Sender
+    from recallq.wire.sources import Labels
+
+    roots = _roots(paths, name)
+    labels = Labels.model_validate(
+        {
+            "collection": collection,
+            "metadata": options.metadata_of(metadata),
+            "scope": options.scope_of(project, user_id, agent_id, session_id, environment, repositories, areas),
+            "for_all": options.listed(for_all),
+        }
+    )
+    with options.connect(brain, home) as client:
+        _create_brain(client)
+        sender = Sender(client, labels, sync=sync, force=force, include=include or ())
+        outcomes = _run(sender, roots)
+        _report(outcomes, verbose, as_json)
+        if watch:
+            _watch(sender, roots, outcomes, as_json)
+    if any(outcome.state == "failed" for outcome in outcomes):
+        raise typer.Exit(Exit.FAILED)
+
+
+def _roots(paths: Sequence[Path], name: str | None) -> list["Root"]:
+    from recallq.folders.roots import Root
+
+    if missing := [str(path) for path in paths if not path.exists()]:
+        raise Failure(f"There is no such file or folder: {', '.join(missing)}", Exit.BAD_INPUT)
+    roots = list(dict.fromkeys(Root.at(path, name and name.strip("/")) for path in paths))
+    folders = {root.name: root.path for root in roots if root.is_folder}
+    for root in roots:
+        if not (other := folders.get(root.name, root.folder)).samefile(root.folder):
+            detail = f"{root.folder} and {other} would share the name {root.name!r}. Add each with its own --name."
+            raise Failure(detail, Exit.BAD_INPUT)
+    return roots
+
+
+def _create_brain(client: "Client") -> None:
+    try:
+        client.create_brain()
+    except ProblemError as error:
+        if error.status != 404:
+            raise
+        raise Failure(
+            f"There is no brain {client.brain!r}, and this token may not create it.", Exit.NOT_FOUND
+        ) from error
+
+
+def _run(sender: "Sender", roots: list["Root"]) -> list["Outcome"]:
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TimeElapsedColumn
+
+    screen = console(stderr=True)
+    columns = SpinnerColumn(), "Adding", BarColumn(), MofNCompleteColumn(), "files", TimeElapsedColumn()
+    with Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal) as bar:
+        task = bar.add_task("", total=None)
+        return list(sender.run(roots, lambda done, total: bar.update(task, completed=done, total=total)))
+
+
+def _watch(sender: "Sender", roots: list["Root"], first: list["Outcome"], as_json: bool) -> None:
+    import watchfiles
+
+    note("Watching for changes. Press Ctrl-C to stop.")
+    told = {(outcome.name, outcome.reason) for outcome in first}
+    # A folder for each file, because editors save by replacing it.
+    folders, deep = {root.folder for root in roots}, any(root.is_folder for root in roots)
+    behind, reachable = True, True  # something may have changed during the first run
+    for changes in watchfiles.watch(
+        *folders, recursive=deep, ignore_permission_denied=True, yield_on_timeout=True, rust_timeout=_LOOK_AGAIN_MS
+    ):
+        if not (changes or behind):
+            continue
+        try:
+            outcomes = _run(sender, roots)
+        except (NotConnectedError, ProblemError) as error:
+            if isinstance(error, ProblemError) and error.status < 500:
+                raise
+            if reachable:
+                note(f"{error} Trying again until it answers.")
+            behind, reachable = True, False
+            continue
+        behind, reachable = False, True
+        changed = [o for o in outcomes if o.state != "unchanged" and (not o.reason or (o.name, o.reason) not in told)]
+        told = {(outcome.name, outcome.reason) for outcome in outcomes}
+        if changed:
+            _report(changed, verbose=True, as_json=as_json)
+
+
+def _report(outcomes: list["Outcome"], verbose: bool, as_json: bool) -> None:
+    if as_json:
+        print_json(outcomes)
+    else:
+        _describe(outcomes, verbose)
+    sys.stdout.flush()
+
+
+def _describe(outcomes: list["Outcome"], verbose: bool) -> None:
+    from recallq.folders.sending import State
+    from recallq.folders.walking import Why
+
+    skipped: dict[str, list[str]] = defaultdict(list)
+    for outcome in outcomes:
+        if outcome.state == "skipped":
+            skipped[outcome.reason or ""].append(outcome.name)
+        elif outcome.state == "retired" or (verbose and outcome.state != "failed"):
+            say(f"{outcome.state.capitalize()} {line(outcome.name)}")
+    for reason, names in skipped.items():
+        shown = names if verbose or reason.startswith(Why.SECRET) else names[:_LISTED]
+        more = f", and {len(names) - len(shown):,} more (-v names all)" if len(shown) < len(names) else ""
+        say(f"Skipped ({line(reason)}): {', '.join(map(line, shown))}{more}")
+    sys.stdout.flush()
+    for outcome in outcomes:
+        for warning in outcome.warnings:
+            note(f"Warning: {line(outcome.name)}: {line(warning)}")
+    for outcome in outcomes:
+        if outcome.state == "failed":
+            note(f"Failed: {line(outcome.name)}: {line(outcome.reason)}")
+    counts = Counter(outcome.state for outcome in outcomes)
+    parts = [f"{counts[state]:,} {state}" for state in get_args(State) if counts[state]]
+    say(", ".join(parts) + "." if parts else "There are no files to add.")

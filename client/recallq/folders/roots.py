@@ -1,0 +1,71 @@
+"""The paths that a user names, and the ID that each of their files gets."""
+
+import re
+import unicodedata
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from pathlib import Path, PurePosixPath
+from typing import Self
+
+from recallq.folders.secrets import secret_name
+from recallq.folders.walking import Found, Skipped, Why, walk
+from recallq.wire.files import format_of
+
+_NOT_IN_AN_ID = re.compile(r"[\x00-\x1f\x7f\udc80-\udcff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Root:
+    """A folder; or one file, which has the ID that it would have if its folder were added."""
+
+    path: Path
+    name: str
+    is_folder: bool
+
+    @classmethod
+    def at(cls, path: Path, name: str | None = None) -> Self:
+        # The name is the one that the user knows, even if that is a link's.
+        path = path.resolve() if ".." in path.parts else path.absolute()
+        is_folder = path.is_dir()
+        return cls(path, name or (path if is_folder else path.parent).name or "root", is_folder)
+
+    @property
+    def folder(self) -> Path:
+        return self.path if self.is_folder else self.path.parent
+
+    @property
+    def prefix(self) -> str:
+        """What the IDs of all its files start with."""
+        return self.id_of("" if self.is_folder else self.path.name)
+
+    def id_of(self, relative: str) -> str:
+        """The same on every system: macOS keeps accents apart from their letters, and Linux allows any byte."""
+        name = unicodedata.normalize("NFC", f"{self.name}/{relative}")
+        return _NOT_IN_AN_ID.sub(lambda found: f"%{ord(found[0]) & 0xFF:02X}", name)
+
+    def entries(self) -> Iterator[Found | Skipped]:
+        if self.is_folder:
+            yield from walk(self.path)
+        elif secret_name(self.path.name):
+            yield Skipped(self.path.name, Why.SECRET)
+        elif self.path.is_file():
+            yield Found(self.path, self.path.name, self.path.stat().st_size)
+        elif self.path.exists():
+            yield Skipped(self.path.name, Why.SPECIAL)
+
+    def wants(self, file: Found, include: Sequence[str]) -> bool:
+        """A file that is named, or matches a pattern, is read as text if its format is unknown."""
+        if not self.is_folder or any(fnmatch(file.relative, glob) or fnmatch(file.path.name, glob) for glob in include):
+            return True
+        kind = format_of(file.relative)
+        return _is_slack_export(file.path) if kind == "ZIP" else kind is not None
+
+
+def _is_slack_export(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return any(PurePosixPath(name).name == "users.json" for name in archive.namelist())
+    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
+        return False

@@ -1,0 +1,38 @@
+-- name: store
+INSERT INTO uploads (job_id, brain_id, name, scope, terms, content) VALUES (%s, %s, %s, %s, %s, %b);
+
+-- name: named
+SELECT id, scope FROM uploads WHERE brain_id = %s AND name = ANY(%s::text[]);
+
+-- name: unread
+SELECT id, scope FROM uploads WHERE brain_id = %s AND report IS NULL;
+
+-- name: file_of
+SELECT f.file FROM sources s JOIN file_sources f ON f.source_id = s.id WHERE s.brain_id = %s AND s.key = %s;
+
+-- name: erase
+DELETE FROM uploads WHERE id = ANY(%s::bigint[]);
+
+-- name: erase_reports
+DELETE FROM uploads WHERE id = ANY(%s::bigint[]) AND report IS NOT NULL;
+
+-- name: erase_user
+DELETE FROM uploads WHERE brain_id = %s AND scope ->> 'user_id' = %s;
+
+-- name: mark_erased
+UPDATE uploads SET erased = erased || %s::bytea WHERE id = ANY(%s::bigint[]);
+
+-- name: supersede
+UPDATE uploads SET content = NULL, terms = NULL, report = '{"outcome": "superseded", "warnings": []}'
+WHERE id = ANY(%s::bigint[]) AND report IS NULL;
+
+-- name: sources_of
+SELECT f.file, s.id, v.scope
+FROM file_sources f,
+LATERAL (SELECT id, key, latest FROM sources WHERE id = f.source_id AND key IS NOT NULL AND NOT retired OFFSET 0) s,
+LATERAL (SELECT scope FROM versions WHERE source_id = s.id AND version = s.latest OFFSET 0) v
+WHERE f.brain_id = %s AND f.file = ANY(%s::text[]) AND f.source_id <> ALL(%s::bigint[])
+ORDER BY s.key;
+
+-- name: forget
+DELETE FROM file_sources WHERE source_id = ANY(%s::bigint[]);

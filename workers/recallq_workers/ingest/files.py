@@ -1,0 +1,170 @@
+"""The files job: read each upload into sources, and then publish those as any others."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from psycopg.types.json import Jsonb
+from pydantic import ValidationError
+
+from recallq.wire.files import file_digest
+from recallq.wire.sources import Labels, Source
+from recallq_shared import scopes, uploads
+from recallq_shared.brains import Head
+from recallq_shared.changes import lock_brain
+from recallq_shared.database import Connection, named_queries, one, primary
+from recallq_shared.durable import Finished, More, Step
+from recallq_shared.problems import ProblemError
+from recallq_shared.sources.accept import Accepted, Writer, accept_sources, attach
+from recallq_shared.uploads import Terms, erasure_mark
+from recallq_workers.ingest.readers.file import Refusal, invalid
+from recallq_workers.ingest.readers.sandbox import Sandbox
+from recallq_workers.ingest.sources import publish_sources
+
+SQL = named_queries(__file__)
+STEP_SECONDS = 4
+STEP_BYTES = 16 * 1024 * 1024
+
+
+@dataclass(slots=True)
+class _Upload:
+    """One that has been read."""
+
+    id: int
+    name: str
+    terms: Terms
+    digest: str
+    sources: list[Source] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    outcome: str = "unchanged"
+    code: str | None = None
+    detail: str | None = None
+
+    def refuse(self, code: str, detail: str) -> None:
+        self.sources, self.outcome, self.code, self.detail = [], "refused", code, detail
+
+
+def read_files(step: Step) -> More | Finished:
+    with primary().connection() as connection:
+        unread = [upload for (upload,) in connection.execute(SQL["unread"], [step.job_id])]
+        sources = one(connection.execute(SQL["attached"], [step.job_id]))[0]
+    if unread:
+        _accept(step, list(_read_some(unread)))
+        return More(0, step.total)
+    outcome = publish_sources(replace(step, done=step.payload.get("published", 0), total=sources))
+    if isinstance(outcome, Finished):
+        return outcome
+    # Progress is in files, which is what the caller counts.
+    return replace(
+        outcome, done=step.total * outcome.done // sources, total=step.total, payload={"published": outcome.done}
+    )
+
+
+def _read_some(unread: list[int]) -> Iterator[_Upload]:
+    until, size = time.monotonic() + STEP_SECONDS, 0
+    with Sandbox() as sandbox:
+        for upload_id in unread:
+            with primary().connection() as connection:
+                row = connection.execute(SQL["upload"], [upload_id], binary=True).fetchone()
+            if row is None:
+                continue
+            name, terms, data = row[0], Terms.model_validate(row[1]), row[2]
+            upload = _Upload(upload_id, name, terms, file_digest(data, terms.labels))
+            try:
+                reading = sandbox.read(name, data)
+                upload.sources = [_labelled(source, terms.labels) for source in reading.sources]
+                upload.warnings = reading.warnings
+            except (Refusal, ProblemError) as refusal:
+                upload.refuse(refusal.code, refusal.detail)
+            yield upload
+            size += len(data)
+            if size > STEP_BYTES or time.monotonic() > until:
+                return
+
+
+def _labelled(source: Source, labels: Labels) -> Source:
+    """The upload's labels overrule the file's, and its scope is a bound on theirs."""
+    given = labels.model_dump(exclude_defaults=True)
+    if not given:
+        return source
+    scope = scopes.narrow(scopes.named(labels.scope), scopes.named(source.scope), by="upload")
+    merged = {"scope": scope, "metadata": source.metadata | labels.metadata, "for_all": source.for_all + labels.for_all}
+    try:
+        return Source.model_validate(dict(source) | given | merged)
+    except ValidationError as error:
+        raise invalid(error, "with the labels of the upload") from error
+
+
+def _accept(step: Step, read: list[_Upload]) -> None:
+    with primary().connection() as connection, connection.transaction():
+        head = lock_brain(connection, step.brain_id)
+        waiting = {row[0]: row[1:] for row in connection.execute(SQL["waiting"], [[upload.id for upload in read]])}
+        read = [upload for upload in read if upload.id in waiting]
+        for upload in read:
+            erased, superseded = waiting[upload.id]
+            if superseded:
+                upload.sources, upload.outcome, upload.code, upload.detail = [], "superseded", None, None
+            elif erased:
+                upload.sources = [source for source in upload.sources if not _marks(source) & set(erased)]
+        # A file that has been emptied gives up its sources. One that cannot be read keeps them.
+        if usable := [upload for upload in read if upload.sources or upload.code == "empty_file"]:
+            _store_what_can_be(connection, head, step.job_id, usable)
+        reports = [
+            (Jsonb({"outcome": u.outcome, "code": u.code, "detail": u.detail, "warnings": u.warnings}), u.id)
+            for u in read
+        ]
+        with connection.cursor() as cursor:
+            cursor.executemany(SQL["report"], reports)
+
+
+def _marks(source: Source) -> set[bytes]:
+    return {erasure_mark("source", source.id), erasure_mark("user", source.scope.user_id)}
+
+
+def _store_what_can_be(connection: Connection, head: Head, job_id: str, read: list[_Upload]) -> None:
+    """All together, which is quick; and if the brain refuses that, each by itself."""
+    try:
+        with connection.transaction():
+            _store(connection, head, job_id, read)
+    except ProblemError as problem:
+        if problem.status >= 500:
+            raise
+        if len(read) == 1:
+            read[0].refuse(problem.code, problem.detail)
+            return
+        for upload in read:
+            _store_what_can_be(connection, head, job_id, [upload])
+
+
+def _store(connection: Connection, head: Head, job_id: str, read: list[_Upload]) -> None:
+    terms = read[0].terms
+    sources = [source for upload in read for source in upload.sources]
+    accepted = accept_sources(connection, head, Writer(terms.pin, terms.trusted), sources) if sources else []
+    ids = [written.source_id for written in accepted]
+    files: dict[int, str] = dict(connection.execute(SQL["read_from"], [ids]))
+    rest, rows = iter(accepted), {}
+    own = [(upload, list(islice(rest, len(upload.sources)))) for upload in read]
+    for upload, versions in own:
+        for source, written in zip(upload.sources, versions, strict=True):
+            # Two exports that each number their records from 1 must not overwrite each other.
+            if (
+                other := files.setdefault(written.source_id, upload.name)
+            ) != upload.name and written.outcome != "unchanged":
+                detail = (
+                    f"has a source with the ID {source.id!r}, as {other!r} does; change the ID, or retire that file"
+                )
+                raise ProblemError(409, "id_taken", detail)
+            rows[written.source_id] = (written.source_id, upload.name, upload.digest, written.version, len(versions))
+    if rows:
+        connection.execute(SQL["record"], [head.id, *map(list, zip(*rows.values(), strict=True))])
+    attach(connection, job_id, accepted, one(connection.execute(SQL["attached"], [job_id]))[0])
+    shrunk = uploads.retire_sources(connection, head.id, terms.scope, [upload.name for upload in read], but=ids)
+    for upload, versions in own:
+        if versions:
+            upload.outcome = _outcome(versions, shrunk=upload.name in shrunk)
+
+
+def _outcome(versions: list[Accepted], *, shrunk: bool) -> str:
+    outcomes = {written.outcome for written in versions}
+    return outcomes.pop() if len(outcomes) == 1 and not shrunk else "updated"
