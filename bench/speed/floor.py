@@ -3,7 +3,7 @@
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -50,7 +50,7 @@ def measure(data: Path) -> Iterator[Figure]:
         with _empty_workers(empty, APART):
             least = _cpu_of_a_recall(empty, floor, questions)
     least["semantic: worker"] += _embedding_ms(questions)
-    for part in spent:
+    for part in sorted(spent):
         yield over(f"CPU of a recall, {part}", spent[part], max(least[part], 0.01), "ms")
     yield over("CPU of a recall, in all", spent.total(), least.total(), "ms", "floor: empty tasks and one embedding")
 
@@ -94,14 +94,15 @@ def _cpu_of_a_recall(stack: Stack, system: Recallq, questions: Sequence[Json]) -
     before = _cpu_ms(parts)
     for question in questions:
         system.ask(question)
-    return Counter({part: (ms - before[part]) / len(questions) for part, ms in sorted(_cpu_ms(parts).items())})
-
-
-def _cpu_ms(parts: dict[int, str]) -> Counter[str]:
     spent: Counter[str] = Counter()
-    for pid, part in parts.items():
-        spent[part] += 1000 * sum(psutil.Process(pid).cpu_times()[:2])
+    for pid, milliseconds in _cpu_ms(parts).items():
+        spent[parts[pid]] += (milliseconds - before[pid]) / len(questions)
     return spent
+
+
+def _cpu_ms(pids: Collection[int]) -> dict[int, float]:
+    """Of those that are still there: a pool closes a connection that it does not use."""
+    return {p.pid: 1000 * sum(p.cpu_times()[:2]) for p in psutil.process_iter() if p.pid in pids}
 
 
 def _embedding_ms(questions: Sequence[Json]) -> float:
