@@ -59,6 +59,12 @@ def in_scope(scope: NamedScope, column: str) -> Predicate:
     return Predicate(" AND ".join(clauses) or "true", {f"scope_{name}": value for name, value in scope.items()})
 
 
+def carrying(pin: NamedScope, column: str) -> Predicate:
+    """`scopes.carries` in SQL: the rows that are the pin's own."""
+    clauses = [f"{column} -> '{name}' <@ %(pin_{name})s" for name in pin]
+    return Predicate(" AND ".join(clauses) or "true", {f"pin_{name}": Jsonb(value) for name, value in pin.items()})
+
+
 def has_metadata(column: str) -> str:
     return f"NOT EXISTS (SELECT FROM jsonb_each(%(metadata)s) m WHERE {column} -> m.key IS DISTINCT FROM m.value)"
 

@@ -1,0 +1,1 @@
+"""Erasing: a tombstone that hides at once and at every epoch, then a durable `purge` job that deletes."""

@@ -1,0 +1,73 @@
+"""Erasing a source, a message, a user or a brain, and what has expired."""
+
+import secrets
+
+from recallq_shared import durable, scopes
+from recallq_shared.changes import NEVER, Change, lock_brain
+from recallq_shared.database import Connection, named_queries
+from recallq_shared.eligibility import carrying
+from recallq_shared.erasure.tombstones import (
+    column,
+    drop_supports,
+    erase_claims,
+    erase_items,
+    erase_sources,
+    erasing,
+    touch_claims,
+)
+from recallq_shared.problems import not_found
+from recallq_shared.scopes import NamedScope
+from recallq_shared.sources.retire import hold_own
+
+SQL = named_queries(__file__)
+EXPIRED_AT_ONCE = 5000
+
+
+def erase_source(change: Change, pin: NamedScope, key: str) -> None:
+    erase_sources(change, [hold_own(change.connection, change.head.id, pin, key)])
+
+
+def erase_message(change: Change, pin: NamedScope, key: str, message_id: str) -> None:
+    """From every version of the conversation."""
+    connection = change.connection
+    named = {"source": hold_own(connection, change.head.id, pin, key), "message": message_id}
+    # The digests are chains over the messages: they would confirm a guess, and make a re-send look unchanged.
+    unlinked = named | {"salt": secrets.token_bytes(16)}
+    if not connection.execute(SQL["delete_message"], unlinked).rowcount:
+        raise not_found("message")
+    connection.execute(SQL["unlink_items"], unlinked)
+    erase_items(change, column(change, SQL["items_of_message"], **named))
+    drop_supports(change, column(change, SQL["supports_in_message"], **named))
+    touch_claims(change, column(change, SQL["spoil_supports"], **named, epoch=change.epoch, never=NEVER))
+
+
+def erase_user(change: Change, pin: NamedScope, user_id: str) -> None:
+    """All that carries the user's ID, and the pin too."""
+    theirs = scopes.narrow(pin, {"user_id": user_id}, field="path")
+    own = carrying(theirs, "scope")
+    params = own.params | {"user": user_id, "name": change.head.name}
+
+    def run(name: str) -> list[int]:
+        return column(change, SQL[name].format(theirs=own.sql), **params)
+
+    erase_sources(change, run("sources_of_user"))
+    erase_claims(change, run("claims_of_user"))
+    for name in ("cancel_claims_of_user", "delete_tasks_of_user", "delete_operations_of_user"):
+        run(name)
+    change.connection.execute(SQL["delete_idle_tokens"], [run("delete_roles_of_user")])
+
+
+def erase_brain(change: Change) -> None:
+    """Its name is free at once. No role on it passes to a new brain of that name."""
+    for name in ("bury_brain", "delete_roles", "cancel_jobs"):
+        change.connection.execute(SQL[name], {"brain": change.head.id, "name": change.head.name})
+
+
+def erase_expired(connection: Connection, brain_id: int) -> None:
+    """Recall has hidden these sources since they expired."""
+    with connection.transaction():
+        lock_brain(connection, brain_id)
+        if expired := [source for (source,) in connection.execute(SQL["expired"], [brain_id, EXPIRED_AT_ONCE])]:
+            with erasing(connection, brain_id) as change:
+                erase_sources(change, expired)
+    durable.wake()

@@ -1,0 +1,69 @@
+"""What every erasure is made of. Each of these runs inside a change."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from recallq_shared import durable
+from recallq_shared.changes import NEVER, Change, changing
+from recallq_shared.database import Connection, named_queries
+
+SQL = named_queries(__file__)
+
+
+@contextmanager
+def erasing(connection: Connection, brain_id: int) -> Iterator[Change]:
+    with changing(connection, brain_id) as change:
+        yield change
+        queue_purge(change)
+    durable.wake()
+
+
+def queue_purge(change: Change) -> None:
+    """Each erasure has a job of its own: one that is already running may have made its last check."""
+    if not change.erases:
+        change.erases = True
+        durable.create(change.connection, change.head.id, "purge")
+
+
+def erase_items(change: Change, ids: Sequence[int]) -> None:
+    """Hide these items for good. The code facts among them stop supporting claims."""
+    queue_purge(change)
+    change.touch(ids)
+    buried = change.connection.execute(SQL["bury_items"], {"never": NEVER, "brain": change.head.id, "ids": list(ids)})
+    if snapshots := list({snapshot for (snapshot,) in buried if snapshot is not None}):
+        drop_supports(change, column(change, SQL["supports_in_snapshots"], snapshots=snapshots))
+
+
+def erase_sources(change: Change, ids: Sequence[int]) -> None:
+    """The sources must be locked. Their items stay as they are until the purge, so this is quick at any size."""
+    change.connection.execute(SQL["bury_sources"], [list(ids)])
+    change.touch(column(change, SQL["items_of_sources"], ids=list(ids)))
+    drop_supports(change, column(change, SQL["supports_in_sources"], ids=list(ids)))
+
+
+def erase_claims(change: Change, ids: Sequence[int]) -> None:
+    if ids:
+        touch_claims(change, ids)
+        erase_items(change, column(change, SQL["items_of_claims"], ids=list(ids)))
+        change.connection.execute(SQL["delete_claims"], [list(ids)])
+
+
+def drop_supports(change: Change, ids: Sequence[int]) -> None:
+    """A revision that is left with no support goes too, and with the newest revision goes the claim."""
+    if not ids:
+        return
+    claims = column(change, SQL["claims_of_supports"], ids=list(ids))
+    touch_claims(change, claims)
+    change.connection.execute(SQL["delete_supports"], [list(ids)])
+    emptied = change.connection.execute(SQL["delete_unsupported"], [claims]).fetchall()
+    erase_claims(change, [claim for claim, to_epoch in emptied if to_epoch == NEVER])
+    erase_items(change, column(change, SQL["items_without_revision"], ids=claims))
+
+
+def touch_claims(change: Change, ids: Sequence[int]) -> None:
+    """Name all that a change to these claims bears on: themselves, their rivals, and the items that they cite."""
+    change.touch(column(change, SQL["borne_on"], ids=list(ids)))
+
+
+def column(change: Change, query: str, **params: object) -> list[int]:
+    return [value for (value,) in change.connection.execute(query, params | {"brain": change.head.id})]

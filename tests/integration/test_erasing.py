@@ -1,0 +1,68 @@
+from tests.service import cited, ok, problem
+from tests.stack import wait_for
+
+
+def purged(brain):
+    wait_for(lambda: "purge" not in ok(brain.get("status"))["background"], "the purge")
+
+
+def erase(brain, collection, id, **params):
+    return brain.service.delete(brain.url(collection, id), params=params)
+
+
+def test_an_erased_source_is_gone_from_recall_history_and_earlier_results(brain):
+    brain.add({"id": "a/b", "text": "The vault key is kept in Oslo."}, {"id": "c", "text": "The vault is blue."})
+    brain.add({"id": "a/b", "text": "The vault key is kept in Bergen."})
+    earlier = brain.service.ended(ok(brain.submit("vault key", wait=30)))
+
+    assert erase(brain, "sources", "a/b").status_code == 204
+
+    assert cited(brain.recall("vault key", mode="history")) == ["c"]
+    assert ok(brain.service.get(f"/v1/jobs/{earlier['id']}"))["error"]["code"] == "result_erased"
+    assert problem(erase(brain, "sources", "a/b"))[:2] == (404, "source_not_found")
+    assert brain.add({"id": "a/b", "text": "The vault key is lost."})[0]["version"] == 1
+    purged(brain)
+    assert cited(brain.recall("vault key", mode="history")) == ["a/b", "c"]
+
+
+def test_an_erased_message_leaves_the_rest_and_can_be_sent_again(brain):
+    chat = {"id": "chat", "messages": [{"id": f"m{n}", "text": f"Parcel {n} has left."} for n in range(3)]}
+    brain.add(chat)
+
+    ok(erase(brain, "messages", "m1", source_id="chat"))
+
+    assert sorted(cited(brain.recall("parcel", mode="history"))) == ["m0", "m2"]
+    assert [message["id"] for message in ok(brain.get("sources/chat"))["messages"]] == ["m0", "m2"]
+    assert problem(erase(brain, "messages", "m1", source_id="chat"))[1] == "message_not_found"
+    assert brain.add(chat)[0]["outcome"] == "updated"
+    purged(brain)
+    assert sorted(cited(brain.recall("parcel"))) == ["m0", "m1", "m2"]
+
+
+def test_a_pinned_token_erases_only_what_carries_its_scope(brain):
+    scopes = {"mine": {"user_id": "u1", "project": "p"}, "other": {"user_id": "u1"}, "theirs": {"user_id": "u2"}}
+    brain.add(*({"id": id, "text": f"A note, {id}.", "scope": scope} for id, scope in scopes.items()))
+    project, user = brain.as_token("writer", scope={"project": "p"}), brain.as_token("writer", scope={"user_id": "u1"})
+
+    assert problem(erase(project, "sources", "other"))[0] == 403
+    assert problem(erase(user, "sources", "theirs"))[0] == 404
+    assert problem(erase(user, "users", "u2"))[0] == 403
+    assert problem(erase(brain.as_token("reader"), "users", "u2"))[0] == 403
+    ok(erase(project, "users", "u1"))
+    assert sorted(cited(brain.recall("note"))) == ["other", "theirs"]
+    ok(erase(brain, "users", "u1"))
+    assert cited(brain.recall("note")) == ["theirs"]
+    assert user.get("status").status_code == 401
+
+
+def test_a_new_brain_inherits_nothing_from_an_erased_one_of_its_name(service, brain):
+    brain.add({"id": "a", "text": "A note."})
+    writer = brain.as_token("writer")
+    assert writer.service.delete(brain.path).status_code == 403
+
+    ok(service.delete(brain.path))
+
+    assert service.get(brain.path).status_code == 404
+    ok(service.put(brain.path, json={}))
+    assert brain.recall("note")["status"] == "no_match"
+    assert writer.get("status").status_code == 404
