@@ -1,0 +1,72 @@
+"""The faults. Each is a context manager: broken inside, and on the way out its process has been started again."""
+
+import signal
+from collections.abc import Callable
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from functools import partial
+
+import psycopg
+
+from bench.drill.fleet import QUEUES, Fleet
+
+
+@dataclass(frozen=True)
+class Fault:
+    name: str
+    during: Callable[[Fleet], AbstractContextManager]
+    queue: str | None = None
+    """Before the fault, this queue's worker is frozen with a task in hand."""
+    dependency_down: bool = False
+    """Callers must be told 503, promptly."""
+    longest: float = 2
+    """How many seconds it may last."""
+
+
+@contextmanager
+def _killed(process):
+    process.kill()
+    yield
+    process.start()
+
+
+def _kill_worker(queue, fleet):
+    return _killed(fleet.stack.workers[queue])
+
+
+@contextmanager
+def _frozen(queue, fleet):
+    """It was frozen by the drill's aim."""
+    try:
+        yield
+    finally:
+        fleet.stack.workers[queue].send_signal(signal.SIGCONT)
+
+
+@contextmanager
+def _stopped(process):
+    process.stop()
+    yield
+    process.start()
+
+
+@contextmanager
+def _lag_replica(fleet):
+    with psycopg.connect(fleet.replica_url, autocommit=True) as replica:
+        replica.execute("SELECT pg_wal_replay_pause()")
+        try:
+            yield
+        finally:
+            replica.execute("SELECT pg_wal_replay_resume()")
+
+
+FAULTS = (
+    *(Fault(f"kill the {queue} worker", partial(_kill_worker, queue), queue) for queue in QUEUES),
+    *(Fault(f"freeze the {queue} worker", partial(_frozen, queue), queue, longest=12) for queue in QUEUES),
+    Fault("kill the API", lambda fleet: _killed(fleet.stack.api)),
+    Fault("restart Redis with its data", lambda fleet: fleet.stack.redis.saved(), dependency_down=True),
+    Fault("kill Redis, losing its data", lambda fleet: _killed(fleet.stack.redis), dependency_down=True),
+    Fault("restart PostgreSQL", lambda fleet: _stopped(fleet.stack.postgres), dependency_down=True),
+    Fault("kill PostgreSQL", lambda fleet: _killed(fleet.stack.postgres), dependency_down=True),
+    Fault("let the replica lag", _lag_replica, longest=5),
+)

@@ -1,0 +1,19 @@
+# Merged into each worker's Deployment.
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: any }
+spec:
+  template:
+    spec:
+      containers:
+        - name: recallq
+          env:
+            - { name: RECALLQ_ALIVE_FILE, value: /tmp/alive }
+          startupProbe:
+            exec: { command: [test, -e, /tmp/alive] }
+            periodSeconds: 2
+            failureThreshold: 90
+          livenessProbe:
+            exec: { command: [sh, -c, "find /tmp/alive -mmin -1 | grep -q ."] }
+            periodSeconds: 20
+            timeoutSeconds: 5
