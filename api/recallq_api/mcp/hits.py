@@ -1,0 +1,96 @@
+"""A recall's result as a model reads it: with fewer fields, unless it asks for all."""
+
+from datetime import datetime
+from typing import Literal, TypedDict
+
+from pydantic import ConfigDict
+
+from recallq.wire.results import Item, Qualifications, Result
+from recallq_api.mcp.tool import Output
+
+
+class Cited(Output):
+    """Give `id`, `version`, `message_id` and `bytes` to `open_evidence` to read around the text."""
+
+    model_config = ConfigDict(extra="allow")
+
+    id: str
+    version: int | None = None
+    message_id: str | None = None
+    bytes: list[int]
+    title: str | None = None
+    speaker: str | None = None
+    occurred_at: datetime | None = None
+
+
+class Hit(Output):
+    model_config = ConfigDict(extra="allow")
+
+    id: str
+    kind: Literal["fragment", "claim", "code"]
+    text: str
+    source: Cited
+    claim: Qualifications | None = None
+    historical: bool | None = None
+    """It has since been replaced or retired."""
+    truncated: bool | None = None
+    followup: int | None = None
+    """The position, from 0, of the follow-up that found it."""
+
+
+class LeftOut(Output):
+    did_not_fit: int
+    """Matches that were too large for the budget, which grows with `k`."""
+    withheld: int
+    """Matches that the mode kept back."""
+    not_indexed: int
+    """Sources that are stored and not yet searchable."""
+    reasons: list[str]
+    """Why the search was partial, if it was."""
+
+
+class Recalled(Output):
+    status: Literal["results", "insufficient_support", "no_match"]
+    """With `insufficient_support` the hits are only weak leads: do not answer from them as if they were proof."""
+    instruction: str
+    left_out: LeftOut
+
+
+class Summary(TypedDict):
+    status: Literal["results", "insufficient_support", "no_match"]
+    instruction: str
+    left_out: LeftOut
+
+
+def summary_of(result: Result) -> Summary:
+    coverage = result.coverage
+    left_out = LeftOut(
+        did_not_fit=coverage.left_out,
+        withheld=coverage.withheld,
+        not_indexed=coverage.not_indexed,
+        reasons=coverage.reasons,
+    )
+    return {"status": result.status, "instruction": result.context.instruction, "left_out": left_out}
+
+
+def hits_of(result: Result, snippet_chars: int, *, full: bool) -> list[Hit]:
+    return [_hit(_snipped(item, snippet_chars), full=full) for item in result.context.items]
+
+
+def _hit(item: Item, *, full: bool) -> Hit:
+    # Code is cited by its place in a repository.
+    place = {"repository", "path", "symbol", "lines"} if item.kind == "code" else {"page", "slide", "sheet"}
+    lean = dict.fromkeys(Hit.model_fields, True) | {"source": dict.fromkeys({*Cited.model_fields, *place}, True)}
+    return Hit.model_validate(item.model_dump(mode="json", exclude_unset=True, include=None if full else lean))
+
+
+def _snipped(item: Item, chars: int) -> Item:
+    """Its opening, under a span that still quotes the source exactly."""
+    if not 0 < chars < len(item.text):
+        return item
+    text, source = item.text[:chars], item.source
+    if item.kind != "claim":
+        (start, _), (first, _) = source.bytes, source.lines
+        span = {"bytes": (start, start + len(text.encode())), "lines": (first, first + text.count("\n", 0, -1))}
+        source = source.model_copy(update=span)
+    return item.model_copy(update={"text": text, "source": source, "truncated": True})

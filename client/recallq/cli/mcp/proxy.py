@@ -1,0 +1,76 @@
+"""An MCP server on stdio that passes each call to the service's /mcp, so that the tools are defined once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+
+from mcp import MCPError, types
+from mcp.server import Server
+from mcp.server.stdio import stdio_server
+from pydantic import BaseModel
+
+from recallq.client import AsyncClient
+from recallq.connection import Connection
+from recallq.errors import RecallqError
+from recallq.exchange import M
+
+PROTOCOL = "2025-11-25"
+"""Spoken to the service. The host agrees its own version with this process."""
+
+
+class _Answer(BaseModel):
+    result: dict[str, Any] | None = None
+    error: types.ErrorData | None = None
+
+
+@dataclass(frozen=True)
+class _Service:
+    """It keeps no session, so each call stands alone, and its restart does not end the host's connection."""
+
+    client: AsyncClient
+    address: Mapping[str, Any]
+
+    async def ask(self, method: str, params: Mapping[str, Any], result: type[M]) -> M:
+        answer = await self.client._call(
+            "POST",
+            "/mcp",
+            _Answer,
+            body={"jsonrpc": "2.0", "id": 1, "method": method, "params": params},
+            params=self.address,
+            headers={"Accept": "application/json, text/event-stream", "MCP-Protocol-Version": PROTOCOL},
+        )
+        if answer.error:
+            raise MCPError(answer.error.code, answer.error.message)
+        return result.model_validate(answer.result)
+
+    async def list_tools(self, context: object, params: object) -> types.ListToolsResult:
+        try:
+            return await self.ask("tools/list", {}, types.ListToolsResult)
+        except RecallqError as error:
+            raise MCPError(types.INTERNAL_ERROR, str(error)) from error
+
+    async def call_tool(self, context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            call = {"name": params.name, "arguments": params.arguments or {}}
+            return await self.ask("tools/call", call, types.CallToolResult)
+        except RecallqError as error:
+            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
+
+
+async def relay(connection: Connection, address: Mapping[str, Any]) -> None:
+    """Serve until the host closes standard input. A wrong URL, token or scope fails at once."""
+    async with AsyncClient(connection.url, connection.token, retries=4) as client:
+        service = _Service(client, address)
+        proxy = {"name": "recallq mcp", "version": version("recallq")}
+        greeting = {"protocolVersion": PROTOCOL, "capabilities": {}, "clientInfo": proxy}
+        hello = await service.ask("initialize", greeting, types.InitializeResult)
+        server: Server[Any] = Server(
+            hello.server_info.name,
+            version=hello.server_info.version,
+            instructions=hello.instructions,
+            on_list_tools=service.list_tools,
+            on_call_tool=service.call_tool,
+        )
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
