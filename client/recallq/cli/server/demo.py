@@ -10,7 +10,7 @@ from recallq.cli.terminal import note, say
 from recallq.connection import CONNECTION_FILE, Connection, default_home
 
 BRAIN = "demo"
-QUESTION = "Who do I call when Checkout cannot save orders?"
+QUESTION = "Who looks after the place where Checkout keeps its orders?"
 
 
 def demo(home: Home = None) -> None:
