@@ -1,0 +1,147 @@
+"""The fleet as its operator sees it. Nothing here holds a query or stored text."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from recallq.wire.base import Problem, Reply, Request
+from recallq.wire.jobs import Progress, Stage, Status
+
+MAX_CONCURRENCY = 256
+
+QueueName = Literal["lexical", "semantic", "graph", "merge", "ingest"]
+WorkerState = Literal["serving", "draining", "drained", "connecting", "stopping", "silent"]
+
+
+class SlotHolder(Reply):
+    job: str
+    stage: str
+    worker: str
+    expires_at: datetime
+    """When the lease lapses, unless its worker renews it."""
+
+
+class Queue(Reply):
+    name: str
+    paused: bool
+    depth: int
+    """Tasks that wait for a worker, with those held back so that brains take turns."""
+    oldest_seconds: float | None
+    """How long the oldest of them has waited."""
+    running: int
+    waiting_for_slot: int
+    workers: int
+    """How many take tasks from it now."""
+    slots: int | None
+    """The limit of read slots. Null for a queue that takes none."""
+    slot_holders: list[SlotHolder]
+
+
+class QueueChange(Request):
+    paused: bool | None = None
+    slots: Annotated[int, Field(ge=1, le=10_000)] | None = None
+
+
+class Worker(Reply):
+    name: str
+    state: WorkerState
+    queues: list[str]
+    concurrency: int
+    busy: int
+    tasks: int
+    """How many it has begun since it started."""
+    memory_bytes: int
+    version: str
+    started_at: datetime
+    heartbeat_at: datetime
+
+
+class WorkerChange(Request):
+    """It lasts until the worker's process ends."""
+
+    concurrency: Annotated[int, Field(ge=1, le=MAX_CONCURRENCY)] | None = None
+    draining: bool | None = None
+    """True: finish the tasks in hand, and take no more. False: take tasks again."""
+
+
+class Backlog(Reply):
+    brain: str
+    recalls: int
+    """Unfinished."""
+    durable_jobs: int
+    """Unfinished."""
+
+
+class Fleet(Reply):
+    at: datetime
+    queues: list[Queue]
+    workers: list[Worker]
+    backlogs: list[Backlog]
+    """The ten brains with the most unfinished work."""
+    dead_jobs: int
+    """Durable jobs that failed for good, and that nobody has retried or dismissed."""
+
+
+class Period(Reply):
+    """What became of the recalls that ended, or were refused, within some seconds."""
+
+    start: datetime
+    seconds: float
+    succeeded: int
+    failed: int
+    cancelled: int
+    refused: int
+    """By admission control."""
+    cache_hits: int
+    cache_misses: int
+    p50_ms: float | None
+    """From the submit to the end, cache hits aside. Estimated from a histogram."""
+    p95_ms: float | None
+
+
+class QueueActivity(Reply):
+    """The stages that ended on a queue, and their mean times."""
+
+    name: str
+    stages: int
+    queue_wait_ms: float
+    slot_wait_ms: float
+    run_ms: float
+
+
+class Activity(Reply):
+    total: Period
+    periods: list[Period]
+    """Oldest first. The last is still filling."""
+    queues: list[QueueActivity]
+
+
+class FleetStage(Stage):
+    worker: str | None = None
+    """That of its latest attempt."""
+
+
+class FleetJob(Reply):
+    """A job of any brain, without its request or its result."""
+
+    id: str
+    kind: str
+    durable: bool
+    """It lives in PostgreSQL and runs on the ingest queue. Any other is a recall, kept for 15 minutes."""
+    brain: str | None
+    """Null once the brain is erased."""
+    token: str | None
+    """The ID of the token that submitted it. Null for the service's own work."""
+    status: Status
+    error: Problem | None
+    dead: bool = False
+    cached: bool = False
+    joined_at_ms: float = 0
+    """Above 0 if it shares the execution of an earlier recall: how far into that it was submitted."""
+    stages: list[FleetStage]
+    progress: Progress | None = None
+    submitted_at: datetime
+    deadline_at: datetime | None = None
+    finished_at: datetime | None
+    elapsed_ms: float
