@@ -7,6 +7,7 @@ from importlib import import_module
 from importlib.metadata import version
 
 from fastapi import FastAPI
+from fastapi.telemetry import TelemetryConfig
 
 from recallq_api import errors, routes
 from recallq_api.jobs.waiting import listening
@@ -15,6 +16,8 @@ from recallq_shared.database import async_primary
 
 HOT_PATH = ("recalls", "jobs")
 """Routes are tried in order, so these modules come first."""
+NO_TELEMETRY: TelemetryConfig = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
+"""FastAPI's own spans and logs would export paths and error messages, which hold users' text."""
 
 
 @asynccontextmanager
@@ -32,6 +35,7 @@ def create_app() -> FastAPI:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
+        telemetry=NO_TELEMETRY,
     )
     others = [module.name for module in pkgutil.iter_modules(routes.__path__) if module.name not in HOT_PATH]
     for name in (*HOT_PATH, *others):

@@ -1,5 +1,7 @@
 """The API process."""
 
+import gc
+
 import uvicorn
 
 from recallq_api.app import create_app
@@ -11,9 +13,12 @@ DRAIN_SECONDS = 20
 def serve(host: str, port: int) -> None:
     """Serve until SIGTERM, then finish the requests in hand."""
     configure_logging()
+    app = create_app()
+    # What start-up made lives for good. Left to the collector, each full pass over it would stall a request.
+    gc.freeze()
     # The access log would hold source IDs and filters, which are users' text.
     uvicorn.run(
-        create_app(),
+        app,
         host=host,
         port=port,
         log_config=None,

@@ -35,6 +35,27 @@ def async_client() -> redis.asyncio.Redis:
     return redis.asyncio.Redis.from_url(settings().redis_url, retry=retry, **_OPTIONS)
 
 
+_idle: list[redis.connection.AbstractConnection] = []
+
+
+def _command(*arguments: Argument) -> Any:
+    """A recall runs some fifteen scripts, and the client's pool and bookkeeping cost more than each round trip."""
+    try:
+        connection = _idle.pop()
+    except IndexError:
+        pool = client().connection_pool
+        connection = pool.connection_class(**pool.connection_kwargs)
+
+    def exchange() -> Any:
+        connection.send_command(*arguments)  # type: ignore[no-untyped-call]
+        return connection.read_response()
+
+    try:
+        return connection.retry.call_with_retry(exchange, lambda _: connection.disconnect())  # type: ignore[no-untyped-call]
+    finally:
+        _idle.append(connection)
+
+
 class Script:
     """Lua files beside a module, run as one script after the prelude in `broker.lua`."""
 
@@ -45,9 +66,9 @@ class Script:
 
     def __call__(self, *arguments: Argument) -> Any:
         try:
-            return client().evalsha(self._sha, 0, *arguments)
+            return _command("EVALSHA", self._sha, 0, *arguments)
         except NoScriptError:
-            return client().eval(self._source, 0, *arguments)
+            return _command("EVAL", self._source, 0, *arguments)
 
     async def run(self, *arguments: Argument) -> Any:
         try:

@@ -10,7 +10,7 @@
 local KEPT = 15 * 60 * 1000
 local LEASE = 6000
 local MAX_ATTEMPTS = 3
--- A stage that is still unclaimed this long after its queue emptied went down with a worker.
+-- A message that has left its queue, and whose stage is still unclaimed after this long, went down with a worker.
 local RESEND_AFTER = 2000
 local ENDED = {succeeded = true, failed = true, skipped = true}
 local SPENT_ON = {queued = 'queue_wait', waiting_for_slot = 'slot_wait', running = 'run'}
@@ -68,8 +68,13 @@ end
 
 local function send(run, stage)
   move(run, stage, 'queued')
-  stage.queued_at = stage.queued_at or stage.since
+  stage.queued_at, stage.sent_at = stage.queued_at or stage.since, stage.since
   enqueue(stage.queue, run.id, cjson.encode({run.id, stage.name}))
+end
+
+local function still_on_queue(run, stage)
+  local oldest = redis.call('LINDEX', stage.queue, -1)
+  return oldest and (cjson.decode(oldest).headers.sent_at or 0) < run.started + stage.sent_at + 1
 end
 
 local function end_job(id, status, problem)
@@ -196,7 +201,7 @@ local function advance(run)
     elseif stage.status == 'pending' and ready(run, stage) then
       send(run, stage)
     elseif stage.status == 'queued' and elapsed - stage.since >= RESEND_AFTER then
-      if redis.call('LLEN', stage.queue) == 0 then send(run, stage) else move(run, stage, 'queued') end
+      if still_on_queue(run, stage) then move(run, stage, 'queued') else send(run, stage) end
     end
     if held(stage) then due = math.min(due, stage.lease) end
     if stage.status == 'queued' then due = math.min(due, stage.since + RESEND_AFTER) end

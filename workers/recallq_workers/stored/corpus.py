@@ -1,6 +1,7 @@
 """The corpus of one recall, read from PostgreSQL."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -11,17 +12,29 @@ from recallq_shared.plans import Plan
 from recallq_workers.corpus import Item, Mention, Postings, Vector
 from recallq_workers.stored import vectors
 from recallq_workers.stored.masks import Mask, eligibility_mask, statistics_mask
+from recallq_workers.stored.memory import Memory
 from recallq_workers.stored.reader import Reader
 from recallq_workers.stored.terms import read_postings
 
 SQL = named_queries(__file__)
 _decode_description = msgspec.msgpack.Decoder(tuple[dict[str, int], tuple[Mention, ...]]).decode
+DECODED_GROWTH = 8
+
+
+@dataclass(frozen=True, slots=True)
+class _Kept:
+    """An item never changes, and the merger reads much of what the graph just read. The mask says who may see it."""
+
+    item: Item
+    nbytes: int
+
+
+_items: Memory[_Kept] = Memory(24 * 1024 * 1024)
 
 
 class StoredCorpus:
     def __init__(self, reader: Reader, plan: Plan) -> None:
         self.reader, self.plan = reader, plan
-        self._read: dict[int, Item] = {}
 
     @cached_property
     def _statistics(self) -> Mask:
@@ -47,12 +60,15 @@ class StoredCorpus:
         return set(self._visible.keep(ids))
 
     def items(self, ids: Collection[int]) -> Mapping[int, Item]:
-        wanted = self._visible.keep(ids)
-        if unread := [item for item in wanted if item not in self._read]:
-            for *columns, lineage, description in self._rows("items", unread, generation=self.plan.generation):
-                columns += (tuple(lineage), *_decode_description(description))
-                self._read[columns[0]] = Item(*columns)
-        return {item: self._read[item] for item in wanted if item in self._read}
+        index = (self.plan.view.brain, self.plan.generation)
+        held = {item: _items.get((*index, item)) for item in self._visible.keep(ids)}
+        unread = [item for item, known in held.items() if known is None]
+        for *columns, lineage, description in self._rows("items", unread, generation=self.plan.generation):
+            columns += (tuple(lineage), *_decode_description(description))
+            item = Item(*columns)
+            held[item.id] = kept = _Kept(item, len(item.text) + DECODED_GROWTH * len(description))
+            _items.put((*index, item.id), kept)
+        return {item: known.item for item, known in held.items() if known}
 
     def nearest(self, vector: Vector, limit: int) -> list[tuple[int, float]]:
         return vectors.nearest(self.reader, self.plan, self._visible, vector, limit)
