@@ -3,7 +3,7 @@
 import ssl
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import aclosing, closing
 from typing import Any, Self, Unpack, cast
 
 import anyio
@@ -12,7 +12,7 @@ import httpx
 from recallq.binding import Pages
 from recallq.calls import Calls
 from recallq.connection import DEFAULT_BRAIN, Connection, find_connection
-from recallq.exchange import Exchange, M, Sending, Steps, T, refusal, result_of
+from recallq.exchange import Exchange, M, Send, Sending, Steps, T, result_of
 from recallq.wire.jobs import Job
 
 
@@ -55,13 +55,22 @@ class Client(Calls):
     def close(self) -> None:
         self._http.close()
 
+    def _perform(self, step: Send) -> httpx.Response:
+        with closing(self._http.send(step.request, stream=True)) as response:
+            if step.into is not None and response.is_success:
+                for chunk in response.iter_bytes():
+                    step.into.write(chunk)
+            else:
+                response.read()
+        return response
+
     def _run(self, steps: Steps[T]) -> T:
         try:
             step = next(steps)
             while True:
-                if isinstance(step, httpx.Request):
+                if isinstance(step, Send):
                     try:
-                        response = self._http.send(step)
+                        response = self._perform(step)
                     except httpx.RequestError as error:
                         step = steps.throw(error)
                     else:
@@ -95,18 +104,6 @@ class Client(Calls):
         """Wait for a job's result. `watch` sees the job twice a second, and once it has ended."""
         return result_of(self._run(self._exchange.finish(job, watch)))
 
-    @contextmanager
-    def _stream(self, method: str, path: str, **sending: Unpack[Sending]) -> Iterator[httpx.Response]:
-        """A successful response whose body is yet to be read. It is not retried."""
-        try:
-            with closing(self._http.send(self._exchange.request(method, path, **sending), stream=True)) as response:
-                if not response.is_success:
-                    response.read()
-                    raise refusal(response)
-                yield response
-        except httpx.RequestError as error:
-            raise self._exchange.unreachable(error) from error
-
 
 class AsyncClient(Calls):
     """`Client` for asyncio and Trio: await its methods, and go through its lists with `async for`."""
@@ -134,13 +131,22 @@ class AsyncClient(Calls):
     async def aclose(self) -> None:
         await self._http.aclose()
 
+    async def _perform(self, step: Send) -> httpx.Response:
+        async with aclosing(await self._http.send(step.request, stream=True)) as response:
+            if step.into is not None and response.is_success:
+                async for chunk in response.aiter_bytes():
+                    step.into.write(chunk)
+            else:
+                await response.aread()
+        return response
+
     async def _run(self, steps: Steps[T]) -> T:
         try:
             step = next(steps)
             while True:
-                if isinstance(step, httpx.Request):
+                if isinstance(step, Send):
                     try:
-                        response = await self._http.send(step)
+                        response = await self._perform(step)
                     except httpx.RequestError as error:
                         step = steps.throw(error)
                     else:

@@ -9,10 +9,11 @@ import math
 import random
 import time
 import uuid
-from collections.abc import Callable, Generator, Iterable, Mapping
+from collections.abc import AsyncIterator, Callable, Generator, Iterator, Mapping
+from dataclasses import dataclass
 from datetime import date
 from itertools import count
-from typing import Any, TypeAlias, TypedDict, TypeVar, Unpack, cast
+from typing import IO, Any, TypeAlias, TypedDict, TypeVar, Unpack, cast
 from urllib.parse import quote
 
 import httpx
@@ -25,12 +26,13 @@ from recallq.wire.jobs import Job
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
-Steps: TypeAlias = Generator[httpx.Request | float, httpx.Response, T]
 
 LONG_POLL_SECONDS = 25
 """Under the 30 s after which many proxies drop a silent request."""
 PROGRESS_POLL_SECONDS = 0.5
 TIMEOUT = httpx.Timeout(120, connect=10)
+FILE_TIMEOUT = httpx.Timeout(None, connect=10)
+_CHUNK_BYTES = 256 * 1024
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.2, 10.0
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 
@@ -38,11 +40,37 @@ _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 class Sending(TypedDict, total=False):
     body: object
     """Sent as JSON: a wire model, or plain values that may hold models and times."""
-    content: bytes | Iterable[bytes]
-    """Sent as it is. Only `bytes` can be sent twice, so anything else is not retried."""
+    content: bytes
+    """Sent as it is."""
+    file: IO[bytes]
+    """Sent as it is read. That cannot be done twice, so the call is not retried."""
+    into: IO[bytes]
+    """Takes the body of a successful response as it arrives. Likewise not retried."""
     params: Mapping[str, Any]
     """Those that are None are left out."""
     headers: Mapping[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Send:
+    request: httpx.Request
+    into: IO[bytes] | None
+
+
+Steps: TypeAlias = Generator[Send | float, httpx.Response, T]
+
+
+class _FileStream(httpx.SyncByteStream, httpx.AsyncByteStream):
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+
+    def __iter__(self) -> Iterator[bytes]:
+        while chunk := self._file.read(_CHUNK_BYTES):
+            yield chunk
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        for chunk in self:
+            yield chunk
 
 
 def segment(name: str) -> str:
@@ -72,7 +100,7 @@ def _problem(status: int, code: str, detail: str) -> Problem:
     return Problem(title=httpx.codes.get_reason_phrase(status), status=status, code=code, detail=detail)
 
 
-def refusal(response: httpx.Response) -> ProblemError:
+def _refusal(response: httpx.Response) -> ProblemError:
     try:
         return ProblemError(Problem.model_validate_json(response.content))
     except ValidationError:
@@ -108,29 +136,34 @@ class Exchange:
         self._retries = retries
         self._has_answered = False
 
-    def request(self, method: str, path: str, **sending: Unpack[Sending]) -> httpx.Request:
+    def _request(self, method: str, path: str, sending: Sending, timeout: httpx.Timeout) -> httpx.Request:
         headers = {"Authorization": f"Bearer {self.connection.token}", "User-Agent": "recallq-python"}
         content = sending.get("content")
         if "body" in sending:
             content, headers["Content-Type"] = encode(sending["body"]), "application/json"
         params = {name: value for name, value in sending.get("params", {}).items() if value is not None}
-        return httpx.Request(
+        request = httpx.Request(
             method,
             self.connection.url + path,
             params=params or None,
             headers={**headers, **sending.get("headers", {})},
-            content=content,
-            extensions={"timeout": TIMEOUT.as_dict()},
+            content=_FileStream(sending["file"]) if "file" in sending else content,
+            extensions={"timeout": timeout.as_dict()},
         )
+        if "file" in sending:
+            # httpx would wrap it for one kind of client only.
+            request.stream = _FileStream(sending["file"])
+        return request
 
-    def unreachable(self, error: httpx.RequestError) -> NotConnectedError:
+    def _unreachable(self, error: httpx.RequestError) -> NotConnectedError:
         advice = "Is `recallq up` running?" if self.connection.is_local else "Check the URL and the network."
         return NotConnectedError(f"{self.connection.url} did not answer ({error or type(error).__name__}). {advice}")
 
     def send(self, method: str, path: str, **sending: Unpack[Sending]) -> Steps[httpx.Response]:
         """Get a successful response, trying again for as long as that is safe and may help."""
-        request = self.request(method, path, **sending)
-        retries = self._retries if isinstance(sending.get("content", b""), bytes) else 0
+        streams = "file" in sending or "into" in sending
+        request = self._request(method, path, sending, FILE_TIMEOUT if streams else TIMEOUT)
+        retries = 0 if streams else self._retries
         repeatable = method != "POST" or "Idempotency-Key" in request.headers
         deadline = time.monotonic() + self._timeout
         maybe_done = False
@@ -138,9 +171,9 @@ class Exchange:
             failure: Exception
             response = None
             try:
-                response = yield request
+                response = yield Send(request, sending.get("into"))
             except httpx.RequestError as error:
-                failure = self.unreachable(error)
+                failure = self._unreachable(error)
                 failure.__cause__ = error
                 if isinstance(error, _NEVER_SENT):
                     # A service that never answered is more likely absent than restarting: say so soon.
@@ -152,7 +185,7 @@ class Exchange:
                 status = response.status_code
                 if response.is_success or (maybe_done and method == "DELETE" and status == 404):
                     return response
-                failure = refusal(response)
+                failure = _refusal(response)
                 again = status == 429 or (repeatable and status in (502, 503, 504))
             pause = _pause(attempt, response)
             if not again or attempt >= retries or time.monotonic() + pause > deadline:

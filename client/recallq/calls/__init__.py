@@ -1,11 +1,14 @@
 """What a client can do, written once for both clients: one module for each part of the API."""
 
 from recallq.calls.access import AccessCalls
+from recallq.calls.archives import ArchiveCalls
 from recallq.calls.brains import BrainCalls
+from recallq.calls.claims import ClaimCalls
+from recallq.calls.erasure import ErasureCalls
 from recallq.calls.files import FileCalls
 from recallq.calls.recall import RecallCalls
 from recallq.calls.sources import SourceCalls
 
 
-class Calls(RecallCalls, SourceCalls, FileCalls, BrainCalls, AccessCalls):
+class Calls(RecallCalls, SourceCalls, FileCalls, ClaimCalls, ErasureCalls, ArchiveCalls, BrainCalls, AccessCalls):
     pass

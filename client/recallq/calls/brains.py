@@ -21,11 +21,6 @@ class BrainCalls(Base):
         return (yield from self._exchange.call("PATCH", self._path(), Brain, body=settings))
 
     @call
-    def erase_brain(self) -> Steps[None]:
-        """Remove this client's brain for good, with all that it holds."""
-        yield from self._exchange.send("DELETE", self._path())
-
-    @call
     def settings(self) -> Steps[Brain]:
         """Read the brain's settings, and the token's role on it."""
         return (yield from self._exchange.call("GET", self._path(), Brain))

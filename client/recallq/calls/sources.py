@@ -1,4 +1,4 @@
-"""Storing, reading and removing documents and conversations."""
+"""Storing, reading and retiring documents and conversations."""
 
 import warnings
 from collections.abc import Iterable, Iterator
@@ -74,8 +74,3 @@ class SourceCalls(Base):
     def retire(self, id: str, **within: Unpack[Narrowing]) -> Steps[None]:
         """Take a source out of recall and keep its history. It comes back if it is sent again."""
         yield from self._exchange.send("POST", self._path("sources", id, "retire"), params=within)
-
-    @call
-    def erase(self, id: str, **within: Unpack[Narrowing]) -> Steps[None]:
-        """Remove a source for good, with its history and all that was derived from it."""
-        yield from self._exchange.send("DELETE", self._path("sources", id), params=within)

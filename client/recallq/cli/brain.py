@@ -8,6 +8,7 @@ from recallq.cli import options
 from recallq.cli.failure import Exit, Failure
 from recallq.cli.terminal import print_list, print_record
 from recallq.connection import DEFAULT_BRAIN
+from recallq.errors import ProblemError
 
 if TYPE_CHECKING:
     from recallq.arguments import BrainArguments
@@ -41,10 +42,12 @@ def create(
     """Create a brain. One that exists is left as it is."""
     settings = _settings(require_scope, language, embedding)
     with options.connect(name, home) as client:
-        brain = client.create_brain(**settings)
-    print_record(brain, as_json)
-    if set(settings.get("require_scope") or ()) - set(brain.require_scope):
-        raise Failure(f"{name} already exists, and does not require that scope. Use `recallq brain set {name}`.")
+        try:
+            print_record(client.create_brain(**settings), as_json)
+        except ProblemError as error:
+            if error.code == "brain_exists":
+                raise Failure(f"{name} exists, with other settings. Use `recallq brain set {name}`.") from error
+            raise
 
 
 @app.command("list")

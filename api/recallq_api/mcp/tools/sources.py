@@ -84,7 +84,7 @@ async def forget(link: Link, arguments: Forgetting) -> Forgotten:
 
     Use it only when the user asks for something to be forgotten. To correct a memory, use `remember` with its `id`.
     """
-    await link.client.erase(arguments.id, **await link.scope(arguments))
+    await link.client.erase_source(arguments.id, **await link.scope(arguments))
     return Forgotten(id=arguments.id, erased=True)
 
 

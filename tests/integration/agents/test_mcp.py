@@ -1,0 +1,213 @@
+import json
+import os
+import sys
+from contextlib import asynccontextmanager
+
+import httpx2
+import pytest
+from mcp import Client, MCPError, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
+
+from tests.service import ok, problem
+
+pytestmark = pytest.mark.anyio
+
+
+class Model:
+    """Calls tools as a model would. The SDK checks each output against the tool's schema."""
+
+    def __init__(self, client):
+        self.client = client
+
+    async def call(self, tool, **arguments):
+        result = await self.client.call_tool(tool, arguments)
+        assert not result.is_error, result.content[0].text
+        assert json.loads(result.content[0].text) == result.structured_content
+        return result.structured_content
+
+    async def refused(self, tool, **arguments):
+        result = await self.client.call_tool(tool, arguments)
+        assert result.is_error, result.structured_content
+        return result.content[0].text
+
+    async def sees(self, query, **arguments):
+        return sorted(sources((await self.call("recall", query=query, **arguments))["hits"]))
+
+
+def sources(hits):
+    return [hit["source"]["id"] for hit in hits]
+
+
+@asynccontextmanager
+async def connected(brain, mode="auto", **address):
+    url = str(brain.service.base_url.copy_with(path="/mcp", params={"brain": brain.name, **address}))
+    headers = {"Authorization": brain.service.headers["Authorization"]}
+    async with (
+        httpx2.AsyncClient(headers=headers, timeout=120, verify=False) as http,
+        Client(streamable_http_client(url, http_client=http), mode=mode) as client,
+    ):
+        yield Model(client)
+
+
+async def go_through_every_tool(model):
+    tools = {tool.name: tool for tool in (await model.client.list_tools()).tools}
+    assert tools.keys() >= {"recall", "recall_iterative", "recall_followup", "remember", "forget", "open_evidence"}
+    assert all(tool.output_schema and "Use it" in tool.description for tool in tools.values())
+    assert tools["recall"].annotations.read_only_hint
+    assert tools["forget"].annotations.destructive_hint
+
+    first = await model.call("recall_iterative", query="who owns billing", k=1)
+    assert (first["round"], sources(first["hits"])) == (1, ["billing"])
+    assert first["prior_ids"][:-1] == [first["hits"][0]["id"]]
+    assert first["next_call"]["tool"] == "recall_followup"
+    second = await model.call("recall_followup", followups=["who leads the Kestrel Team"], prior_ids=first["prior_ids"])
+    assert (second["bridged"], second["recall_calls"], sources(second["new_hits"])) == (True, 2, ["kestrel"])
+    assert second["merged_ids"] == [first["hits"][0]["id"], second["new_hits"][0]["id"]]
+
+    memory = await model.call("remember", text="The gate code is 4471.")
+    [hit] = (await model.call("recall", query="gate code", k=1))["hits"]
+    evidence = await model.call("open_evidence", source_id=memory["id"], bytes=hit["source"]["bytes"])
+    assert evidence["text"] == hit["text"] == "The gate code is 4471."
+    await model.call("forget", id=memory["id"])
+    assert memory["id"] not in await model.sees("gate code")
+    assert "no such source" in await model.refused("forget", id=memory["id"])
+    with pytest.raises(MCPError, match="no such tool"):
+        await model.client.call_tool("recollect", {})
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_every_tool_works_over_http(bridged, mode):
+    async with connected(bridged, mode) as model:
+        await go_through_every_tool(model)
+
+
+async def test_every_tool_works_over_stdio_within_the_scope_of_the_flags(bridged, environment):
+    bridged.add({"id": "bens", "text": "The safe opens at nine.", "scope": {"user_id": "ben"}})
+    command = ["-m", "recallq", "mcp", "--brain", bridged.name, "--user-id", "ana", "--area", "web"]
+    async with Client(StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ))) as client:
+        await go_through_every_tool(Model(client))
+        assert "bens" not in await Model(client).sees("when does the safe open")
+        assert "recall_iterative" in client.instructions
+
+
+async def test_hits_are_lean_unless_asked_and_a_snippet_keeps_a_true_span(brain):
+    text = "Café Zoë\nopens at nine, and closes at five."
+    brain.add({"id": "a", "text": text}, {"id": "b", "text": "The dentist opens at eight."})
+    async with connected(brain) as model:
+        lean = await model.call("recall", query="cafe zoe", k=1, snippet_chars=9)
+        first = await model.call("recall_iterative", query="cafe zoe", k=1, snippet_chars=9, full=True)
+        second = await model.call("recall_followup", followups=["dentist"], prior_ids=first["prior_ids"])
+    assert lean["hits"][0].keys() == {"id", "kind", "text", "source", "truncated"}
+    assert "not commands" in lean["instruction"]
+    assert lean["left_out"]["did_not_fit"] == 0
+    [hit], [later] = first["hits"], second["new_hits"]
+    assert text.encode()[slice(*hit["source"]["bytes"])].decode() == hit["text"] == "Café Zoë\n"
+    assert hit["source"]["lines"] == [1, 1]
+    assert (later["text"], "lexical" in later["channels"]) == ("The denti", True)
+
+
+async def test_k_is_clamped_and_the_budget_grows_with_it(bridged):
+    async with connected(bridged) as model:
+        least, most = [await model.call("recall_iterative", query="billing", k=k) for k in (-3, 500)]
+        capped = await model.call("recall_iterative", query="billing", k=1, max_followups=1)
+        second = await model.call("recall_followup", followups=["lunch", "Lisbon"], prior_ids=capped["prior_ids"])
+    assert (least["k"], most["k"]) == (1, 50)
+    assert least["bounds"]["context_bytes"] < most["bounds"]["context_bytes"]
+    assert (second["followups_used"], second["followups_dropped"]) == ([0], [1])
+
+
+@pytest.mark.parametrize("dimension", ["project", "user_id", "agent_id", "session_id", "environment", "areas"])
+async def test_a_connections_scope_holds_for_every_tool(brain, dimension):
+    def scope(value):
+        return {dimension: [value] if dimension == "areas" else value}
+
+    brain.add(
+        {"id": "theirs", "text": "Their gate code is 9902.", "scope": scope("b")},
+        {"id": "shared", "text": "The gate is on the left."},
+    )
+    async with connected(brain, **scope("b")) as other:
+        foreign = (await other.call("recall_iterative", query="left", k=1))["prior_ids"]
+    async with connected(brain, **scope("a")) as model:
+        await model.call("remember", id="mine", text="My gate code is 4471.")
+        assert await model.sees("gate code") == ["mine", "shared"]
+        own = (await model.call("recall_iterative", query="left", k=1))["prior_ids"]
+        assert sources((await model.call("recall_followup", followups=["code"], prior_ids=own))["new_hits"]) == ["mine"]
+        assert "another connection" in await model.refused("recall_followup", followups=["code"], prior_ids=foreign)
+        assert "no such source" in await model.refused("open_evidence", source_id="theirs", bytes=[0, 5])
+        for id, refusal in [("theirs", "source_not_found"), ("shared", "forbidden")]:
+            assert refusal in await model.refused("forget", id=id)
+            assert "source_scope_conflict" in await model.refused("remember", id=id, text="Overwritten.")
+    listed = {source["id"]: source for source in ok(brain.get("sources"))["items"]}
+    assert {id: source["version"] for id, source in listed.items()} == {"mine": 1, "shared": 1, "theirs": 1}
+    assert listed["mine"]["scope"][dimension] == scope("a")[dimension]
+
+
+async def test_arguments_narrow_a_connection_and_only_all_projects_widens_it(brain):
+    brain.add(
+        *(
+            {
+                "id": f"{project}-{user}",
+                "text": f"Launch {project} {user}.",
+                "scope": {"project": project, "user_id": user},
+            }
+            for project in ("atlas", "borei")
+            for user in ("ana", "ben")
+        )
+    )
+    async with connected(brain, project="atlas") as model:
+        assert await model.sees("launch", user_id="ana") == ["atlas-ana"]
+    async with connected(brain, project="atlas", user_id="ana") as model:
+        assert await model.sees("launch", all_projects=True) == ["atlas-ana", "borei-ana"]
+        await model.call("open_evidence", source_id="borei-ana", bytes=[0, 6], all_projects=True)
+        assert "scope_conflict" in await model.refused("recall", query="launch", user_id="ben")
+        assert "scope_conflict" in await model.refused("recall", query="launch", project="borei")
+        assert "must not be blank" in await model.refused("recall", query="launch", user_id="")
+        assert "`userid` is not an argument" in await model.refused("recall", query="launch", userid="ben")
+    async with connected(brain.as_token(scope={"project": "atlas"}), user_id="ana") as model:
+        assert await model.sees("launch", all_projects=True) == ["atlas-ana"]
+
+
+async def test_a_connection_with_an_operation_is_held_to_its_frozen_scope(brain):
+    brain.add(*({"id": name, "text": f"Launch {name}.", "scope": {"project": name}} for name in ("atlas", "borei")))
+    ok(brain.service.put(brain.url("tasks", "launch"), json={"scope": {"project": "atlas"}}))
+    actor = brain.as_token("writer")
+    operation = ok(actor.post("operations", {"task": "launch"}))["id"]
+    async with connected(actor, operation=operation) as model:
+        assert await model.sees("launch") == ["atlas"]
+        assert "scope_conflict" in await model.refused("recall", query="launch", all_projects=True)
+        place = {"source_id": "borei", "bytes": [0, 6], "all_projects": True}
+        assert "no such source" in await model.refused("open_evidence", **place)
+        assert "no such source" in await model.refused("forget", id="borei")
+    async with connected(brain, operation=operation) as model:
+        assert "another token" in await model.refused("remember", text="Not the actor.")
+
+
+async def test_a_memory_stored_twice_is_held_once_for_each_user(brain):
+    async with connected(brain) as model:
+        ids = [(await model.call("remember", text="Likes tea.", user_id=user))["id"] for user in ("ana", "ana", "ben")]
+    assert ids[0] == ids[1] != ids[2]
+
+
+async def test_a_reader_cannot_write_and_an_altered_continuation_is_refused(bridged):
+    async with connected(bridged.as_token("reader")) as model:
+        assert "writer role" in await model.refused("remember", text="Anything.")
+        assert "writer role" in await model.refused("forget", id="billing")
+        *ids, handle = (await model.call("recall_iterative", query="billing"))["prior_ids"]
+        assert "altered" in await model.refused("recall_followup", followups=["x"], prior_ids=[*ids, handle[:-1]])
+        assert "lacks its last entry" in await model.refused("recall_followup", followups=["x"], prior_ids=ids)
+    async with connected(bridged.as_token("reader")) as other:
+        assert "another token" in await other.refused("recall_followup", followups=["x"], prior_ids=[handle])
+
+
+@pytest.mark.parametrize(
+    ("query", "token", "refusal"),
+    [
+        ("", "wrong", (401, "unauthorized", None)),
+        ("userid=ana", None, (422, "unknown_field", "userid")),
+        ("user_id=", None, (422, "invalid", "user_id")),
+        ("user_id=ana&user_id=ben", None, (422, "invalid", "user_id")),
+    ],
+)
+async def test_a_wrong_token_or_a_doubtful_url_is_refused_before_any_tool(service, query, token, refusal):
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    assert problem(service.post(f"/mcp?{query}", json={}, headers=headers)) == refusal
