@@ -16,6 +16,8 @@ from recallq_shared.scopes import NamedScope
 
 SQL = named_queries(__file__)
 CACHE_PERIOD = timedelta(minutes=15)
+LEAST_LIFE = timedelta(minutes=5)
+"""A result from the last second of a period must still be of use to its caller."""
 
 
 async def plan_recall(access: Access, recall: Recall) -> Plan:
@@ -51,7 +53,8 @@ async def plan_recall(access: Access, recall: Recall) -> Plan:
 
 def plan_at(head: Head, view: View, options: Options, **asked: Any) -> Plan:
     """A plan that uses the index as it stands at this head."""
-    period_end = _period_end(head.now)
+    # "Yesterday" changes its meaning at midnight.
+    changes = [_period_end(head.now) + LEAST_LIFE, _midnight(head.now) + timedelta(days=1), head.next_moment]
     return Plan(
         view=view,
         generation=head.generation,
@@ -59,7 +62,7 @@ def plan_at(head: Head, view: View, options: Options, **asked: Any) -> Plan:
         space=head.space,
         options=options,
         indexing=head.indexing,
-        expires_at=min(period_end, head.next_moment or period_end),
+        expires_at=min(filter(None, changes)),
         fingerprint=fingerprint(),
         **asked,
     )
@@ -112,8 +115,11 @@ async def _effective_scope(access: Access, filters: Filters) -> NamedScope:
 
 def _period_end(now: datetime) -> datetime:
     """Time moves in steps of a cache period, so that equal requests within one have the same reference time."""
-    midnight = now.replace(hour=0, minute=0, second=0, microsecond=0)
-    return now + CACHE_PERIOD - (now - midnight) % CACHE_PERIOD
+    return now + CACHE_PERIOD - (now - _midnight(now)) % CACHE_PERIOD
+
+
+def _midnight(now: datetime) -> datetime:
+    return now.replace(hour=0, minute=0, second=0, microsecond=0)
 
 
 async def _row(name: str, params: list[object]) -> Any:
