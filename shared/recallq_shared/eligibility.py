@@ -7,7 +7,10 @@ import msgspec
 from psycopg.types.json import Jsonb
 
 from recallq.wire.recall import Mode
+from recallq_shared.database import named_queries
 from recallq_shared.scopes import LISTS, SINGLE, NamedScope
+
+SQL = named_queries(__file__)
 
 
 class Lens(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -24,6 +27,10 @@ class Lens(msgspec.Struct, frozen=True, omit_defaults=True):
     fact_at: datetime | None = None
     snapshots: tuple[int, ...] = ()
     """The only snapshots whose code is seen."""
+    knowledge_at: datetime | None = None
+    """With no `fact_at`, claims must hold at this time; with neither, now."""
+    lifted: bool = False
+    """Sees also what the mode and the reviews keep back. It serves only to count that."""
 
 
 class View(msgspec.Struct, frozen=True):
@@ -69,13 +76,6 @@ def has_metadata(column: str) -> str:
     return f"NOT EXISTS (SELECT FROM jsonb_each(%(metadata)s) m WHERE {column} -> m.key IS DISTINCT FROM m.value)"
 
 
-_UNEXPIRED = """NOT coalesce(i.source_id IN (
-    SELECT s.id FROM sources s WHERE s.expires_at <= %(now)s AND s.brain_id + 0 = %(brain)s), false)"""
-_METADATA = f"""EXISTS (
-    SELECT FROM versions v
-    WHERE v.source_id = i.source_id AND v.version = i.version AND {has_metadata("v.metadata")})"""
-
-
 def indexed(view: View) -> Predicate:
     """The rows `i` of `items` that make the brain's statistics, whoever asks."""
     sql = "i.brain_id = %(brain)s AND i.from_epoch <= %(epoch)s"
@@ -86,21 +86,91 @@ def indexed(view: View) -> Predicate:
 
 
 def eligible(view: View) -> Predicate:
-    """The condition on a row `i` of `items`."""
-    lens = view.lens
-    present, scope = indexed(view), in_scope(lens.scope, "i.scope")
-    rules = [
-        (True, present.sql),
-        (True, _UNEXPIRED),
-        (True, scope.sql),
-        (lens.collection is not None, "i.collection = %(collection)s"),
-        (bool(lens.metadata), _METADATA),
+    """The condition on a row `i` of `items`. A brain with no claims is spared their rules."""
+    lens, by_kind = view.lens, _evidence(view)
+    if view.has_claims:
+        by_kind = SQL["by_kind"].format(claim=_claim(lens), revision=SQL["revision"], evidence=by_kind)
+    sql = _all(
+        (True, indexed(view).sql),
+        (True, in_scope(lens.scope, "i.scope").sql),
         (lens.speaker is not None, "lower(i.speaker) = lower(%(speaker)s)"),
         (lens.occurred_from is not None, "i.occurred_at >= %(occurred_from)s"),
         (lens.occurred_before is not None, "i.occurred_at < %(occurred_before)s"),
+        (_is_strict(lens), "i.kind = 'claim'"),
+        (True, by_kind),
+    )
+    return Predicate(sql, parameters(view))
+
+
+def parameters(view: View) -> dict[str, Any]:
+    """For any SQL that is made of this module's parts."""
+    lens = view.lens
+    params = msgspec.structs.asdict(lens) | indexed(view).params | in_scope(lens.scope, "").params
+    holds_at = lens.fact_at or min(lens.knowledge_at or view.now, view.now)
+    return params | {"now": view.now, "holds_at": holds_at, "metadata": Jsonb(lens.metadata)}
+
+
+def supports(revision: str = "r") -> str:
+    """`FROM` and `WHERE` for a revision's supports `p`, each with its sighting `g`."""
+    return SQL["supports"].format(revision=revision, unexpired=SQL["unexpired"].format(source="p.source_id"))
+
+
+def supported(scope: NamedScope, revision: str = "r") -> str:
+    """A claim is visible only where all its supports are: as they were cited, and as they are now."""
+    return _every_support(f"{in_scope(scope, 'p.scope').sql} AND {in_scope(scope, 'g.scope').sql}", revision)
+
+
+def rivals(scope: NamedScope) -> str:
+    """`FROM` and `WHERE` for the claims `rival` that the revision `r` conflicts with. No filter hides one."""
+    return SQL["rivals"].format(
+        own_stands=SQL["standing"].format(revision="r"),
+        other_stands=SQL["standing"].format(revision="other"),
+        in_scope=in_scope(scope, "rival.scope").sql,
+        supported=supported(scope, "other"),
+    )
+
+
+def freshness() -> str:
+    """Of the revision `r`."""
+    return SQL["freshness"].format(intact=_every_support("g.intact"))
+
+
+def _evidence(view: View) -> str:
+    """The rules for a fragment or a code fact."""
+    lens = view.lens
+    return _all(
+        (True, SQL["unexpired"].format(source="i.source_id")),
+        (lens.collection is not None, "i.collection = %(collection)s"),
+        (bool(lens.metadata), SQL["metadata"].format(has_metadata=has_metadata("v.metadata"))),
         (lens.trusted_only, "i.trusted"),
-        (lens.mode.startswith("strict"), "i.kind = 'claim'"),
-    ]
-    params = msgspec.structs.asdict(lens) | present.params | scope.params
-    params |= {"now": view.now, "metadata": Jsonb(lens.metadata)}
-    return Predicate(" AND ".join(sql for applies, sql in rules if applies), params)
+        (lens.fact_at is not None, "coalesce(i.occurred_at <= %(fact_at)s, true)"),
+        (view.has_claims and not lens.lifted, SQL["not_withheld"].format(in_scope=in_scope(lens.scope, "c.scope").sql)),
+    )
+
+
+def _claim(lens: Lens) -> str:
+    """The rules for the revision `r` that an item states."""
+    strict = _is_strict(lens)
+    return _all(
+        (lens.trusted_only or strict, "r.review = 'accepted'"),
+        (lens.mode != "history" and not lens.lifted, SQL["standing"].format(revision="r")),
+        (lens.mode != "history" or lens.fact_at is not None, SQL["holds"]),
+        (True, supported(lens.scope)),
+        (lens.collection is not None, _every_support("g.collection = %(collection)s")),
+        (bool(lens.metadata), _every_support(has_metadata("g.metadata"))),
+        (strict and lens.mode == "strict_operational", SQL["verified"]),
+        (strict, _every_support("g.intact")),
+        (strict, f"NOT EXISTS (SELECT {rivals(lens.scope)} OFFSET 0)"),
+    )
+
+
+def _every_support(passes: str, revision: str = "r") -> str:
+    return SQL["every_support"].format(passes=passes, supports=supports(revision))
+
+
+def _is_strict(lens: Lens) -> bool:
+    return lens.mode.startswith("strict") and not lens.lifted
+
+
+def _all(*rules: tuple[bool, str]) -> str:
+    return " AND ".join(sql for applies, sql in rules if applies)

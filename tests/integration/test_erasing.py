@@ -1,13 +1,5 @@
+from tests.memory import erase, purged
 from tests.service import cited, ok, problem
-from tests.stack import wait_for
-
-
-def purged(brain):
-    wait_for(lambda: "purge" not in ok(brain.get("status"))["background"], "the purge")
-
-
-def erase(brain, collection, id, **params):
-    return brain.service.delete(brain.url(collection, id), params=params)
 
 
 def test_an_erased_source_is_gone_from_recall_history_and_earlier_results(brain):

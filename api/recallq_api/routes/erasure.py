@@ -9,9 +9,11 @@ from recallq_api.auth import Access, Administering, Writing, require_unpinned
 from recallq_api.narrowing import NarrowedWriting
 from recallq_api.routing import PathId, brain_router
 from recallq_shared.changes import Change
+from recallq_shared.claims import revisions
 from recallq_shared.database import primary
 from recallq_shared.erasure import erase
-from recallq_shared.erasure.tombstones import erasing
+from recallq_shared.erasure.tombstones import erase_claims, erasing
+from recallq_shared.problems import forbidden
 
 router = brain_router("erasure")
 
@@ -35,6 +37,16 @@ def erase_message(access: NarrowedWriting, id: PathId, source_id: Id) -> None:
     """From every version of the conversation `source_id`."""
     with _erasing(access, "message") as change:
         erase.erase_message(change, access.pin, source_id, id)
+
+
+@router.delete("/claims/{id}", status_code=204)
+def erase_claim(access: NarrowedWriting, id: PathId) -> None:
+    """With all its revisions. Erasing a rejected claim lifts the rejection, so that needs the admin role."""
+    with _erasing(access, "claim") as change:
+        newest = revisions.hold(change.connection, change.head, access.pin, id).newest
+        if newest.review == "rejected" and access.role != "admin":
+            raise forbidden("This claim was rejected, and only an admin can erase the rejection with it.")
+        erase_claims(change, [newest.claim_id])
 
 
 @router.delete("/users/{id:path}", status_code=204)

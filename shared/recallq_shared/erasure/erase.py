@@ -2,7 +2,7 @@
 
 import secrets
 
-from recallq_shared import durable, scopes
+from recallq_shared import durable, scopes, uploads
 from recallq_shared.changes import NEVER, Change, lock_brain
 from recallq_shared.database import Connection, named_queries
 from recallq_shared.eligibility import carrying
@@ -15,7 +15,7 @@ from recallq_shared.erasure.tombstones import (
     erasing,
     touch_claims,
 )
-from recallq_shared.problems import not_found
+from recallq_shared.problems import ProblemError, not_found
 from recallq_shared.scopes import NamedScope
 from recallq_shared.sources.retire import hold_own
 
@@ -24,7 +24,13 @@ EXPIRED_AT_ONCE = 5000
 
 
 def erase_source(change: Change, pin: NamedScope, key: str) -> None:
-    erase_sources(change, [hold_own(change.connection, change.head.id, pin, key)])
+    was_uploaded = uploads.erase_source(change.connection, change.head.id, pin, key)
+    try:
+        erase_sources(change, [hold_own(change.connection, change.head.id, pin, key)])
+    except ProblemError as problem:
+        # A file that has not been read yet has no source.
+        if not (was_uploaded and problem.status == 404):
+            raise
 
 
 def erase_message(change: Change, pin: NamedScope, key: str, message_id: str) -> None:
@@ -50,6 +56,7 @@ def erase_user(change: Change, pin: NamedScope, user_id: str) -> None:
     def run(name: str) -> list[int]:
         return column(change, SQL[name].format(theirs=own.sql), **params)
 
+    uploads.erase_user(change.connection, change.head.id, user_id)
     erase_sources(change, run("sources_of_user"))
     erase_claims(change, run("claims_of_user"))
     for name in ("cancel_claims_of_user", "delete_tasks_of_user", "delete_operations_of_user"):

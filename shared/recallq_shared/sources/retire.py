@@ -1,7 +1,10 @@
 """Retiring a source, and finding the one that a writer means to change."""
 
+from collections.abc import Sequence
+
 from recallq_shared import scopes
-from recallq_shared.changes import NEVER, changing
+from recallq_shared.changes import NEVER, Change, changing
+from recallq_shared.claims.freshness import follow_sources
 from recallq_shared.database import Connection, named_queries
 from recallq_shared.eligibility import in_scope
 from recallq_shared.problems import forbidden, not_found
@@ -25,6 +28,11 @@ def hold_own(connection: Connection, brain_id: int, pin: NamedScope, key: str) -
 
 def retire(connection: Connection, brain_id: int, pin: NamedScope, key: str) -> None:
     with changing(connection, brain_id) as change:
-        source_id = hold_own(connection, brain_id, pin, key)
-        change.close([item for (item,) in connection.execute(SQL["current"], [source_id, NEVER])])
-        connection.execute(SQL["retire"], [source_id])
+        retire_held(change, [hold_own(connection, brain_id, pin, key)])
+
+
+def retire_held(change: Change, source_ids: Sequence[int]) -> None:
+    for source_id in source_ids:
+        change.close([item for (item,) in change.connection.execute(SQL["current"], [source_id, NEVER])])
+        change.connection.execute(SQL["retire"], [source_id])
+    follow_sources(change, source_ids)

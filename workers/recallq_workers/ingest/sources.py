@@ -7,6 +7,7 @@ from psycopg.rows import dict_row
 
 from recallq_shared.brains import read_head
 from recallq_shared.changes import NEVER, NewItem
+from recallq_shared.claims.freshness import follow_sources
 from recallq_shared.database import Connection, named_queries, one, primary
 from recallq_shared.durable import Finished, More, Step
 from recallq_shared.sources.versions import Turn, Version
@@ -81,12 +82,17 @@ def _publish(connection: Connection, brain_id: int, dues: list[Due]) -> None:
         change.close([item for revision in revisions for item in revision.closed])
         change.add(prepared.entries)
         connection.execute(SQL["settle"], {"ids": ids, "numbers": numbers, "epoch": change.epoch})
+        follow_sources(change, [due.source_id for due in dues if not _appends(due, versions[due.source_id])])
+
+
+def _appends(due: Due, version: Version) -> bool:
+    return due.visible is not None and due.visible >= version.base
 
 
 def _revise(connection: Connection, due: Due, version: Version) -> Revision:
-    if due.visible is not None and due.visible >= version.base:
+    if _appends(due, version):
         first = one(connection.execute(SQL["next_position"], [due.source_id, NEVER]))[0]
-        turns = _turns(connection, version, after=due.visible)
+        turns = _turns(connection, version, after=due.visible or 0)
         return Revision(fragments_of(due.key, version, turns, named=due.named, first=first), [])
     turns = _turns(connection, version, after=0) if version.text is None else []
     fragments = fragments_of(due.key, version, turns, named=due.named)

@@ -1,7 +1,7 @@
 """An item as the caller sees it: its text, its attribution and its witness."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -10,6 +10,8 @@ from recallq_workers.corpus import Item
 from recallq_workers.findings import Candidate, Discovery, Question
 from recallq_workers.merge.pack import Shown, encoded
 from recallq_workers.merge.passage import best_passage
+from recallq_workers.stored import claims
+from recallq_workers.stored.claims import Qualified
 from recallq_workers.stored.corpus import StoredCorpus
 from recallq_workers.stored.vectors import id_array
 
@@ -28,12 +30,32 @@ class Origin:
     historical: bool
     attribution: dict[str, Any] | None
     metadata: dict[str, Any] | None
+    claim: dict[str, Any] | None = None
 
 
-def read_origins(corpus: StoredCorpus, ids: Collection[int]) -> dict[int, Origin]:
+def read_origins(corpus: StoredCorpus, items: Collection[Item]) -> dict[int, Origin]:
+    """An item that an erasure has just taken has none. The result is then never delivered."""
+    if not items:
+        return {}
     view, keys = corpus.plan.view, list(corpus.plan.options.include_metadata)
-    params = {"brain": view.brain, "epoch": view.epoch, "ids": id_array(list(ids)), "keys": keys}
-    return {item: Origin(*columns) for item, *columns in corpus.reader.rows(SQL["origins"], params)} if ids else {}
+    params = {"brain": view.brain, "epoch": view.epoch, "ids": id_array([item.id for item in items]), "keys": keys}
+    origins = {item: Origin(*columns) for item, *columns in corpus.reader.rows(SQL["origins"], params)}
+    stated = {item.id: origins.pop(item.id) for item in items if item.kind == "claim" and item.id in origins}
+    for item, claim in claims.qualified(corpus.reader, view, stated).items():
+        origins[item] = _of_claim(stated[item], claim, keys)
+    return origins
+
+
+def _of_claim(origin: Origin, claim: Qualified, keys: list[str]) -> Origin:
+    """A claim's `source` is its first support, in place of all that its item would say."""
+    source = dict(claim.source)
+    attribution, metadata = source.pop("attribution"), source.pop("metadata")
+    return replace(
+        origin,
+        attribution=source | {"occurred_at": None} | attribution,
+        metadata={key: metadata[key] for key in keys if key in metadata} or None,
+        claim=claim.qualifications,
+    )
 
 
 def timestamp(moment: datetime) -> str:
@@ -73,6 +95,8 @@ def show(candidate: Candidate, origin: Origin, vertices: Mapping[int, Item]) -> 
     }
     shown: Shown = {"id": item.key, "kind": item.kind, "text": item.text, "channels": candidate.channels}
     shown["source"] = {name: value for name, value in source.items() if value is not None}
+    if origin.claim:
+        shown["claim"] = origin.claim
     if candidate.discovery:
         shown["witness"] = witness(candidate.discovery, vertices)
     if origin.historical:

@@ -14,6 +14,7 @@ from recallq_workers.merge.fuse import fuse
 from recallq_workers.merge.groups import count_groups
 from recallq_workers.merge.leads import leads
 from recallq_workers.merge.pack import Packed, Shown, pack
+from recallq_workers.merge.withheld import count_withheld
 from recallq_workers.stored.corpus import StoredCorpus
 
 LOOK_AHEAD = 2
@@ -64,7 +65,8 @@ def _rank(assignment: Assignment, corpus: StoredCorpus, query: int, lanes: int) 
         ranking = _pin(ranking, list(corpus.items(looked.pinned).values()))
     # A lane may find its best already taken by the others.
     usable = [c for c in ranking.candidates if not c.dropped][: question.limit * (LOOK_AHEAD + lanes - 1)]
-    return Lane(question, found, ranking, looked.withheld, {candidate.item.id: candidate for candidate in usable})
+    withheld = count_withheld(corpus, question, found, ranking)
+    return Lane(question, found, ranking, withheld, {candidate.item.id: candidate for candidate in usable})
 
 
 def _pin(ranking: Ranking, items: list[Item]) -> Ranking:
@@ -80,7 +82,7 @@ def _pin(ranking: Ranking, items: list[Item]) -> Ranking:
 def _pack(corpus: StoredCorpus, lanes: list[Lane]) -> Packed:
     plan = corpus.plan
     offered = [candidate for lane in lanes for candidate in lane.offered.values()]
-    origins = context.read_origins(corpus, {candidate.item.id for candidate in offered})
+    origins = context.read_origins(corpus, [candidate.item for candidate in offered])
     paths = [[c.discovery.anchor, *(step.to for step in c.discovery.path)] for c in offered if c.discovery]
     vertices = corpus.items({item for path in paths for item in path})
 
@@ -89,7 +91,7 @@ def _pack(corpus: StoredCorpus, lanes: list[Lane]) -> Packed:
         return shown | {"followup": lane} if plan.prior.rounds else shown
 
     return pack(
-        [list(lane.offered) for lane in lanes],
+        [[item for item in lane.offered if item in origins] for lane in lanes],
         show,
         lambda lane, item, room: context.shorten(show(lane, item), lanes[lane].question, room),
         mode=plan.view.lens.mode,

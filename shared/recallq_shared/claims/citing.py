@@ -1,0 +1,138 @@
+"""From the supports that a writer names to what is stored of them."""
+
+import hashlib
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+from psycopg.types.json import Jsonb
+
+from recallq.wire.claims import NewSupport
+from recallq_shared.changes import Change
+from recallq_shared.claims.editions import Edition, edition
+from recallq_shared.claims.freshness import Sighting, record, sight
+from recallq_shared.claims.quotes import Extent, Place, places_of
+from recallq_shared.database import Connection, named_queries, one
+from recallq_shared.eligibility import in_scope
+from recallq_shared.problems import ProblemError, invalid
+from recallq_shared.scopes import NamedScope
+
+SQL = named_queries(__file__)
+EXCERPT_BYTES = 400
+
+
+class NotYetError(Exception):
+    """The version that is meant is stored, and a job is making it searchable."""
+
+
+class Support(msgspec.Struct, kw_only=True):
+    """A row of `supports`, before it has a claim."""
+
+    extent: Extent
+    source_id: int | None = None
+    version: int | None = None
+    message_id: str | None = None
+    snapshot_id: int | None = None
+    fact: str | None = None
+    source_key: str
+    span: list[int]
+    digest: bytes | None
+    excerpt: str | None
+    scope: NamedScope
+    attribution: dict[str, Any]
+
+
+class Citation(msgspec.Struct):
+    support: Support
+    sighting: Sighting
+    items: list[int]
+    occurred_at: datetime | None
+
+
+def text_digest(text: bytes) -> bytes:
+    return hashlib.blake2b(text, digest_size=16).digest()
+
+
+def cite(connection: Connection, brain_id: int, pin: NamedScope, asked: Sequence[NewSupport]) -> list[Citation]:
+    """One that is named twice counts once."""
+    citations: list[Citation] = []
+    for position, support in enumerate(asked):
+        if support.code:
+            raise _missing(f"supports[{position}].code", "code fact")
+        citation = _cite_source(connection, brain_id, pin, support, f"supports[{position}]")
+        if citation not in citations:
+            citations.append(citation)
+    return citations
+
+
+def store(change: Change, claim_id: int, base: int, citations: Sequence[Citation]) -> None:
+    for position, citation in enumerate(citations):
+        row = msgspec.structs.asdict(citation.support) | {"claim_id": claim_id, "base": base, "position": position}
+        row |= {name: Jsonb(row[name]) for name in ("scope", "attribution")}
+        record(change, one(change.connection.execute(SQL["add"], row))[0], None, citation.sighting, citation.items)
+
+
+def _missing(field: str, what: str) -> ProblemError:
+    detail = f"`{field}` names no {what} that is searchable and that this token may see. Store it first."
+    return ProblemError(422, "support_not_found", detail, field=field)
+
+
+def _cite_source(connection: Connection, brain_id: int, pin: NamedScope, asked: NewSupport, field: str) -> Citation:
+    seen = in_scope(pin, "v.scope")
+    named = {"brain": brain_id, "key": asked.source_id, "version": asked.version}
+    source = connection.execute(SQL["source"].format(in_scope=seen.sql), seen.params | named).fetchone()
+    if source is None:
+        raise _missing(f"{field}.source_id", "source" if asked.version is None else "source with this version")
+    source_id, key, version, visible, arriving = source
+    if arriving:
+        raise NotYetError
+    cited = edition(connection, source_id, version)
+    if cited is None or (asked.version is None and visible is None) or not cited.texts:
+        raise _missing(f"{field}.source_id", "version")
+    extent: Extent = "span" if asked.bytes else "message" if asked.message_id else "source"
+    text = _text(cited, asked, field)
+    place = Place(asked.message_id, *(asked.bytes or (0, len(text))))
+    quote = _quote(text, place, field)
+    sighting, items = sight(
+        extent, place, cited, cited if version == visible else edition(connection, source_id, visible)
+    )
+    speaker, said_at = cited.said(asked.message_id) if asked.message_id else (None, None)
+    occurred_at = said_at or cited.occurred_at
+    attribution = {"title": cited.title, "speaker": speaker, "occurred_at": occurred_at and occurred_at.astimezone(UTC)}
+    of_messages = extent == "source" and not cited.is_document
+    lines = [text.count(b"\n", 0, at) + 1 for at in (place.start, place.end - 1)]
+    support = Support(
+        extent=extent,
+        source_id=source_id,
+        version=version,
+        message_id=asked.message_id,
+        source_key=key,
+        span=[place.start, place.end, *([1, len(cited.texts)] if of_messages else lines)],
+        digest=text_digest(quote),
+        # Any one of a conversation's messages can be erased by itself.
+        excerpt=None if of_messages else quote[:EXCERPT_BYTES].decode(errors="ignore"),
+        scope=cited.scope,
+        attribution=msgspec.to_builtins({name: value for name, value in attribution.items() if value}),
+    )
+    items += cited.items_at(places_of(extent, place, cited.texts))
+    return Citation(support, sighting, sorted(set(items)), occurred_at)
+
+
+def _text(cited: Edition, asked: NewSupport, field: str) -> bytes:
+    if asked.message_id in cited.texts:
+        return cited.texts[asked.message_id]
+    if asked.message_id:
+        raise _missing(f"{field}.message_id", "message")
+    if asked.bytes:
+        raise invalid(f"{field}.message_id", "is required with `bytes`, because this source is a conversation")
+    return b"".join(cited.texts.values())
+
+
+def _quote(text: bytes, place: Place, field: str) -> bytes:
+    quote = text[place.start : place.end]
+    if place.end > len(text) or quote.decode(errors="ignore").encode() != quote:
+        raise invalid(f"{field}.bytes", f"must be a span of whole characters within the text's {len(text)} bytes")
+    if not quote.decode().strip():
+        raise invalid(field, "must cite some text, and this is empty or blank")
+    return quote

@@ -1,0 +1,67 @@
+"""A published version of a source, as a claim cites it: its labels, its text and its fragments."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from recallq_shared.claims.quotes import Place, Texts
+from recallq_shared.database import Connection, named_queries
+from recallq_shared.scopes import NamedScope
+
+SQL = named_queries(__file__)
+
+
+@dataclass
+class Edition:
+    connection: Connection
+    source_id: int
+    version: int
+    epoch: int
+    title: str | None
+    occurred_at: datetime | None
+    scope: NamedScope
+    collection: str | None
+    metadata: dict[str, Any]
+    is_document: bool
+
+    @cached_property
+    def texts(self) -> Texts:
+        return {name: text.encode() for name, text in self._rows("texts")}
+
+    @cached_property
+    def _fragments(self) -> dict[str | None, list[tuple[int, int, int]]]:
+        fragments = defaultdict(list)
+        for name, item, start, end in self._rows("fragments"):
+            fragments[name].append((item, start, end))
+        return fragments
+
+    def items_at(self, places: Iterable[Place]) -> list[int]:
+        return [
+            item
+            for place in places
+            for item, start, end in self._fragments.get(place.message_id, ())
+            if start < place.end and end > place.start
+        ]
+
+    def fragments(self) -> list[tuple[int, bytes]]:
+        """Each item with its text."""
+        return [
+            (item, self.texts[name][start:end]) for name, spans in self._fragments.items() for item, start, end in spans
+        ]
+
+    def said(self, message_id: str) -> tuple[str | None, datetime | None]:
+        """By whom, and when."""
+        speaker, occurred_at = self._rows("said", message=message_id)[0]
+        return speaker, occurred_at
+
+    def _rows(self, name: str, **params: object) -> list[Any]:
+        named = {"source": self.source_id, "version": self.version, "epoch": self.epoch}
+        return self.connection.execute(SQL[name], named | params).fetchall()
+
+
+def edition(connection: Connection, source_id: int, version: int | None) -> Edition | None:
+    row = connection.execute(SQL["labels"], [source_id, version]).fetchone()
+    return Edition(connection, *row) if row else None

@@ -1,0 +1,77 @@
+"""Following supports as their sources change. This makes no revision: freshness is a fact, not somebody's act."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from psycopg.rows import namedtuple_row
+from psycopg.types.json import Jsonb
+
+from recallq_shared.changes import NEVER, Change
+from recallq_shared.claims.editions import Edition, edition
+from recallq_shared.claims.quotes import Extent, Place, trace
+from recallq_shared.database import named_queries
+from recallq_shared.erasure.tombstones import touch_claims
+from recallq_shared.scopes import NamedScope
+
+SQL = named_queries(__file__)
+
+
+class Sighting(NamedTuple):
+    """How a support's source stands."""
+
+    intact: bool
+    scope: NamedScope
+    collection: str | None
+    metadata: dict[str, Any]
+
+
+def sight(extent: Extent, place: Place, cited: Edition, current: Edition | None) -> tuple[Sighting, list[int]]:
+    """Also the items of the current version that hold the cited text. A retired source has no current version."""
+    if current is None:
+        return Sighting(False, cited.scope, cited.collection, cited.metadata), []
+    traced = trace(extent, place, cited.texts, current.texts)
+    items = current.items_at(traced.places)
+    if extent == "source" and not traced.intact:
+        unchanged = {text for _, text in cited.fragments()}
+        items += [item for item, text in current.fragments() if text in unchanged]
+    return Sighting(traced.intact, current.scope, current.collection, current.metadata), items
+
+
+def follow_sources(change: Change, source_ids: Sequence[int]) -> None:
+    """Call it once the sources' new versions are published, or they are retired."""
+    if not change.head.has_claims:
+        return
+    read = lru_cache(2)(lambda source, version: edition(change.connection, source, version))
+    moved = []
+    for (source, visible), rows in groupby(_rows(change, "of_sources", source_ids), lambda r: (r.source_id, r.visible)):
+        current = edition(change.connection, source, visible)
+        for row in rows:
+            before = _sighting_of(row)
+            cited, place = read(source, row.version), Place(row.message_id, *row.span[:2])
+            after, items = sight(row.extent, place, cited, current) if current else (before._replace(intact=False), [])
+            after = after._replace(intact=after.intact and row.digest is not None)
+            if record(change, row.id, before, after, items):
+                moved.append(row.claim_id)
+    touch_claims(change, moved)
+
+
+def record(change: Change, support_id: int, before: Sighting | None, after: Sighting, items: Iterable[int]) -> bool:
+    """Whether anything is new."""
+    named = {"support": support_id, "brain": change.head.id, "epoch": change.epoch, "never": NEVER}
+    added = change.connection.execute(SQL["cite"], named | {"items": list(items)}).rowcount
+    if after != before:
+        change.connection.execute(SQL["end"], named)
+        as_json = {"scope": Jsonb(after.scope), "metadata": Jsonb(after.metadata)}
+        change.connection.execute(SQL["begin"], named | after._asdict() | as_json)
+    return after != before or added > 0
+
+
+def _sighting_of(row: Any) -> Sighting:
+    return Sighting(row.intact, row.scope, row.collection, row.metadata)
+
+
+def _rows(change: Change, name: str, owners: object) -> list[Any]:
+    with change.connection.cursor(row_factory=namedtuple_row) as cursor:
+        return cursor.execute(SQL[name], {"owners": owners, "brain": change.head.id, "never": NEVER}).fetchall()

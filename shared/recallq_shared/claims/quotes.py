@@ -1,0 +1,70 @@
+"""Finding cited text in a later version of its source. Pure."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Literal, NamedTuple
+
+Extent = Literal["source", "message", "span", "code"]
+Texts = Mapping[str | None, bytes]
+"""A version's UTF-8: a document's under None, a conversation's by message ID."""
+
+
+class Place(NamedTuple):
+    message_id: str | None
+    start: int
+    end: int
+
+
+class Traced(NamedTuple):
+    intact: bool
+    places: list[Place]
+    """Where the text is found. It may be found and yet not be intact, as a message that has grown."""
+
+
+def places_of(extent: Extent, cited: Place, texts: Texts) -> list[Place]:
+    return [Place(name, 0, len(text)) for name, text in texts.items()] if extent == "source" else [cited]
+
+
+def trace(extent: Extent, cited: Place, then: Texts, now: Texts) -> Traced:
+    """Text that has only moved is intact. What was cited whole must also have gained nothing."""
+    renamed = {text: name for name, text in now.items()}
+    intact, found = True, []
+    for place in places_of(extent, cited, then):
+        before = then[place.message_id]
+        name = place.message_id
+        if now.get(name) != before:
+            name = renamed.get(before, name)
+        after = now.get(name, b"")
+        start = place.start if after == before else _moved_to(place, before, after)
+        if start is not None:
+            found.append(Place(name, start, start + place.end - place.start))
+        intact &= start is not None if extent == "span" else after == before
+    return Traced(intact, found)
+
+
+def _moved_to(place: Place, before: bytes, after: bytes) -> int | None:
+    """If the text stood several times and now stands fewer, the one that went may be the cited one."""
+    quote = before[place.start : place.end]
+    edges = _continues(before, place.start, -1), _continues(before, place.end - 1, 1)
+    count = earlier = 0
+    for start in _occurrences(quote, before, edges):
+        count, earlier = count + 1, earlier + (start < place.start)
+    if sum(1 for _ in _occurrences(quote, after, edges)) < count:
+        return None
+    return next(islice(_occurrences(quote, after, edges), earlier, None), None)
+
+
+def _occurrences(quote: bytes, text: bytes, edges: tuple[bool, bool]) -> Iterator[int]:
+    """Only where its edges are as they were: `port 80` does not occur in `port 8080`."""
+    start = text.find(quote) if quote else -1
+    while start >= 0:
+        fits = (_continues(text, start, -1), _continues(text, start + len(quote) - 1, 1)) == edges
+        if fits:
+            yield start
+        start = text.find(quote, start + (len(quote) if fits else max(len(quote) // 16, 1)))
+
+
+def _continues(text: bytes, at: int, step: int) -> bool:
+    """Whether the word or number at this byte goes on in that direction."""
+    here, beside, beyond = (text[n : n + 1] if n >= 0 else b"" for n in (at, at + step, at + 2 * step))
+    return here.isalnum() and (beside.isalnum() or (here.isdigit() and beside in b".," and beyond.isdigit()))

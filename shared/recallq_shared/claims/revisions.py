@@ -1,0 +1,149 @@
+"""A claim's revisions, and the changes that leave what it says as it is."""
+
+import unicodedata
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+import msgspec
+from psycopg.rows import dict_row
+from psycopg.types.json import Jsonb
+
+from recallq.wire.claims import ClaimChange, Lifecycle, Operational, OperationalState, Review, ReviewState, Supersede
+from recallq_shared import eligibility, scopes
+from recallq_shared.brains import Head, mark_moment
+from recallq_shared.changes import NEVER, Change
+from recallq_shared.database import Connection, named_queries
+from recallq_shared.eligibility import Lens, View
+from recallq_shared.erasure.tombstones import touch_claims
+from recallq_shared.problems import ProblemError, forbidden, invalid, not_found
+from recallq_shared.scopes import NamedScope
+from recallq_shared.sources.versions import digest_of
+
+SQL = named_queries(__file__)
+
+
+class Revision(msgspec.Struct, kw_only=True):
+    """What a row of `claim_revisions` says."""
+
+    claim_id: int = 0
+    revision: int = 1
+    base: int = 1
+    item_id: int = 0
+    value: str
+    valid_from: datetime | None
+    valid_until: datetime | None
+    review: ReviewState = "proposed"
+    withholds: Literal["spans", "all"] | None = None
+    lifecycle: Lifecycle = "active"
+    superseded_by: str | None = None
+    operational: OperationalState = "declared"
+    environments: list[str] = []
+    note: str | None
+    author: str
+
+    @property
+    def stands(self) -> bool:
+        return self.lifecycle == "active" and self.review != "rejected" and self.superseded_by is None
+
+
+class Topic(msgspec.Struct):
+    """What no revision of a claim changes."""
+
+    key: str
+    subject: str
+    predicate: str
+    scope: NamedScope
+
+    @property
+    def digest(self) -> bytes:
+        return wording_digest(self.subject, self.predicate)
+
+
+@dataclass(frozen=True, slots=True)
+class Held:
+    topic: Topic
+    newest: Revision
+
+
+def wording_digest(*texts: str) -> bytes:
+    """Equal for texts that differ only in case and spacing."""
+    return digest_of(*(unicodedata.normalize("NFKC", text).casefold().split() for text in texts))
+
+
+def view_of(head: Head, pin: NamedScope) -> View:
+    return View(head.id, head.epoch, head.last_item, head.epoch, head.now, None, head.has_claims, Lens(scope=pin))
+
+
+def find(connection: Connection, head: Head, pin: NamedScope, key: str) -> Held | None:
+    query = SQL["find"].format(in_scope=eligibility.in_scope(pin, "c.scope").sql, supported=eligibility.supported(pin))
+    with connection.cursor(row_factory=dict_row) as cursor:
+        row = cursor.execute(query, eligibility.parameters(view_of(head, pin)) | {"key": key}).fetchone()
+    return Held(msgspec.convert(row, Topic), msgspec.convert(row, Revision)) if row else None
+
+
+def hold(connection: Connection, head: Head, pin: NamedScope, key: str, revision: int | None = None) -> Held:
+    """A claim that the holder of this pin may change. Only the brain's lock keeps it as it is."""
+    held = find(connection, head, pin, key)
+    if held is None:
+        raise not_found("claim")
+    if not scopes.carries(held.topic.scope, pin):
+        raise forbidden("This claim is shared beyond the caller's scope, so it can be read but not changed.")
+    if revision not in (None, held.newest.revision):
+        detail = (
+            f"The claim's newest revision is {held.newest.revision}. Read it, and send the change again if it holds."
+        )
+        raise ProblemError(409, "revision_conflict", detail, field="revision")
+    return held
+
+
+def refuse_if_rejected(connection: Connection, brain_id: int, topic: Topic, revision: Revision) -> None:
+    asserted = {"topic": topic.digest, "value_digest": wording_digest(revision.value), "scope": Jsonb(topic.scope)}
+    if connection.execute(SQL["rejected"], msgspec.structs.asdict(revision) | asserted | {"brain": brain_id}).rowcount:
+        raise rejection_stands()
+
+
+def rejection_stands() -> ProblemError:
+    detail = "A review rejected this assertion, and that stands. An admin can take the rejection back."
+    return ProblemError(409, "claim_rejected", detail)
+
+
+def append(change: Change, revision: Revision) -> None:
+    named = {"brain": change.head.id, "epoch": change.epoch, "never": NEVER}
+    row = msgspec.structs.asdict(revision) | named | {"value_digest": wording_digest(revision.value)}
+    change.connection.execute(SQL["replace"], row)
+    change.connection.execute(SQL["add"], row)
+    touch_claims(change, [revision.claim_id])
+    for moment in (revision.valid_from, revision.valid_until):
+        if moment and moment > change.head.now:
+            mark_moment(change.connection, change.head.id, moment)
+
+
+def qualify(change: Change, pin: NamedScope, author: str, key: str, asked: ClaimChange) -> int:
+    """Review, supersede or set the operational state; a bare change withdraws. Returns the new revision's number."""
+    held = hold(change.connection, change.head, pin, key, asked.revision)
+    revision = msgspec.structs.replace(held.newest, revision=asked.revision + 1, note=asked.note, author=author)
+    if isinstance(asked, Review):
+        revision.review, revision.withholds = asked.decision, None
+        if asked.decision == "rejected" and asked.withhold_evidence is not False:
+            revision.withholds = "all" if asked.withhold_evidence else "spans"
+    elif isinstance(asked, Supersede):
+        successor = find(change.connection, change.head, pin, asked.by)
+        if successor is None or not successor.newest.stands or asked.by == key:
+            raise invalid("by", "must be the ID of another claim that is not withdrawn, rejected or superseded")
+        revision.superseded_by = asked.by
+    elif isinstance(asked, Operational):
+        revision.operational, revision.environments = asked.state, _environments(held.topic.scope, asked)
+    else:
+        revision.lifecycle = "withdrawn"
+    append(change, revision)
+    return revision.revision
+
+
+def _environments(scope: NamedScope, asked: Operational) -> list[str]:
+    own = [str(scope["environment"])] if "environment" in scope else []
+    if own and asked.environments not in ([], own):
+        raise invalid("environments", "must be that of the claim's scope, or be left out")
+    if asked.state in ("deployed", "verified") and not (own or asked.environments):
+        raise invalid("environments", f"must say where the claim is {asked.state}")
+    return own or asked.environments

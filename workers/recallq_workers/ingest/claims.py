@@ -1,0 +1,56 @@
+"""The claim job: proposing or revising, which needs the brain's model."""
+
+from recallq.wire.claims import NewClaim, Revise
+from recallq_shared.brains import Head, read_head
+from recallq_shared.claims import stating
+from recallq_shared.claims.citing import NotYetError
+from recallq_shared.claims.revisions import Held
+from recallq_shared.claims.stating import Draft
+from recallq_shared.database import Connection, named_queries, primary
+from recallq_shared.durable import Finished, More, Step
+from recallq_shared.problems import ProblemError
+from recallq_workers.ingest.indexing import StaleError, prepare, publishing
+
+SQL = named_queries(__file__)
+
+
+def publish_claim(step: Step) -> More | Finished:
+    """The payload holds the claim's text. It is emptied with the outcome, so a step that is run twice writes once."""
+    with primary().connection() as connection:
+        try:
+            if step.payload:
+                _publish(connection, step)
+        except StaleError:
+            return More(0, 1)
+        except NotYetError:
+            return More(0, 1, after_seconds=0.2)
+        except ProblemError as problem:
+            if problem.status < 500:
+                connection.execute(SQL["forget"], [step.job_id])
+            raise
+        outcome = connection.execute(SQL["outcome"], [step.job_id]).fetchone()
+    if not outcome or outcome[0] is None:
+        raise ProblemError(409, "claim_interrupted", "The claim was not stored. Send it again.")
+    return Finished(outcome[0])
+
+
+def _publish(connection: Connection, step: Step) -> None:
+    head = read_head(connection, step.brain_id)
+    draft = _draft(connection, head, step)
+    if isinstance(draft, Held):
+        connection.execute(SQL["settle"], [draft.topic.key, draft.newest.revision, step.job_id])
+        return
+    prepared = prepare(connection, head, [draft.item] if draft.item else [])
+    with publishing(connection, prepared) as change:
+        # The job may have been cancelled, and a review, an edit or an erasure may have come first.
+        wanted = connection.execute(SQL["settle"], [draft.topic.key, draft.revision.revision, step.job_id]).rowcount
+        if not wanted or (change.head.epoch != head.epoch and _draft(connection, change.head, step) != draft):
+            raise StaleError
+        stating.write(change, draft, prepared.entries)
+
+
+def _draft(connection: Connection, head: Head, step: Step) -> Draft | Held:
+    asked, pin, author = step.payload["asked"], step.payload["pin"], step.token_id or ""
+    if key := step.payload.get("claim"):
+        return stating.revise(connection, head, pin, author, key, Revise.model_validate(asked))
+    return stating.propose(connection, head, pin, author, NewClaim.model_validate(asked))
