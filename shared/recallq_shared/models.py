@@ -1,25 +1,101 @@
-"""The embedding models that a brain may choose from."""
+"""The embedding models that a brain may choose from. The fleet's operator lists them in RECALLQ_MODELS."""
 
-from dataclasses import dataclass
+import os
+from functools import cache
+from typing import Annotated, Any, ClassVar
 
-from recallq_shared.problems import invalid
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, TypeAdapter, ValidationError
+
+from recallq.wire.base import BrainName
+from recallq_shared.problems import ProblemError, invalid
 
 DEFAULT_MODEL = "default"
+VARIABLE = "RECALLQ_MODELS"
 
 
-@dataclass(frozen=True, slots=True)
-class Model:
-    name: str
-    dimension: int
-    min_similarity: float
+class Model(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+    paid: ClassVar[bool] = False
+    """Whether a call costs money, or may."""
+
+    name: str = ""
+    dimension: int = Field(ge=1, le=16_000)
+    min_similarity: float = Field(default=0.2, ge=-1, lt=1)
     """Below this cosine, a match is noise."""
-    paid: bool = False
+    query_prefix: str = ""
+    passage_prefix: str = ""
 
 
-_MODELS = {DEFAULT_MODEL: Model(DEFAULT_MODEL, dimension=384, min_similarity=0.2)}
+class Local(Model):
+    """A mean-pooled ONNX model that runs in the workers."""
+
+    onnx: str = Field(min_length=1)
+    """A repository on the Hugging Face Hub, or a folder."""
+    file: str = "onnx/model.onnx"
 
 
-def model_named(name: str) -> Model:
-    if name not in _MODELS:
-        raise invalid("embedding", f"must be one of the fleet's models: {', '.join(_MODELS)}")
-    return _MODELS[name]
+class Remote(Model):
+    """A model behind an endpoint like OpenAI's."""
+
+    paid: ClassVar[bool] = True
+
+    url: str = Field(pattern=r"^https?://[^/@\s]+(/\S*)?$", repr=False)
+    model: str
+    key_env: str | None = Field(default=None, pattern=r"^[A-Z][A-Z0-9_]*$")
+    """The name of the variable that holds the key, which only the workers need."""
+    send_dimension: bool = False
+    """For a model that can shorten its vectors. Others refuse the parameter."""
+    max_batch: int = Field(default=32, ge=1, le=2048)
+    max_tokens: int = Field(default=8192, ge=128)
+    max_batch_tokens: int = Field(default=300_000, ge=128)
+    timeout_seconds: float = Field(default=60, gt=0)
+
+
+def _kind(entry: Any) -> str:
+    return "onnx" if isinstance(entry, dict) and "onnx" in entry else "url"
+
+
+_Entry = Annotated[Annotated[Local, Tag("onnx")] | Annotated[Remote, Tag("url")], Discriminator(_kind)]
+_BUILT_IN = Local(name=DEFAULT_MODEL, onnx="Xenova/all-MiniLM-L6-v2", file="onnx/model_quantized.onnx", dimension=384)
+
+
+def parse_models(listed: str) -> dict[str, Local | Remote]:
+    """Raises ValueError, which quotes nothing of the list: a key may have been put there by mistake."""
+    try:
+        entries = TypeAdapter(dict[BrainName, _Entry]).validate_json(listed or "{}")
+    except ValidationError as error:
+        first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+        place = ".".join(map(str, first["loc"][:1] + first["loc"][2:]))
+        raise ValueError(f"{VARIABLE}{f', {place}' if place else ''}: {first['msg']}. See docs/embedding.md.") from None
+    named = {name: entry.model_copy(update={"name": name}) for name, entry in entries.items()}
+    return {DEFAULT_MODEL: _BUILT_IN, **named}
+
+
+@cache
+def listed_models() -> dict[str, Local | Remote]:
+    return parse_models(os.environ.get(VARIABLE, ""))
+
+
+def model_named(name: str) -> Local | Remote:
+    """For a brain's admin to choose."""
+    if name not in listed_models():
+        raise invalid("embedding", f"must be one of the fleet's models: {', '.join(listed_models())}")
+    return listed_models()[name]
+
+
+def model_in_use(name: str) -> Model:
+    """One that the operator has taken off the list gets the defaults, so that the other channels go on."""
+    return listed_models().get(name) or Model(name=name, dimension=1)
+
+
+def unlisted(name: str) -> ProblemError:
+    detail = f"The brain's model `{name}` is no longer in {VARIABLE}. List it again, or give the brain another."
+    return ProblemError(424, "embedding_unlisted", detail)
+
+
+def wrong_dimension(name: str, given: int, wanted: int) -> ProblemError:
+    detail = (
+        f"The model `{name}` gave a vector of {given} dimensions, and the brain's have {wanted}. "
+        f"Its operator should correct `dimension` in {VARIABLE}; then choose the model again."
+    )
+    return ProblemError(424, "embedding_wrong_dimension", detail)

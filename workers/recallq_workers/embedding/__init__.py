@@ -1,36 +1,80 @@
 """Turning text into vectors with a space's model."""
 
+import logging
 import os
+import threading
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
 from typing import TYPE_CHECKING
 
 from recallq_shared.brains import Space
+from recallq_shared.models import DEFAULT_MODEL, Local, Remote, listed_models, unlisted, wrong_dimension
+from recallq_shared.problems import ProblemError
 
 if TYPE_CHECKING:
     from recallq_workers.corpus import Vector
     from recallq_workers.embedding.local import LocalModel
+    from recallq_workers.embedding.remote import RemoteModel
 
-
-@cache
-def _local() -> "LocalModel":
-    from recallq_workers.embedding.local import LocalModel
-
-    # A query is too short to gain from a second thread. Ingestion, which runs at a lower priority, may use every core.
-    return LocalModel(threads=(os.cpu_count() or 1) if os.nice(0) >= 10 else 1)
-
-
-def fetch_default_model() -> None:
-    _local()
+log = logging.getLogger(__name__)
+_loaded: dict[str, "LocalModel"] = {}
+_loading: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
 
 def warm() -> None:
-    _local().embed_query("ready")
+    """Fetch and load the default model. Any other is loaded when a brain first needs it."""
+    if isinstance(model := listed_models()[DEFAULT_MODEL], Local):
+        _load(model)
+
+
+fetch_default_model = warm
 
 
 def embed_query(space: Space, text: str, seconds: float) -> "Vector":
-    return _local().embed_query(text)
+    """One attempt, of at most `seconds` if it is a call to a service."""
+    model = _model(space)
+    return (
+        _local(model, space).embed_query(text)
+        if isinstance(model, Local)
+        else _remote(model, space).embed_query(text, seconds)
+    )
 
 
 def embed_passages(space: Space, texts: Sequence[str]) -> "Vector":
-    return _local().embed(texts)
+    model = _model(space)
+    return (_local(model, space) if isinstance(model, Local) else _remote(model, space)).embed(texts)
+
+
+def _model(space: Space) -> Local | Remote:
+    if space.model not in listed_models():
+        raise unlisted(space.model)
+    return listed_models()[space.model]
+
+
+def _remote(model: Remote, space: Space) -> "RemoteModel":
+    from recallq_workers.embedding.remote import RemoteModel
+
+    return RemoteModel(model, space.dimension)
+
+
+def _local(model: Local, space: Space) -> "LocalModel":
+    try:
+        loaded = _load(model)
+    except Exception as error:  # the Hub, the tokenizer and ONNX Runtime share no base class
+        log.exception("a model could not be loaded", extra={"model": model.name})
+        detail = f"The model `{model.name}` could not be loaded. Its operator should check `onnx` and `file`."
+        raise ProblemError(503, "embedding_unavailable", detail) from error
+    if loaded.dimension != space.dimension:
+        raise wrong_dimension(model.name, loaded.dimension, space.dimension)
+    return loaded
+
+
+def _load(model: Local) -> "LocalModel":
+    with _loading[model.name]:
+        if model.name not in _loaded:
+            from recallq_workers.embedding.local import LocalModel
+
+            # A query is too short to gain from a second thread. Ingestion, at its lower priority, may use every core.
+            threads = (os.cpu_count() or 1) if os.nice(0) >= 10 else 1
+            _loaded[model.name] = LocalModel(model.onnx, model.file, threads, model.query_prefix, model.passage_prefix)
+        return _loaded[model.name]

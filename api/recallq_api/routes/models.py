@@ -1,0 +1,41 @@
+"""The embedding models that brains may choose, and how far a brain's change of model has come."""
+
+from recallq.wire.base import Page
+from recallq.wire.jobs import Progress
+from recallq.wire.models import BrainEmbedding, EmbeddingModel, Reembedding
+from recallq_api.auth import Administering, require_unpinned
+from recallq_api.routing import guarded_router
+from recallq_shared.database import named_queries, primary
+from recallq_shared.models import Local, listed_models
+from recallq_shared.spaces import next_space
+
+SQL = named_queries(__file__)
+router = guarded_router("brains")
+
+
+@router.get("/models")
+async def list_models() -> Page[EmbeddingModel]:
+    """Without their endpoints and keys."""
+    items = [
+        EmbeddingModel(
+            name=model.name,
+            kind="local" if isinstance(model, Local) else "remote",
+            model=model.onnx if isinstance(model, Local) else model.model,
+            dimension=model.dimension,
+            min_similarity=model.min_similarity,
+        )
+        for model in listed_models().values()
+    ]
+    return Page[EmbeddingModel](items=items)
+
+
+@router.get("/brains/{brain}/embedding")
+def read_embedding(access: Administering) -> BrainEmbedding:
+    require_unpinned(access.pin, "follow a change of model")
+    head, coming = access.head, None
+    with primary().connection() as connection:
+        if space := next_space(connection, head.id):
+            job = connection.execute(SQL["filling"], [head.id, space.id]).fetchone()
+            progress = Progress(done=job[0], total=job[1]) if job else None
+            coming = Reembedding(name=space.model, dimension=space.dimension, progress=progress, error=job and job[2])
+    return BrainEmbedding(name=head.space.model, dimension=head.space.dimension, next=coming)

@@ -1,0 +1,17 @@
+-- name: items
+-- Those of history too, which `knowledge_at` can still recall; but not the erased.
+SELECT id, digest, {columns} FROM items
+WHERE brain_id = %s AND id > %s AND id <= %s AND from_epoch <> %s;
+
+-- name: standing
+SELECT DISTINCT digest FROM items WHERE brain_id = %s AND id > %s AND id <= %s AND from_epoch <> %s;
+
+-- name: serve
+UPDATE brains SET space_id = %s WHERE id = %s;
+
+-- name: delete_some
+DELETE FROM vectors
+WHERE space_id = %(space)s AND digest IN (SELECT digest FROM vectors WHERE space_id = %(space)s LIMIT %(limit)s);
+
+-- name: drop
+DELETE FROM spaces WHERE id = %s;

@@ -1,0 +1,189 @@
+"""A model behind an endpoint like OpenAI's `/embeddings`: OpenAI itself, Ollama, vLLM or TEI.
+
+No error quotes the endpoint or its reply, which may repeat the key or the text.
+"""
+
+import math
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from functools import cache
+
+import httpx
+import msgspec
+import numpy as np
+from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt, wait_random_exponential
+
+from recallq_shared.models import Remote, wrong_dimension
+from recallq_shared.problems import ProblemError
+from recallq_workers.corpus import Vector
+
+ATTEMPTS = 4
+LONGEST_PAUSE_SECONDS = 20
+"""A service that asks for more gets it from the job, which waits without holding a worker."""
+_LONGEST_RETRY_AFTER = 3600
+_SPECIAL_TOKENS = 8
+_REPLY_BYTES_A_NUMBER = 48
+_ADVICE = {401: "the key", 403: "the key", 404: "`url` and `model`", 413: "`max_batch` and `max_tokens`"}
+_back_off = wait_random_exponential(multiplier=0.5, min=0.1, max=8)
+
+
+class _Embedding(msgspec.Struct):
+    embedding: list[float]
+    index: int | None = None
+
+
+class _Reply(msgspec.Struct):
+    data: list[_Embedding]
+
+
+@cache
+def _client(host: str) -> httpx.Client:
+    # A proxy from the environment cannot reach this machine's loopback.
+    return httpx.Client(trust_env=host not in ("localhost", "127.0.0.1", "::1"))
+
+
+class RemoteModel:
+    def __init__(self, model: Remote, dimension: int) -> None:
+        self._model, self._dimension = model, dimension
+        url = httpx.URL(model.url)
+        self._url = url.copy_with(path=url.path.rstrip("/").removesuffix("/embeddings") + "/embeddings")
+
+    def embed_query(self, text: str, seconds: float) -> Vector:
+        """Never tried again: it may have been paid for, and somebody is waiting."""
+        parts, deadline = self._parts(self._model.query_prefix, text), time.monotonic() + seconds
+        vectors = np.concatenate([self._ask(batch, deadline) for batch in self._batches(parts)])
+        return _pooled(parts, vectors)
+
+    def embed(self, texts: Sequence[str]) -> Vector:
+        """One unit row for each text."""
+        retrying = Retrying(
+            retry=retry_if_exception(_passes_soon), stop=stop_after_attempt(ATTEMPTS), wait=_pause, reraise=True
+        )
+        split = [self._parts(self._model.passage_prefix, text) for text in texts]
+        batches = self._batches([part for parts in split for part in parts])
+        vectors = np.concatenate([retrying(self._ask, batch, math.inf) for batch in batches])
+        rows = np.split(vectors, np.cumsum([len(parts) for parts in split])[:-1])
+        return np.stack([_pooled(parts, own) for parts, own in zip(split, rows, strict=True)])
+
+    def _parts(self, prefix: str, text: str) -> list[str]:
+        """The service's tokenizer is unknown, but none makes more tokens than there are bytes."""
+        limit = min(self._model.max_tokens, self._model.max_batch_tokens)
+        room, rest, parts = max(limit - _SPECIAL_TOKENS - len(prefix.encode()), 16), text.encode(), []
+        while len(rest) > room:
+            part = rest[:room].decode(errors="ignore")
+            if (space := part.rfind(" ")) > len(part) // 2:
+                part = part[: space + 1]
+            parts.append(prefix + part)
+            rest = rest[len(part.encode()) :]
+        return [*parts, prefix + rest.decode()]
+
+    def _batches(self, texts: list[str]) -> Iterator[list[str]]:
+        batch: list[str] = []
+        tokens = 0
+        for text in texts:
+            size = len(text.encode()) + _SPECIAL_TOKENS
+            if batch and (len(batch) == self._model.max_batch or tokens + size > self._model.max_batch_tokens):
+                yield batch
+                batch, tokens = [], 0
+            batch.append(text)
+            tokens += size
+        yield batch
+
+    def _ask(self, texts: list[str], deadline: float) -> Vector:
+        try:
+            reply = self._post(texts, min(deadline, time.monotonic() + self._model.timeout_seconds))
+        except (httpx.TimeoutException, TimeoutError):
+            raise self._problem(504, "embedding_timeout", "did not answer in time. Try again shortly") from None
+        except httpx.HTTPError as error:
+            detail = f"could not be reached ({type(error).__name__}). Try again shortly"
+            raise self._problem(503, "embedding_unavailable", detail) from None
+        return self._vectors(reply, len(texts))
+
+    def _post(self, texts: list[str], deadline: float) -> bytearray:
+        body: dict[str, object] = {"model": self._model.model, "input": texts, "encoding_format": "float"}
+        if self._model.send_dimension:
+            body["dimensions"] = self._dimension
+        seconds, reply = max(deadline - time.monotonic(), 0.001), bytearray()
+        # Room for the largest model, so that a wrong dimension is reported as that.
+        limit = len(texts) * 16_000 * _REPLY_BYTES_A_NUMBER
+        client = _client(self._url.host)
+        with client.stream("POST", self._url, json=body, headers=self._headers(), timeout=seconds) as response:
+            self._check(response)
+            # httpx bounds each read, and not their sum.
+            for chunk in response.iter_bytes():
+                reply += chunk
+                if time.monotonic() > deadline:
+                    raise TimeoutError
+                if len(reply) > limit:
+                    raise self._bad_reply()
+        return reply
+
+    def _headers(self) -> dict[str, str]:
+        if not (variable := self._model.key_env):
+            return {}
+        key = os.environ.get(variable, "").strip()
+        if not (key and key.isascii() and key.isprintable()):
+            raise self._problem(
+                424, "embedding_refused", "has no usable key. Its operator should set the one in `key_env`"
+            )
+        return {"Authorization": f"Bearer {key}"}
+
+    def _check(self, response: httpx.Response) -> None:
+        status = response.status_code
+        if status in (408, 409, 429) or status >= 500:
+            problem = self._problem(503, "embedding_unavailable", f"answered {status}. Try again shortly")
+            problem.retry_after = _retry_after(response.headers.get("retry-after", ""))
+            raise problem
+        if not response.is_success:
+            advice = _ADVICE.get(status, "`url`, `model`, `send_dimension` and the limits")
+            raise self._problem(424, "embedding_refused", f"answered {status}. Its operator should check {advice}")
+
+    def _vectors(self, reply: bytearray, count: int) -> Vector:
+        try:
+            data = msgspec.json.decode(reply, type=_Reply).data
+        except msgspec.DecodeError:
+            raise self._bad_reply() from None
+        by_index = {place if entry.index is None else entry.index: entry.embedding for place, entry in enumerate(data)}
+        if len(data) != count or by_index.keys() != set(range(count)):
+            raise self._bad_reply()
+        for numbers in by_index.values():
+            if len(numbers) != self._dimension:
+                raise wrong_dimension(self._model.name, len(numbers), self._dimension)
+        vectors = np.array([by_index[index] for index in range(count)])
+        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+        if not (np.isfinite(lengths).all() and lengths.all()):
+            raise self._bad_reply()
+        return np.asarray(vectors / lengths, np.float32)
+
+    def _bad_reply(self) -> ProblemError:
+        return self._problem(
+            424, "embedding_bad_reply", "did not answer with a vector for each text. Its operator should check `url`"
+        )
+
+    def _problem(self, status: int, code: str, what: str) -> ProblemError:
+        return ProblemError(status, code, f"The embedding service of `{self._model.name}` {what}.")
+
+
+def _pooled(parts: list[str], vectors: Vector) -> Vector:
+    total = np.array([len(part) or 1 for part in parts], np.float32) @ vectors
+    return np.asarray(total / max(float(np.linalg.norm(total)), 1e-12), np.float32)
+
+
+def _retry_after(header: str) -> int | None:
+    """Seconds, or a date."""
+    for seconds in (float, lambda date: parsedate_to_datetime(date).timestamp() - time.time()):
+        with suppress(ValueError, OverflowError):
+            return min(max(math.ceil(seconds(header)), 1), _LONGEST_RETRY_AFTER)
+    return None
+
+
+def _passes_soon(error: BaseException) -> bool:
+    return isinstance(error, ProblemError) and error.status >= 500 and (error.retry_after or 0) <= LONGEST_PAUSE_SECONDS
+
+
+def _pause(state: RetryCallState) -> float:
+    error = state.outcome.exception() if state.outcome else None
+    return (isinstance(error, ProblemError) and error.retry_after) or _back_off(state)
