@@ -30,7 +30,6 @@ class Looked(msgspec.Struct):
     matches: LexicalMatches | None
     pinned: list[int]
     """The hits of the `exact` option or, with no query either, the scope's listing."""
-    withheld: int = 0
 
 
 _decode_looked = msgspec.msgpack.Decoder(Looked).decode

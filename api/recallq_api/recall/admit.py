@@ -89,6 +89,7 @@ async def freeze_view(
         mode=filters.mode,
         fact_at=filters.fact_at,
         snapshots=code.snapshots,
+        knowledge_at=filters.knowledge_at if head.has_claims else None,
     )
     return View(head.id, epoch, last_item, head.epoch, head.now, head.last_moment, head.has_claims, lens), code
 

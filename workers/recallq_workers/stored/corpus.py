@@ -10,7 +10,7 @@ import msgspec
 from recallq_shared.database import named_queries
 from recallq_shared.plans import Plan
 from recallq_workers.corpus import Item, Mention, Postings, Vector
-from recallq_workers.stored import vectors
+from recallq_workers.stored import claims, vectors
 from recallq_workers.stored.masks import Mask, eligibility_mask, statistics_mask
 from recallq_workers.stored.memory import Memory
 from recallq_workers.stored.reader import Reader
@@ -85,6 +85,9 @@ class StoredCorpus:
             if other in visible:
                 around[item][offset] = other
         return around
+
+    def provenance(self, ids: Collection[int]) -> Mapping[int, Collection[int]]:
+        return claims.provenance(self.reader, self.plan.view, self._visible, ids)
 
     def _rows(self, name: str, ids: list[int], **params: int) -> list[Any]:
         asked = {"brain": self.plan.view.brain, "ids": vectors.id_array(ids), **params}
