@@ -7,7 +7,7 @@ from datetime import datetime
 
 import msgspec
 
-from recallq_shared.models import model_named
+from recallq_shared.models import model_in_use
 from recallq_shared.plans import stage_name
 from recallq_shared.runs.leases import Lease
 from recallq_shared.slots import Slot
@@ -58,7 +58,7 @@ class Assignment:
 
     def question(self, query: int) -> Question:
         options = self.plan.options
-        floor = model_named(self.plan.space.model).min_similarity
+        floor = model_in_use(self.plan.space.model).min_similarity
         return Question(
             text=self.plan.queries[query] if self.plan.queries else "",
             language=self.plan.language,

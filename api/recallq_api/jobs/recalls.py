@@ -15,7 +15,7 @@ from recallq_api.jobs.waiting import Watch, watching
 from recallq_api.recall.rounds import round_of
 from recallq_shared import durable
 from recallq_shared.brains import Head
-from recallq_shared.models import model_named
+from recallq_shared.models import model_in_use
 from recallq_shared.plans import Plan, cache_key, deadline_seconds, stages_of
 from recallq_shared.problems import ProblemError, not_found
 from recallq_shared.runs import KEPT_SECONDS, jobs
@@ -80,7 +80,7 @@ async def _order(request: Request, access: Access, job_id: str, kind: str, plan:
         deadline=1000 * min(seconds or allowed, allowed),
         graph_budget=1000 * settings().graph_budget_seconds,
         max_waiting=settings().max_waiting_recalls,
-        width=PROVIDER_WIDTH if model_named(plan.space.model).paid else 1,
+        width=PROVIDER_WIDTH if model_in_use(plan.space.model).paid else 1,
         idempotency_key=f"{by.token_id}:{by.idempotency_key.hex()}" if by.idempotency_key else None,
         request_digest=by.request_digest.hex() if by.request_digest else None,
     )
