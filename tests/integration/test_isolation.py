@@ -1,0 +1,231 @@
+"""Over random brains, scopes, tokens and links, nobody sees or changes more than a naive check allows.
+
+Each source has a mark that stands in its ID, title, alias and text, and nowhere else. So whatever the route or the
+field, a reply that holds a hidden source's mark has leaked.
+"""
+
+import json
+import random
+import re
+from dataclasses import dataclass
+
+import pytest
+
+from tests.service import Brain, ok, problem
+
+SINGLE = ("project", "user_id", "agent_id", "session_id", "environment")
+LISTS = ("repositories", "areas")
+NAMES = ["Harlow Quay", "Ingrid Voss", "Pellam Works", "Otto Brandt", "Sable Ridge", "Nadia Ferro", "Wexford Mill"]
+SOURCES, CALLERS = 18, 4
+MARK = re.compile(r"zq[a-z]{6}", re.IGNORECASE)
+
+
+def random_scope(rng, share):
+    scope = {name: rng.choice("ab") for name in SINGLE if rng.random() < share}
+    return scope | {name: sorted(rng.sample("abc", rng.randint(1, 2))) for name in LISTS if rng.random() < share}
+
+
+def values(scope, name):
+    return set(scope[name]) if name in LISTS else {scope[name]}
+
+
+def may_see(viewer, scope):
+    return all(name not in scope or values(viewer, name) & values(scope, name) for name in viewer)
+
+
+def may_change(pin, scope):
+    return all(name in scope and values(scope, name) <= values(pin, name) for name in pin)
+
+
+def marks_in(reply):
+    return {mark.lower() for mark in MARK.findall(json.dumps(reply))}
+
+
+def random_source(rng, mark, others):
+    first, second = rng.sample(NAMES, 2)
+    source = {
+        "id": mark,
+        "title": rng.choice([f"{first} {mark}", mark.title()]),
+        "scope": random_scope(rng, 0.25),
+        "collection": rng.choice("ab"),
+        "metadata": {"mark": mark},
+    }
+    text = f"{first} signed the ledger with {second} at {mark.title()} House."
+    if rng.random() < 0.3:
+        reply = f"The ledger of {mark} went to {rng.choice(NAMES)}."
+        return source | {"messages": [{"speaker": mark.title(), "text": text}, {"speaker": "Ana", "text": reply}]}
+    # A link names its target by an alias, which is the linking source's own text and no mark.
+    return source | {
+        "text": f"{text} See [[Room {rng.randrange(others)}]].",
+        "aliases": [f"{mark} annex", f"Room {rng.randrange(others)}"],
+        "relations": [{"subject": first, "relation": f"audits_{mark}", "object": rng.choice(NAMES)}],
+    }
+
+
+@dataclass
+class Caller:
+    brain: Brain
+    pin: dict
+
+
+class World:
+    """A brain with random sources and pinned writers, beside a brain that has the same names in it."""
+
+    def __init__(self, service, seed):
+        self.rng = rng = random.Random(seed)
+        self.admin, self.neighbour = service.new_brain(), service.new_brain()
+        self.sources = {}
+        for brain, count in ((self.neighbour, SOURCES // 3), (self.admin, SOURCES)):
+            marks = ["zq" + "".join(rng.choices("bcdfghjklmnpvwx", k=6)) for _ in range(count)]
+            self.sources = {mark: random_source(rng, mark, SOURCES // 2) for mark in marks}
+            brain.add(*self.sources.values())
+        # Half of the pins are some source's scope, so that their holders have something of their own.
+        scopes = [source["scope"] for source in self.sources.values() if source["scope"]]
+        pins = [rng.choice(scopes) if n % 2 else random_scope(rng, 0.4) or {"user_id": "a"} for n in range(CALLERS)]
+        self.callers = [Caller(self.admin.as_token("writer", scope=pin), pin) for pin in pins]
+
+    def visible(self, viewer, collection=None):
+        return {
+            mark
+            for mark, source in self.sources.items()
+            if may_see(viewer, source["scope"]) and collection in (None, source["collection"])
+        }
+
+    def random_query(self):
+        return f"Who signed with {self.rng.choice(NAMES)} at {self.rng.choice(list(self.sources)).title()} House?"
+
+    def random_recall(self):
+        rng = self.rng
+        return {
+            "query": self.random_query(),
+            "channels": rng.choice(
+                [["exact", "graph"], ["lexical", "graph"], ["exact", "lexical", "semantic", "graph"]]
+            ),
+            "limit": rng.choice([2, 5, 50]),
+            "graph": {"hops": rng.randint(1, 3)},
+            "mode": rng.choice(["investigation", "history"]),
+            "collection": rng.choice([None, None, "a"]),
+            "exact": rng.choice([None, {"kind": "source", "id": rng.choice(list(self.sources))}]),
+            "all_projects": rng.random() < 0.3,
+            "include_metadata": ["mark"],
+            "iterative": {},
+        }
+
+    def check(self, result, visible, queries=1):
+        continuation = (result.get("iterative") or {}).pop("continuation", None)
+        assert marks_in(result) <= visible
+        items = sum(len(self.sources[mark].get("messages", "1")) for mark in visible)
+        coverage = result["coverage"]
+        assert max(coverage["examined"], coverage["left_out"], result["graph"].get("neighbors") or 0) <= items * queries
+        assert coverage["source_groups"] <= len(visible)
+        assert coverage["withheld"] == coverage["not_indexed"] == 0
+        return continuation
+
+
+@pytest.fixture(scope="module", params=[1, 2, 3])
+def world(service, request):
+    return World(service, request.param)
+
+
+def test_equal_recalls_in_flight_and_from_the_cache_show_each_caller_only_its_own(world):
+    witnesses = hits = 0
+    for _ in range(5):
+        recall = world.random_recall()
+        callers = [Caller(world.admin, {}), *world.callers]
+        jobs = [caller.brain.submit(**recall) for caller in callers]
+        for caller, job in zip(callers, jobs, strict=True):
+            for result in (caller.brain.service.result(job), caller.brain.recall(**recall)):
+                world.check(result, world.visible(caller.pin, recall["collection"]))
+                witnesses += sum("witness" in item for item in result["context"]["items"] if caller.pin)
+                hits += result["cached"]
+    assert witnesses
+    assert hits
+
+
+def test_a_recall_sees_exactly_what_its_pin_and_its_scope_allow(world):
+    for caller in world.callers:
+        for asked in ({}, random_scope(world.rng, 0.3), random_scope(world.rng, 0.3)):
+            response = caller.brain.submit("ledger", channels=["lexical"], limit=50, context_bytes=65536, scope=asked)
+            if any(name in caller.pin and not values(asked, name) <= values(caller.pin, name) for name in asked):
+                assert problem(response)[:2] == (403, "scope_conflict")
+            else:
+                assert marks_in(caller.brain.service.result(response)) == world.visible(caller.pin | asked)
+
+
+def test_a_later_round_stays_in_the_first_ones_scope_and_serves_no_other_caller(world):
+    for caller in [*world.callers, Caller(world.admin, {})]:
+        scope = caller.pin or world.callers[0].pin
+        recall = world.random_recall() | {"limit": 2, "scope": scope, "all_projects": False}
+        visible, job = world.visible(scope, recall["collection"]), caller.brain.submit(**recall)
+        continuation = world.check(caller.brain.service.result(job), visible)
+        for _ in range(2):
+            body = {"continuation": continuation, "followups": [world.random_query(), world.random_query()]}
+            continuation = world.check(caller.brain.service.result(caller.brain.post("followups", body)), visible, 2)
+        other = world.rng.choice([other for other in world.callers if other is not caller]).brain
+        assert problem(other.post("followups", body))[:2] == (403, "continuation_foreign")
+        assert problem(world.neighbour.post("followups", body))[:2] == (403, "continuation_foreign")
+        for method in ("GET", "DELETE"):
+            assert other.service.request(method, job.headers["Location"]).status_code == 404
+
+
+def test_what_is_hidden_is_not_counted_and_answers_as_what_does_not_exist(world):
+    def answers(brain, id):
+        replies = [
+            brain.get(f"sources/{id}"),
+            brain.get(f"versions/{id}"),
+            brain.post("evidence", {"source_id": id, "bytes": [0, 10_000]}),
+            brain.post(f"sources/{id}/retire", {}),
+            brain.service.delete(brain.url("sources", id)),
+            brain.service.delete(brain.url("messages", "1"), params={"source_id": id}),
+        ]
+        return [(reply.status_code, reply.text) for reply in replies]
+
+    for caller in world.callers:
+        brain, visible = caller.brain, world.visible(caller.pin)
+        assert marks_in(ok(brain.get("sources"))) == visible
+        assert ok(brain.get("status"))["sources"] == len(visible)
+        world.check(brain.recall(limit=50), visible)
+        absent = answers(brain, "absent")
+        for mark in sorted(world.sources.keys() - visible)[:4]:
+            assert answers(brain, mark) == absent
+        assert answers(Brain(brain.service, world.neighbour.name), "a") == answers(Brain(brain.service, "absent"), "a")
+
+
+@pytest.mark.parametrize("seed", [4, 5])
+def test_no_write_reaches_outside_its_tokens_scope(service, seed):
+    world = World(service, seed)
+    rng, admin = world.rng, world.admin
+    changes = 0
+
+    def stored():
+        return {source["id"]: source for source in ok(admin.get("sources"))["items"]}
+
+    for caller in world.callers:
+        brain, before = caller.brain, stored()
+        for id in [*before, f"new-{brain.token_id}"]:
+            scope = rng.choice([{}, {}, random_scope(rng, 0.2), world.sources.get(id, {}).get("scope", {})])
+            sent = {"id": id, "text": "Overwritten.", "scope": scope}
+            match rng.randrange(5):
+                case 0:
+                    reply = brain.post("sources?wait=30", {"sources": [sent]})
+                case 1:
+                    reply = brain.post(
+                        f"sources/{id}/messages?wait=30", {"messages": [{"text": "More."}], "scope": scope}
+                    )
+                case 2:
+                    reply = brain.post(f"sources/{id}/retire", {})
+                case 3:
+                    reply = brain.service.delete(brain.url("messages", "1"), params={"source_id": id})
+                case _:
+                    reply = brain.service.delete(brain.url("sources", id))
+            assert reply.status_code < 500
+            if reply.status_code == 202:
+                brain.service.result(reply)
+        brain.service.delete(brain.url("users", rng.choice("ab")))
+        after = stored()
+        for id in before.keys() | after.keys():
+            if before.get(id) != after.get(id):
+                changes += 1
+                for source in filter(None, (before.get(id), after.get(id))):
+                    assert may_change(caller.pin, {name: value for name, value in source["scope"].items() if value}), id
+    assert changes
