@@ -7,12 +7,13 @@ so losing Redis loses nothing and one brain's backlog does not hold up another's
 import secrets
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import redis
 from psycopg.types.json import Jsonb
 
+from recallq_shared import tracing
 from recallq_shared.broker import DONE, Script, client
 from recallq_shared.database import Connection, named_queries
 from recallq_shared.problems import ProblemError
@@ -43,6 +44,7 @@ class Step:
     attempts: int
     """1, unless the steps just before this one failed or died."""
     lease: int
+    trace: tracing.Carrier = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,9 +88,8 @@ def create(
     """Add a job, in the caller's transaction. Call `wake` once that has committed."""
     job_id = PREFIX + secrets.token_hex(12)
     by = (submitter.token_id, submitter.idempotency_key, submitter.request_digest) if submitter else (None, None, None)
-    if connection.execute(
-        SQL["create"], [job_id, brain_id, kind, *by, Jsonb(payload or {}), total, list(warnings)]
-    ).rowcount:
+    row = [job_id, brain_id, kind, *by, Jsonb(payload or {}), total, list(warnings), Jsonb(tracing.carrier())]
+    if connection.execute(SQL["create"], row).rowcount:
         return job_id
     first = connection.execute(SQL["by_key"], by[:2]).fetchone()
     raise RepeatedError(first[0]) if first and first[1] == by[2] else key_reused()

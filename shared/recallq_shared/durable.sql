@@ -1,6 +1,6 @@
 -- name: create
-INSERT INTO jobs (id, brain_id, kind, token_id, idempotency_key, request_digest, payload, total, warnings)
-VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)
+INSERT INTO jobs (id, brain_id, kind, token_id, idempotency_key, request_digest, payload, total, warnings, trace)
+VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s)
 ON CONFLICT (token_id, idempotency_key) WHERE idempotency_key IS NOT NULL DO NOTHING;
 
 -- name: by_key

@@ -16,6 +16,8 @@ class Settings(BaseSettings):
     """Redis, as `redis://`, `rediss://` or `unix://`."""
     admin_token: SecretStr | None = Field(default=None, min_length=16)
     """The first fleet admin's token."""
+    metrics_token: SecretStr | None = Field(default=None, min_length=16)
+    """A token that may read `/metrics` and nothing else. Without it, that takes a fleet admin's."""
     lexical_database_url: str | None = Field(default=None, repr=False)
     """A replica for the lexical channel."""
     semantic_database_url: str | None = Field(default=None, repr=False)

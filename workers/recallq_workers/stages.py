@@ -6,7 +6,7 @@ from collections.abc import Callable
 import psycopg
 import redis
 
-from recallq_shared import logs
+from recallq_shared import logs, tracing
 from recallq_shared.problems import ProblemError
 from recallq_shared.runs.leases import Lease, LeaseLostError, OverrunError
 from recallq_workers.assignment import Assignment, Output
@@ -37,8 +37,9 @@ def run_stage(housekeeping: Housekeeping, queue: str, run: str, stage: str) -> N
 
 def _carry_out(assignment: Assignment, lease: Lease) -> None:
     try:
-        output = STAGES[assignment.work](assignment)
-        lease.seconds_left()
+        with tracing.task_span(assignment.work, lease.plan.trace, lease.job, lease.attempt):
+            output = STAGES[assignment.work](assignment)
+            lease.seconds_left()
     except LeaseLostError:
         return
     except OverrunError:

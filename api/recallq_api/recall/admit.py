@@ -6,7 +6,7 @@ from typing import Any
 from recallq.wire.recall import Filters, GraphKind, Recall
 from recallq_api.auth import Access, require_unpinned
 from recallq_api.recall.code_selection import Selection, select_code
-from recallq_shared import scopes
+from recallq_shared import scopes, tracing
 from recallq_shared.brains import Head
 from recallq_shared.database import async_primary, named_queries
 from recallq_shared.eligibility import Lens, View
@@ -64,6 +64,7 @@ def plan_at(head: Head, view: View, options: Options, **asked: Any) -> Plan:
         indexing=head.indexing,
         expires_at=min(filter(None, changes)),
         fingerprint=fingerprint(),
+        trace=tracing.carrier(),
         **asked,
     )
 

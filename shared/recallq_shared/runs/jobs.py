@@ -94,7 +94,7 @@ class Report:
 _decode_run = msgspec.json.Decoder(RunState).decode
 
 
-def _report(job_id: str, reply: Any) -> Report | None:
+def decode_report(job_id: str, reply: Any) -> Report | None:
     if not reply:
         return None
     fields, (state, *outputs), wait, now = reply
@@ -110,13 +110,13 @@ async def submit(order: Order, plan: bytes) -> Report | Refusal | None:
     if isinstance(reply, bytes):
         refusal: Refusal = msgspec.convert(reply.decode(), Refusal)
         return refusal
-    return _report(reply[0].decode(), reply[1])
+    return decode_report(reply[0].decode(), reply[1])
 
 
 async def read(job_id: str, *, with_result: bool = True) -> Report | None:
     """None if Redis no longer has the job."""
-    return _report(job_id, await _job.run("read" if with_result else "peek", job_id))
+    return decode_report(job_id, await _job.run("read" if with_result else "peek", job_id))
 
 
 async def cancel(job_id: str) -> Report | None:
-    return _report(job_id, await _job.run("cancel", job_id))
+    return decode_report(job_id, await _job.run("cancel", job_id))

@@ -84,7 +84,7 @@ local function end_job(id, status, problem)
   redis.call('HSET', key, 'status', status, 'finished', now, 'error', problem and cjson.encode(problem) or '')
   redis.call('PEXPIRE', key, KEPT)
   redis.call('ZREM', 'rq:brain:' .. job[2] .. ':jobs', id)
-  observe_job(status, job[4] == '1', now - job[3])
+  observe_job(status, job[4] == '1', now - job[3], id, problem)
   if job[4] ~= '1' then redis.call('PUBLISH', 'rq:done', id) end
 end
 

@@ -12,7 +12,7 @@ import psycopg
 from psycopg.rows import class_row
 from psycopg.types.json import Jsonb
 
-from recallq_shared import durable, logs
+from recallq_shared import durable, logs, tracing
 from recallq_shared.database import named_queries, primary
 from recallq_shared.durable import Finished, More, Step
 from recallq_shared.problems import ProblemError
@@ -67,7 +67,8 @@ def _attempt(step: Step) -> More | Finished | ProblemError:
         detail = f"Its worker died in each of {MAX_ATTEMPTS} tries, so it was set aside. Mend the cause, and retry it."
         return ProblemError(500, "worker_lost", detail)
     try:
-        outcome: More | Finished = resolve_name(HANDLERS[step.kind])(step)
+        with tracing.task_span(step.kind, step.trace, step.job_id, step.attempts):
+            outcome: More | Finished = resolve_name(HANDLERS[step.kind])(step)
     except ProblemError as problem:
         return problem
     except Exception as error:
@@ -88,7 +89,6 @@ def _settle(step: Step, outcome: More | Finished | ProblemError, run_ms: float) 
     elif outcome.status >= 500 and step.attempts < MAX_ATTEMPTS:
         _record("back_off", step, run_ms=run_ms, seconds=outcome.retry_after or 2 ** (step.attempts - 1))
     else:
-        log.error("a job failed for good", extra={"kind": step.kind, "code": outcome.code})
         _record("fail", step, run_ms=run_ms, error=Jsonb(outcome.document()))
         durable.announce(step.job_id)
 

@@ -11,7 +11,7 @@ WITH chosen AS (
     SET status = 'running', attempts = attempts + 1, lease = lease + 1, started_at = coalesce(started_at, now()),
         due_at = now() + %(seconds)s * interval '1 second'
     WHERE j.id = (SELECT id FROM chosen)
-    RETURNING j.id AS job_id, kind, brain_id, token_id, payload, done, total, attempts, lease
+    RETURNING j.id AS job_id, kind, brain_id, token_id, payload, done, total, attempts, lease, trace
 ), turn AS (
     INSERT INTO turns (brain_id, served_at) SELECT brain_id, now() FROM claimed
     ON CONFLICT (brain_id) DO UPDATE SET served_at = now()
