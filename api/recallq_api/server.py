@@ -15,19 +15,13 @@ DRAIN_SECONDS = 20
 def serve(host: str, port: int) -> None:
     """Serve until SIGTERM, then finish the requests in hand."""
     configure_logging()
-<<<<<<< Updated upstream
-    app = create_app()
+    tracing.configure("recallq-api")
+    app = Observed(create_app())
     # What start-up made lives for good. Left to the collector, each full pass over it would stall a request.
     gc.freeze()
     # The access log would hold source IDs and filters, which are users' text.
     uvicorn.run(
         app,
-=======
-    tracing.configure("recallq-api")
-    # The access log would hold source IDs and filters, which are users' text.
-    uvicorn.run(
-        Observed(create_app()),
->>>>>>> Stashed changes
         host=host,
         port=port,
         log_config=None,
