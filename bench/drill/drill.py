@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from bench.drill.aim import Aim
 from bench.drill.fleet import running_fleet
 from bench.drill.ledger import Ledger, gauge_text
-from bench.drill.traffic import BRAIN, RECALL_DEADLINE, Traffic
+from bench.drill.traffic import BRAIN, RECALL_DEADLINE
 from tests.stack import wait_for
 
 _GIVE_UP_AFTER = 120
@@ -34,10 +34,10 @@ def shuffled_rounds(faults, count, seed):
 
 def run(plan, *, seed, rate, on_fault=lambda fault, recovery, outcome: None):
     outcome, chance = Outcome(), random.Random(seed)
-    with running_fleet() as fleet:
-        traffic, aim = Traffic(fleet.stack, outcome.ledger), Aim(fleet.stack)
+    with running_fleet(outcome.ledger) as fleet:
+        traffic, aim = fleet.traffic, Aim(fleet.stack)
         traffic.insist("PUT", BRAIN, json={})
-        _prove_service(traffic)
+        _prove_service(fleet)
         try:
             with traffic.flowing(seed, rate):
                 for fault in plan:
@@ -53,7 +53,7 @@ def run(plan, *, seed, rate, on_fault=lambda fault, recovery, outcome: None):
                             _expect_refusals(traffic, outcome)
                         time.sleep(chance.uniform(0, fault.longest))
                         returned = time.monotonic()
-                    _prove_service(traffic)
+                    _prove_service(fleet)
                     outcome.recoveries[fault.name].append(time.monotonic() - returned)
                     on_fault(fault, outcome.recoveries[fault.name][-1], outcome)
             _audit(traffic, aim)
@@ -63,17 +63,28 @@ def run(plan, *, seed, rate, on_fault=lambda fault, recovery, outcome: None):
     return outcome
 
 
-def _prove_service(traffic):
+def _prove_service(fleet):
     """Return once a source written now has come back through every channel."""
+    traffic = fleet.traffic
+    _revive(fleet)
     name = traffic.new_name()
     traffic.write(name, wait=5)
     wait_for(lambda: name in traffic.ledger.promises().searchable, f"{name} to be indexed", _GIVE_UP_AFTER)
 
     def recalled():
+        _revive(fleet)
         job = traffic.recall(name, wait=RECALL_DEADLINE, cached=False)
         return job and job["status"] == "succeeded"
 
     wait_for(recalled, f"{name} to be recalled", _GIVE_UP_AFTER, interval=0.1)
+
+
+def _revive(fleet):
+    """One process's fault must not end another. If it has, go on, so that one run can show more than one thing."""
+    for process in (fleet.stack.api, *fleet.stack.workers.values()):
+        if not process.running:
+            fleet.traffic.ledger.violation("died by itself", f"{process.name}: {process.log_tail(3)}")
+            process.start()
 
 
 def _expect_refusals(traffic, outcome):

@@ -1,14 +1,20 @@
 """The faults. Each is a context manager: broken inside, and on the way out its process has been started again."""
 
 import signal
+import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 
+import psutil
 import psycopg
 
-from bench.drill.fleet import QUEUES, Fleet
+from bench.drill.fleet import Fleet
+from recallq_shared.queues import QUEUES
+from tests.stack import wait_for
+
+_PARSING_BYTES = 80 << 20
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,20 @@ def _frozen(queue, fleet):
 
 
 @contextmanager
+def _kill_reader(fleet):
+    """Workers run tasks on threads. Their only child is the one that reads uploaded files."""
+    fleet.traffic.upload_slow_file()
+    children = wait_for(psutil.Process(fleet.stack.workers["ingest"].pid).children, "a reader", interval=0.01)
+    with suppress(psutil.NoSuchProcess):
+        # It grows past this only once it is parsing.
+        while children[0].memory_info().rss < _PARSING_BYTES and children[0].status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.01)
+        children[0].kill()
+        fleet.traffic.ledger.count("readers killed")
+    yield
+
+
+@contextmanager
 def _stopped(process):
     process.stop()
     yield
@@ -63,6 +83,7 @@ def _lag_replica(fleet):
 FAULTS = (
     *(Fault(f"kill the {queue} worker", partial(_kill_worker, queue), queue) for queue in QUEUES),
     *(Fault(f"freeze the {queue} worker", partial(_frozen, queue), queue, longest=12) for queue in QUEUES),
+    Fault("kill a worker's child", _kill_reader),
     Fault("kill the API", lambda fleet: _killed(fleet.stack.api)),
     Fault("restart Redis with its data", lambda fleet: fleet.stack.redis.saved(), dependency_down=True),
     Fault("kill Redis, losing its data", lambda fleet: _killed(fleet.stack.redis), dependency_down=True),

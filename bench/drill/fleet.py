@@ -4,21 +4,22 @@ import subprocess
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
+from bench.drill.traffic import Traffic
 from recallq_deploy.postgres import Postgres
 from recallq_deploy.programs import server_program
+from recallq_shared.queues import QUEUES
 from tests.stack import Server, Servers, Stack, Worker
-
-QUEUES = ("lexical", "semantic", "graph", "merge", "ingest")
 
 
 @dataclass(frozen=True)
 class Fleet:
     stack: Stack
     replica_url: str
+    traffic: Traffic
 
 
 @contextmanager
-def running_fleet():
+def running_fleet(ledger):
     with ExitStack() as cleanup:
         servers = cleanup.enter_context(Servers())
         cluster = Postgres(servers.folder, name="replica", port=5433)
@@ -28,7 +29,8 @@ def running_fleet():
         replica.start()
         env = {"RECALLQ_LEXICAL_DATABASE_URL": cluster.url(), "RECALLQ_GRAPH_DATABASE_URL": cluster.url()}
         workers = [Worker(queue, (queue,)) for queue in QUEUES]
-        yield Fleet(cleanup.enter_context(Stack(servers=servers, env=env, workers=workers)), cluster.url())
+        stack = cleanup.enter_context(Stack(servers=servers, env=env, workers=workers))
+        yield Fleet(stack, cluster.url(), Traffic(stack, ledger))
 
 
 def _copy_primary(servers, replica):

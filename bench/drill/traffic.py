@@ -15,6 +15,7 @@ import httpx
 from bench.drill.ledger import gauge_name, gauge_source
 
 BRAIN = "/v1/brains/drill"
+UPLOADS = "/v1/brains/uploads"
 RECALL_DEADLINE = 20
 ENDED = ("succeeded", "failed", "cancelled")
 _RETRY_FOR = 120
@@ -109,6 +110,19 @@ class Traffic:
 
         return self._follow(response.json(), on_end)
 
+    def upload_slow_file(self):
+        """One sentence among much markup: slow to read, and quick to index."""
+        name = self.new_name()
+        page = f"<html><body><p>{name}</p>{'<div><span></span></div>' * 150_000}</body></html>"
+        self.insist("PUT", UPLOADS, json={})
+        response = self.insist("POST", f"{UPLOADS}/files", files={"file": (f"{name}.html", page)})
+
+        def on_end(job):
+            if job["status"] != "succeeded" or not job["result"]["sources"]:
+                self.ledger.violation("source lost", f"{name}.html: {job['error'] or job['result']}")
+
+        self._follow(response.raise_for_status().json(), on_end)
+
     def erase(self, name):
         self.ledger.erasing(name)
         self.insist("DELETE", f"{BRAIN}/sources/{name}")
@@ -164,7 +178,7 @@ class Traffic:
                 self.write(names[-1])
             elif roll < 0.35:
                 self.write(self.new_name(), named=False)
-            elif roll < 0.45:
+            elif roll < 0.38:
                 self.erase(names.pop(-chance.randint(1, 5)))
             else:
                 self.write(chance.choice(names[-5:]), wait=chance.choice((0, 1)))
