@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from recallq.wire.sources import Labels
 from recallq_shared import scopes
-from recallq_shared.changes import NEVER, changing
+from recallq_shared.changes import changing
 from recallq_shared.database import Connection, named_queries
 from recallq_shared.problems import not_found
 from recallq_shared.scopes import NamedScope
@@ -49,9 +49,7 @@ def retire_sources(
     own = {source_id: file for file, source_id, scope in found if scopes.carries(scope, pin)}
     if own:
         with changing(connection, brain_id) as change:
-            for source_id in own:
-                change.close([item for (item,) in connection.execute(retire.SQL["current"], [source_id, NEVER])])
-                connection.execute(retire.SQL["retire"], [source_id])
+            retire.retire_held(change, list(own))
             connection.execute(SQL["forget"], [list(own)])
     return set(own.values())
 

@@ -135,3 +135,10 @@ def test_the_sandbox_gives_what_the_reader_gives_and_outlives_a_file_that_takes_
 def test_the_sandbox_refuses_a_file_that_takes_too_much_memory():
     with Sandbox(memory_bytes=256 << 20) as sandbox, pytest.raises(Refusal, match="256 MiB of memory"):
         sandbox.read("wide.json", b"[" + b"[]," * 6_000_000 + b"[]]")
+
+
+def test_a_sound_file_is_not_blamed_for_a_reader_that_was_killed():
+    with Sandbox() as sandbox:
+        sandbox.read("a.md", b"One")
+        sandbox._child[0].kill()
+        assert sandbox.read("b.md", b"Two").sources[0].text == "Two"

@@ -3,8 +3,9 @@ from datetime import UTC, datetime
 
 import pytest
 
+from recallq_workers.ingest.readers import html
 from recallq_workers.ingest.readers.dates import UnclearDate, parse_date
-from recallq_workers.ingest.readers.file import Refusal
+from recallq_workers.ingest.readers.file import File, Refusal
 from recallq_workers.ingest.readers.formats import read_file
 from tests.documents import zipped
 
@@ -176,6 +177,7 @@ def test_a_title_above_the_header_is_not_taken_for_it(above):
 def test_decimal_commas_missing_headers_and_open_quotes_lose_nothing():
     assert only("a.csv", "item;price\nTea;1,50\nMilk;0,99\n").text.startswith("item: Tea; price: 1,50\n")
     assert only("a.csv", "Tea,12\nMilk,3\n").text == "Tea; 12\n\nMilk; 3\n"
+    assert only("a.csv", "note\nYes, today\nNo\nLater\nWell, no\n").text.startswith("note: Yes, today\n\nnote: No\n")
     read = reading("a.csv", 'item,note\nPipe,"open\nTap,fine\n')
     assert read.sources[0].text == 'item: Pipe; note: "open\n\nitem: Tap; note: fine\n'
     assert "line 2" in read.warnings[0]
@@ -255,3 +257,14 @@ def test_a_refusal_names_its_cause(name, content, code, cause):
     refused = refusal(name, content)
     assert refused.code == code
     assert cause in refused.detail
+
+
+def test_a_page_keeps_its_exponents_and_says_if_it_was_cut_short():
+    assert only("a.html", "<p>10<sup>3</sup> on the 1<sup>st</sup>").text == "10^3 on the 1st\n"
+    assert parse_warnings("<b>x" * 3000)[0].startswith("nests its tags too deeply")
+
+
+def parse_warnings(markup):
+    file = File("a.html", b"")
+    html.parse(file, markup)
+    return file.warnings

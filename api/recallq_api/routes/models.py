@@ -37,5 +37,6 @@ def read_embedding(access: Administering) -> BrainEmbedding:
         if space := next_space(connection, head.id):
             job = connection.execute(SQL["filling"], [head.id, space.id]).fetchone()
             progress = Progress(done=job[0], total=job[1]) if job else None
-            coming = Reembedding(name=space.model, dimension=space.dimension, progress=progress, error=job and job[2])
+            error = job[2] if job else None
+            coming = Reembedding(name=space.model, dimension=space.dimension, progress=progress, error=error)
     return BrainEmbedding(name=head.space.model, dimension=head.space.dimension, next=coming)

@@ -48,6 +48,9 @@ def messages(file: File, records: list[Any]) -> list[Message]:
                     occurred_at=moment(file, _first(fields, _TIMES), f"message {number}"),
                 )
             )
+    ids = [message.id for message in found if message.id]
+    if len(set(ids)) < len(ids):  # they name something else, such as the conversation
+        return [message.model_copy(update={"id": None}) for message in found]
     return found
 
 

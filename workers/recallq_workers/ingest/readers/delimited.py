@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import dropwhile, islice
 
 from recallq.wire.base import MAX_TEXT_BYTES
 from recallq.wire.sources import Source
@@ -35,10 +35,10 @@ def read(file: File) -> list[Source]:
 def _fit(sample: str, separator: str) -> int:
     """How many rows it splits into the same number of fields, and more than one."""
     rows = islice(csv.reader(io.StringIO(sample), delimiter=separator, skipinitialspace=True), 100)
-    widths = [len(row) for row in rows if row]
+    widths = list(dropwhile(lambda width: width == 1, (len(row) for row in rows if row)))
     agreeing = max(Counter(width for width in widths if width > 1).values(), default=0)
     # Fewer are the commas in the text of a single column.
-    return agreeing if agreeing * 3 > len(widths) else 0
+    return agreeing if agreeing > max(2 * widths.count(1), 1) else 0
 
 
 def _rows(file: File, text: str, separator: str) -> Iterator[list[str]]:
@@ -55,5 +55,11 @@ def _rows(file: File, text: str, separator: str) -> Iterator[list[str]]:
             return
         except csv.Error:  # read on leniently, and an open quote would swallow the rows after it
             start += done + 1
-            file.warn(f"line {start} has a quotation mark out of place, and was split at every separator")
-            yield lines[start - 1].split(separator)
+            line = lines[start - 1]
+            file.warn(f"line {start} has a quotation mark out of place, and was read by itself")
+            balanced = line.count('"') % 2 == 0
+            yield (
+                next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+                if balanced
+                else line.split(separator)
+            )

@@ -31,7 +31,7 @@ _SPACE = re.compile(r"\s+")
 
 def read(file: File) -> list[Source]:
     declared = _CHARSET.search(file.data[:2048])
-    page = parse(decode(file, declared[1].decode() if declared else None))
+    page = parse(file, decode(file, declared[1].decode() if declared else None))
     meta = {
         (tag.get("name") or tag.get("property") or tag.get("itemprop") or "").lower(): tag.get("content")
         for tag in page.iter("meta")
@@ -47,18 +47,20 @@ def read(file: File) -> list[Source]:
     return [draft.source(file, title=title, stated_date=stated, dates=times)]
 
 
-def parse(markup: str) -> Element:
+def parse(file: File, markup: str) -> Element:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     page: Element | None = etree.fromstring(markup.replace("\0", "").encode(errors="replace"), parser)
     if page is None:
         raise Empty
+    if any("depth" in error.message for error in parser.error_log.filter_from_fatals()):  # type: ignore[attr-defined]
+        file.warn("nests its tags too deeply, and was read only up to there; close its tags")
     return page
 
 
 def write_page(draft: Draft, page: Element) -> None:
     mains = page.findall(".//main") or page.findall(".//*[@role='main']")
     content = mains[0] if len(mains) == 1 else page
-    _strip(content)
+    _tidy(content)
     writer = _Writer(draft)
     writer.children(content)
     writer.flush()
@@ -68,11 +70,15 @@ def _text(element: Element) -> str:
     return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
 
 
-def _strip(content: Element) -> None:
+def _tidy(content: Element) -> None:
     for element in list(content.iterdescendants()):
         hidden = element.get("hidden") is not None or _HIDDEN.search(element.get("style", ""))
         if element.tag in _UNSEEN or hidden or element.get("role") in _ROLES:
             element.clear(keep_tail=True)  # type: ignore[call-arg]
+        elif element.tag == "sup" and re.match(r"[-−]?\d", element.text or ""):  # 10³ is not 103
+            element.text = f"^{element.text}"
+        elif element.tag == "img" and " " in element.get("alt", "").strip():  # a description, and not a file's name
+            element.text = f" {element.get('alt')} "
     half = len(_text(content)) // 2
     for element in list(content.iterdescendants()):
         # A class is only a hint: `<body class="sidebar">` is not one.
@@ -81,7 +87,7 @@ def _strip(content: Element) -> None:
 
 
 def _is_furniture(element: Element) -> bool:
-    if element.tag in ("header", "footer"):
+    if element.tag in ("header", "footer", "aside") and element.get("role") != "note":
         in_content = next(element.iterancestors("article", "main", "section", "blockquote"), None) is not None
         return not in_content and element.find(".//h1") is None
     names = element.get("class", "") + (" " + element.get("id", "") if element.tag in ("div", "ul") else "")

@@ -53,7 +53,7 @@ def _source(file: File, data: bytes) -> Source:
         if body is None or not (text := _content(file, body)).strip():
             continue
         if kind == "html":
-            html.write_page(draft, html.parse(text))
+            html.write_page(draft, html.parse(file, text))
         else:
             for paragraph in re.split(r"\n\s*\n", text):
                 draft.paragraph(paragraph)

@@ -66,7 +66,12 @@ def _records(text: str) -> list[dict[str, Any]]:
     values = [{"messages": value} if _is_chat(value) else value for value in values]
     if not all(isinstance(value, dict) for value in values):
         raise Refusal("unsupported_format", "is JSON, but neither sources, a chat log nor a list of records")
-    return [chats.folded(value) for value in values]
+    records = [chats.folded(value) for value in values]
+    for record in records:
+        for key in ("conversation", "conversations", "turns"):
+            if "messages" not in record and _is_chat(record.get(key)):
+                record["messages"] = record.pop(key)
+    return records
 
 
 def _is_chat(value: object) -> bool:

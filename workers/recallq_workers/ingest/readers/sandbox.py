@@ -40,6 +40,9 @@ class Sandbox:
 
     def read(self, name: str, data: bytes) -> Reading:
         """Raises `Refusal`."""
+        return self._read(name, data, may_retry=True)
+
+    def _read(self, name: str, data: bytes, *, may_retry: bool) -> Reading:
         process, pipe = self._child = self._child or self._start()
         try:
             pipe.send_bytes(name.encode())
@@ -49,6 +52,8 @@ class Sandbox:
             self._stop()
             if process.returncode in (-signal.SIGTERM, -signal.SIGINT):  # the worker is being stopped
                 raise InterruptedError from error
+            if process.returncode == -signal.SIGKILL and may_retry:  # the system may be short of memory
+                return self._read(name, data, may_retry=False)
             if process.returncode != -signal.SIGPROF:
                 raise Refusal(
                     "broken_file", "crashed its reader: it is damaged or too complex; save it again"
@@ -91,6 +96,7 @@ def _serve(pipe: Connection, cpu_seconds: float, memory_bytes: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(ValueError):  # macOS refuses
         resource.setrlimit(resource.RLIMIT_AS, (memory_bytes, memory_bytes))
+    sys.setrecursionlimit(10_000)  # a page that never closes its tags is as deep as it is long
     pipe.send_bytes(b"ready")
     with suppress(EOFError):
         while True:

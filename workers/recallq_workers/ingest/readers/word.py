@@ -81,6 +81,8 @@ def _text(element: Element, document: Document | None) -> str:
     text = _CHARACTERS.get(element.tag) or "".join(_text(child, document) for child in element)
     if element.tag == qn("w:hyperlink") and document and (link := document.part.rels.get(element.get(qn("r:id")))):
         return text if link.target_ref == text else f"[{text}]({link.target_ref.replace(' ', '%20')})"
+    if text[:1].isdigit() and _setting(element, "w:rPr", "w:vertAlign") == "superscript":  # 10³ is not 103
+        return f"^{text}"
     return f"\n{text}\n" if element.tag == qn("w:p") else text
 
 
