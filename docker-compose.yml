@@ -11,6 +11,8 @@ x-recallq: &recallq
   environment: &settings
     RECALLQ_DATABASE_URL: postgresql://recallq:${POSTGRES_PASSWORD:?set it in .env, in letters and digits}@postgres:5432/recallq
     RECALLQ_REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env, in letters and digits}@redis:6379/0
+  env_file:
+    - { path: .env, required: false }
   init: true
   read_only: true
   tmpfs: [/tmp]

@@ -1,6 +1,7 @@
 """Checks each thing that recallq depends on, and says how to mend what is wrong."""
 
 import asyncio
+import os
 import re
 import shutil
 from collections.abc import Callable, Iterator
@@ -16,6 +17,7 @@ from recallq_deploy.errors import StackError
 from recallq_deploy.roles import checked_settings, database_errors_explained
 from recallq_shared import broker, heartbeats, migrations
 from recallq_shared.database import Connection, named_queries, one
+from recallq_shared.models import Local, Remote, listed_models
 from recallq_shared.queues import CHANNEL_QUEUES, QUEUES
 
 SQL = named_queries(__file__)
@@ -45,7 +47,7 @@ def examine(data_folder: Path | None = None) -> Iterator[Finding]:
     for queue in CHANNEL_QUEUES:
         if url := settings.replica_url(queue):
             checks[f"{queue} replica"] = partial(_replica, f"{queue} replica", url, settings.database_url)
-    checks |= {"Redis": _redis, "model": _model}
+    checks |= {"Redis": _redis, "model": _models}
     if data_folder:
         checks["disk"] = partial(_disk, data_folder)
     for subject, check in checks.items():
@@ -123,16 +125,28 @@ def _redis() -> Iterator[Finding]:
         yield Finding("ok", "workers", ", ".join(f"{count} {queue}" for queue, count in counts.items()))
 
 
-def _model() -> Iterator[Finding]:
+def _models() -> Iterator[Finding]:
+    """Only warnings: this machine may run no worker that embeds. No paid service is called."""
+    for name, model in listed_models().items():
+        if isinstance(model, Local) and not _is_here(model):
+            advice = "A semantic or ingest worker downloads it; with no network, point HF_HOME at a copy."
+            yield Finding("warning", "model", f"{name}: {model.onnx} is not on this machine. {advice}")
+        elif isinstance(model, Remote) and model.key_env and not os.environ.get(model.key_env):
+            advice = "Semantic and ingest workers need it."
+            yield Finding("warning", "model", f"{name}: {model.key_env} is not set here. {advice}")
+        else:
+            yield Finding("ok", "model", f"{name}: {model.onnx if isinstance(model, Local) else model.model}")
+
+
+def _is_here(model: Local) -> bool:
     from huggingface_hub import try_to_load_from_cache
 
-    from recallq_workers.embedding.local import DEFAULT_FILE, DEFAULT_MODEL
-
-    if isinstance(try_to_load_from_cache(DEFAULT_MODEL, DEFAULT_FILE), str):
-        yield Finding("ok", "model", DEFAULT_MODEL)
-    else:
-        advice = "A semantic or ingest worker here will download it; with no network, point HF_HOME at a copy."
-        yield Finding("warning", "model", f"{DEFAULT_MODEL} is not on this machine. {advice}")
+    if (Path(model.onnx).expanduser() / model.file).is_file():
+        return True
+    try:
+        return isinstance(try_to_load_from_cache(model.onnx, model.file), str)
+    except ValueError:  # a folder's path is no repository's name
+        return False
 
 
 def _disk(folder: Path) -> Iterator[Finding]:

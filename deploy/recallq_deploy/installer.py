@@ -56,7 +56,8 @@ async def _download(specs: Sequence[str], prefix: Path, downloads: Path) -> None
         )
     columns = (TextColumn("{task.description}"), BarColumn(), DownloadColumn(), TransferSpeedColumn())
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
-        await install(records, prefix, cache_dir=downloads / "packages", reporter=DownloadProgress(progress, records))
+        reporter = DownloadProgress(progress, records)  # type: ignore[abstract]  # the empty methods are defaults
+        await install(records, prefix, cache_dir=downloads / "packages", reporter=reporter)
 
 
 def install_once(specs: Sequence[str]) -> None:

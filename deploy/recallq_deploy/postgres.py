@@ -64,11 +64,15 @@ class Postgres:
         for folder in (self.folder, unfinished):
             folder.mkdir(mode=0o700, exist_ok=True)
             self._hand_over(folder)
+        inside = self.path_from_inside(unfinished)
+        access = ["--username=recallq", "--auth-local=trust", "--auth-host=reject"]
         locale = ["--encoding=UTF8", "--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
-        initdb = [server_program("initdb"), "--username=recallq", "--auth-local=trust", "--auth-host=reject", *locale]
         single_user = 'echo "CREATE DATABASE recallq" | "$0" --single -D "$1" -c exit_on_error=on postgres'
-        for argv in ([*initdb, "-D"], ["/bin/sh", "-c", single_user, server_program("postgres")]):
-            argv = [*argv, self.path_from_inside(unfinished)]
+        steps: list[list[str | Path]] = [
+            [server_program("initdb"), "-D", inside, *access, *locale],
+            ["/bin/sh", "-c", single_user, server_program("postgres"), inside],
+        ]
+        for argv in steps:
             Process(Command("initdb", argv, _environment(), cwd=unfinished, user=self._user()), logs).finish()
         unfinished.rename(self.cluster)
 

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from recallq_deploy.errors import StackError
 from recallq_deploy.ports import free_port
 from recallq_shared import migrations
+from recallq_shared.models import listed_models
 from recallq_shared.queues import CHANNEL_QUEUES, QUEUES
 from recallq_shared.settings import Settings, settings
 
@@ -49,10 +50,10 @@ def migrate() -> list[str]:
 
 
 def fetch_model() -> None:
-    from recallq_workers.embedding import fetch_default_model
+    from recallq_workers.embedding import warm
 
     try:
-        fetch_default_model()
+        warm()
     except Exception as error:  # the hub's client raises errors of its own, of its HTTP library and of the system
         raise StackError(f"{type(error).__name__}: {error}") from error
 
@@ -61,14 +62,15 @@ def checked_settings() -> Settings:
     """The settings, or an error that names each variable at fault. It quotes no value: they hold passwords."""
     try:
         found = settings()
+        listed_models()
     except ValidationError as error:
         faults = []
         for fault in error.errors():
             name = f"RECALLQ_{fault['loc'][0]}".upper() if fault["loc"] else "Settings"
             faults.append(_not_set(name) if fault["type"] == "missing" else f"{name}: {fault['msg']}.")
         raise StackError("\n".join(faults)) from None
-    except ValueError as error:  # a setting that should be JSON; the message names it
-        raise StackError(f"Check the RECALLQ_ variables: {error}.") from None
+    except ValueError as error:
+        raise StackError(str(error)) from None
     _check_database_url("RECALLQ_DATABASE_URL", found.database_url)
     for queue in CHANNEL_QUEUES:
         if url := found.replica_url(queue):
@@ -110,10 +112,10 @@ def _check_database_url(name: str, url: str) -> None:
 
 
 def _check_redis_url(url: str) -> None:
-    from redis.connection import parse_url
+    from redis import ConnectionPool
 
     try:
-        parse_url(url)
+        ConnectionPool.from_url(url)
     except ValueError:
         example = _EXAMPLES["RECALLQ_REDIS_URL"]
         raise StackError(f"RECALLQ_REDIS_URL must look like {example}, or unix:///PATH. {_ESCAPING}") from None
