@@ -56,6 +56,10 @@ class Entry(msgspec.Struct):
     description: bytes
     digest: bytes
 
+    @property
+    def stored_length(self) -> int:
+        return min(max(self.length, 1), 2**15 - 1)
+
 
 class _Terms(msgspec.Struct, array_like=True):
     terms: dict[str, int]
@@ -69,6 +73,15 @@ def item_key(*parts: object) -> str:
     """The ID that callers see. It comes from what the item is, never from when it arrived."""
     digest = hashlib.blake2b(msgspec.json.encode(parts), digest_size=10).digest()
     return base64.b32encode(digest)[:12].decode().lower()
+
+
+def index_entries(connection: Connection, brain: int, generation: int, numbered: Sequence[tuple[int, Entry]]) -> None:
+    """Write the descriptions and postings of items, in rising order."""
+    query = "COPY descriptions (brain_id, generation, item_id, body) FROM STDIN"
+    with connection.cursor() as cursor, cursor.copy(query) as copy:
+        for item_id, entry in numbered:
+            copy.write_row((brain, generation, item_id, entry.description))
+    postings.add(connection, brain, generation, ((item_id, entry.terms) for item_id, entry in numbered))
 
 
 class Change:
@@ -87,19 +100,14 @@ class Change:
         ids = range(self.last_item + 1, self.last_item + 1 + len(entries))
         if not entries:
             return ids
-        brain, generation = self.head.id, self.head.generation
         numbered = list(zip(ids, entries, strict=True))
         columns = ", ".join(NewItem.__struct_fields__)
-        with self.connection.cursor() as cursor:
-            with cursor.copy(f"COPY items (brain_id, id, from_epoch, length, digest, {columns}) FROM STDIN") as copy:
-                for item_id, entry in numbered:
-                    values = (Jsonb(v) if isinstance(v, dict) else v for v in msgspec.structs.astuple(entry.item))
-                    length = min(max(entry.length, 1), 2**15 - 1)
-                    copy.write_row((brain, item_id, self.epoch, length, entry.digest, *values))
-            with cursor.copy("COPY descriptions (brain_id, generation, item_id, body) FROM STDIN") as copy:
-                for item_id, entry in numbered:
-                    copy.write_row((brain, generation, item_id, entry.description))
-        postings.add(self.connection, brain, generation, ((item_id, entry.terms) for item_id, entry in numbered))
+        query = f"COPY items (brain_id, id, from_epoch, length, digest, {columns}) FROM STDIN"
+        with self.connection.cursor() as cursor, cursor.copy(query) as copy:
+            for item_id, entry in numbered:
+                values = (Jsonb(v) if isinstance(v, dict) else v for v in msgspec.structs.astuple(entry.item))
+                copy.write_row((self.head.id, item_id, self.epoch, entry.stored_length, entry.digest, *values))
+        index_entries(self.connection, self.head.id, self.head.generation, numbered)
         self.last_item = ids[-1]
         return ids
 
