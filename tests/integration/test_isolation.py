@@ -16,7 +16,7 @@ from tests.service import Brain, ok, problem
 SINGLE = ("project", "user_id", "agent_id", "session_id", "environment")
 LISTS = ("repositories", "areas")
 NAMES = ["Harlow Quay", "Ingrid Voss", "Pellam Works", "Otto Brandt", "Sable Ridge", "Nadia Ferro", "Wexford Mill"]
-SOURCES, CALLERS = 18, 4
+SOURCES, CLAIMS, CALLERS = 18, 6, 4
 MARK = re.compile(r"zq[a-z]{6}", re.IGNORECASE)
 
 
@@ -39,6 +39,10 @@ def may_change(pin, scope):
 
 def marks_in(reply):
     return {mark.lower() for mark in MARK.findall(json.dumps(reply))}
+
+
+def random_mark(rng):
+    return "zq" + "".join(rng.choices("bcdfghjklmnpvwx", k=6))
 
 
 def random_source(rng, mark, others):
@@ -68,15 +72,22 @@ class Caller:
     pin: dict
 
 
+@dataclass
+class Claim:
+    id: str
+    scopes: list
+    """Its own, and its supports'."""
+
+
 class World:
     """A brain with random sources and pinned writers, beside a brain that has the same names in it."""
 
     def __init__(self, service, seed):
         self.rng = rng = random.Random(seed)
         self.admin, self.neighbour = service.new_brain(), service.new_brain()
-        self.sources = {}
+        self.sources, self.claims = {}, {}
         for brain, count in ((self.neighbour, SOURCES // 3), (self.admin, SOURCES)):
-            marks = ["zq" + "".join(rng.choices("bcdfghjklmnpvwx", k=6)) for _ in range(count)]
+            marks = [random_mark(rng) for _ in range(count)]
             self.sources = {mark: random_source(rng, mark, SOURCES // 2) for mark in marks}
             brain.add(*self.sources.values())
         # Half of the pins are some source's scope, so that their holders have something of their own.
@@ -84,8 +95,20 @@ class World:
         pins = [rng.choice(scopes) if n % 2 else random_scope(rng, 0.4) or {"user_id": "a"} for n in range(CALLERS)]
         self.callers = [Caller(self.admin.as_token("writer", scope=pin), pin) for pin in pins]
 
+    def propose_claims(self):
+        """All on one subject, so that any two whose scopes overlap are in conflict."""
+        while len(self.claims) < CLAIMS:
+            mark, supports = random_mark(self.rng), self.rng.sample(list(self.sources), self.rng.randint(1, 2))
+            claim = {"subject": NAMES[0], "predicate": "keeps the ledger at", "value": mark}
+            claim |= {"supports": [{"source_id": id} for id in supports], "scope": random_scope(self.rng, 0.15)}
+            stored = ok(self.admin.post("claims", claim))
+            scope = {name: value for name, value in stored["scope"].items() if value}
+            self.claims[mark] = Claim(stored["id"], [scope, *(self.sources[id]["scope"] for id in supports)])
+        return self
+
     def visible(self, viewer, collection=None):
-        return {
+        claims = {mark for mark, claim in self.claims.items() if all(may_see(viewer, s) for s in claim.scopes)}
+        return claims | {
             mark
             for mark, source in self.sources.items()
             if may_see(viewer, source["scope"]) and collection in (None, source["collection"])
@@ -111,10 +134,14 @@ class World:
             "iterative": {},
         }
 
+    def check_claim_ids(self, reply, visible):
+        assert {mark for mark, claim in self.claims.items() if claim.id in json.dumps(reply)} <= visible
+
     def check(self, result, visible, queries=1):
         continuation = (result.get("iterative") or {}).pop("continuation", None)
         assert marks_in(result) <= visible
-        items = sum(len(self.sources[mark].get("messages", "1")) for mark in visible)
+        self.check_claim_ids(result, visible)
+        items = sum(len(self.sources.get(mark, {}).get("messages", "1")) for mark in visible)
         coverage = result["coverage"]
         assert max(coverage["examined"], coverage["left_out"], result["graph"].get("neighbors") or 0) <= items * queries
         assert coverage["source_groups"] <= len(visible)
@@ -124,7 +151,7 @@ class World:
 
 @pytest.fixture(scope="module", params=[1, 2, 3])
 def world(service, request):
-    return World(service, request.param)
+    return World(service, request.param).propose_claims()
 
 
 def test_equal_recalls_in_flight_and_from_the_cache_show_each_caller_only_its_own(world):
@@ -175,6 +202,7 @@ def test_what_is_hidden_is_not_counted_and_answers_as_what_does_not_exist(world)
             brain.get(f"versions/{id}"),
             brain.post("evidence", {"source_id": id, "bytes": [0, 10_000]}),
             brain.post(f"sources/{id}/retire", {}),
+            brain.post("claims", {"subject": "a", "predicate": "b", "value": "c", "supports": [{"source_id": id}]}),
             brain.service.delete(brain.url("sources", id)),
             brain.service.delete(brain.url("messages", "1"), params={"source_id": id}),
         ]
@@ -182,8 +210,12 @@ def test_what_is_hidden_is_not_counted_and_answers_as_what_does_not_exist(world)
 
     for caller in world.callers:
         brain, visible = caller.brain, world.visible(caller.pin)
-        assert marks_in(ok(brain.get("sources"))) == visible
-        assert ok(brain.get("status"))["sources"] == len(visible)
+        sources, claims, status = ok(brain.get("sources")), ok(brain.get("claims")), ok(brain.get("status"))
+        assert marks_in([sources, claims]) == visible
+        world.check_claim_ids(claims, visible)
+        assert (status["sources"], status["claims"]) == (len(sources["items"]), len(claims["items"]))
+        for mark in world.claims.keys() - visible:
+            assert problem(brain.get(f"claims/{world.claims[mark].id}"))[:2] == (404, "claim_not_found")
         world.check(brain.recall(limit=50), visible)
         absent = answers(brain, "absent")
         for mark in sorted(world.sources.keys() - visible)[:4]:

@@ -6,12 +6,23 @@ from typing import Unpack
 from recallq.arguments import Narrowing, RecallArguments
 from recallq.binding import call
 from recallq.calls.base import Base
-from recallq.exchange import Steps, result_of
+from recallq.exchange import Sending, Steps, result_of
 from recallq.wire.results import Attribution, Item, Result
 from recallq.wire.sources import Evidence
 
+_ATTEMPTS = 3
+_ASK_AGAIN = ("result_erased", "job_lost")
+"""Failures that say nothing about the question. Anybody's erasure in the brain ends the recalls in flight."""
+
 
 class RecallCalls(Base):
+    def _ask(self, route: str, **sending: Unpack[Sending]) -> Steps[Result]:
+        for _ in range(_ATTEMPTS):
+            job = yield from self._exchange.work(self._path(route), Result, **sending)
+            if job.error is None or job.error.code not in _ASK_AGAIN:
+                break
+        return result_of(job)
+
     @call
     def recall(
         self, query: str | None = None, *, cache: bool = True, **options: Unpack[RecallArguments]
@@ -19,7 +30,7 @@ class RecallCalls(Base):
         """Get a context for a question. With a scope and no query, get that scope's claims and newest items."""
         headers = {} if cache else {"Cache-Control": "no-cache"}
         body = {"query": query, **options}
-        return result_of((yield from self._exchange.work(self._path("recalls"), Result, body=body, headers=headers)))
+        return self._ask("recalls", body=body, headers=headers)
 
     @call
     def followup(self, previous: Result | str, followups: str | Sequence[str]) -> Steps[Result]:
@@ -32,7 +43,7 @@ class RecallCalls(Base):
                 raise ValueError("This result has no continuation. Get one with `recall(query, iterative={})`.")
             previous = previous.iterative.continuation
         body = {"continuation": previous, "followups": [followups] if isinstance(followups, str) else list(followups)}
-        return result_of((yield from self._exchange.work(self._path("followups"), Result, body=body)))
+        return self._ask("followups", body=body)
 
     @call
     def evidence(

@@ -92,7 +92,7 @@ def retire(
 
 @app.command()
 def append(
-    id: Annotated[str, typer.Argument(help="The conversation's ID. It is created if need be.")],
+    id: Annotated[str, typer.Argument(help="The conversation's ID.")],
     text: Annotated[str, typer.Argument(help="The message, or - to read it.")],
     speaker: Annotated[str | None, typer.Option(metavar="NAME", help="Who said it.")] = None,
     message_id: Annotated[str | None, typer.Option(metavar="ID", help="Makes it safe to run this twice.")] = None,
@@ -108,9 +108,10 @@ def append(
     as_json: options.Json = False,
     home: options.Home = None,
 ) -> None:
-    """Add a message to a conversation."""
+    """Add a message to a conversation. The conversation and the brain are created if need be."""
     said = sys.stdin.read() if text == "-" else text
     with options.connect(brain, home) as client:
+        client.create_brain()
         written = client.append(
             id,
             [{"id": message_id, "speaker": speaker, "text": said, "occurred_at": occurred_at}],

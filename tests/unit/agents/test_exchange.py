@@ -90,6 +90,15 @@ def test_an_absent_service_is_given_up_sooner_than_one_that_restarts(pauses):
     assert restarting.add("text").id == "a"
 
 
+@pytest.mark.parametrize(("code", "submits"), [("result_erased", 3), ("job_lost", 3), ("deadline_exceeded", 1)])
+def test_a_recall_is_asked_again_only_if_its_failure_was_not_its_own(code, submits):
+    error = {"title": "", "status": 500, "code": code, "detail": "No."}
+    client, requests = scripted(httpx.Response(200, json={**JOB, "status": "failed", "error": error}))
+    with pytest.raises(ProblemError):
+        client.recall("anything")
+    assert len({request.headers["Idempotency-Key"] for request in requests}) == submits
+
+
 def test_a_job_that_outlasts_the_timeout_is_named():
     with pytest.raises(WaitTimeoutError) as late:
         scripted(RUNNING, timeout=0.01)[0].add("text")

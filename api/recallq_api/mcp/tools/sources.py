@@ -7,6 +7,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from recallq import ProblemError
 from recallq.arguments import Narrowing
 from recallq.wire.base import Count, Id, Label, Moment, not_blank
 from recallq.wire.results import INSTRUCTION, Attribution
@@ -74,7 +75,13 @@ async def remember(link: Link, arguments: Memory) -> Written:
         "occurred_at": arguments.occurred_at or datetime.now(UTC),
         "for_all": link.address.for_all,
     }
-    [written] = await link.client.add_many([source], **scope)
+    try:
+        [written] = await link.client.add_many([source], **scope)
+    except ProblemError as error:
+        if error.code != "brain_not_found":
+            raise
+        await link.client.create_brain()
+        [written] = await link.client.add_many([source], **scope)
     return written
 
 
