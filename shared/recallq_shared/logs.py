@@ -34,5 +34,6 @@ def configure_logging() -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(JsonLines())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.captureWarnings(True)
     for package in ("recallq_api", "recallq_shared", "recallq_workers"):
         logging.getLogger(package).setLevel(settings().log_level.upper())

@@ -45,13 +45,15 @@ def celery_app() -> "Celery":
         worker_hijack_root_logger=False,
         worker_redirect_stdouts=False,
         worker_cancel_long_running_tasks_on_connection_loss=False,
+        worker_enable_prefetch_count_reduction=False,
         broker_connection_retry_on_startup=True,
+        # A Redis that is full, or has just become a replica, is waited for like one that is down.
+        broker_channel_error_retry=True,
         broker_connection_max_retries=None,
-        # Without all three, a dead worker's message takes ten times as long to come back.
         broker_transport_options={
-            "visibility_timeout": 10,
-            "unacked_restore_interval": 1,
-            "unacked_restore_throttle": 1,
+            # Kombu's record of unacknowledged messages costs two round trips a task, and is not needed:
+            # the sweepers send again whatever went down with a worker, or with Redis.
+            "ack_emulation": False,
             "socket_connect_timeout": 3,
             "socket_keepalive": None if settings().redis_url.startswith("unix") else True,
         },

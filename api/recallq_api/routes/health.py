@@ -22,9 +22,12 @@ async def ready() -> dict[str, str]:
     paused = await run_in_threadpool(_paused_queues)
     if stopped := [queue for queue in RECALL_QUEUES if queue in paused]:
         raise _not_ready(f"Paused: {', '.join(stopped)}. Resume with `recallq fleet resume`.")
-    served = {queue for worker in await heartbeats.alive() for queue in worker.queues}
+    served = {queue for worker in await heartbeats.alive() for queue in worker.consuming}
     if idle := [queue for queue in RECALL_QUEUES if queue not in served]:
-        raise _not_ready(f"No worker serves {', '.join(idle)}. Start `recallq worker --queues {','.join(idle)}`.")
+        raise _not_ready(
+            f"No worker serves {', '.join(idle)}. Start `recallq worker --queues {','.join(idle)}`, "
+            "or see with `recallq fleet workers` whether one is drained."
+        )
     return {"status": "ready"}
 
 

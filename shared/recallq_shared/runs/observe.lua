@@ -1,28 +1,40 @@
 -- Counts for the whole fleet: totals in rq:metrics, and the same for each ten seconds of the last hour.
-local LATENCY_BOUNDS = {1, 2.5, 5, 10, 15, 25, 40, 60, 100, 150, 250, 500, 1000, 2500, 5000, 10000, 30000}
+-- counters.py reads them, and has these bounds too.
+local LATENCY_BOUNDS = {1, 2.5, 5, 10, 15, 25, 40, 60, 100, 150, 250, 500, 1000, 2500, 5000, 10000, 30000, 90000}
+local recent = 'rq:metrics:' .. math.floor(clock[1] / 10) * 10
 
-local function tally(field)
-  local recent = 'rq:metrics:' .. math.floor(clock[1] / 10) * 10
-  redis.call('HINCRBY', 'rq:metrics', field, 1)
-  if redis.call('HINCRBY', recent, field, 1) == 1 then redis.call('EXPIRE', recent, 3660) end
+local function add(field, amount)
+  redis.call('HINCRBY', 'rq:metrics', field, amount)
+  return redis.call('HINCRBY', recent, field, amount)
 end
 
-local function observe_job(status, cached, milliseconds)
+local function tally(field)
+  if add(field, 1) == 1 then redis.call('EXPIRE', recent, 3720) end
+end
+
+local function observe_job(status, cached, milliseconds, id, problem)
   tally('jobs:' .. status)
+  -- A worker writes the log's line later, so that no caller waits for it.
+  if redis.call('RPUSH', 'rq:ended', id) > 20000 then redis.call('LPOP', 'rq:ended') end
   if cached then return tally('cache:hit') end
+  if status ~= 'succeeded' then
+    local index = 'rq:jobs:' .. status
+    redis.call('ZADD', index, redis.call('HGET', 'rq:job:' .. id, 'submitted'), id)
+    redis.call('ZREMRANGEBYSCORE', index, '-inf', now - 3600000)
+    if problem then tally('failed:' .. problem.code) else return end
+  end
   local bound = 'inf'
   for i = #LATENCY_BOUNDS, 1, -1 do
     if milliseconds <= LATENCY_BOUNDS[i] then bound = LATENCY_BOUNDS[i] end
   end
   tally('latency:' .. bound)
-  redis.call('HINCRBYFLOAT', 'rq:metrics', 'latency_ms', string.format('%.3f', milliseconds))
+  add('latency_us', whole(milliseconds * 1000))
 end
 
 local function observe_stage(stage)
   if not stage.queued_at then return end
-  local prefix = 'stage:' .. stage.queue .. ':'
-  redis.call('HINCRBY', 'rq:metrics', prefix .. stage.status, 1)
+  tally('stage:' .. stage.queue .. ':' .. stage.status)
   for _, counter in ipairs({'queue_wait', 'slot_wait', 'run'}) do
-    redis.call('HINCRBY', 'rq:metrics', prefix .. counter .. '_us', whole(math.max(stage[counter], 0) * 1000))
+    if stage[counter] > 0 then add('stage_us:' .. stage.queue .. ':' .. counter, whole(stage[counter] * 1000)) end
   end
 end

@@ -1,9 +1,29 @@
 """What is done to runs in bulk."""
 
+import msgspec
+
 from recallq_shared.broker import Script, client
 
 _sweep = Script(__file__, "observe", "run", "sweep")
 _forget = Script(__file__, "observe", "run", "forget")
+_ended = Script(__file__, "ended")
+
+
+class Ending(msgspec.Struct):
+    """What the log says of a job, once it has ended."""
+
+    job_id: str
+    kind: str
+    brain: str | None
+    status: str
+    elapsed_ms: float
+    code: str | None = None
+    cached: bool = False
+
+
+def take_endings(limit: int) -> list[Ending]:
+    """Each is given out once."""
+    return [msgspec.json.decode(ending, type=Ending) for ending in _ended(limit)]
 
 
 def sweep() -> None:

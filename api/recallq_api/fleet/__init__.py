@@ -1,0 +1,1 @@
+"""What operators see of the fleet, gathered from Redis and PostgreSQL."""

@@ -1,0 +1,75 @@
+"""The queues, slots and workers as they stand now."""
+
+from datetime import UTC, datetime
+from typing import cast
+
+from recallq.wire.fleet import Backlog, Fleet, Queue, SlotHolder, Worker
+from recallq_shared import heartbeats
+from recallq_shared.broker import async_client
+from recallq_shared.database import async_primary, named_queries
+from recallq_shared.heartbeats import Heartbeat
+from recallq_shared.queues import QUEUES
+from recallq_shared.runs import survey
+from recallq_shared.runs.survey import Load
+
+SQL = named_queries(__file__)
+
+
+async def overview() -> Fleet:
+    pressure, beats = await survey.pressure(), await heartbeats.known()
+    waiting = [list(pressure.backlogs), list(pressure.backlogs.values())]
+    async with async_primary().connection() as connection:
+        controls = {name: rest for name, *rest in await (await connection.execute(SQL["controls"])).fetchall()}
+        [(due, begun, oldest, dead)] = await (await connection.execute(SQL["durable"])).fetchall()
+        backlogs = await (await connection.execute(SQL["backlogs"], waiting)).fetchall()
+    loads = pressure.queues | {"ingest": Load(queued=due, running=begun, oldest_ms=1000 * (oldest or 0))}
+
+    async def queue(name: str) -> Queue:
+        (slots, paused), load = controls[name], loads.get(name, Load())
+        return Queue(
+            name=name,
+            paused=paused,
+            depth=round(load.queued),
+            oldest_seconds=round(load.oldest_ms / 1000, 3) if load.queued else None,
+            running=round(load.running),
+            waiting_for_slot=round(load.waiting_for_slot),
+            workers=sum(name in beat.consuming for beat in beats),
+            slots=slots,
+            slot_holders=await _holders(name, pressure.now) if slots else [],
+        )
+
+    return Fleet(
+        at=moment(pressure.now / 1000),
+        queues=[await queue(name) for name in QUEUES],
+        workers=[worker_of(beat) for beat in beats],
+        backlogs=[Backlog(brain=name, recalls=recalls, durable_jobs=durable) for name, recalls, durable in backlogs],
+        dead_jobs=dead,
+    )
+
+
+def worker_of(beat: Heartbeat) -> Worker:
+    return Worker(
+        name=beat.name,
+        state=beat.state,
+        queues=beat.queues,
+        concurrency=beat.concurrency,
+        busy=beat.busy,
+        tasks=beat.tasks,
+        memory_bytes=beat.memory_bytes,
+        version=beat.version,
+        started_at=moment(beat.started_at),
+        heartbeat_at=moment(beat.at),
+    )
+
+
+def moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
+
+
+async def _holders(queue: str, now: float) -> list[SlotHolder]:
+    leases = await async_client().zrangebyscore(f"rq:slots:{queue}", now, "+inf", withscores=True)
+    holders = []
+    for holder, expiry in cast(list[tuple[bytes, float]], leases):
+        job, stage, _attempt, worker = holder.decode().split(" ", 3)
+        holders.append(SlotHolder(job=job, stage=stage, worker=worker, expires_at=moment(expiry / 1000)))
+    return holders

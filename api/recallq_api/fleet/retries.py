@@ -1,0 +1,82 @@
+"""What an operator does about a job that did not succeed."""
+
+from datetime import timedelta
+
+import msgspec
+from fastapi import Request
+from fastapi.concurrency import run_in_threadpool
+
+from recallq.wire.fleet import FleetJob
+from recallq_api import audit
+from recallq_api.auth import Caller, access_of, identify
+from recallq_api.jobs import recalls
+from recallq_api.recall.admit import plan_at
+from recallq_shared import durable
+from recallq_shared.brains import Head
+from recallq_shared.database import named_queries, primary
+from recallq_shared.plans import Plan
+from recallq_shared.problems import ProblemError, not_found
+from recallq_shared.runs import jobs, survey
+
+SQL = named_queries(__file__)
+
+
+async def retry(request: Request, caller: Caller, job: FleetJob) -> str:
+    """Returns the ID of the job to watch. A durable job goes on from where it stopped; a recall is asked anew."""
+    if job.status not in ("failed", "cancelled") or (job.durable and job.status == "cancelled"):
+        allowed = "a failed job" if job.durable else "a recall that failed or was cancelled"
+        raise _conflict(f"This job's status is {job.status}. Only {allowed} can be retried.")
+    if not job.durable:
+        retried = await _ask_again(request, job.id)
+        await run_in_threadpool(_record, caller, job)
+        return retried
+    if not await run_in_threadpool(_change, "reopen", "job.retry", caller, job):
+        raise _conflict("This job's brain has been erased, or the job is already being retried.")
+    await run_in_threadpool(durable.wake)
+    return job.id
+
+
+async def dismiss(caller: Caller, job: FleetJob) -> None:
+    if not await run_in_threadpool(_change, "dismiss", "job.dismiss", caller, job):
+        raise _conflict("Only a durable job that has failed can be dismissed.")
+
+
+def _change(query: str, action: str, caller: Caller, job: FleetJob) -> bool:
+    with primary().connection() as connection, connection.transaction():
+        if changed := connection.execute(SQL[query], [job.id]).rowcount:
+            audit.record(connection, caller.token_id, action, job.brain, job=job.id)
+    return bool(changed)
+
+
+def _record(caller: Caller, job: FleetJob) -> None:
+    with primary().connection() as connection:
+        audit.record(connection, caller.token_id, "job.retry", job.brain, job=job.id)
+
+
+async def _ask_again(request: Request, job_id: str) -> str:
+    report = await jobs.read(job_id, with_result=False)
+    if report is None:
+        raise not_found("job")
+    access = access_of(await identify(request, report.job.brain), "admin")
+    plan = await survey.plan_of(report.job.run)
+    if plan is None or access.head.erased_epoch > report.job.head:
+        raise _conflict("An erasure in this brain has dropped the recall's request. Only its caller can ask again.")
+    reply = await recalls.submit(request, access, report.job.kind, _replanned(plan, access.head), wait=0)
+    return reply.headers["Location"].rpartition("/")[2]
+
+
+def _replanned(plan: Plan, head: Head) -> Plan:
+    """At the brain's present head. A recall that was tied to an earlier time, round or snapshot stays tied to it."""
+    was = plan.view
+    view = msgspec.structs.replace(
+        was, head=head.epoch, now=head.now, last_moment=head.last_moment, has_claims=head.has_claims
+    )
+    about_now = was.epoch == was.head and plan.options.reference_time > was.now - timedelta(seconds=1)
+    if about_now and not (plan.prior.rounds or was.lens.snapshots):
+        view = msgspec.structs.replace(view, epoch=head.epoch, last_item=head.last_item)
+    asked = ("queries", "dropped", "exact", "prior", "exploration")
+    return plan_at(head, view, plan.options, **{name: getattr(plan, name) for name in asked})
+
+
+def _conflict(detail: str) -> ProblemError:
+    return ProblemError(409, "job_state_conflict", detail)
