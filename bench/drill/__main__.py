@@ -1,6 +1,7 @@
 """python -m bench.drill [--faults 200] [--seed 1] [--rate 4] [--only WORDS] [--logs FILE]"""
 
 import argparse
+import os
 import statistics
 import sys
 from pathlib import Path
@@ -13,8 +14,9 @@ BACK_WITHIN = 15
 
 def show_progress(fault, recovery, outcome):
     done = sum(map(len, outcome.recoveries.values()))
-    broken = sum(map(len, outcome.ledger.violations.values()))
-    print(f"{done:4} {fault.name}: back after {recovery:.1f} s; {broken} violations so far", file=sys.stderr)
+    broken = {kind: len(details) for kind, details in outcome.ledger.violations.copy().items()}
+    load = f"load average {os.getloadavg()[0]:.1f}"
+    print(f"{done:4} {fault.name}: back after {recovery:.1f} s; {load}; violations: {broken or 0}", file=sys.stderr)
 
 
 def show(outcome):
