@@ -31,6 +31,8 @@ class Head(msgspec.Struct, frozen=True):
     require_scope: list[str]
     has_claims: bool
     has_code: bool
+    damaged: bool
+    """Verification found that the serving generation differs from what it is derived from."""
     created_at: datetime
     space: Space
     indexing: bool

@@ -16,11 +16,20 @@ from recallq_workers.merge.merger import merge_stage
 
 log = logging.getLogger(__name__)
 
+
+def _explore(assignment: Assignment) -> Output:
+    # Only the graph queue's workers, and only once they are asked, pay for importing networkx.
+    from recallq_workers.explorer import explore_stage
+
+    return explore_stage(assignment)
+
+
 STAGES: dict[str, Callable[[Assignment], Output]] = {
     "lexical": lexical_stage,
     "semantic": semantic_stage,
     "graph": graph_stage,
     "merge": merge_stage,
+    "explore": _explore,
 }
 
 

@@ -2,8 +2,14 @@
 
 from dataclasses import dataclass
 
+from fastapi.concurrency import run_in_threadpool
+
+from recallq.wire.code import HEAD
 from recallq.wire.recall import Filters, GraphKind
 from recallq_shared.brains import Head
+from recallq_shared.code.generations import Graph, check_usable
+from recallq_shared.code.manifests import Manifests, Selected
+from recallq_shared.database import primary
 from recallq_shared.problems import invalid
 from recallq_shared.scopes import NamedScope
 
@@ -12,15 +18,43 @@ from recallq_shared.scopes import NamedScope
 class Selection:
     graph_kind: GraphKind = "knowledge"
     snapshots: tuple[int, ...] = ()
-    manifest: int | None = None
 
 
 async def select_code(
     head: Head, epoch: int, scope: NamedScope, filters: Filters, kind: GraphKind | None, *, walks: bool
 ) -> Selection:
     """Refuses a combination that cannot work. If the recall `walks` the graph, that includes one with no generation."""
-    if filters.manifest:
+    selected: Selected | None = None
+    if head.has_code:
+        needs_code = walks and kind != "knowledge" and (kind is not None or not filters.mode.startswith("strict"))
+        selected = await run_in_threadpool(_manifest, head, epoch, scope, filters.manifest, needs_code)
+    elif filters.manifest not in (None, HEAD):
         raise invalid("manifest", "names no manifest of this brain")
-    if walks and kind not in (None, "knowledge"):
-        raise invalid("graph.kind", "needs a repository, and this brain has none")
-    return Selection()
+    members = tuple(selected.members if selected else ())
+    kind = kind or ("combined" if members else "knowledge")
+    if walks:
+        if kind != "knowledge" and not members:
+            raise invalid("graph.kind", _nothing_to_walk(selected))
+        if kind == "repository" and len(members) > 1:
+            names = ", ".join(member.repository for member in members[:10])
+            raise invalid("scope.repositories", f"must name the one repository whose graph to walk, such as: {names}")
+        check_usable(head, Graph(kind, head.name, () if kind == "knowledge" else members))
+    return Selection(kind, tuple(sorted(member.id for member in members)))
+
+
+def _manifest(head: Head, epoch: int, scope: NamedScope, manifest: str | None, needed: bool) -> Selected | None:
+    environment = str(scope["environment"]) if "environment" in scope else None
+    with primary().connection() as connection:
+        manifests = Manifests(connection, head.id, epoch, scope)
+        selected = manifests.chosen(manifest, environment)
+        # A caller who can see no code is in a brain without any.
+        if selected is None and needed and manifests.head().members:
+            advice = 'give it one, or send "manifest": "head" for the newest code, or ask for the `knowledge` graph'
+            raise invalid("scope.environment", f"has no manifest, so there is no telling what code it runs; {advice}")
+        return selected
+
+
+def _nothing_to_walk(selected: Selected | None) -> str:
+    if selected is None or selected.key == HEAD:
+        return "needs a repository, and there is none in this scope; add one with `recallq repo add`"
+    return f"needs a repository, and the manifest `{selected.key}` has none in this scope"

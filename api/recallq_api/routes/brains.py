@@ -1,7 +1,6 @@
 """Creating brains, and reading and changing their settings."""
 
 from psycopg.rows import dict_row
-from recallq_shared.text import ANALYSER_VERSION, LANGUAGES
 
 from recallq.wire.access import Role
 from recallq.wire.base import Page
@@ -12,10 +11,13 @@ from recallq_api.routing import After, PageSize, guarded_router, page_of
 from recallq_shared import durable
 from recallq_shared.brains import Head, read_head
 from recallq_shared.changes import lock_brain
+from recallq_shared.code.manifests import Manifests
 from recallq_shared.database import Connection, named_queries, one, primary
 from recallq_shared.eligibility import Lens, View, eligible, in_scope
 from recallq_shared.models import DEFAULT_MODEL, model_named
 from recallq_shared.problems import ProblemError, invalid, not_found
+from recallq_shared.spaces import choose_model
+from recallq_shared.text import ANALYSER_VERSION, LANGUAGES
 
 SQL = named_queries(__file__)
 DEFAULT_LANGUAGE = "english"
@@ -72,8 +74,8 @@ def change_brain(access: Administering, body: BrainSettings) -> Brain:
 def read_status(access: Reading) -> object:
     head = access.head
     with primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
-        snapshots = tuple(one(connection.execute(SQL["snapshots"], [head.id]))[0]) if head.has_code else ()
-        lens = Lens(scope=access.pin, snapshots=snapshots)
+        newest = Manifests(connection, head.id, head.epoch, access.pin).head().members if head.has_code else []
+        lens = Lens(scope=access.pin, snapshots=tuple(member.id for member in newest))
         items = eligible(View(head.id, head.epoch, head.last_item, head.epoch, head.now, None, head.has_claims, lens))
         query = SQL["status"].format(eligible=items.sql, in_scope=in_scope(access.pin, "v.scope").sql)
         counts = one(
@@ -104,7 +106,7 @@ def _apply(connection: Connection, head: Head, body: BrainSettings) -> None:
     if body.language not in (None, head.language):
         durable.create_once(connection, head.id, "rebuild", {"language": body.language})
     if body.embedding is not None:
-        durable.create_once(connection, head.id, "reembed", {"model": body.embedding})
+        choose_model(connection, head, body.embedding)
 
 
 def _show(head: Head, role: Role) -> Brain:
@@ -112,6 +114,7 @@ def _show(head: Head, role: Role) -> Brain:
         name=head.name,
         role=role,
         epoch=head.epoch,
+        erased_epoch=head.erased_epoch,
         require_scope=head.require_scope,  # type: ignore[arg-type]
         language=head.language,
         embedding=head.space.model,

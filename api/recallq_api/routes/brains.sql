@@ -1,6 +1,6 @@
 -- name: list
-SELECT b.name, CASE WHEN %(all)s THEN 'admin' ELSE r.role END AS role, b.epoch, b.require_scope, b.language,
-       (SELECT model FROM spaces WHERE id = b.space_id) AS embedding, b.created_at
+SELECT b.name, CASE WHEN %(all)s THEN 'admin' ELSE r.role END AS role, b.epoch, b.erased_epoch, b.require_scope,
+       b.language, (SELECT model FROM spaces WHERE id = b.space_id) AS embedding, b.created_at
 FROM brains b LEFT JOIN roles r ON r.brain = b.name AND r.token_id = %(token)s
 WHERE b.name > %(after)s AND (%(all)s OR r.role IS NOT NULL)
 ORDER BY b.name LIMIT %(limit)s;
@@ -18,9 +18,6 @@ SELECT id FROM brains WHERE name = %s;
 
 -- name: require_scope
 UPDATE brains SET require_scope = %s WHERE id = %s;
-
--- name: snapshots
-SELECT coalesce(array_agg(DISTINCT snapshot_id), '{}') FROM items WHERE brain_id = %s AND snapshot_id IS NOT NULL;
 
 -- name: status
 SELECT * FROM (

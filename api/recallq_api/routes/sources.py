@@ -9,6 +9,7 @@ from psycopg.rows import dict_row
 from recallq.wire.base import Id, Page
 from recallq.wire.sources import Evidence, EvidenceRequest, SourceSummary, StoredSource
 from recallq_api.auth import Access
+from recallq_api.code_evidence import quoted_file
 from recallq_api.narrowing import NarrowedReading
 from recallq_api.routing import After, PageSize, PathId, brain_router, page_of
 from recallq_shared.database import named_queries, primary
@@ -60,6 +61,8 @@ def list_versions(access: NarrowedReading, id: PathId, after: Number = None, lim
 @router.post("/evidence")
 def open_evidence(access: NarrowedReading, body: EvidenceRequest) -> Evidence:
     """The span that an item quotes, in the version that it cites, with what stands around it."""
+    if access.head.has_code and body.version is None and (text := quoted_file(access, body)) is not None:
+        return Evidence(source_id=body.source_id, version=None, title=None, **surroundings(text, body))
     row = _version(access, body.source_id, body.version)
     cited = {"source_id": row["id"], "version": row["version"], "title": row["title"]}
     if row["text"] is not None and body.message_id is None:

@@ -4,11 +4,14 @@ from recallq.calls.access import AccessCalls
 from recallq.calls.archives import ArchiveCalls
 from recallq.calls.brains import BrainCalls
 from recallq.calls.claims import ClaimCalls
+from recallq.calls.code import CodeCalls
 from recallq.calls.erasure import ErasureCalls
 from recallq.calls.files import FileCalls
 from recallq.calls.recall import RecallCalls
 from recallq.calls.sources import SourceCalls
 
 
-class Calls(RecallCalls, SourceCalls, FileCalls, ClaimCalls, ErasureCalls, ArchiveCalls, BrainCalls, AccessCalls):
+class Calls(
+    RecallCalls, SourceCalls, FileCalls, ClaimCalls, ErasureCalls, ArchiveCalls, BrainCalls, AccessCalls, CodeCalls
+):
     pass

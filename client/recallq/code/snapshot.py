@@ -1,16 +1,12 @@
-"""A repository as the requests that publish it."""
+"""A repository as the snapshot that publishes it."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 from recallq.code.extract import extract
 from recallq.code.outline import Repository
 from recallq.code.reading import UnreadableRepository, read
 from recallq.folders.walking import Why
-from recallq.wire.base import size_of
-from recallq.wire.code import MAX_NAMED_FILES, MAX_SNAPSHOT_FILES, CodeFile, Extraction, NewPart, NewSnapshot
-
-PART_BYTES = 8 * 1024 * 1024
+from recallq.wire.code import MAX_NAMED_FILES, MAX_SNAPSHOT_FILES, Extraction, NewSnapshot
 
 
 def take_snapshot(folder: Path, name: str, revision: str | None = None, *, working_tree: bool = False) -> NewSnapshot:
@@ -36,18 +32,3 @@ def take_snapshot(folder: Path, name: str, revision: str | None = None, *, worki
     return NewSnapshot(
         revision=contents.revision, files=extracted.files, coverage=coverage, occurred_at=contents.committed_at
     )
-
-
-def in_parts(files: list[CodeFile], part_bytes: int = PART_BYTES) -> Iterator[NewPart]:
-    """The files in groups that each fit a request."""
-    group: list[CodeFile] = []
-    total = 0
-    for file in files:
-        size = size_of(file.model_dump_json(exclude_defaults=True))
-        if group and total + size > part_bytes:
-            yield NewPart(files=group)
-            group, total = [], 0
-        group.append(file)
-        total += size
-    if group:
-        yield NewPart(files=group)

@@ -24,6 +24,8 @@ class Brain(Reply):
     """The caller's."""
     epoch: int
     """Rises with every change to what the brain would answer."""
+    erased_epoch: int
+    """The epoch of the last erasure. A result from before it must not be shown."""
     require_scope: list[Dimension]
     language: str
     embedding: str
@@ -36,7 +38,6 @@ class BrainStatus(Reply):
     name: str
     epoch: int
     erased_epoch: int
-    """The epoch of the last erasure. A result from before it must not be shown."""
     sources: int
     retired_sources: int
     fragments: int

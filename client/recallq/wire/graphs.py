@@ -88,6 +88,7 @@ class GraphView(Reply):
     reasons: list[str]
     """The bounds that were reached, and the names that matched nothing."""
     graphml: str | None = None
+    cached: bool = False
 
 
 class GraphChoice(Request):

@@ -178,6 +178,8 @@ class EvidenceRequest(Request):
 
     source_id: Id
     version: Count | None = None
+    revision: Id | None = None
+    """For a code item. Left out, the repository's newest."""
     message_id: Id | None = None
     bytes: tuple[Count, Count]
     around_bytes: Annotated[int, Field(ge=0, le=65_536)] = 1024

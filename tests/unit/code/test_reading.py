@@ -2,8 +2,9 @@ import subprocess
 
 import pytest
 
+from recallq.code.parts import in_parts
 from recallq.code.reading import UnreadableRepository, read
-from recallq.code.snapshot import in_parts, take_snapshot
+from recallq.code.snapshot import take_snapshot
 from recallq.wire.code import CodeFile
 
 

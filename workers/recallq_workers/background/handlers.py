@@ -5,14 +5,19 @@ HANDLERS = {
     "index_vectors": "recallq_workers.ingest.vector_index:build_index",
     "files": "recallq_workers.ingest.files:read_files",
     "reembed": "recallq_workers.embedding.reembed:reembed",
+    "drop_space": "recallq_workers.embedding.reembed:drop_space",
     "claim": "recallq_workers.ingest.claims:publish_claim",
     "purge": "recallq_workers.background.purge:purge",
     "import": "recallq_workers.background.archives:import_archive",
     "snapshot": "recallq_workers.ingest.snapshots:publish_snapshot",
     "rebuild": "recallq_workers.ingest.rebuild:rebuild",
     "verify": "recallq_workers.ingest.rebuild:verify",
+    "drop_generations": "recallq_workers.ingest.generations:drop_generations",
 }
 """Each takes a `Step` and returns `More` or `Finished`. A `ProblemError` under 500 fails the job at once."""
 
-CHORES: tuple[str, ...] = ()
+CHORES: tuple[str, ...] = (
+    "recallq_workers.background.purge:keep_erasing",
+    "recallq_shared.code.accept:forget_old_parts",
+)
 """Each takes a connection, and is called every second by every ingest worker."""

@@ -16,5 +16,7 @@ ORDER BY i.from_epoch DESC;
 
 -- name: code
 SELECT i.id FROM items i
-WHERE i.snapshot_id = ANY(%(snapshots)s::bigint[]) AND %(key)s IN (i.key, i.source_key, i.title) AND {eligible}
-ORDER BY i.source_key, i.position;
+WHERE i.snapshot_id = ANY(%(snapshots)s::bigint[]) AND {eligible}
+  AND %(key)s IN (i.key, i.source_key, i.title, i.source_key || '#' || i.title, i.attribution ->> 'path',
+                  (i.attribution ->> 'path') || '#' || i.title)
+ORDER BY i.source_key, i.span[1], i.key;

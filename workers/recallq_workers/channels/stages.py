@@ -3,11 +3,11 @@
 import msgspec
 import numpy as np
 
-from recallq_shared.models import model_named
+from recallq_shared.models import model_in_use
 from recallq_shared.problems import ProblemError
 from recallq_workers import embedding
 from recallq_workers.assignment import Assignment, Looked, Output
-from recallq_workers.channels import knowledge, lexical, lookup, semantic
+from recallq_workers.channels import code, knowledge, lexical, lookup, semantic
 from recallq_workers.corpus import Vector
 
 
@@ -30,13 +30,14 @@ def semantic_stage(assignment: Assignment) -> Output:
 
 def graph_stage(assignment: Assignment) -> Output:
     question, found = assignment.question(assignment.query), assignment.found(assignment.query)
+    discover = code.discover if assignment.plan.view.lens.snapshots else knowledge.discover
     with assignment.corpus() as corpus:
-        return Output(msgspec.msgpack.encode(knowledge.discover(corpus, question, found)))
+        return Output(msgspec.msgpack.encode(discover(corpus, question, found)))
 
 
 def _embed(assignment: Assignment, text: str) -> Vector:
     lease, space = assignment.lease, assignment.plan.space
-    if not model_named(space.model).paid:
+    if not model_in_use(space.model).paid:
         return embedding.embed_query(space, text, lease.seconds_left())
     bought = lease.mark_payment()
     if bought is None:

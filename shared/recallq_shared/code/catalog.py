@@ -1,0 +1,81 @@
+"""Finding snapshots, and the files and symbols in them, as one caller may see them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from psycopg.rows import dict_row
+
+from recallq.wire.code import Snapshot
+from recallq_shared.code.accept import unpacked
+from recallq_shared.database import Connection, named_queries
+from recallq_shared.eligibility import in_scope
+from recallq_shared.problems import invalid
+from recallq_shared.scopes import NamedScope
+
+SQL = named_queries(__file__)
+LEAST_PREFIX = 7
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    id: int
+    rank: int
+    """Higher for a newer snapshot of the repository."""
+    of: int
+    """How many snapshots the repository has."""
+    snapshot: Snapshot
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    snapshot_id: int
+    items: list[int]
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Catalog:
+    connection: Connection
+    brain_id: int
+    scope: NamedScope
+
+    def newest_of_each(self, after: str, limit: int) -> list[Listed]:
+        return self._listed("newest_of_each", after=after, limit=limit)
+
+    def history(self, repository: str, before: int | None = None, limit: int | None = None) -> list[Listed]:
+        """Newest first."""
+        return self._listed("history", repository=repository, before=before, limit=limit)
+
+    def by_id(self, snapshot_id: int) -> Listed | None:
+        return next(iter(self._listed("by_id", id=snapshot_id)), None)
+
+    def find(self, repository: str, name: str | None, field: str = "revision") -> Listed | None:
+        """The newest published snapshot with this ID or revision, or with one that starts so."""
+        published = [each for each in self.history(repository) if each.snapshot.state == "searchable"]
+        found = [each for each in published if name in (None, each.snapshot.id, each.snapshot.revision)]
+        if not found and name and len(name) >= LEAST_PREFIX:
+            found = [each for each in published if each.snapshot.id.startswith(name)]
+            found += [each for each in published if each.snapshot.revision.startswith(name)]
+            if len({each.snapshot.revision for each in found}) > 1:
+                raise invalid(field, "is the start of more than one revision; give more of it")
+        return next(iter(found), None)
+
+    def file_text(self, snapshot_id: int, path: str) -> str | None:
+        row = self.connection.execute(SQL["file"], [snapshot_id, path], binary=True).fetchone()
+        return unpacked(row[0]).text if row else None
+
+    def _listed(self, name: str, **params: Any) -> list[Listed]:
+        visible = in_scope(self.scope, "s.scope")
+        query = SQL[name].format(visible=SQL["visible"].format(in_scope=visible.sql))
+        with self.connection.cursor(row_factory=dict_row) as cursor:
+            rows = cursor.execute(query, visible.params | params | {"brain": self.brain_id}, prepare=False)
+            return [Listed(row.pop("number"), row.pop("rank"), row.pop("of"), Snapshot(**row)) for row in rows]
+
+
+def find_fact(
+    connection: Connection, brain_id: int, scope: NamedScope, fact_id: str, revision: str | None = None
+) -> Fact | None:
+    """A file or a symbol, named as `REPOSITORY:PATH#SYMBOL`, at a revision or in the newest snapshot."""
+    listed = Catalog(connection, brain_id, scope).find(fact_id.partition(":")[0], revision)
+    rows = connection.execute(SQL["fact"], {"snapshot": listed.id, "id": fact_id}).fetchall() if listed else []
+    return Fact(listed.id, [row[0] for row in rows], "\n".join(row[1] for row in rows)) if listed and rows else None

@@ -1,0 +1,39 @@
+"""Erasing snapshots, and pruning those that nothing uses."""
+
+from collections.abc import Sequence
+
+from psycopg.types.json import Jsonb
+
+from recallq_shared.changes import Change
+from recallq_shared.code.catalog import Listed
+from recallq_shared.database import Connection, named_queries
+from recallq_shared.eligibility import carrying
+from recallq_shared.erasure.tombstones import column, erase_items
+from recallq_shared.problems import ProblemError
+from recallq_shared.scopes import NamedScope
+
+SQL = named_queries(__file__)
+ERASED = ProblemError(410, "result_erased", "The snapshot has been erased. Publish it again if it is wanted.")
+
+
+def erase_snapshots(change: Change, ids: Sequence[int]) -> None:
+    """Their files and graphs go now. Their items are hidden now, and left to the purge."""
+    if not ids:
+        return
+    erase_items(change, column(change, SQL["items"], ids=list(ids)))
+    params = {"brain": change.head.id, "ids": list(ids), "error": Jsonb(ERASED.document())}
+    for step in ("parts", "jobs", "reports", "snapshots", "has_code"):
+        change.connection.execute(SQL[step], params)
+
+
+def erase_snapshots_within(change: Change, scope: NamedScope) -> None:
+    """Those that carry the scope, such as one user's."""
+    own = carrying(scope, "scope")
+    erase_snapshots(change, column(change, SQL["carrying"].format(own.sql), **own.params))
+
+
+def unused(connection: Connection, brain_id: int, history: Sequence[Listed], keep: int) -> list[Listed]:
+    """Of a repository's snapshots, newest first: those past `keep` that no manifest, claim or job needs."""
+    older = [each for at, each in enumerate(history) if at >= keep or each.snapshot.state != "searchable"]
+    used = {row[0] for row in connection.execute(SQL["used"], {"brain": brain_id, "ids": [each.id for each in older]})}
+    return [each for each in older if each.id not in used]

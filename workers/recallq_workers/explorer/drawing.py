@@ -1,0 +1,104 @@
+"""What a search saw, as callers get it: with IDs, attribution, places and GraphML."""
+
+import re
+
+import networkx as nx
+
+from recallq.wire.code import fact_id
+from recallq.wire.graphs import GraphPath, GraphView, ViewEdge, ViewVertex, Walk
+from recallq.wire.results import Attribution
+from recallq_shared.database import named_queries
+from recallq_workers.corpus import Item
+from recallq_workers.explorer.search import Sighting
+from recallq_workers.explorer.terrain import Link, Named, Terrain, Vertex
+from recallq_workers.findings import Candidate
+from recallq_workers.merge import context
+from recallq_workers.stored.vectors import id_array
+
+SQL = named_queries(__file__)
+EXCERPT_CHARS = 240
+LABEL_CHARS = 60
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def draw(terrain: Terrain, seen: Sighting, asked: Walk) -> GraphView:
+    vertices = _vertices(terrain, seen.vertices)
+
+    def edge(link: Link) -> ViewEdge:
+        start, end = vertices[link.start].id, vertices[link.end].id
+        return ViewEdge(start=start, end=end, relation=link.relation, family=link.family, evidence=link.evidence)
+
+    bounds = [*(f"graph_{bound}_limit" for bound in sorted(terrain.bounds)), *sorted(seen.bounds)]
+    view = GraphView(
+        kind=terrain.corpus.plan.options.graph_kind,
+        epoch=terrain.corpus.plan.view.epoch,
+        start=[vertices[vertex].id for vertex in seen.start if vertex in vertices],
+        vertices=list(vertices.values()),
+        edges=[edge(link) for link in seen.links if link.start in vertices and link.end in vertices],
+        paths=[
+            GraphPath(vertices=[vertices[vertex].id for vertex in path], edges=[edge(link) for link in links])
+            for path, links in seen.paths
+            if vertices.keys() >= set(path)
+        ],
+        partial=bool(bounds),
+        reasons=bounds + [f"not_found: {field}" for field in seen.unknown],
+    )
+    if asked.layout:
+        _place(view)
+    if asked.graphml:
+        view.graphml = _graphml(view)
+    return view
+
+
+def _vertices(terrain: Terrain, wanted: list[Vertex]) -> dict[Vertex, ViewVertex]:
+    corpus = terrain.corpus
+    items = corpus.items([vertex for vertex in wanted if isinstance(vertex, int)])
+    origins = context.read_origins(corpus, items.values())
+    kinds = dict(corpus.reader.rows(SQL["kinds"], {"brain": corpus.plan.view.brain, "ids": id_array(list(items))}))
+    shown: dict[Vertex, ViewVertex] = {}
+    for vertex in wanted:
+        if isinstance(vertex, Named):
+            shown[vertex] = ViewVertex(id=f"{vertex.kind}:{vertex.key}", kind=vertex.kind, label=terrain.labels[vertex])
+        elif vertex in origins:
+            item = items[vertex]
+            source = context.show(Candidate(item, 0, [], {}), origins[vertex], {})["source"]
+            shown[vertex] = _item_vertex(item, Attribution.model_validate(source), kinds.get(vertex))
+    return shown
+
+
+def _item_vertex(item: Item, source: Attribution, symbol_kind: str | None) -> ViewVertex:
+    name, kind, label = item.key, str(item.kind), " ".join(item.text.split())[:LABEL_CHARS]
+    if item.kind == "code" and source.repository and source.path:
+        name, kind = fact_id(source.repository, source.path, item.title), symbol_kind or "file"
+        label = item.title or source.path
+    excerpt = item.text[:EXCERPT_CHARS]
+    return ViewVertex(id=f"{item.kind}:{name}", kind=kind, label=label, item=item.key, source=source, excerpt=excerpt)
+
+
+def _place(view: GraphView) -> None:
+    graph: nx.Graph[str] = nx.Graph()
+    graph.add_nodes_from(vertex.id for vertex in view.vertices)
+    graph.add_edges_from((edge.start, edge.end) for edge in view.edges)
+    # Its gravity keeps the components of a view together, and unlike `spring_layout` it never needs SciPy.
+    places = nx.forceatlas2_layout(graph, max_iter=100 if len(graph) <= 200 else 40, seed=0) if len(graph) > 1 else {}
+    places = nx.rescale_layout_dict(places)
+    for vertex in view.vertices:
+        vertex.x, vertex.y = (round(float(coordinate), 4) for coordinate in places.get(vertex.id, (0, 0)))
+
+
+def _graphml(view: GraphView) -> str:
+    def clean(values: dict[str, object]) -> dict[str, object]:
+        return {name: _text(v) if isinstance(v, str) else v for name, v in values.items() if v is not None}
+
+    graph: nx.MultiDiGraph[str] = nx.MultiDiGraph()
+    for vertex in view.vertices:
+        where = {"source": vertex.source.id, "line": vertex.source.lines[0]} if vertex.source else {}
+        graph.add_node(_text(vertex.id), **clean(vertex.model_dump(exclude={"id", "source"}) | where))
+    for number, edge in enumerate(view.edges):
+        about = clean(edge.model_dump(exclude={"start", "end"}))
+        graph.add_edge(_text(edge.start), _text(edge.end), f"e{number}", **about)
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + "\n".join(nx.generate_graphml(graph)) + "\n"
+
+
+def _text(value: str) -> str:
+    return _NOT_IN_XML.sub("\ufffd", value)

@@ -1,0 +1,93 @@
+"""Breadth-first searches: outwards from some vertices, and from two ends until they meet."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import islice, pairwise
+
+import networkx as nx
+
+from recallq.wire.graphs import Explore, FindPaths
+from recallq_workers.channels.knowledge.edges import Direction
+from recallq_workers.explorer.terrain import Link, Terrain, Vertex
+
+_OPPOSITE: dict[Direction, Direction] = {"in": "out", "out": "in", "both": "both"}
+_START, _END = "start", "end"
+
+
+@dataclass(slots=True)
+class Sighting:
+    start: list[Vertex]
+    vertices: list[Vertex] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    paths: list[tuple[list[Vertex], list[Link]]] = field(default_factory=list)
+    bounds: set[str] = field(default_factory=set)
+    """Those of the view itself that were reached."""
+    unknown: list[str] = field(default_factory=list)
+    """The fields of the request that name no vertex."""
+
+
+def around(terrain: Terrain, asked: Explore) -> Sighting:
+    named = [terrain.find(name) for name in asked.start]
+    start = [vertex for found in named for vertex in found] if named else terrain.overview(-(-asked.max_vertices // 4))
+    kept = dict.fromkeys(start[: asked.max_vertices])
+    unknown = [f"start[{at}]" for at, found in enumerate(named) if not found]
+    seen = Sighting(list(kept) if named else [], unknown=unknown)
+    links: dict[tuple[Vertex, Vertex, str], Link] = {}
+    frontier = list(kept)
+    for _ in range(asked.hops):
+        known = len(kept)
+        for link in _in_turns(terrain.links(frontier, asked.direction), set(frontier)):
+            if (link.start, link.end, link.relation) in links:
+                continue
+            if len(kept) + sum(end not in kept for end in {link.start, link.end}) > asked.max_vertices:
+                seen.bounds.add("max_vertices")
+            elif len(links) == asked.max_edges:
+                seen.bounds.add("max_edges")
+            else:
+                kept |= {link.start: None, link.end: None}
+                links[link.start, link.end, link.relation] = link
+        frontier = [] if seen.bounds else list(kept)[known:]
+    seen.vertices, seen.links = list(kept), list(links.values())
+    return seen
+
+
+def _in_turns(links: list[Link], frontier: set[Vertex]) -> list[Link]:
+    """One edge of each kind at each vertex, then a second of each, so that a hub does not fill the view."""
+    taken: Counter[tuple[Vertex, str, bool]] = Counter()
+
+    def turn(link: Link) -> int:
+        outgoing = link.start in frontier
+        kind = (link.start if outgoing else link.end, link.relation, outgoing)
+        taken[kind] += 1
+        return taken[kind]
+
+    return sorted(links, key=turn)
+
+
+def between(terrain: Terrain, asked: FindPaths) -> Sighting:
+    ends = {_START: terrain.find(asked.start), _END: terrain.find(asked.end)}
+    seen = Sighting(ends[_START], unknown=[side for side, found in ends.items() if not found])
+    graph: nx.DiGraph[Vertex | str] = nx.DiGraph()
+    graph.add_edges_from([*((_START, vertex) for vertex in ends[_START]), *((vertex, _END) for vertex in ends[_END])])
+    reached = {side: set(found) for side, found in ends.items()}
+    frontiers = dict(ends)
+    for _ in range(asked.hops):
+        if reached[_START] & reached[_END] or not all(frontiers.values()):
+            break
+        side = min(frontiers, key=lambda side: len(frontiers[side]))
+        links = terrain.links(frontiers[side], asked.direction if side == _START else _OPPOSITE[asked.direction])
+        for link in links:
+            for way, step in (("out", (link.start, link.end)), ("in", (link.end, link.start))):
+                if asked.direction in (way, "both") and not graph.has_edge(*step):
+                    graph.add_edge(*step, link=link)
+        touched = dict.fromkeys(vertex for link in links for vertex in (link.start, link.end))
+        frontiers[side] = [vertex for vertex in touched if vertex not in reached[side]]
+        reached[side].update(touched)
+    if reached[_START] & reached[_END] and nx.has_path(graph, _START, _END):
+        for path in islice(nx.all_shortest_paths(graph, _START, _END), asked.limit):
+            vertices = [vertex for vertex in path if not isinstance(vertex, str)]
+            seen.paths.append((vertices, [graph.edges[step]["link"] for step in pairwise(vertices)]))
+    on_paths = [vertex for vertices, _ in seen.paths for vertex in vertices]
+    seen.vertices = list(dict.fromkeys([*ends[_START], *on_paths, *ends[_END]]))
+    seen.links = list(dict.fromkeys(link for _, links in seen.paths for link in links))
+    return seen

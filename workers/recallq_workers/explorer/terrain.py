@@ -1,0 +1,223 @@
+"""The graph as the explorer sees it: items, and the sources and entities that a recall's witness steps across."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from recallq_shared.database import named_queries
+from recallq_shared.eligibility import eligible
+from recallq_shared.text import links, names
+from recallq_workers import terms
+from recallq_workers.channels.code.edges import SUPPORTED_BY, CodeGraph, first_item
+from recallq_workers.channels.code.parts import Part
+from recallq_workers.channels.knowledge.edges import Direction, exits, next_steps
+from recallq_workers.corpus import Item
+from recallq_workers.findings import Family, Step
+from recallq_workers.stored.corpus import StoredCorpus
+
+SQL = named_queries(__file__)
+MAX_VERTICES = 5_000
+MAX_EDGES = 20_000
+MAX_MATCHES = 20
+"""Of one name in a request."""
+
+
+class Named(NamedTuple):
+    kind: Literal["source", "entity"]
+    key: str
+
+
+Vertex = int | Named
+"""An item, by its ID; a fact, by that of its first item; or something that items have in common."""
+
+
+class Link(NamedTuple):
+    start: Vertex
+    end: Vertex
+    relation: str
+    family: Family
+    evidence: str
+
+
+class Terrain:
+    """Everything is read through the corpus, so what the caller may not see is neither shown nor stepped on."""
+
+    def __init__(self, corpus: StoredCorpus, relations: Collection[str] | None) -> None:
+        self.corpus, self._relations = corpus, relations
+        self._kind = corpus.plan.options.graph_kind
+        code = CodeGraph(corpus) if corpus.plan.view.lens.snapshots else None
+        self._written = Part(corpus, code.items.lack) if code else corpus
+        self._code = code if self._kind != "knowledge" else None
+        self.labels: dict[Named, str] = {}
+        self.bounds: set[str] = set()
+        self._seen: set[Vertex] = set()
+        self._edges = 0
+
+    def find(self, name: str) -> list[Vertex]:
+        """The vertices that a request's name stands for: by ID, else as a source, a code fact or an entity."""
+        prefix, _, rest = name.partition(":")
+        if prefix in ("source", "entity", "code", "fragment", "claim") and (found := self._find(rest, prefix)):
+            return found
+        kinds = ("source", "fragment", "code", "claim", "entity")
+        return next((found for kind in kinds if (found := self._find(name, kind))), [])
+
+    def overview(self, limit: int) -> list[Vertex]:
+        facts = (self._code.busiest(limit) or self._select("first_files", limit=limit)) if self._code else []
+        newest = self._select("newest", limit=limit) if self._kind != "repository" else []
+        return list(self.corpus.items([*facts[: max(limit // 2, limit - len(newest))], *newest][:limit]))
+
+    def links(self, frontier: Sequence[Vertex], direction: Direction) -> list[Link]:
+        """The edges at some vertices, the most telling first, for as long as the bounds allow."""
+        self._seen.update(frontier)
+        found: list[Link] = []
+        for link in self._all(frontier, direction):
+            if self._relations is None or link.relation in self._relations:
+                if not self._room():
+                    break
+                self._edges += 1
+                self._seen.update((link.start, link.end))
+                found.append(link)
+        return found
+
+    def _all(self, frontier: Sequence[Vertex], direction: Direction) -> Iterator[Link]:
+        items = list(self.corpus.items([vertex for vertex in frontier if isinstance(vertex, int)]).values())
+        written = [item for item in items if item.kind != "code"]
+        if self._code and items:
+            yield from self._through_code(self._code, items, direction)
+        if written:
+            yield from self._supports(written, direction)
+            yield from self._pointers(written, direction)
+        if named := [vertex for vertex in frontier if isinstance(vertex, Named)]:
+            yield from self._holders(named, direction)
+        if written and direction != "in":
+            yield from self._sources_and_entities(written)
+
+    def _room(self) -> int:
+        left = {"vertices": MAX_VERTICES - len(self._seen), "edges": MAX_EDGES - self._edges}
+        self.bounds.update(bound for bound, room in left.items() if room <= 0)
+        return max(min(left.values()), 0)
+
+    def _through_code(self, code: CodeGraph, items: list[Item], direction: Direction) -> Iterator[Link]:
+        edges = code.edges(items, direction, self._relations, self._room())
+        if code.cut_short:
+            self.bounds.add("edges")
+        far = self.corpus.items({edge.to for edge in edges})
+        for edge in edges:
+            if edge.to in far and (step := edge.step(far[edge.to], self._relations)):
+                yield _link(first_item(edge.origin), step, first_item(far[edge.to]))
+
+    def _supports(self, items: list[Item], direction: Direction) -> Iterator[Link]:
+        claims = {item.id for item in items if item.kind == "claim"}
+        asked = [item.id for item in items if direction != ("in" if item.id in claims else "out")]
+        for near, others in self._written.provenance(asked).items():
+            for far in others:
+                start, end = (near, far) if near in claims else (far, near)
+                yield Link(start, end, SUPPORTED_BY, "provenance", "cited")
+
+    def _pointers(self, items: list[Item], direction: Direction) -> Iterator[Link]:
+        ways = [
+            (item, way)
+            for item in items
+            for way in exits(item, direction, self._relations)
+            # A recorded relation is drawn between its two entities, and not again to all that name them.
+            if way.kind == "explicit" and way.term[0] != terms.NAME
+        ]
+        holders = self._holding({way.term for _, way in ways})
+        for item, way in ways:
+            for far in holders[way.term]:
+                if far.id != item.id and (step := way.step(far, self._relations)):
+                    yield _link(item.id, step, far.id)
+        for item_id, beside in self._written.beside([item.id for item in items], 1).items():
+            yield from (_link(item_id, step, step.to) for step in next_steps(dict(beside), direction, self._relations))
+
+    def _sources_and_entities(self, items: list[Item]) -> Iterator[Link]:
+        yield from (self._contribution(item) for item in items if item.kind == "fragment")
+        mentions = [(item, each) for item in items for each in item.mentions if each.role in ("about", "mentions")]
+        postings = self._written.postings({mention.term for _, mention in mentions})
+        # Rare names that lead somewhere first, and last those that nothing else has.
+        for item, mention in sorted(mentions, key=lambda pair: len(postings[pair[1].term].items) - 1 or MAX_VERTICES):
+            entity = Named("entity", mention.term[1:])
+            self.labels.setdefault(entity, mention.label)
+            yield Link(item.id, entity, "mentions", "inferred", mention.label)
+
+    def _holders(self, named: list[Named], direction: Direction) -> Iterator[Link]:
+        marks = [mark for mark, way in ((terms.POINTS_FROM, "in"), (terms.POINTS_AT, "out")) if direction != way]
+        ends = {mark + vertex.key for vertex in named if vertex.kind == "entity" for mark in marks}
+        for term, holders in self._holding(ends).items():
+            yield from (link for item in holders for link in self._recorded(item, term))
+        wanted = {
+            vertex: terms.NAME + vertex.key if vertex.kind == "entity" else terms.SOURCE + links.address(vertex.key)
+            for vertex in named
+            if direction != "out"
+        }
+        holding = self._holding(set(wanted.values()))
+        for vertex, term in wanted.items():
+            for item in holding[term]:
+                if vertex.kind == "source" and (item.kind, item.source) == ("fragment", vertex.key):
+                    yield self._contribution(item)
+                elif label := next((mention.label for mention in item.mentions if mention.term == term), None):
+                    yield Link(item.id, vertex, "mentions", "inferred", label)
+
+    def _recorded(self, item: Item, term: str) -> list[Link]:
+        found = []
+        for mention in item.mentions:
+            if mention.term == term and mention.relation and mention.other[:1] == terms.NAME:
+                subject, _, target = mention.label.partition(f" {mention.relation} ")
+                start, end = (Named("entity", names.name_key(label)) for label in (subject, target))
+                self.labels.setdefault(start, subject)
+                self.labels.setdefault(end, target)
+                found.append(Link(start, end, mention.relation, "recorded", item.source))
+        return found
+
+    def _contribution(self, item: Item) -> Link:
+        source = Named("source", item.source)
+        self.labels.setdefault(source, item.title or item.source)
+        return Link(item.id, source, "contributed_to", "provenance", f"fragment {item.position + 1}")
+
+    def _holding(self, wanted: Collection[str]) -> dict[str, list[Item]]:
+        """The items under each term: those of the rarest terms, if there is no room for all."""
+        postings, room = self._written.postings(wanted), self._room()
+        ids: dict[str, list[int]] = {}
+        for term in sorted(wanted, key=lambda term: (len(postings[term].items), term)):
+            ids[term] = postings[term].items[:room].tolist()
+            room -= len(ids[term])
+            if len(ids[term]) < len(postings[term].items):
+                self.bounds.add("vertices")
+        read = self._written.items({item for held in ids.values() for item in held})
+        return {
+            term: sorted((read[i] for i in held if i in read), key=lambda item: (item.source, item.position, item.key))
+            for term, held in ids.items()
+        }
+
+    def _find(self, name: str, kind: str) -> list[Vertex]:
+        has_knowledge = self._kind != "repository"
+        if kind == "entity":
+            return self._entity(names.name_key(name)) if has_knowledge else []
+        ids = self._select(kind, name=name, limit=MAX_MATCHES)
+        if kind == "code" and not ids and self._code:
+            ids = self._code.named(names.name_key(name), MAX_MATCHES)
+        items = [i for i in self.corpus.items(ids).values() if (self._code if i.kind == "code" else has_knowledge)]
+        if kind == "source":
+            return [self._contribution(item).end for item in items]
+        return list(dict.fromkeys(map(first_item, items)))
+
+    def _entity(self, key: str) -> list[Vertex]:
+        entity, marks = Named("entity", key), (terms.NAME, terms.POINTS_FROM, terms.POINTS_AT)
+        for term, held in self._written.postings([mark + key for mark in marks]).items():
+            for item in self._written.items(held.items[:MAX_MATCHES].tolist()).values():
+                self._recorded(item, term)
+                for mention in item.mentions:
+                    if mention.term == terms.NAME + key:
+                        self.labels.setdefault(entity, mention.label)
+        return [entity] if entity in self.labels else []
+
+    def _select(self, query: str, **params: object) -> list[int]:
+        predicate = eligible(self.corpus.plan.view)
+        rows = self.corpus.reader.rows(
+            SQL[query].format(eligible=predicate.sql), predicate.params | params, tailored=True
+        )
+        return [row[0] for row in rows]
+
+
+def _link(near: int, step: Step, far: int) -> Link:
+    start, end = (near, far) if step.direction == "out" else (far, near)
+    return Link(start, end, step.relation, step.family, step.evidence)

@@ -1,0 +1,22 @@
+-- name: snapshot
+SELECT s.indexed, s.files, s.published, coalesce(s.id = (
+           SELECT p.snapshot_id FROM snapshots other JOIN publications p ON p.snapshot_id = other.id
+           WHERE other.brain_id = s.brain_id AND other.repository = s.repository ORDER BY p.epoch DESC LIMIT 1
+       ), false),
+       s.id, s.key, s.repository, s.revision, s.scope, s.trusted
+FROM snapshots s WHERE s.id = %s;
+
+-- name: next_files
+SELECT body FROM (
+    SELECT position, body, sum(size) OVER (ORDER BY position) - size AS before
+    FROM code_files WHERE snapshot_id = %(snapshot)s AND position >= %(first)s ORDER BY position LIMIT 500
+) files
+WHERE before < %(bytes)s ORDER BY position;
+
+-- name: advance
+UPDATE snapshots SET indexed = indexed + %s WHERE id = %s AND indexed = %s;
+
+-- name: publish
+WITH published AS (UPDATE snapshots SET published = true WHERE id = %(snapshot)s RETURNING id),
+     logged AS (INSERT INTO publications (snapshot_id, epoch) SELECT id, %(epoch)s FROM published)
+UPDATE brains SET has_code = true WHERE id = %(brain)s;
