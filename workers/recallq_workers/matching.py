@@ -18,7 +18,7 @@ class Matching:
     def __init__(self, corpus: Corpus, question: Question, found: Found) -> None:
         self.reading = Reading(corpus, question)
         self._corpus, self._semantic = corpus, found.semantic
-        self._exact = found.lexical.exact if found.lexical else {}
+        self.exact = found.lexical.exact if found.lexical else {}
         self.by_words = found.lexical is not None and "lexical" in question.channels
         self.cosines = dict(found.semantic.cosines) if found.semantic else {}
         ranked = sorted(self.cosines.values(), reverse=True)
@@ -26,7 +26,7 @@ class Matching:
         self._spread = max(ranked[0] - self._tail if ranked else 0.0, LEAST_SPREAD)
         self._unmeasured = min(ranked[-1] if ranked else 0.0, self._tail) - self._spread / 4
 
-        self.ids = as_ids(sorted({*(found.lexical.lexical if found.lexical else ()), *self._exact, *self.cosines}))
+        self.ids = as_ids(sorted({*(found.lexical.lexical if found.lexical else ()), *self.exact, *self.cosines}))
         """All that the channels found. Every one is eligible."""
         self.bm25 = self.reading.bm25(self.ids)
         self.best_bm25 = float(self.bm25.sum(axis=0).max(initial=0.0)) or 1.0
@@ -43,8 +43,9 @@ class Matching:
         features = {"speaker": self.reading.spoken(ids), "date": self.reading.dated(ids)}
         if self.by_words:
             features["lexical"] = bm25.sum(axis=0) / self.best_bm25
-        if self._exact:
-            features["exact"] = np.array([self._exact.get(item, 0.0) for item in listed])
+            features["coverage"] = self.reading.shares @ (bm25 > 0)
+        if self.exact:
+            features["exact"] = np.array([self.exact.get(item, 0.0) for item in listed])
         if self._semantic:
             cosines = np.array([self.cosines.get(item, self._unmeasured) for item in listed])
             features["semantic"] = np.maximum((cosines - self._tail) / self._spread, -1.0)

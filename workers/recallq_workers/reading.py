@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from recallq_shared.text import dates, names
+from recallq_shared.text import dates, names, questions
 from recallq_shared.text.words import keywords
 from recallq_workers import terms, weights
-from recallq_workers.corpus import Corpus, Postings
+from recallq_workers.corpus import Corpus, Item, Postings
 from recallq_workers.findings import Question
 
 Ids = NDArray[np.int32]
@@ -19,6 +20,8 @@ Scores = NDArray[np.float64]
 MAX_WORDS = 128
 """A longer question is read by its rarest words."""
 MAX_PERIODS = 4
+PHRASE_GAP = 12
+"""How many characters may lie between two stems of a phrase: an ending, and a short word or two."""
 TOLD_WITHIN_DAYS = 7
 """People tell of an event in the days after it, so a date's pull fades over this long."""
 
@@ -29,7 +32,10 @@ class Reading:
     def __init__(self, corpus: Corpus, question: Question, also: Sequence[str] = ()) -> None:
         """`also` names further terms, to be fetched into `postings` in the same round trip."""
         words = keywords(question.text, question.language)
+        self._pairs = list(pairwise([word for word in words[:MAX_WORDS] if len(word) > 2]))
         self.tokens = names.tokens(question.text)
+        self.asks = questions.asks(question.text)
+        self.indirect = min(questions.indirections(question.text), 2) / 2 * self.asks
         self.periods = dates.periods(question.text, question.now)[:MAX_PERIODS]
         speakers = list(dict.fromkeys(terms.SPEAKER + word for token in self.tokens for word in token.words))
         days = list(dict.fromkeys(term for period in self.periods for term in _date_terms(period)))
@@ -39,6 +45,9 @@ class Reading:
         self.words = sorted(words, key=lambda word: (self.postings[word].frequency or math.inf, word))[:MAX_WORDS]
         """Rarest first; those that the brain lacks come last."""
         self.rarity = np.array([self.rarity_of(self.postings[word].frequency) for word in self.words])
+        self.rarest = self.rarity_of(1)
+        self.shares = self.rarity / max(float(self.rarity.sum()), 1e-9)
+        """Each word's share of the question, by rarity."""
         self.speakers = [self.postings[term] for term in speakers[:MAX_WORDS] if len(self.postings[term].items)]
         self.days = [self.postings[term] for term in days if len(self.postings[term].items)]
 
@@ -66,6 +75,12 @@ class Reading:
         damping = saturation * (1 - penalty) + lengths * (saturation * penalty / self._mean_length)
         return np.asarray(counts * (saturation + 1) / (counts + damping), np.float64)
 
+    def phrases_in(self, item: Item) -> float:
+        """The share of the question's pairs of adjacent words that stand together in the item too."""
+        pairs = [(left, right) for left, right in self._pairs if left in item.terms and right in item.terms]
+        text = item.text.lower() if pairs else ""
+        return sum([_follows(text, left[:-1], right[:-1]) for left, right in pairs]) / max(len(self._pairs), 1)
+
     def spoken(self, ids: Ids) -> Scores:
         """1 for each item whose speaker the question names."""
         return _held_by_any(self.speakers, ids)
@@ -80,6 +95,14 @@ class Reading:
             return 0.0
         gaps = [period.days_from(moment.astimezone(UTC).date()) for period in self.periods]
         return max(1.0 if gap == 0 else 0.7 * math.exp(-gap / TOLD_WITHIN_DAYS if gap > 0 else gap) for gap in gaps)
+
+
+def _follows(text: str, left: str, right: str) -> bool:
+    at = -1
+    while (at := text.find(left, at + 1)) >= 0:
+        if text.find(right, at + len(left), at + len(left) + PHRASE_GAP + len(right)) >= 0:
+            return True
+    return False
 
 
 def as_ids(ids: Sequence[int]) -> Ids:

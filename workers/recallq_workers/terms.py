@@ -3,8 +3,11 @@
 from datetime import date
 from enum import IntEnum
 
+from recallq_shared.text import links
+
 NAME = "@"
-"""The item mentions this name."""
+"""The item mentions this name. The count is `MARKED`, or `GUESSED` if no capital or shape marks it as one."""
+GUESSED, MARKED = 1, 2
 SUBJECT = "#"
 """The item is about this name. The count is its `Standing`."""
 SOURCE = "/"
@@ -28,6 +31,10 @@ class Standing(IntEnum):
     """The name is its source's title, and it is not the source's first fragment."""
     OPENING = 4
     TITLE = 5
+
+
+def source_term(source: str) -> str:
+    return SOURCE + links.address(source)
 
 
 def day_term(day: date) -> str:

@@ -26,30 +26,45 @@ EXACT_NESTED = 0.2
 
 MATCH = {
     "lexical": 1.0,  # BM25, as a share of the best.
-    "semantic": 0.6,  # The cosine, from 0 for the last of the nearest to 1 for the first.
-    "exact": 0.7,  # It is about, or mentions, a rare name or identifier in the question.
-    "speaker": 0.5,  # The question names who said it.
+    "coverage": 0.58,  # The share of the question's words, by rarity, that it holds.
+    "semantic": 0.73,  # The cosine, from 0 for the last of the nearest to 1 for the first.
+    "exact": 0.78,  # It is about, or mentions, a rare name or identifier in the question.
+    "speaker": 0.56,  # The question names who said it.
     "date": 0.6,  # It occurred in, or just after, a period that the question names.
 }
 """An item's own match with the question. The best by these are the graph's anchors."""
 
 CONTEXT = {
-    "reply": 0.3,  # The match of the message before it.
-    "answer": 0.2,  # The same again, if that message asks something.
-    "lead_in": 0.15,  # The match of the message after it.
-    "nearby": 0.15,  # The better match of the messages two places away.
-    "conversation": 0.4,  # How much of the question the whole conversation covers.
-    "substance": 0.2,  # A message's length, on a log scale: "Thanks!" is seldom the evidence.
-    "asks": -0.1,  # It ends in a question.
-    "tells_when": 0.3,  # The question asks when, and it names a time.
+    "reply": 0.32,  # The match of the message before it.
+    "answer": 0.52,  # The same again, if that message asks something.
+    "lead_in": 0.27,  # The match of the message after it.
+    "nearby": 0.24,  # The better match of the messages two places away.
+    "conversation": 0.32,  # How much of the question the whole conversation covers.
+    "substance": 0.5,  # A message's length, on a log scale: "Thanks!" is seldom the evidence.
+    "completes": 0.49,  # The match of the messages around it with the words that it lacks itself.
+    "personal": 0.23,  # The question names its speaker, who speaks of themselves in it.
+    "opening": 0.26,  # It is one of the first two, where people tell their news.
+    "asks": -0.14,  # It ends in a question.
+    "tells_when": 0.18,  # The question asks when, and it names a time.
 }
 """What a message gains from the conversation around it."""
 
 FUSION = {
-    "graph": 1.5,  # The chance that the graph's path to it is the one that the question needs.
-    "novelty": 0.5,  # Its match with the words that no better item covers.
+    "phrases": 0.29,  # The share of the question's pairs of words that stand together in it too.
+    "newly_named": 0.62,  # Its `exact` match, as far as no better item covers the same words.
+    "novelty": 0.7,  # Its match with the words that no better item covers.
     "repeat": -0.5,  # Each better fragment of the same document.
 }
+"""What a fragment of a document gains or loses from the other candidates."""
+NOVELTY_FOR_STATEMENTS = 0.2
+"""The share of `novelty` and `newly_named` that is left when the query is a statement or keywords."""
+
+GRAPH = {
+    "bias": 3.21,
+    "chance": 0.63,  # The log of the chance that the path to it is the one that the question needs.
+    "own": -0.86,  # Its score so far: an item that matches well by itself has less to gain.
+}
+"""What a discovered item gains, before a soft floor at 0."""
 
 RECENCY = 0.02
 """The lead of the newest over the oldest, among items that match about equally."""
@@ -62,33 +77,44 @@ RESTATEMENT_OVERLAP = 0.5
 DIVERSITY_RELEVANCE = 0.5
 """The share of the best item's match that an item needs to take a place kept for a new source group."""
 
-ANCHOR_NOVELTY = 0.5
-"""In choosing anchors: the match with words that the better anchors lack."""
-ANCHOR_SPREAD = 0.4
-"""An anchor that scores this much below the best one counts 1/e as much."""
+ANCHOR = {
+    "bias": -0.57,
+    "first": -1.01,  # It is the best match.
+    "gap": 0.91,  # How far its match is below the best.
+    "novelty": 0.93,  # Its match with the words that the anchors before it lack.
+    "repeat": -0.5,  # An anchor before it is of the same document.
+    "named": 2.63,  # The question names it, with words that the anchors before it lack.
+}
+"""The log-odds that an anchor is part of the evidence."""
 ONWARD = 0.6
 """The chance that a question which needed one hop needs another."""
 
 LINK = {
     # The kind of edge.
-    "to_subject": 1.0,  # The item is about a name that is mentioned here.
-    "from_mention": -0.5,  # It mentions what this is about.
-    "same_subject": -1.0,  # Both are about one name.
-    "shared_name": -2.0,  # Both mention one name.
+    "to_subject": 0.96,  # The item is about a name that is mentioned here.
+    "from_mention": -2.33,  # It mentions what this is about.
+    "same_subject": -0.11,  # Both are about one name.
+    "shared_name": -1.49,  # Both mention one name.
     "explicit": 1.0,  # A writer linked them, or recorded a relation.
-    "next": -3.0,  # It is beside this in its source.
+    "next": -2.99,  # It is beside this in its source.
     # The name that makes the edge.
-    "standing": 2.0,  # How surely the item is about the name, from 0 for a title down.
-    "crowd": -0.8,  # The log of how many items the edge leads to. It damps hubs.
-    "fame": -0.3,  # The log of how many items mention the name.
-    "one_word": -0.5,  # A single word is often not a name at all.
-    "guessed": -1.0,  # The name is a shortening, or a guess in text without capitals.
-    "in_question": -1.0,  # The question holds the name, so it is no bridge.
-    "cue": 1.0,  # A word of the question stands just before the name: "directed by".
-    "surroundings": 1.0,  # The share of the question that stands around the name.
+    "standing": 3.51,  # How surely the item is about the name, from 0 for a title down.
+    "crowd": -0.87,  # The log of how many items the edge leads to. It damps hubs.
+    "fame": -0.97,  # The log of how many items mention the name.
+    "no_better": 0.55,  # No item has the name as its title or opening words.
+    "late": -1.08,  # The log of how far into the text the name stands.
+    "one_word": -1.31,  # A single word is often not a name at all.
+    "guessed": -1.43,  # The name is a shortening, or a guess in text without capitals.
+    "in_question": -1.11,  # The question holds the name, so it is no bridge.
+    "cue": 3.26,  # A word of the question stands just before the name: "directed by".
+    "surroundings": 0.27,  # The share of the question that stands around the name.
     # The item at the far end.
-    "lacking": 4.0,  # Its match with the part of the question that the path does not cover.
-    "match": 0.5,  # Its own match with the whole question.
+    "lacking": 5.03,  # Its match with the part of the question that the path does not cover.
+    "covered": -1.37,  # Its match with the part that the path does cover.
+    "nearness": 1.93,  # Its `semantic` match.
+    "statement": -2.09,  # The query is a statement or keywords, which seldom need a chain of facts.
+    "indirect": 0.63,  # The question describes things in place of naming them.
+    "unfinished": 1.22,  # The share of the question that the path does not cover.
 }
 """The log-odds that an edge leads to the next piece of evidence, against the path ending here."""
 
@@ -96,11 +122,18 @@ SUPPORT = {
     "bias": -5.0,
     "cosine": 6.0,  # The best cosine, from 0 at the model's floor to 1.
     "covered": 4.0,  # The share of the question's words, by rarity, that the best few items hold.
-    "best_covered": 1.0,  # The same for the single item that holds most.
+    "rarest_covered": 0.0,  # The rarest word that they hold, against the question's rarest.
+    "unknown": 0.0,  # The share of the question's words that no item holds.
+    "exact": 0.0,  # Their best `exact` match.
+    "phrases": 0.0,  # Their best share of the question's pairs of words.
+    "names_unmet": 0.0,  # The share of the question's names that none of them holds.
+    "speaker": 0.0,  # The question names the speaker of one. Messages are short, and match less on every other count.
+    "asks": 0.0,  # The query is a question.
+    "indirect": 0.0,  # It describes things in place of naming them.
 }
 """The log-odds that the brain holds an answer. Below 0, a recall is `insufficient_support`."""
-SUPPORT_BY_WORDS = 0.3
-"""Without the semantic channel: the least share of the question's words that the best few items must hold."""
+SUPPORT_BY_WORDS = {"bias": -0.3, "covered": 1.0, "exact": 0.3, "speaker": 0.15, "names_unmet": -0.3}
+"""The same without the semantic channel."""
 
 
 def weigh(weights: Mapping[str, float], features: Mapping[str, float]) -> float:

@@ -52,29 +52,11 @@ _UNITS = {
 _SHIFTS = {"last": -1, "previous": -1, "this": 0, "next": 1}
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 
-_PRESENT = re.compile(
-    r"\b(?:now|nowadays|latest|newest|current(?:ly)?|present(?:ly)?|these days|most recent(?:ly)?|still|any ?more)\b",
-    re.I,
-)
-_PAST = re.compile(r"\b(?:originally|initially|previously|formerly|used to|at first|earliest|before)\b", re.I)
-_WHEN = re.compile(r"^\W*when\b|\bhow long\b|\b(?:what|which) (?:date|day|time|week|month|year)\b", re.I)
 _TIME_WORDS = re.compile(
     rf"\b(?:yesterday|today|tonight|tomorrow|ago|recently|(?:19|20)\d\d|{'|'.join(WEEKDAYS)}"
     rf"|{'|'.join(month for month in MONTHS if month != 'may')}|days|weeks?|weekend|months?|years?"
     r"|(?:last|next|this) (?:night|morning|spring|summer|autumn|fall|winter|mon|tues?|wed|thu|fri|sat|sun))\b"
 )
-
-
-def asks_for_the_present(question: str) -> bool:
-    return _PRESENT.search(question) is not None
-
-
-def asks_for_the_past(question: str) -> bool:
-    return _PAST.search(question) is not None
-
-
-def asks_when(question: str) -> bool:
-    return _WHEN.search(question) is not None
 
 
 def tells_when(text: str) -> bool:

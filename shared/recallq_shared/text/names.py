@@ -13,6 +13,7 @@ KEY_WORDS = 4
 """A key keeps this many words of a name, so a question has few phrases that could be one."""
 MAX_KEY_BYTES = 180
 MAX_LABEL_CHARS = 80
+SHORT_NOTE_CHARS = 160
 
 _CALENDAR = frozenset((*MONTHS, *WEEKDAYS))
 _IDENTIFIER = re.compile(r"[^\W\d_].*\d|\w_+\w|^[a-z]+[A-Z]|\w\w(?:[./\\@]|::)[^\W\d]\w|[+#]$")
@@ -80,6 +81,13 @@ def shortenings(key: str) -> list[str]:
     return list(dict.fromkeys(" ".join(pair) for pair in pairs if min(map(len, pair)) > 1))
 
 
+def familiar(key: str) -> str:
+    """What `Ed Solomon` and `Edward James Solomon` have in common. Empty for a key that is no personal name."""
+    words = key.split(" ")
+    is_personal = len(words) > 1 and words[0].isalpha() and words[-1].isalpha() and len(words[-1]) > 3
+    return f"{words[0][:2]}. {words[-1]}" if is_personal else ""
+
+
 def names(text: str, scanned: Sequence[Token]) -> list[Name]:
     """Identifiers and runs of capitalised words, in order. Runs joined by `of` or the like also count as one."""
     found: dict[str, Name] = {}
@@ -134,6 +142,12 @@ def is_cased(text: str, scanned: Sequence[Token]) -> bool:
         token.capital and token.words and not text[before.end : token.start].strip(" ,(\"'“")
         for before, token in pairwise(scanned)
     )
+
+
+def hides_names(text: str, scanned: Sequence[Token]) -> bool:
+    """Whether the text may hold names without capitals: it is informal, or a short note with no name in it."""
+    first = next((token for token in scanned if token.folded.isalpha()), None)
+    return bool(first and not first.capital) or (len(text) < SHORT_NOTE_CHARS and not is_cased(text, scanned))
 
 
 def phrases(text: str, scanned: Sequence[Token], longest: int = KEY_WORDS) -> Iterator[tuple[str, int, int]]:

@@ -49,7 +49,7 @@ def phrases(question: Question) -> list[Phrase]:
 def terms_of(found: Sequence[Phrase]) -> list[str]:
     wanted = [terms.SUBJECT + phrase.key for phrase in found]
     wanted += [terms.NAME + phrase.key for phrase in found if phrase.marked]
-    return wanted + [terms.SOURCE + links.address(phrase.key) for phrase in found if phrase.identifier]
+    return wanted + [terms.source_term(phrase.key) for phrase in found if phrase.identifier]
 
 
 def score(reading: Reading, found: Sequence[Phrase], question: Question) -> tuple[Ids, Scores]:
@@ -58,7 +58,7 @@ def score(reading: Reading, found: Sequence[Phrase], question: Question) -> tupl
     subjects = [phrase for phrase in found if len(postings[terms.SUBJECT + phrase.key].items)]
     mentioned = [phrase for phrase in found if phrase.marked and len(postings[terms.NAME + phrase.key].items)]
     rarity = dict(zip(reading.words, reading.rarity.tolist(), strict=True))
-    rarest = reading.rarity_of(1)
+    rarest = reading.rarest
     ids: list[Ids] = []
     scores: list[Scores] = []
     for phrase in subjects:
@@ -69,7 +69,7 @@ def score(reading: Reading, found: Sequence[Phrase], question: Question) -> tupl
                 1, np.count_nonzero((about.counts == about.counts.max()) & (about.counts != Standing.CONTINUED))
             )
             telling = sum(rarity.get(word, rarest / 2) for word in words(phrase.key, question.language)) / rarest
-            weight = min(telling, 1.0) ** 2 * (1.0 if phrase.marked else weights.EXACT_UNMARKED) / rivals**0.5
+            weight = min(telling, 1.0) ** 2 * (1.0 if phrase.marked else weights.EXACT_UNMARKED) / int(rivals) ** 0.5
             ids.append(about.items)
             scores.append(standings * weight * _freedom(phrase, subjects))
     for phrase in mentioned:
@@ -78,10 +78,10 @@ def score(reading: Reading, found: Sequence[Phrase], question: Question) -> tupl
             weight = weights.EXACT_IDENTIFIER if phrase.identifier else weights.EXACT_MENTION
             weight *= (reading.rarity_of(holders.frequency) / rarest) ** 2 * _freedom(phrase, mentioned)
             ids.append(holders.items)
-            scores.append(np.full(len(holders.items), weight))
+            scores.append(weight * np.where(holders.counts == terms.MARKED, 1.0, weights.EXACT_UNMARKED))
     for phrase in found:
         if phrase.identifier:
-            ids.append(postings[terms.SOURCE + links.address(phrase.key)].items[:MAX_HOLDERS])
+            ids.append(postings[terms.source_term(phrase.key)].items[:MAX_HOLDERS])
             scores.append(np.full(len(ids[-1]), weights.STANDING[Standing.CONTINUED]))
     return summed(ids, scores)
 

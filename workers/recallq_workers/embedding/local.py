@@ -1,6 +1,8 @@
 """A sentence embedding model that runs in this process, on ONNX Runtime."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -28,9 +30,11 @@ class LocalModel:
         passage_prefix: str = "",
     ) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
+        options.intra_op_num_threads = 1
         options.inter_op_num_threads = 1
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # The arena would keep the peak of every thread for good, and a plan for each length of text.
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+        self._threads = threads
         self._session = onnxruntime.InferenceSession(
             _locate(repo_or_folder, file), options, providers=["CPUExecutionProvider"]
         )
@@ -46,12 +50,13 @@ class LocalModel:
         self.dimension = len(self.embed_query("warm up"))
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """One unit row for each text."""
+        """One unit row for each text. Each of `threads` threads takes whole texts."""
         # No batches: an int8 model scales its activations over the whole batch, padding included, so a text's vector
         # would depend on its neighbours. On a CPU, batching saves next to nothing.
         vectors = np.empty((len(texts), self.dimension), np.float32)
-        for row, text in enumerate(texts):
-            vectors[row] = self._embed(self._passage_prefix, text)
+        with ThreadPoolExecutor(self._threads, "embed") as pool:
+            for row, vector in enumerate(pool.map(partial(self._embed, self._passage_prefix), texts)):
+                vectors[row] = vector
         return vectors
 
     def embed_query(self, text: str) -> Vector:

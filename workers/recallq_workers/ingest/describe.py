@@ -34,12 +34,13 @@ def describe(passage: Passage, language: str) -> Description:
         index[terms.SUBJECT + key] = max(standing, index.get(terms.SUBJECT + key, 0))
         if standing > Standing.SHORTENED:
             mentions.setdefault(key, Mention(terms.NAME + key, label[: names.MAX_LABEL_CHARS], "about"))
-            index[terms.NAME + key] = 1
+            index[terms.NAME + key] = terms.MARKED
     for name in (*found, *(names.names(title, names.tokens(title)) if passage.position == 0 else ())):
         mentions.setdefault(name.key, Mention(terms.NAME + name.key, name.label, "mentions"))
-        index.update((terms.NAME + key, 1) for key in (name.key, *names.shortenings(name.key)))
-    if not names.is_cased(passage.text, scanned):
-        index.update((terms.NAME + pair.key, 1) for pair in names.word_pairs(passage.text, scanned))
+        index.update((terms.NAME + key, terms.MARKED) for key in (name.key, *names.shortenings(name.key)))
+    if names.hides_names(passage.text, scanned):
+        for pair in names.word_pairs(passage.text, scanned):
+            index.setdefault(terms.NAME + pair.key, terms.GUESSED)
 
     pointers = list(dict.fromkeys((*_links(passage), *_recorded(passage.relations))))
     index.update((pointer.term, 1) for pointer in pointers)
@@ -68,8 +69,9 @@ def _subjects(
         if key:
             yield key, label, standing
             if standing >= Standing.OPENING:
-                shorter = (*names.shortenings(key), names.name_key(label.partition(",")[0]))
-                yield from ((short, label, Standing.SHORTENED) for short in shorter if short)
+                short = names.name_key(label.partition(",")[0])
+                shorter = (*names.shortenings(key), short, names.familiar(short))
+                yield from ((each, label, Standing.SHORTENED) for each in shorter if each)
 
 
 def _titles(passage: Passage) -> Iterator[str]:
@@ -106,7 +108,7 @@ def _recorded(relations: Sequence[Relation]) -> Iterator[Mention]:
 
 
 def _circumstances(passage: Passage) -> Iterator[str]:
-    yield terms.SOURCE + links.address(passage.source)
+    yield terms.source_term(passage.source)
     for token in names.tokens(passage.speaker or "")[: names.KEY_WORDS]:
         yield terms.SPEAKER + names.key_of([token])
     if passage.occurred_at:

@@ -1,6 +1,5 @@
 """Fusion: one ranking from whatever the channels found."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -13,6 +12,7 @@ from recallq_workers.matching import Matching
 from recallq_workers.merge.conversation import Conversations
 from recallq_workers.merge.groups import count_groups, diversify, places_for_groups
 from recallq_workers.merge.recency import favour_the_recent
+from recallq_workers.merge.selection import graph_gain, select
 from recallq_workers.merge.support import is_supported
 from recallq_workers.reading import Scores, as_ids, holds
 from recallq_workers.shortlist import shortlist
@@ -27,7 +27,8 @@ def fuse(corpus: Corpus, question: Question, found: Found) -> Ranking:
     discovered = found.graph.discovered if found.graph else {}
     rough = dict(zip(matching.ids.tolist(), matching.scores.tolist(), strict=True))
     for item, discovery in discovered.items():
-        rough[item] = rough.get(item, 0.0) + weights.FUSION["graph"] * _pull(discovery)
+        own = rough.get(item, 0.0)
+        rough[item] = own + float(graph_gain(np.array(own), np.array(discovery.score)))
     items = _read_the_best(corpus, question, rough)
 
     messages = sorted((item for item in items.values() if item.message_id), key=lambda m: (-rough[m.id], m.key))
@@ -44,7 +45,7 @@ def fuse(corpus: Corpus, question: Question, found: Found) -> Ranking:
         favour_the_recent(question.text, candidates)
         candidates.sort(key=_order)
     _mark_duplicates(candidates)
-    ranked = _spread(matching, [candidate for candidate in candidates if not candidate.dropped], question.limit)
+    ranked = select(matching, question, [candidate for candidate in candidates if not candidate.dropped])
     supported = is_supported(question, found, matching, ranked)
     if question.source_diversity:
         ranked = diversify(ranked, question.limit)
@@ -54,10 +55,6 @@ def fuse(corpus: Corpus, question: Question, found: Found) -> Ranking:
 
 def _order(candidate: Candidate) -> tuple[float, str]:
     return -round(candidate.score, 6), candidate.item.key
-
-
-def _pull(discovery: Discovery) -> float:
-    return float(discovery.score**0.5)
 
 
 def _read_the_best(corpus: Corpus, question: Question, rough: Mapping[int, float]) -> dict[int, Item]:
@@ -76,7 +73,7 @@ def _read_the_best(corpus: Corpus, question: Question, rough: Mapping[int, float
             wanted *= 4
         elif question.source_diversity and sum(count_groups(list(items.values()))) < places_for_groups(question.limit):
             for source in corpus.postings(
-                {terms.SOURCE + links.address(item.source) for item in items.values()}
+                {terms.source_term(item.source) for item in items.values()}
             ).values():
                 choice = choice & ~holds(source, ids)
         else:
@@ -88,18 +85,19 @@ def _score(
     question: Question, found: Found, matching: Matching, conversations: Conversations, items: Mapping[int, Item]
 ) -> list[Candidate]:
     ids = as_ids(list(items))
-    columns = {name: values.tolist() for name, values in matching.features(ids, matching.reading.bm25(ids)).items()}
+    bm25 = matching.reading.bm25(ids)
+    columns = {name: values.tolist() for name, values in matching.features(ids, bm25).items()}
     candidates = []
     for row, item in enumerate(items.values()):
         own = {name: values[row] for name, values in columns.items()}
         own["date"] = matching.reading.timeliness(item.occurred_at)
         signals = {name: weights.MATCH[name] * value for name, value in own.items() if value}
+        if matching.by_words and (share := matching.reading.phrases_in(item)):
+            signals["phrases"] = weights.FUSION["phrases"] * share
         if item.message_id:
-            context = conversations.features(item, items)
+            context = conversations.features(item, items, spoken=bool(own["speaker"]))
             signals.update((name, weights.CONTEXT[name] * value) for name, value in context.items() if value)
         discovery = found.graph.discovered.get(item.id) if found.graph else None
-        if discovery:
-            signals["graph"] = weights.FUSION["graph"] * _pull(discovery)
         channels = _channels(item.id, found)
         # A message that only its neighbours led to still needs a match of its own with a channel that was asked for.
         if not channels and own.get("lexical"):
@@ -132,34 +130,3 @@ def _mark_duplicates(ranked: Sequence[Candidate]) -> None:
     for candidate in ranked:
         if (original := first.setdefault(_identity(candidate.item), candidate)) is not candidate:
             candidate.dropped = f"duplicate of {original.item.key}"
-
-
-def _spread(matching: Matching, ranked: Sequence[Candidate], limit: int) -> list[Candidate]:
-    """Take items one by one, each for what it adds to those before it."""
-    if not ranked:
-        return []
-    bm25 = matching.reading.bm25(as_ids([candidate.item.id for candidate in ranked]))
-    is_text = np.array([not candidate.item.message_id for candidate in ranked])
-    worth = bm25 * is_text * (weights.FUSION["novelty"] / matching.best_bm25 if matching.by_words else 0.0)
-    scores = np.array([candidate.score for candidate in ranked])
-    sources = np.array([hash(candidate.item.source) for candidate in ranked])
-    novelty: Scores = np.zeros(len(ranked))
-    repeats: Scores = np.zeros(len(ranked))
-    lacking = np.ones(len(bm25))
-    taken: Counter[str] = Counter()
-    spread = []
-    for _ in ranked:
-        at = int((scores + novelty + repeats).round(6).argmax())
-        candidate, scores[at] = ranked[at], -np.inf
-        for name, value in (("novelty", float(novelty[at])), ("repeat", float(repeats[at]))):
-            if value:
-                candidate.signals[name] = value
-                candidate.score += value
-        spread.append(candidate)
-        if is_text[at] and candidate.item.kind == "fragment":
-            taken[candidate.item.source] += 1
-            repeats[sources == sources[at]] = weights.FUSION["repeat"] * (2 - 0.5 ** (taken[candidate.item.source] - 1))
-        if len(spread) <= limit:
-            lacking *= bm25[:, at] == 0
-            novelty = lacking @ worth
-    return spread

@@ -26,7 +26,7 @@ def diversify(ranked: Sequence[Candidate], limit: int) -> list[Candidate]:
     """Move relevant items of new groups into the first `limit`, in place of the worst of a repeated group."""
     if len(ranked) <= limit:
         return list(ranked)
-    least = weights.DIVERSITY_RELEVANCE * max(map(_relevance, ranked))
+    least = weights.DIVERSITY_RELEVANCE * _relevance(ranked[0])
     present: set[str] = set()
     firsts: list[int] = []
     for rank, candidate in enumerate(ranked):
@@ -42,4 +42,4 @@ def diversify(ranked: Sequence[Candidate], limit: int) -> list[Candidate]:
 
 
 def _relevance(candidate: Candidate) -> float:
-    return sum(max(candidate.signals.get(name, 0.0), 0.0) for name in weights.MATCH)
+    return sum(value for name, value in candidate.signals.items() if name not in ("speaker", "repeat"))

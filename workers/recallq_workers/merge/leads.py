@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from recallq_shared.text import names
+from recallq_workers import terms
 from recallq_workers.corpus import Corpus, Item
 from recallq_workers.findings import Question
 from recallq_workers.reading import Reading
@@ -18,15 +19,15 @@ def leads(corpus: Corpus, question: Question, items: Sequence[Item]) -> list[str
     for rank, item in enumerate(items[:MAX_ITEMS]):
         scanned = names.tokens(item.text)
         named = [(each.term[1:], each.label) for each in item.mentions if each.role in ("about", "mentions")]
-        if not names.is_cased(item.text, scanned):
+        if names.hides_names(item.text, scanned):
             named += [(pair.key, pair.label) for pair in names.word_pairs(item.text, scanned)]
         for key, label in named:
             if not asked.issuperset(key.split(" ")) and label.split()[0] in item.text and "," not in label:
                 found.setdefault(key, (label, rank))
-    reading = Reading(corpus, question, also=[f"@{key}" for key in found])
+    reading = Reading(corpus, question, also=[terms.NAME + key for key in found])
 
     def promise(key: str) -> float:
-        frequency = reading.postings[f"@{key}"].frequency
+        frequency = reading.postings[terms.NAME + key].frequency
         # A name that nothing else holds is rare, and leads nowhere.
         reach = 1.0 if frequency > 1 else 0.4
         return reading.rarity_of(frequency) * reach * (1.0 if " " in key else 0.6) / (1 + found[key][1] / 2)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from recallq_shared.text import dates
+from recallq_shared.text import questions
 from recallq_shared.text.english import STOP_WORDS
 from recallq_workers import weights
 from recallq_workers.corpus import Item
@@ -17,11 +17,11 @@ RESTATED = 3
 def favour_the_recent(question: str, ranked: Sequence[Candidate]) -> None:
     """Add the `recency` signal to candidates, which come best first."""
     dated = [(candidate, candidate.item.occurred_at) for candidate in ranked if candidate.item.occurred_at]
-    if not dated or dates.asks_for_the_past(question):
+    if not dated or questions.asks_for_the_past(question):
         return
     least = ranked[0].score - abs(ranked[0].score) * (1 - weights.ABOUT_EQUAL)
     moments = sorted({moment for candidate, moment in dated if candidate.score >= least})
-    lead = weights.RECENCY_WHEN_ASKED if dates.asks_for_the_present(question) else weights.RECENCY
+    lead = weights.RECENCY_WHEN_ASKED if questions.asks_for_the_present(question) else weights.RECENCY
     gains = {
         candidate.item.id: lead * moments.index(moment) / max(len(moments) - 1, 1)
         for candidate, moment in dated

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from recallq_shared.text import names
+from recallq_shared.text.words import keywords
 from recallq_workers import weights
 from recallq_workers.findings import Candidate, Found, Question
 from recallq_workers.matching import Matching
@@ -14,21 +16,32 @@ WITNESSES = 5
 def is_supported(question: Question, found: Found, matching: Matching, ranked: Sequence[Candidate]) -> bool:
     if not ranked:
         return False
+    table = weights.SUPPORT if found.semantic else weights.SUPPORT_BY_WORDS
     features = support_features(question, matching, ranked)
-    if found.semantic is None:
-        return features["covered"] >= weights.SUPPORT_BY_WORDS
-    return weights.weigh(weights.SUPPORT, features) >= 0
+    return sum(weight * features[name] for name, weight in table.items()) >= 0
 
 
 def support_features(question: Question, matching: Matching, ranked: Sequence[Candidate]) -> dict[str, float]:
     reading = matching.reading
     best = [candidate.item for candidate in ranked[:WITNESSES]]
     held = np.array([[word in item.terms for word in reading.words] for item in best], np.float64)
-    shares = reading.rarity / max(reading.rarity.sum(), 1e-9)
     cosine = max(matching.cosines.values(), default=question.model_floor)
+    named = [
+        keywords(name.label, question.language)
+        for name in names.names(question.text, reading.tokens)
+        if name.start or " " in name.key
+    ]
+    met = [any(all(word in item.terms for word in name) for item in best) for name in named]
     return {
         "bias": 1.0,
         "cosine": (cosine - question.model_floor) / max(1 - question.model_floor, 0.01),
-        "covered": float(held.max(axis=0) @ shares),
-        "best_covered": float((held @ shares).max()),
+        "covered": float(held.max(axis=0) @ reading.shares),
+        "rarest_covered": float((held * reading.rarity).max(initial=0.0) / reading.rarity.max(initial=1e-9)),
+        "unknown": float(reading.shares @ [not reading.postings[word].frequency for word in reading.words]),
+        "exact": min(max(matching.exact.get(item.id, 0.0) for item in best), 1.0),
+        "phrases": max(reading.phrases_in(item) for item in best),
+        "names_unmet": 1 - sum(met) / len(met) if met else 0.0,
+        "speaker": float(any("speaker" in candidate.signals for candidate in ranked[:WITNESSES])),
+        "asks": float(reading.asks),
+        "indirect": reading.indirect,
     }

@@ -6,22 +6,28 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recallq_shared.text.words import fold
 from recallq_workers import terms, weights
 from recallq_workers.channels.exact import STANDINGS
 from recallq_workers.channels.knowledge.edges import Exit
 from recallq_workers.corpus import Item, Postings
 from recallq_workers.findings import Step
-from recallq_workers.matching import Matching, total
-from recallq_workers.reading import Ids, Scores, as_ids
+from recallq_workers.matching import Matching
+from recallq_workers.reading import Ids, Scores, as_ids, holds
 from recallq_workers.terms import Standing
 
 MAX_EDGES = 2_000
 """From one item, so that the nine items of three hops stay under 20,000. The commonest names are left out."""
-CUE_CHARS = 32
-SURROUNDING_CHARS = 120
+PLENTY = 100
+"""With this many edges already, a name that does not fit in the rest is left out rather than cut short."""
+CUE_CHARS = 16
+"""A cue's pull falls by 1/e over this distance from a name."""
+SURROUNDING_CHARS = 100
 CUE_PREFIX = 5
 """Words that agree this far count as one, so that "director" is a cue for "directed by"."""
+
+BY_OWN_SUBJECT = ("same_subject", "from_mention")
+
+Cue = tuple[str, float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,14 +44,20 @@ class Trail:
 
 @dataclass(frozen=True, slots=True)
 class Options:
-    """The edges out of a trail's end. An item has one entry for each edge that leads to it."""
+    """The edges out of a trail's end: `ways[way[i]]` leads to the item `to[i]`."""
 
     trail: Trail
     ways: list[Exit | Step]
     way: Ids
     to: Ids
-    odds: Scores
-    """Log-odds."""
+    edges: list[dict[str, float]]
+    """The features of each way."""
+    targets: dict[str, Scores]
+    """The features of each edge's far end."""
+
+    def odds(self) -> Scores:
+        by_way = np.array([weights.weigh(weights.LINK, features) for features in self.edges])
+        return np.asarray(np.exp(by_way[self.way] + sum(weights.LINK[name] * v for name, v in self.targets.items())))
 
 
 class Bearing:
@@ -53,80 +65,90 @@ class Bearing:
         self._matching = matching
         reading = matching.reading
         self._asked = {word for token in reading.tokens for word in token.words}
-        shares = reading.rarity / max(reading.rarity.sum(), 1e-9)
-        self._cues = [(word[:CUE_PREFIX], share) for word, share in zip(reading.words, shares.tolist(), strict=True)]
+        self._cues = [
+            (word[:CUE_PREFIX], share)
+            for word, share in zip(reading.words, reading.shares.tolist(), strict=True)
+            if len(word) > 2
+        ]
 
     def options(
         self, trail: Trail, exits: Sequence[Exit], adjacent: Sequence[Step], postings: Mapping[str, Postings]
-    ) -> Options:
+    ) -> Options | None:
+        item = trail.item
         ways: list[Exit | Step] = [*adjacent]
+        edges = [{"next": 1.0}] * len(adjacent)
         targets = [as_ids([step.to]) for step in adjacent]
-        odds = [weights.LINK["next"]] * len(adjacent)
-        standings = [np.full(1, Standing.TITLE, np.uint8)] * len(adjacent)
-        text = fold(trail.item.text)
-        own = fold(" ".join(mention.label for mention in trail.item.mentions if mention.role == "about"))
-        cues = [(cue, share) for cue, share in self._cues if len(cue) > 2 and cue in text and cue not in own]
+        standings = {}
+        text = item.text.lower()
+        own = " ".join(mention.label for mention in item.mentions if mention.role == "about").lower()
+        cues = [(cue, share) for cue, share in self._cues if cue in text and cue not in own]
         room = MAX_EDGES
-        for way in sorted(
-            (way for way in exits if _leads_on(postings[way.term], trail.item)),
-            key=lambda way: postings[way.term].frequency,
-        ):
+        leading = [way for way in exits if _leads_on(postings[way.term], item)]
+        for way in sorted(leading, key=lambda way: postings[way.term].frequency):
             holders = postings[way.term]
-            if len(holders.items) > room < MAX_EDGES - 100:
+            if not room or len(holders.items) > room < MAX_EDGES - PLENTY:
                 break
+            if way.term[0] == terms.SUBJECT:
+                standings[MAX_EDGES - room + len(adjacent)] = holders.counts[-room:]
             ways.append(way)
+            edges.append(self._edge(way, postings, text, cues))
             targets.append(holders.items[-room:])
-            is_subject = way.term[0] == terms.SUBJECT
-            standings.append(
-                holders.counts[-room:] if is_subject else np.full(len(targets[-1]), Standing.TITLE, np.uint8)
-            )
-            odds.append(weights.weigh(weights.LINK, self.edge_features(way, postings, text, cues)))
-            if (room := room - len(targets[-1])) <= 0:
-                break
+            room -= len(targets[-1])
         if not ways:
-            return Options(trail, [], as_ids([]), as_ids([]), np.empty(0))
+            return None
         which = np.repeat(np.arange(len(ways), dtype=np.int32), [len(each) for each in targets])
         to = np.concatenate(targets)
-        features = self.target_features(trail, to, STANDINGS[np.concatenate(standings)])
-        scores = np.array(odds)[which] + sum(weights.LINK[name] * values for name, values in features.items())
+        standing = np.full(len(to), Standing.TITLE, np.uint8)
+        for start, counts in standings.items():
+            standing[start : start + len(counts)] = counts
         fresh = to != trail.anchor
+        # The fragments of one source share its title, which is no reason to step between them.
+        by_own_subject = np.array([isinstance(way, Exit) and way.kind in BY_OWN_SUBJECT for way in ways])
+        fresh &= ~(by_own_subject[which] & holds(postings[terms.source_term(item.source)], to))
         for step in trail.path:
             fresh &= to != step.to
-        return Options(trail, ways, which[fresh], to[fresh], scores[fresh])
+        features = self._targets(trail, to[fresh]) | {"standing": STANDINGS[standing[fresh]] - 1.0}
+        return Options(trail, ways, which[fresh], to[fresh], edges, features)
 
-    def edge_features(
-        self, way: Exit, postings: Mapping[str, Postings], text: str, cues: Sequence[tuple[str, float]]
-    ) -> dict[str, float]:
+    def _edge(self, way: Exit, postings: Mapping[str, Postings], text: str, cues: Sequence[Cue]) -> dict[str, float]:
         holders, key = postings[way.term], way.term[1:]
-        crowd = holders.frequency
-        if way.term[0] == terms.SUBJECT and crowd > 1:
-            crowd = max(1, int(np.count_nonzero(holders.counts > Standing.CONTINUED)), crowd // 8)
-        features = {way.kind: 1.0, "crowd": 0.0 if way.term[0] == terms.SOURCE else math.log(max(crowd, 1))}
+        features = {way.kind: 1.0, "crowd": math.log(max(holders.frequency, 1))}
         if way.kind != "explicit":
             words = key.split(" ")
-            famous = postings.get(terms.NAME + key)
-            features["fame"] = math.log(max(famous.frequency, 2) / 2) if famous else 0.0
+            if way.term[0] == terms.SUBJECT:
+                famous = postings.get(terms.NAME + key)
+                features["fame"] = math.log(max(famous.frequency, 2) / 2) if famous else 0.0
+                features["no_better"] = float(holders.counts.max() < Standing.OPENING)
             features["one_word"] = float(len(words) == 1 and key.isalpha())
             features["guessed"] = float(way.guessed)
-            features["in_question"] = float(self._asked.issuperset(words))
-        if cues and way.kind != "from_mention" and way.label and (at := text.find(label := fold(way.label))) >= 0:
-            before = text[max(at - CUE_CHARS, 0) : at]
-            around = (
-                text[max(at - SURROUNDING_CHARS, 0) : at] + text[at + len(label) : at + len(label) + SURROUNDING_CHARS]
-            )
-            features["cue"] = float(any(cue in before for cue, _ in cues))
-            features["surroundings"] = sum([share for cue, share in cues if cue in around])
+            features["in_question"] = sum([word in self._asked for word in words]) / len(words)
+        if way.kind in ("to_subject", "shared_name", "explicit") and (at := text.find(way.label.lower())) > 0:
+            end = at + len(way.label)
+            features["late"] = math.log(1 + at / SURROUNDING_CHARS)
+            cued = around = 0.0
+            for cue, share in cues:
+                if (before := text.rfind(cue, max(at - SURROUNDING_CHARS, 0), at)) >= 0:
+                    cued += share**0.5 * math.exp((before + len(cue) - at) / CUE_CHARS)
+                if before >= 0 or text.find(cue, end, end + SURROUNDING_CHARS) >= 0:
+                    around += share
+            features["cue"], features["surroundings"] = cued, around
         return features
 
-    def target_features(self, trail: Trail, to: Ids, standings: Scores) -> dict[str, Scores]:
-        matching = self._matching
-        bm25 = matching.reading.bm25(to)
-        wanted = float(trail.lacking @ matching.reading.rarity) + matching.reading.rarity_of(1) / 2
-        return {
-            "standing": standings - 1.0,
-            "lacking": trail.lacking @ bm25 / wanted,
-            "match": total(matching.features(to, bm25)),
+    def _targets(self, trail: Trail, to: Ids) -> dict[str, Scores]:
+        reading = self._matching.reading
+        bm25 = reading.bm25(to)
+        wanted = float(trail.lacking @ reading.rarity)
+        own = self._matching.features(to, bm25)
+        features = {
+            "lacking": trail.lacking @ bm25 / (wanted + reading.rarest / 2),
+            "covered": (1 - trail.lacking) @ bm25 / self._matching.best_bm25,
+            "unfinished": np.full(len(to), float(trail.lacking @ reading.shares)),
+            "statement": np.full(len(to), float(not reading.asks)),
+            "indirect": np.full(len(to), reading.indirect),
         }
+        if "semantic" in own:
+            features["nearness"] = own["semantic"]
+        return features
 
 
 def _leads_on(postings: Postings, item: Item) -> bool:

@@ -1,6 +1,6 @@
 """The knowledge graph's edges. None is stored: each is worked out from an item's mentions and the inverted index."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from recallq_shared.text import links, names
@@ -87,13 +87,17 @@ def _inferred(item: Item, direction: Direction) -> Iterator[Exit]:
                 yield Exit(terms.NAME + key, "from_mention", "in", mention.label, guessed=True)
             else:
                 yield Exit(terms.SUBJECT + key, "to_subject", "out", mention.label, guessed=True)
-    if sum(mention.role == "mentions" and not mention.label.islower() for mention in named) < 4:
+                if direction == "both":
+                    yield Exit(terms.NAME + key, "shared_name", "out", mention.label, guessed=True)
+        if mention.role == "mentions" and (key := names.familiar(mention.term[1:])):
+            yield Exit(terms.SUBJECT + key, "to_subject", "out", mention.label, guessed=True)
+    if len(item.text) < names.SHORT_NOTE_CHARS or not item.text[0].isupper():
         yield from _guessed(item.text, direction)
 
 
 def _guessed(text: str, direction: Direction) -> Iterator[Exit]:
     scanned = names.tokens(text)
-    if names.is_cased(text, scanned):
+    if not names.hides_names(text, scanned):
         return
     if direction == "both":
         for pair in names.word_pairs(text, scanned):
@@ -104,7 +108,7 @@ def _guessed(text: str, direction: Direction) -> Iterator[Exit]:
             yield Exit(terms.SUBJECT + key, "to_subject", "out", label, guessed=True)
 
 
-def next_steps(beside: dict[int, int], direction: Direction, relations: Collection[str] | None) -> list[Step]:
+def next_steps(beside: Mapping[int, int], direction: Direction, relations: Collection[str] | None) -> list[Step]:
     """The edges to the fragments just before and after an item, given those by offset."""
     if relations is not None and "next" not in relations:
         return []
@@ -121,7 +125,7 @@ def expand(
     ways.sort(key=lambda pair: (pair[1].kind != "explicit", postings[pair[1].term].frequency))
     beside = corpus.beside([item.id for item in items], 1)
     adjacent = [
-        (item, step) for item in items for step in next_steps(dict(beside.get(item.id, {})), direction, relations)
+        (item, step) for item in items for step in next_steps(beside.get(item.id, {}), direction, relations)
     ]
     wanted = {step.to for _, step in adjacent}
     for _, way in ways:
