@@ -32,7 +32,6 @@ class Reading:
     def __init__(self, corpus: Corpus, question: Question, also: Sequence[str] = ()) -> None:
         """`also` names further terms, to be fetched into `postings` in the same round trip."""
         words = keywords(question.text, question.language)
-        self._pairs = list(pairwise([word for word in words[:MAX_WORDS] if len(word) > 2]))
         self.tokens = names.tokens(question.text)
         self.asks = questions.asks(question.text)
         self.indirect = min(questions.indirections(question.text), 2) / 2 * self.asks
@@ -40,7 +39,12 @@ class Reading:
         speakers = list(dict.fromkeys(terms.SPEAKER + word for token in self.tokens for word in token.words))
         days = list(dict.fromkeys(term for period in self.periods for term in _date_terms(period)))
         self.postings = corpus.postings([*words, *speakers[:MAX_WORDS], *days, *also])
-        self._size = max(corpus.size, 1)
+        self.days = [self.postings[term] for term in days if len(self.postings[term].items)]
+        if self.days:
+            relative = " ".join(period.words for period in self.periods if dates.is_relative(period))
+            words = [word for word in words if word not in keywords(relative, question.language)]
+        self._pairs = list(pairwise([word for word in words[:MAX_WORDS] if len(word) > 2]))
+        self.size = max(corpus.size, 1)
         self._mean_length = max(corpus.mean_length, 1.0)
         self.words = sorted(words, key=lambda word: (self.postings[word].frequency or math.inf, word))[:MAX_WORDS]
         """Rarest first; those that the brain lacks come last."""
@@ -49,12 +53,11 @@ class Reading:
         self.shares = self.rarity / max(float(self.rarity.sum()), 1e-9)
         """Each word's share of the question, by rarity."""
         self.speakers = [self.postings[term] for term in speakers[:MAX_WORDS] if len(self.postings[term].items)]
-        self.days = [self.postings[term] for term in days if len(self.postings[term].items)]
 
     def rarity_of(self, frequency: int) -> float:
         """BM25's inverse document frequency. A term that the brain lacks counts as one that it has once."""
-        frequency = min(max(frequency, 1), self._size)
-        return math.log(1 + (self._size - frequency + 0.5) / (frequency + 0.5))
+        frequency = min(max(frequency, 1), self.size)
+        return math.log(1 + (self.size - frequency + 0.5) / (frequency + 0.5))
 
     def bm25(self, ids: Ids) -> Scores:
         """Each word's part in each item's score: a row for a word, a column for an item."""

@@ -30,7 +30,7 @@ MATCH = {
     "semantic": 0.73,  # The cosine, from 0 for the last of the nearest to 1 for the first.
     "exact": 0.78,  # It is about, or mentions, a rare name or identifier in the question.
     "speaker": 0.56,  # The question names who said it.
-    "date": 0.6,  # It occurred in, or just after, a period that the question names.
+    "date": 1.2,  # It occurred in, or just after, a period that the question names.
 }
 """An item's own match with the question. The best by these are the graph's anchors."""
 
@@ -74,6 +74,17 @@ ABOUT_EQUAL = 0.6
 """The share of the best score that an item needs for its age to count."""
 RESTATEMENT_OVERLAP = 0.5
 """The share of their words that two items have in common if the later one restates the earlier."""
+RESTATEMENT_MATCH = 0.7
+"""The share of the earlier item's score that a restatement needs to replace it."""
+CHANGE_SURE = 0.9
+CHANGE_POSSIBLE = 0.3
+"""How close a later item that speaks of a change must be to an earlier one, to go before it, or just after it.
+
+Closeness is the share of words that they have in common, plus its cosine, from 0 for the speaker's usual one
+to 1 for the earlier item's.
+"""
+CHANGE_WHEN_ASKED = 0.6
+"""What "now" or "latest" in the question adds to that closeness."""
 DIVERSITY_RELEVANCE = 0.5
 """The share of the best item's match that an item needs to take a place kept for a new source group."""
 
@@ -95,7 +106,7 @@ LINK = {
     "from_mention": -2.33,  # It mentions what this is about.
     "same_subject": -0.11,  # Both are about one name.
     "shared_name": -1.49,  # Both mention one name.
-    "explicit": 1.0,  # A writer linked them, or recorded a relation.
+    "explicit": 2.0,  # A writer linked them, or recorded a relation.
     "next": -2.99,  # It is beside this in its source.
     # The name that makes the edge.
     "standing": 3.51,  # How surely the item is about the name, from 0 for a title down.
@@ -105,6 +116,8 @@ LINK = {
     "late": -1.08,  # The log of how far into the text the name stands.
     "one_word": -1.31,  # A single word is often not a name at all.
     "guessed": -1.43,  # The name is a shortening, or a guess in text without capitals.
+    "familiar": -0.5,  # Only the surname and the start of the first name agree.
+    "bare_word": -1.5,  # It is just a word that both hold, in text that is written without capitals.
     "in_question": -1.11,  # The question holds the name, so it is no bridge.
     "cue": 3.26,  # A word of the question stands just before the name: "directed by".
     "surroundings": 0.27,  # The share of the question that stands around the name.
@@ -119,20 +132,33 @@ LINK = {
 """The log-odds that an edge leads to the next piece of evidence, against the path ending here."""
 
 SUPPORT = {
-    "bias": -5.0,
-    "cosine": 6.0,  # The best cosine, from 0 at the model's floor to 1.
-    "covered": 4.0,  # The share of the question's words, by rarity, that the best few items hold.
-    "rarest_covered": 0.0,  # The rarest word that they hold, against the question's rarest.
-    "unknown": 0.0,  # The share of the question's words that no item holds.
-    "exact": 0.0,  # Their best `exact` match.
-    "phrases": 0.0,  # Their best share of the question's pairs of words.
-    "names_unmet": 0.0,  # The share of the question's names that none of them holds.
-    "speaker": 0.0,  # The question names the speaker of one. Messages are short, and match less on every other count.
-    "asks": 0.0,  # The query is a question.
-    "indirect": 0.0,  # It describes things in place of naming them.
+    "bias": -6.65,
+    "cosine": 11.2,  # The best cosine, from 0 at the model's floor to 1.
+    "covered": 5.99,  # The share of the question's words, by rarity, that the best few items hold.
+    "rarest_covered": 2.14,  # The rarest word that they hold, against the question's rarest.
+    "margin": 0.0,  # How far the best cosine stands above the fifth.
+    "size": 0.0,  # The log of the brain's size: the more it holds, the closer its nearest miss.
+    "dated": 0.0,  # One of them is from a period that the question names.
+    "message": 0.0,  # The best is a message. Messages are short, and match less on every other count.
+    "exact": 3.12,  # Their best `exact` match.
+    "phrases": 6.51,  # Their best share of the question's pairs of words.
+    "names_unmet": -3.28,  # The share of the question's names that none of them holds.
+    "speaker": 8.3,  # The question names the speaker of one.
+    "asks": -5.02,  # The query is a question.
 }
 """The log-odds that the brain holds an answer. Below 0, a recall is `insufficient_support`."""
-SUPPORT_BY_WORDS = {"bias": -0.3, "covered": 1.0, "exact": 0.3, "speaker": 0.15, "names_unmet": -0.3}
+SUPPORT_BY_WORDS = {
+    "bias": 0.0,
+    "covered": 0.0,
+    "rarest_covered": 0.0,
+    "size": 0.0,
+    "message": 0.0,
+    "exact": 0.0,
+    "phrases": 0.0,
+    "names_unmet": 0.0,
+    "speaker": 0.0,
+    "asks": 0.0,
+}
 """The same without the semantic channel."""
 
 

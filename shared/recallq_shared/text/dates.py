@@ -18,6 +18,9 @@ class Period(NamedTuple):
     yearly: bool = False
     """No year was named, so the same days of any year will do."""
 
+    words: str = ""
+    """How the question put it."""
+
     def days_from(self, day: date) -> int:
         """0 inside the period, negative before it, and positive after it."""
         if self.yearly:
@@ -52,11 +55,17 @@ _UNITS = {
 _SHIFTS = {"last": -1, "previous": -1, "this": 0, "next": 1}
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 
+_RELATIVE = re.compile(r"\b(?:last|past|previous|this|next|ago|yesterday|today|tonight)\b")
 _TIME_WORDS = re.compile(
     rf"\b(?:yesterday|today|tonight|tomorrow|ago|recently|(?:19|20)\d\d|{'|'.join(WEEKDAYS)}"
     rf"|{'|'.join(month for month in MONTHS if month != 'may')}|days|weeks?|weekend|months?|years?"
     r"|(?:last|next|this) (?:night|morning|spring|summer|autumn|fall|winter|mon|tues?|wed|thu|fri|sat|sun))\b"
 )
+
+
+def is_relative(period: Period) -> bool:
+    """In a stored text, "last week" means other days than it does in the question."""
+    return _RELATIVE.search(period.words) is not None
 
 
 def tells_when(text: str) -> bool:
@@ -69,7 +78,7 @@ def periods(question: str, now: datetime) -> list[Period]:
     for pattern, read in _FORMS:
         for match in pattern.finditer(text):
             try:
-                found.append(read(match, now.date()))
+                found.append(read(match, now.date())._replace(words=match[0]))
             except (ValueError, OverflowError):
                 continue  # 31 February is no date, but its month may still count.
             text = text[: match.start()] + "#" * len(match[0]) + text[match.end() :]

@@ -1,5 +1,7 @@
 """What the analyser knows of English. In other languages, rarity alone tells the words that matter."""
 
+import re
+
 
 def _listed(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -21,6 +23,13 @@ NAME_JOINERS = _listed(
 """Lower-case words that can stand inside a name: `Bank of England`, `Ludwig van Beethoven`."""
 
 ABBREVIATIONS = _listed("dr jr mr mrs ms mt prof sr st vs")
+
+CHANGE_WORDS = re.compile(
+    r"\b(?:moved|relocated|switched|changed|upgraded|downgraded|replaced|renamed|migrated|rescheduled|postponed"
+    r"|cancell?ed|quit|left|joined|stopped|sold|raised|lowered|increased|reduced|extended|took over|gave up"
+    r"|is now|are now|am now|no longer|any ?more|from now on|instead|correction)\b"
+)
+"""Words with which people say that an earlier fact has ceased to hold."""
 
 MONTHS = (
     *("january", "february", "march", "april", "may", "june"),

@@ -18,6 +18,7 @@ SHORT_NOTE_CHARS = 160
 _CALENDAR = frozenset((*MONTHS, *WEEKDAYS))
 _IDENTIFIER = re.compile(r"[^\W\d_].*\d|\w_+\w|^[a-z]+[A-Z]|\w\w(?:[./\\@]|::)[^\W\d]\w|[+#]$")
 _WITHIN_NAME = frozenset((" ", "\u00a0", "\n", "'", "’", " & ", "'s ", "’s "))
+_SYMBOL_PATH = re.compile(r"\.|::")
 _QUALIFIER = re.compile(r"\s?\([^()]*\)\s*$")
 _OPENING_ENDS = re.compile(r"[(,;:\n]|\s[-–—]\s|\s(?:is|was|are|were|has|had|refers|means)\s")
 _ALSO_CALLED = re.compile(
@@ -73,9 +74,12 @@ def _joined(words: Sequence[str]) -> str:
 
 
 def shortenings(key: str) -> list[str]:
-    """What else a long name may be called: `President Maria Elena Ortiz` is also `Elena Ortiz`."""
+    """Shorter names: `President Maria Elena Ortiz` is also `Elena Ortiz`, and a path its file."""
     words = key.split(" ")
-    if len(words) < 3:
+    if len(words) == 1:
+        last = key.rpartition("/")[2] if "/" in key else _SYMBOL_PATH.split(key)[-1]
+        return [last] if last != key and len(last) > 4 else []
+    if len(words) == 2:
         return []
     pairs = (words[:2], words[-2:], (words[0], words[-1]))
     return list(dict.fromkeys(" ".join(pair) for pair in pairs if min(map(len, pair)) > 1))
@@ -144,10 +148,9 @@ def is_cased(text: str, scanned: Sequence[Token]) -> bool:
     )
 
 
-def hides_names(text: str, scanned: Sequence[Token]) -> bool:
+def hides_names(text: str) -> bool:
     """Whether the text may hold names without capitals: it is informal, or a short note with no name in it."""
-    first = next((token for token in scanned if token.folded.isalpha()), None)
-    return bool(first and not first.capital) or (len(text) < SHORT_NOTE_CHARS and not is_cased(text, scanned))
+    return text[:1].islower() or text.islower() or (len(text) < SHORT_NOTE_CHARS and not is_cased(text, tokens(text)))
 
 
 def phrases(text: str, scanned: Sequence[Token], longest: int = KEY_WORDS) -> Iterator[tuple[str, int, int]]:
@@ -180,7 +183,8 @@ def subjects(text: str, scanned: Sequence[Token], found: Sequence[Name]) -> list
     opening: list[Name] = []
     if ending := _OPENING_ENDS.search(text, 0, 120):
         run = [token for token in scanned[:9] if token.end <= ending.start()]
-        is_defined = ending[0].strip().isalpha() or ending[0] == "("
+        is_label = 0 < len(run) < 5 and all(token.words for token in run) and (len(run) > 1 or ending[0] == ":")
+        is_defined = ending[0].strip().isalpha() or ending[0] == "(" or is_label
         if is_defined and 0 < len(run) < 9 and any(token.words for token in run):
             opening.append(Name(key_of(run), text[run[0].start : run[-1].end][:MAX_LABEL_CHARS], run[0].start))
     if found and all(not token.words for token in scanned[:3] if token.start < found[0].start):

@@ -6,6 +6,7 @@ _PRESENT = re.compile(
     r"\b(?:now|nowadays|latest|newest|current(?:ly)?|present(?:ly)?|these days|most recent(?:ly)?|still|any ?more)\b"
 )
 _PAST = re.compile(r"\b(?:originally|initially|previously|formerly|used to|at first|earliest|before)\b")
+_PAST_TENSE = re.compile(r"\b(?:did|was|were|had|ever)\b")
 _WHEN = re.compile(r"^\W*when\b|\bhow long\b|\b(?:what|which) (?:date|day|time|week|month|year)\b")
 _ASKS = re.compile(
     r"[?？؟]|\w['’]s\b|\b(?:who|whom|whose|what|where|how)\b"
@@ -20,6 +21,10 @@ def asks_for_the_present(question: str) -> bool:
 
 def asks_for_the_past(question: str) -> bool:
     return _PAST.search(question.lower()) is not None
+
+
+def is_in_past_tense(question: str) -> bool:
+    return _PAST_TENSE.search(question.lower()) is not None
 
 
 def asks_when(question: str) -> bool:

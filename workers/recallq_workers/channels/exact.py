@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recallq_shared.text import links, names
+from recallq_shared.text import names
 from recallq_shared.text.words import words
 from recallq_workers import terms, weights
 from recallq_workers.findings import Question
@@ -25,7 +25,8 @@ class Phrase(NamedTuple):
     end: int
     marked: bool
     """It has a name's capitals or shape, or the question has no capitals to go by."""
-    identifier: bool
+    identifier: str
+    """As it was written, if the phrase is one."""
 
 
 def phrases(question: Question) -> list[Phrase]:
@@ -34,22 +35,24 @@ def phrases(question: Question) -> list[Phrase]:
     cased = names.is_cased(text, scanned)
     found: dict[str, Phrase] = {}
     for key, first, last in names.phrases(text, scanned):
-        identifier = first == last and scanned[first].identifier
-        marked = not cased or identifier or (scanned[first].capital and not scanned[last].folded.isalpha())
+        identifier = (
+            text[scanned[first].start : scanned[last].end] if first == last and scanned[first].identifier else ""
+        )
+        marked = not cased or bool(identifier) or (scanned[first].capital and not scanned[last].folded.isalpha())
         marked |= scanned[first].capital and (scanned[last].capital or last > first + 1)
         if marked or key not in found:
             found[key] = Phrase(key, scanned[first].start, scanned[last].end, marked, identifier)
     for name in names.names(text, scanned):
-        found.setdefault(name.key, Phrase(name.key, name.start, name.start + len(name.label), True, False))
+        found.setdefault(name.key, Phrase(name.key, name.start, name.start + len(name.label), True, ""))
     if scanned and not found:
-        found[""] = Phrase(names.key_of(scanned), 0, len(text), True, False)
+        found[""] = Phrase(names.key_of(scanned), 0, len(text), True, "")
     return sorted(found.values(), key=lambda phrase: not phrase.marked)[:MAX_PHRASES]
 
 
 def terms_of(found: Sequence[Phrase]) -> list[str]:
     wanted = [terms.SUBJECT + phrase.key for phrase in found]
     wanted += [terms.NAME + phrase.key for phrase in found if phrase.marked]
-    return wanted + [terms.source_term(phrase.key) for phrase in found if phrase.identifier]
+    return wanted + [terms.source_term(phrase.identifier) for phrase in found if phrase.identifier]
 
 
 def score(reading: Reading, found: Sequence[Phrase], question: Question) -> tuple[Ids, Scores]:
@@ -81,7 +84,7 @@ def score(reading: Reading, found: Sequence[Phrase], question: Question) -> tupl
             scores.append(weight * np.where(holders.counts == terms.MARKED, 1.0, weights.EXACT_UNMARKED))
     for phrase in found:
         if phrase.identifier:
-            ids.append(postings[terms.source_term(phrase.key)].items[:MAX_HOLDERS])
+            ids.append(postings[terms.source_term(phrase.identifier)].items[:MAX_HOLDERS])
             scores.append(np.full(len(ids[-1]), weights.STANDING[Standing.CONTINUED]))
     return summed(ids, scores)
 

@@ -17,13 +17,15 @@ Relation = tuple[str, str, str]
 MAX_LABEL_CHARS = 400
 """How much of a title or heading is read. It is repeated for each fragment under it."""
 
+_TICKET = re.compile(r"[A-Z][A-Z0-9]{1,11}-\d{1,12}")
 _FILE_NAME = re.compile(r"(?:^|[/\\])(([^/\\]+)\.[A-Za-z]\w{0,7})$")
 
 
 def describe(passage: Passage, language: str) -> Description:
     """A pure function of the passage, so nothing here depends on what else a brain holds, or in what order it came."""
     title, heading = (passage.title or "")[:MAX_LABEL_CHARS], (passage.heading or "")[:MAX_LABEL_CHARS]
-    context = (title, heading, passage.speaker or "", *passage.aliases)
+    ticket = passage.source if _is_ticket(passage) else ""
+    context = (title, heading, ticket, passage.speaker or "", *passage.aliases)
     counted = Counter(words("\n".join((*context, passage.text)), language))
     index = {word: min(count, 255) for word, count in counted.items()}
 
@@ -34,11 +36,12 @@ def describe(passage: Passage, language: str) -> Description:
         index[terms.SUBJECT + key] = max(standing, index.get(terms.SUBJECT + key, 0))
         if standing > Standing.SHORTENED:
             mentions.setdefault(key, Mention(terms.NAME + key, label[: names.MAX_LABEL_CHARS], "about"))
+        if standing >= Standing.OPENING:
             index[terms.NAME + key] = terms.MARKED
     for name in (*found, *(names.names(title, names.tokens(title)) if passage.position == 0 else ())):
         mentions.setdefault(name.key, Mention(terms.NAME + name.key, name.label, "mentions"))
         index.update((terms.NAME + key, terms.MARKED) for key in (name.key, *names.shortenings(name.key)))
-    if names.hides_names(passage.text, scanned):
+    if names.hides_names(passage.text):
         for pair in names.word_pairs(passage.text, scanned):
             index.setdefault(terms.NAME + pair.key, terms.GUESSED)
 
@@ -81,7 +84,14 @@ def _titles(passage: Passage) -> Iterator[str]:
         yield passage.heading.partition(" > ")[0]
     if file := _FILE_NAME.search(passage.source):
         yield from file.groups()
+    if _is_ticket(passage):
+        yield passage.source
     yield from passage.aliases
+
+
+def _is_ticket(passage: Passage) -> bool:
+    """An ID such as `OPS-4012` is how other texts, and questions, refer to the source."""
+    return not passage.in_conversation and _TICKET.fullmatch(passage.source) is not None
 
 
 def _links(passage: Passage) -> Iterator[Mention]:

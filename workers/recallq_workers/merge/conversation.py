@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from recallq_shared.text import dates, links, questions
+from recallq_shared.text import dates, questions
 from recallq_workers import terms, weights
 from recallq_workers.corpus import Corpus, Item
 from recallq_workers.findings import Question
@@ -75,7 +75,8 @@ class Conversations:
     def _echoes(self, item: int) -> dict[str, float]:
         near = {offset: self._topical.get(other, 0.0) for offset, other in self._around.get(item, {}).items()}
         return {
-            "completes": self._completes.get(item, 0.0), "reply": near.get(-1, 0.0),
+            "completes": self._completes.get(item, 0.0),
+            "reply": near.get(-1, 0.0),
             "lead_in": near.get(1, 0.0),
             "nearby": max(near.get(-2, 0.0), near.get(2, 0.0)),
         }

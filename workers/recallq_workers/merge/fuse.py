@@ -4,17 +4,16 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from recallq_shared.text import links
 from recallq_workers import terms, weights
 from recallq_workers.corpus import Corpus, Item
-from recallq_workers.findings import Candidate, Discovery, Found, Question, Ranking
+from recallq_workers.findings import Candidate, Found, Question, Ranking
 from recallq_workers.matching import Matching
 from recallq_workers.merge.conversation import Conversations
 from recallq_workers.merge.groups import count_groups, diversify, places_for_groups
 from recallq_workers.merge.recency import favour_the_recent
 from recallq_workers.merge.selection import graph_gain, select
 from recallq_workers.merge.support import is_supported
-from recallq_workers.reading import Scores, as_ids, holds
+from recallq_workers.reading import as_ids, holds
 from recallq_workers.shortlist import shortlist
 
 SPARE = 15
@@ -42,7 +41,7 @@ def fuse(corpus: Corpus, question: Question, found: Found) -> Ranking:
     candidates = _score(question, found, matching, conversations, items)
     candidates.sort(key=_order)
     if not matching.reading.periods:
-        favour_the_recent(question.text, candidates)
+        favour_the_recent(question.text, candidates, matching.cosines)
         candidates.sort(key=_order)
     _mark_duplicates(candidates)
     ranked = select(matching, question, [candidate for candidate in candidates if not candidate.dropped])
@@ -72,9 +71,7 @@ def _read_the_best(corpus: Corpus, question: Question, rough: Mapping[int, float
         if len({_identity(item) for item in items.values()}) < question.limit:
             wanted *= 4
         elif question.source_diversity and sum(count_groups(list(items.values()))) < places_for_groups(question.limit):
-            for source in corpus.postings(
-                {terms.source_term(item.source) for item in items.values()}
-            ).values():
+            for source in corpus.postings({terms.source_term(item.source) for item in items.values()}).values():
                 choice = choice & ~holds(source, ids)
         else:
             break

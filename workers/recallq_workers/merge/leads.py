@@ -17,10 +17,9 @@ def leads(corpus: Corpus, question: Question, items: Sequence[Item]) -> list[str
     asked = {word for token in names.tokens(question.text) for word in token.words}
     found: dict[str, tuple[str, int]] = {}
     for rank, item in enumerate(items[:MAX_ITEMS]):
-        scanned = names.tokens(item.text)
         named = [(each.term[1:], each.label) for each in item.mentions if each.role in ("about", "mentions")]
-        if names.hides_names(item.text, scanned):
-            named += [(pair.key, pair.label) for pair in names.word_pairs(item.text, scanned)]
+        if names.hides_names(item.text):
+            named += [(pair.key, pair.label) for pair in names.word_pairs(item.text, names.tokens(item.text))]
         for key, label in named:
             if not asked.issuperset(key.split(" ")) and label.split()[0] in item.text and "," not in label:
                 found.setdefault(key, (label, rank))

@@ -1,51 +1,76 @@
-"""Facts change: among items that match about equally, the later one goes first."""
+"""Facts change: among items that match about equally the later goes first, and a later word on a matter is not lost."""
 
 import re
-from collections.abc import Sequence
+import statistics
+from collections.abc import Mapping, Sequence
+from datetime import datetime
 
 from recallq_shared.text import questions
-from recallq_shared.text.english import STOP_WORDS
+from recallq_shared.text.english import CHANGE_WORDS, STOP_WORDS
 from recallq_workers import weights
 from recallq_workers.corpus import Item
 from recallq_workers.findings import Candidate
 
+REVISABLE = 3
+"""How many of the best items are checked for a later word."""
+MAX_RESTATEMENT_CHARS = 600
+
 _WORD = re.compile(r"\w+")
-RESTATED = 3
-"""How many of the best items are checked for a later restatement."""
+
+Dated = tuple[Candidate, datetime]
 
 
-def favour_the_recent(question: str, ranked: Sequence[Candidate]) -> None:
+def favour_the_recent(question: str, ranked: Sequence[Candidate], cosines: Mapping[int, float]) -> None:
     """Add the `recency` signal to candidates, which come best first."""
     dated = [(candidate, candidate.item.occurred_at) for candidate in ranked if candidate.item.occurred_at]
-    if not dated or questions.asks_for_the_past(question):
+    if len({moment for _, moment in dated}) < 2 or questions.asks_for_the_past(question):
         return
+    wants_present = questions.asks_for_the_present(question)
     least = ranked[0].score - abs(ranked[0].score) * (1 - weights.ABOUT_EQUAL)
-    moments = sorted({moment for candidate, moment in dated if candidate.score >= least})
-    lead = weights.RECENCY_WHEN_ASKED if questions.asks_for_the_present(question) else weights.RECENCY
-    gains = {
-        candidate.item.id: lead * moments.index(moment) / max(len(moments) - 1, 1)
-        for candidate, moment in dated
-        if candidate.score >= least
-    }
-    for earlier, then in dated[:RESTATED]:
-        said = _words(earlier.item)
-        for later, moment in dated:
-            if moment > then and later.item.speaker == earlier.item.speaker and _restates(later, earlier, said):
-                ahead = earlier.score + gains.get(earlier.item.id, 0.0) + weights.RECENCY - later.score
-                gains[later.item.id] = max(gains.get(later.item.id, 0.0), ahead)
-    for candidate, _ in dated:
-        if gain := gains.get(candidate.item.id):
-            candidate.signals["recency"] = gain
-            candidate.score += gain
+    equals = [(candidate, moment) for candidate, moment in dated if candidate.score >= least]
+    moments = sorted({moment for _, moment in equals})
+    lead = weights.RECENCY_WHEN_ASKED if wants_present else weights.RECENCY
+    for candidate, moment in equals:
+        _raise(candidate, lead * moments.index(moment) / max(len(moments) - 1, 1))
+    if wants_present or not questions.is_in_past_tense(question):
+        for earlier, then in equals[:REVISABLE]:
+            _follow_up(earlier, then, dated, cosines, wants_present=wants_present)
 
 
-def _restates(later: Candidate, earlier: Candidate, said: set[str]) -> bool:
-    if later.signals.get("exact", 0.0) < earlier.signals.get("exact", 0.0) - 0.1:
-        return False  # The same words about another ticket or person are another fact.
-    if not 0.5 < len(later.item.text) / len(earlier.item.text) < 2:
-        return False
-    resaid = _words(later.item)
-    return len(said & resaid) >= weights.RESTATEMENT_OVERLAP * max(len(said | resaid), 1)
+def _raise(candidate: Candidate, gain: float) -> None:
+    if gain > 0:
+        candidate.signals["recency"] = candidate.signals.get("recency", 0.0) + gain
+        candidate.score += gain
+
+
+def _follow_up(
+    earlier: Candidate, then: datetime, dated: Sequence[Dated], cosines: Mapping[int, float], *, wants_present: bool
+) -> None:
+    """A later item that restates this one, or says that it changed, goes before it. One that may, goes just after."""
+    if len(earlier.item.text) > MAX_RESTATEMENT_CHARS:
+        return
+    said = _words(earlier.item)
+    peers = [pair for pair in dated if pair[0] is not earlier and pair[0].item.speaker == earlier.item.speaker]
+    usual = statistics.median([cosines.get(peer.item.id, 0.0) for peer, _ in peers] * (len(peers) > 2) or [0.0])
+    spread = max(cosines.get(earlier.item.id, 1.0) - usual, 0.1)
+    bar = earlier.score
+    for later, moment in sorted(peers, key=lambda pair: pair[1]):
+        # The same words about another ticket or person are another fact.
+        is_about_another = later.signals.get("exact", 0.0) < earlier.signals.get("exact", 0.0) - 0.25
+        if moment <= then or is_about_another or len(later.item.text) > MAX_RESTATEMENT_CHARS:
+            continue
+        resaid = _words(later.item)
+        overlap = len(said & resaid) / max(min(len(said), len(resaid)), 1)
+        nearness = (cosines.get(later.item.id, 0.0) - usual) / spread
+        changes = CHANGE_WORDS.search(later.item.text.lower()) is not None
+        restates = len(said & resaid) >= weights.RESTATEMENT_OVERLAP * max(len(said | resaid), 1)
+        if (restates and later.score >= earlier.score * weights.RESTATEMENT_MATCH) or (
+            changes and nearness + overlap + weights.CHANGE_WHEN_ASKED * wants_present >= weights.CHANGE_SURE
+        ):
+            bar = max(bar + weights.RECENCY, later.score)
+            _raise(later, bar - later.score)
+        elif changes and nearness + overlap >= weights.CHANGE_POSSIBLE:
+            _raise(later, earlier.score - weights.RECENCY - later.score)
 
 
 def _words(item: Item) -> set[str]:

@@ -89,7 +89,9 @@ class _Walk:
     def _options(self, trails: Sequence[Trail]) -> Iterator[Options | None]:
         direction, relations = self._question.direction, self._question.relations
         ways = [exits(trail.item, direction, relations) for trail in trails]
-        postings = self._corpus.postings({way.term for each in ways for way in each} | {terms.source_term(trail.item.source) for trail in trails})
+        postings = self._corpus.postings(
+            {way.term for each in ways for way in each} | {terms.source_term(trail.item.source) for trail in trails}
+        )
         beside: Mapping[int, Mapping[int, int]] = {}
         # Adjacency is a weak edge and costs a round trip, so later hops take it only when it is asked for by name.
         if not trails[0].path if relations is None else "next" in relations:

@@ -113,7 +113,9 @@ class Bearing:
     def _edge(self, way: Exit, postings: Mapping[str, Postings], text: str, cues: Sequence[Cue]) -> dict[str, float]:
         holders, key = postings[way.term], way.term[1:]
         features = {way.kind: 1.0, "crowd": math.log(max(holders.frequency, 1))}
-        if way.kind != "explicit":
+        if way.kind == "bare_word":
+            features["in_question"] = float(way.term in self._matching.reading.postings)
+        elif way.kind != "explicit":
             words = key.split(" ")
             if way.term[0] == terms.SUBJECT:
                 famous = postings.get(terms.NAME + key)
@@ -121,8 +123,12 @@ class Bearing:
                 features["no_better"] = float(holders.counts.max() < Standing.OPENING)
             features["one_word"] = float(len(words) == 1 and key.isalpha())
             features["guessed"] = float(way.guessed)
+            features["familiar"] = float(words[0].endswith("."))
             features["in_question"] = sum([word in self._asked for word in words]) / len(words)
-        if way.kind in ("to_subject", "shared_name", "explicit") and (at := text.find(way.label.lower())) > 0:
+        if (
+            way.kind in ("to_subject", "shared_name", "bare_word", "explicit")
+            and (at := text.find(way.label.lower())) > 0
+        ):
             end = at + len(way.label)
             features["late"] = math.log(1 + at / SURROUNDING_CHARS)
             cued = around = 0.0

@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from recallq_shared.text import links, names
+from recallq_shared.text.english import STOP_WORDS
+from recallq_shared.text.words import TOKEN, fold, is_unspaced
 from recallq_workers import terms
 from recallq_workers.corpus import Corpus, Item, Mention
 from recallq_workers.findings import Family, Step
@@ -11,6 +13,7 @@ from recallq_workers.findings import Family, Step
 Direction = Literal["in", "out", "both"]
 
 MAX_EXITS = 250
+MAX_NOTE_CHARS = 400
 
 POINTERS: dict[str, tuple[Family, Literal["in", "out"]]] = {
     "links_to": ("structural", "out"),
@@ -91,14 +94,25 @@ def _inferred(item: Item, direction: Direction) -> Iterator[Exit]:
                     yield Exit(terms.NAME + key, "shared_name", "out", mention.label, guessed=True)
         if mention.role == "mentions" and (key := names.familiar(mention.term[1:])):
             yield Exit(terms.SUBJECT + key, "to_subject", "out", mention.label, guessed=True)
-    if len(item.text) < names.SHORT_NOTE_CHARS or not item.text[0].isupper():
+    if names.hides_names(item.text):
         yield from _guessed(item.text, direction)
+        if direction == "both" and len(item.text) <= MAX_NOTE_CHARS and not item.text[0].isupper():
+            yield from _bare_words(item)
+
+
+def _bare_words(item: Item) -> Iterator[Exit]:
+    """In a note without capitals any word may be a name, such as `kestrel`. Only its rarity can tell."""
+    for token in dict.fromkeys(TOKEN.findall(item.text)):
+        if is_unspaced(token):
+            pairs = [token[at : at + 2] for at in range(len(token) - 1)]
+            yield from (Exit(pair, "bare_word", "out", pair) for pair in pairs if pair in item.terms)
+        elif len(word := fold(token)) > 3 and word.isalpha() and word not in STOP_WORDS:
+            stems = [stem for stem in (word, word[:-1], word.removesuffix("es")) if stem in item.terms]
+            yield from (Exit(stem, "bare_word", "out", token) for stem in stems[:1])
 
 
 def _guessed(text: str, direction: Direction) -> Iterator[Exit]:
     scanned = names.tokens(text)
-    if not names.hides_names(text, scanned):
-        return
     if direction == "both":
         for pair in names.word_pairs(text, scanned):
             yield Exit(terms.NAME + pair.key, "shared_name", "out", pair.label, guessed=True)
@@ -106,6 +120,9 @@ def _guessed(text: str, direction: Direction) -> Iterator[Exit]:
         label = text[scanned[first].start : scanned[last].end]
         if len(label) <= names.MAX_LABEL_CHARS and not any(mark in label for mark in ",()\n"):
             yield Exit(terms.SUBJECT + key, "to_subject", "out", label, guessed=True)
+            is_pair = last == first + 1 or (last == first + 2 and len(scanned[first + 1].folded) == 1)
+            if is_pair and (familiar := names.familiar(key)):
+                yield Exit(terms.SUBJECT + familiar, "to_subject", "out", label, guessed=True)
 
 
 def next_steps(beside: Mapping[int, int], direction: Direction, relations: Collection[str] | None) -> list[Step]:
@@ -124,9 +141,7 @@ def expand(
     postings = corpus.postings({way.term for _, way in ways})
     ways.sort(key=lambda pair: (pair[1].kind != "explicit", postings[pair[1].term].frequency))
     beside = corpus.beside([item.id for item in items], 1)
-    adjacent = [
-        (item, step) for item in items for step in next_steps(beside.get(item.id, {}), direction, relations)
-    ]
+    adjacent = [(item, step) for item in items for step in next_steps(beside.get(item.id, {}), direction, relations)]
     wanted = {step.to for _, step in adjacent}
     for _, way in ways:
         wanted.update(postings[way.term].items[: max(limit - len(wanted), 0)].tolist())
