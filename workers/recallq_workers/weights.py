@@ -132,32 +132,27 @@ LINK = {
 """The log-odds that an edge leads to the next piece of evidence, against the path ending here."""
 
 SUPPORT = {
-    "bias": -6.65,
-    "cosine": 11.2,  # The best cosine, from 0 at the model's floor to 1.
-    "covered": 5.99,  # The share of the question's words, by rarity, that the best few items hold.
-    "rarest_covered": 2.14,  # The rarest word that they hold, against the question's rarest.
-    "margin": 0.0,  # How far the best cosine stands above the fifth.
-    "size": 0.0,  # The log of the brain's size: the more it holds, the closer its nearest miss.
-    "dated": 0.0,  # One of them is from a period that the question names.
-    "message": 0.0,  # The best is a message. Messages are short, and match less on every other count.
-    "exact": 3.12,  # Their best `exact` match.
-    "phrases": 6.51,  # Their best share of the question's pairs of words.
-    "names_unmet": -3.28,  # The share of the question's names that none of them holds.
-    "speaker": 8.3,  # The question names the speaker of one.
-    "asks": -5.02,  # The query is a question.
+    "bias": -0.58,
+    "cosine": 8.77,  # The best cosine, from 0 at the model's floor to 1.
+    "covered": 3.18,  # The share of the question's words, by rarity, that the best few items hold.
+    "size": -1.43,  # The log of the brain's size: the more it holds, the closer its nearest miss.
+    "dated": 2.22,  # One of them is from a period that the question names.
+    "message": 1.85,  # The best is a message. Messages are short, and match less on every other count.
+    "exact": 2.72,  # Their best `exact` match.
+    "phrases": 5.01,  # Their best share of the question's pairs of words.
+    "names_unmet": -3.04,  # The share of the question's names that none of them holds.
+    "asks": -2.76,  # The query is a question.
 }
 """The log-odds that the brain holds an answer. Below 0, a recall is `insufficient_support`."""
 SUPPORT_BY_WORDS = {
-    "bias": 0.0,
-    "covered": 0.0,
-    "rarest_covered": 0.0,
-    "size": 0.0,
-    "message": 0.0,
-    "exact": 0.0,
-    "phrases": 0.0,
-    "names_unmet": 0.0,
-    "speaker": 0.0,
-    "asks": 0.0,
+    "bias": 1.96,
+    "covered": 3.45,
+    "size": -0.99,
+    "message": 2.5,
+    "exact": 3.67,
+    "phrases": 5.27,
+    "names_unmet": -3.66,
+    "asks": -2.45,
 }
 """The same without the semantic channel."""
 

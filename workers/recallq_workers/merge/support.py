@@ -28,7 +28,7 @@ def support_features(question: Question, matching: Matching, ranked: Sequence[Ca
     reading = matching.reading
     best = [candidate.item for candidate in ranked[:WITNESSES]]
     held = np.array([[word in item.terms for word in reading.words] for item in best], np.float64)
-    cosines = sorted([*matching.cosines.values(), *[question.model_floor] * WITNESSES], reverse=True)[:WITNESSES]
+    cosine = max(matching.cosines.values(), default=question.model_floor)
     named = [
         keywords(name.label, question.language)
         for name in names.names(question.text, reading.tokens)
@@ -37,16 +37,13 @@ def support_features(question: Question, matching: Matching, ranked: Sequence[Ca
     met = [any(all(word in item.terms for word in name) for item in best) for name in named]
     return {
         "bias": 1.0,
-        "cosine": (cosines[0] - question.model_floor) / max(1 - question.model_floor, 0.01),
+        "cosine": (cosine - question.model_floor) / max(1 - question.model_floor, 0.01),
         "covered": float(held.max(axis=0) @ reading.shares),
-        "rarest_covered": float((held * reading.rarity).max(initial=0.0) / reading.rarity.max(initial=1e-9)),
-        "margin": cosines[0] - cosines[-1],
         "size": math.log10(min(max(reading.size, SMALL_BRAIN), LARGE_BRAIN) / SMALL_BRAIN),
         "dated": float(any("date" in candidate.signals for candidate in ranked[:WITNESSES])),
         "message": float(best[0].message_id is not None),
         "exact": min(max(matching.exact.get(item.id, 0.0) for item in best), 1.0),
         "phrases": max(reading.phrases_in(item) for item in best),
         "names_unmet": 1 - sum(met) / len(met) if met else 0.0,
-        "speaker": float(any("speaker" in candidate.signals for candidate in ranked[:WITNESSES])),
         "asks": float(reading.asks),
     }
