@@ -50,6 +50,8 @@ class Graph:
 
 
 def graphs_chosen(connection: Connection, head: Head, pin: NamedScope, choice: GraphChoice) -> list[Graph]:
+    if choice.kind == "knowledge":
+        return [Graph("knowledge", head.name)]
     manifests = Manifests(connection, head.id, head.epoch, pin)
     narrowed = bool(choice.environment or choice.manifest)
     selected = manifests.chosen(choice.manifest, choice.environment)
@@ -59,10 +61,10 @@ def graphs_chosen(connection: Connection, head: Head, pin: NamedScope, choice: G
     if choice.repository and not members:
         raise invalid("repository", f"is not in the manifest `{selected.key}`")
     graphs = [Graph("repository", member.repository, (member,)) for member in members]
-    if not choice.repository:
+    if choice.kind == "combined" or not choice.repository:
         combined: list[Selected] = [selected] if narrowed else [selected, *manifests.current_of_each()]
         graphs += [Graph("combined", m.key, tuple(m.members), m.erased) for m in combined if m.members]
-    if choice.kind == "knowledge" or not (narrowed or choice.repository):
+    if not (narrowed or choice.repository):
         graphs.insert(0, Graph("knowledge", head.name))
     return [graph for graph in graphs if choice.kind in (None, graph.kind)]
 

@@ -7,9 +7,10 @@ from recallq_shared.database import named_queries
 from recallq_shared.eligibility import eligible
 from recallq_shared.text import links, names
 from recallq_workers import terms
-from recallq_workers.channels.code.edges import SUPPORTED_BY, CodeGraph, first_item
+from recallq_workers.channels.code.edges import CodeGraph, first_item
 from recallq_workers.channels.code.parts import Part
 from recallq_workers.channels.knowledge.edges import Direction, exits, next_steps
+from recallq_workers.channels.knowledge.provenance import provenance_steps
 from recallq_workers.corpus import Item
 from recallq_workers.findings import Family, Step
 from recallq_workers.stored.corpus import StoredCorpus
@@ -106,12 +107,10 @@ class Terrain:
                 yield _link(first_item(edge.origin), step, first_item(far[edge.to]))
 
     def _supports(self, items: list[Item], direction: Direction) -> Iterator[Link]:
-        claims = {item.id for item in items if item.kind == "claim"}
-        asked = [item.id for item in items if direction != ("in" if item.id in claims else "out")]
-        for near, others in self._written.provenance(asked).items():
-            for far in others:
-                start, end = (near, far) if near in claims else (far, near)
-                yield Link(start, end, SUPPORTED_BY, "provenance", "cited")
+        linked = self._written.provenance([item.id for item in items])
+        for item in items:
+            for step in provenance_steps(item, linked.get(item.id, ()), direction, self._relations):
+                yield _link(item.id, step, step.to)
 
     def _pointers(self, items: list[Item], direction: Direction) -> Iterator[Link]:
         ways = [
@@ -130,7 +129,7 @@ class Terrain:
             yield from (_link(item_id, step, step.to) for step in next_steps(dict(beside), direction, self._relations))
 
     def _sources_and_entities(self, items: list[Item]) -> Iterator[Link]:
-        yield from (self._contribution(item) for item in items if item.kind == "fragment")
+        yield from (self._part_of(item) for item in items if item.kind == "fragment")
         mentions = [(item, each) for item in items for each in item.mentions if each.role in ("about", "mentions")]
         postings = self._written.postings({mention.term for _, mention in mentions})
         # Rare names that lead somewhere first, and last those that nothing else has.
@@ -153,7 +152,7 @@ class Terrain:
         for vertex, term in wanted.items():
             for item in holding[term]:
                 if vertex.kind == "source" and (item.kind, item.source) == ("fragment", vertex.key):
-                    yield self._contribution(item)
+                    yield self._part_of(item)
                 elif label := next((mention.label for mention in item.mentions if mention.term == term), None):
                     yield Link(item.id, vertex, "mentions", "inferred", label)
 
@@ -168,10 +167,10 @@ class Terrain:
                 found.append(Link(start, end, mention.relation, "recorded", item.source))
         return found
 
-    def _contribution(self, item: Item) -> Link:
+    def _part_of(self, item: Item) -> Link:
         source = Named("source", item.source)
         self.labels.setdefault(source, item.title or item.source)
-        return Link(item.id, source, "contributed_to", "provenance", f"fragment {item.position + 1}")
+        return Link(item.id, source, "part_of", "structural", f"fragment {item.position + 1}")
 
     def _holding(self, wanted: Collection[str]) -> dict[str, list[Item]]:
         """The items under each term: those of the rarest terms, if there is no room for all."""
@@ -197,7 +196,7 @@ class Terrain:
             ids = self._code.named(names.name_key(name), MAX_MATCHES)
         items = [i for i in self.corpus.items(ids).values() if (self._code if i.kind == "code" else has_knowledge)]
         if kind == "source":
-            return [self._contribution(item).end for item in items]
+            return [self._part_of(item).end for item in items]
         return list(dict.fromkeys(map(first_item, items)))
 
     def _entity(self, key: str) -> list[Vertex]:

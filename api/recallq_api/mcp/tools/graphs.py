@@ -77,7 +77,7 @@ async def explore_graph(link: Link, arguments: Exploring) -> Surveyed:
 async def find_path(link: Link, arguments: Connecting) -> Surveyed:
     """Show how two symbols, files, names or sources are connected: the shortest paths, with each edge's evidence.
 
-    With `direction` out and `relations` calls, it answers whether one function leads to another.
+    Use it with `direction` out and `relations` calls to learn whether one function leads to another.
     """
     view = await link.client.paths(arguments.start, arguments.end, **await _walk(link, arguments))
     return _surveyed(view, None, view.paths)

@@ -9,6 +9,7 @@ from recallq_shared.database import named_queries
 from recallq_workers import terms
 from recallq_workers.channels.code.parts import Ranges
 from recallq_workers.channels.knowledge.edges import POINTERS, Direction
+from recallq_workers.channels.knowledge.provenance import provenance_steps
 from recallq_workers.corpus import Item, Mention
 from recallq_workers.findings import Step
 from recallq_workers.stored.corpus import StoredCorpus
@@ -19,8 +20,6 @@ MAX_HOMONYMS = 12
 """A name that more facts have, such as `__init__.py`, points at none of them."""
 FAIR_SHARE = 500
 """However many items are stepped from at once, each may have this many edges while the allowance lasts."""
-
-SUPPORTED_BY = "supported_by"
 
 Relations = Collection[str] | None
 
@@ -36,15 +35,15 @@ class Edge:
     fact: int
     """The first item of the far fact."""
     line: int | None = None
-    """None for an edge that prose makes."""
+    """None for an edge that prose or a claim makes."""
     term: str | None = None
     """What the prose holds, or the name by which another repository is reached."""
     homonyms: int = 1
 
     def step(self, far: Item, relations: Relations) -> Step | None:
         near = self.origin if self.direction == "out" else far
-        if self.relation == SUPPORTED_BY and self.term is None:
-            return Step(SUPPORTED_BY, "provenance", self.direction, "cited", far.id)
+        if self.line is None and self.term is None:
+            return Step(self.relation, "provenance", self.direction, "cited", far.id)
         if self.line is not None:
             where = f"{near.source.partition(':')[2]}:{self.line}"
             return Step(self.relation, "structural", self.direction, f"{where} {self.term or ''}".strip(), far.id)
@@ -112,14 +111,12 @@ class CodeGraph:
 
     def _cited(self, items: Sequence[Item], direction: Direction, relations: Relations, limit: int) -> list[Edge]:
         """Between claims and the code that supports them."""
-        ways: dict[str, Literal["in", "out"]] = {"claim": "out", "code": "in"}
-        origins = {item.id: item for item in items if item.kind in ways and direction in ("both", ways[item.kind])}
-        linked = self._corpus.provenance(origins) if relations is None or SUPPORTED_BY in relations else {}
+        linked = self._corpus.provenance([item.id for item in items if item.kind != "fragment"])
         found = [
-            Edge(origins[origin], SUPPORTED_BY, ways[origins[origin].kind], to, to)
-            for origin, others in linked.items()
-            for to in others
-            if origin in self.items or to in self.items
+            Edge(item, step.relation, step.direction, step.to, step.to)
+            for item in items
+            for step in provenance_steps(item, linked.get(item.id, ()), direction, relations)
+            if item.id in self.items or step.to in self.items
         ]
         return self._within(found, limit)
 
