@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 RECALL_CONCURRENCY = 16
 INGEST_CONCURRENCY = 2
 INGEST_NICENESS = 10
+_ROLES = {frozenset(RECALL_QUEUES): "recall", frozenset(QUEUES): "all"}
 
 
 def work(queues: Sequence[str], concurrency: int | None = None) -> None:
@@ -46,7 +47,8 @@ def work(queues: Sequence[str], concurrency: int | None = None) -> None:
     if {"semantic", "ingest"} & set(queues):
         embedding.warm()
     concurrency = concurrency or (INGEST_CONCURRENCY if only_ingests else RECALL_CONCURRENCY)
-    name = f"{'-'.join(queues)}.{os.getpid()}@{socket.gethostname()}"
+    role = _ROLES.get(frozenset(queues)) or "-".join(queues)
+    name = f"{role}.{os.getpid()}@{socket.gethostname()}"
 
     # One is about unpickling as root, and only JSON is accepted. The other is about a default that is not relied on.
     for needless in (SecurityWarning, CPendingDeprecationWarning):
