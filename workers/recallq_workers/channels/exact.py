@@ -68,11 +68,9 @@ def score(reading: Reading, found: Sequence[Phrase], question: Question) -> tupl
         about = postings[terms.SUBJECT + phrase.key]
         if len(about.items) <= MAX_HOLDERS:
             standings = STANDINGS[about.counts]
-            rivals = max(
-                1, np.count_nonzero((about.counts == about.counts.max()) & (about.counts != Standing.CONTINUED))
-            )
+            rivals = int(((about.counts == about.counts.max()) & (about.counts != Standing.CONTINUED)).sum()) or 1
             telling = sum(rarity.get(word, rarest / 2) for word in words(phrase.key, question.language)) / rarest
-            weight = min(telling, 1.0) ** 2 * (1.0 if phrase.marked else weights.EXACT_UNMARKED) / int(rivals) ** 0.5
+            weight = min(telling, 1.0) ** 2 * (1.0 if phrase.marked else weights.EXACT_UNMARKED) / rivals**0.5
             ids.append(about.items)
             scores.append(standings * weight * _freedom(phrase, subjects))
     for phrase in mentioned:

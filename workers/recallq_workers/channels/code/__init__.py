@@ -26,7 +26,7 @@ def discover(corpus: StoredCorpus, question: Question, found: Found) -> Neighbou
     matching = Matching(corpus, question, found)
     if not (anchors := choose_anchors(corpus, matching)):
         return Neighbourhood("no_eligible_anchors", [], {})
-    in_prose = {item.id: weight for item, weight in anchors if kind == "combined" and item.id not in graph.programs}
+    in_prose = {a.item.id: a.chance for a in anchors if kind == "combined" and a.item.id not in graph.programs}
     walk = Walk(corpus, graph, question, matching)
     walk.run(anchors, MAX_EDGES_BESIDE_KNOWLEDGE if in_prose else MAX_EDGES)
     discovered = walk.discovered

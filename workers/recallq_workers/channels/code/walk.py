@@ -34,7 +34,7 @@ class Walk:
     def run(self, anchors: Sequence[Anchor], allowance: int) -> None:
         """Reads at most `allowance` edges."""
         question, everything = self._question, np.ones(len(self._matching.reading.words))
-        trails = [Trail(item, item.id, (), weight, self._lacking(everything, item)) for item, weight in anchors]
+        trails = [Trail(a.item, a.item.id, (), a.chance, self._lacking(everything, a.item)) for a in anchors]
         for hops_left in range(question.hops, 0, -1):
             origins = [trail.item for trail in trails]
             self._items.update((item.id, item) for item in origins)
