@@ -5,6 +5,7 @@ For a deeper search: `FUZZ_EXAMPLES=200 FUZZ_SEED=7 pytest tests/integration/tes
 
 import os
 import random
+from itertools import pairwise
 from urllib.parse import quote
 
 import pytest
@@ -60,7 +61,7 @@ def stocked(service):
 def aim(case, names, fields, rng):
     """Point a request at what exists: its brain always, and each other name more often than not."""
     segments = case.operation.path.split("/")
-    for kind, segment in zip(segments, segments[1:], strict=False):
+    for kind, segment in pairwise(segments):
         if segment.startswith("{") and kind in names and (kind == "brains" or rng.random() < 0.7):
             name = "chat" if case.operation.path.endswith("/messages") and kind == "sources" else names[kind]
             case.path_parameters[segment.strip("{}")] = quote(name)

@@ -16,6 +16,7 @@ from starlette.types import Receive, Scope, Send
 
 from recallq import AsyncClient, ProblemError, RecallqError
 from recallq.wire.base import MAX_REQUEST_BYTES
+from recallq_api import bodies
 from recallq_api.errors import problem_of
 from recallq_api.mcp import tools
 from recallq_api.mcp.address import refused
@@ -52,8 +53,9 @@ async def _call_tool(context: Context, params: types.CallToolRequestParams) -> t
 
 
 async def _run(tool: Tool, given: dict[str, Any], request: Request) -> dict[str, Any]:
+    mended, _ = bodies.parse(json.dumps(given).encode())
     try:
-        arguments = tool.arguments.model_validate(given)
+        arguments = tool.arguments.model_validate(mended)
     except ValidationError as error:
         raise refused(error) from None
     address, transport = request.state.address, httpx.ASGITransport(request.app, raise_app_exceptions=False)

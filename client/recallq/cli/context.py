@@ -17,7 +17,7 @@ _STATUS = {
 
 def print_result(result: "Result") -> None:
     if result.status in _STATUS:
-        console().print(_STATUS[result.status], style="yellow", end="\n\n")
+        console().print(_STATUS[result.status], style="yellow", soft_wrap=True)
     for number, item in enumerate(result.context.items, start=1):
         _print_item(number, item)
     for remark in _remarks(result):
@@ -33,6 +33,8 @@ def _print_item(number: int, item: "Item") -> None:
 
     out, margin = console(), " " * _INDENT
     name, *place = _place(item.source)
+    if item.kind == "claim":
+        name = f"Claim citing {name}"
     heading = [(f"{number}.".ljust(_INDENT - 1) + " " + line(name), "bold"), "  ", line(" · ".join(place))]
     out.print(Text.assemble(*heading, "  ", (f"[{', '.join(item.channels)}]", "cyan")), soft_wrap=True)
     # The bar keeps stored text from passing for an item's heading or path.

@@ -30,6 +30,12 @@ _BY_STATUS = {
     415: Exit.BAD_INPUT,
     422: Exit.BAD_INPUT,
 }
+_ADVICE = {
+    "brain_not_found": "`recallq brain list` shows the brains, and `recallq add PATH` fills a new one.",
+    "scope_required": "Here that is a flag, such as `--user-id ID` or `--for-all user_id`.",
+    "unauthorized": "Here the token comes from RECALLQ_TOKEN, else `recallq login`, else `recallq up`.",
+}
+"""The service words its advice for a program that speaks HTTP."""
 
 
 class Failure(RecallqError):
@@ -47,7 +53,8 @@ def _explain(error: Exception) -> tuple[str, Exit]:
         case NotConnectedError():
             return str(error), Exit.NO_SERVICE
         case ProblemError():
-            return f"{error} [{error.code}]", _BY_STATUS.get(error.status, Exit.FAILED)
+            advice = f"\n{_ADVICE[error.code]}" if error.code in _ADVICE else ""
+            return f"{error} [{error.code}]{advice}", _BY_STATUS.get(error.status, Exit.FAILED)
         case ValidationError():
             first = error.errors()[0]
             field = ".".join(str(part) for part in first["loc"]) or error.title

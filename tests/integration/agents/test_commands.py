@@ -68,7 +68,7 @@ def test_stored_text_cannot_act_on_the_terminal(recallq, brain, command):
         ("ask x --metadata team", 2, "KEY=TEXT"),
         ("ask x --exact runbook", 2, "source:ID"),
         ("ask x --knowledge-at yesterday", 2, "`knowledge_at`"),
-        ("ask x --brain absent", 5, "no such brain"),
+        ("ask x --brain absent", 5, "recallq brain list"),
         ("ask x --deadline-seconds 0.001", 1, "deadline"),
         ("brain create 'Not A Name'", 2, "`brain`"),
         ("source show absent", 5, "no such source"),

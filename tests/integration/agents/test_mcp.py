@@ -188,6 +188,13 @@ async def test_a_memory_stored_twice_is_held_once_for_each_user(brain):
     assert ids[0] == ids[1] != ids[2]
 
 
+async def test_a_nul_in_a_memory_is_mended_and_leaves_nothing_in_the_log(stack, brain):
+    async with connected(brain) as model:
+        await model.call("remember", id="a", text="Likes\x00tea.")
+    assert ok(brain.get("sources/a"))["text"] == "Likes\ufffdtea."
+    assert "U+FFFD" not in stack.log_text()
+
+
 async def test_a_reader_cannot_write_and_an_altered_continuation_is_refused(bridged):
     async with connected(bridged.as_token("reader")) as model:
         assert "writer role" in await model.refused("remember", text="Anything.")
