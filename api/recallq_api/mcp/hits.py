@@ -10,7 +10,7 @@ from recallq_api.mcp.tool import Output
 
 
 class Cited(Output):
-    """Give `id`, `version`, `message_id` and `bytes` to `open_evidence` to read around the text."""
+    """Give `id`, `version`, `message_id`, `revision` and `bytes` to `open_evidence` to read around the text."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -79,7 +79,9 @@ def hits_of(result: Result, snippet_chars: int, *, full: bool) -> list[Hit]:
 
 def _hit(item: Item, *, full: bool) -> Hit:
     # Code is cited by its place in a repository.
-    place = {"repository", "path", "symbol", "lines"} if item.kind == "code" else {"page", "slide", "sheet"}
+    place = (
+        {"repository", "revision", "path", "symbol", "lines"} if item.source.repository else {"page", "slide", "sheet"}
+    )
     lean = dict.fromkeys(Hit.model_fields, True) | {"source": dict.fromkeys({*Cited.model_fields, *place}, True)}
     return Hit.model_validate(item.model_dump(mode="json", exclude_unset=True, include=None if full else lean))
 

@@ -55,6 +55,7 @@ class RecallCalls(Base):
             "source_id": source.id,
             "version": source.version,
             "message_id": source.message_id,
+            "revision": source.revision,
             "bytes": source.bytes,
             "around_bytes": around_bytes,
         }

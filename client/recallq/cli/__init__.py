@@ -21,7 +21,7 @@ Start with `recallq up`. Then, in another terminal, `recallq add FOLDER` and `re
 _SECTIONS = {
     "Ask": ("ask", "followup", "mcp"),
     "Store": ("add", "source", "claim", "brain", "models", "erase", "export", "import"),
-    "Code and graphs": ("repo", "manifest", "graph"),
+    "Code and graphs": ("repo", "graph"),
     "Access": ("login", "logout", "whoami", "token", "task", "operation"),
     "Run": ("up", "demo", "doctor", "serve", "worker", "migrate", "fleet", "eval"),
 }

@@ -45,6 +45,8 @@ class Place(ScopedArguments):
     """The hit's `source.version`."""
     message_id: Id | None = None
     """The hit's `source.message_id`, if it has one."""
+    revision: Id | None = None
+    """The hit's `source.revision`, if it is code."""
     around_bytes: Annotated[int, Field(ge=0, le=65_536)] = 2048
     """How much to read on each side."""
     all_projects: bool = False
@@ -101,9 +103,8 @@ async def open_evidence(link: Link, arguments: Place) -> Surroundings:
 
     Use it when a hit is cut short, refers to something that it does not hold, or must be checked before you rely on it.
     """
-    cited = Attribution.model_validate(
-        {"id": arguments.source_id, "lines": (1, 1), **arguments.model_dump(include={"version", "message_id", "bytes"})}
-    )
+    span = arguments.model_dump(include={"version", "message_id", "revision", "bytes"})
+    cited = Attribution.model_validate({"id": arguments.source_id, "lines": (1, 1), **span})
     scope = await link.scope(arguments, all_projects=arguments.all_projects)
     evidence = await link.client.evidence(cited, around_bytes=arguments.around_bytes, **scope)
     return Surroundings(instruction=INSTRUCTION, **evidence.model_dump(exclude_defaults=True))
