@@ -22,7 +22,7 @@ _NOTHING = Postings(0, np.empty(0, np.int32), np.empty(0, np.uint8), np.empty(0,
 
 class MemoryCorpus:
     def __init__(self, sources: Iterable[Source], embed: Embed | None = None, hidden: Collection[str] = ()) -> None:
-        """The sources whose IDs are in `hidden` are indexed, and not eligible."""
+        """The sources whose IDs are in `hidden` are stored, and not eligible."""
         described = [pair for source in sources for pair in _items(source)]
         self._items = [item(number) for number, (item, _) in enumerate(described)]
         self._hidden = {item.id for item in self._items if item.source in hidden}
@@ -30,7 +30,7 @@ class MemoryCorpus:
         lengths = np.array([description.length for _, description in described], np.uint16)
         holders: defaultdict[str, dict[int, int]] = defaultdict(dict)
         for item in self._items:
-            for term, count in item.terms.items():
+            for term, count in item.terms.items() if item.id not in self._hidden else ():
                 holders[term][item.id] = count
         self._postings = {
             term: Postings(
@@ -70,6 +70,9 @@ class MemoryCorpus:
             }
             for item in self.items(ids).values()
         }
+
+    def provenance(self, ids: Collection[int]) -> Mapping[int, Collection[int]]:
+        return {}
 
 
 def _items(source: Source) -> Iterator[tuple[Callable[[int], Item], Description]]:

@@ -71,7 +71,7 @@ class Corpus(Protocol):
     def mean_length(self) -> float: ...
 
     def postings(self, terms: Collection[str]) -> Mapping[str, Postings]:
-        """An entry for every term. Under a broad filter some items may be ineligible, so `items` has the last word."""
+        """An entry for every term, with the eligible items alone."""
 
     def eligible(self, ids: Collection[int]) -> set[int]:
         """Those of the items that the caller may see."""
@@ -87,3 +87,6 @@ class Corpus(Protocol):
 
     def beside(self, ids: Collection[int], reach: int) -> Mapping[int, Mapping[int, int]]:
         """For each item, the eligible ones within `reach` places of it in its source, by offset."""
+
+    def provenance(self, ids: Collection[int]) -> Mapping[int, Collection[int]]:
+        """For a claim, the eligible items that it cites; for any other item, the eligible claims that cite it."""

@@ -1,6 +1,7 @@
 """An item's own match with the question, on one scale, whichever channels ran."""
 
 from collections.abc import Collection
+from itertools import repeat
 
 import numpy as np
 
@@ -39,17 +40,21 @@ class Matching:
 
     def features(self, ids: Ids, bm25: Scores) -> dict[str, Scores]:
         """The values that `weights.MATCH` weighs."""
-        listed = ids.tolist()
         features = {"speaker": self.reading.spoken(ids), "date": self.reading.dated(ids)}
         if self.by_words:
             features["lexical"] = bm25.sum(axis=0) / self.best_bm25
             features["coverage"] = self.reading.shares @ (bm25 > 0)
         if self.exact:
-            features["exact"] = np.array([self.exact.get(item, 0.0) for item in listed])
+            features["exact"] = np.array([self.exact.get(item, 0.0) for item in ids.tolist()])
         if self._semantic:
-            cosines = np.array([self.cosines.get(item, self._unmeasured) for item in listed])
-            features["semantic"] = np.maximum((cosines - self._tail) / self._spread, -1.0)
+            features["semantic"] = self.nearness(ids)
         return features
+
+    def nearness(self, ids: Ids) -> Scores:
+        if not self._semantic:
+            return np.zeros(len(ids))
+        cosines = np.fromiter(map(self.cosines.get, ids.tolist(), repeat(self._unmeasured)), np.float64, len(ids))
+        return np.maximum((cosines - self._tail) / self._spread, -1.0)
 
 
 def total(features: dict[str, Scores]) -> Scores:

@@ -61,21 +61,22 @@ class Reading:
 
     def bm25(self, ids: Ids) -> Scores:
         """Each word's part in each item's score: a row for a word, a column for an item."""
-        counts = np.zeros((len(self.words), len(ids)))
-        lengths = np.zeros(len(ids))
+        shape = (len(self.words), len(ids))
+        found, counts, lengths = np.full(shape, -1, np.int32), np.zeros(shape, np.uint8), np.zeros(shape, np.uint16)
         for row, word in enumerate(self.words):
             postings = self.postings[word]
             if len(postings.items):
                 at = postings.items.searchsorted(ids)
-                held = (postings.items.take(at, mode="clip") == ids).nonzero()[0]
-                at = at[held]
-                counts[row, held] = postings.counts[at]
-                lengths[held] = postings.lengths[at]
-        return np.asarray(self.saturate(counts, lengths) * self.rarity[:, None])
+                found[row] = postings.items.take(at, mode="clip")
+                counts[row] = postings.counts.take(at, mode="clip")
+                lengths[row] = postings.lengths.take(at, mode="clip")
+        return np.asarray(self.saturate(counts * (found == ids), lengths) * self.rarity[:, None])
 
     def saturate(self, counts: NDArray[np.number], lengths: NDArray[np.number]) -> Scores:
         penalty, saturation = weights.BM25_LENGTH_PENALTY, weights.BM25_SATURATION
-        damping = saturation * (1 - penalty) + lengths * (saturation * penalty / self._mean_length)
+        damping = saturation * (1 - penalty) + np.maximum(lengths / self._mean_length, weights.BM25_SHORTEST) * (
+            saturation * penalty
+        )
         return np.asarray(counts * (saturation + 1) / (counts + damping), np.float64)
 
     def phrases_in(self, item: Item) -> float:
@@ -116,6 +117,14 @@ def holds(postings: Postings, ids: Ids) -> NDArray[np.bool_]:
     if not len(postings.items):
         return np.zeros(len(ids), np.bool_)
     return np.asarray(postings.items.take(postings.items.searchsorted(ids), mode="clip") == ids)
+
+
+def summed(ids: Sequence[Ids], scores: Sequence[Scores]) -> tuple[Ids, Scores]:
+    """Each item once, with the sum of its scores."""
+    if len(ids) < 2:
+        return (ids[0], scores[0]) if ids else (np.empty(0, np.int32), np.empty(0))
+    distinct, where = np.unique(np.concatenate(ids), return_inverse=True)
+    return distinct, np.bincount(where, np.concatenate(scores), len(distinct)).astype(np.float64)
 
 
 def _held_by_any(lists: Sequence[Postings], ids: Ids) -> Scores:

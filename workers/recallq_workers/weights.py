@@ -6,10 +6,12 @@ from recallq_workers.terms import Standing
 
 BM25_SATURATION = 1.2
 BM25_LENGTH_PENALTY = 0.6
+BM25_SHORTEST = 0.4
+"""No item counts as shorter than this share of the mean, or scraps under a matching heading would win."""
 
 STANDING = {
     Standing.SHORTENED: 0.4,
-    Standing.HEADING: 0.5,
+    Standing.HEADING: 0.75,
     Standing.CONTINUED: 0.7,
     Standing.OPENING: 0.9,
     Standing.TITLE: 1.0,
@@ -53,7 +55,7 @@ FUSION = {
     "phrases": 0.29,  # The share of the question's pairs of words that stand together in it too.
     "newly_named": 0.62,  # Its `exact` match, as far as no better item covers the same words.
     "novelty": 0.7,  # Its match with the words that no better item covers.
-    "repeat": -0.5,  # Each better fragment of the same document.
+    "repeat": -0.35,  # Each better fragment of the same document.
 }
 """What a fragment of a document gains or loses from the other candidates."""
 NOVELTY_FOR_STATEMENTS = 0.2

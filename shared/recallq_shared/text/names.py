@@ -19,7 +19,7 @@ _CALENDAR = frozenset((*MONTHS, *WEEKDAYS))
 _IDENTIFIER = re.compile(r"[^\W\d_].*\d|\w_+\w|^[a-z]+[A-Z]|\w\w(?:[./\\@]|::)[^\W\d]\w|[+#]$")
 _WITHIN_NAME = frozenset((" ", "\u00a0", "\n", "'", "’", " & ", "'s ", "’s "))
 _SYMBOL_PATH = re.compile(r"\.|::")
-_QUALIFIER = re.compile(r"\s?\([^()]*\)\s*$")
+_QUALIFIER = re.compile(r"^\d{1,3}(?:\.\d{1,3})*\.\s|^\d{1,3}(?:\.\d{1,3})+\s|\s?\([^()]*\)\s*$")
 _OPENING_ENDS = re.compile(r"[(,;:\n]|\s[-–—]\s|\s(?:is|was|are|were|has|had|refers|means)\s")
 _ALSO_CALLED = re.compile(
     r"\b(?:known (?:\w+ )?as|also called|a\.?k\.?a\.?|(?:stage|pen) name|n[ée]e|short for),?\s[\s\"“']{0,3}",
@@ -174,7 +174,7 @@ def word_pairs(text: str, scanned: Sequence[Token]) -> Iterator[Name]:
 
 
 def unqualified(title: str) -> str:
-    """`Mercury (planet)` is called `Mercury`."""
+    """`Mercury (planet)` is called `Mercury`, and `4.2. Backups` is called `Backups`."""
     return _QUALIFIER.sub("", title) or title
 
 

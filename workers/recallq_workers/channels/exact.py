@@ -9,7 +9,7 @@ from recallq_shared.text import names
 from recallq_shared.text.words import words
 from recallq_workers import terms, weights
 from recallq_workers.findings import Question
-from recallq_workers.reading import Ids, Reading, Scores
+from recallq_workers.reading import Ids, Reading, Scores, summed
 from recallq_workers.terms import Standing
 
 MAX_PHRASES = 300
@@ -92,11 +92,3 @@ def _freedom(phrase: Phrase, others: Sequence[Phrase]) -> float:
         other.start <= phrase.start and phrase.end <= other.end and len(other.key) > len(phrase.key) for other in others
     )
     return weights.EXACT_NESTED if nested else 1.0
-
-
-def summed(ids: Sequence[Ids], scores: Sequence[Scores]) -> tuple[Ids, Scores]:
-    """Each item once, with the sum of its scores."""
-    if len(ids) < 2:
-        return (ids[0], scores[0]) if ids else (np.empty(0, np.int32), np.empty(0))
-    distinct, where = np.unique(np.concatenate(ids), return_inverse=True)
-    return distinct, np.bincount(where, np.concatenate(scores), len(distinct)).astype(np.float64)

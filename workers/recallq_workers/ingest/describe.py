@@ -63,7 +63,7 @@ def _subjects(
     leads = passage.position == 0
     labelled = [(label, Standing.TITLE if leads else Standing.CONTINUED) for label in _titles(passage)]
     if passage.heading:
-        labelled.append((passage.heading.rpartition(" > ")[2], Standing.HEADING))
+        labelled.append((names.unqualified(passage.heading.rpartition(" > ")[2]), Standing.HEADING))
     subjects = [(names.name_key(label), label, standing) for label, standing in labelled]
     if not passage.in_conversation:
         opening = Standing.OPENING if leads else Standing.HEADING
@@ -81,7 +81,7 @@ def _titles(passage: Passage) -> Iterator[str]:
     if passage.title:
         yield names.unqualified(passage.title[:MAX_LABEL_CHARS])
     if passage.heading and not passage.title:
-        yield passage.heading.partition(" > ")[0]
+        yield names.unqualified(passage.heading.partition(" > ")[0])
     if file := _FILE_NAME.search(passage.source):
         yield from file.groups()
     if _is_ticket(passage):

@@ -118,8 +118,10 @@ def _channels(item: int, found: Found) -> list[str]:
 
 def _identity(item: Item) -> tuple[object, ...]:
     """Equal words are one piece of evidence, unless different people said them, or on different days."""
+    if item.kind != "fragment":
+        return (item.key,)  # Equal claims can differ in review or time, and equal functions are each an answer.
     day = item.occurred_at.date() if item.message_id and item.occurred_at else None
-    return item.kind, " ".join(item.text.split()), item.speaker, day
+    return " ".join(item.text.split()), item.speaker, day
 
 
 def _mark_duplicates(ranked: Sequence[Candidate]) -> None:

@@ -1,25 +1,27 @@
 """The graph channel over the knowledge graph: a beam search from the anchors, led by what the question still lacks."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from recallq_workers import terms, weights
 from recallq_workers.channels.knowledge.anchors import choose_anchors
-from recallq_workers.channels.knowledge.bearing import Bearing, Options, Trail
+from recallq_workers.channels.knowledge.bearing import Bearing, Fan, Hop, Trail, step_fan
 from recallq_workers.channels.knowledge.edges import exits, next_steps
+from recallq_workers.channels.knowledge.provenance import provenance_steps
 from recallq_workers.corpus import Corpus, Item
 from recallq_workers.findings import Discovery, Found, Neighbourhood, Question, Step
 from recallq_workers.matching import Matching
-from recallq_workers.reading import Ids, Scores, as_ids
+from recallq_workers.reading import Scores
 from recallq_workers.shortlist import shortlist
 
 MAX_NEIGHBOURS = 100
-BEAM = 3
+BEAM = 2
 """How many of a hop's best discoveries the next hop starts from."""
-HORIZON = 0.05
-"""An item with less than this share of a hop's best chance is not followed, and does not count towards the bound."""
+HORIZON = 0.1
+"""A discovery with less than this share of the best one's chance is not followed."""
+CONTENDING = 0.5
+"""A neighbour counts towards the bound if it has this share of the chance of the first hop's third best."""
 
 
 def discover(corpus: Corpus, question: Question, found: Found) -> Neighbourhood:
@@ -32,22 +34,13 @@ def discover(corpus: Corpus, question: Question, found: Found) -> Neighbourhood:
     trails = [Trail(a.item, a.item.id, (), a.chance, walk.lacking(everything, a.item)) for a in anchors]
     for _ in range(question.hops):
         trails = walk.step(trails) if trails else []
-    best = sorted(walk.discovered, key=lambda item: (-walk.discovered[item].score, walk.items[item].key))
+    best = sorted(walk.discovered, key=lambda item: (-round(walk.discovered[item].score, 9), walk.items[item].key))
     return Neighbourhood(
         "available" if best else "no_neighbors",
         [anchor.item.id for anchor in anchors],
         {item: walk.discovered[item] for item in best[:MAX_NEIGHBOURS]},
-        ["neighbors"] if walk.crowded or len(best) > MAX_NEIGHBOURS else [],
+        ["neighbors"] if max(len(walk.contenders), len(best)) > MAX_NEIGHBOURS else [],
     )
-
-
-class _Reach(NamedTuple):
-    """The items one step from a trail's end, in ascending order, with the chance that each is the next evidence."""
-
-    options: Options
-    odds: Scores
-    ids: Ids
-    chances: Scores
 
 
 class _Walk:
@@ -56,22 +49,22 @@ class _Walk:
         self._bearing = Bearing(matching)
         self._anchors = [item.id for item in anchors]
         self._expanded = set(self._anchors)
+        self._least = 0.0
         self.items = {item.id: item for item in anchors}
         self.discovered: dict[int, Discovery] = {}
-        self.crowded = False
+        self.contenders: set[int] = set()
 
     def lacking(self, before: Scores, item: Item) -> Scores:
         return np.where([word in item.terms for word in self._matching.reading.words], 0.0, before)
 
     def step(self, trails: Sequence[Trail]) -> list[Trail]:
         """Take one hop from the end of each trail, and return the trails that are worth another."""
-        reaches = [self._reach(options) for options in self._options(trails) if options and len(options.to)]
-        if not reaches:
+        if not (fans := list(self._fans(trails))):
             return []
-        limit = self._question.limit
-        self._read(reaches, wanted=limit // 2 + 3 if trails[0].path else limit + 2)
-        arrivals = [arrival for reach in reaches for arrival in self._arrive(reach)]
-        arrivals.sort(key=lambda arrival: (-round(arrival[0], 12), self.items[arrival[2].to].key))
+        hop = Hop(self._matching, trails, fans)
+        chances = hop.chances(self._anchors)
+        self._read(hop, chances.sum(axis=0))
+        arrivals = sorted(self._arrive(hop, chances), key=lambda a: (-round(a[0], 9), self.items[a[2].to].key))
         onward: list[Trail] = []
         for chance, trail, step in arrivals:
             path = (*trail.path, step)
@@ -79,70 +72,53 @@ class _Walk:
                 known.score += (1 - known.score) * chance
             else:
                 self.discovered[step.to] = Discovery(chance, trail.anchor, path)
-            if len(onward) < BEAM and step.to not in self._expanded and chance >= HORIZON * _lead(onward):
+            chance *= weights.ONWARD
+            is_likely = not onward or chance >= HORIZON * onward[0].chance
+            if len(onward) < BEAM and is_likely and step.to not in self._expanded:
                 self._expanded.add(step.to)
                 item = self.items[step.to]
-                lacking = self.lacking(trail.lacking, item)
-                onward.append(Trail(item, trail.anchor, path, chance * weights.ONWARD, lacking))
+                onward.append(Trail(item, trail.anchor, path, chance, self.lacking(trail.lacking, item)))
         return onward
 
-    def _options(self, trails: Sequence[Trail]) -> Iterator[Options | None]:
+    def _fans(self, trails: Sequence[Trail]) -> Iterator[Fan]:
         direction, relations = self._question.direction, self._question.relations
-        ways = [exits(trail.item, direction, relations) for trail in trails]
-        postings = self._corpus.postings(
-            {way.term for each in ways for way in each} | {terms.source_term(trail.item.source) for trail in trails}
-        )
-        beside: Mapping[int, Mapping[int, int]] = {}
+        items = [trail.item for trail in trails]
+        ways = [exits(item, direction, relations) for item in items]
+        wanted = {way.term for each in ways for way in each} | {terms.source_term(item.source) for item in items}
+        postings = self._corpus.postings(wanted)
+        cited = self._corpus.provenance([item.id for item in items])
         # Adjacency is a weak edge and costs a round trip, so later hops take it only when it is asked for by name.
+        beside: Mapping[int, Mapping[int, int]] = {}
         if not trails[0].path if relations is None else "next" in relations:
-            beside = self._corpus.beside([trail.item.id for trail in trails], 1)
-        for trail, each in zip(trails, ways, strict=True):
-            adjacent = next_steps(beside.get(trail.item.id, {}), direction, relations)
-            yield self._bearing.options(trail, each, adjacent, postings)
+            in_company = [item.id for item in items if len(postings[terms.source_term(item.source)].items) > 1]
+            beside = self._corpus.beside(in_company, 1)
+        for number, item in enumerate(items):
+            steps = next_steps(beside.get(item.id, {}), direction, relations)
+            steps += provenance_steps(item, cited.get(item.id, ()), direction, relations)
+            yield from (step_fan(number, step) for step in steps)
+            yield from self._bearing.fans(number, item, ways[number], postings)
 
-    def _reach(self, options: Options) -> _Reach:
-        """An item's neighbours compete with each other, and with the path ending there, so only a few get far."""
-        odds = options.odds()
-        ids, where = np.unique(options.to, return_inverse=True)
-        summed = np.bincount(where, odds)
-        # Anchors are in hand already. They take no chance away from the rest.
-        in_hand = (ids[:, None] == self._anchors).any(axis=1)
-        rivals = 1 + np.sort(summed[~in_hand]).sum() + summed * in_hand
-        return _Reach(options, odds, ids, options.trail.chance * summed / rivals)
+    def _read(self, hop: Hop, chances: Scores) -> None:
+        """Fetch the likeliest items, and note all that came close."""
+        is_first, limit = not hop.trails[0].path, self._question.limit
+        wanted = limit + 2 if is_first else limit // 2 + 3
+        chosen = hop.ids[shortlist(chances, wanted, wanted // 2)].tolist()
+        self.items.update(self._corpus.items([item for item in chosen if item not in self.items]))
+        new = chances * (hop.ids[:, None] != self._anchors).all(axis=1)
+        if is_first and len(new) > 2:
+            self._least = CONTENDING * float(np.partition(new, -3)[-3])
+        self.contenders.update(hop.ids[new > self._least].tolist())
 
-    def _read(self, reaches: Sequence[_Reach], wanted: int) -> None:
-        """Fetch the likeliest items. Only those that come back can be stepped on."""
-        ids, where = np.unique(np.concatenate([reach.ids for reach in reaches]), return_inverse=True)
-        chances = np.bincount(where, np.concatenate([reach.chances for reach in reaches])).astype(np.float64)
-        chosen = ids[shortlist(chances, wanted, wanted // 2)].tolist()
-        near = chances >= HORIZON * np.sort(chances)[-min(len(chances), BEAM + 1)]
-        if not (is_crowded := np.count_nonzero(near) > MAX_NEIGHBOURS):
-            self._fetch(chosen)
-        if is_crowded or len(ids) > len(chosen) > 2 * sum(item in self.items for item in chosen):
-            seen = self._corpus.eligible(ids[near].tolist() if is_crowded else ids.tolist())
-            if len(seen) < wanted and is_crowded:
-                seen |= self._corpus.eligible(ids[~near].tolist())
-            self.crowded |= len(seen) > MAX_NEIGHBOURS
-            eligible = np.isin(ids, as_ids(list(seen)))
-            self._fetch(ids[eligible][shortlist(chances[eligible], wanted, wanted // 2)].tolist())
-
-    def _fetch(self, ids: Sequence[int]) -> None:
-        if missing := [item for item in ids if item not in self.items]:
-            self.items.update(self._corpus.items(missing))
-
-    def _arrive(self, reach: _Reach) -> Iterator[tuple[float, Trail, Step]]:
-        """Each item that has been read, by the strongest edge to it."""
-        options = reach.options
-        read = np.array([item in self.items for item in reach.ids.tolist()])
-        chances = dict(zip(reach.ids[read].tolist(), reach.chances[read].tolist(), strict=True))
-        rows = read[reach.ids.searchsorted(options.to)].nonzero()[0]
-        rows = rows[np.argsort(-reach.odds[rows], kind="stable")]
-        for to, which in zip(options.to[rows].tolist(), options.way[rows].tolist(), strict=True):
-            if to in chances:
-                way = options.ways[which]
-                if step := way if isinstance(way, Step) else way.step(self.items[to], self._question.relations):
-                    yield chances.pop(to), options.trail, step
-
-
-def _lead(trails: Sequence[Trail]) -> float:
-    return trails[0].chance / weights.ONWARD if trails else 0.0
+    def _arrive(self, hop: Hop, chances: Scores) -> Iterator[tuple[float, Trail, Step]]:
+        """Each trail's chance of each item that has been read, with the strongest edge to it."""
+        ids = hop.ids.tolist()
+        edges = np.array([item in self.items for item in ids])[hop.column].nonzero()[0]
+        edges = edges[np.argsort(-hop.strength[edges], kind="stable")]
+        reached = set()
+        for number, column in zip(hop.fan[edges].tolist(), hop.column[edges].tolist(), strict=True):
+            row, way = hop.fans[number][:2]
+            if (row, column) not in reached and (chance := float(chances[row, column])):
+                step = way if isinstance(way, Step) else way.step(self.items[ids[column]], self._question.relations)
+                if step:
+                    reached.add((row, column))
+                    yield chance, hop.trails[row], step

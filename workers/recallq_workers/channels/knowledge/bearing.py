@@ -1,8 +1,9 @@
 """How likely each edge out of an item is to lead to the evidence that the question still lacks."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,17 +16,15 @@ from recallq_workers.matching import Matching
 from recallq_workers.reading import Ids, Scores, as_ids, holds
 from recallq_workers.terms import Standing
 
-MAX_EDGES = 2_000
-"""From one item, so that the nine items of three hops stay under 20,000. The commonest names are left out."""
-PLENTY = 100
-"""With this many edges already, a name that does not fit in the rest is left out rather than cut short."""
+MAX_EDGES = 600
+"""From one item, rarest names first, so that three hops stay under 5,000 vertices. What is left out are hubs."""
+FEW_EDGES = 20
+"""With fewer than this so far, a hub is cut short rather than left out."""
 CUE_CHARS = 16
 """A cue's pull falls by 1/e over this distance from a name."""
 SURROUNDING_CHARS = 100
 CUE_PREFIX = 5
 """Words that agree this far count as one, so that "director" is a cue for "directed by"."""
-
-BY_OWN_SUBJECT = ("same_subject", "from_mention")
 
 Cue = tuple[str, float]
 
@@ -42,120 +41,125 @@ class Trail:
     """1 for each word of the question that no item on the path holds."""
 
 
-@dataclass(frozen=True, slots=True)
-class Options:
-    """The edges out of a trail's end: `ways[way[i]]` leads to the item `to[i]`."""
+class Fan(NamedTuple):
+    """The edges that one name or link makes, out of the end of one trail."""
 
-    trail: Trail
-    ways: list[Exit | Step]
-    way: Ids
+    trail: int
+    way: Exit | Step
+    features: dict[str, float]
     to: Ids
-    edges: list[dict[str, float]]
-    """The features of each way."""
-    targets: dict[str, Scores]
-    """The features of each edge's far end."""
+    standings: Scores | None = None
 
-    def odds(self) -> Scores:
-        by_way = np.array([weights.weigh(weights.LINK, features) for features in self.edges])
-        return np.asarray(np.exp(by_way[self.way] + sum(weights.LINK[name] * v for name, v in self.targets.items())))
+
+class Hop:
+    """Every edge out of some trails. A table has a row for each trail, and a column for each item in `ids`."""
+
+    def __init__(self, matching: Matching, trails: Sequence[Trail], fans: Sequence[Fan]) -> None:
+        self.trails, self.fans = trails, fans
+        self.fan = np.repeat(np.arange(len(fans)), [len(fan.to) for fan in fans])
+        """For each edge, its fan; `row`, `column` and `standing` are by edge too."""
+        self.row = np.array([fan.trail for fan in fans])[self.fan]
+        self.ids, self.column = np.unique(np.concatenate([fan.to for fan in fans]), return_inverse=True)
+        self.standing, start = np.zeros(len(self.fan)), 0
+        for fan in fans:
+            if fan.standings is not None:
+                self.standing[start : start + len(fan.to)] = fan.standings - 1.0
+            start += len(fan.to)
+        by_fan = np.array([weights.weigh(weights.LINK, fan.features) for fan in fans])
+        self.strength = np.exp(by_fan[self.fan] + weights.LINK["standing"] * self.standing)
+
+        reading = matching.reading
+        bm25, lacking = reading.bm25(self.ids), np.array([trail.lacking for trail in trails])
+        self.features = {
+            "lacking": lacking @ bm25 / (lacking @ reading.rarity + reading.rarest / 2)[:, None],
+            "covered": (1 - lacking) @ bm25 / matching.best_bm25,
+            "nearness": matching.nearness(self.ids),
+            "unfinished": (lacking @ reading.shares)[:, None],
+            "statement": np.array(float(not reading.asks)),
+            "indirect": np.array(reading.indirect),
+        }
+        """Those of the far items and of the question, each of a shape that broadcasts to a table."""
+
+    def chances(self, anchors: Sequence[int]) -> Scores:
+        """That each item is the next evidence on each trail.
+
+        A trail's neighbours compete with each other, and with the path ending there, so only a few get far.
+        """
+        shape = (len(self.trails), len(self.ids))
+        odds = np.bincount(self.row * shape[1] + self.column, self.strength, shape[0] * shape[1]).reshape(shape)
+        odds = odds * np.exp(sum(weights.LINK[name] * values for name, values in self.features.items()))
+        for row, trail in enumerate(self.trails):
+            for visited in (trail.anchor, *(step.to for step in trail.path)):
+                odds[row, self.ids == visited] = 0.0
+        # Anchors are in hand already, and take no chance away from the rest.
+        in_hand = odds * (self.ids[:, None] == anchors).any(axis=1)
+        rivals = 1 + (odds - in_hand).sum(axis=1, keepdims=True) + in_hand
+        return np.asarray(np.array([[trail.chance] for trail in self.trails]) * odds / rivals)
 
 
 class Bearing:
     def __init__(self, matching: Matching) -> None:
-        self._matching = matching
         reading = matching.reading
+        self._words = set(reading.words)
         self._asked = {word for token in reading.tokens for word in token.words}
-        self._cues = [
-            (word[:CUE_PREFIX], share)
-            for word, share in zip(reading.words, reading.shares.tolist(), strict=True)
-            if len(word) > 2
-        ]
+        shares = zip(reading.words, reading.shares.tolist(), strict=True)
+        self._cues = [(word[:CUE_PREFIX], share) for word, share in shares if len(word) > 2]
 
-    def options(
-        self, trail: Trail, exits: Sequence[Exit], adjacent: Sequence[Step], postings: Mapping[str, Postings]
-    ) -> Options | None:
-        item = trail.item
-        ways: list[Exit | Step] = [*adjacent]
-        edges = [{"next": 1.0}] * len(adjacent)
-        targets = [as_ids([step.to]) for step in adjacent]
-        standings = {}
+    def fans(self, trail: int, item: Item, exits: Sequence[Exit], postings: Mapping[str, Postings]) -> Iterator[Fan]:
         text = item.text.lower()
         own = " ".join(mention.label for mention in item.mentions if mention.role == "about").lower()
         cues = [(cue, share) for cue, share in self._cues if cue in text and cue not in own]
-        room = MAX_EDGES
-        leading = [way for way in exits if _leads_on(postings[way.term], item)]
-        for way in sorted(leading, key=lambda way: postings[way.term].frequency):
-            holders = postings[way.term]
-            if not room or len(holders.items) > room < MAX_EDGES - PLENTY:
-                break
-            if way.term[0] == terms.SUBJECT:
-                standings[MAX_EDGES - room + len(adjacent)] = holders.counts[-room:]
-            ways.append(way)
-            edges.append(self._edge(way, postings, text, cues))
-            targets.append(holders.items[-room:])
-            room -= len(targets[-1])
-        if not ways:
-            return None
-        which = np.repeat(np.arange(len(ways), dtype=np.int32), [len(each) for each in targets])
-        to = np.concatenate(targets)
-        standing = np.full(len(to), Standing.TITLE, np.uint8)
-        for start, counts in standings.items():
-            standing[start : start + len(counts)] = counts
-        fresh = to != trail.anchor
-        # The fragments of one source share its title, which is no reason to step between them.
-        by_own_subject = np.array([isinstance(way, Exit) and way.kind in BY_OWN_SUBJECT for way in ways])
-        fresh &= ~(by_own_subject[which] & holds(postings[terms.source_term(item.source)], to))
-        for step in trail.path:
-            fresh &= to != step.to
-        features = self._targets(trail, to[fresh]) | {"standing": STANDINGS[standing[fresh]] - 1.0}
-        return Options(trail, ways, which[fresh], to[fresh], edges, features)
+        source = postings[terms.source_term(item.source)]
+        leading = [
+            (way.kind != "explicit", size, at)
+            for at, way in enumerate(exits)
+            if (size := len(holders := postings[way.term].items)) > 1 or (size and holders[0] != item.id)
+        ]
+        edges = 0
+        for _, size, at in sorted(leading):
+            if edges + size > MAX_EDGES and edges >= FEW_EDGES:
+                continue
+            way, room = exits[at], MAX_EDGES - edges
+            held = postings[way.term]
+            to = held.items[-room:]
+            standings = STANDINGS[held.counts[-room:]] if way.term[0] == terms.SUBJECT else None
+            if way.kind in ("same_subject", "from_mention") and len(source.items) > 1:
+                # The fragments of one source share its title, which is no reason to step between them.
+                others = ~holds(source, to)
+                to, standings = to[others], None if standings is None else standings[others]
+            if len(to):
+                edges += len(to)
+                yield Fan(trail, way, self._features(way, postings, text, cues), to, standings)
 
-    def _edge(self, way: Exit, postings: Mapping[str, Postings], text: str, cues: Sequence[Cue]) -> dict[str, float]:
-        holders, key = postings[way.term], way.term[1:]
-        features = {way.kind: 1.0, "crowd": math.log(max(holders.frequency, 1))}
+    def _features(
+        self, way: Exit, postings: Mapping[str, Postings], text: str, cues: Sequence[Cue]
+    ) -> dict[str, float]:
+        held, key = postings[way.term], way.term[1:]
+        features = {way.kind: 1.0, "crowd": math.log(max(held.frequency, 1))}
         if way.kind == "bare_word":
-            features["in_question"] = float(way.term in self._matching.reading.postings)
+            features["in_question"] = float(way.term in self._words)
         elif way.kind != "explicit":
             words = key.split(" ")
             if way.term[0] == terms.SUBJECT:
                 famous = postings.get(terms.NAME + key)
                 features["fame"] = math.log(max(famous.frequency, 2) / 2) if famous else 0.0
-                features["no_better"] = float(holders.counts.max() < Standing.OPENING)
+                features["no_better"] = float(max(held.counts[:MAX_EDGES].tolist()) < Standing.OPENING)
             features["one_word"] = float(len(words) == 1 and key.isalpha())
             features["guessed"] = float(way.guessed)
             features["familiar"] = float(words[0].endswith("."))
             features["in_question"] = sum([word in self._asked for word in words]) / len(words)
-        if (
-            way.kind in ("to_subject", "shared_name", "bare_word", "explicit")
-            and (at := text.find(way.label.lower())) > 0
-        ):
+        if way.kind not in ("same_subject", "from_mention") and (at := text.find(way.label.lower())) > 0:
             end = at + len(way.label)
-            features["late"] = math.log(1 + at / SURROUNDING_CHARS)
             cued = around = 0.0
             for cue, share in cues:
                 if (before := text.rfind(cue, max(at - SURROUNDING_CHARS, 0), at)) >= 0:
                     cued += share**0.5 * math.exp((before + len(cue) - at) / CUE_CHARS)
                 if before >= 0 or text.find(cue, end, end + SURROUNDING_CHARS) >= 0:
                     around += share
-            features["cue"], features["surroundings"] = cued, around
-        return features
-
-    def _targets(self, trail: Trail, to: Ids) -> dict[str, Scores]:
-        reading = self._matching.reading
-        bm25 = reading.bm25(to)
-        wanted = float(trail.lacking @ reading.rarity)
-        own = self._matching.features(to, bm25)
-        features = {
-            "lacking": trail.lacking @ bm25 / (wanted + reading.rarest / 2),
-            "covered": (1 - trail.lacking) @ bm25 / self._matching.best_bm25,
-            "unfinished": np.full(len(to), float(trail.lacking @ reading.shares)),
-            "statement": np.full(len(to), float(not reading.asks)),
-            "indirect": np.full(len(to), reading.indirect),
-        }
-        if "semantic" in own:
-            features["nearness"] = own["semantic"]
+            features.update(late=math.log(1 + at / SURROUNDING_CHARS), cue=cued, surroundings=around)
         return features
 
 
-def _leads_on(postings: Postings, item: Item) -> bool:
-    return len(postings.items) > 1 or (len(postings.items) == 1 and postings.items[0] != item.id)
+def step_fan(trail: int, step: Step) -> Fan:
+    """The fan of an edge that the corpus gives outright."""
+    return Fan(trail, step, {"next" if step.relation == "next" else "explicit": 1.0}, as_ids([step.to]))

@@ -1,13 +1,13 @@
 """The knowledge graph's edges. None is stored: each is worked out from an item's mentions and the inverted index."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from recallq_shared.text import links, names
 from recallq_shared.text.english import STOP_WORDS
 from recallq_shared.text.words import TOKEN, fold, is_unspaced
 from recallq_workers import terms
-from recallq_workers.corpus import Corpus, Item, Mention
+from recallq_workers.corpus import Item, Mention
 from recallq_workers.findings import Family, Step
 
 Direction = Literal["in", "out", "both"]
@@ -131,24 +131,3 @@ def next_steps(beside: Mapping[int, int], direction: Direction, relations: Colle
         return []
     steps = [Step("next", "structural", "out" if offset > 0 else "in", "adjacent", to) for offset, to in beside.items()]
     return [step for step in steps if direction in ("both", step.direction)]
-
-
-def expand(
-    corpus: Corpus, items: Sequence[Item], direction: Direction, relations: Collection[str] | None, limit: int
-) -> list[tuple[Item, Step, Item]]:
-    """The edges from some items to about `limit` eligible others, with no question to go by: rare names first."""
-    ways = [(item, way) for item in items for way in exits(item, direction, relations)]
-    postings = corpus.postings({way.term for _, way in ways})
-    ways.sort(key=lambda pair: (pair[1].kind != "explicit", postings[pair[1].term].frequency))
-    beside = corpus.beside([item.id for item in items], 1)
-    adjacent = [(item, step) for item in items for step in next_steps(beside.get(item.id, {}), direction, relations)]
-    wanted = {step.to for _, step in adjacent}
-    for _, way in ways:
-        wanted.update(postings[way.term].items[: max(limit - len(wanted), 0)].tolist())
-    reached = corpus.items(wanted)
-    edges = {(item.id, step.to): (item, step, reached[step.to]) for item, step in adjacent if step.to in reached}
-    for item, way in ways:
-        for to in postings[way.term].items[:limit].tolist():
-            if to in reached and to != item.id and (step := way.step(reached[to], relations)):
-                edges.setdefault((item.id, to), (item, step, reached[to]))
-    return list(edges.values())
