@@ -27,9 +27,6 @@ def warm() -> None:
         _load(model)
 
 
-fetch_default_model = warm
-
-
 def embed_query(space: Space, text: str, seconds: float) -> "Vector":
     """One attempt, of at most `seconds` if it is a call to a service."""
     model = _model(space)

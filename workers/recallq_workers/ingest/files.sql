@@ -5,11 +5,11 @@ SELECT id FROM uploads WHERE job_id = %s AND report IS NULL ORDER BY id;
 SELECT name, terms, content FROM uploads WHERE id = %s AND report IS NULL;
 
 -- name: waiting
--- Jobs do not run in the order of their submits.
+-- Jobs do not run in the order of their submits. An upload from another scope overtakes nothing.
 SELECT id, erased, EXISTS (
     SELECT FROM uploads later
     WHERE later.name = u.name AND later.brain_id = u.brain_id AND later.id > u.id
-      AND later.report ->> 'outcome' IN ('created', 'updated', 'unchanged')
+      AND u.scope @> later.scope AND later.report ->> 'outcome' IN ('created', 'updated', 'unchanged')
 )
 FROM uploads u WHERE id = ANY(%s::bigint[]) AND report IS NULL;
 

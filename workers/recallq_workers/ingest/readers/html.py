@@ -52,7 +52,7 @@ def parse(file: File, markup: str) -> Element:
     page: Element | None = etree.fromstring(markup.replace("\0", "").encode(errors="replace"), parser)
     if page is None:
         raise Empty
-    if any("depth" in error.message for error in parser.error_log.filter_from_fatals()):  # type: ignore[attr-defined]
+    if any("depth" in error.message for error in parser.error_log.filter_from_fatals()):
         file.warn("nests its tags too deeply, and was read only up to there; close its tags")
     return page
 

@@ -1,5 +1,6 @@
 """Excel workbooks: the values of each visible sheet, as they were last calculated."""
 
+import re
 from contextlib import closing
 from datetime import datetime, time
 
@@ -10,6 +11,8 @@ from recallq_workers.ingest.readers.draft import Draft, property_title
 from recallq_workers.ingest.readers.file import File
 from recallq_workers.ingest.readers.package import checked_package, open_package
 from recallq_workers.ingest.readers.rows import write_table
+
+_UNNAMED = re.compile(r"(?:Sheet|Tabelle|Feuil|Hoja) ?\d*")
 
 
 def read(file: File) -> list[Source]:
@@ -22,7 +25,7 @@ def read(file: File) -> list[Source]:
             sheet.reset_dimensions()  # many programs declare the wrong size
             rows = ([_shown(cell.value, cell.number_format) for cell in row] for row in sheet.iter_rows())
             draft.turn_to(sheet=sheet.title)
-            write_table(draft, rows, heading=sheet.title)
+            write_table(draft, rows, heading="" if _UNNAMED.fullmatch(sheet.title) else sheet.title)
         properties = workbook.properties
     # Without properties, openpyxl makes up some that are dated now.
     dates = [properties.created, properties.modified] if "docProps/core.xml" in open_package(file).namelist() else []
