@@ -160,6 +160,8 @@ def test_a_hidden_source_supplies_no_claim_conflict_or_count(brain, claim):
     assert other.recall("Vault port")["coverage"]["withheld"] == 0
     assert other.get(f"claims/{private['id']}").status_code == 404
     assert problem(propose(other, "a|b|c", "diary"))[1] == "support_not_found"
+    assert problem(change(brain, claim | {"revision": 2}, "supersede", by=private["id"]))[2] == "by"
+    assert problem(change(brain, claim | {"revision": 2}, "revise", supports=[{"source_id": "diary"}]))[2] == "supports"
     assert change(other, claim, "withdraw").status_code == 403
     brain.add(RUNBOOK | {"scope": {"project": "secret"}})
     assert brain.recall("Vault port", scope={"project": "other", "user_id": "u2"})["status"] == "no_match"
@@ -232,3 +234,42 @@ def test_a_conversation_cited_whole_survives_an_append_but_not_an_erased_message
     assert ok(brain.get(f"claims/{claim['id']}"))["freshness"] == "current"
     ok(erase(brain, "messages", "m2", source_id="chat"))
     assert claims_in(brain.recall("tea"))[claim["id"]]["freshness"] == "needs_verification"
+
+
+def test_a_claim_that_cites_code_follows_the_newest_snapshot(brain):
+    def publish(revision, preface, port):
+        first = preface.count("\n") + 1
+        symbols = [{"name": "port", "kind": "function", "lines": [first, first + 1]}]
+        files = [{"path": "vault.py", "text": f"{preface}def port():\n    return {port}\n", "symbols": symbols}]
+        brain.service.result(brain.post("repositories/vault/snapshots?wait=30", {"revision": revision, "files": files}))
+        return [claim["freshness"] for claim in claims_in(brain.recall("Vault port")).values()]
+
+    publish("r1", "", 8200)
+    claim = ok(propose(brain, "Vault|listens on|8200", {"code": "vault:vault.py#port"}))
+    [item] = items(brain.recall("Vault listens"), "claim")
+    assert [item["source"][name] for name in ("id", "symbol", "revision", "lines")] == [
+        "vault:vault.py",
+        "port",
+        "r1",
+        [1, 2],
+    ]
+    assert publish("r2", "import os\n", 8200) == ["current"]
+    assert publish("r3", "", 9200) == ["needs_verification"]
+    ok(erase(brain, "repositories", "vault"))
+    assert brain.get(f"claims/{claim['id']}").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("query", "found", "relation"), [("gateway", "fragment", "supported_by"), ("listens", "claim", "contributed_to")]
+)
+def test_the_graph_joins_a_claim_and_the_fragment_that_it_cites_in_history_too(brain, query, found, relation):
+    brain.add(RUNBOOK)
+    ok(propose(brain, "gateway|uses|tcp", PORT))
+    before = now()
+    ok(brain.post("sources/runbook/retire", {}))
+
+    for options in ({"knowledge_at": before}, {"mode": "history"}):
+        [item] = items(brain.recall(query, channels=["lexical", "graph"], graph={"hops": 1}, **options), found)
+        assert item["witness"]["path"] == [
+            {"relation": relation, "family": "provenance", "direction": "out", "evidence": "cited"}
+        ]

@@ -20,7 +20,7 @@ from recallq.wire.claims import (
     Supersede,
 )
 from recallq_api import audit
-from recallq_api.auth import Access, Administering, Writing
+from recallq_api.auth import Access, Administering
 from recallq_api.jobs import durable as jobs
 from recallq_api.narrowing import NarrowedReading, NarrowedWriting
 from recallq_api.routing import After, PageSize, PathId, brain_router, page_of
@@ -39,7 +39,7 @@ Row = dict[str, Any]
 
 
 @router.post("/claims", status_code=201, response_model=Claim)
-async def propose_claim(request: Request, access: Writing, body: NewClaim) -> object:
+async def propose_claim(request: Request, access: NarrowedWriting, body: NewClaim) -> object:
     """Answers once the claim can be recalled. The same claim on the same supports is not stored twice."""
     scope = scopes.narrow(access.pin, scopes.named(body.scope))
     return await _state(request, access, {"asked": body.model_dump(mode="json"), "scope": scope})

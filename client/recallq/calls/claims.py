@@ -46,11 +46,18 @@ class ClaimCalls(Base):
 
     @call
     def propose(
-        self, subject: str, predicate: str, value: Value, supports: Supports, **fields: Unpack[ClaimArguments]
+        self,
+        subject: str,
+        predicate: str,
+        value: Value,
+        supports: Supports,
+        *,
+        within: Narrowing | None = None,
+        **fields: Unpack[ClaimArguments],
     ) -> Steps[Claim]:
-        """State a claim with its evidence, and return once it can be recalled."""
+        """State a claim with its evidence, and return once it can be recalled. `within` acts as a pin would."""
         body = {"subject": subject, "predicate": predicate, "value": value, "supports": _cited(supports), **fields}
-        return (yield from self._exchange.call("POST", self._path("claims"), Claim, body=body))
+        return (yield from self._exchange.call("POST", self._path("claims"), Claim, body=body, params=within or {}))
 
     @call
     def claim(self, id: str, **within: Unpack[Narrowing]) -> Steps[Claim]:

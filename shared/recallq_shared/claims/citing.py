@@ -1,6 +1,5 @@
 """From the supports that a writer names to what is stored of them."""
 
-import hashlib
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -11,8 +10,10 @@ from psycopg.types.json import Jsonb
 from recallq.wire.claims import NewSupport
 from recallq_shared.changes import Change
 from recallq_shared.claims.editions import Edition, edition
-from recallq_shared.claims.freshness import Sighting, record, sight
-from recallq_shared.claims.quotes import Extent, Place, places_of
+from recallq_shared.claims.facts import Facts
+from recallq_shared.claims.freshness import Sighting, record, sight, sight_fact
+from recallq_shared.claims.quotes import Extent, Place, places_of, text_digest
+from recallq_shared.code.catalog import Catalog
 from recallq_shared.database import Connection, named_queries, one
 from recallq_shared.eligibility import in_scope
 from recallq_shared.problems import ProblemError, invalid
@@ -50,17 +51,12 @@ class Citation(msgspec.Struct):
     occurred_at: datetime | None
 
 
-def text_digest(text: bytes) -> bytes:
-    return hashlib.blake2b(text, digest_size=16).digest()
-
-
 def cite(connection: Connection, brain_id: int, pin: NamedScope, asked: Sequence[NewSupport]) -> list[Citation]:
     """One that is named twice counts once."""
     citations: list[Citation] = []
     for position, support in enumerate(asked):
-        if support.code:
-            raise _missing(f"supports[{position}].code", "code fact")
-        citation = _cite_source(connection, brain_id, pin, support, f"supports[{position}]")
+        citing = _cite_code if support.code is not None else _cite_source
+        citation = citing(connection, brain_id, pin, support, f"supports[{position}]")
         if citation not in citations:
             citations.append(citation)
     return citations
@@ -116,7 +112,32 @@ def _cite_source(connection: Connection, brain_id: int, pin: NamedScope, asked: 
         attribution=msgspec.to_builtins({name: value for name, value in attribution.items() if value}),
     )
     items += cited.items_at(places_of(extent, place, cited.texts))
+    items += [item for (item,) in connection.execute(SQL["copies"], {"source": source_id, "items": items})]
     return Citation(support, sighting, sorted(set(items)), occurred_at)
+
+
+def _cite_code(connection: Connection, brain_id: int, pin: NamedScope, asked: NewSupport, field: str) -> Citation:
+    fact_id, catalog = asked.code or "", Catalog(connection, brain_id, pin)
+    repository = fact_id.partition(":")[0]
+    snapshot = catalog.find(repository, asked.snapshot, f"{field}.snapshot")
+    cited = Facts(connection, snapshot.id, [fact_id]).find(fact_id) if snapshot else None
+    if snapshot is None or cited is None:
+        raise _missing(f"{field}.code", "file or symbol" + (", in this snapshot," if asked.snapshot else ""))
+    newest = catalog.find(repository, None) or snapshot
+    current = cited if newest == snapshot else Facts(connection, newest.id, [fact_id]).find(fact_id)
+    support = Support(
+        extent="code",
+        snapshot_id=snapshot.id,
+        fact=fact_id,
+        source_key=cited.source_key,
+        span=cited.span,
+        digest=text_digest(cited.text),
+        excerpt=cited.text[:EXCERPT_BYTES].decode(errors="ignore"),
+        scope=cited.scope,
+        attribution=cited.attribution,
+    )
+    sighting, items = sight_fact(text_digest(cited.text), cited.scope, current)
+    return Citation(support, sighting, sorted({*cited.items, *items}), None)
 
 
 def _text(cited: Edition, asked: NewSupport, field: str) -> bytes:

@@ -10,7 +10,9 @@ from psycopg.types.json import Jsonb
 
 from recallq_shared.changes import NEVER, Change
 from recallq_shared.claims.editions import Edition, edition
-from recallq_shared.claims.quotes import Extent, Place, trace
+from recallq_shared.claims.facts import Fact, Facts
+from recallq_shared.claims.quotes import Extent, Place, text_digest, trace
+from recallq_shared.code.catalog import Catalog
 from recallq_shared.database import named_queries
 from recallq_shared.erasure.tombstones import touch_claims
 from recallq_shared.scopes import NamedScope
@@ -39,6 +41,13 @@ def sight(extent: Extent, place: Place, cited: Edition, current: Edition | None)
     return Sighting(traced.intact, current.scope, current.collection, current.metadata), items
 
 
+def sight_fact(digest: bytes, scope: NamedScope, current: Fact | None) -> tuple[Sighting, list[int]]:
+    """As `sight`, for code: `current` is the fact in its repository's newest snapshot, if it is there."""
+    if current and text_digest(current.text) == digest:
+        return Sighting(True, current.scope, None, {}), current.items
+    return Sighting(False, current.scope if current else scope, None, {}), []
+
+
 def follow_sources(change: Change, source_ids: Sequence[int]) -> None:
     """Call it once the sources' new versions are published, or they are retired."""
     if not change.head.has_claims:
@@ -54,6 +63,19 @@ def follow_sources(change: Change, source_ids: Sequence[int]) -> None:
             after = after._replace(intact=after.intact and row.digest is not None)
             if record(change, row.id, before, after, items):
                 moved.append(row.claim_id)
+    touch_claims(change, moved)
+
+
+def follow_repository(change: Change, repository: str) -> None:
+    """Call it once another snapshot has become the repository's newest."""
+    rows = _rows(change, "of_repository", repository) if change.head.has_claims else []
+    newest = Catalog(change.connection, change.head.id, {}).find(repository, None) if rows else None
+    if newest is None:
+        return
+    facts, moved = Facts(change.connection, newest.id, [row.fact for row in rows]), []
+    for row in rows:
+        if record(change, row.id, _sighting_of(row), *sight_fact(row.digest, row.scope, facts.find(row.fact))):
+            moved.append(row.claim_id)
     touch_claims(change, moved)
 
 

@@ -1,5 +1,6 @@
 """Finding cited text in a later version of its source. Pure."""
 
+import hashlib
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Literal, NamedTuple
@@ -19,6 +20,10 @@ class Traced(NamedTuple):
     intact: bool
     places: list[Place]
     """Where the text is found. It may be found and yet not be intact, as a message that has grown."""
+
+
+def text_digest(text: bytes) -> bytes:
+    return hashlib.blake2b(text, digest_size=16).digest()
 
 
 def places_of(extent: Extent, cited: Place, texts: Texts) -> list[Place]:

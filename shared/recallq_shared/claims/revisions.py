@@ -131,6 +131,8 @@ def qualify(change: Change, pin: NamedScope, author: str, key: str, asked: Claim
         successor = find(change.connection, change.head, pin, asked.by)
         if successor is None or not successor.newest.stands or asked.by == key:
             raise invalid("by", "must be the ID of another claim that is not withdrawn, rejected or superseded")
+        if not scopes.carries(held.topic.scope, successor.topic.scope):
+            raise invalid("by", "has a narrower scope, so it cannot take this claim's place everywhere")
         revision.superseded_by = asked.by
     elif isinstance(asked, Operational):
         revision.operational, revision.environments = asked.state, _environments(held.topic.scope, asked)

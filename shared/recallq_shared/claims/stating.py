@@ -36,7 +36,7 @@ class Draft:
 def propose(connection: Connection, head: Head, pin: NamedScope, author: str, asked: NewClaim) -> Draft | Held:
     """A claim that already says just this, on the same supports, is returned instead: so a retry is harmless."""
     citations = citing.cite(connection, head.id, pin, asked.supports)
-    scope = _agreed([citation.support.scope for citation in citations]) | scopes.narrow(pin, scopes.named(asked.scope))
+    scope = _agreed(citations) | scopes.narrow(pin, scopes.named(asked.scope))
     scopes.require(head.require_scope, scope, asked.for_all)
     topic = Topic("", asked.subject, asked.predicate, scope)
     revision = Revision(
@@ -63,6 +63,8 @@ def revise(connection: Connection, head: Head, pin: NamedScope, author: str, key
     if before.review == "rejected":
         raise revisions.rejection_stands()
     citations = citing.cite(connection, head.id, pin, asked.supports or [])
+    if _agreed(citations).keys() - held.topic.scope.keys():
+        raise invalid("supports", "have a narrower scope than this claim; propose a new claim with them")
     revision = Revision(
         claim_id=before.claim_id,
         revision=number,
@@ -98,8 +100,9 @@ def write(change: Change, draft: Draft, entries: Sequence[Entry]) -> None:
     revisions.append(change, revision)
 
 
-def _agreed(of_supports: list[NamedScope]) -> NamedScope:
+def _agreed(citations: Sequence[Citation]) -> NamedScope:
     """A claim keeps its supports' scope, so that erasing one of them shows it to nobody new."""
+    of_supports = [citation.support.scope for citation in citations]
     values = {name: [scope[name] for scope in of_supports if name in scope] for name in scopes.SINGLE + scopes.LISTS}
     return {name: found[0] for name, found in values.items() if found and found.count(found[0]) == len(found)}
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from psycopg.types.json import Jsonb
 
 from recallq_shared.changes import Change
+from recallq_shared.claims.freshness import follow_repository
 from recallq_shared.code.catalog import Listed
 from recallq_shared.database import Connection, named_queries
 from recallq_shared.eligibility import carrying
@@ -22,8 +23,11 @@ def erase_snapshots(change: Change, ids: Sequence[int]) -> None:
         return
     erase_items(change, column(change, SQL["items"], ids=list(ids)))
     params = {"brain": change.head.id, "ids": list(ids), "error": Jsonb(ERASED.document())}
+    repositories = [name for (name,) in change.connection.execute(SQL["repositories"], params)]
     for step in ("parts", "jobs", "reports", "snapshots", "has_code"):
         change.connection.execute(SQL[step], params)
+    for repository in repositories:
+        follow_repository(change, repository)
 
 
 def erase_snapshots_within(change: Change, scope: NamedScope) -> None:

@@ -4,6 +4,9 @@ SELECT id FROM items WHERE snapshot_id = ANY(%(ids)s::bigint[]);
 -- name: carrying
 SELECT id FROM snapshots WHERE brain_id = %(brain)s AND {0};
 
+-- name: repositories
+SELECT DISTINCT repository FROM snapshots WHERE id = ANY(%(ids)s::bigint[]);
+
 -- name: parts
 DELETE FROM code_parts
 WHERE brain_id = %(brain)s AND repository IN (SELECT repository FROM snapshots WHERE id = ANY(%(ids)s::bigint[]));

@@ -3,7 +3,8 @@
 import secrets
 
 from recallq_shared import durable, scopes, uploads
-from recallq_shared.changes import NEVER, Change, lock_brain
+from recallq_shared.changes import NEVER, Change, changing, lock_brain
+from recallq_shared.code.erase import erase_snapshots_within
 from recallq_shared.database import Connection, named_queries
 from recallq_shared.eligibility import carrying
 from recallq_shared.erasure.tombstones import (
@@ -12,7 +13,7 @@ from recallq_shared.erasure.tombstones import (
     erase_claims,
     erase_items,
     erase_sources,
-    erasing,
+    queue_purge,
     touch_claims,
 )
 from recallq_shared.problems import ProblemError, not_found
@@ -58,6 +59,7 @@ def erase_user(change: Change, pin: NamedScope, user_id: str) -> None:
 
     uploads.erase_user(change.connection, change.head.id, user_id)
     erase_sources(change, run("sources_of_user"))
+    erase_snapshots_within(change, theirs)
     erase_claims(change, run("claims_of_user"))
     for name in ("cancel_claims_of_user", "delete_tasks_of_user", "delete_operations_of_user"):
         run(name)
@@ -70,11 +72,13 @@ def erase_brain(change: Change) -> None:
         change.connection.execute(SQL[name], {"brain": change.head.id, "name": change.head.name})
 
 
-def erase_expired(connection: Connection, brain_id: int) -> None:
-    """Recall has hidden these sources since they expired."""
+def erase_expired(connection: Connection, brain_id: int) -> bool:
+    """Recall has hidden these sources since they expired. Returns whether there may be more."""
     with connection.transaction():
         lock_brain(connection, brain_id)
         if expired := [source for (source,) in connection.execute(SQL["expired"], [brain_id, EXPIRED_AT_ONCE])]:
-            with erasing(connection, brain_id) as change:
+            with changing(connection, brain_id) as change:
+                queue_purge(change, on_request=False)
                 erase_sources(change, expired)
     durable.wake()
+    return len(expired) == EXPIRED_AT_ONCE

@@ -18,11 +18,13 @@ def erasing(connection: Connection, brain_id: int) -> Iterator[Change]:
     durable.wake()
 
 
-def queue_purge(change: Change) -> None:
+def queue_purge(change: Change, *, on_request: bool = True) -> None:
     """Each erasure has a job of its own: one that is already running may have made its last check."""
     if not change.erases:
         change.erases = True
         durable.create(change.connection, change.head.id, "purge")
+        if on_request:
+            change.connection.execute(SQL["on_request"], [change.epoch, change.head.id])
 
 
 def erase_items(change: Change, ids: Sequence[int]) -> None:
@@ -36,6 +38,7 @@ def erase_items(change: Change, ids: Sequence[int]) -> None:
 
 def erase_sources(change: Change, ids: Sequence[int]) -> None:
     """The sources must be locked. Their items stay as they are until the purge, so this is quick at any size."""
+    queue_purge(change)
     change.connection.execute(SQL["bury_sources"], [list(ids)])
     change.touch(column(change, SQL["items_of_sources"], ids=list(ids)))
     drop_supports(change, column(change, SQL["supports_in_sources"], ids=list(ids)))

@@ -1,3 +1,6 @@
+-- name: on_request
+UPDATE brains SET erased_on_request = %s WHERE id = %s;
+
 -- name: bury_items
 -- With no `to_epoch` or signature to match, no later version of the source can share the row.
 UPDATE items SET from_epoch = %(never)s, to_epoch = 0, signature = NULL

@@ -94,6 +94,9 @@ RETURN NOT EXISTS (
 
 -- Erasure --------------------------------------------------------------------
 
+-- The last erasure that somebody asked for, as against an expiry.
+ALTER TABLE brains ADD erased_on_request bigint NOT NULL DEFAULT 0;
+
 CREATE INDEX items_erased ON items (brain_id, id) WHERE from_epoch = 9223372036854775807;
 CREATE INDEX jobs_failed_purges ON jobs (finished_at) WHERE kind = 'purge' AND status = 'failed';
 CREATE INDEX jobs_holding_claims ON jobs (brain_id) WHERE kind = 'claim' AND payload <> '{}';
@@ -121,8 +124,10 @@ ALTER TABLE sightings ALTER metadata SET STATISTICS 0;
 CREATE TABLE archive_parts (
     upload     uuid NOT NULL,
     position   integer NOT NULL,
+    job_id     text COLLATE "C" REFERENCES jobs ON DELETE CASCADE,  -- null until the upload is whole
     body       bytea NOT NULL,
     written_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (upload, position)
 );
+CREATE INDEX archive_parts_by_job ON archive_parts (job_id, position);
 ALTER TABLE archive_parts ALTER body SET STORAGE EXTERNAL, ALTER body SET STATISTICS 0;

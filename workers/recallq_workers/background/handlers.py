@@ -18,6 +18,7 @@ HANDLERS = {
 
 CHORES: tuple[str, ...] = (
     "recallq_workers.background.purge:keep_erasing",
+    "recallq_shared.archives.parts:forget_old_archives",
     "recallq_shared.code.accept:forget_old_parts",
 )
 """Each takes a connection, and is called every second by every ingest worker."""

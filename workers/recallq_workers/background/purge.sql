@@ -57,8 +57,8 @@ WITH other_jobs AS (
 DELETE FROM brains WHERE id = %(brain)s;
 
 -- name: revive
-UPDATE jobs SET status = 'queued', finished_at = NULL, error = NULL, attempts = 0, due_at = now() + interval '30 seconds'
-WHERE kind = 'purge' AND status = 'failed';
+UPDATE jobs SET status = 'queued', finished_at = NULL, error = NULL, attempts = 0, due_at = now(), lease = lease + 1
+WHERE kind = 'purge' AND status = 'failed' AND finished_at < now() - interval '30 seconds';
 
 -- name: expiring
 SELECT DISTINCT brain_id FROM sources s

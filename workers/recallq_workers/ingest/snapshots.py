@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from recallq_shared.brains import read_head
 from recallq_shared.changes import changing
+from recallq_shared.claims.freshness import follow_repository
 from recallq_shared.code.accept import unpacked
 from recallq_shared.code.catalog import Catalog
 from recallq_shared.code.erase import ERASED
@@ -34,6 +35,7 @@ def publish_snapshot(step: Step) -> More | Finished:
             brain = step.brain_id
             with changing(connection, brain) if published else swapping_graph(connection, brain, snapshot_id) as change:
                 connection.execute(SQL["publish"], {"snapshot": snapshot_id, "brain": brain, "epoch": change.epoch})
+                follow_repository(change, Origin(*origin).repository)
         if (listed := Catalog(connection, step.brain_id, {}).by_id(snapshot_id)) is None:
             raise ERASED
     return Finished(listed.snapshot.model_dump(mode="json"))

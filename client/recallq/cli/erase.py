@@ -1,0 +1,104 @@
+"""`recallq erase`."""
+
+import time
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from recallq.cli import options
+from recallq.cli.terminal import line, say
+from recallq.connection import DEFAULT_BRAIN
+
+if TYPE_CHECKING:
+    from recallq.client import Client
+
+app = typer.Typer(name="erase", help="Erase for good, with history and all that was derived.", no_args_is_help=True)
+
+Ids = Annotated[list[str], typer.Argument(metavar="ID...")]
+Wait = Annotated[bool, typer.Option("--wait", help="Return once it is deleted from the database, not just hidden.")]
+
+
+def _confirm(what: str, brain: str, yes: bool) -> None:
+    options.confirm(f"Erase {line(what)} from the brain {line(brain)}? It cannot be undone.", yes)
+
+
+def _see_through(client: "Client", wait: bool) -> None:
+    while wait and client.status().background.get("purge"):
+        time.sleep(0.2)
+
+
+@app.command()
+def source(
+    ids: Ids,
+    wait: Wait = False,
+    yes: options.Yes = False,
+    brain: options.Brain = DEFAULT_BRAIN,
+    home: options.Home = None,
+) -> None:
+    """Erase documents or conversations, and the claims that rest on them alone."""
+    _confirm(", ".join(ids), brain, yes)
+    with options.connect(brain, home) as client:
+        for id in dict.fromkeys(ids):
+            client.erase_source(id)
+            say(f"Erased {id}.")
+        _see_through(client, wait)
+
+
+@app.command()
+def message(
+    conversation: Annotated[str, typer.Argument(help="The conversation's ID.")],
+    ids: Ids,
+    wait: Wait = False,
+    yes: options.Yes = False,
+    brain: options.Brain = DEFAULT_BRAIN,
+    home: options.Home = None,
+) -> None:
+    """Erase messages of one conversation."""
+    _confirm(f"{', '.join(ids)} of {conversation}", brain, yes)
+    with options.connect(brain, home) as client:
+        for id in dict.fromkeys(ids):
+            client.erase_message(conversation, id)
+            say(f"Erased {id} of {conversation}.")
+        _see_through(client, wait)
+
+
+@app.command()
+def claim(
+    ids: Ids,
+    wait: Wait = False,
+    yes: options.Yes = False,
+    brain: options.Brain = DEFAULT_BRAIN,
+    home: options.Home = None,
+) -> None:
+    """Erase claims. What they cite stays."""
+    _confirm(", ".join(ids), brain, yes)
+    with options.connect(brain, home) as client:
+        for id in dict.fromkeys(ids):
+            client.erase_claim(id)
+            say(f"Erased {id}.")
+        _see_through(client, wait)
+
+
+@app.command()
+def user(
+    user_id: str,
+    wait: Wait = False,
+    yes: options.Yes = False,
+    brain: options.Brain = DEFAULT_BRAIN,
+    home: options.Home = None,
+) -> None:
+    """Erase everything that has this user in its scope. Tokens that are pinned to the user lose the brain."""
+    _confirm(f"everything of the user {user_id}", brain, yes)
+    with options.connect(brain, home) as client:
+        client.erase_user(user_id)
+        say(f"The brain {brain} holds nothing of {user_id} now.")
+        _see_through(client, wait)
+
+
+@app.command("brain")
+def whole_brain(name: str, yes: options.Yes = False, home: options.Home = None) -> None:
+    """Erase a brain, and every token's role on it."""
+    options.confirm(f"Erase the brain {line(name)} and all that it holds? It cannot be undone.", yes)
+    with options.connect(name, home) as client:
+        client.erase_brain()
+    say(f"Erased the brain {name}.")

@@ -1,0 +1,1 @@
+"""A brain as one file: JSON Lines under gzip, from a `header` to an `end`."""

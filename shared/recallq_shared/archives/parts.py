@@ -1,0 +1,43 @@
+"""An uploaded archive, kept in PostgreSQL until its job ends."""
+
+from collections.abc import Iterator
+from itertools import count
+from uuid import UUID
+
+from recallq_shared.database import Connection, named_queries, primary
+from recallq_shared.problems import ProblemError
+
+SQL = named_queries(__file__)
+
+
+def store(upload: UUID, position: int, body: bytes) -> None:
+    with primary().connection() as connection:
+        connection.execute(SQL["store"], [upload, position, body])
+
+
+def stored(connection: Connection, upload: UUID) -> Iterator[bytes]:
+    for position in count():
+        if (row := connection.execute(SQL["part"], [upload, position], binary=True).fetchone()) is None:
+            return
+        yield row[0]
+
+
+def hand_over(connection: Connection, upload: UUID, job_id: str) -> None:
+    connection.execute(SQL["hand_over"], [job_id, upload])
+
+
+def drop(upload: UUID) -> None:
+    """Unless it has been handed to a job."""
+    with primary().connection() as connection:
+        connection.execute(SQL["drop"], [upload])
+
+
+def forget_old_archives(connection: Connection) -> None:
+    """Those of jobs that have ended, and of uploads whose API died."""
+    connection.execute(SQL["forget"])
+
+
+def require_empty(connection: Connection, brain_id: int) -> None:
+    if connection.execute(SQL["holds_anything"], {"brain": brain_id}).rowcount:
+        detail = "This brain holds something, or has done. Import into a new brain, or erase this one first."
+        raise ProblemError(409, "brain_not_empty", detail)

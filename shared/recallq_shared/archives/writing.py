@@ -1,0 +1,74 @@
+"""Writing an archive, from one snapshot of the database, in the memory of one record."""
+
+import zlib
+from collections.abc import Generator, Iterator
+from typing import Any
+
+import msgspec
+import psycopg
+from psycopg.rows import dict_row
+
+from recallq.wire.scope import Dimension
+from recallq_shared.archives.records import FORMAT, TABLES, VERSION, End, File, Header, Record
+from recallq_shared.brains import Head, read_head
+from recallq_shared.database import SESSION, Connection, named_queries, primary
+from recallq_shared.problems import ProblemError
+from recallq_shared.settings import settings
+
+SQL = named_queries(__file__)
+CHUNK_BYTES = 256 * 1024
+_GZIP = 31
+
+
+def archive_of(brain_id: int) -> Generator[bytes, None, None]:
+    """It takes a connection of its own, which a slow reader may hold for long."""
+    options = " ".join(f"-c {name}={value}" for name, value in SESSION.items())
+    with psycopg.connect(settings().database_url, options=options, application_name="recallq-export") as connection:
+        connection.isolation_level, connection.read_only = psycopg.IsolationLevel.REPEATABLE_READ, True
+        head = read_head(connection, brain_id)
+        gzip, chunk = zlib.compressobj(1, wbits=_GZIP), bytearray()
+        records = _records(connection, head)
+        try:
+            for record in records:
+                chunk += gzip.compress(msgspec.json.encode(record) + b"\n")
+                if len(chunk) >= CHUNK_BYTES:
+                    yield _unless_erased(head, chunk)
+                    chunk.clear()
+        finally:
+            # A query that is streaming holds the connection's lock, which closing the connection waits for.
+            records.close()
+        yield _unless_erased(head, chunk + gzip.flush())
+
+
+def _unless_erased(head: Head, chunk: bytearray) -> bytes:
+    """An expiry is let pass: the archive says when each source expires, and a busy brain would never be done."""
+    with primary().connection() as connection:
+        if not connection.execute(SQL["unerased"], [head.id, head.epoch]).rowcount:
+            raise ProblemError(410, "result_erased", "Something in this brain was erased meanwhile. Export it again.")
+    return bytes(chunk)
+
+
+def _records(connection: Connection, head: Head) -> Generator[Record, None, None]:
+    yield Header(
+        format=FORMAT,
+        version=VERSION,
+        epoch=head.epoch,
+        language=head.language,
+        require_scope=msgspec.convert(head.require_scope, list[Dimension]),
+        embedding=head.space.model,
+        dimension=head.space.dimension,
+    )
+    count = 0
+    for kind in TABLES:
+        for row in _rows(connection, head, kind):
+            yield kind(**row)
+            count += 1
+    yield End(records=count)
+
+
+def _rows(connection: Connection, head: Head, kind: type[Record]) -> Iterator[dict[str, Any]]:
+    owners = {name: SQL[name] for name in ("sources", "snapshots", "manifests", "claims", "is_kept")}
+    query = f"SELECT {', '.join(kind.__struct_fields__)} FROM ({SQL[TABLES[kind]].format(**owners)}) kept"
+    with connection.cursor(row_factory=dict_row, binary=True) as cursor:
+        for row in cursor.stream(query, {"brain": head.id, "space": head.space.id}):
+            yield row | {"file": msgspec.Raw(zlib.decompress(row["file"]))} if kind is File else row
