@@ -21,7 +21,7 @@ export function path(parts, ...values) {
   return String.raw(parts, ...values.map(encodeURIComponent));
 }
 
-/** Options: `query` (empty values are left out), `body` (JSON, or a Blob as it is), `headers`, `signal`, `timeout`. */
+/** Options: `query` (empty values are left out), `body` (JSON, unless a Blob or FormData), `headers`, `signal`, `timeout`. */
 export async function request(method, url, { query = {}, body, headers, signal, timeout = TIMEOUT_MS } = {}) {
   const search = new URLSearchParams(Object.entries(query).filter(([, value]) => (value ?? "") !== ""));
   let response, text;
@@ -30,7 +30,7 @@ export async function request(method, url, { query = {}, body, headers, signal, 
       method,
       // The cookie counts only with this header, which another site cannot make a browser send.
       headers: { "X-Recallq-Session": "1", ...headers },
-      body: body instanceof Blob ? body : JSON.stringify(body),
+      body: body instanceof Blob || body instanceof FormData ? body : JSON.stringify(body),
       cache: "no-store",
       signal: AbortSignal.any([AbortSignal.timeout(timeout), ...(signal ? [signal] : [])]),
     });

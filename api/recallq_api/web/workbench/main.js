@@ -1,19 +1,44 @@
-/** The workbench. */
+/** The workbench: which views it offers, for the brain in hand and the caller's role on it. */
 
-import { get } from "../common/api.js";
+import { getAll } from "../common/api.js";
+import { fill, h } from "../common/dom.js";
 import { signedIn } from "../common/session.js";
-import { startShell } from "../common/shell.js";
-import { pagedTable } from "../common/tables.js";
-import { card, empty, pageHeader, when } from "../common/widgets.js";
+import { address, startShell } from "../common/shell.js";
+import { failure } from "../common/widgets.js";
+import { brainPicker, noBrainView } from "./brains.js";
+import { claimsView } from "./claims/view.js";
+import { codeView } from "./code/view.js";
+import { graphView } from "./graph/view.js";
+import { recallView } from "./recall/view.js";
+import { settingsView } from "./settings.js";
+import { sourcesView } from "./sources/view.js";
+import { tokensView } from "./tokens.js";
 
-function render({ signal }) {
-  const brains = pagedTable({
-    label: "Brains",
-    columns: [{ title: "Name", cell: (brain) => brain.name }, { title: "Created", cell: (brain) => when(brain.created_at) }],
-    load: (after) => get("/v1/brains", { query: { after }, signal }),
-    whenEmpty: () => empty("database", "No brains yet", "Add something with `recallq add`."),
+const PAGE = "Workbench";
+const VIEWS = [recallView, graphView, sourcesView, claimsView, codeView, tokensView, settingsView];
+
+function start(me, brains) {
+  const picker = brainPicker(me, brains);
+
+  function views() {
+    const brain = picker.choose();
+    if (!brain) return [noBrainView];
+    const offered = VIEWS.filter((view) => !view.forAdmins || brain.canAdminister);
+    return offered.map((view) => ({ ...view, render: (visit) => view.render(brain, visit) }));
+  }
+
+  startShell({
+    page: PAGE,
+    me,
+    views,
+    aside: picker.element,
+    linkTo: (name) => address(name, { brain: picker.choose()?.name }),
+    otherPage: me.fleet_admin && { title: "Fleet dashboard", href: "/admin", icon: "gauge" },
   });
-  return [pageHeader("Brains"), card({}, brains.element)];
 }
 
-startShell({ page: "Workbench", me: await signedIn("Workbench"), views: [{ name: "brains", title: "Brains", icon: "database", render }] });
+const me = await signedIn(PAGE);
+await getAll("/v1/brains").then(
+  (brains) => start(me, brains),
+  (error) => fill(document.body, h("main.sign-in", failure(error))),
+);

@@ -1,0 +1,114 @@
+/** One claim: its supports, its rivals, its revisions, and what the caller's role lets them do to it. */
+
+import { get } from "../../common/api.js";
+import { button, linkButton } from "../../common/controls.js";
+import { h } from "../../common/dom.js";
+import { dateTime } from "../../common/format.js";
+import { table } from "../../common/tables.js";
+import { badge, facts, when } from "../../common/widgets.js";
+import { storedDrawer } from "../drawer.js";
+import { erase } from "../erasure.js";
+import { inspectEvidence } from "../evidence.js";
+import { qualifications } from "../qualifications.js";
+import { scopeBadges } from "../scope.js";
+import { decide, reject, revise, setOperational, supersede, withdraw } from "./changes.js";
+
+const RECENT_REVISIONS = 20;
+
+export function statement({ subject, predicate, value }) {
+  return [h("bdi", subject), " ", h("bdi.predicate", predicate), " ", h("bdi", value)];
+}
+
+/** A button for a change. `after` follows even a refusal, which as a rule means that there is a newer revision. */
+export function changeButton(label, change, after, options) {
+  return button(label, () => change().finally(after), { kind: "small", ...options });
+}
+
+export function reviewButtons(brain, claim, after) {
+  if (!brain.canReview || claim.lifecycle !== "active" || claim.freshness === "superseded") return [];
+  return [
+    claim.review === "proposed" && changeButton("Accept", () => decide(brain, claim, "accepted"), after, { icon: "check" }),
+    claim.review !== "rejected" && changeButton("Reject", () => reject(brain, claim), after, { icon: "close" }),
+  ];
+}
+
+export function openClaim(brain, id) {
+  async function render({ signal, redraw, close }) {
+    const read = (key) => get(brain.url`/claims/${key}`, { signal });
+    const [claim, revisions] = await Promise.all([read(id), get(brain.url`/claims/${id}/revisions`, { query: { limit: RECENT_REVISIONS }, signal })]);
+    const rivals = await Promise.all(claim.conflicts.map(read));
+    return [
+      h("p.statement", statement(claim)),
+      h("div.row", qualifications(claim), rivals.length > 0 && badge("in conflict", "bad")),
+      brain.canWrite && h("div.row", actions(brain, claim, redraw, close)),
+      particulars(brain, claim),
+      section("Supports", claim.supports.map((each) => support(brain, each, signal))),
+      rivals.length > 0 && section("In conflict with", rivals.map((each) => rival(brain, claim, each, redraw, signal))),
+      section(revisions.next ? "Recent revisions" : "Revisions", h("div.card", table("Revisions", REVISION_COLUMNS, revisions.items))),
+    ];
+  }
+
+  return storedDrawer(brain, "Claim", render);
+}
+
+const REVISION_COLUMNS = [
+  { title: "Revision", cell: (claim) => claim.revision },
+  { title: "Value", cell: (claim) => [claim.value, claim.note && h("p.soft.small", claim.note)] },
+  { title: "State", cell: (claim) => h("div.row", qualifications(claim)) },
+  { title: "Written", class: "number", cell: (claim) => when(claim.written_at) },
+];
+
+const section = (title, content) => h("section.stack.tight", h("h3", title), content);
+
+function actions(brain, claim, redraw, close) {
+  const open = claim.review !== "rejected" && claim.freshness !== "superseded";
+  const active = open && claim.lifecycle === "active";
+  const offer = (label, change) => changeButton(label, () => change(brain, claim), redraw);
+
+  async function eraseClaim() {
+    const loss = `All its revisions are removed${claim.review === "rejected" ? ", and with them the rejection" : ""}. Its sources stay.`;
+    if (await erase({ what: "this claim", loss, url: brain.url`/claims/${claim.id}` })) close();
+  }
+
+  return [
+    reviewButtons(brain, claim, redraw),
+    brain.canReview && claim.review !== "proposed" && offer("Take the decision back", () => decide(brain, claim, "proposed")),
+    open && offer("Revise", revise),
+    active && [offer("Operational state", setOperational), offer("Withdraw", withdraw)],
+    (claim.review !== "rejected" || brain.canReview) && button("Erase", eraseClaim, { kind: "small", icon: "trash" }),
+  ];
+}
+
+function particulars(brain, claim) {
+  return facts({
+    ID: claim.id,
+    Scope: scopeBadges(claim.scope),
+    Environments: claim.environments.join(", "),
+    "Superseded by": claim.superseded_by && linkButton(claim.superseded_by, () => openClaim(brain, claim.superseded_by)),
+    Withholds: { spans: "The passages that it cites", all: "All that it cites" }[claim.withholds],
+    Written: `${dateTime(claim.written_at)}, by ${claim.author}`,
+  });
+}
+
+function support(brain, { source_id, version, message_id, bytes, code, excerpt, intact }, signal) {
+  const inspect = () => inspectEvidence(brain, { id: source_id, version, message_id, bytes }, signal);
+  return h(
+    "div.support.stack.tight",
+    h(
+      "div.row",
+      h("span.grow.small", h("strong", code ?? source_id), version && h("span.soft", ` · version ${version}`)),
+      !intact && badge("changed since", "warn"),
+      !code && button("Inspect evidence", inspect, { kind: "small" }),
+    ),
+    excerpt && h("blockquote.stored", { class: code && "mono", dir: "auto" }, excerpt),
+  );
+}
+
+function rival(brain, claim, other, redraw, signal) {
+  return h(
+    "div.support.stack.tight",
+    h("div.row", h("span.grow", linkButton(statement(other), () => openClaim(brain, other.id))), qualifications(other)),
+    other.supports.slice(0, 1).map((each) => support(brain, each, signal)),
+    brain.canWrite && h("div.row", changeButton("Supersede it with this claim", () => supersede(brain, other, claim), redraw)),
+  );
+}

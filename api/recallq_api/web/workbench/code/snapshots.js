@@ -1,0 +1,66 @@
+/** A repository's snapshots: what each covers, and erasing them. */
+
+import { get, post } from "../../common/api.js";
+import { button } from "../../common/controls.js";
+import { confirmDialog } from "../../common/dialogs.js";
+import { h } from "../../common/dom.js";
+import { count, number } from "../../common/format.js";
+import { pagedTable } from "../../common/tables.js";
+import { toast } from "../../common/toasts.js";
+import { badge, card, empty, when } from "../../common/widgets.js";
+import { shortId } from "../attribution.js";
+import { storedDrawer } from "../drawer.js";
+import { erase } from "../erasure.js";
+import { PAGE_SIZE } from "../lists.js";
+
+export const revision = (snapshot) => h("code", { title: snapshot.revision }, shortId(snapshot.revision));
+
+export function openRepository(brain, name) {
+  function render({ signal, close }) {
+    async function eraseSnapshot(snapshot) {
+      const loss = "Its files and symbols are removed. A manifest that lists it goes on without it.";
+      const url = brain.url`/repositories/${name}/snapshots/${snapshot.id}`;
+      if (await erase({ what: "the snapshot at", name: shortId(snapshot.revision), loss, url })) await list.refresh();
+    }
+
+    async function eraseRepository() {
+      const loss = "All its snapshots are removed. A manifest that lists one goes on without it.";
+      if (await erase({ what: "the repository", name, loss, url: brain.url`/repositories/${name}`, typed: name })) close();
+    }
+
+    const list = pagedTable({
+      label: "Snapshots",
+      columns: [
+        { title: "Revision", cell: (snapshot) => [revision(snapshot), " ", snapshot.state === "indexing" && badge("indexing", "info"), coverage(snapshot)] },
+        { title: "Files", class: "number", cell: (snapshot) => number(snapshot.files) },
+        { title: "Symbols", class: "number", cell: (snapshot) => number(snapshot.symbols) },
+        { title: "Published", class: "number", cell: (snapshot) => when(snapshot.published_at) },
+        brain.canWrite && { class: "actions", cell: (snapshot) => button("Erase this snapshot", () => eraseSnapshot(snapshot), { kind: "quiet small square", icon: "trash" }) },
+      ],
+      load: (after) => get(brain.url`/repositories/${name}/snapshots`, { query: { after, limit: PAGE_SIZE }, signal }),
+      whenEmpty: () => empty("code", "No snapshots", "Publish one with `recallq repo add`."),
+    });
+    const actions = [button("Prune", () => prune(brain, name).then(list.refresh), { kind: "small" }), button("Erase the repository", eraseRepository, { kind: "small", icon: "trash" })];
+    return card({ title: "Snapshots", actions: brain.canWrite && actions }, list.element);
+  }
+
+  return storedDrawer(brain, `Repository: ${name}`, render);
+}
+
+async function prune(brain, name) {
+  const url = brain.url`/repositories/${name}/prune`;
+  const { snapshots } = await post(url, { dry_run: true });
+  if (!snapshots.length) return toast("Nothing to prune: each snapshot is the newest, in a manifest, or cited by a claim.");
+  const text = "These are older than the newest, no manifest lists them, and no claim cites them. They cannot be brought back.";
+  return confirmDialog({ title: `Erase ${count(snapshots.length, "snapshot")}?`, text, verb: "Erase", action: () => post(url, {}) });
+}
+
+function coverage({ coverage: { resolved, external, unresolved, unparsed, skipped, unnamed } }) {
+  const references = `References: ${number(resolved)} resolved, ${number(external)} external, ${number(unresolved)} unresolved.`;
+  const files = [...unparsed, ...skipped];
+  return [
+    resolved + external + unresolved > 0 && h("p.soft.small", references),
+    files.length > 0 &&
+      h("details.more", h("summary", `${count(files.length + unnamed, "file")} skipped or not parsed`), files.map(({ path, reason }) => h("p.small", path, h("span.soft", `: ${reason}`)))),
+  ];
+}

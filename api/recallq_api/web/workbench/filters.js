@@ -1,0 +1,125 @@
+/** What may be seen, and which graph is walked: the settings that a recall and the explorer share. */
+
+import { day, words } from "../common/format.js";
+import { group } from "./draft.js";
+import { DIMENSIONS, forAllFields, scopeFields, scopeObjections, scopeOf } from "./scope.js";
+
+export const MODES = {
+  investigation: "Investigation",
+  strict_accepted: "Accepted claims only",
+  strict_operational: "Verified claims only",
+  history: "History",
+};
+const MOMENTS = {
+  occurred_from: "Occurred from",
+  occurred_before: "Occurred before",
+  knowledge_at: "As known at",
+  fact_at: "As it held at",
+};
+const KINDS = [["", "Automatic"], ["knowledge", "Knowledge"], ["repository", "Repository"], ["combined", "Combined"]];
+const DIRECTIONS = [["both", "Both ways"], ["out", "Outgoing"], ["in", "Incoming"]];
+
+export function filterGroups(draft, brain) {
+  const narrowing = [
+    draft.choice("mode", "Mode", Object.entries(MODES)),
+    draft.text("collection", "Collection"),
+    draft.text("speaker", "Speaker"),
+    draft.text("metadata", "Metadata", { placeholder: '{"team": "infra"}' }),
+  ];
+  const moments = Object.entries(MOMENTS).map(([name, label]) => draft.text(name, label, { type: "datetime-local", step: 1 }));
+  const manifest = draft.text("manifest", "Manifest", { placeholder: "head" });
+  return [
+    group("Scope", [scopeFields(draft, brain.pin), manifest], forAllFields(draft, brain)),
+    group("Filters", narrowing, [draft.flag("trusted_only", "Trusted sources only")]),
+    group("Time", moments),
+  ];
+}
+
+export function walkGroup(draft) {
+  return group("Graph", [
+    draft.choice("kind", "Kind", KINDS),
+    draft.choice("direction", "Direction", DIRECTIONS),
+    draft.choice("hops", "Hops", ["1", "2", "3"]),
+    draft.text("relations", "Relations", { placeholder: "all, or: mentions, calls" }),
+  ]);
+}
+
+export function filtersOf(draft) {
+  return {
+    scope: scopeOf(draft),
+    for_all: draft.values.for_all,
+    manifest: draft.string("manifest"),
+    mode: draft.values.mode,
+    collection: draft.string("collection"),
+    speaker: draft.string("speaker"),
+    metadata: metadataOf(draft),
+    trusted_only: draft.values.trusted_only,
+    ...Object.fromEntries(Object.keys(MOMENTS).map((name) => [name, draft.moment(name)])),
+  };
+}
+
+export function walkOf(draft) {
+  const { direction } = draft.values;
+  return { kind: draft.string("kind"), direction, hops: draft.number("hops"), relations: draft.list("relations") };
+}
+
+/** Why these filters cannot work, each with what to do. */
+export function filterObjections(draft, brain) {
+  const filters = filtersOf(draft);
+  const unfinished = Object.keys(MOMENTS).filter((name) => filters[name] && Number.isNaN(filters[name].getTime()));
+  return [
+    ...scopeObjections(draft, brain),
+    ...unfinished.map((name) => `“${MOMENTS[name]}” needs both a date and a time. Finish it, or clear it.`),
+    filters.metadata === null && 'Metadata must be a JSON object, such as {"team": "infra"}.',
+    filters.occurred_from >= filters.occurred_before && "Nothing can match: “Occurred before” must be later than “Occurred from”.",
+    filters.mode === "strict_operational" &&
+      !{ ...brain.pin, ...filters.scope }.environment &&
+      "A claim is verified in one environment. Name it under Scope, or pick another mode.",
+  ].filter(Boolean);
+}
+
+export function walkObjections(draft) {
+  const several = draft.values.kind === "repository" && draft.list("repositories")?.length > 1;
+  return several ? ["A repository graph covers one repository. Name only one under Scope, or pick the combined graph."] : [];
+}
+
+/** A few words for each filter that is set, to show while the panel is shut. */
+export function filterSummary(draft) {
+  const filters = filtersOf(draft);
+  const dated = Object.keys(MOMENTS).filter((name) => filters[name] && !Number.isNaN(filters[name].getTime()));
+  return [
+    ...Object.entries(filters.scope).map(([name, value]) => `${DIMENSIONS[name]}: ${value}`),
+    ...(filters.for_all ?? []).map((name) => `${DIMENSIONS[name]}: all`),
+    ...["manifest", "collection", "speaker", "metadata"].map((name) => draft.string(name) && `${name}: ${draft.string(name)}`),
+    ...dated.map((name) => `${MOMENTS[name]} ${day(filters[name])}`),
+    filters.mode && filters.mode !== "investigation" && MODES[filters.mode],
+    filters.trusted_only && "Trusted only",
+  ].filter(Boolean);
+}
+
+export function walkSummary(draft) {
+  const { kind, direction, hops, relations } = walkOf(draft);
+  return [
+    kind && `${kind} graph`,
+    direction !== "both" && `${direction === "in" ? "Incoming" : "Outgoing"} edges`,
+    hops !== 2 && (hops === 1 ? "1 hop" : `${hops} hops`),
+    relations && `Relations: ${relations.map(words).join(", ")}`,
+  ].filter(Boolean);
+}
+
+/** Names the graph that a walk of this kind used, for reading its status. */
+export function graphChoice(kind, { scope, manifest }) {
+  const repository = kind === "repository" ? scope.repositories?.[0] : undefined;
+  return kind === "knowledge" ? { kind } : { kind, repository, environment: scope.environment, manifest };
+}
+
+/** Null if it is not a JSON object. */
+function metadataOf(draft) {
+  if (!draft.string("metadata")) return undefined;
+  try {
+    const parsed = JSON.parse(draft.values.metadata);
+    return typeof parsed === "object" && !Array.isArray(parsed) ? parsed : null;
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,65 @@
+/** What stands beside the drawing: the chosen vertex, the paths that were found, and the relations to show. */
+
+import { button, checkbox, linkButton } from "../../common/controls.js";
+import { h } from "../../common/dom.js";
+import { count, number, shorten, words } from "../../common/format.js";
+import { badge } from "../../common/widgets.js";
+import { placeOf } from "../attribution.js";
+import { FAMILIES, familyLook } from "../families.js";
+import { toneOfKind } from "./drawing.js";
+
+const LISTED_EDGES = 40;
+
+/** `actions` has `select`, `expand`, `inspect`, `pathFrom` and `pathTo`. */
+export function vertexDetails(scene, actions) {
+  const vertex = scene.vertices.get(scene.selected);
+  if (!vertex) return h("p.soft", "Select a vertex to see what it is and how it is linked. Double-click one to expand it.");
+  const edges = scene.edgesAt(vertex.id);
+  const small = (label, action, options) => button(label, () => action(vertex), { kind: "small", ...options });
+  return [
+    h("div.row.spread", badge(words(vertex.kind), toneOfKind(vertex.kind)), small("Deselect", () => actions.select(null), { kind: "quiet small square", icon: "close" })),
+    h("h2", { dir: "auto" }, vertex.label),
+    vertex.source && h("p.soft.small", placeOf(vertex.source)),
+    vertex.excerpt && h("blockquote.stored.small", { dir: "auto" }, vertex.excerpt),
+    h(
+      "div.row",
+      small("Expand", ({ id }) => actions.expand(id), { kind: "primary small", icon: "plus" }),
+      vertex.source && small("Inspect evidence", actions.inspect),
+      small("Path from here", actions.pathFrom),
+      small("Path to here", actions.pathTo),
+    ),
+    h("ul.plain.links", edges.slice(0, LISTED_EDGES).map((edge) => link(scene, edge, vertex.id, actions))),
+    edges.length > LISTED_EDGES && h("p.soft.small", `And ${count(edges.length - LISTED_EDGES, "more edge")}.`),
+  ];
+}
+
+/** An edge as seen from one of its ends. */
+function link(scene, edge, from, { select }) {
+  const outgoing = edge.start === from;
+  const other = scene.vertices.get(outgoing ? edge.end : edge.start);
+  const relation = h("span.relation", { ...familyLook(edge.family), title: `${edge.family}: ${edge.evidence}` }, outgoing ? "→ " : "← ", words(edge.relation));
+  return h("li", relation, " ", linkButton(shorten(other.label, 60), () => select(other.id)));
+}
+
+export function pathList(scene, actions) {
+  return scene.paths.map(({ vertices, edges }, at) => {
+    const first = h("li", linkButton(shorten(scene.vertices.get(vertices[0]).label, 60), () => actions.select(vertices[0])));
+    const steps = edges.map((edge, step) => link(scene, edge, vertices[step], actions));
+    return h("section.stack.tight", h("h3", `Path ${at + 1}: ${count(edges.length, "hop")}`), h("ol.plain.links", first, steps));
+  });
+}
+
+export function relationFilter(scene, onChange) {
+  const rows = scene.relations.map(({ name, family, edges }) => {
+    function onchange({ target }) {
+      if (target.checked) scene.hiddenRelations.delete(name);
+      else scene.hiddenRelations.add(name);
+      onChange();
+    }
+
+    const sample = h("span.sample", { ...familyLook(family), title: FAMILIES[family]?.meaning }, family);
+    const box = checkbox("relation", words(name), { checked: !scene.hiddenRelations.has(name), onchange });
+    return h("div.row.small", h("span.grow", box), sample, h("span.soft.number.tally", number(edges)));
+  });
+  return rows.length > 0 && h("fieldset", h("legend", "Relations shown"), rows);
+}

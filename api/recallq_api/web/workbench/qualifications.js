@@ -1,0 +1,26 @@
+/** A claim's qualifications, as badges. */
+
+import { day, words } from "../common/format.js";
+import { badge } from "../common/widgets.js";
+
+const TONES = {
+  accepted: "good",
+  proposed: "info",
+  rejected: "bad",
+  withdrawn: "bad",
+  needs_verification: "warn",
+  superseded: "warn",
+  verified: "good",
+};
+
+export function qualifications(claim) {
+  const show = (name) => badge(words(claim[name]), TONES[claim[name]], name);
+  return [
+    show("review"),
+    claim.lifecycle !== "active" && show("lifecycle"),
+    show("freshness"),
+    show("operational"),
+    claim.valid_from && badge(`from ${day(claim.valid_from)}`),
+    claim.valid_until && badge(`until ${day(claim.valid_until)}`),
+  ];
+}

@@ -1,0 +1,36 @@
+/** What a context used of its budget, and what is not in it. */
+
+import { h } from "../../common/dom.js";
+import { number, words } from "../../common/format.js";
+import { table } from "../../common/tables.js";
+import { meter } from "../../common/widgets.js";
+
+export function coverage(result, request) {
+  const { source_groups, unknown_lineage, withheld, left_out, examined } = result.coverage;
+  const [used, budget] = [result.context_bytes, request.context_bytes];
+  return h(
+    "dl.coverage",
+    h("div.budget", h("dt", "Bytes used"), h("dd", number(used), h("span.soft", ` of ${number(budget)}`), meter("Bytes used", used, budget))),
+    figure("Items", result.context.items.length, `Chosen from ${number(examined)} that were examined.`),
+    figure("Source groups", source_groups, "Versions, copies and sources of one origin are one group. More groups do not prove agreement."),
+    figure("Unknown lineage", unknown_lineage, "Items whose source was sent with neither an ID nor an origin.", "warn"),
+    figure("Withheld", withheld, "Matches that the mode kept back.", "warn"),
+    figure("Left out", left_out, "Items that did not fit the budget.", "warn"),
+  );
+}
+
+function figure(label, value, meaning, tone) {
+  return h("div", { title: meaning }, h("dt", label), h("dd", { "data-tone": value ? tone : null }, number(value)));
+}
+
+/** Every candidate's score, if that was asked for. */
+export function candidates({ explain }) {
+  const signals = (candidate) => Object.entries(candidate.signals).map(([name, part]) => `${words(name)} ${part.toFixed(2)}`);
+  const columns = [
+    { title: "Source", cell: (candidate) => h("span.clip", [candidate.source, candidate.message_id].filter(Boolean).join(" · ")) },
+    { title: "Score", class: "number", cell: (candidate) => candidate.score.toFixed(3) },
+    { title: "Made of", cell: (candidate) => h("span.soft.small", signals(candidate).join(", ")) },
+    { title: "Outcome", cell: (candidate) => candidate.left_out ?? "in the context" },
+  ];
+  return explain?.length > 0 && h("details.card", h("summary.padded", `Scores of all ${explain.length} candidates`), table("Candidates", columns, explain));
+}

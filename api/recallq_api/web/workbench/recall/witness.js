@@ -1,0 +1,30 @@
+/** How the graph came to an item: its anchor, and each edge from there. */
+
+import { h } from "../../common/dom.js";
+import { shorten, words } from "../../common/format.js";
+import { FAMILIES, familyLook } from "../families.js";
+
+export function witnessDrawing({ id, witness }, names) {
+  const steps = witness.path.map((edge) => [step(edge), edge.to ? stop(edge.to, "via", names) : stop({ id }, "this item", names)]);
+  return h(
+    "figure.witness",
+    h("figcaption", h("strong", "How the graph found it"), h("span.soft", "This explains the discovery. It is not evidence.")),
+    h("ol.plain", stop(witness.anchor, "anchor", names), steps),
+  );
+}
+
+function stop(vertex, role, names) {
+  const known = names.get(vertex.id);
+  const name = known?.name ?? vertex.symbol ?? vertex.source;
+  return h("li.stop", { title: name }, h("small", role), h("span", known && h("span.rank", known.rank), h("bdi", shorten(name, 40))));
+}
+
+function step({ relation, family, direction, evidence }) {
+  return h(
+    "li.step",
+    { ...familyLook(family), "data-direction": direction, title: FAMILIES[family]?.meaning },
+    h("span", words(relation), " ", h("q", { title: evidence }, shorten(evidence, 48))),
+    h("span.arrow", h("span.unseen", direction === "in" ? "incoming" : "outgoing")),
+    h("small", family),
+  );
+}

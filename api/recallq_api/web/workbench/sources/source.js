@@ -1,0 +1,90 @@
+/** One source: a version's text and labels, its other versions, and what a writer can do to it. */
+
+import { get, post } from "../../common/api.js";
+import { button, select } from "../../common/controls.js";
+import { confirmDialog } from "../../common/dialogs.js";
+import { h } from "../../common/dom.js";
+import { bytes, dateTime } from "../../common/format.js";
+import { badge, facts } from "../../common/widgets.js";
+import { storedDrawer } from "../drawer.js";
+import { erase } from "../erasure.js";
+import { scopeBadges } from "../scope.js";
+import { sourceText } from "./text.js";
+
+const VERSIONS_AT_ONCE = 100;
+const STATE_TONES = { searchable: "good", indexing: "info", retired: "warn" };
+
+export const stateBadge = (source) => badge(source.state, STATE_TONES[source.state]);
+
+/** Without a `version`, the newest. */
+export function openSource(brain, id, version) {
+  const versions = { items: [], next: null };
+
+  async function readVersions(signal) {
+    const page = await get(brain.url`/versions/${id}`, { query: { after: versions.next, limit: VERSIONS_AT_ONCE }, signal });
+    Object.assign(versions, { items: [...versions.items, ...page.items], next: page.next });
+  }
+
+  async function render({ signal, redraw, close }) {
+    const [source] = await Promise.all([get(brain.url`/sources/${id}`, { query: { version }, signal }), versions.items.length || readVersions(signal)]);
+
+    async function showVersion({ target }) {
+      if (target.value === "older") await readVersions(signal);
+      else version = target.value;
+      await redraw();
+    }
+
+    async function eraseMessage(message) {
+      const loss = "It is removed from every version of this conversation.";
+      if (await erase({ what: "the message", name: message.text, loss, url: brain.url`/messages/${message.id}`, query: { source_id: id } })) await redraw();
+    }
+
+    const messageAction = (message) => button("Erase this message", () => eraseMessage(message), { kind: "quiet small square", icon: "trash" });
+    return [
+      source.title && h("h1", { dir: "auto" }, source.title),
+      h("div.row", versionMenu(source, versions, showVersion), stateBadge(source), h("span.grow"), brain.canWrite && writerActions(brain, source, close)),
+      labels(source),
+      sourceText(source, brain.canWrite ? messageAction : null),
+    ];
+  }
+
+  return storedDrawer(brain, "Source", render);
+}
+
+function versionMenu(source, { items, next }, onchange) {
+  const listed = items.some(({ version }) => version === source.version) ? items : [...items, source];
+  const choices = listed.map(({ version, written_at }) => [`${version}`, `Version ${version}, ${dateTime(written_at)}`]);
+  if (next) choices.push(["older", "List older versions…"]);
+  return select("version", choices, { value: `${source.version}`, "aria-label": "Version", onchange });
+}
+
+function writerActions(brain, { id, title, state }, close) {
+  async function retire() {
+    const text = "It leaves recall, and stays in history. Adding it again brings it back.";
+    const action = () => post(brain.url`/sources/${id}/retire`);
+    if (await confirmDialog({ title: "Retire this source?", text, verb: "Retire", danger: false, action })) close();
+  }
+
+  async function eraseSource() {
+    const loss = "All its versions are removed, with all that was derived from them and any claim that rests on it alone.";
+    if (await erase({ what: "the source", name: title || id, loss, url: brain.url`/sources/${id}` })) close();
+  }
+
+  return [state !== "retired" && button("Retire", retire, { kind: "small" }), button("Erase", eraseSource, { kind: "small", icon: "trash" })];
+}
+
+function labels(source) {
+  return facts({
+    ID: source.id,
+    Size: bytes(source.bytes),
+    Occurred: source.occurred_at && dateTime(source.occurred_at),
+    Expires: source.expires_at && dateTime(source.expires_at),
+    Collection: source.collection,
+    Scope: scopeBadges(source.scope),
+    Origin: source.origin,
+    Trusted: source.trusted && "Yes",
+    Aliases: source.aliases.join(", "),
+    Relations: source.relations.length > 0 && source.relations.map(({ subject, relation, object }) => h("div", `${subject} → ${relation} → ${object}`)),
+    Metadata: Object.keys(source.metadata).length > 0 && h("code", JSON.stringify(source.metadata)),
+  });
+}
