@@ -16,7 +16,10 @@ export class Problem extends Error {
 /** A template tag that makes each value one segment of a path: path`/v1/jobs/${id}`. */
 export function path(parts, ...values) {
   if (values.some((value) => value === "." || value === "..")) {
-    throw new Problem({ code: "invalid", detail: "A browser cannot put the ID `.` or `..` in an address. Use the command line." });
+    throw new Problem({
+      code: "invalid",
+      detail: "A browser cannot put the ID `.` or `..` in an address. Use the command line.",
+    });
   }
   return String.raw(parts, ...values.map(encodeURIComponent));
 }
@@ -37,7 +40,10 @@ export async function request(method, url, { query = {}, body, headers, signal, 
     text = await response.text();
   } catch {
     signal?.throwIfAborted();
-    throw new Problem({ code: "unreachable", detail: "The service did not answer. Check that it is running, and try again." });
+    throw new Problem({
+      code: "unreachable",
+      detail: "The service did not answer. Check that it is running, and try again.",
+    });
   }
   signal?.throwIfAborted();
   if (response.status === 401) sessionEvents.dispatchEvent(new Event("unauthorized"));

@@ -55,7 +55,11 @@ export function input(name, attributes) {
 
 /** Each choice is a value, or `[value, label]`. */
 export function select(name, choices, attributes) {
-  return h("select", { name, ...attributes }, choices.map(labelled).map(([value, label]) => h("option", { value }, label)));
+  return h(
+    "select",
+    { name, ...attributes },
+    choices.map(labelled).map(([value, label]) => h("option", { value }, label)),
+  );
 }
 
 export function checkbox(name, label, attributes) {
@@ -65,7 +69,8 @@ export function checkbox(name, label, attributes) {
 /** A few choices in a row, of which one holds. */
 export function segmented(label, choices, chosen, onChange) {
   const name = uniqueId();
-  const radio = (value) => h("input", { type: "radio", name, checked: value === chosen, onchange: () => onChange(value) });
+  const radio = (value) =>
+    h("input", { type: "radio", name, checked: value === chosen, onchange: () => onChange(value) });
   const labels = choices.map(labelled).map(([value, text]) => h("label", radio(value), text));
   return h("div.segmented", { role: "radiogroup", "aria-label": label }, labels);
 }

@@ -50,7 +50,10 @@ export function formDialog({ title, verb, danger = false, action }, ...fields) {
   }
 
   const content = h("div.stack", fields, problem, h("footer.row", cancel, submit));
-  const dialog = openDialog({ title }, form((data) => whileBusy(submit, () => act(data), explain), content));
+  const dialog = openDialog(
+    { title },
+    form((data) => whileBusy(submit, () => act(data), explain), content),
+  );
   (content.querySelector("input, select, textarea") ?? cancel).focus();
   return new Promise((resolve) => dialog.signal.addEventListener("abort", () => resolve(done)));
 }
@@ -58,6 +61,7 @@ export function formDialog({ title, verb, danger = false, action }, ...fields) {
 /** Asks before `action`. With `typed`, the person must type that word first. */
 export function confirmDialog({ text, typed, danger = true, ...options }) {
   const check = ({ target }) => target.setCustomValidity(target.value === typed ? "" : `Type ${typed} to go on.`);
-  const proof = typed && field(["Type ", h("code", typed), " to confirm"], input("typed", { required: true, oninput: check }));
+  const proof =
+    typed && field(["Type ", h("code", typed), " to confirm"], input("typed", { required: true, oninput: check }));
   return formDialog({ danger, ...options }, h("p", prose(text)), proof);
 }

@@ -7,7 +7,13 @@ const relative = new Intl.RelativeTimeFormat("en", { style: "short" });
 const days = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const moments = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
-const SPANS = [["year", 31_536_000], ["month", 2_592_000], ["day", 86_400], ["hour", 3600], ["minute", 60]];
+const SPANS = [
+  ["year", 31_536_000],
+  ["month", 2_592_000],
+  ["day", 86_400],
+  ["hour", 3600],
+  ["minute", 60],
+];
 
 const orMissing = (format) => (value) => (value === null || value === undefined ? MISSING : format(value));
 
@@ -44,5 +50,10 @@ export const words = (name) => name.replaceAll("_", " ");
 
 export function shorten(text, length) {
   const characters = Array.from(text.slice(0, 2 * length + 2));
-  return characters.length > length ? `${characters.slice(0, length - 1).join("").trimEnd()}…` : text;
+  return characters.length > length
+    ? `${characters
+        .slice(0, length - 1)
+        .join("")
+        .trimEnd()}…`
+    : text;
 }

@@ -55,13 +55,16 @@ function askForToken(page, remark) {
 
   function explain(error) {
     const refused = error.status === 401 || error.status === 422;
-    fill(remarks, refused ? notice("bad", "That token is unknown, expired or revoked.") : failure(error)).hidden = false;
+    fill(remarks, refused ? notice("bad", "That token is unknown, expired or revoked.") : failure(error)).hidden =
+      false;
     secret.select();
   }
 
   return new Promise((resolve) => {
     const enter = async () => resolve(await post("/v1/sessions", { secret: secret.value.trim() }));
-    const hint = prose("On your own machine, open the link that `recallq up` prints. Otherwise, ask an admin for a token.");
+    const hint = prose(
+      "On your own machine, open the link that `recallq up` prints. Otherwise, ask an admin for a token.",
+    );
     const content = [brand(page), h("h1", "Sign in"), remarks, field("Token", secret, hint), submit];
     const entry = form(() => whileBusy(submit, enter, explain), content);
     entry.className = "card stack";

@@ -39,14 +39,17 @@ export function startShell({ page, me, views, aside, otherPage, linkTo = address
     const view = offered.find((each) => each.name === name) ?? offered[0];
     closeDialogs();
     document.title = `${view.title} · recallq`;
-    const links = offered.map((each) => link(each, { href: linkTo(each.name), "aria-current": each === view ? "page" : null }));
+    const links = offered.map((each) =>
+      link(each, { href: linkTo(each.name), "aria-current": each === view ? "page" : null }),
+    );
     fill(nav, links, otherPage && link(otherPage, { href: otherPage.href, class: "other-page" }));
     fill(main, loading());
     try {
       const content = await view.render({ me, id, params, signal });
       if (signal.aborted) return;
       fill(main, content);
-      if (!aside?.contains(document.activeElement)) (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
+      if (!aside?.contains(document.activeElement))
+        (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
     } catch (error) {
       if (signal.aborted || isAbort(error)) return;
       fill(main, failure(error), h("div", button("Try again", draw)));

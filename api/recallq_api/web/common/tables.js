@@ -7,10 +7,16 @@ import { failure, loading } from "./widgets.js";
 
 export function table(label, columns, rows) {
   const shown = columns.filter(Boolean);
-  const heading = (column) => h("th", { scope: "col", class: column.class }, column.title ?? h("span.unseen", "Actions"));
+  const heading = (column) =>
+    h("th", { scope: "col", class: column.class }, column.title ?? h("span.unseen", "Actions"));
   const cell = (column, row) =>
     h("td", { class: column.class }, column.class === "actions" ? h("div.row", column.cell(row)) : column.cell(row));
-  const body = rows.map((row) => h("tr", shown.map((column) => cell(column, row))));
+  const body = rows.map((row) =>
+    h(
+      "tr",
+      shown.map((column) => cell(column, row)),
+    ),
+  );
   return h("div.table", h("table", { "aria-label": label }, h("thead", h("tr", shown.map(heading))), h("tbody", body)));
 }
 
@@ -40,7 +46,17 @@ export function pagedTable({ label, columns, load, whenEmpty }) {
     } catch (error) {
       if (turn !== latest || isAbort(error)) return;
       drawn = null;
-      fill(content, h("div.padded.stack", failure(error), h("div", button("Try again", () => show(wanted)))));
+      fill(
+        content,
+        h(
+          "div.padded.stack",
+          failure(error),
+          h(
+            "div",
+            button("Try again", () => show(wanted)),
+          ),
+        ),
+      );
     }
   }
 
@@ -52,7 +68,8 @@ export function pagedTable({ label, columns, load, whenEmpty }) {
     position.textContent = `Page ${cursors.length}`;
     // Drawing the same rows again would drop the focus and any selected text.
     const rows = JSON.stringify(page.items);
-    if (rows !== drawn || !page.items.length) fill(content, page.items.length ? table(label, columns, page.items) : whenEmpty());
+    if (rows !== drawn || !page.items.length)
+      fill(content, page.items.length ? table(label, columns, page.items) : whenEmpty());
     drawn = rows;
   }
 

@@ -36,7 +36,13 @@ export function prose(text) {
 /** What stands where there is nothing to show. `advice` says what to try. */
 export function empty(iconName, title, advice, ...actions) {
   const buttons = actions.filter(isShown);
-  return h("div.empty", icon(iconName), h("h2", title), h("p", prose(advice)), buttons.length > 0 && h("div.row", buttons));
+  return h(
+    "div.empty",
+    icon(iconName),
+    h("h2", title),
+    h("p", prose(advice)),
+    buttons.length > 0 && h("div.row", buttons),
+  );
 }
 
 export function loading(label = "Loading") {
@@ -48,7 +54,13 @@ export function stat(label, value, { note, tone } = {}) {
 }
 
 export function meter(label, value, most, tone = "accent") {
-  const range = { role: "meter", "aria-label": label, "aria-valuenow": value, "aria-valuemin": 0, "aria-valuemax": most };
+  const range = {
+    role: "meter",
+    "aria-label": label,
+    "aria-valuenow": value,
+    "aria-valuemin": 0,
+    "aria-valuemax": most,
+  };
   const width = `${Math.min(value / most || 0, 1) * 100}%`;
   return h("div.meter", { ...range, "data-tone": tone }, h("div", { style: { width } }));
 }
@@ -56,7 +68,10 @@ export function meter(label, value, most, tone = "accent") {
 /** Names and their values, from an object. A name with no value is left out. */
 export function facts(values) {
   const shown = Object.entries(values).filter(([, value]) => isShown(value));
-  return h("dl.facts", shown.map(([name, value]) => [h("dt", name), h("dd", value)]));
+  return h(
+    "dl.facts",
+    shown.map(([name, value]) => [h("dt", name), h("dd", value)]),
+  );
 }
 
 export function when(moment) {

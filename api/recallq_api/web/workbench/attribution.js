@@ -22,7 +22,9 @@ export function placeOf(source) {
     first && !paged && !source.message_id && (first === last ? `line ${first}` : `lines ${first}–${last}`),
     source.speaker,
     source.occurred_at && day(source.occurred_at),
-  ].filter(Boolean).join(" · ");
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 /** The beginning of a digest. Any other name stays whole. */

@@ -24,7 +24,10 @@ export class Draft {
   }
 
   list(name) {
-    const parts = (this.values[name] ?? "").split(",").map((part) => part.trim()).filter(Boolean);
+    const parts = (this.values[name] ?? "")
+      .split(",")
+      .map((part) => part.trim())
+      .filter(Boolean);
     return parts.length ? parts : undefined;
   }
 
@@ -51,7 +54,10 @@ export class Draft {
   }
 
   flag(name, label) {
-    return checkbox(name, label, { checked: this.values[name], onchange: ({ target }) => this.set(name, target.checked) });
+    return checkbox(name, label, {
+      checked: this.values[name],
+      onchange: ({ target }) => this.set(name, target.checked),
+    });
   }
 
   /** A checkbox for one member of a list. */

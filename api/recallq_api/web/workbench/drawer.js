@@ -24,7 +24,10 @@ export async function storedDrawer(brain, title, render, owner) {
 
   function onError(error) {
     close();
-    toast(error.status === 404 ? "What was open has been erased, or is no longer yours to see." : error.message, "warn");
+    toast(
+      error.status === 404 ? "What was open has been erased, or is no longer yours to see." : error.message,
+      "warn",
+    );
   }
 
   try {

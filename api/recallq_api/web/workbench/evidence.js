@@ -48,7 +48,12 @@ function citation(source) {
 
 function passage(source, evidence) {
   const text = [evidence.before, h("mark", evidence.text), evidence.after];
-  if (!source.message_id) return h("div.document.stored", { class: source.path && "mono", dir: "auto", tabindex: 0 }, text);
+  if (!source.message_id)
+    return h("div.document.stored", { class: source.path && "mono", dir: "auto", tabindex: 0 }, text);
   const messages = [...evidence.messages_before, { ...source, text }, ...evidence.messages_after];
-  return h("div.document", { tabindex: 0 }, messages.map((each) => message(each)));
+  return h(
+    "div.document",
+    { tabindex: 0 },
+    messages.map((each) => message(each)),
+  );
 }

@@ -1,7 +1,10 @@
 /** The four families of relation, which every drawing shows alike: by colour, and by the pattern of the line. */
 
 export const FAMILIES = {
-  structural: { tone: "info", meaning: "Part of how the sources are built, such as a link, a call or the next passage." },
+  structural: {
+    tone: "info",
+    meaning: "Part of how the sources are built, such as a link, a call or the next passage.",
+  },
   provenance: { tone: "good", meaning: "Where a claim or a passage comes from." },
   recorded: { tone: "plum", meaning: "Stated by whoever wrote the source." },
   inferred: { tone: "warn", meaning: "Guessed from a name that both share." },

@@ -16,8 +16,17 @@ const MOMENTS = {
   knowledge_at: "As known at",
   fact_at: "As it held at",
 };
-const KINDS = [["", "Automatic"], ["knowledge", "Knowledge"], ["repository", "Repository"], ["combined", "Combined"]];
-const DIRECTIONS = [["both", "Both ways"], ["out", "Outgoing"], ["in", "Incoming"]];
+const KINDS = [
+  ["", "Automatic"],
+  ["knowledge", "Knowledge"],
+  ["repository", "Repository"],
+  ["combined", "Combined"],
+];
+const DIRECTIONS = [
+  ["both", "Both ways"],
+  ["out", "Outgoing"],
+  ["in", "Incoming"],
+];
 
 export function filterGroups(draft, brain) {
   const narrowing = [
@@ -26,7 +35,9 @@ export function filterGroups(draft, brain) {
     draft.text("speaker", "Speaker"),
     draft.text("metadata", "Metadata", { placeholder: '{"team": "infra"}' }),
   ];
-  const moments = Object.entries(MOMENTS).map(([name, label]) => draft.text(name, label, { type: "datetime-local", step: 1 }));
+  const moments = Object.entries(MOMENTS).map(([name, label]) =>
+    draft.text(name, label, { type: "datetime-local", step: 1 }),
+  );
   const manifest = draft.text("manifest", "Manifest", { placeholder: "head" });
   return [
     group("Scope", [scopeFields(draft, brain.pin), manifest], forAllFields(draft, brain)),
@@ -71,7 +82,8 @@ export function filterObjections(draft, brain) {
     ...scopeObjections(draft, brain),
     ...unfinished.map((name) => `“${MOMENTS[name]}” needs both a date and a time. Finish it, or clear it.`),
     filters.metadata === null && 'Metadata must be a JSON object, such as {"team": "infra"}.',
-    filters.occurred_from >= filters.occurred_before && "Nothing can match: “Occurred before” must be later than “Occurred from”.",
+    filters.occurred_from >= filters.occurred_before &&
+      "Nothing can match: “Occurred before” must be later than “Occurred from”.",
     filters.mode === "strict_operational" &&
       !{ ...brain.pin, ...filters.scope }.environment &&
       "A claim is verified in one environment. Name it under Scope, or pick another mode.",
@@ -80,7 +92,9 @@ export function filterObjections(draft, brain) {
 
 export function walkObjections(draft) {
   const several = draft.values.kind === "repository" && draft.list("repositories")?.length > 1;
-  return several ? ["A repository graph covers one repository. Name only one under Scope, or pick the combined graph."] : [];
+  return several
+    ? ["A repository graph covers one repository. Name only one under Scope, or pick the combined graph."]
+    : [];
 }
 
 /** A few words for each filter that is set, to show while the panel is shut. */
@@ -90,7 +104,9 @@ export function filterSummary(draft) {
   return [
     ...Object.entries(filters.scope).map(([name, value]) => `${DIMENSIONS[name]}: ${value}`),
     ...(filters.for_all ?? []).map((name) => `${DIMENSIONS[name]}: all`),
-    ...["manifest", "collection", "speaker", "metadata"].map((name) => draft.string(name) && `${name}: ${draft.string(name)}`),
+    ...["manifest", "collection", "speaker", "metadata"].map(
+      (name) => draft.string(name) && `${name}: ${draft.string(name)}`,
+    ),
     ...dated.map((name) => `${MOMENTS[name]} ${day(filters[name])}`),
     filters.mode && filters.mode !== "investigation" && MODES[filters.mode],
     filters.trusted_only && "Trusted only",

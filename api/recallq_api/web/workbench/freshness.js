@@ -20,28 +20,23 @@ const REASONS = {
 
 /**
  * Tells of each change to a brain after `since`, which is an earlier `brain.refresh()`. `onChecked` ends every
- * look that succeeds. Returns a function that looks at once.
+ * look that succeeds.
  */
 export function watch(brain, since, { signal, onWrite, onErasure = onWrite, onChecked, onError }) {
-  const read = (url) => get(url, { signal, timeout: PATIENCE_MS });
   let { epoch } = since;
 
   async function look() {
-    const now = await read(brain.url``);
+    const now = await get(brain.url``, { signal, timeout: PATIENCE_MS });
     if (now.created_at !== since.created_at) {
       throw new Problem({ status: 404, detail: "This brain was erased, and another has its name. Reload the page." });
     }
-    if (now.epoch > epoch) {
-      // The status counts the whole brain, so it is read only when the epoch has moved.
-      const status = await read(brain.url`/status`);
-      const erased = status.erased_epoch > epoch;
-      epoch = status.epoch;
-      await (erased ? onErasure : onWrite)?.(status);
-    }
+    const tell = now.erased_epoch > epoch ? onErasure : now.epoch > epoch && onWrite;
+    epoch = Math.max(epoch, now.epoch);
+    if (tell) await tell();
     await onChecked?.();
   }
 
-  return poll(EVERY_MS, look, { signal, onError });
+  poll(EVERY_MS, look, { signal, onError });
 }
 
 /** Keeps a list in step with the brain. After a failure it is read again too, and so shows why instead of its rows. */
@@ -58,7 +53,7 @@ export async function keepFresh(brain, signal, refresh) {
     refresh();
   }
 
-  return watch(brain, await brain.refresh(signal), { signal, onWrite: refresh, onChecked, onError });
+  watch(brain, await brain.refresh(signal), { signal, onWrite: refresh, onChecked, onError });
 }
 
 /**
@@ -69,7 +64,9 @@ export function guard(brain, since, { element, signal, graph, onOutdated, onClea
   const generations = new Map();
 
   async function onChecked() {
-    const { graphs } = graph ? await get(brain.url`/graphs`, { query: graph, signal, timeout: PATIENCE_MS }) : { graphs: [] };
+    const { graphs } = graph
+      ? await get(brain.url`/graphs`, { query: graph, signal, timeout: PATIENCE_MS })
+      : { graphs: [] };
     for (const { name, usable, generation } of graphs) {
       if (!usable || (generations.get(name) ?? generation) !== generation) return onClear("graph");
       generations.set(name, generation);

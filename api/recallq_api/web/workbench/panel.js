@@ -26,10 +26,21 @@ export function optionsPanel(...actions) {
     element: h("div", h("div.row.options-bar", toggle, chips, actions), objections, body),
     expand,
     show: (...groups) => fill(body, groups),
-    summarise: (texts) => fill(chips, texts.map((text) => badge(shorten(text, 48), "accent"))),
+    summarise: (texts) =>
+      fill(
+        chips,
+        texts.map((text) => badge(shorten(text, 48), "accent")),
+      ),
     object(reasons) {
       objections.hidden = !reasons.length;
-      fill(objections, reasons.length > 0 && notice("warn", reasons.map((reason) => h("p", reason))));
+      fill(
+        objections,
+        reasons.length > 0 &&
+          notice(
+            "warn",
+            reasons.map((reason) => h("p", reason)),
+          ),
+      );
     },
   };
 }

@@ -22,7 +22,13 @@ export function namedIn(scope) {
 export function scopeBadges(scope) {
   const named = Object.entries(namedIn(scope));
   const text = ([name, value]) => `${DIMENSIONS[name] ?? name}: ${[value].flat().join(", ")}`;
-  return named.length > 0 && h("span.row", named.map((entry) => badge(text(entry))));
+  return (
+    named.length > 0 &&
+    h(
+      "span.row",
+      named.map((entry) => badge(text(entry))),
+    )
+  );
 }
 
 /** A field for each dimension. One that the token is pinned to is shown, and cannot be changed. */
@@ -47,7 +53,9 @@ export function scopeOf(draft) {
 export function scopeObjections(draft, brain) {
   const given = [...Object.keys(scopeOf(draft)), ...(draft.values.for_all ?? [])];
   const missing = brain.requiredScope.filter((name) => !given.includes(name)).map(singular);
-  return missing.map((name) => `This brain keeps each ${name}’s data apart. Name the ${name}, or tick “For every ${name}”.`);
+  return missing.map(
+    (name) => `This brain keeps each ${name}’s data apart. Name the ${name}, or tick “For every ${name}”.`,
+  );
 }
 
 const singular = (name) => ({ repositories: "repository", areas: "area" })[name] ?? DIMENSIONS[name].toLowerCase();

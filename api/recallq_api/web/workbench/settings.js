@@ -17,15 +17,29 @@ export const settingsView = { name: "settings", title: "Settings", icon: "slider
 
 async function render(brain, { signal }) {
   const { embedding, language, epoch, created_at } = await brain.refresh(signal);
-  const about = facts({ Name: brain.name, "Embedding model": embedding, Language: language, Epoch: number(epoch), Created: dateTime(created_at) });
+  const about = facts({
+    Name: brain.name,
+    "Embedding model": embedding,
+    Language: language,
+    Epoch: number(epoch),
+    Created: dateTime(created_at),
+  });
   return [
     pageHeader("Settings"),
     card({ title: "This brain" }, h("div.padded", about)),
     requiredScope(brain),
     card(
       { title: "Erasure" },
-      setting("Erase a user’s data", "Everything that has one `user_id` in its scope.", button("Erase a user…", () => eraseUser(brain))),
-      setting("Erase this brain", "All its sources, claims and code, and every token’s role on it.", button("Erase the brain…", () => eraseBrain(brain), { kind: "danger" })),
+      setting(
+        "Erase a user’s data",
+        "Everything that has one `user_id` in its scope.",
+        button("Erase a user…", () => eraseUser(brain)),
+      ),
+      setting(
+        "Erase this brain",
+        "All its sources, claims and code, and every token’s role on it.",
+        button("Erase the brain…", () => eraseBrain(brain), { kind: "danger" }),
+      ),
     ),
   ];
 }
@@ -43,8 +57,14 @@ function requiredScope(brain) {
   }
 
   const boxes = Object.entries(DIMENSIONS).map(([name, label]) => draft.among("required", name, label));
-  const reason = h("p.soft", "Every write and recall must name these, so that a forgotten field cannot mix one customer’s data with another’s.");
-  return card({ title: "Required scope" }, h("div.setting", h("div.stack.tight", reason, h("div.row.checks", boxes)), button("Save", save)));
+  const reason = h(
+    "p.soft",
+    "Every write and recall must name these, so that a forgotten field cannot mix one customer’s data with another’s.",
+  );
+  return card(
+    { title: "Required scope" },
+    h("div.setting", h("div.stack.tight", reason, h("div.row.checks", boxes)), button("Save", save)),
+  );
 }
 
 async function eraseUser(brain) {
@@ -52,13 +72,22 @@ async function eraseUser(brain) {
   const again = input("again", { required: true });
   const check = () => again.setCustomValidity(again.value === user.value ? "" : "The two IDs differ.");
   for (const control of [user, again]) control.addEventListener("input", check);
-  const text = h("p", "Their sources, messages and claims are removed, from history too, and cannot be brought back. Tokens that are pinned to them lose their role.");
+  const text = h(
+    "p",
+    "Their sources, messages and claims are removed, from history too, and cannot be brought back. Tokens that are pinned to them lose their role.",
+  );
   const action = () => remove(brain.url`/users/${user.value.trim()}`);
-  const erased = await formDialog({ title: "Erase a user’s data?", verb: "Erase", danger: true, action }, text, field("User ID", user), field("The same again, to confirm", again));
+  const erased = await formDialog(
+    { title: "Erase a user’s data?", verb: "Erase", danger: true, action },
+    text,
+    field("User ID", user),
+    field("The same again, to confirm", again),
+  );
   if (erased) toast("Erased.");
 }
 
 async function eraseBrain(brain) {
   const loss = "All its sources, claims and code are removed.";
-  if (await erase({ what: "the brain", name: brain.name, loss, url: brain.url``, typed: brain.name })) reopenAt(address("recall"));
+  if (await erase({ what: "the brain", name: brain.name, loss, url: brain.url``, typed: brain.name }))
+    reopenAt(address("recall"));
 }

@@ -13,8 +13,18 @@ import { PAGE_SIZE } from "./lists.js";
 import { scopeBadges, scopeFields, scopeOf } from "./scope.js";
 
 const DAY_MS = 86_400_000;
-const ROLES = [["reader", "Reader: recalls and reads"], ["writer", "Writer: also adds and erases"], ["admin", "Admin: also reviews, and gives access"]];
-const LIVES = [["", "Never"], ["1", "In a day"], ["30", "In 30 days"], ["90", "In 90 days"], ["365", "In a year"]];
+const ROLES = [
+  ["reader", "Reader: recalls and reads"],
+  ["writer", "Writer: also adds and erases"],
+  ["admin", "Admin: also reviews, and gives access"],
+];
+const LIVES = [
+  ["", "Never"],
+  ["1", "In a day"],
+  ["30", "In 30 days"],
+  ["90", "In 90 days"],
+  ["365", "In a year"],
+];
 /** The service sets this one from its environment, and refuses to revoke it. */
 const CONFIGURED_TOKEN = "admin";
 
@@ -30,7 +40,11 @@ function render(brain, { signal }) {
       { title: "Access", cell: access },
       { title: "State", cell: state },
       { title: "Created", class: "number", cell: (token) => when(token.created_at) },
-      { class: "actions", cell: (token) => isRevocable(token) && button("Revoke", () => revoke(token, brain.me).then(refresh), { kind: "small" }) },
+      {
+        class: "actions",
+        cell: (token) =>
+          isRevocable(token) && button("Revoke", () => revoke(token, brain.me).then(refresh), { kind: "small" }),
+      },
     ],
     load: (after) => get("/v1/tokens", { query: { after, limit: PAGE_SIZE }, signal }),
     whenEmpty: () => empty("key", "No tokens", "Make one for each agent or person."),
@@ -39,7 +53,10 @@ function render(brain, { signal }) {
     label: "Audit log",
     columns: [
       { title: "Action", cell: (entry) => h("code.nowrap", entry.action) },
-      { title: "Details", cell: ({ details }) => h("span.soft.small", Object.entries(details).map(detail).filter(Boolean).join(" · ")) },
+      {
+        title: "Details",
+        cell: ({ details }) => h("span.soft.small", Object.entries(details).map(detail).filter(Boolean).join(" · ")),
+      },
       { title: "By", cell: (entry) => h("span.mono.nowrap", entry.actor) },
       { title: "When", class: "number", cell: (entry) => when(entry.at) },
     ],
@@ -47,7 +64,11 @@ function render(brain, { signal }) {
     whenEmpty: () => empty("list", "Nothing recorded", "Changes of access, reviews and erasures appear here."),
   });
   const add = button("New token", () => newToken(brain).then(refresh), { kind: "primary", icon: "plus" });
-  return [pageHeader("Tokens", "For all the brains that you administer.", add), card({}, tokens.element), card({ title: `Audit log of ${brain.name}` }, log.element)];
+  return [
+    pageHeader("Tokens", "For all the brains that you administer.", add),
+    card({}, tokens.element),
+    card({ title: `Audit log of ${brain.name}` }, log.element),
+  ];
 }
 
 function detail([name, value]) {
@@ -72,8 +93,16 @@ function state({ revoked_at, expires_at }) {
 }
 
 function revoke(token, me) {
-  const text = token.id === me.id ? "You are signed in with this token, so this signs you out." : "It stops working at once, on every brain. This cannot be undone.";
-  return confirmDialog({ title: `Revoke “${token.name}”?`, text, verb: "Revoke", action: () => remove(path`/v1/tokens/${token.id}`) });
+  const text =
+    token.id === me.id
+      ? "You are signed in with this token, so this signs you out."
+      : "It stops working at once, on every brain. This cannot be undone.";
+  return confirmDialog({
+    title: `Revoke “${token.name}”?`,
+    text,
+    verb: "Revoke",
+    action: () => remove(path`/v1/tokens/${token.id}`),
+  });
 }
 
 async function newToken(brain) {
@@ -96,15 +125,28 @@ async function newToken(brain) {
     { title: `New token for ${brain.name}`, verb: "Create", action },
     draft.text("name", "Name", { required: true, placeholder: "Who or what will use it" }),
     draft.choice("role", "Role", ROLES),
-    h("div.fields", draft.choice("days", "Expires", LIVES), draft.text("rate", "Requests a minute", { type: "number", min: 1, placeholder: "no limit" })),
+    h(
+      "div.fields",
+      draft.choice("days", "Expires", LIVES),
+      draft.text("rate", "Requests a minute", { type: "number", min: 1, placeholder: "no limit" }),
+    ),
     checkbox("trusted", "Trust what it writes"),
-    h("details.more", h("summary", "Pin it to a scope, which its holder cannot widen"), h("div.fields", scopeFields(draft))),
+    h(
+      "details.more",
+      h("summary", "Pin it to a scope, which its holder cannot widen"),
+      h("div.fields", scopeFields(draft)),
+    ),
   );
   if (issued) reveal(issued);
 }
 
 function reveal({ name, token }) {
   const copier = button("Copy the token", () => copy(token, "the token"), { kind: "primary", icon: "copy" });
-  openDialog({ title: `The token for “${name}”` }, notice("warn", "Copy it now. It is not shown again."), h("pre", token), h("footer.row", copier));
+  openDialog(
+    { title: `The token for “${name}”` },
+    notice("warn", "Copy it now. It is not shown again."),
+    h("pre", token),
+    h("footer.row", copier),
+  );
   copier.focus();
 }

@@ -27,7 +27,8 @@ export function changeButton(label, change, after, options) {
 export function reviewButtons(brain, claim, after) {
   if (!brain.canReview || claim.lifecycle !== "active" || claim.freshness === "superseded") return [];
   return [
-    claim.review === "proposed" && changeButton("Accept", () => decide(brain, claim, "accepted"), after, { icon: "check" }),
+    claim.review === "proposed" &&
+      changeButton("Accept", () => decide(brain, claim, "accepted"), after, { icon: "check" }),
     claim.review !== "rejected" && changeButton("Reject", () => reject(brain, claim), after, { icon: "close" }),
   ];
 }
@@ -35,16 +36,29 @@ export function reviewButtons(brain, claim, after) {
 export function openClaim(brain, id) {
   async function render({ signal, redraw, close }) {
     const read = (key) => get(brain.url`/claims/${key}`, { signal });
-    const [claim, revisions] = await Promise.all([read(id), get(brain.url`/claims/${id}/revisions`, { query: { limit: RECENT_REVISIONS }, signal })]);
+    const [claim, revisions] = await Promise.all([
+      read(id),
+      get(brain.url`/claims/${id}/revisions`, { query: { limit: RECENT_REVISIONS }, signal }),
+    ]);
     const rivals = await Promise.all(claim.conflicts.map(read));
     return [
       h("p.statement", statement(claim)),
       h("div.row", qualifications(claim), rivals.length > 0 && badge("in conflict", "bad")),
       brain.canWrite && h("div.row", actions(brain, claim, redraw, close)),
       particulars(brain, claim),
-      section("Supports", claim.supports.map((each) => support(brain, each, signal))),
-      rivals.length > 0 && section("In conflict with", rivals.map((each) => rival(brain, claim, each, redraw, signal))),
-      section(revisions.next ? "Recent revisions" : "Revisions", h("div.card", table("Revisions", REVISION_COLUMNS, revisions.items))),
+      section(
+        "Supports",
+        claim.supports.map((each) => support(brain, each, signal)),
+      ),
+      rivals.length > 0 &&
+        section(
+          "In conflict with",
+          rivals.map((each) => rival(brain, claim, each, redraw, signal)),
+        ),
+      section(
+        revisions.next ? "Recent revisions" : "Revisions",
+        h("div.card", table("Revisions", REVISION_COLUMNS, revisions.items)),
+      ),
     ];
   }
 
@@ -72,7 +86,9 @@ function actions(brain, claim, redraw, close) {
 
   return [
     reviewButtons(brain, claim, redraw),
-    brain.canReview && claim.review !== "proposed" && offer("Take the decision back", () => decide(brain, claim, "proposed")),
+    brain.canReview &&
+      claim.review !== "proposed" &&
+      offer("Take the decision back", () => decide(brain, claim, "proposed")),
     open && offer("Revise", revise),
     active && [offer("Operational state", setOperational), offer("Withdraw", withdraw)],
     (claim.review !== "rejected" || brain.canReview) && button("Erase", eraseClaim, { kind: "small", icon: "trash" }),
@@ -84,7 +100,8 @@ function particulars(brain, claim) {
     ID: claim.id,
     Scope: scopeBadges(claim.scope),
     Environments: claim.environments.join(", "),
-    "Superseded by": claim.superseded_by && linkButton(claim.superseded_by, () => openClaim(brain, claim.superseded_by)),
+    "Superseded by":
+      claim.superseded_by && linkButton(claim.superseded_by, () => openClaim(brain, claim.superseded_by)),
     Withholds: { spans: "The passages that it cites", all: "All that it cites" }[claim.withholds],
     Written: `${dateTime(claim.written_at)}, by ${claim.author}`,
   });
@@ -107,8 +124,19 @@ function support(brain, { source_id, version, message_id, bytes, code, excerpt, 
 function rival(brain, claim, other, redraw, signal) {
   return h(
     "div.support.stack.tight",
-    h("div.row", h("span.grow", linkButton(statement(other), () => openClaim(brain, other.id))), qualifications(other)),
+    h(
+      "div.row",
+      h(
+        "span.grow",
+        linkButton(statement(other), () => openClaim(brain, other.id)),
+      ),
+      qualifications(other),
+    ),
     other.supports.slice(0, 1).map((each) => support(brain, each, signal)),
-    brain.canWrite && h("div.row", changeButton("Supersede it with this claim", () => supersede(brain, other, claim), redraw)),
+    brain.canWrite &&
+      h(
+        "div.row",
+        changeButton("Supersede it with this claim", () => supersede(brain, other, claim), redraw),
+      ),
   );
 }

@@ -12,11 +12,37 @@ import { scopeBadges } from "../scope.js";
 import { openClaim, reviewButtons, statement } from "./claim.js";
 
 const QUEUES = {
-  all: { title: "All", query: {}, none: "No claims yet", advice: "A claim is a statement that cites its evidence. Agents propose them, and so can a writer who is inspecting a passage." },
-  proposed: { title: "To review", query: { review: "proposed", lifecycle: "active" }, none: "Nothing awaits review", advice: "New and revised claims appear here." },
-  conflicts: { title: "In conflict", query: { conflicted: true }, none: "No conflicts", advice: "Claims conflict when they give one subject and predicate different values." },
-  lapsed: { title: "Needs verification", query: { freshness: "needs_verification" }, none: "Nothing needs verification", advice: "A claim appears here once the text that it cites has changed." },
-  rejected: { title: "Rejected", query: { review: "rejected" }, none: "Nothing was rejected", advice: "A rejected claim stays here, so that it cannot be proposed again." },
+  all: {
+    title: "All",
+    query: {},
+    none: "No claims yet",
+    advice:
+      "A claim is a statement that cites its evidence. Agents propose them, and so can a writer who is inspecting a passage.",
+  },
+  proposed: {
+    title: "To review",
+    query: { review: "proposed", lifecycle: "active" },
+    none: "Nothing awaits review",
+    advice: "New and revised claims appear here.",
+  },
+  conflicts: {
+    title: "In conflict",
+    query: { conflicted: true },
+    none: "No conflicts",
+    advice: "Claims conflict when they give one subject and predicate different values.",
+  },
+  lapsed: {
+    title: "Needs verification",
+    query: { freshness: "needs_verification" },
+    none: "Nothing needs verification",
+    advice: "A claim appears here once the text that it cites has changed.",
+  },
+  rejected: {
+    title: "Rejected",
+    query: { review: "rejected" },
+    none: "Nothing was rejected",
+    advice: "A rejected claim stays here, so that it cannot be proposed again.",
+  },
 };
 
 export const claimsView = { name: "claims", title: "Claims", icon: "claim", render };
@@ -24,18 +50,36 @@ export const claimsView = { name: "claims", title: "Claims", icon: "claim", rend
 async function render(brain, { signal }) {
   let queue = QUEUES.all;
   const subject = input("subject", { type: "search", placeholder: "Subject, in full", "aria-label": "Subject" });
-  const tabs = segmented("Which claims", Object.entries(QUEUES).map(([name, { title }]) => [name, title]), "all", (name) => (queue = QUEUES[name]));
+  const tabs = segmented(
+    "Which claims",
+    Object.entries(QUEUES).map(([name, { title }]) => [name, title]),
+    "all",
+    (name) => (queue = QUEUES[name]),
+  );
   const filters = filterBar(() => list.restart(), tabs, subject);
   const list = pagedTable({
     label: "Claims",
     columns: [
-      { title: "Claim", cell: (claim) => [linkButton(statement(claim), () => openClaim(brain, claim.id)), scopeBadges(claim.scope)] },
-      { title: "Qualifications", cell: (claim) => h("div.row", qualifications(claim), claim.conflicts.length > 0 && badge("in conflict", "bad")) },
+      {
+        title: "Claim",
+        cell: (claim) => [linkButton(statement(claim), () => openClaim(brain, claim.id)), scopeBadges(claim.scope)],
+      },
+      {
+        title: "Qualifications",
+        cell: (claim) => h("div.row", qualifications(claim), claim.conflicts.length > 0 && badge("in conflict", "bad")),
+      },
       { title: "Written", class: "number", cell: (claim) => when(claim.written_at) },
       brain.canReview && { class: "actions", cell: (claim) => reviewButtons(brain, claim, () => list.refresh()) },
     ],
-    load: (after) => get(brain.url`/claims`, { query: { ...queue.query, subject: subject.value.trim(), after, limit: PAGE_SIZE }, signal }),
-    whenEmpty: () => (subject.value ? empty("search", "No such claim", "Give the whole subject, or search with Recall.") : empty("claim", queue.none, queue.advice)),
+    load: (after) =>
+      get(brain.url`/claims`, {
+        query: { ...queue.query, subject: subject.value.trim(), after, limit: PAGE_SIZE },
+        signal,
+      }),
+    whenEmpty: () =>
+      subject.value
+        ? empty("search", "No such claim", "Give the whole subject, or search with Recall.")
+        : empty("claim", queue.none, queue.advice),
   });
   await keepFresh(brain, signal, list.refresh);
   return [pageHeader("Claims"), card({}, filters.element, list.element)];

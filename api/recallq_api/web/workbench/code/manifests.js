@@ -13,7 +13,9 @@ import { revision } from "./snapshots.js";
 const STATE_TONES = { committed: "neutral", desired: "info", observed: "good" };
 
 export function entries({ snapshots }) {
-  return snapshots.map((entry) => h("div.row.entry", entry.repository, revision(entry), badge(entry.state, STATE_TONES[entry.state])));
+  return snapshots.map((entry) =>
+    h("div.row.entry", entry.repository, revision(entry), badge(entry.state, STATE_TONES[entry.state])),
+  );
 }
 
 export function openEnvironment(brain, name) {
@@ -30,7 +32,14 @@ export function openEnvironment(brain, name) {
         { title: "Manifest", cell: (manifest) => h("code", manifest.id) },
         { title: "Snapshots", cell: entries },
         { title: "Created", class: "number", cell: (manifest) => when(manifest.created_at) },
-        brain.canWrite && { class: "actions", cell: (manifest) => button("Delete this manifest", () => deleteManifest(manifest), { kind: "quiet small square", icon: "trash" }) },
+        brain.canWrite && {
+          class: "actions",
+          cell: (manifest) =>
+            button("Delete this manifest", () => deleteManifest(manifest), {
+              kind: "quiet small square",
+              icon: "trash",
+            }),
+        },
       ],
       load: (after) => get(brain.url`/environments/${name}/manifests`, { query: { after, limit: PAGE_SIZE }, signal }),
       whenEmpty: () => empty("layers", "No manifests", "Make one to say what code is in this environment."),
@@ -44,27 +53,45 @@ export function openEnvironment(brain, name) {
 /** Given an `environment`, it starts from that one's current manifest. */
 export async function newManifest(brain, environment) {
   const repositories = await getAll(brain.url`/repositories`);
-  if (!repositories.length) throw new Problem({ detail: "A manifest lists snapshots, and there are none. Publish one with `recallq repo add`." });
+  if (!repositories.length)
+    throw new Problem({
+      detail: "A manifest lists snapshots, and there are none. Publish one with `recallq repo add`.",
+    });
   const name = input("environment", { required: true, placeholder: "production", value: environment?.name });
   const rows = repositories.map(({ name: repository }) => {
     const current = environment?.manifest.snapshots.find((entry) => entry.repository === repository);
     const states = [["", "not in it"], ...Object.keys(STATE_TONES)];
     return {
       repository,
-      snapshot: input("snapshot", { placeholder: "newest", value: current?.snapshot, "aria-label": `Revision of ${repository}` }),
-      state: select("state", states, { value: environment ? (current?.state ?? "") : "committed", "aria-label": `State of ${repository}` }),
+      snapshot: input("snapshot", {
+        placeholder: "newest",
+        value: current?.snapshot,
+        "aria-label": `Revision of ${repository}`,
+      }),
+      state: select("state", states, {
+        value: environment ? (current?.state ?? "") : "committed",
+        "aria-label": `State of ${repository}`,
+      }),
     };
   });
 
   function action() {
     const chosen = rows.filter(({ state }) => state.value);
-    const snapshots = chosen.map(({ repository, snapshot, state }) => ({ repository, snapshot: snapshot.value.trim() || undefined, state: state.value }));
+    const snapshots = chosen.map(({ repository, snapshot, state }) => ({
+      repository,
+      snapshot: snapshot.value.trim() || undefined,
+      state: state.value,
+    }));
     return post(brain.url`/environments/${name.value.trim()}/manifests`, { snapshots });
   }
 
   return formDialog(
     { title: "New manifest", verb: "Create", action },
     field("Environment", name, "The manifest becomes its current one."),
-    h("fieldset", h("legend", "Repositories, each at a revision or snapshot"), rows.map((row) => h("div.manifest-row", h("span.clip", row.repository), row.snapshot, row.state))),
+    h(
+      "fieldset",
+      h("legend", "Repositories, each at a revision or snapshot"),
+      rows.map((row) => h("div.manifest-row", h("span.clip", row.repository), row.snapshot, row.state)),
+    ),
   );
 }

@@ -25,22 +25,38 @@ export function openRepository(brain, name) {
 
     async function eraseRepository() {
       const loss = "All its snapshots are removed. A manifest that lists one goes on without it.";
-      if (await erase({ what: "the repository", name, loss, url: brain.url`/repositories/${name}`, typed: name })) close();
+      if (await erase({ what: "the repository", name, loss, url: brain.url`/repositories/${name}`, typed: name }))
+        close();
     }
 
     const list = pagedTable({
       label: "Snapshots",
       columns: [
-        { title: "Revision", cell: (snapshot) => [revision(snapshot), " ", snapshot.state === "indexing" && badge("indexing", "info"), coverage(snapshot)] },
+        {
+          title: "Revision",
+          cell: (snapshot) => [
+            revision(snapshot),
+            " ",
+            snapshot.state === "indexing" && badge("indexing", "info"),
+            coverage(snapshot),
+          ],
+        },
         { title: "Files", class: "number", cell: (snapshot) => number(snapshot.files) },
         { title: "Symbols", class: "number", cell: (snapshot) => number(snapshot.symbols) },
         { title: "Published", class: "number", cell: (snapshot) => when(snapshot.published_at) },
-        brain.canWrite && { class: "actions", cell: (snapshot) => button("Erase this snapshot", () => eraseSnapshot(snapshot), { kind: "quiet small square", icon: "trash" }) },
+        brain.canWrite && {
+          class: "actions",
+          cell: (snapshot) =>
+            button("Erase this snapshot", () => eraseSnapshot(snapshot), { kind: "quiet small square", icon: "trash" }),
+        },
       ],
       load: (after) => get(brain.url`/repositories/${name}/snapshots`, { query: { after, limit: PAGE_SIZE }, signal }),
       whenEmpty: () => empty("code", "No snapshots", "Publish one with `recallq repo add`."),
     });
-    const actions = [button("Prune", () => prune(brain, name).then(list.refresh), { kind: "small" }), button("Erase the repository", eraseRepository, { kind: "small", icon: "trash" })];
+    const actions = [
+      button("Prune", () => prune(brain, name).then(list.refresh), { kind: "small" }),
+      button("Erase the repository", eraseRepository, { kind: "small", icon: "trash" }),
+    ];
     return card({ title: "Snapshots", actions: brain.canWrite && actions }, list.element);
   }
 
@@ -50,9 +66,16 @@ export function openRepository(brain, name) {
 async function prune(brain, name) {
   const url = brain.url`/repositories/${name}/prune`;
   const { snapshots } = await post(url, { dry_run: true });
-  if (!snapshots.length) return toast("Nothing to prune: each snapshot is the newest, in a manifest, or cited by a claim.");
-  const text = "These are older than the newest, no manifest lists them, and no claim cites them. They cannot be brought back.";
-  return confirmDialog({ title: `Erase ${count(snapshots.length, "snapshot")}?`, text, verb: "Erase", action: () => post(url, {}) });
+  if (!snapshots.length)
+    return toast("Nothing to prune: each snapshot is the newest, in a manifest, or cited by a claim.");
+  const text =
+    "These are older than the newest, no manifest lists them, and no claim cites them. They cannot be brought back.";
+  return confirmDialog({
+    title: `Erase ${count(snapshots.length, "snapshot")}?`,
+    text,
+    verb: "Erase",
+    action: () => post(url, {}),
+  });
 }
 
 function coverage({ coverage: { resolved, external, unresolved, unparsed, skipped, unnamed } }) {
@@ -61,6 +84,10 @@ function coverage({ coverage: { resolved, external, unresolved, unparsed, skippe
   return [
     resolved + external + unresolved > 0 && h("p.soft.small", references),
     files.length > 0 &&
-      h("details.more", h("summary", `${count(files.length + unnamed, "file")} skipped or not parsed`), files.map(({ path, reason }) => h("p.small", path, h("span.soft", `: ${reason}`)))),
+      h(
+        "details.more",
+        h("summary", `${count(files.length + unnamed, "file")} skipped or not parsed`),
+        files.map(({ path, reason }) => h("p.small", path, h("span.soft", `: ${reason}`))),
+      ),
   ];
 }

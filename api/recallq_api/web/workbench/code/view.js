@@ -19,7 +19,10 @@ async function render(brain, { signal }) {
     label: "Repositories",
     columns: [
       { title: "Repository", cell: ({ name }) => linkButton(name, () => openRepository(brain, name)) },
-      { title: "Newest revision", cell: ({ newest }) => [revision(newest), " ", newest.state === "indexing" && badge("indexing", "info")] },
+      {
+        title: "Newest revision",
+        cell: ({ newest }) => [revision(newest), " ", newest.state === "indexing" && badge("indexing", "info")],
+      },
       figure("Files", "files"),
       figure("Symbols", "symbols"),
       figure("Relations", "relations"),
@@ -36,12 +39,24 @@ async function render(brain, { signal }) {
       { title: "Environment", cell: ({ name }) => linkButton(name, () => openEnvironment(brain, name)) },
       { title: "Current manifest", cell: ({ manifest }) => entries(manifest) },
       { title: "Since", class: "number", cell: ({ manifest }) => when(manifest.created_at) },
-      brain.canWrite && { class: "actions", cell: (environment) => button("Change", () => create(environment), { kind: "small" }) },
+      brain.canWrite && {
+        class: "actions",
+        cell: (environment) => button("Change", () => create(environment), { kind: "small" }),
+      },
     ],
     load: pages(brain.url`/environments`),
-    whenEmpty: () => empty("layers", "No environments", "A manifest says which snapshots are in an environment. Without one, a recall sees the newest of each repository."),
+    whenEmpty: () =>
+      empty(
+        "layers",
+        "No environments",
+        "A manifest says which snapshots are in an environment. Without one, a recall sees the newest of each repository.",
+      ),
   });
   await keepFresh(brain, signal, () => Promise.all([repositories.refresh(), environments.refresh()]));
   const add = brain.canWrite && button("New manifest", () => create(), { kind: "small", icon: "plus" });
-  return [pageHeader("Code"), card({ title: "Repositories" }, repositories.element), card({ title: "Environments", actions: add }, environments.element)];
+  return [
+    pageHeader("Code"),
+    card({ title: "Repositories" }, repositories.element),
+    card({ title: "Environments", actions: add }, environments.element),
+  ];
 }

@@ -13,11 +13,24 @@ const LISTED_EDGES = 40;
 /** `actions` has `select`, `expand`, `inspect`, `pathFrom` and `pathTo`. */
 export function vertexDetails(scene, actions) {
   const vertex = scene.vertices.get(scene.selected);
-  if (!vertex) return h("p.soft", "Select a vertex to see what it is and how it is linked. Double-click one to expand it.");
+  if (!vertex) {
+    const kinds = new Set(scene.shownVertices.map(({ kind }) => kind));
+    const legend = Array.from(kinds, (kind) =>
+      h("span.row.kind", h("span.dot", { "data-tone": toneOfKind(kind) }), words(kind)),
+    );
+    return [
+      h("p.soft", "Select a vertex to see what it is and how it is linked. Double-click one to expand it."),
+      h("div.row.small", legend),
+    ];
+  }
   const edges = scene.edgesAt(vertex.id);
   const small = (label, action, options) => button(label, () => action(vertex), { kind: "small", ...options });
   return [
-    h("div.row.spread", badge(words(vertex.kind), toneOfKind(vertex.kind)), small("Deselect", () => actions.select(null), { kind: "quiet small square", icon: "close" })),
+    h(
+      "div.row.spread",
+      badge(words(vertex.kind), toneOfKind(vertex.kind)),
+      small("Deselect", () => actions.select(null), { kind: "quiet small square", icon: "close" }),
+    ),
     h("h2", { dir: "auto" }, vertex.label),
     vertex.source && h("p.soft.small", placeOf(vertex.source)),
     vertex.excerpt && h("blockquote.stored.small", { dir: "auto" }, vertex.excerpt),
@@ -28,7 +41,10 @@ export function vertexDetails(scene, actions) {
       small("Path from here", actions.pathFrom),
       small("Path to here", actions.pathTo),
     ),
-    h("ul.plain.links", edges.slice(0, LISTED_EDGES).map((edge) => link(scene, edge, vertex.id, actions))),
+    h(
+      "ul.plain.links",
+      edges.slice(0, LISTED_EDGES).map((edge) => link(scene, edge, vertex.id, actions)),
+    ),
     edges.length > LISTED_EDGES && h("p.soft.small", `And ${count(edges.length - LISTED_EDGES, "more edge")}.`),
   ];
 }
@@ -37,15 +53,32 @@ export function vertexDetails(scene, actions) {
 function link(scene, edge, from, { select }) {
   const outgoing = edge.start === from;
   const other = scene.vertices.get(outgoing ? edge.end : edge.start);
-  const relation = h("span.relation", { ...familyLook(edge.family), title: `${edge.family}: ${edge.evidence}` }, outgoing ? "→ " : "← ", words(edge.relation));
-  return h("li", relation, " ", linkButton(shorten(other.label, 60), () => select(other.id)));
+  const relation = h(
+    "span.relation",
+    { ...familyLook(edge.family), title: `${edge.family}: ${edge.evidence}` },
+    outgoing ? "→ " : "← ",
+    words(edge.relation),
+  );
+  return h(
+    "li",
+    relation,
+    " ",
+    linkButton(shorten(other.label, 60), () => select(other.id)),
+  );
 }
 
 export function pathList(scene, actions) {
   return scene.paths.map(({ vertices, edges }, at) => {
-    const first = h("li", linkButton(shorten(scene.vertices.get(vertices[0]).label, 60), () => actions.select(vertices[0])));
+    const first = h(
+      "li",
+      linkButton(shorten(scene.vertices.get(vertices[0]).label, 60), () => actions.select(vertices[0])),
+    );
     const steps = edges.map((edge, step) => link(scene, edge, vertices[step], actions));
-    return h("section.stack.tight", h("h3", `Path ${at + 1}: ${count(edges.length, "hop")}`), h("ol.plain.links", first, steps));
+    return h(
+      "section.stack.tight",
+      h("h3", `Path ${at + 1}: ${count(edges.length, "hop")}`),
+      h("ol.plain.links", first, steps),
+    );
   });
 }
 

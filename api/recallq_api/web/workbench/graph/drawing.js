@@ -4,13 +4,14 @@ import { button } from "../../common/controls.js";
 import { fill, h, svg } from "../../common/dom.js";
 import { shorten, words } from "../../common/format.js";
 import { familyLook } from "../families.js";
-import { layOut } from "./layout.js";
+import { boundsOf, layOut } from "./layout.js";
 import { viewport } from "./viewport.js";
 
 const HEIGHT = 28;
-const LABEL_LENGTH = 26;
+const LABEL_LENGTH = 22;
 /** With more edges than this, only those of the chosen vertex are named. */
 const NAMED_EDGES = 14;
+const READABLE_ZOOM = 0.7;
 const KIND_TONES = { source: "accent", fragment: "neutral", entity: "warn", claim: "good", file: "info" };
 
 export const toneOfKind = (kind) => KIND_TONES[kind] ?? "plum";
@@ -21,7 +22,12 @@ export function drawing(scene, { onSelect, onExpand }) {
   const frame = svg("svg.drawing", { tabindex: 0, role: "group", "aria-label": label }, world);
   const camera = viewport(frame, world);
   const tool = (name, action, icon) => button(name, action, { kind: "small square", icon });
-  const tools = h("div.drawing-tools", tool("Zoom in", camera.zoomIn, "plus"), tool("Zoom out", camera.zoomOut, "minus"), tool("Fit", camera.fit, "fit"));
+  const tools = h(
+    "div.drawing-tools",
+    tool("Zoom in", camera.zoomIn, "plus"),
+    tool("Zoom out", camera.zoomOut, "minus"),
+    tool("Fit", () => camera.fit(), "fit"),
+  );
   const ruler = h("canvas").getContext("2d");
   const boxes = new Map();
   let drawn = { vertices: new Map(), edges: new Map() };
@@ -53,7 +59,13 @@ export function drawing(scene, { onSelect, onExpand }) {
         },
       },
       svg("title", vertex.label),
-      svg("rect", { x: left, y: -HEIGHT / 2, width: box.width, height: HEIGHT, rx: vertex.kind === "entity" ? HEIGHT / 2 : 6 }),
+      svg("rect", {
+        x: left,
+        y: -HEIGHT / 2,
+        width: box.width,
+        height: HEIGHT,
+        rx: vertex.kind === "entity" ? HEIGHT / 2 : 6,
+      }),
       svg("circle", { cx: left + 14, r: 4 }),
       svg("text", { x: left + 25 }, box.text),
     );
@@ -85,11 +97,17 @@ export function drawing(scene, { onSelect, onExpand }) {
       element.classList.toggle("near", near.has(id));
       element.ariaPressed = String(id === selected);
     }
-    for (const [edge, element] of drawn.edges) element.classList.toggle("near", edge.start === selected || edge.end === selected);
+    for (const [edge, element] of drawn.edges)
+      element.classList.toggle("near", edge.start === selected || edge.end === selected);
     if (selected) camera.reveal(boxes.get(selected));
   }
 
-  return { element: h("div.drawing-frame", frame, tools), draw, highlight, fit: camera.fit };
+  /** Shows as much as stays readable, around what the person is looking at. */
+  function fit() {
+    camera.fit(boxes.get(scene.selected ?? [...scene.starts][0]), READABLE_ZOOM);
+  }
+
+  return { element: h("div.drawing-frame", frame, tools), draw, highlight, fit };
 }
 
 function arrow(edge, from, to) {
@@ -110,14 +128,4 @@ function rim(box, towards) {
   const [x, y] = [towards.x - box.x, towards.y - box.y];
   const share = Math.min((box.width / 2 + 2) / Math.abs(x), (box.height / 2 + 2) / Math.abs(y), 1);
   return { x: box.x + x * share, y: box.y + y * share };
-}
-
-function boundsOf(boxes) {
-  if (!boxes.length) return null;
-  return {
-    left: Math.min(...boxes.map((box) => box.x - box.width / 2)),
-    right: Math.max(...boxes.map((box) => box.x + box.width / 2)),
-    top: Math.min(...boxes.map((box) => box.y - box.height / 2)),
-    bottom: Math.max(...boxes.map((box) => box.y + box.height / 2)),
-  };
 }

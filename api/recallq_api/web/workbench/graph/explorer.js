@@ -40,7 +40,9 @@ export function explorer(brain, view, host) {
   }
 
   function grow({ partial }) {
-    const advice = scene.full ? `The drawing holds at most ${MAX_VERTICES} vertices.` : "Expand a vertex to see more around it.";
+    const advice = scene.full
+      ? `The drawing holds at most ${MAX_VERTICES} vertices.`
+      : "Expand a vertex to see more around it.";
     fill(bounds, `The graph goes on beyond what is drawn. ${advice}`).hidden = !partial && !scene.full;
     fill(relations, relationFilter(scene, redraw));
     redraw();
@@ -55,6 +57,13 @@ export function explorer(brain, view, host) {
 
   const save = async () => download(`${brain.name}.graphml`, await host.graphml(), "application/graphml+xml");
   const side = h("aside.stack.padded", chosen, pathList(scene, actions), relations);
-  const header = h("header", size, button("Download GraphML", save, { kind: "quiet small", icon: "download", title: "The view as first drawn" }));
-  return { element: h("section.card", header, h("div.explorer", picture.element, side), bounds), start: () => grow(view) };
+  const header = h(
+    "header",
+    size,
+    button("Download GraphML", save, { kind: "quiet small", icon: "download", title: "The view as first drawn" }),
+  );
+  return {
+    element: h("section.card", header, h("div.explorer", picture.element, side), bounds),
+    start: () => grow(view),
+  };
 }

@@ -1,109 +1,158 @@
 /** Placing labelled boxes so that linked ones are near and none overlaps. The same graph always comes out the same. */
 
-const LINK_LENGTH = 130;
-const ROUNDS = 260;
-const REPULSION = 9000;
-const REACH = 420;
-const GAP = { x: 22, y: 16 };
-/** Stronger up and down, because labels and screens are wide. */
-const GRAVITY = { x: 0.004, y: 0.014 };
-const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
+/** The length of an edge. It is longer across than down, because labels are wide. */
+const HOP = { x: 150, y: 74 };
+const GAP = { x: 14, y: 12 };
+const ISLAND_GAP = 34;
+/** The least area that an island takes, as a multiple of that of its boxes. */
+const AIR = 3.5;
+const ASPECT = 1.4;
+const ROUNDS = 40;
+const SEPARATING_ROUNDS = 200;
 
-/**
- * Gives `x` and `y` to each box `{width, height}` that has none. A link is a pair of boxes. Boxes that were placed
- * before only make room, so that a drawing stays recognisable as it grows.
- */
+/** Gives `x` and `y` to each box `{width, height}`. A link is a pair of boxes. */
 export function layOut(boxes, links) {
-  const settled = new Set(boxes.filter((box) => box.x !== undefined));
-  if (settled.size === boxes.length) return;
+  if (boxes.every((box) => box.spot)) return;
   const neighbours = new Map(boxes.map((box) => [box, []]));
   for (const [one, other] of links) {
     neighbours.get(one).push(other);
     neighbours.get(other).push(one);
   }
-  seed(boxes, neighbours);
-  for (let round = 0; round < ROUNDS; round++) {
-    const most = 60 * (1 - round / ROUNDS) ** 2;
-    relax(boxes, links, neighbours, (box) => (settled.has(box) ? most / 60 : most));
+  const hops = new Map(boxes.map((box) => [box, hopsFrom(box, neighbours)]));
+  const islands = [];
+  for (const box of boxes) {
+    if (!islands.some(([first]) => hops.get(first).has(box))) islands.push([...hops.get(box).keys()]);
   }
-  for (let round = 0; round < ROUNDS && separate(boxes); round++);
+  for (const island of islands) {
+    relax(island, hops);
+    spread(island);
+  }
+  shelve(islands);
 }
 
-/** Each box starts beside a neighbour that has a place, and the first of each island on a spiral. */
-function seed(boxes, neighbours) {
-  let turn = 0;
+export function boundsOf(boxes) {
+  const left = Math.min(...boxes.map((box) => box.x - box.width / 2));
+  const top = Math.min(...boxes.map((box) => box.y - box.height / 2));
+  const width = Math.max(...boxes.map((box) => box.x + box.width / 2)) - left;
+  const height = Math.max(...boxes.map((box) => box.y + box.height / 2)) - top;
+  return { left, top, width, height };
+}
 
-  function place(box, centre, radius) {
-    const angle = ++turn * GOLDEN_ANGLE;
-    Object.assign(box, { x: centre.x + radius * Math.cos(angle), y: centre.y + radius * Math.sin(angle) });
+function hopsFrom(start, neighbours) {
+  const hops = new Map([[start, 0]]);
+  for (const [box, distance] of hops) {
+    for (const next of neighbours.get(box)) if (!hops.has(next)) hops.set(next, distance + 1);
   }
+  return hops;
+}
 
-  function spread(queue) {
-    for (const box of queue) {
-      for (const next of neighbours.get(box)) {
-        if (next.x !== undefined) continue;
-        place(next, box, LINK_LENGTH);
-        queue.push(next);
-      }
+/**
+ * Moves each box's `spot` until the distance between any two is near their number of hops: stress minimisation, a
+ * pair at a time. An island that has grown takes only small steps, so that it stays recognisable.
+ */
+function relax(island, hops) {
+  const placed = island.filter((box) => box.spot);
+  if (placed.length === island.length) return;
+  const random = seededRandom();
+  for (const box of island.filter(({ spot }) => !spot)) {
+    const nearest = placed.find((other) => hops.get(box).get(other) === 1)?.spot ?? { x: 0, y: 0 };
+    box.spot = { x: nearest.x + random() - 0.5, y: nearest.y + random() - 0.5 };
+  }
+  const pairs = [];
+  eachPair(island, (one, other) =>
+    pairs.push({ from: one.spot, to: other.spot, wanted: hops.get(one).get(other), turn: random() }),
+  );
+  pairs.sort((a, b) => a.turn - b.turn);
+  const boldest = placed.length ? 1 : Math.max(...hops.get(island[0]).values()) ** 2 * 4;
+  for (let round = 1; round <= ROUNDS; round++) {
+    const step = boldest * (0.02 / boldest) ** (round / ROUNDS);
+    for (const { from, to, wanted } of pairs) {
+      const x = to.x - from.x;
+      const y = to.y - from.y;
+      const share = (Math.min(step / wanted ** 2, 1) * (1 - wanted / (Math.sqrt(x * x + y * y) || 1))) / 2;
+      from.x += x * share;
+      from.y += y * share;
+      to.x -= x * share;
+      to.y -= y * share;
     }
   }
-
-  spread(boxes.filter((box) => box.x !== undefined));
-  for (const box of boxes.toSorted((a, b) => neighbours.get(b).length - neighbours.get(a).length)) {
-    if (box.x !== undefined) continue;
-    place(box, { x: 0, y: 0 }, 0.7 * LINK_LENGTH * Math.sqrt(turn));
-    spread([box]);
-  }
+  if (!placed.length) upright(island.map(({ spot }) => spot));
 }
 
-function relax(boxes, links, neighbours, mostFor) {
-  for (const box of boxes) Object.assign(box, { pushX: -box.x * GRAVITY.x, pushY: -box.y * GRAVITY.y });
-  eachPair(boxes, (one, other, x, y) => {
-    const squared = Math.max(x * x + y * y, 100);
-    if (squared < REACH ** 2) push(one, other, x, y, -REPULSION / squared / Math.sqrt(squared));
-  });
-  for (const [one, other] of links) {
-    const [x, y] = [other.x - one.x, other.y - one.y];
-    const length = Math.hypot(x, y) || 1;
-    const wanted = LINK_LENGTH / 2 + (Math.abs(x) * (one.width + other.width)) / 2 / length;
-    const crowding = Math.min(neighbours.get(one).length, neighbours.get(other).length);
-    push(one, other, x, y, (0.06 * (length - wanted)) / length / crowding);
-  }
-  for (const box of boxes) {
-    const share = Math.min(4, mostFor(box) / (Math.hypot(box.pushX, box.pushY) || 1));
-    box.x += box.pushX * share;
-    box.y += box.pushY * share;
-  }
+/** Turns the longer axis downwards, which the wider hops across then make up for. */
+function upright(spots) {
+  const mean = (value) => spots.reduce((sum, spot) => sum + value(spot), 0) / spots.length;
+  const [x, y] = [mean((spot) => spot.x), mean((spot) => spot.y)];
+  const skew = 2 * mean((spot) => (spot.x - x) * (spot.y - y));
+  const angle =
+    Math.PI / 2 -
+    Math.atan2(
+      skew,
+      mean((spot) => (spot.x - x) ** 2 - (spot.y - y) ** 2),
+    ) /
+      2;
+  const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+  for (const spot of spots) [spot.x, spot.y] = [spot.x * cos - spot.y * sin, spot.x * sin + spot.y * cos];
 }
 
-function push(one, other, x, y, pull) {
-  one.pushX += x * pull;
-  one.pushY += y * pull;
-  other.pushX -= x * pull;
-  other.pushY -= y * pull;
+/** From spots to places, with room for every label. */
+function spread(island) {
+  const place = (scale) =>
+    island.forEach((box) => Object.assign(box, { x: box.spot.x * HOP.x * scale, y: box.spot.y * HOP.y * scale }));
+  place(1);
+  const { width, height } = boundsOf(island);
+  place(
+    Math.max(Math.sqrt((AIR * island.reduce((sum, box) => sum + box.width * box.height, 0)) / (width * height)), 1),
+  );
+  for (let round = 0; round < SEPARATING_ROUNDS && separate(island); round++);
 }
 
 /** Moves overlapping boxes apart by the shorter way, and gives whether there were any. */
 function separate(boxes) {
   let moved = false;
-  eachPair(boxes, (one, other, x, y) => {
-    const across = (one.width + other.width) / 2 + GAP.x - Math.abs(x);
-    const down = (one.height + other.height) / 2 + GAP.y - Math.abs(y);
+  eachPair(boxes, (one, other) => {
+    const across = (one.width + other.width) / 2 + GAP.x - Math.abs(other.x - one.x);
+    const down = (one.height + other.height) / 2 + GAP.y - Math.abs(other.y - one.y);
     if (across < 1 || down < 1) return;
-    const [axis, shift] = across < down ? ["x", (Math.sign(x) || 1) * across] : ["y", (Math.sign(y) || 1) * down];
-    one[axis] -= shift * 0.6;
-    other[axis] += shift * 0.6;
+    const axis = across < down ? "x" : "y";
+    const shift = 0.6 * Math.min(across, down) * (Math.sign(other[axis] - one[axis]) || 1);
+    one[axis] -= shift;
+    other[axis] += shift;
     moved = true;
   });
   return moved;
 }
 
+/** Sets the islands in rows, the tallest first, at whichever width lets the whole be drawn largest. */
+function shelve(islands) {
+  const sized = islands.map((boxes) => ({ boxes, ...boundsOf(boxes) })).sort((a, b) => b.height - a.height);
+
+  function rowsWithin(limit) {
+    let [x, y, right, bottom] = [0, 0, 0, 0];
+    const corners = sized.map(({ width, height }) => {
+      if (x && x + width > limit) [x, y] = [0, bottom + ISLAND_GAP];
+      const corner = { x, y };
+      [x, right, bottom] = [x + width + ISLAND_GAP, Math.max(right, x + width), Math.max(bottom, y + height)];
+      return corner;
+    });
+    return { corners, extent: Math.max(right, bottom * ASPECT) };
+  }
+
+  const [{ corners }] = Array.from({ length: 30 }, (_, at) => rowsWithin(400 * 1.1 ** at)).sort(
+    (a, b) => a.extent - b.extent,
+  );
+  sized.forEach(({ boxes, left, top }, at) => {
+    for (const box of boxes) [box.x, box.y] = [box.x - left + corners[at].x, box.y - top + corners[at].y];
+  });
+}
+
 function eachPair(boxes, visit) {
   for (let first = 0; first < boxes.length; first++) {
-    for (let second = first + 1; second < boxes.length; second++) {
-      const one = boxes[first];
-      const other = boxes[second];
-      visit(one, other, other.x - one.x, other.y - one.y);
-    }
+    for (let second = first + 1; second < boxes.length; second++) visit(boxes[first], boxes[second]);
   }
+}
+
+function seededRandom() {
+  let state = 1;
+  return () => (state = (state * 48_271) % 2_147_483_647) / 2_147_483_647;
 }

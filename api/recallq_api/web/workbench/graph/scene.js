@@ -24,7 +24,8 @@ export class Scene {
     const before = this.vertices.size + this.edges.size;
     for (const vertex of vertices) this.#keep(this.vertices, vertex.id, vertex, MAX_VERTICES);
     for (const edge of [...edges, ...paths.flatMap((path) => path.edges)]) {
-      if (this.vertices.has(edge.start) && this.vertices.has(edge.end)) this.#keep(this.edges, edgeKey(edge), edge, MAX_EDGES);
+      if (this.vertices.has(edge.start) && this.vertices.has(edge.end))
+        this.#keep(this.edges, edgeKey(edge), edge, MAX_EDGES);
     }
     return this.vertices.size + this.edges.size - before;
   }
@@ -54,6 +55,8 @@ export class Scene {
   /** Each relation with its family and its number of edges, the commonest first. */
   get relations() {
     const groups = Map.groupBy(this.edges.values(), (edge) => edge.relation);
-    return Array.from(groups, ([name, edges]) => ({ name, family: edges[0].family, edges: edges.length })).sort((a, b) => b.edges - a.edges);
+    return Array.from(groups, ([name, edges]) => ({ name, family: edges[0].family, edges: edges.length })).sort(
+      (a, b) => b.edges - a.edges,
+    );
   }
 }

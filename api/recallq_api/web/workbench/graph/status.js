@@ -38,7 +38,13 @@ export function graphStatus(brain, signal) {
 
   async function rebuild(graph) {
     const text = "A new generation is built from what is stored. The present one serves until it is ready.";
-    const agreed = await confirmDialog({ title: `Rebuild the ${graph.kind} graph?`, text, verb: "Rebuild", danger: false, action() {} });
+    const agreed = await confirmDialog({
+      title: `Rebuild the ${graph.kind} graph?`,
+      text,
+      verb: "Rebuild",
+      danger: false,
+      action() {},
+    });
     if (agreed) await maintain(brain.url`/graphs/rebuilds`, graph, "The graph was rebuilt.");
   }
 
@@ -50,7 +56,9 @@ export function graphStatus(brain, signal) {
     brain.canAdminister && {
       class: "actions",
       cell: (graph) => [
-        button("Verify", () => maintain(brain.url`/graphs/verifications`, graph, "The graph matches what is stored."), { kind: "quiet small" }),
+        button("Verify", () => maintain(brain.url`/graphs/verifications`, graph, "The graph matches what is stored."), {
+          kind: "quiet small",
+        }),
         button("Rebuild", () => rebuild(graph), { kind: "small", icon: "refresh" }),
       ],
     },
@@ -60,5 +68,8 @@ export function graphStatus(brain, signal) {
 }
 
 function remarks({ detail, left_out }) {
-  return [detail && h("p.soft.small", prose(detail)), left_out.length > 0 && h("p.soft.small", `Left out: ${left_out.join(", ")}`)];
+  return [
+    detail && h("p.soft.small", prose(detail)),
+    left_out.length > 0 && h("p.soft.small", `Left out: ${left_out.join(", ")}`),
+  ];
 }

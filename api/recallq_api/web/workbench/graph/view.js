@@ -7,14 +7,24 @@ import { shorten } from "../../common/format.js";
 import { icon } from "../../common/icons.js";
 import { card, empty, loading, pageHeader } from "../../common/widgets.js";
 import { Draft } from "../draft.js";
-import { filterGroups, filterObjections, filterSummary, filtersOf, graphChoice, walkGroup, walkObjections, walkOf, walkSummary } from "../filters.js";
+import {
+  filterGroups,
+  filterObjections,
+  filterSummary,
+  filtersOf,
+  graphChoice,
+  walkGroup,
+  walkObjections,
+  walkOf,
+  walkSummary,
+} from "../filters.js";
 import { clearedState, expireAt, guard, outdatedNotice } from "../freshness.js";
 import { optionsPanel } from "../panel.js";
 import { explorer } from "./explorer.js";
 import { graphStatus } from "./status.js";
 
 /** As many as stay readable when the drawing is fitted to a laptop's screen. */
-const FIRST_VERTICES = 50;
+const FIRST_VERTICES = 40;
 const VERTICES_PER_EXPANSION = 25;
 /** A view names no time of expiry, so it is kept as long as a recall's job is. */
 const LIFE_MS = 15 * 60_000;
@@ -24,7 +34,10 @@ export const graphView = { name: "graph", title: "Graph", icon: "graph", render 
 function render(brain, { params, signal }) {
   // Coming from a result, the walk keeps that recall's scope and filters.
   const inherited = params.has("start") && brain.drafts.recall?.sides[0];
-  if (inherited || !brain.drafts.graph) brain.drafts.graph = new Draft(inherited?.values ?? { mode: "investigation", kind: "", direction: "both", hops: "2" });
+  if (inherited || !brain.drafts.graph)
+    brain.drafts.graph = new Draft(
+      inherited?.values ?? { mode: "investigation", kind: "", direction: "both", hops: "2" },
+    );
   const draft = brain.drafts.graph;
   const from = vertexField("Start", "A name, source, file or symbol", params.get("start"));
   const to = vertexField("End", "Find a path to… (optional)");
@@ -48,7 +61,12 @@ function render(brain, { params, signal }) {
     fill(stage, card({}, content));
   }
 
-  const clear = (reason) => shown && replace(clearedState("drawing", reason, again()));
+  function clear(reason) {
+    if (!shown) return;
+    replace(clearedState("drawing", reason, again()));
+    // The label of a picked vertex is stored text too.
+    if (reason === "erased" || reason === "access") for (const end of [from, to]) end.forget();
+  }
 
   async function draw() {
     if (!review()) return panel.expand(true);
@@ -60,7 +78,10 @@ function render(brain, { params, signal }) {
     const { hops, ...walk } = { ...filtersOf(draft), ...walkOf(draft) };
     const [url, asked] = to.value()
       ? [brain.url`/graphs/paths`, { ...walk, start: from.value(), end: to.value() }]
-      : [brain.url`/graphs/views`, { ...walk, hops, start: from.value() ? [from.value()] : [], max_vertices: FIRST_VERTICES }];
+      : [
+          brain.url`/graphs/views`,
+          { ...walk, hops, start: from.value() ? [from.value()] : [], max_vertices: FIRST_VERTICES },
+        ];
     const fetchView = (at, body) => brain.run(at, body, { signal: life });
     try {
       const since = await brain.refresh(life);
@@ -68,7 +89,8 @@ function render(brain, { params, signal }) {
       if (asked.end ? !view.paths.length : !view.vertices.length) return replace(nothingToDraw(view, asked));
       const { element, start } = explorer(brain, view, {
         signal: life,
-        around: (id) => fetchView(brain.url`/graphs/views`, { ...walk, start: [id], hops: 1, max_vertices: VERTICES_PER_EXPANSION }),
+        around: (id) =>
+          fetchView(brain.url`/graphs/views`, { ...walk, start: [id], hops: 1, max_vertices: VERTICES_PER_EXPANSION }),
         graphml: async () => (await fetchView(url, { ...asked, graphml: true })).graphml,
         pathFrom: (vertex) => setEnd(from, to, vertex),
         pathTo: (vertex) => setEnd(to, from, vertex),
@@ -80,7 +102,8 @@ function render(brain, { params, signal }) {
       guard(brain, since, { element, signal: life, graph: graphChoice(view.kind, walk), onClear: clear, onOutdated });
       expireAt(LIFE_MS, 0, life, () => clear("expired"));
     } catch (error) {
-      if (!isAbort(error)) replace(h("div", { role: "alert" }, empty("alert", "The graph could not be drawn", error.message, again())));
+      if (!isAbort(error))
+        replace(h("div", { role: "alert" }, empty("alert", "The graph could not be drawn", error.message, again())));
     }
   }
 
@@ -94,7 +117,18 @@ function render(brain, { params, signal }) {
     clear("settings");
   };
   panel.show(walkGroup(draft), filterGroups(draft, brain));
-  const entry = form(draw, h("div.question", icon("graph"), from.element, icon("right"), to.element, button("Draw", null, { kind: "primary" })), panel.element);
+  const entry = form(
+    draw,
+    h(
+      "div.question",
+      icon("graph"),
+      from.element,
+      icon("right"),
+      to.element,
+      button("Draw", null, { kind: "primary" }),
+    ),
+    panel.element,
+  );
   entry.noValidate = true;
   draw();
   return [pageHeader("Graph"), card({}, entry), outdated, stage, graphStatus(brain, signal)];
@@ -116,16 +150,37 @@ function vertexField(label, placeholder, initial) {
     if (linked) pick(linked);
   }
 
-  return { element, pick, name, value: () => picked ?? element.value.trim() };
+  function forget() {
+    if (picked) [picked, element.value] = [null, ""];
+  }
+
+  return { element, pick, name, forget, value: () => picked ?? element.value.trim() };
 }
 
 function nothingToDraw({ reasons, partial }, { start, end }) {
-  const unknown = reasons.filter((reason) => reason.startsWith("not_found")).map((reason) => (reason.endsWith("end") ? "end" : "start"));
+  const unknown = reasons
+    .filter((reason) => reason.startsWith("not_found"))
+    .map((reason) => (reason.endsWith("end") ? "end" : "start"));
   if (unknown.length) {
-    const advice = "Try a name that the sources use, a source’s ID, a path or a symbol. Leave both empty for an overview.";
+    const advice =
+      "Try a name that the sources use, a source’s ID, a path or a symbol. Leave both empty for an overview.";
     return empty("graph", `Nothing matches the ${unknown.join(" or the ")}`, advice);
   }
-  if (end && partial) return empty("graph", "No path within the search’s bounds", "Name fewer relations or one direction under Options, so that it reaches further.");
-  if (end) return empty("graph", "No path joins the two", "Allow both directions and all relations under Options, or widen the filters.");
-  return empty("graph", start.length ? "Nothing to draw" : "The graph is empty", "Add sources, or widen the scope and the filters under Options.");
+  if (end && partial)
+    return empty(
+      "graph",
+      "No path within the search’s bounds",
+      "Name fewer relations or one direction under Options, so that it reaches further.",
+    );
+  if (end)
+    return empty(
+      "graph",
+      "No path joins the two",
+      "Allow both directions and all relations under Options, or widen the filters.",
+    );
+  return empty(
+    "graph",
+    start.length ? "Nothing to draw" : "The graph is empty",
+    "Add sources, or widen the scope and the filters under Options.",
+  );
 }

@@ -1,7 +1,7 @@
 /** Panning and zooming a drawing, by pointer, wheel and keyboard. */
 
 const ZOOM = { least: 0.1, most: 2.5, fitted: 1.15, step: 1.3 };
-const MARGIN = 40;
+const MARGIN = 24;
 const DRAG_FROM = 4;
 const ARROWS = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] };
 
@@ -26,17 +26,19 @@ export function viewport(frame, world) {
     moveTo(frame.clientWidth / 2 - x * scale, frame.clientHeight / 2 - y * scale, scale);
   }
 
-  function fit() {
-    if (!bounds) return;
-    const { left, top, right, bottom } = bounds;
-    const room = Math.min((frame.clientWidth - 2 * MARGIN) / (right - left), (frame.clientHeight - 2 * MARGIN) / (bottom - top));
-    centre((left + right) / 2, (top + bottom) / 2, Math.min(Math.max(room, ZOOM.least), ZOOM.fitted));
+  /** Shows it all, unless that takes a zoom below `least`. Then it shows what is around `focus`. */
+  function fit(focus, least = ZOOM.least) {
+    const { left, top, width, height } = bounds;
+    const room = Math.min((frame.clientWidth - 2 * MARGIN) / width, (frame.clientHeight - 2 * MARGIN) / height);
+    const { x, y } = (room < least && focus) || { x: left + width / 2, y: top + height / 2 };
+    centre(x, y, Math.min(Math.max(room, least), ZOOM.fitted));
   }
 
   /** Pans only if the point is out of sight. */
   function reveal({ x, y }) {
     const within = (at, size) => at > 0 && at < size;
-    if (!within(view.x + x * view.scale, frame.clientWidth) || !within(view.y + y * view.scale, frame.clientHeight)) centre(x, y);
+    if (!within(view.x + x * view.scale, frame.clientWidth) || !within(view.y + y * view.scale, frame.clientHeight))
+      centre(x, y);
   }
 
   frame.addEventListener("pointerdown", (event) => {
@@ -50,19 +52,26 @@ export function viewport(frame, world) {
     if (frame.hasPointerCapture(event.pointerId)) moveTo(drag.from.x + x, drag.from.y + y);
   });
   frame.addEventListener("pointerup", () => (drag = null));
-  frame.addEventListener("wheel", (event) => {
-    // A plain wheel scrolls the page, until the drawing is clicked. A pinch comes with the control key.
-    if (!event.ctrlKey && !frame.contains(document.activeElement)) return;
-    event.preventDefault();
-    const { left, top } = frame.getBoundingClientRect();
-    zoom(Math.exp(-event.deltaY / 400), event.clientX - left, event.clientY - top);
-  }, { passive: false });
+  frame.addEventListener(
+    "wheel",
+    (event) => {
+      // A plain wheel scrolls the page, until the drawing is clicked. A pinch comes with the control key.
+      if (!event.ctrlKey && !frame.contains(document.activeElement)) return;
+      event.preventDefault();
+      const { left, top } = frame.getBoundingClientRect();
+      zoom(Math.exp(-event.deltaY / 400), event.clientX - left, event.clientY - top);
+    },
+    { passive: false },
+  );
 
   const zoomIn = () => zoom(ZOOM.step);
   const zoomOut = () => zoom(1 / ZOOM.step);
   frame.addEventListener("keydown", (event) => {
     const [x, y] = ARROWS[event.key] ?? [];
-    const action = x === undefined ? { "+": zoomIn, "=": zoomIn, "-": zoomOut, 0: fit }[event.key] : () => moveTo(view.x + x, view.y + y);
+    const action =
+      x === undefined
+        ? { "+": zoomIn, "=": zoomIn, "-": zoomOut, 0: fit }[event.key]
+        : () => moveTo(view.x + x, view.y + y);
     if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     action();

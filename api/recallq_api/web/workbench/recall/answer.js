@@ -30,8 +30,8 @@ export function startAnswer(brain, request, host) {
   async function run(title, url, body) {
     const track = stageTrack(cancel);
     const actions = h("div.row");
-    const summary = h("section.card", h("header", h("h2.grow", { dir: "auto" }, title), actions), track.element);
-    const round = h("div.stack", summary);
+    const summary = h("section.card", h("header", h("h2.grow.asked", { dir: "auto" }, title), actions), track.element);
+    const round = h("div.stack", { tabindex: -1 }, summary);
     let job = null;
 
     function cancel() {
@@ -45,14 +45,26 @@ export function startAnswer(brain, request, host) {
       // Before the submit, because a recall of an earlier time reports that time's epoch.
       const since = await brain.refresh(signal);
       const onProgress = (state) => track.show((job = state));
-      const result = await resultOf(await post(url, body, { signal }), { signal, onProgress, wait: STAGE_POLL_SECONDS });
+      const result = await resultOf(await post(url, body, { signal }), {
+        signal,
+        onProgress,
+        wait: STAGE_POLL_SECONDS,
+      });
       if (results.push(result) === 1) startGuard(since, result);
       expireAt(result.expires_at, job.finished_at, signal, () => host.clear("expired"));
       const { items } = result.context;
-      fill(actions, items.length > 0 && button("Copy context", () => copyContext(result), { kind: "small", icon: "copy" }));
+      fill(
+        actions,
+        items.length > 0 && button("Copy context", () => copyContext(result, signal), { kind: "small", icon: "copy" }),
+      );
       if (items.length) track.element.before(coverage(result, request));
-      round.append(...[remarks(result, request, brain), itemList(brain, items, { names, signal }), candidates(result)].flat().filter(Boolean));
+      round.append(
+        ...[remarks(result, request, brain), itemList(brain, items, { names, signal }), candidates(result)]
+          .flat()
+          .filter(Boolean),
+      );
       fill(further, followUps(result.iterative, results[0].context.items.length > 0, followUp));
+      if (results.length > 1) round.focus();
       host.onDrawn();
     } catch (error) {
       if (isAbort(error)) return;
@@ -63,15 +75,19 @@ export function startAnswer(brain, request, host) {
   }
 
   function startGuard(since, result) {
-    guard(brain, { ...since, epoch: Math.max(since.epoch, result.epoch) }, {
-      element,
-      signal,
-      graph: result.graph.kind && graphChoice(result.graph.kind, request),
-      onClear: host.clear,
-      onOutdated() {
-        if (outdated.hidden) fill(outdated, outdatedNotice("Ask again", host.ask)).hidden = false;
+    guard(
+      brain,
+      { ...since, epoch: Math.max(since.epoch, result.epoch) },
+      {
+        element,
+        signal,
+        graph: result.graph.kind && graphChoice(result.graph.kind, request),
+        onClear: host.clear,
+        onOutdated() {
+          if (outdated.hidden) fill(outdated, outdatedNotice("Ask again", host.ask)).hidden = false;
+        },
       },
-    });
+    );
   }
 
   function followUp(query) {
@@ -86,8 +102,8 @@ export function startAnswer(brain, request, host) {
 }
 
 /** As the service measured it: compact JSON, which begins with the instruction that the items are only data. */
-function copyContext({ context }) {
-  return copy(JSON.stringify(context), `the context of ${count(context.items.length, "item")}`);
+function copyContext({ context }, signal) {
+  return copy(JSON.stringify(context), `the context of ${count(context.items.length, "item")}`, signal);
 }
 
 /** In a comparison, marks each item that the other side lacks. */
@@ -97,7 +113,10 @@ export function markDifferences(answers, sides) {
   columns.forEach((items, at) => {
     const others = new Set(columns[1 - at].map((item) => item.dataset.item));
     for (const item of items) {
-      fill(item.querySelector(".difference"), !others.has(item.dataset.item) && badge(`only in ${sides[at]}`, "accent"));
+      fill(
+        item.querySelector(".difference"),
+        !others.has(item.dataset.item) && badge(`only in ${sides[at]}`, "accent"),
+      );
     }
   });
 }

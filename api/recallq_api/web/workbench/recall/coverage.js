@@ -10,9 +10,17 @@ export function coverage(result, request) {
   const [used, budget] = [result.context_bytes, request.context_bytes];
   return h(
     "dl.coverage",
-    h("div.budget", h("dt", "Bytes used"), h("dd", number(used), h("span.soft", ` of ${number(budget)}`), meter("Bytes used", used, budget))),
+    h(
+      "div.budget",
+      h("dt", "Bytes used"),
+      h("dd", number(used), h("span.soft", ` of ${number(budget)}`), meter("Bytes used", used, budget)),
+    ),
     figure("Items", result.context.items.length, `Chosen from ${number(examined)} that were examined.`),
-    figure("Source groups", source_groups, "Versions, copies and sources of one origin are one group. More groups do not prove agreement."),
+    figure(
+      "Source groups",
+      source_groups,
+      "Versions, copies and sources of one origin are one group. More groups do not prove agreement.",
+    ),
     figure("Unknown lineage", unknown_lineage, "Items whose source was sent with neither an ID nor an origin.", "warn"),
     figure("Withheld", withheld, "Matches that the mode kept back.", "warn"),
     figure("Left out", left_out, "Items that did not fit the budget.", "warn"),
@@ -25,12 +33,23 @@ function figure(label, value, meaning, tone) {
 
 /** Every candidate's score, if that was asked for. */
 export function candidates({ explain }) {
-  const signals = (candidate) => Object.entries(candidate.signals).map(([name, part]) => `${words(name)} ${part.toFixed(2)}`);
+  const signals = (candidate) =>
+    Object.entries(candidate.signals).map(([name, part]) => `${words(name)} ${part.toFixed(2)}`);
   const columns = [
-    { title: "Source", cell: (candidate) => h("span.clip", [candidate.source, candidate.message_id].filter(Boolean).join(" · ")) },
+    {
+      title: "Source",
+      cell: (candidate) => h("span.clip", [candidate.source, candidate.message_id].filter(Boolean).join(" · ")),
+    },
     { title: "Score", class: "number", cell: (candidate) => candidate.score.toFixed(3) },
     { title: "Made of", cell: (candidate) => h("span.soft.small", signals(candidate).join(", ")) },
     { title: "Outcome", cell: (candidate) => candidate.left_out ?? "in the context" },
   ];
-  return explain?.length > 0 && h("details.card", h("summary.padded", `Scores of all ${explain.length} candidates`), table("Candidates", columns, explain));
+  return (
+    explain?.length > 0 &&
+    h(
+      "details.card",
+      h("summary.padded", `Scores of all ${explain.length} candidates`),
+      table("Candidates", columns, explain),
+    )
+  );
 }

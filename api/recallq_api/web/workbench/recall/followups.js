@@ -6,15 +6,24 @@ import { card } from "../../common/widgets.js";
 
 export function followUps(round, hasItems, followUp) {
   if (!round || !hasItems) return null;
-  if (!round.bounds.rounds_left) return h("p.soft.small", "That was the last round of follow-ups. Ask a new question to go on.");
-  const own = input("followup", { class: "grow", required: true, placeholder: "Or name what is still missing", "aria-label": "Follow-up" });
+  if (!round.bounds.rounds_left)
+    return h("p.soft.small", "That was the last round of follow-ups. Ask a new question to go on.");
+  const own = input("followup", {
+    class: "grow",
+    required: true,
+    placeholder: "Or name what is still missing",
+    "aria-label": "Follow-up",
+  });
   // One at a time: each round continues from the one before.
   const send = (query) => query && whileBusy(body, () => followUp(query));
   const leads = round.leads.map((lead) => button(lead, () => send(lead), { kind: "small lead", icon: "search" }));
   const body = h(
     "div.padded.stack.tight.followups",
     h("h2", "Follow up"),
-    leads.length > 0 && [h("p.soft.small", "These names are in the items, and not in your question."), h("div.row", { role: "group", "aria-label": "Leads" }, leads)],
+    leads.length > 0 && [
+      h("p.soft.small", "These names are in the items, and not in your question."),
+      h("div.row", { role: "group", "aria-label": "Leads" }, leads),
+    ],
     form(() => send(own.value.trim()), h("div.row", own, button("Follow up"))),
   );
   return card({}, body);

@@ -13,7 +13,14 @@ import { witnessDrawing } from "./witness.js";
 /** `names` holds the position and name of every item of the answer so far, and gains these. */
 export function itemList(brain, items, { names, signal }) {
   for (const item of items) names.set(item.id, { rank: names.size + 1, name: titleOf(item), item });
-  return items.length > 0 && h("ol.stack.plain.items", { "aria-label": "Items" }, items.map((item) => itemCard(brain, item, names, signal)));
+  return (
+    items.length > 0 &&
+    h(
+      "ol.stack.plain.items",
+      { "aria-label": "Items" },
+      items.map((item) => itemCard(brain, item, names, signal)),
+    )
+  );
 }
 
 function titleOf(item) {
@@ -27,7 +34,9 @@ function itemCard(brain, item, names, signal) {
     item.historical && badge("historical", "bad", "It has since been replaced or retired."),
     item.truncated && badge("cut to fit", "neutral", "Only its best passage fits the budget."),
   ];
-  const place = claim ? [`Supported by ${nameOf(source)}`, placeOf(source)].filter(Boolean).join(" · ") : placeOf(source);
+  const place = claim
+    ? [`Supported by ${nameOf(source)}`, placeOf(source)].filter(Boolean).join(" · ")
+    : placeOf(source);
   const actions = [
     claim && button("Open claim", () => openClaim(brain, claim.id), { kind: "quiet small", icon: "claim" }),
     h("a.button.quiet.small", { href: brain.address("graph", { start: item.id }) }, "Explore"),
@@ -38,7 +47,14 @@ function itemCard(brain, item, names, signal) {
     { "data-item": item.id },
     h(
       "div.stack.tight.padded",
-      h("div.row", h("span.rank", names.get(item.id).rank), h("h3.grow", h("bdi", titleOf(item))), h("span.difference"), marks, channels),
+      h(
+        "div.row",
+        h("span.rank", names.get(item.id).rank),
+        h("h3.grow", h("bdi", titleOf(item))),
+        h("span.difference"),
+        marks,
+        h("span.row.channels", channels),
+      ),
       h("blockquote.stored", { class: item.kind === "code" && "mono", dir: "auto" }, item.text),
       claim && h("div.row", qualifications(claim)),
       claim?.conflicts?.length > 0 && conflictNotice(brain, claim, names),
@@ -51,7 +67,10 @@ function itemCard(brain, item, names, signal) {
 function conflictNotice(brain, claim, names) {
   const rivals = claim.conflicts.map((id) => {
     const shown = [...names.values()].find(({ item }) => item.claim?.id === id);
-    return h("div", linkButton(shown?.item.text ?? `Claim ${id}`, () => openClaim(brain, id)));
+    return h(
+      "div",
+      linkButton(shown?.item.text ?? `Claim ${id}`, () => openClaim(brain, id)),
+    );
   });
   return notice("warn", "In conflict with:", rivals);
 }

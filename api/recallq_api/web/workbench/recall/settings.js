@@ -2,7 +2,16 @@
 
 import { bytes, number } from "../../common/format.js";
 import { Draft, group } from "../draft.js";
-import { filterGroups, filterObjections, filterSummary, filtersOf, walkGroup, walkObjections, walkOf, walkSummary } from "../filters.js";
+import {
+  filterGroups,
+  filterObjections,
+  filterSummary,
+  filtersOf,
+  walkGroup,
+  walkObjections,
+  walkOf,
+  walkSummary,
+} from "../filters.js";
 
 export const CHANNELS = {
   exact: { tone: "good", meaning: "An identifier, title, path or symbol matched, or it was looked up." },
@@ -15,11 +24,21 @@ const BUDGET = {
   limit: { label: "Most items", min: 1, max: 50, usual: 10 },
   context_bytes: { label: "Context bytes", min: 1024, max: 262_144, usual: 8192 },
 };
-const LOOKUPS = [["source", "Source"], ["claim", "Claim"], ["code", "Code fact"]];
+const LOOKUPS = [
+  ["source", "Source"],
+  ["claim", "Claim"],
+  ["code", "Code fact"],
+];
 
 export function usualSettings() {
   const walk = { kind: "", direction: "both", hops: "2" };
-  return new Draft({ channels: Object.keys(CHANNELS), mode: "investigation", exact_kind: "source", source_diversity: true, ...walk });
+  return new Draft({
+    channels: Object.keys(CHANNELS),
+    mode: "investigation",
+    exact_kind: "source",
+    source_diversity: true,
+    ...walk,
+  });
 }
 
 /** The same but for the graph, which is the comparison that people most often want. */
@@ -35,8 +54,12 @@ export function usualQuestion() {
 }
 
 export function settingGroups(settings, question, brain) {
-  const channels = Object.keys(CHANNELS).map((name) => settings.among("channels", name, name[0].toUpperCase() + name.slice(1)));
-  const budget = Object.entries(BUDGET).map(([name, { label, min, max }]) => question.text(name, label, { type: "number", min, max }));
+  const channels = Object.keys(CHANNELS).map((name) =>
+    settings.among("channels", name, name[0].toUpperCase() + name.slice(1)),
+  );
+  const budget = Object.entries(BUDGET).map(([name, { label, min, max }]) =>
+    question.text(name, label, { type: "number", min, max }),
+  );
   const preferences = [
     settings.flag("source_diversity", "Prefer to cover more sources"),
     !brain.isPinned && settings.flag("explain", "Show the scores of all candidates"),
@@ -45,7 +68,10 @@ export function settingGroups(settings, question, brain) {
     group("Channels", [], [channels, settings.flag("partial", "Go on if one fails")]),
     walkGroup(settings),
     filterGroups(settings, brain),
-    group("Exact lookup", [settings.choice("exact_kind", "Look up a", LOOKUPS), settings.text("exact_id", "With the ID")]),
+    group("Exact lookup", [
+      settings.choice("exact_kind", "Look up a", LOOKUPS),
+      settings.text("exact_id", "With the ID"),
+    ]),
     group("Budget", budget, preferences),
   ];
 }
@@ -75,7 +101,9 @@ export function settingObjections(settings, brain) {
   return [
     !channels.length && "No channel is on. Tick at least one.",
     walks && channels.length === 1 && "The graph starts from what another channel finds. Tick Lexical or Semantic too.",
-    mode.startsWith("strict") && seeksNoClaim && "This mode returns only claims, so the exact lookup would find nothing. Look up a claim, or pick another mode.",
+    mode.startsWith("strict") &&
+      seeksNoClaim &&
+      "This mode returns only claims, so the exact lookup would find nothing. Look up a claim, or pick another mode.",
     ...(walks ? walkObjections(settings) : []),
     ...filterObjections(settings, brain),
   ].filter(Boolean);
@@ -89,7 +117,9 @@ export function questionObjections(question) {
   });
   return [
     size > MAX_QUERY_BYTES && `The question is ${number(size)} bytes long. Cut it to ${number(MAX_QUERY_BYTES)}.`,
-    ...outOfRange.map(([, { label, min, max }]) => `“${label}” must be a whole number from ${number(min)} to ${number(max)}.`),
+    ...outOfRange.map(
+      ([, { label, min, max }]) => `“${label}” must be a whole number from ${number(min)} to ${number(max)}.`,
+    ),
   ].filter(Boolean);
 }
 

@@ -6,26 +6,40 @@ import { fill, h } from "../../common/dom.js";
 import { duration } from "../../common/format.js";
 import { icon } from "../../common/icons.js";
 
-const WAITS = { pending: "", queued: "waiting for a worker", waiting_for_slot: "waiting for a slot", failed: "failed", skipped: "skipped" };
+const WAITS = {
+  pending: "",
+  queued: "waiting for a worker",
+  waiting_for_slot: "waiting for a slot",
+  failed: "failed",
+  skipped: "skipped",
+};
 const TONES = { succeeded: "good", failed: "bad" };
 
 export function stageTrack(cancel) {
-  const list = h("ol.row.plain.grow", { "aria-label": "Stages" }, h("li.stage", h("span.spinner"), "Submitting"));
+  const submitting = h("li.stage", h("span.spinner"), "Submitting");
+  const list = h("ol.row.plain.grow", { "aria-label": "Stages" }, submitting);
   const total = h("span.soft.nowrap", { role: "status" });
   const stopper = button("Cancel", cancel, { kind: "quiet small" });
   const element = h("div.row.stages", { "aria-busy": true }, list, total, stopper);
 
   function stop() {
     element.ariaBusy = null;
+    element.hidden = list.contains(submitting);
     stopper.remove();
     for (const spinner of list.querySelectorAll(".spinner")) spinner.replaceWith(h("span.dot"));
   }
 
   function show(job) {
-    fill(list, job.result?.cached ? h("li.stage", { "data-tone": "good" }, icon("check"), "From the cache") : job.stages.map(stage));
+    fill(
+      list,
+      job.result?.cached
+        ? h("li.stage", { "data-tone": "good" }, icon("check"), "From the cache")
+        : job.stages.map(stage),
+    );
     if (isUnfinished(job)) return;
     stop();
-    if (job.result) total.textContent = `Answered in ${duration(new Date(job.finished_at) - new Date(job.submitted_at))}`;
+    if (job.result)
+      total.textContent = `Answered in ${duration(new Date(job.finished_at) - new Date(job.submitted_at))}`;
   }
 
   return { element, show, stop };

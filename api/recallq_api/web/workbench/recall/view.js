@@ -28,13 +28,22 @@ function render(brain, { signal }) {
       review();
     },
   });
-  const comparing = checkbox("compare", "Compare two settings", { checked: sides.length > 1, onchange: toggleComparison });
+  const comparing = checkbox("compare", "Compare two settings", {
+    checked: sides.length > 1,
+    onchange: toggleComparison,
+  });
   const panel = optionsPanel(comparing);
   let shown = null;
 
   function edit(side) {
     const choices = sides.map((_, at) => [at, `Setting ${SIDES[at]}`]);
-    const tabs = sides.length > 1 && h("div.row", segmented("Setting to edit", choices, side, editFromTab), h("span.soft.small", "Both share the question and the budget."));
+    const tabs =
+      sides.length > 1 &&
+      h(
+        "div.row",
+        segmented("Setting to edit", choices, side, editFromTab),
+        h("span.soft.small", "Both share the question and the budget."),
+      );
     for (const draft of [question, ...sides]) draft.onChange = settingsChanged;
     panel.show(tabs, recall.settingGroups(sides[side], question, brain));
   }
@@ -57,8 +66,12 @@ function render(brain, { signal }) {
 
   /** Says what is set and what cannot work, and gives whether the question may be sent. */
   function review() {
-    const named = (list) => sides.flatMap((side, at) => list(side).map((text) => (sides.length > 1 ? `${SIDES[at]}: ${text}` : text)));
-    const objections = [...recall.questionObjections(question), ...named((side) => recall.settingObjections(side, brain))];
+    const named = (list) =>
+      sides.flatMap((side, at) => list(side).map((text) => (sides.length > 1 ? `${SIDES[at]}: ${text}` : text)));
+    const objections = [
+      ...recall.questionObjections(question),
+      ...named((side) => recall.settingObjections(side, brain)),
+    ];
     panel.summarise([...named(recall.settingSummary), ...recall.budgetSummary(question)]);
     panel.object(objections);
     return !objections.length;
@@ -80,9 +93,19 @@ function render(brain, { signal }) {
     shown?.abort();
     shown = new AbortController();
     panel.expand(false);
-    const host = { signal: AbortSignal.any([signal, shown.signal]), clear, ask, onDrawn: () => markDifferences(answers, SIDES) };
+    const host = {
+      signal: AbortSignal.any([signal, shown.signal]),
+      clear,
+      ask,
+      onDrawn: () => markDifferences(answers, SIDES),
+    };
     const columns = requests.map((request, at) =>
-      h("section.stack", { "aria-label": sides.length > 1 ? `Setting ${SIDES[at]}` : "Answer" }, heading(at), startAnswer(brain, request, host)),
+      h(
+        "section.stack",
+        { "aria-label": sides.length > 1 ? `Setting ${SIDES[at]}` : "Answer" },
+        heading(at),
+        startAnswer(brain, request, host),
+      ),
     );
     fill(answers, columns);
   }
@@ -95,7 +118,11 @@ function render(brain, { signal }) {
 
   edit(0);
   review();
-  const entry = form(ask, h("div.question", icon("search"), query, button("Ask", null, { kind: "primary" })), panel.element);
+  const entry = form(
+    ask,
+    h("div.question", icon("search"), query, button("Ask", null, { kind: "primary" })),
+    panel.element,
+  );
   entry.noValidate = true;
   return [pageHeader("Recall"), card({}, entry), answers];
 }

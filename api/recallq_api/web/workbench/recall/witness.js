@@ -5,10 +5,17 @@ import { shorten, words } from "../../common/format.js";
 import { FAMILIES, familyLook } from "../families.js";
 
 export function witnessDrawing({ id, witness }, names) {
-  const steps = witness.path.map((edge) => [step(edge), edge.to ? stop(edge.to, "via", names) : stop({ id }, "this item", names)]);
+  const steps = witness.path.map((edge) => [
+    step(edge),
+    edge.to ? stop(edge.to, "via", names) : stop({ id }, "this item", names),
+  ]);
   return h(
     "figure.witness",
-    h("figcaption", h("strong", "How the graph found it"), h("span.soft", "This explains the discovery. It is not evidence.")),
+    h(
+      "figcaption",
+      h("strong", "How the graph found it"),
+      h("span.soft", "This explains the discovery. It is not evidence."),
+    ),
     h("ol.plain", stop(witness.anchor, "anchor", names), steps),
   );
 }
@@ -16,7 +23,12 @@ export function witnessDrawing({ id, witness }, names) {
 function stop(vertex, role, names) {
   const known = names.get(vertex.id);
   const name = known?.name ?? vertex.symbol ?? vertex.source;
-  return h("li.stop", { title: name }, h("small", role), h("span", known && h("span.rank", known.rank), h("bdi", shorten(name, 40))));
+  return h(
+    "li.stop",
+    { title: name },
+    h("small", role),
+    h("span", known && h("span.rank", known.rank), h("bdi", shorten(name, 40))),
+  );
 }
 
 function step({ relation, family, direction, evidence }) {

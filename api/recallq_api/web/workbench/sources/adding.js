@@ -10,7 +10,7 @@ import { droppedFiles } from "./dropped.js";
 import { labelFields, labelsOf } from "./labels.js";
 import { Uploads } from "./uploads.js";
 
-const FORMATS = "Markdown, text, HTML, PDF, Word, PowerPoint, Excel, CSV, JSON, e-mail and ZIP. A file’s name becomes its ID.";
+const FORMATS = "Markdown, text, HTML, PDF, Word, PowerPoint, Excel, CSV, JSON, e-mail and ZIP.";
 
 /** Files may be dropped anywhere on the page, until `signal` aborts. */
 export function dropZone(brain, signal, onProgress) {
@@ -42,7 +42,9 @@ export function dropZone(brain, signal, onProgress) {
     event.preventDefault();
     zone.classList.toggle("over", event.type === "dragover");
     if (event.type !== "drop") return;
-    droppedFiles(event.dataTransfer).then(add, () => toast("The browser could not read that folder. Choose its files instead.", "bad"));
+    droppedFiles(event.dataTransfer).then(add, () =>
+      toast("The browser could not read that folder. Choose its files instead.", "bad"),
+    );
   }
 
   for (const type of ["dragover", "dragleave", "drop"]) document.addEventListener(type, onDrag, { signal });

@@ -9,7 +9,11 @@ export function labelFields(draft, brain) {
     "details.more",
     { open: brain.requiredScope.length > 0 || Object.values(draft.values).some((value) => value.length) },
     h("summary", "Collection and scope"),
-    h("div.stack.tight", h("div.fields", draft.text("collection", "Collection"), scopeFields(draft, brain.pin)), h("div.row.checks", forAllFields(draft, brain))),
+    h(
+      "div.stack.tight",
+      h("div.fields", draft.text("collection", "Collection"), scopeFields(draft, brain.pin)),
+      h("div.row.checks", forAllFields(draft, brain)),
+    ),
   );
 }
 

@@ -21,12 +21,18 @@ export function openSource(brain, id, version) {
   const versions = { items: [], next: null };
 
   async function readVersions(signal) {
-    const page = await get(brain.url`/versions/${id}`, { query: { after: versions.next, limit: VERSIONS_AT_ONCE }, signal });
+    const page = await get(brain.url`/versions/${id}`, {
+      query: { after: versions.next, limit: VERSIONS_AT_ONCE },
+      signal,
+    });
     Object.assign(versions, { items: [...versions.items, ...page.items], next: page.next });
   }
 
   async function render({ signal, redraw, close }) {
-    const [source] = await Promise.all([get(brain.url`/sources/${id}`, { query: { version }, signal }), versions.items.length || readVersions(signal)]);
+    const [source] = await Promise.all([
+      get(brain.url`/sources/${id}`, { query: { version }, signal }),
+      versions.items.length || readVersions(signal),
+    ]);
 
     async function showVersion({ target }) {
       if (target.value === "older") await readVersions(signal);
@@ -36,13 +42,29 @@ export function openSource(brain, id, version) {
 
     async function eraseMessage(message) {
       const loss = "It is removed from every version of this conversation.";
-      if (await erase({ what: "the message", name: message.text, loss, url: brain.url`/messages/${message.id}`, query: { source_id: id } })) await redraw();
+      if (
+        await erase({
+          what: "the message",
+          name: message.text,
+          loss,
+          url: brain.url`/messages/${message.id}`,
+          query: { source_id: id },
+        })
+      )
+        await redraw();
     }
 
-    const messageAction = (message) => button("Erase this message", () => eraseMessage(message), { kind: "quiet small square", icon: "trash" });
+    const messageAction = (message) =>
+      button("Erase this message", () => eraseMessage(message), { kind: "quiet small square", icon: "trash" });
     return [
       source.title && h("h1", { dir: "auto" }, source.title),
-      h("div.row", versionMenu(source, versions, showVersion), stateBadge(source), h("span.grow"), brain.canWrite && writerActions(brain, source, close)),
+      h(
+        "div.row",
+        versionMenu(source, versions, showVersion),
+        stateBadge(source),
+        h("span.grow"),
+        brain.canWrite && writerActions(brain, source, close),
+      ),
       labels(source),
       sourceText(source, brain.canWrite ? messageAction : null),
     ];
@@ -53,7 +75,10 @@ export function openSource(brain, id, version) {
 
 function versionMenu(source, { items, next }, onchange) {
   const listed = items.some(({ version }) => version === source.version) ? items : [...items, source];
-  const choices = listed.map(({ version, written_at }) => [`${version}`, `Version ${version}, ${dateTime(written_at)}`]);
+  const choices = listed.map(({ version, written_at }) => [
+    `${version}`,
+    `Version ${version}, ${dateTime(written_at)}`,
+  ]);
   if (next) choices.push(["older", "List older versions…"]);
   return select("version", choices, { value: `${source.version}`, "aria-label": "Version", onchange });
 }
@@ -66,11 +91,15 @@ function writerActions(brain, { id, title, state }, close) {
   }
 
   async function eraseSource() {
-    const loss = "All its versions are removed, with all that was derived from them and any claim that rests on it alone.";
+    const loss =
+      "All its versions are removed, with all that was derived from them and any claim that rests on it alone.";
     if (await erase({ what: "the source", name: title || id, loss, url: brain.url`/sources/${id}` })) close();
   }
 
-  return [state !== "retired" && button("Retire", retire, { kind: "small" }), button("Erase", eraseSource, { kind: "small", icon: "trash" })];
+  return [
+    state !== "retired" && button("Retire", retire, { kind: "small" }),
+    button("Erase", eraseSource, { kind: "small", icon: "trash" }),
+  ];
 }
 
 function labels(source) {
@@ -84,7 +113,9 @@ function labels(source) {
     Origin: source.origin,
     Trusted: source.trusted && "Yes",
     Aliases: source.aliases.join(", "),
-    Relations: source.relations.length > 0 && source.relations.map(({ subject, relation, object }) => h("div", `${subject} → ${relation} → ${object}`)),
+    Relations:
+      source.relations.length > 0 &&
+      source.relations.map(({ subject, relation, object }) => h("div", `${subject} → ${relation} → ${object}`)),
     Metadata: Object.keys(source.metadata).length > 0 && h("code", JSON.stringify(source.metadata)),
   });
 }

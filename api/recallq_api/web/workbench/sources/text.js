@@ -8,7 +8,12 @@ const CHARACTERS_AT_ONCE = 50_000;
 const MESSAGES_AT_ONCE = 200;
 
 export function message({ speaker, occurred_at, text }, action) {
-  const heading = h("div.row.small", h("strong", speaker || "Unnamed"), h("span.soft.grow", occurred_at && dateTime(occurred_at)), action);
+  const heading = h(
+    "div.row.small",
+    h("strong", speaker || "Unnamed"),
+    h("span.soft.grow", occurred_at && dateTime(occurred_at)),
+    action,
+  );
   return h("article.message", heading, h("div.stored", { dir: "auto" }, text));
 }
 

@@ -32,7 +32,11 @@ export class Uploads {
     this.#brain = brain;
     this.element = card({ title: "Uploads", actions: this.#summary }, this.#list);
     this.element.hidden = true;
-    addEventListener("beforeunload", (event) => this.#entries.some(({ state }) => state === "waiting" || state === "sending") && event.preventDefault());
+    addEventListener(
+      "beforeunload",
+      (event) =>
+        this.#entries.some(({ state }) => state === "waiting" || state === "sending") && event.preventDefault(),
+    );
   }
 
   /** Each of `files` is `{name, file}`. */
@@ -59,12 +63,13 @@ export class Uploads {
       const { files } = await resultOf(job, { onProgress: () => this.onProgress() });
       for (const entry of batch) {
         const { outcome, detail, warnings } = files.find(({ name }) => name === asSent(entry.name));
-        this.#mark([entry], outcome, [detail, ...warnings].filter(Boolean));
+        this.#mark([entry], outcome, [detail && `It ${detail}.`, ...warnings].filter(Boolean));
       }
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       // One bad name refuses its whole request, which must not cost the others.
-      if (!job && error.field?.startsWith("file[") && batch.length > 1) for (const entry of batch) await this.#send([entry], labels);
+      if (!job && error.field?.startsWith("file[") && batch.length > 1)
+        for (const entry of batch) await this.#send([entry], labels);
       else this.#mark(batch, error.code === "unreachable" ? "unknown" : "refused", [error.message]);
     }
   }
@@ -95,7 +100,9 @@ export class Uploads {
     fill(
       this.#summary,
       h("span.soft.small", { role: "status" }, done < total ? `${done} of ${count(total, "file")}` : outcome),
-      done < total ? meter("Files done", done, total) : button("Dismiss", () => this.dismiss(), { kind: "quiet small" }),
+      done < total
+        ? meter("Files done", done, total)
+        : button("Dismiss", () => this.dismiss(), { kind: "quiet small" }),
     );
   }
 

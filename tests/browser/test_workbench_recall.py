@@ -1,0 +1,157 @@
+"""Asking in the workbench, and seeing why."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from recallq.wire.results import INSTRUCTION
+from tests.browser.workbench import (
+    MARKUP,
+    QUESTION,
+    answered,
+    ask,
+    assert_markup_is_text,
+    at,
+    button,
+    dialog,
+    handbook,
+    items,
+    labelled,
+    posts_of,
+)
+from tests.service import ok
+
+
+@pytest.fixture(scope="module")
+def shop(service):
+    brain = service.new_brain()
+    brain.add(*handbook())
+    return brain
+
+
+def test_a_two_hop_answer_shows_its_path_its_coverage_and_its_follow_ups(visit, shop):
+    page = visit(at(shop), permissions=["clipboard-read", "clipboard-write"])
+    button(page, "Options").click()
+    labelled(page, "Most items").fill("2")
+    answered(page, QUESTION)
+    expect(items(page).get_by_role("heading")).to_have_text(["Checkout", "Marlin"])
+    expect(page.get_by_role("list", name="Stages")).to_contain_text("merge")
+    witness = items(page).last.get_by_role("figure")
+    for part in ("anchor", "Checkout", "mentions", "inferred", "It is not evidence"):
+        expect(witness).to_contain_text(part)
+    expect(witness).not_to_contain_text("Bedrock")
+
+    button(page, "Copy context").click()
+    expect(page.get_by_text("Copied the context of 2 items")).to_be_visible()
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert json.loads(copied) == shop.recall(QUESTION, limit=2)["context"]
+    assert INSTRUCTION in copied
+    expect(page.get_by_role("meter", name="Bytes used")).to_have_attribute("aria-valuenow", str(len(copied.encode())))
+
+    lead = page.get_by_role("group", name="Leads").get_by_role("button", name="Pelican")
+    lead.click()
+    expect(page.get_by_role("heading", name="Follow-up: Pelican")).to_be_visible()
+    expect(items(page).nth(2).get_by_role("heading")).to_have_text("Pelican")
+
+
+def test_two_settings_are_compared_on_one_question_and_budget(visit, shop):
+    page = visit(at(shop))
+    labelled(page, "Compare two settings").check()
+    button(page, "Options").click()
+    labelled(page, "Most items").fill("2")
+    expect(labelled(page, "Graph")).not_to_be_checked()
+    ask(page, QUESTION)
+    with_graph, without = (page.get_by_role("region", name=f"Setting {side}") for side in "AB")
+    expect(items(with_graph).filter(has_text="only in A")).to_contain_text("Bedrock")
+    expect(items(without)).to_have_count(2)
+    expect(without).to_contain_text("Without graph")
+
+
+def test_a_combination_that_cannot_work_is_explained_and_not_sent(visit, service):
+    brain = service.new_brain(require_scope=["user_id"])
+    page = visit(at(brain))
+    sent = posts_of(page)
+    ask(page, "anything")
+    for channel in ("Exact", "Lexical", "Semantic"):
+        labelled(page, channel).uncheck()
+    labelled(page, "Mode").select_option("strict_operational")
+    labelled(page, "Occurred from").fill("2026-05-01T00:00")
+    labelled(page, "Occurred before").fill("2026-04-01T00:00")
+    labelled(page, "As known at").press("1")
+    labelled(page, "Metadata").fill("team=infra")
+    labelled(page, "Context bytes").fill("12")
+    button(page, "Ask").click()
+    for reason in (
+        "Name the user, or tick",
+        "The graph starts from what another channel finds",
+        "A claim is verified in one environment",
+        "must be later than",
+        "“As known at” needs both a date and a time",
+        "Metadata must be a JSON object",
+        "“Context bytes” must be a whole number",
+    ):
+        expect(page.get_by_text(reason)).to_be_visible()
+    assert sent == []
+
+
+def test_an_empty_or_refused_answer_says_what_to_try(visit, shop):
+    page = visit(at(shop))
+    button(page, "Options").click()
+    labelled(page, "Collection").fill("nowhere")
+    ask(page, QUESTION)
+    expect(page.get_by_text("Widen the scope, the filters or the mode")).to_be_visible()
+    button(page, "Options").click()
+    labelled(page, "Kind").select_option("repository")
+    ask(page, QUESTION)
+    expect(page.get_by_role("alert")).to_contain_text("needs a repository")
+
+
+def test_stages_show_while_they_wait_and_a_recall_can_be_cancelled(visit, service, shop):
+    page = visit(at(shop))
+    ok(service.patch("/v1/fleet/queues/graph", json={"paused": True}))
+    try:
+        ask(page, "Where are the laptops kept?")
+        expect(page.get_by_role("list", name="Stages")).to_contain_text("graphwaiting for a worker")
+        button(page, "Cancel").click()
+        expect(page.get_by_role("heading", name="Cancelled")).to_be_visible()
+    finally:
+        ok(service.patch("/v1/fleet/queues/graph", json={"paused": False}))
+
+
+def test_evidence_opens_the_cited_version_with_the_span_marked_and_markup_stays_text(visit, brain):
+    passage = f"Zoë’s 🔑 opens the vault. {MARKUP}"
+    brain.add(
+        {"id": f"a/b {MARKUP}", "title": MARKUP, "text": f"# Café ☕\n\n{'Ünrelated. ' * 150}\n\n# Keys\n\n{passage}"}
+    )
+    brain.append("chat", {"speaker": "Ana", "text": "Before lunch."}, {"speaker": MARKUP, "text": "The safe is shut."})
+    page = visit(at(brain))
+    answered(page, "Whose key opens the vault?")
+    assert_markup_is_text(page)
+    quoted = items(page).first.locator("blockquote").text_content()
+    assert passage in quoted
+
+    brain.add({"id": f"a/b {MARKUP}", "text": "All of it was rewritten."})
+    button(items(page).first, "Inspect evidence").click()
+    expect(dialog(page).locator("mark")).to_be_in_viewport()
+    assert dialog(page).locator("mark").text_content() == quoted
+    expect(dialog(page)).to_contain_text("Café ☕")
+    assert_markup_is_text(dialog(page))
+
+    page.keyboard.press("Escape")
+    ask(page, "Is the safe shut?")
+    button(items(page).filter(has_text="The safe is shut."), "Inspect evidence").click()
+    expect(dialog(page).locator("mark")).to_have_text("The safe is shut.")
+    expect(dialog(page)).to_contain_text("Before lunch.")
+    assert_markup_is_text(dialog(page))
+
+
+def test_no_view_scrolls_sideways_on_a_phone(visit, shop):
+    page = visit(at(shop), viewport={"width": 360, "height": 740}, color_scheme="dark")
+    answered(page, QUESTION)
+    button(page, "Options").click()
+    for view in ("Recall", "Graph", "Sources", "Claims", "Code", "Tokens", "Settings"):
+        page.get_by_role("link", name=view, exact=True).click()
+        expect(page.get_by_role("heading", level=1)).to_have_text(view)
+        expect(page.locator(".spinner")).to_have_count(0)
+        assert page.evaluate("document.documentElement.scrollWidth") == 360, view
