@@ -124,9 +124,10 @@ export function walkSummary(draft) {
 }
 
 /** Names the graph that a walk of this kind used, for reading its status. */
-export function graphChoice(kind, { scope, manifest }) {
-  const repository = kind === "repository" ? scope.repositories?.[0] : undefined;
-  return kind === "knowledge" ? { kind } : { kind, repository, environment: scope.environment, manifest };
+export function graphChoice(kind, { scope, manifest }, brain) {
+  const { environment, repositories } = { ...brain.pin, ...scope };
+  const repository = repositories?.length === 1 ? repositories[0] : undefined;
+  return { kind, repository, environment, manifest: manifest ?? (environment ? undefined : "head") };
 }
 
 /** Null if it is not a JSON object. */

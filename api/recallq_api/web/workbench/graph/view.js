@@ -99,7 +99,13 @@ function render(brain, { params, signal }) {
       start();
       from.name(view.vertices);
       const onOutdated = () => outdated.hidden && (fill(outdated, outdatedNotice("Draw again", draw)).hidden = false);
-      guard(brain, since, { element, signal: life, graph: graphChoice(view.kind, walk), onClear: clear, onOutdated });
+      guard(brain, since, {
+        element,
+        signal: life,
+        graph: graphChoice(view.kind, walk, brain),
+        onClear: clear,
+        onOutdated,
+      });
       expireAt(LIFE_MS, 0, life, () => clear("expired"));
     } catch (error) {
       if (!isAbort(error))

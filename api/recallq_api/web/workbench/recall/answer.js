@@ -81,7 +81,7 @@ export function startAnswer(brain, request, host) {
       {
         element,
         signal,
-        graph: result.graph.kind && graphChoice(result.graph.kind, request),
+        graph: result.graph.kind && graphChoice(result.graph.kind, request, brain),
         onClear: host.clear,
         onOutdated() {
           if (outdated.hidden) fill(outdated, outdatedNotice("Ask again", host.ask)).hidden = false;
