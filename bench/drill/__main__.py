@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import signal
 import statistics
 import sys
 from pathlib import Path
@@ -10,6 +11,12 @@ from bench.drill.drill import run, shuffled_rounds
 from bench.drill.faults import FAULTS
 
 BACK_WITHIN = 15
+
+
+def until_interrupted(plan):
+    """The first Ctrl-C skips to the audit, so that a run that is cut short still counts. The second ends it."""
+    signal.signal(signal.SIGINT, lambda *_: (plan.clear(), signal.signal(signal.SIGINT, signal.default_int_handler)))
+    return plan
 
 
 def show_progress(fault, recovery, outcome):
@@ -38,7 +45,7 @@ def main():
     faults = [fault for fault in FAULTS if options.only in fault.name]
     if not faults:
         parser.error(f"--only matches none of: {'; '.join(fault.name for fault in FAULTS)}")
-    plan = shuffled_rounds(faults, options.faults, options.seed)
+    plan = until_interrupted(shuffled_rounds(faults, options.faults, options.seed))
     outcome = run(plan, seed=options.seed, rate=options.rate, on_fault=show_progress)
     for name, seconds in outcome.recoveries.items():
         for slow in (second for second in seconds if second > BACK_WITHIN):
