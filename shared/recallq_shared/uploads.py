@@ -75,9 +75,9 @@ def erase_source(connection: Connection, brain_id: int, pin: NamedScope, key: st
     return bool(named)
 
 
-def erase_user(connection: Connection, brain_id: int, user_id: str) -> None:
-    connection.execute(SQL["erase_user"], [brain_id, user_id])
-    connection.execute(SQL["mark_erased"], [erasure_mark("user", user_id), _own(connection, {}, "unread", brain_id)])
+def erase_user(connection: Connection, brain_id: int, user_id: str, pin: NamedScope) -> None:
+    connection.execute(SQL["erase"], [_own(connection, pin, "of_user", brain_id, user_id)])
+    connection.execute(SQL["mark_erased"], [erasure_mark("user", user_id), _own(connection, pin, "unread", brain_id)])
 
 
 def _own(connection: Connection, pin: NamedScope, query: str, *params: object) -> list[int]:

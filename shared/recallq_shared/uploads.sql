@@ -16,8 +16,8 @@ DELETE FROM uploads WHERE id = ANY(%s::bigint[]);
 -- name: erase_reports
 DELETE FROM uploads WHERE id = ANY(%s::bigint[]) AND report IS NOT NULL;
 
--- name: erase_user
-DELETE FROM uploads WHERE brain_id = %s AND scope ->> 'user_id' = %s;
+-- name: of_user
+SELECT id, scope FROM uploads WHERE brain_id = %s AND scope ->> 'user_id' = %s;
 
 -- name: mark_erased
 UPDATE uploads SET erased = erased || %s::bytea WHERE id = ANY(%s::bigint[]);

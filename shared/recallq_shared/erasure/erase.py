@@ -57,7 +57,7 @@ def erase_user(change: Change, pin: NamedScope, user_id: str) -> None:
     def run(name: str) -> list[int]:
         return column(change, SQL[name].format(theirs=own.sql), **params)
 
-    uploads.erase_user(change.connection, change.head.id, user_id)
+    uploads.erase_user(change.connection, change.head.id, user_id, pin)
     erase_sources(change, run("sources_of_user"))
     erase_snapshots_within(change, theirs)
     erase_claims(change, run("claims_of_user"))
