@@ -8,7 +8,9 @@ from http import HTTPMethod, HTTPStatus
 import redis
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from recallq_shared import counters, tracing
+from recallq_api.shedding import Shedding
+from recallq_shared import tracing
+from recallq_shared.runs import counters
 
 FLUSH_SECONDS = 1.0
 _UNTRACED = frozenset({"/healthz", "/readyz", "/metrics"})
@@ -18,7 +20,7 @@ class Observed:
     """Wraps the whole app, so that it also sees the answers to errors."""
 
     def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+        self._app, self._http = app, Shedding(app, self._count_shed)
         self._counts: Counter[str] = Counter()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -33,22 +35,28 @@ class Observed:
             await send(message)
 
         if not traced:
-            return await self._app(scope, receive, observed)
+            return await self._http(scope, receive, observed)
         parent = {name.decode(): value.decode("latin-1") for name, value in scope["headers"] if name == b"traceparent"}
         with tracing.span("HTTP", "SERVER", parent, {}):
-            return await self._app(scope, receive, observed)
+            return await self._http(scope, receive, observed)
 
     def _note(self, scope: Scope, status: int, *, traced: bool) -> None:
         method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "other"
         route = getattr(scope.get("route"), "path_format", "other")
-        if not self._counts:
-            asyncio.get_running_loop().call_later(FLUSH_SECONDS, self._flush)
-        self._counts[f"http:{method}:{route}:{status}"] += 1
+        self._count(f"http:{method}:{route}:{status}")
         if traced:
             attributes = {"http.request.method": method, "http.route": route, "http.response.status_code": status}
             tracing.describe(f"{method} {route}", attributes)
             if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
                 tracing.fail(str(status))
+
+    def _count_shed(self, code: str) -> None:
+        self._count("refused" if code == "too_many_recalls" else code)
+
+    def _count(self, name: str) -> None:
+        if not self._counts:
+            asyncio.get_running_loop().call_later(FLUSH_SECONDS, self._flush)
+        self._counts[name] += 1
 
     def _flush(self) -> None:
         counts, self._counts = self._counts, Counter()

@@ -1,10 +1,13 @@
 """Operating a fleet. Its recall worker has a lexical stage that a query can hold up, or make fatal."""
 
 import json
+import re
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import httpx
 import psycopg
@@ -20,6 +23,7 @@ from tests.service import Service, cited, ok, problem
 from tests.stack import HOST, Stack, Worker, free_port, wait_for
 
 METRICS_TOKEN = "a-token-for-prometheus-alone"
+MAX_WAITING = 8
 LEXICAL = {"channels": ["lexical"]}
 OBEDIENT_WORKER = """
 import os, pathlib, sys, time
@@ -42,8 +46,9 @@ worker.work(sys.argv[1].split(","))
 
 @pytest.fixture(scope="module")
 def stack():
+    env = {"RECALLQ_METRICS_TOKEN": METRICS_TOKEN, "RECALLQ_MAX_WAITING_RECALLS": str(MAX_WAITING)}
     workers = [Worker("ingest", ("ingest", "semantic"))]
-    with Stack(env={"RECALLQ_METRICS_TOKEN": METRICS_TOKEN}, workers=workers, wait=False) as own:
+    with Stack(env=env, workers=workers, wait=False) as own:
         argv = [sys.executable, "-c", OBEDIENT_WORKER, "lexical,graph,merge"]
         own.workers["recall"] = own._run(Command("recall", argv, own.env))
         own.wait_until_ready()
@@ -123,6 +128,23 @@ def test_a_paused_queue_holds_its_recalls_and_shows_how_many_and_how_long(servic
         assert "Paused: lexical" in service.get("/readyz").json()["detail"]
     assert {service.ended(job)["status"] for job in jobs} == {"succeeded"}
     assert (queue(service, "lexical")["depth"], queue(service, "lexical")["oldest_seconds"]) == (0, None)
+
+
+def test_a_flood_gets_429s_that_are_all_counted_and_touch_no_other_caller(service, brain):
+    flooder, neighbour, before = brain.as_token(), service.new_brain(), metrics(service)
+    with paused(service, "lexical"), ThreadPoolExecutor(8) as threads:
+        replies = list(threads.map(lambda n: flooder.submit(f"flood {n}", channels=["lexical", "graph"]), range(60)))
+        refused = [reply for reply in replies if reply.status_code != 202]
+        assert len(refused) == 60 - MAX_WAITING - 4
+        assert {(*problem(reply), reply.headers["Retry-After"]) for reply in refused} == {
+            (429, "too_many_recalls", None, "1")
+        }
+        assert neighbour.submit("quiet", **LEXICAL).status_code == 202
+        assert neighbour.as_token().service.post(f"{brain.path}/recalls", json={"query": "x"}).status_code == 404
+    assert {service.ended(reply.json())["status"] for reply in replies if reply.is_success} == {"succeeded"}
+    wait_for(lambda: flooder.submit("at last", wait=30, **LEXICAL).status_code == 200)
+    series = "recallq_refusals_total", "too_many_recalls"
+    wait_for(lambda: metrics(service)[series] - before[series] >= len(refused))
 
 
 def test_writes_wait_for_a_paused_ingest_queue_while_recalls_go_on(service, brain):
@@ -337,3 +359,13 @@ def test_metrics_report_an_outage_and_workers_return_with_their_orders(stack, se
     stack.wait_until_ready()
     assert brain.recall("anything")["status"] == "no_match"
     assert recall_worker(stack, service)["concurrency"] == 5
+
+
+def test_the_example_alerts_and_the_manual_name_the_metrics_that_there_are(service):
+    root, exposed = Path(__file__).parents[2], service.get("/metrics").text
+    families = set(re.findall(r"^# TYPE (\w+)", exposed, re.MULTILINE))
+    alerted = set(re.findall(r"recallq_\w+", (root / "deploy/prometheus/alerts.yml").read_text()))
+    assert {name.removesuffix("_bucket") for name in alerted} <= families
+    assert (
+        set(re.findall(r"^\| `(recallq_\w+)`", (root / "docs/observability.md").read_text(), re.MULTILINE)) == families
+    )

@@ -5,8 +5,8 @@ from collections import Counter
 
 import msgspec
 
-from recallq_shared import counters
 from recallq_shared.database import named_queries, primary
+from recallq_shared.runs import counters
 from recallq_shared.runs.upkeep import Ending, take_endings
 
 log = logging.getLogger(__name__)

@@ -3,13 +3,10 @@
 local LATENCY_BOUNDS = {1, 2.5, 5, 10, 15, 25, 40, 60, 100, 150, 250, 500, 1000, 2500, 5000, 10000, 30000, 90000}
 local recent = 'rq:metrics:' .. math.floor(clock[1] / 10) * 10
 
-local function add(field, amount)
+local function tally(field, amount)
+  amount = amount or '1'
   redis.call('HINCRBY', 'rq:metrics', field, amount)
-  return redis.call('HINCRBY', recent, field, amount)
-end
-
-local function tally(field)
-  if add(field, 1) == 1 then redis.call('EXPIRE', recent, 3720) end
+  if redis.call('HINCRBY', recent, field, amount) == tonumber(amount) then redis.call('EXPIRE', recent, 3720) end
 end
 
 local function observe_job(status, cached, milliseconds, id, problem)
@@ -28,13 +25,13 @@ local function observe_job(status, cached, milliseconds, id, problem)
     if milliseconds <= LATENCY_BOUNDS[i] then bound = LATENCY_BOUNDS[i] end
   end
   tally('latency:' .. bound)
-  add('latency_us', whole(milliseconds * 1000))
+  tally('latency_us', whole(milliseconds * 1000))
 end
 
 local function observe_stage(stage)
   if not stage.queued_at then return end
   tally('stage:' .. stage.queue .. ':' .. stage.status)
   for _, counter in ipairs({'queue_wait', 'slot_wait', 'run'}) do
-    if stage[counter] > 0 then add('stage_us:' .. stage.queue .. ':' .. counter, whole(stage[counter] * 1000)) end
+    if stage[counter] > 0 then tally('stage_us:' .. stage.queue .. ':' .. counter, whole(stage[counter] * 1000)) end
   end
 end

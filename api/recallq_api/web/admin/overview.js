@@ -20,14 +20,14 @@ const SHORTEST_SECONDS = 3;
 const ended = (period) => period.succeeded + period.failed + period.cancelled;
 const perSecond = (name) => (period) => period[name] / period.seconds;
 const hitShare = ({ cache_hits: hits, cache_misses: misses }) => (hits + misses ? hits / (hits + misses) : null);
-const rate = (value) => (value > 0 && value < 0.05 ? "<0.1/s" : `${number(value)}/s`);
+const rate = (value) => (value > 0 && value < 0.05 ? "<0.1" : number(value));
 
 export function overview({ signal }) {
   let minutes = RANGES.find(([value]) => value === recalled("minutes"))?.[0] ?? "15";
   const [alerts, stats, tables] = [h("div.stack.tight.alerts"), h("div.grid.stats"), h("div.stack")];
   const charts = [
     chart({
-      title: "Throughput",
+      title: "Throughput, per second",
       bars: true,
       format: rate,
       series: [

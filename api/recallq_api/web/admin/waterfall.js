@@ -36,8 +36,12 @@ export function waterfall(job, toDeadline) {
     ticks.map((ms) => h("span.rule", { style: { left: share(ms, span) } })),
     deadline && deadline <= span && h("span.rule.deadline", { style: { left: share(deadline, span) } }),
   ];
-  const labels = ticks.filter((ms) => ms < 0.76 * span).map((ms) => h("span.tick", { style: { left: share(ms, span) } }, ms ? duration(ms) : "0"));
-  const end = deadline && h("span.tick.deadline", { title: `The deadline is at ${duration(deadline)}` }, deadline <= span ? "deadline" : "deadline →");
+  // A deadline beyond the line's end is pointed at from there.
+  const flagged = deadline ? Math.min(deadline, span) : Infinity;
+  const tick = (ms) => h("span.tick", { style: { left: share(ms, span) } }, ms ? duration(ms) : "0");
+  const labels = ticks.filter((ms) => ms < 0.95 * span && (ms < flagged - 0.28 * span || ms > flagged + 0.1 * span)).map(tick);
+  const flag = { title: `The deadline is at ${duration(deadline)}`, style: { left: share(flagged, span) } };
+  const end = deadline && h("span.tick.deadline", flag, deadline > span ? "deadline →" : "deadline");
   const heading = (title, ...content) => h("div", { role: "columnheader", "aria-label": title }, content.length ? content : title);
 
   function row(stage) {

@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from math import inf
 from typing import Self
 
-from recallq_shared.broker import async_client, client
+from recallq_shared.broker import Script, async_client
 
 KEY = "rq:metrics"
 PERIOD_SECONDS = 10
 LATENCY_BOUNDS_MS = (1, 2.5, 5, 10, 15, 25, 40, 60, 100, 150, 250, 500, 1000, 2500, 5000, 10000, 30000, 90000, inf)
+
+_add = Script(__file__, "observe", "counters")
 
 
 class Counts(Counter[str]):
@@ -45,11 +48,8 @@ class Counts(Counter[str]):
 
 
 def add(counts: Mapping[str, int]) -> None:
-    """To the totals. Recalls are counted by `runs/observe.lua`, as they end."""
-    with client().pipeline() as pipeline:
-        for name, count in counts.items():
-            pipeline.hincrby(KEY, name, count)
-        pipeline.execute()
+    """Recalls need none of this: `observe.lua` counts them as they end."""
+    _add(*chain.from_iterable(counts.items()))
 
 
 async def totals() -> Counts:
