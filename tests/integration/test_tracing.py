@@ -56,9 +56,9 @@ def test_a_callers_trace_runs_through_the_api_and_the_workers_and_holds_no_text(
     assert not any(b"marmot" in body or stack.token.encode() in body for body in collector.bodies)
 
 
-def test_a_worker_loads_neither_the_sdk_nor_an_exporter_while_tracing_is_off():
+def test_tracing_imports_nothing_while_it_is_off():
     program = (
-        "import sys, recallq_workers.worker as worker; worker.tracing.configure('test'); "
-        "sys.exit(any(name.startswith(('opentelemetry.sdk', 'opentelemetry.exporter')) for name in sys.modules))"
+        "import sys; from recallq_shared import tracing; tracing.configure('test'); tracing.carrier(); "
+        "sys.exit(any(name.startswith('opentelemetry') for name in sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", program], env={}).returncode == 0
