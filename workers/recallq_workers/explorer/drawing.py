@@ -67,12 +67,16 @@ def _vertices(terrain: Terrain, wanted: list[Vertex]) -> dict[Vertex, ViewVertex
 
 
 def _item_vertex(item: Item, source: Attribution, symbol_kind: str | None) -> ViewVertex:
-    name, kind, label = item.key, str(item.kind), " ".join(item.text.split())[:LABEL_CHARS]
+    name, kind, label = item.key, str(item.kind), _opening(" ".join(item.text.split()), LABEL_CHARS)
     if item.kind == "code" and source.repository and source.path:
         name, kind = fact_id(source.repository, source.path, item.title), symbol_kind or "file"
         label = item.title or source.path
-    excerpt = item.text[:EXCERPT_CHARS]
+    excerpt = _opening(item.text, EXCERPT_CHARS)
     return ViewVertex(id=f"{item.kind}:{name}", kind=kind, label=label, item=item.key, source=source, excerpt=excerpt)
+
+
+def _opening(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
 def _place(view: GraphView) -> None:

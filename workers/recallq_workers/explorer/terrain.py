@@ -1,6 +1,7 @@
 """The graph as the explorer sees it: items, and the sources and entities that a recall's witness steps across."""
 
 from collections.abc import Collection, Iterator, Sequence
+from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
 from recallq_shared.database import named_queries
@@ -130,7 +131,13 @@ class Terrain:
 
     def _sources_and_entities(self, items: list[Item]) -> Iterator[Link]:
         yield from (self._part_of(item) for item in items if item.kind == "fragment")
-        mentions = [(item, each) for item in items for each in item.mentions if each.role in ("about", "mentions")]
+        mentions = [
+            (item, each)
+            for item in items
+            for each in item.mentions
+            # A source's file name is the source, which has a vertex already.
+            if each.role == "mentions" or (each.role == "about" and not _is_file_name(each.label, item))
+        ]
         postings = self._written.postings({mention.term for _, mention in mentions})
         # Rare names that lead somewhere first, and last those that nothing else has.
         for item, mention in sorted(mentions, key=lambda pair: len(postings[pair[1].term].items) - 1 or MAX_VERTICES):
@@ -215,6 +222,11 @@ class Terrain:
             SQL[query].format(eligible=predicate.sql), predicate.params | params, tailored=True
         )
         return [row[0] for row in rows]
+
+
+def _is_file_name(label: str, item: Item) -> bool:
+    file = PurePosixPath(item.source)
+    return label != item.title and label in (file.name, file.stem)
 
 
 def _link(near: int, step: Step, far: int) -> Link:

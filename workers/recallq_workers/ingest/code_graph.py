@@ -112,7 +112,9 @@ def _add(rows: _Rows, repository: str, file: CodeFile, facts: dict[tuple[str, st
         rows.names += [(own.first, False, key) for key in prose_keys(repository, file.path, symbol)]
         for edge in holder.relations:
             target = facts[edge.path, edge.symbol].first if edge.path else None
-            rows.edges.append((own.first, own.holding(edge.line), edge.line, target, edge.relation, edge.external))
+            # The line of a member is its own, and no piece of its holder shows it.
+            via = own.first if edge.relation in ("declares", "has_method") else own.holding(edge.line)
+            rows.edges.append((own.first, via, edge.line, target, edge.relation, edge.external))
 
 
 def prose_keys(repository: str, path: str, symbol: str | None) -> set[str]:

@@ -13,7 +13,7 @@ from recallq_workers.ingest.passages import Cut
 
 _MARKDOWN = (".md", ".mdx", ".markdown", ".rst")
 _COMMIT = re.compile(r"[0-9a-f]{40,64}")
-_LONGEST_WHOLE = 2 * MAX_BYTES
+_LONGEST_WHOLE = 2000
 """A function that is a little too long reads better in one piece."""
 
 
@@ -99,7 +99,7 @@ class _Lines:
         lines = self._data.split(b"\n")
         self.count = len(lines)
         self._starts = [0, *accumulate(len(line) + 1 for line in lines)]
-        self._blank = [not line.strip() for line in lines]
+        self._blank = [not line.strip() for line in text.split("\n")]
 
     def cut(self, first: int, end: int) -> Iterator[Cut]:
         """Lines `first` up to `end`, from 0, in pieces that end at blank lines where they can."""

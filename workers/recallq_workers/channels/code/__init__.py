@@ -26,7 +26,7 @@ def discover(corpus: StoredCorpus, question: Question, found: Found) -> Neighbou
     matching = Matching(corpus, question, found)
     if not (anchors := choose_anchors(corpus, matching)):
         return Neighbourhood("no_eligible_anchors", [], {})
-    in_prose = {a.item.id: a.chance for a in anchors if kind == "combined" and a.item.id not in graph.programs}
+    in_prose = {item.id for item, _ in anchors if kind == "combined" and item.id not in graph.programs}
     walk = Walk(corpus, graph, question, matching)
     walk.run(anchors, MAX_EDGES_BESIDE_KNOWLEDGE if in_prose else MAX_EDGES)
     discovered = walk.discovered
@@ -37,8 +37,6 @@ def discover(corpus: StoredCorpus, question: Question, found: Found) -> Neighbou
         known = knowledge.discover(prose, question, prose.found(found))
         result.bounds_reached = known.bounds_reached
         for item, discovery in known.discovered.items():
-            # Its best anchor counted in full, though code may match better.
-            discovery.score *= max(in_prose.values())
             if discovery.anchor in in_prose and (item not in discovered or discovered[item].score < discovery.score):
                 discovered[item] = discovery
     best = sorted(discovered, key=lambda item: -round(discovered[item].score, 12))

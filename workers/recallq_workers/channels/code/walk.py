@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from recallq_workers.channels.code import weights
+from recallq_workers.channels.code.cues import asked_edges
 from recallq_workers.channels.code.edges import CodeGraph, Edge, first_item
 from recallq_workers.channels.knowledge import MAX_NEIGHBOURS
 from recallq_workers.channels.knowledge.anchors import Anchor
@@ -22,10 +23,7 @@ BEAM = 8
 class Walk:
     def __init__(self, corpus: Corpus, graph: CodeGraph, question: Question, matching: Matching) -> None:
         self._corpus, self._graph, self._question, self._matching = corpus, graph, question, matching
-        text = question.text
-        self._asked = {relation for relation, cue in weights.CUES.items() if cue.search(text)}
-        callers, callees = weights.ASKS_FOR_CALLERS.search(text), weights.ASKS_FOR_CALLEES.search(text)
-        self._other_way = "out" if callers and not callees else "in" if callees and not callers else None
+        self._asked = asked_edges(question.text)
         self._items: dict[int, Item] = {}
         self._expanded: set[int] = set()
         self.discovered: dict[int, Discovery] = {}
@@ -62,10 +60,8 @@ class Walk:
             yield from ((chance, trail, rivals[to]) for to, chance in zip(ids, chances.tolist(), strict=True))
 
     def _strength(self, relation: str, direction: str) -> float:
-        strength = weights.RELATION.get(relation, weights.POINTER)
-        if relation in ("calls", "instantiates") and direction == self._other_way:
-            return strength * weights.OTHER_WAY
-        return min(strength * weights.ASKED_FOR, 1.0) if relation in self._asked else strength
+        is_asked = (relation, direction) in self._asked or relation in (self._question.relations or ())
+        return weights.ASKED_FOR if is_asked else weights.RELATION.get(relation, weights.POINTER)
 
     def _bearing(self, trail: Trail, ids: list[int]) -> Scores:
         reading, to = self._matching.reading, as_ids(ids)
