@@ -103,6 +103,8 @@ def _unchanged(brain: Brain, body: BrainSettings) -> Brain:
 def _apply(connection: Connection, head: Head, body: BrainSettings) -> None:
     if body.require_scope is not None:
         connection.execute(SQL["require_scope"], [sorted(set(body.require_scope)), head.id])
+    if body.language is not None:
+        connection.execute(SQL["cancel_other_languages"], [head.id, body.language])
     if body.language not in (None, head.language):
         durable.create_once(connection, head.id, "rebuild", {"language": body.language})
     if body.embedding is not None:

@@ -19,6 +19,10 @@ SELECT id FROM brains WHERE name = %s;
 -- name: require_scope
 UPDATE brains SET require_scope = %s WHERE id = %s;
 
+-- name: cancel_other_languages
+UPDATE jobs SET status = 'cancelled', finished_at = now()
+WHERE brain_id = %s AND kind = 'rebuild' AND finished_at IS NULL AND payload ->> 'language' <> %s;
+
 -- name: status
 SELECT * FROM (
     SELECT count(*) FILTER (WHERE NOT s.retired) AS sources,

@@ -151,13 +151,10 @@ def deploy(
     home: options.Home = None,
 ) -> None:
     """Record what an environment runs, as a new manifest. The environment's other repositories stay as they are."""
-    entries: dict[str, dict[str, str | None]] = {}
+    named = (each.partition("@") for each in snapshots)
+    entries = [{"repository": name, "snapshot": at or None, "state": state} for name, _, at in named]
     with options.connect(brain, home) as client:
-        for current in (each.manifest for each in client.environments() if each.name == environment and not replace):
-            entries = {each.repository: {"snapshot": each.snapshot, "state": each.state} for each in current.snapshots}
-        named = {name: at or None for name, _, at in (each.partition("@") for each in snapshots)}
-        entries |= {name: {"snapshot": at, "state": state} for name, at in named.items()}
-        manifest = client.set_manifest(environment, [{"repository": name, **rest} for name, rest in entries.items()])
+        manifest = client.set_manifest(environment, entries, keep_others=not replace)
     if as_json:
         print_json(manifest)
     else:

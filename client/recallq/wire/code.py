@@ -186,6 +186,8 @@ class NewManifestEntry(Request):
 
 class NewManifest(Request):
     snapshots: Annotated[list[NewManifestEntry], Field(min_length=1, max_length=MAX_MANIFEST_SNAPSHOTS)]
+    keep_others: bool = False
+    """Also list the other repositories of the environment's current manifest, as they are there."""
 
     @model_validator(mode="after")
     def _each_repository_once(self) -> Self:

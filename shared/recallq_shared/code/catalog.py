@@ -1,4 +1,4 @@
-"""Finding snapshots, and the files and symbols in them, as one caller may see them."""
+"""Finding snapshots, and the files in them, as one caller may see them."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -24,13 +24,6 @@ class Listed:
     of: int
     """How many snapshots the repository has."""
     snapshot: Snapshot
-
-
-@dataclass(frozen=True, slots=True)
-class Fact:
-    snapshot_id: int
-    items: list[int]
-    text: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,12 +63,3 @@ class Catalog:
         with self.connection.cursor(row_factory=dict_row) as cursor:
             rows = cursor.execute(query, visible.params | params | {"brain": self.brain_id}, prepare=False)
             return [Listed(row.pop("number"), row.pop("rank"), row.pop("of"), Snapshot(**row)) for row in rows]
-
-
-def find_fact(
-    connection: Connection, brain_id: int, scope: NamedScope, fact_id: str, revision: str | None = None
-) -> Fact | None:
-    """A file or a symbol, named as `REPOSITORY:PATH#SYMBOL`, at a revision or in the newest snapshot."""
-    listed = Catalog(connection, brain_id, scope).find(fact_id.partition(":")[0], revision)
-    rows = connection.execute(SQL["fact"], {"snapshot": listed.id, "id": fact_id}).fetchall() if listed else []
-    return Fact(listed.id, [row[0] for row in rows], "\n".join(row[1] for row in rows)) if listed and rows else None

@@ -19,7 +19,3 @@ SELECT * FROM ({visible}) v WHERE number = %(id)s;
 
 -- name: file
 SELECT body FROM code_files WHERE snapshot_id = %s AND path = %s;
-
--- name: fact
-SELECT id, text FROM items
-WHERE snapshot_id = %(snapshot)s AND concat(source_key, '#' || title) = %(id)s ORDER BY id;

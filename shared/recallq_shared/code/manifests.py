@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from recallq.wire.code import HEAD, DeploymentState, Manifest, ManifestEntry, NewManifest
+from recallq.wire.code import HEAD, MAX_MANIFEST_SNAPSHOTS, DeploymentState, Manifest, ManifestEntry, NewManifest
 from recallq_shared.changes import changing, item_key, lock_brain
 from recallq_shared.code.catalog import Catalog
 from recallq_shared.database import Connection, named_queries, one
@@ -81,7 +81,7 @@ class Manifests:
     def chosen(self, manifest: str | None, environment: str | None) -> Selected | None:
         """The manifest that a request means. None if its environment has none."""
         if manifest is None:
-            return self.current(environment) if environment else self.head()
+            return self.current(environment) if environment and environment != HEAD else self.head()
         if (found := self.named(manifest)) is None:
             raise invalid("manifest", f"names no manifest of this {'environment' if environment else 'brain'}")
         return found
@@ -112,10 +112,15 @@ def add_manifest(
             field = f"snapshots[{position}].{'snapshot' if entry.snapshot else 'repository'}"
             if (listed := catalog.find(entry.repository, entry.snapshot, field)) is None:
                 raise invalid(
-                    field, f"names no published snapshot; publish {entry.repository!r} at that revision first"
+                    field, f"names no published snapshot of {entry.repository}; see `recallq repo list`"
                 )
             entries[listed.id] = (listed.snapshot.id, entry.state)
         current = Manifests(connection, brain_id, head.epoch, pin).current(environment)
+        if current and sent.keep_others:
+            named = {entry.repository for entry in sent.snapshots}
+            entries |= {m.id: (m.key, m.state) for m in current.members if m.repository not in named}
+        if len(entries) > MAX_MANIFEST_SNAPSHOTS:
+            raise invalid("snapshots", f"would make a manifest of more than {MAX_MANIFEST_SNAPSHOTS} snapshots")
         if current and not current.erased and entries == {m.id: (m.key, m.state) for m in current.members}:
             return current.shown()
         with changing(connection, brain_id) as change:

@@ -2,7 +2,7 @@
 
 from recallq.wire.graphs import Explore, FindPaths
 from recallq_workers.assignment import Assignment, Output
-from recallq_workers.explorer.drawing import draw
+from recallq_workers.explorer.drawing import draw, finish
 from recallq_workers.explorer.search import around, between
 from recallq_workers.explorer.terrain import Terrain
 
@@ -15,5 +15,6 @@ def explore_stage(assignment: Assignment) -> Output:
     with assignment.corpus() as corpus:
         terrain = Terrain(corpus, asked.relations)
         found = around(terrain, asked) if isinstance(asked, Explore) else between(terrain, asked)
-        view = draw(terrain, found, asked)
+        view = draw(terrain, found)
+    finish(view, asked)
     return Output(view.model_dump_json(exclude_unset=True).encode(), cache_until=plan.expires_at)

@@ -21,7 +21,7 @@ LABEL_CHARS = 60
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def draw(terrain: Terrain, seen: Sighting, asked: Walk) -> GraphView:
+def draw(terrain: Terrain, seen: Sighting) -> GraphView:
     vertices = _vertices(terrain, seen.vertices)
 
     def edge(link: Link) -> ViewEdge:
@@ -29,7 +29,7 @@ def draw(terrain: Terrain, seen: Sighting, asked: Walk) -> GraphView:
         return ViewEdge(start=start, end=end, relation=link.relation, family=link.family, evidence=link.evidence)
 
     bounds = [*(f"graph_{bound}_limit" for bound in sorted(terrain.bounds)), *sorted(seen.bounds)]
-    view = GraphView(
+    return GraphView(
         kind=terrain.corpus.plan.options.graph_kind,
         epoch=terrain.corpus.plan.view.epoch,
         start=[vertices[vertex].id for vertex in seen.start if vertex in vertices],
@@ -43,11 +43,14 @@ def draw(terrain: Terrain, seen: Sighting, asked: Walk) -> GraphView:
         partial=bool(bounds),
         reasons=bounds + [f"not_found: {field}" for field in seen.unknown],
     )
+
+
+def finish(view: GraphView, asked: Walk) -> None:
+    """Adds what needs no database, and so no read slot."""
     if asked.layout:
         _place(view)
     if asked.graphml:
         view.graphml = _graphml(view)
-    return view
 
 
 def _vertices(terrain: Terrain, wanted: list[Vertex]) -> dict[Vertex, ViewVertex]:

@@ -16,7 +16,8 @@ WHERE brain_id = %(brain)s AND id > %(after)s AND id <= %(upto)s AND from_epoch 
 
 -- name: advance
 UPDATE rebuilds SET last_item = %(upto)s
-WHERE brain_id = %(brain)s AND generation = %(generation)s AND last_item = %(after)s;
+WHERE brain_id = %(brain)s AND generation = %(generation)s AND last_item = %(after)s
+  AND EXISTS (SELECT FROM jobs WHERE id = %(job)s AND finished_at IS NULL);
 
 -- name: unerased
 SELECT id FROM items WHERE brain_id = %(brain)s AND id > %(after)s AND id <= %(upto)s AND from_epoch <> %(never)s

@@ -15,7 +15,7 @@ _CUES = {
     "calls": _Cue("call|invok|us", "callers?|usages?", "callees?"),
     "instantiates": _Cue("call|us|instantiat|construct|creat", "callers?|usages?"),
     "implements": _Cue(
-        "implement|inherit|extend|subclass", "subclasses of|implementations? of", "base class|superclass"
+        "implement|inherit|extend|subclass", "(subclasses|implementations) of", "(base |super)class"
     ),
     "injects": _Cue("inject"),
     "depends_on": _Cue("depend|requir", "dependents?", "dependenc(y|ies)"),
