@@ -83,7 +83,9 @@ class CodeCalls(Base):
         return (yield from self._exchange.call("POST", path, Pruned, body=body)).snapshots
 
     @call
-    def set_manifest(self, environment: str, snapshots: Iterable[NewManifestEntry | Fields], *, keep_others: bool = False) -> Steps[Manifest]:
+    def set_manifest(
+        self, environment: str, snapshots: Iterable[NewManifestEntry | Fields], *, keep_others: bool = False
+    ) -> Steps[Manifest]:
         """Say which snapshot of each repository is in an environment from now on."""
         path = self._path("environments", environment, "manifests")
         body = {"snapshots": list(snapshots), "keep_others": keep_others}

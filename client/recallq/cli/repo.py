@@ -66,16 +66,17 @@ def _publish(client: "Client", name: str, snapshot: "NewSnapshot") -> "Snapshot"
             status.update(f"Indexing: {job.progress.done if job.progress else 0:,} of {len(snapshot.files):,} files")
 
         body = client._run(client._send_parts(name, snapshot))
-        return client._finish(client._submit(client._path("repositories", name, "snapshots"), Snapshot, body=body), show)
+        return client._finish(
+            client._submit(client._path("repositories", name, "snapshots"), Snapshot, body=body), show
+        )
 
 
 def _report(snapshot: "Snapshot") -> None:
     coverage = snapshot.coverage
     say(f"Published {snapshot.repository} at {snapshot.revision} as snapshot {snapshot.id}.")
     say(f"{snapshot.files:,} files, {snapshot.symbols:,} symbols, {snapshot.relations:,} relations.")
-    say(
-        f"References: {coverage.resolved:,} resolved, {coverage.external:,} external, {coverage.unresolved:,} unresolved."
-    )
+    counts = (f"{getattr(coverage, outcome):,} {outcome}" for outcome in ("resolved", "external", "unresolved"))
+    say(f"References: {', '.join(counts)}.")
     _list_files("Stored as text, with the symbols that could be read", coverage.unparsed)
     _list_files("Skipped", coverage.skipped)
 

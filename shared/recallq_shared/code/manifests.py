@@ -111,9 +111,7 @@ def add_manifest(
         for position, entry in enumerate(sent.snapshots):
             field = f"snapshots[{position}].{'snapshot' if entry.snapshot else 'repository'}"
             if (listed := catalog.find(entry.repository, entry.snapshot, field)) is None:
-                raise invalid(
-                    field, f"names no published snapshot of {entry.repository}; see `recallq repo list`"
-                )
+                raise invalid(field, f"names no published snapshot of {entry.repository}; see `recallq repo list`")
             entries[listed.id] = (listed.snapshot.id, entry.state)
         current = Manifests(connection, brain_id, head.epoch, pin).current(environment)
         if current and sent.keep_others:

@@ -51,8 +51,8 @@ def test_from_git_to_a_path_through_what_is_deployed(recallq, tmp_path):
 
 def test_the_client_sends_a_large_snapshot_in_parts(client):
     # Padding that is not embedded makes each file fill a part.
-    files = [{"path": f"{name}.txt", "text": name + "\n" * 1_500_000} for name in ("alpha", "beta", "gamma")]
-    assert client.publish("large", NewSnapshot(revision="v1", files=files)).files == 3
+    files = [{"path": f"{name}.txt", "text": name + " " * 2_500_000} for name in ("alpha", "beta")]
+    assert client.publish("large", NewSnapshot(revision="v1", files=files)).files == 2
     assert [item.text for item in client.recall("alpha", channels=["lexical"]).context.items] == ["alpha"]
 
 
