@@ -87,8 +87,8 @@ def _place(view: GraphView) -> None:
     graph.add_nodes_from(vertex.id for vertex in view.vertices)
     graph.add_edges_from((edge.start, edge.end) for edge in view.edges)
     # Its gravity keeps the components of a view together, and unlike `spring_layout` it never needs SciPy.
-    places = nx.forceatlas2_layout(graph, max_iter=100 if len(graph) <= 200 else 40, seed=0) if len(graph) > 1 else {}
-    places = nx.rescale_layout_dict(places)
+    spread = nx.forceatlas2_layout(graph, max_iter=100 if len(graph) <= 200 else 40, seed=0) if len(graph) > 1 else {}
+    places = nx.rescale_layout_dict(spread)
     for vertex in view.vertices:
         vertex.x, vertex.y = (round(float(coordinate), 4) for coordinate in places.get(vertex.id, (0, 0)))
 
