@@ -236,6 +236,16 @@ def test_a_job_whose_worker_keeps_dying_is_dead_with_its_cause_until_retried(sta
     assert cited(brain.recall("lantern", **LEXICAL)) == ["cursed"]
 
 
+def test_a_claim_that_was_refused_to_its_caller_is_failed_but_not_dead(stack, service, brain):
+    write = ok(brain.post("sources?wait=30", {"sources": [{"text": "A note"}]}))
+    refusal = json.dumps({"title": "Conflict", "status": 409, "code": "claim_rejected", "detail": "It was rejected."})
+    with psycopg.connect(stack.database_url, autocommit=True) as database:
+        failing = "UPDATE jobs SET status = 'failed', kind = %s, error = %s WHERE id = %s RETURNING dead"
+        dead = [database.execute(failing, [kind, refusal, write["id"]]).fetchone()[0] for kind in ("files", "claim")]
+    assert dead == [True, False]
+    assert (listed(service, brain=brain.name, status="failed"), listed(service, dead=True)) == ([write["id"]], [])
+
+
 def test_clearing_the_cache_is_audited_and_makes_the_next_recall_run(service, brain, cli):
     assert [brain.recall("moth", **LEXICAL)["cached"] for _ in range(2)] == [False, True]
     cli("clear-cache")

@@ -104,7 +104,7 @@ def _of_row(row: dict[str, Any]) -> FleetJob:
         durable=True,
         brain=row["brain"],
         token=row["token_id"],
-        dead=row["status"] == "failed" and not row["dismissed"],
+        dead=row["dead"],
         elapsed_ms=round(((row["finished_at"] or row["now"]) - row["submitted_at"]).total_seconds() * 1000, 2),
     )
 

@@ -1,7 +1,7 @@
 -- name: jobs
 -- Callers add the conditions.
 SELECT j.id, j.kind, j.token_id, j.status, j.done, j.total, j.warnings, NULL AS result, j.error, j.attempts, j.run_ms,
-       j.submitted_at, j.started_at, j.finished_at, j.dismissed, now() AS now,
+       j.submitted_at, j.started_at, j.finished_at, j.dead, now() AS now,
        (SELECT name FROM brains WHERE id = j.brain_id) AS brain
 FROM jobs j WHERE {conditions}
 ORDER BY j.submitted_at DESC, j.id DESC LIMIT %(limit)s;
@@ -16,7 +16,7 @@ j.id = %(id)s;
 j.status = %(status)s AND (j.finished_at IS NULL) = (%(status)s IN ('queued', 'running'));
 
 -- name: dead
-j.status = 'failed' AND NOT j.dismissed;
+j.dead;
 
 -- name: brain
 j.brain_id = (SELECT id FROM brains WHERE name = %(brain)s);

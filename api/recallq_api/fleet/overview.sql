@@ -5,7 +5,7 @@ SELECT name, slots, paused FROM queues;
 -- A job that is not due is in a worker's hands, or is pausing between two steps.
 SELECT count(*) FILTER (WHERE due_at <= now()), count(*) FILTER (WHERE due_at > now() AND status = 'running'),
        extract(epoch FROM now() - min(due_at) FILTER (WHERE due_at <= now()))::float8,
-       (SELECT count(*) FROM jobs WHERE status = 'failed' AND NOT dismissed)
+       (SELECT count(*) FROM jobs WHERE dead)
 FROM jobs WHERE finished_at IS NULL;
 
 -- name: backlogs

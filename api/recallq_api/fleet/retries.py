@@ -30,6 +30,8 @@ async def retry(request: Request, caller: Caller, job: FleetJob) -> str:
         retried = await _ask_again(request, job.id)
         await run_in_threadpool(_record, caller, job)
         return retried
+    if job.kind == "import":
+        raise _conflict("An archive is not kept once its import has failed. Import it again.")
     if not await run_in_threadpool(_change, "reopen", "job.retry", caller, job):
         raise _conflict("This job's brain has been erased, or the job is already being retried.")
     await run_in_threadpool(durable.wake)
