@@ -2,6 +2,7 @@ import gzip
 import json
 import secrets
 
+import httpx
 import pytest
 
 from tests.memory import change, erase, now, propose, purged, review, span
@@ -176,3 +177,18 @@ def test_only_an_unpinned_admin_moves_a_brain_and_only_into_an_empty_one(origina
     assert problem(send(original, archive))[:2] == (409, "brain_not_empty")
     first, again = (ok(send(target, archive, headers={"Idempotency-Key": target.name})) for _ in range(2))
     assert first["id"] == again["id"]
+
+
+def test_a_large_archive_moves_in_parts_and_an_erasure_cuts_its_export_short(brain, target):
+    # It does not compress, so it outgrows every buffer on the way.
+    brain.add(
+        *({"id": f"s{n}", "text": "Same.", "metadata": {"pad": secrets.token_urlsafe(12_000)}} for n in range(1000))
+    )
+    assert target.service.result(send(target, brain.get("export").content))["sources"] == 1000
+
+    with brain.service.stream("GET", f"{brain.path}/export") as response:
+        ok(erase(brain, "sources", "s999"))
+        with pytest.raises(httpx.RemoteProtocolError):
+            response.read()
+    for each in (brain, target):
+        ok(each.service.delete(each.path))

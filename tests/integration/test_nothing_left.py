@@ -195,10 +195,14 @@ def test_nothing_is_left_of_a_brain(stack, brain, planted):
 
 def test_a_source_that_expires_is_erased_with_its_claims(stack, brain, planted):
     source = plant_document(brain, planted)
-    end = datetime.now(UTC) + timedelta(seconds=2)
-    brain.post(
-        "sources", {"sources": [source | {"text": f"The parcel has left {planted}.", "expires_at": end.isoformat()}]}
-    )
+
+    def expire_soon():
+        """On a busy machine the time may pass before the request is read."""
+        end = datetime.now(UTC) + timedelta(seconds=2)
+        expiring = source | {"text": f"The parcel has left {planted}.", "expires_at": end.isoformat()}
+        return brain.post("sources", {"sources": [expiring]}).is_success and end
+
+    end = wait_for(expire_soon)
     wait_for(lambda: datetime.now(UTC) > end)
 
     assert planted not in brain.submit("parcel", mode="history", wait=30).text

@@ -83,8 +83,8 @@ def _cite_source(connection: Connection, brain_id: int, pin: NamedScope, asked: 
     source_id, key, version, visible, arriving = source
     if arriving:
         raise NotYetError
-    cited = edition(connection, source_id, version)
-    if cited is None or (asked.version is None and visible is None) or not cited.texts:
+    cited = edition(connection, source_id, version, asked.message_id)
+    if cited is None or (asked.version is None and visible is None):
         raise _missing(f"{field}.source_id", "version")
     extent: Extent = "span" if asked.bytes else "message" if asked.message_id else "source"
     text = _text(cited, asked, field)
@@ -93,7 +93,7 @@ def _cite_source(connection: Connection, brain_id: int, pin: NamedScope, asked: 
     sighting, items = sight(
         extent, place, cited, cited if version == visible else edition(connection, source_id, visible)
     )
-    speaker, said_at = cited.said(asked.message_id) if asked.message_id else (None, None)
+    speaker, said_at = cited.said()
     occurred_at = said_at or cited.occurred_at
     attribution = {"title": cited.title, "speaker": speaker, "occurred_at": occurred_at and occurred_at.astimezone(UTC)}
     of_messages = extent == "source" and not cited.is_document

@@ -26,6 +26,8 @@ class Edition:
     collection: str | None
     metadata: dict[str, Any]
     is_document: bool
+    only: str | None
+    """The one message that is read, so that citing it costs little however long its conversation is."""
 
     @cached_property
     def texts(self) -> Texts:
@@ -52,16 +54,16 @@ class Edition:
             (item, self.texts[name][start:end]) for name, spans in self._fragments.items() for item, start, end in spans
         ]
 
-    def said(self, message_id: str) -> tuple[str | None, datetime | None]:
-        """By whom, and when."""
-        speaker, occurred_at = self._rows("said", message=message_id)[0]
+    def said(self) -> tuple[str | None, datetime | None]:
+        """By whom, and when, if one message is read."""
+        speaker, occurred_at = self._rows("said")[0] if self.only else (None, None)
         return speaker, occurred_at
 
-    def _rows(self, name: str, **params: object) -> list[Any]:
-        named = {"source": self.source_id, "version": self.version, "epoch": self.epoch}
-        return self.connection.execute(SQL[name], named | params).fetchall()
+    def _rows(self, name: str) -> list[Any]:
+        named = {"source": self.source_id, "version": self.version, "epoch": self.epoch, "only": self.only}
+        return self.connection.execute(SQL[name], named).fetchall()
 
 
-def edition(connection: Connection, source_id: int, version: int | None) -> Edition | None:
+def edition(connection: Connection, source_id: int, version: int | None, only: str | None = None) -> Edition | None:
     row = connection.execute(SQL["labels"], [source_id, version]).fetchone()
-    return Edition(connection, *row) if row else None
+    return Edition(connection, *(*row, only)) if row else None

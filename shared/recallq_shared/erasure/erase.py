@@ -79,6 +79,7 @@ def erase_expired(connection: Connection, brain_id: int) -> bool:
         if expired := [source for (source,) in connection.execute(SQL["expired"], [brain_id, EXPIRED_AT_ONCE])]:
             with changing(connection, brain_id) as change:
                 queue_purge(change, on_request=False)
+                connection.execute(SQL["forget_files"], [expired])
                 erase_sources(change, expired)
     durable.wake()
     return len(expired) == EXPIRED_AT_ONCE

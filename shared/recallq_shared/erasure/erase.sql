@@ -89,3 +89,8 @@ WHERE id IN (
     SELECT id FROM sources WHERE expires_at > '-infinity' AND expires_at <= now() AND brain_id + 0 = %s LIMIT %s
 ) AND expires_at <= now()
 ORDER BY key FOR NO KEY UPDATE;
+
+-- name: forget_files
+-- The results of finished jobs name the files that these sources came from.
+DELETE FROM uploads
+WHERE report IS NOT NULL AND (name, brain_id) IN (SELECT file, brain_id FROM file_sources WHERE source_id = ANY(%s::bigint[]));
