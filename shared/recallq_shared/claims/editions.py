@@ -17,6 +17,8 @@ SQL = named_queries(__file__)
 @dataclass
 class Edition:
     connection: Connection
+    only: str | None
+    """The one message that is read, so that citing it costs little however long its conversation is."""
     source_id: int
     version: int
     epoch: int
@@ -26,8 +28,6 @@ class Edition:
     collection: str | None
     metadata: dict[str, Any]
     is_document: bool
-    only: str | None
-    """The one message that is read, so that citing it costs little however long its conversation is."""
 
     @cached_property
     def texts(self) -> Texts:
@@ -66,4 +66,4 @@ class Edition:
 
 def edition(connection: Connection, source_id: int, version: int | None, only: str | None = None) -> Edition | None:
     row = connection.execute(SQL["labels"], [source_id, version]).fetchone()
-    return Edition(connection, *(*row, only)) if row else None
+    return Edition(connection, only, *row) if row else None

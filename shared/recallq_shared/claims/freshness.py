@@ -59,7 +59,9 @@ def follow_sources(change: Change, source_ids: Sequence[int]) -> None:
         for row in rows:
             before = _sighting_of(row)
             cited, place = read(source, row.version), Place(row.message_id, *row.span[:2])
-            after, items = sight(row.extent, place, cited, current) if current else (before._replace(intact=False), [])
+            after, items = before._replace(intact=False), list[int]()
+            if cited and current:
+                after, items = sight(row.extent, place, cited, current)
             after = after._replace(intact=after.intact and row.digest is not None)
             if record(change, row.id, before, after, items):
                 moved.append(row.claim_id)
