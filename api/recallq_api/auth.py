@@ -88,12 +88,12 @@ async def identify(request: Request, brain: str | int | None) -> Caller:
     )
 
 
-async def authenticate(request: Request) -> Caller:
+async def authenticate(request: Request, *, counted: bool = True) -> Caller:
     await install_admin_token()
     brain = request.path_params.get("brain", "")
     caller = await identify(request, brain if _is_brain_name(brain) else "")
     # Polls are free, or a limited token could not collect what it was allowed to submit.
-    if caller.requests_per_minute and not request.url.path.startswith("/v1/jobs/"):
+    if counted and caller.requests_per_minute and not request.url.path.startswith("/v1/jobs/"):
         await spend(caller.token_id, caller.requests_per_minute)
     return caller
 

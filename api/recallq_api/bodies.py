@@ -13,6 +13,8 @@ from recallq_shared.problems import ProblemError
 _SUSPECT = re.compile(rb"\\u0000|\\u[dD][89a-fA-F]|\xed[\xa0-\xbf]")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _MAX_WARNINGS = 20
+_MAX_MEMBERS = 4096
+"""More than any valid object holds. Each unknown one would cost an error of its own."""
 
 
 async def read_bytes(request: Request, limit: int) -> bytes:
@@ -37,7 +39,7 @@ def parse(body: bytes) -> tuple[Any, list[str]]:
     """The JSON, in which each NUL and lone surrogate has become U+FFFD, and a warning for each field that had one."""
     warnings: list[str] = []
     try:
-        value = json.loads(body, parse_constant=_refuse_constant)
+        value = json.loads(body, parse_constant=_refuse_constant, object_hook=_few_members)
         if _SUSPECT.search(body) or b"\x00" in body:
             value = _mend(value, (), warnings)
     except RecursionError:
@@ -51,6 +53,13 @@ def parse(body: bytes) -> tuple[Any, list[str]]:
 
 def _malformed(reason: str) -> ProblemError:
     return ProblemError(400, "malformed_json", f"The body is not JSON: {reason}.", field="body")
+
+
+def _few_members(members: dict[str, Any]) -> dict[str, Any]:
+    if len(members) > _MAX_MEMBERS:
+        detail = f"An object in the body has more than the limit of {_MAX_MEMBERS:,} fields."
+        raise ProblemError(422, "limit_exceeded", detail, field="body")
+    return members
 
 
 def _refuse_constant(name: str) -> None:

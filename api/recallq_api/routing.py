@@ -1,5 +1,6 @@
 """What happens before any route runs: the token is checked, and only then is the body read."""
 
+import time
 from collections.abc import Callable, Coroutine
 from typing import Annotated, Any
 
@@ -13,6 +14,10 @@ from recallq_api.auth import authenticate
 from recallq_shared.problems import ProblemError, invalid
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+
+FRESH_SECONDS = 0.1
+SMALL_REQUEST_BYTES = 2**20
+"""For callers who can store nothing. Parsed, a body can take many times its size."""
 
 PathId = Annotated[Id, Path()]
 PageSize = Annotated[int, Query(ge=1, le=1000)]
@@ -31,30 +36,32 @@ class _ParsedRequest(Request):
 
 
 class PublicRoute(APIRoute):
-    max_body_bytes = 64 * 1024
-
-    async def admit(self, request: Request) -> None:
-        """Anybody may call."""
+    async def admit(self, request: Request, *, again: bool = False) -> int:
+        """Anybody may call. Returns how large a body they may send."""
+        return SMALL_REQUEST_BYTES
 
     def get_route_handler(self) -> Handler:
         handle = super().get_route_handler()
         known = {p.alias for p in get_flat_params(self.dependant) if isinstance(p.field_info, params.Query)}
 
         async def guarded(request: Request) -> Response:
-            await self.admit(request)
+            limit = await self.admit(request)
             _check_url(request, known)
             if self.body_field:
-                request = _ParsedRequest(request, await bodies.read_bytes(request, self.max_body_bytes))
+                admitted_at = time.monotonic()
+                request = _ParsedRequest(request, await bodies.read_bytes(request, limit))
+                # While a slow body came in, the token may have been revoked, or something erased.
+                if time.monotonic() - admitted_at > FRESH_SECONDS:
+                    await self.admit(request, again=True)
             return await handle(request)
 
         return guarded
 
 
 class GuardedRoute(PublicRoute):
-    max_body_bytes = MAX_REQUEST_BYTES
-
-    async def admit(self, request: Request) -> None:
-        request.state.caller = await authenticate(request)
+    async def admit(self, request: Request, *, again: bool = False) -> int:
+        request.state.caller = caller = await authenticate(request, counted=not again)
+        return MAX_REQUEST_BYTES if caller.role in ("writer", "admin") else SMALL_REQUEST_BYTES
 
 
 def _check_url(request: Request, known: set[str]) -> None:

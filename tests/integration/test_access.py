@@ -1,5 +1,6 @@
 """Tokens, roles, pins, required scopes, tasks and operations."""
 
+import time
 from datetime import UTC, datetime, timedelta
 
 import httpx
@@ -119,3 +120,19 @@ def test_a_sign_in_link_works_once_and_its_cookie_only_with_the_header(stack, br
         assert [browser.get(brain.path, headers=headers).status_code for headers in (own_page, {})] == [200, 401]
         ok(brain.service.delete(f"/v1/tokens/{reader.token_id}"))
         assert browser.get(brain.path, headers=own_page).status_code == 401
+
+
+def test_a_token_that_is_revoked_while_its_body_comes_in_is_refused(brain):
+    writer = brain.as_token("writer")
+
+    def slowly():
+        yield b'{"sources": '
+        time.sleep(1)
+        ok(brain.service.delete(f"/v1/tokens/{writer.token_id}"))
+        yield b'[{"text": "late"}]}'
+
+    assert writer.service.post(f"{brain.path}/sources", content=slowly()).status_code == 401
+
+
+def test_a_reader_cannot_send_a_large_body(brain):
+    assert problem(brain.as_token().submit("locker", channels=[0] * 2**20))[:2] == (413, "request_too_large")

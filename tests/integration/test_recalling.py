@@ -153,6 +153,12 @@ def test_a_follow_up_keeps_the_scope_and_the_knowledge_time_of_the_first_round(b
     assert cited(brain.service.result(brain.post("followups?wait=30", body))) == []
 
 
+def test_a_follow_up_has_the_deadline_that_the_first_round_asked_for(brain):
+    continuation = brain.recall("kiln", iterative={}, deadline_seconds=20)["iterative"]["continuation"]
+    job = Job[Result].model_validate(ok(brain.post("followups", {"continuation": continuation, "followups": ["clay"]})))
+    assert round((job.deadline_at - job.submitted_at).total_seconds()) == 20
+
+
 def test_a_continuation_that_is_altered_or_somebody_elses_is_refused(service, brain):
     brain.add(*KILN)
     continuation = brain.recall("kiln", iterative={})["iterative"]["continuation"]

@@ -27,6 +27,7 @@ STOP = "No further round is allowed. Answer from these items, or say what is mis
 class Continuation(msgspec.Struct, frozen=True, array_like=True):
     token_id: str
     expires_at: float
+    deadline_seconds: float
     view: View
     options: Options
     prior: Prior
@@ -38,7 +39,9 @@ async def round_of(report: Report) -> dict[str, Any]:
     carry, job = msgspec.json.decode(report.carry, type=Carry), report.job
     options, prior = carry.options, carry.prior
     expires_at = (job.finished or job.submitted) / 1000 + settings().continuation_seconds
-    continuation = Continuation(job.token, expires_at, carry.view, options, prior)
+    continuation = Continuation(
+        job.token, expires_at, round(job.deadline - job.submitted) / 1000, carry.view, options, prior
+    )
     rounds_left = MAX_ROUNDS - prior.rounds if options.max_followups else 0
     followups = {
         "followups_used": list(range(carry.queries)),
@@ -68,7 +71,8 @@ async def round_of(report: Report) -> dict[str, Any]:
     }
 
 
-async def plan_followups(access: Access, request: Followups) -> Plan:
+async def plan_followups(access: Access, request: Followups) -> tuple[Plan, float]:
+    """The plan, and the seconds that the first round was allowed."""
     head, last = access.head, await _open(access, request.continuation)
     allowed = last.options.max_followups
     if not allowed or last.prior.rounds >= MAX_ROUNDS:
@@ -78,9 +82,8 @@ async def plan_followups(access: Access, request: Followups) -> Plan:
         last.view, head=head.epoch, now=head.now, last_moment=head.last_moment, has_claims=head.has_claims
     )
     queries = tuple(query.strip() for query in request.followups[:allowed])
-    return plan_at(
-        head, view, last.options, queries=queries, dropped=len(request.followups[allowed:]), prior=last.prior
-    )
+    dropped = len(request.followups) - len(queries)
+    return plan_at(head, view, last.options, queries=queries, dropped=dropped, prior=last.prior), last.deadline_seconds
 
 
 async def _open(access: Access, sealed: str) -> Continuation:

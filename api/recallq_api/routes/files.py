@@ -10,7 +10,7 @@ from psycopg.rows import dict_row
 from recallq.wire.base import Page
 from recallq.wire.files import FileNames, RetiredFiles, StoredFile, UploadResult, format_of
 from recallq.wire.jobs import Job
-from recallq_api.auth import Writing
+from recallq_api.auth import Writing, access_of, authenticate
 from recallq_api.forms import FORM_SCHEMA, Form, read_form
 from recallq_api.jobs import durable as jobs
 from recallq_api.jobs.replies import Wait, submit_route, submitter_of
@@ -32,7 +32,9 @@ _UPLOAD["openapi_extra"]["requestBody"] = FORM_SCHEMA
 @router.post("/files", **_UPLOAD)
 async def upload_files(request: Request, access: Writing, wait: Wait = 0) -> Response:
     """The files are stored before the answer. One that cannot be read is reported, and the others still go in."""
-    head, form = access.head, await read_form(request)
+    form = await read_form(request)
+    # An upload can take minutes, in which the token may have been revoked.
+    head = access_of(await authenticate(request, counted=False), "writer").head
     terms = uploads.Terms(labels=form.labels, pin=access.pin, trusted=access.trusted)
     scope = terms.scope
     if any(format_of(name) != "JSON" for name in form.files):  # sources in JSON may name their own scope

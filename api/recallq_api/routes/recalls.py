@@ -24,4 +24,5 @@ async def recall(request: Request, access: Reading, body: Recall, wait: Wait = 0
 @router.post("/followups", **submit_route(Job[Result]))
 async def follow_up(request: Request, access: Reading, body: Followups, wait: Wait = 0) -> Response:
     """The next round of a two-phase recall. It returns only items that earlier rounds did not."""
-    return await recalls.submit(request, access, "followups", await plan_followups(access, body), wait)
+    plan, seconds = await plan_followups(access, body)
+    return await recalls.submit(request, access, "followups", plan, wait, seconds)

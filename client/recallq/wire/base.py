@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -20,10 +20,24 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 T = TypeVar("T")
 
 
+def _failing_fast(schema: Any) -> Any:
+    """A list stops at its first bad member. An error for each would take 700 times the body's size in memory."""
+    if isinstance(schema, dict) and schema.get("type") == "list":
+        schema["fail_fast"] = True
+    if isinstance(schema, dict | list):
+        for part in schema.values() if isinstance(schema, dict) else schema:
+            _failing_fast(part)
+    return schema
+
+
 class Request(BaseModel):
     """Sent to the service, which refuses a field that it does not know."""
 
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:
+        return _failing_fast(handler(source))
 
 
 class Reply(BaseModel):
@@ -61,7 +75,10 @@ def _one_line(text: str) -> str:
 def _in_range(moment: datetime) -> datetime:
     if not 1 < moment.year < 9999:
         raise ValueError("must be in a year from 2 to 9998")
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    if (offset := moment.utcoffset()) is None:
+        return moment.replace(tzinfo=UTC)
+    # PostgreSQL refuses an offset of 16 hours or more.
+    return moment if abs(offset) < timedelta(hours=16) else moment.astimezone(UTC)
 
 
 def _deeper_than(value: object, levels: int) -> bool:

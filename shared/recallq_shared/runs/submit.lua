@@ -31,8 +31,8 @@ if not cached then
   end
   tally('cache:miss')
   run = reusable('rq:shared:' .. order.key)
-  -- A run that may drop channels times them by its own deadline, which an earlier one cannot wait for.
-  if run and run.stages[1].optional and now + order.deadline < run.started + run.deadline then run = nil end
+  -- A run that may drop channels times them by its own deadline, so it serves only jobs that allow as long.
+  if run and run.stages[1].optional and order.deadline ~= run.first_deadline then run = nil end
 end
 
 local shared = run and not cached
@@ -40,7 +40,7 @@ if not run then
   run = {
     id = order.run, brain = order.brain, head = order.head, key = order.key, started = math.floor(now),
     deadline = order.deadline, next_deadline = order.deadline, graph_budget = order.graph_budget, width = order.width,
-    stages = order.stages, jobs = {}, first_job = order.job, caches = not order.fresh,
+    first_deadline = order.deadline, stages = order.stages, jobs = {}, first_job = order.job, caches = not order.fresh,
   }
   for _, stage in ipairs(run.stages) do
     stage.status, stage.attempts, stage.queue_wait, stage.slot_wait, stage.run = 'pending', 0, 0, 0, 0
@@ -67,7 +67,7 @@ if cached then
 else
   local deadline = shared and now - run.started + order.deadline or order.deadline
   run.jobs[order.job] = deadline
-  if not run.stages[1].optional then run.deadline = math.max(run.deadline, deadline) end
+  run.deadline = math.max(run.deadline, deadline)
   redis.call('PEXPIRE', job_key, whole(KEPT + order.deadline))
   redis.call('ZADD', unfinished, now + order.deadline, order.job)
   if not order.fresh then redis.call('SET', 'rq:shared:' .. run.key, run.id, 'PX', whole(order.deadline)) end
