@@ -1,4 +1,5 @@
-from tests.memory import erase, purged
+from recallq.wire.base import MAX_TEXT_BYTES
+from tests.memory import erase, propose, purged
 from tests.service import cited, ok, problem
 
 
@@ -45,6 +46,26 @@ def test_a_pinned_token_erases_only_what_carries_its_scope(brain):
     ok(erase(brain, "users", "u1"))
     assert cited(brain.recall("note")) == ["theirs"]
     assert user.get("status").status_code == 401
+    audited = ok(brain.service.get("/v1/audit", params={"brain": brain.name}))["items"]
+    assert [entry["details"] for entry in audited if entry["action"] == "token.revoke"] == [{"token": user.token_id}]
+
+
+def test_erasing_one_user_shows_another_nothing_that_was_drawn_from_both(brain):
+    brain.add(*({"id": user, "text": "I am in debt.", "scope": {"user_id": user}} for user in ("u1", "u2")))
+    claim = ok(propose(brain, "Ana and Bo|are|in debt", "u1", "u2"))
+
+    ok(erase(brain, "users", "u1"))
+
+    assert brain.get(f"claims/{claim['id']}").status_code == 404
+    assert cited(brain.recall("debt", scope={"user_id": "u2"}, mode="history")) == ["u2"]
+
+
+def test_appends_cannot_take_a_conversation_past_the_limit_until_room_is_made(brain):
+    brain.append("chat", {"id": "m1", "text": " " * (MAX_TEXT_BYTES - 2)})
+    more = {"messages": [{"text": "Hello."}]}
+    assert problem(brain.post("sources/chat/messages", more)) == (422, "limit_exceeded", "messages")
+    ok(erase(brain, "messages", "m1", source_id="chat"))
+    ok(brain.post("sources/chat/messages", more))
 
 
 def test_a_new_brain_inherits_nothing_from_an_erased_one_of_its_name(service, brain):

@@ -53,7 +53,8 @@ def erase_claim(access: NarrowedWriting, id: PathId) -> None:
 def erase_user(access: Writing, id: PathId) -> None:
     """All that has this `user_id` in its scope. Tokens that are pinned to the user lose their role on the brain."""
     with _erasing(access, "user") as change:
-        erase.erase_user(change, access.pin, id)
+        for token in erase.erase_user(change, access.pin, id):
+            audit.record(change.connection, access.token_id, "token.revoke", access.head.name, token=token)
 
 
 @router.delete("", status_code=204)

@@ -48,8 +48,8 @@ def erase_message(change: Change, pin: NamedScope, key: str, message_id: str) ->
     touch_claims(change, column(change, SQL["spoil_supports"], **named, epoch=change.epoch, never=NEVER))
 
 
-def erase_user(change: Change, pin: NamedScope, user_id: str) -> None:
-    """All that carries the user's ID, and the pin too."""
+def erase_user(change: Change, pin: NamedScope, user_id: str) -> list[str]:
+    """All that carries the user's ID, and the pin too. Returns the IDs of the tokens that lost their role."""
     theirs = scopes.narrow(pin, {"user_id": user_id}, field="path")
     own = carrying(theirs, "scope")
     params = own.params | {"user": user_id, "name": change.head.name}
@@ -63,7 +63,9 @@ def erase_user(change: Change, pin: NamedScope, user_id: str) -> None:
     erase_claims(change, run("claims_of_user"))
     for name in ("cancel_claims_of_user", "delete_tasks_of_user", "delete_operations_of_user"):
         run(name)
-    change.connection.execute(SQL["delete_idle_tokens"], [run("delete_roles_of_user")])
+    tokens = [str(token) for token in run("delete_roles_of_user")]
+    change.connection.execute(SQL["delete_idle_tokens"], [tokens])
+    return tokens
 
 
 def erase_brain(change: Change) -> None:

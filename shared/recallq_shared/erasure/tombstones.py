@@ -55,6 +55,7 @@ def drop_supports(change: Change, ids: Sequence[int]) -> None:
     """A revision that is left with no support goes too, and with the newest revision goes the claim."""
     if not ids:
         return
+    erase_claims(change, column(change, SQL["claims_left_exposed"], ids=list(ids)))
     claims = column(change, SQL["claims_of_supports"], ids=list(ids))
     touch_claims(change, claims)
     change.connection.execute(SQL["delete_supports"], [list(ids)])

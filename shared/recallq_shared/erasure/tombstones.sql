@@ -26,6 +26,12 @@ SELECT id FROM supports WHERE snapshot_id = ANY(%(snapshots)b::bigint[]);
 -- name: claims_of_supports
 SELECT DISTINCT claim_id FROM supports WHERE id = ANY(%(ids)b::bigint[]);
 
+-- name: claims_left_exposed
+-- Only the support kept such a claim from another user, who would see it once the support is gone.
+SELECT DISTINCT p.claim_id FROM supports p
+WHERE p.id = ANY(%(ids)b::bigint[]) AND p.scope ? 'user_id'
+  AND p.scope -> 'user_id' IS DISTINCT FROM (SELECT scope -> 'user_id' FROM claims WHERE id = p.claim_id);
+
 -- name: delete_claims
 DELETE FROM claims WHERE id = ANY(%b::bigint[]);
 

@@ -9,6 +9,7 @@ from typing import Literal
 import msgspec
 from psycopg.rows import dict_row
 
+from recallq.wire.base import MAX_TEXT_BYTES
 from recallq.wire.sources import Append, Labels, Message, Source
 from recallq_shared import scopes
 from recallq_shared.brains import Head, mark_moment
@@ -99,6 +100,9 @@ def accept_messages(connection: Connection, head: Head, writer: Writer, key: str
         _store(connection, head, [current], [], [])
         return Accepted(current.id, latest.version, "unchanged")
     version = extended(latest or draft(append, scope, trusted=writer.trusted), added)
+    if version.size > MAX_TEXT_BYTES:
+        detail = f"The conversation would pass the limit of {MAX_TEXT_BYTES >> 20} MiB of text. Go on under a new ID."
+        raise ProblemError(422, "limit_exceeded", detail, field="messages")
     version.trusted = writer.trusted
     accepted = current.follow_with(version, appends=True)
     turns = turns_of(version, added)
