@@ -2,6 +2,8 @@
 
 from datetime import UTC, datetime
 
+from bench.quality.data import DataSet, Query
+from bench.quality.memory import Embed, MemoryCorpus
 from recallq.wire.sources import Message, Source
 
 NOW = datetime(2026, 9, 16, 12, tzinfo=UTC)
@@ -132,3 +134,10 @@ def sources() -> list[Source]:
         )
         for (day, speaker), turns in CHATS.items()
     ]
+
+
+def data_set(embed: Embed) -> DataSet:
+    corpus = MemoryCorpus(sources(), embed)
+    labelled = {**ANSWERABLE, **{question: [] for question in UNANSWERABLE}}
+    queries = [Query(text, embed([text])[0], corpus, frozenset(ids), "", False) for text, ids in labelled.items()]
+    return DataSet("workplace", queries, 5)

@@ -82,7 +82,7 @@ class Reading:
     def phrases_in(self, item: Item) -> float:
         """The share of the question's pairs of adjacent words that stand together in the item too."""
         pairs = [(left, right) for left, right in self._pairs if left in item.terms and right in item.terms]
-        text = item.text.lower() if pairs else ""
+        text = f"{item.title or ''} {item.heading or ''} {item.text}".lower() if pairs else ""
         return sum([_follows(text, left[:-1], right[:-1]) for left, right in pairs]) / max(len(self._pairs), 1)
 
     def spoken(self, ids: Ids) -> Scores:

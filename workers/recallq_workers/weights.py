@@ -28,33 +28,34 @@ EXACT_NESTED = 0.2
 
 MATCH = {
     "lexical": 1.0,  # BM25, as a share of the best.
-    "coverage": 0.58,  # The share of the question's words, by rarity, that it holds.
+    "coverage": 0.54,  # The share of the question's words, by rarity, that it holds.
     "semantic": 0.73,  # The cosine, from 0 for the last of the nearest to 1 for the first.
-    "exact": 0.78,  # It is about, or mentions, a rare name or identifier in the question.
-    "speaker": 0.56,  # The question names who said it.
+    "meaning": 0.12,  # The same again, as far as the question names nothing that the brain knows.
+    "exact": 0.71,  # It is about, or mentions, a rare name or identifier in the question.
+    "speaker": 0.57,  # The question names who said it.
     "date": 1.2,  # It occurred in, or just after, a period that the question names.
 }
 """An item's own match with the question. The best by these are the graph's anchors."""
 
 CONTEXT = {
-    "reply": 0.32,  # The match of the message before it.
+    "reply": 0.33,  # The match of the message before it.
     "answer": 0.52,  # The same again, if that message asks something.
-    "lead_in": 0.27,  # The match of the message after it.
-    "nearby": 0.24,  # The better match of the messages two places away.
-    "conversation": 0.32,  # How much of the question the whole conversation covers.
-    "substance": 0.5,  # A message's length, on a log scale: "Thanks!" is seldom the evidence.
-    "completes": 0.49,  # The match of the messages around it with the words that it lacks itself.
+    "lead_in": 0.3,  # The match of the message after it.
+    "nearby": 0.28,  # The better match of the messages two places away.
+    "conversation": 0.16,  # How much of the question the whole conversation covers.
+    "substance": 0.43,  # A message's length, on a log scale: "Thanks!" is seldom the evidence.
+    "completes": 0.44,  # The match of the messages around it with the words that it lacks itself.
     "personal": 0.23,  # The question names its speaker, who speaks of themselves in it.
-    "opening": 0.26,  # It is one of the first two, where people tell their news.
-    "asks": -0.14,  # It ends in a question.
-    "tells_when": 0.18,  # The question asks when, and it names a time.
+    "opening": 0.32,  # It is one of the first two, where people tell their news.
+    "asks": -0.2,  # It ends in a question.
+    "tells_when": 0.21,  # The question asks when, and it names a time.
 }
 """What a message gains from the conversation around it."""
 
 FUSION = {
-    "phrases": 0.29,  # The share of the question's pairs of words that stand together in it too.
-    "newly_named": 0.62,  # Its `exact` match, as far as no better item covers the same words.
-    "novelty": 0.7,  # Its match with the words that no better item covers.
+    "phrases": 0.3,  # The share of the question's pairs of words that stand together in it too.
+    "newly_named": 0.58,  # Its `exact` match, as far as no better item covers the same words.
+    "novelty": 0.63,  # Its match with the words that no better item covers.
     "repeat": -0.35,  # Each better fragment of the same document.
 }
 """What a fragment of a document gains or loses from the other candidates."""
@@ -62,9 +63,9 @@ NOVELTY_FOR_STATEMENTS = 0.2
 """The share of `novelty` and `newly_named` that is left when the query is a statement or keywords."""
 
 GRAPH = {
-    "bias": 3.21,
-    "chance": 0.63,  # The log of the chance that the path to it is the one that the question needs.
-    "own": -0.86,  # Its score so far: an item that matches well by itself has less to gain.
+    "bias": 3.52,
+    "chance": 0.8,  # The log of the chance that the path to it is the one that the question needs.
+    "own": -0.72,  # Its score so far: an item that matches well by itself has less to gain.
 }
 """What a discovered item gains, before a soft floor at 0."""
 
@@ -91,12 +92,12 @@ DIVERSITY_RELEVANCE = 0.5
 """The share of the best item's match that an item needs to take a place kept for a new source group."""
 
 ANCHOR = {
-    "bias": -0.57,
-    "first": -1.01,  # It is the best match.
-    "gap": 0.91,  # How far its match is below the best.
-    "novelty": 0.93,  # Its match with the words that the anchors before it lack.
-    "repeat": -0.5,  # An anchor before it is of the same document.
-    "named": 2.63,  # The question names it, with words that the anchors before it lack.
+    "bias": -0.48,
+    "first": -0.48,  # It is the best match.
+    "gap": 0.97,  # How far its match is below the best.
+    "novelty": 0.69,  # Its match with the words that the anchors before it lack.
+    "repeat": -2.28,  # An anchor before it is of the same document.
+    "named": 2.35,  # The question names it, with words that the anchors before it lack.
 }
 """The log-odds that an anchor is part of the evidence."""
 ONWARD = 0.6
@@ -104,32 +105,32 @@ ONWARD = 0.6
 
 LINK = {
     # The kind of edge.
-    "to_subject": 0.96,  # The item is about a name that is mentioned here.
-    "from_mention": -2.33,  # It mentions what this is about.
-    "same_subject": -0.11,  # Both are about one name.
-    "shared_name": -1.49,  # Both mention one name.
+    "to_subject": 1.23,  # The item is about a name that is mentioned here.
+    "from_mention": -2.28,  # It mentions what this is about.
+    "same_subject": 0.13,  # Both are about one name.
+    "shared_name": -1.24,  # Both mention one name.
     "explicit": 2.0,  # A writer linked them, or recorded a relation.
-    "next": -2.99,  # It is beside this in its source.
+    "next": -3.16,  # It is beside this in its source.
     # The name that makes the edge.
-    "standing": 3.51,  # How surely the item is about the name, from 0 for a title down.
-    "crowd": -0.87,  # The log of how many items the edge leads to. It damps hubs.
-    "fame": -0.97,  # The log of how many items mention the name.
+    "standing": 1.69,  # How surely the item is about the name, from 0 for a title down.
+    "crowd": -0.96,  # The log of how many items the edge leads to. It damps hubs.
+    "fame": -1.19,  # The log of how many items mention the name.
     "no_better": 0.55,  # No item has the name as its title or opening words.
-    "late": -1.08,  # The log of how far into the text the name stands.
-    "one_word": -1.31,  # A single word is often not a name at all.
-    "guessed": -1.43,  # The name is a shortening, or a guess in text without capitals.
-    "familiar": -0.5,  # Only the surname and the start of the first name agree.
-    "bare_word": -1.5,  # It is just a word that both hold, in text that is written without capitals.
-    "in_question": -1.11,  # The question holds the name, so it is no bridge.
-    "cue": 3.26,  # A word of the question stands just before the name: "directed by".
-    "surroundings": 0.27,  # The share of the question that stands around the name.
+    "late": -1.2,  # The log of how far into the text the name stands.
+    "one_word": -1.36,  # A single word is often not a name at all.
+    "guessed": -1.35,  # The name is a shortening, or a guess in text without capitals.
+    "familiar": -2.71,  # Only the surname and the start of the first name agree.
+    "bare_word": -1.76,  # It is just a word that both hold, in text that is written without capitals.
+    "in_question": -1.51,  # The question holds the name, so it is no bridge.
+    "cue": 3.09,  # A word of the question stands just before the name: "directed by".
+    "surroundings": 0.39,  # The share of the question that stands around the name.
     # The item at the far end.
-    "lacking": 5.03,  # Its match with the part of the question that the path does not cover.
-    "covered": -1.37,  # Its match with the part that the path does cover.
-    "nearness": 1.93,  # Its `semantic` match.
-    "statement": -2.09,  # The query is a statement or keywords, which seldom need a chain of facts.
-    "indirect": 0.63,  # The question describes things in place of naming them.
-    "unfinished": 1.22,  # The share of the question that the path does not cover.
+    "lacking": 5.08,  # Its match with the part of the question that the path does not cover.
+    "covered": -1.53,  # Its match with the part that the path does cover.
+    "nearness": 1.8,  # Its `semantic` match.
+    "statement": -1.81,  # The query is a statement or keywords, which seldom need a chain of facts.
+    "indirect": 0.94,  # The question describes things in place of naming them.
+    "unfinished": 0.74,  # The share of the question that the path does not cover.
 }
 """The log-odds that an edge leads to the next piece of evidence, against the path ending here."""
 

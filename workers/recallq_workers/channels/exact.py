@@ -70,7 +70,8 @@ def score(reading: Reading, found: Sequence[Phrase], question: Question) -> tupl
             standings = STANDINGS[about.counts]
             rivals = int(((about.counts == about.counts.max()) & (about.counts != Standing.CONTINUED)).sum()) or 1
             telling = sum(rarity.get(word, rarest / 2) for word in words(phrase.key, question.language)) / rarest
-            weight = min(telling, 1.0) ** 2 * (1.0 if phrase.marked else weights.EXACT_UNMARKED) / rivals**0.5
+            weight = 1 + weights.EXACT_IDENTIFIER if phrase.identifier else min(telling, 1.0) ** 2
+            weight *= (1.0 if phrase.marked else weights.EXACT_UNMARKED) / rivals**0.5
             ids.append(about.items)
             scores.append(standings * weight * _freedom(phrase, subjects))
     for phrase in mentioned:

@@ -52,4 +52,8 @@ def _date_rarity(reading: Reading) -> float:
 
 def _best(ids: Ids, scores: Scores, depth: int) -> dict[int, float]:
     kept = shortlist(scores, depth, depth - DEPTH // 2)
+    if len(kept) > depth:
+        # A crowd of ties is usually copies of one text, which will take a single place.
+        below = (scores < scores[kept[-1]]).nonzero()[0]
+        kept = np.concatenate((kept, below[shortlist(scores[below], depth // 2, 0)]))
     return dict(zip(ids[kept].tolist(), scores[kept].tolist(), strict=True))

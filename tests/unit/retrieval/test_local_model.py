@@ -1,0 +1,43 @@
+import statistics
+
+import numpy as np
+import pytest
+
+from bench.quality import workplace
+from bench.quality.__main__ import figures
+from recallq_workers.embedding.local import LocalModel
+
+
+@pytest.fixture(scope="module")
+def model():
+    return LocalModel(threads=2)
+
+
+def test_a_vector_has_unit_length_and_ignores_its_batch(model):
+    batch = model.embed(["The kettle is broken.", "A much longer text about ships. " * 20, ""])
+    assert batch.shape == (3, model.dimension)
+    assert np.allclose(np.linalg.norm(batch, axis=1), 1)
+    assert np.array_equal(batch[0], model.embed(["The kettle is broken."])[0])
+
+
+def test_the_end_of_a_long_text_is_embedded(model):
+    opening = "The committee met and adjourned. " * 60
+    volcano, tax = model.embed([opening + "Lava poured from the volcano. " * 9, opening + "Income tax is due. " * 9])
+    query = model.embed_query("volcanic eruption")
+    assert volcano @ query > tax @ query + 0.05
+
+
+def test_a_special_token_is_read_as_text(model):
+    assert np.array_equal(model.embed_query("a [SEP] b"), model.embed_query("a [ sep ] b"))
+
+
+def test_a_folder_without_the_model_names_the_missing_file(tmp_path):
+    with pytest.raises(FileNotFoundError, match=r"model_quantized\.onnx"):
+        LocalModel(str(tmp_path))
+
+
+def test_tickets_notes_and_chats_are_recalled(model):
+    measured = {name: statistics.fmean(values) for name, values in figures(workplace.data_set(model.embed)) if values}
+    assert measured["all questions"] >= 0.85
+    assert measured["abstains wrongly"] <= 0.2
+    assert measured["abstains rightly"] >= 0.75
