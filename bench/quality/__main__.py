@@ -38,7 +38,7 @@ DOCUMENT_SETTINGS = {
     "no hub damping": Setting(zeroed={"LINK": ("crowd", "fame")}),
     "no cues": Setting(zeroed={"LINK": ("cue", "surroundings", "late")}),
     "no novelty": Setting(zeroed={"FUSION": ("novelty", "newly_named")}),
-    "no phrases or coverage": Setting(zeroed={"FUSION": ("phrases",), "MATCH": ("coverage",)}),
+    "no phrases, title, coverage": Setting(zeroed={"FUSION": ("phrases", "title"), "MATCH": ("coverage",)}),
 }
 MESSAGE_SETTINGS = {
     "no speaker": Setting(zeroed={"MATCH": ("speaker",), "CONTEXT": ("personal",)}),
@@ -100,7 +100,7 @@ def main() -> None:
         for measure in (figures, ablations) if arguments.ablate else (figures,):
             for name, values in measure(data):
                 if values:
-                    print(f"{data.name:16} {name:24} {statistics.fmean(values):.3f}", flush=True)
+                    print(f"{data.name:16} {name:28} {statistics.fmean(values):.3f}", flush=True)
 
 
 if __name__ == "__main__":

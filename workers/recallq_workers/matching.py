@@ -20,7 +20,8 @@ class Matching:
         self.reading = Reading(corpus, question)
         self._corpus, self._semantic = corpus, found.semantic
         self.exact = found.lexical.exact if found.lexical else {}
-        self._nameless = 1 - min(max(self.exact.values(), default=0.0), 1.0)
+        self.nameless = 1 - min(max(self.exact.values(), default=0.0), 1.0)
+        """1 if the question names nothing that the brain knows, and 0 if it names an item outright."""
         self.by_words = found.lexical is not None and "lexical" in question.channels
         self.cosines = dict(found.semantic.cosines) if found.semantic else {}
         ranked = sorted(self.cosines.values(), reverse=True)
@@ -49,7 +50,7 @@ class Matching:
             features["exact"] = np.array([self.exact.get(item, 0.0) for item in ids.tolist()])
         if self._semantic:
             features["semantic"] = self.nearness(ids)
-            features["meaning"] = features["semantic"] * self._nameless
+            features["meaning"] = features["semantic"] * self.nameless
         return features
 
     def nearness(self, ids: Ids) -> Scores:

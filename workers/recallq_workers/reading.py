@@ -85,6 +85,14 @@ class Reading:
         text = f"{item.title or ''} {item.heading or ''} {item.text}".lower() if pairs else ""
         return sum([_follows(text, left[:-1], right[:-1]) for left, right in pairs]) / max(len(self._pairs), 1)
 
+    def share_in_title(self, item: Item) -> float:
+        """The share of the question, by rarity, that stands in the item's title and headings."""
+        above = f"{item.title or ''} {item.heading or ''}".lower()
+        shares = zip(self.words, self.shares.tolist(), strict=True)
+        return float(
+            sum([share for word, share in shares if len(word) > 2 and word in item.terms and word[:-1] in above])
+        )
+
     def spoken(self, ids: Ids) -> Scores:
         """1 for each item whose speaker the question names."""
         return _held_by_any(self.speakers, ids)

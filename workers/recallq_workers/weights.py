@@ -54,6 +54,7 @@ CONTEXT = {
 
 FUSION = {
     "phrases": 0.3,  # The share of the question's pairs of words that stand together in it too.
+    "title": 1.0,  # The share of the question in its title and headings, as far as the question names nothing.
     "newly_named": 0.58,  # Its `exact` match, as far as no better item covers the same words.
     "novelty": 0.63,  # Its match with the words that no better item covers.
     "repeat": -0.35,  # Each better fragment of the same document.

@@ -91,6 +91,8 @@ def _score(
         signals = {name: weights.MATCH[name] * value for name, value in own.items() if value}
         if matching.by_words and (share := matching.reading.phrases_in(item)):
             signals["phrases"] = weights.FUSION["phrases"] * share
+        if matching.by_words and (share := matching.nameless * matching.reading.share_in_title(item)):
+            signals["title"] = weights.FUSION["title"] * share
         if item.message_id:
             context = conversations.features(item, items, spoken=bool(own["speaker"]))
             signals.update((name, weights.CONTEXT[name] * value) for name, value in context.items() if value)
