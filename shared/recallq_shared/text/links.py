@@ -24,7 +24,7 @@ def markdown_links(text: str, source: str) -> list[tuple[str, str]]:
     links = []
     for found in _MARKDOWN.finditer(text) if "]" in text else ():
         written = found[1] or found[2] or found[3]
-        if path := unquote(written.partition("#")[0]):
+        if path := unquote(written.partition("#")[0]).replace("\0", "\ufffd"):  # PostgreSQL cannot store a NUL.
             beside = path if "://" in path else posixpath.normpath(posixpath.join(posixpath.dirname(source), path))
             links += [(written, meant) for meant in dict.fromkeys((address(beside), address(path)))]
     return [(written, meant) for written, meant in links if not meant.startswith(".")]

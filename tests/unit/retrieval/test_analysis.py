@@ -103,13 +103,17 @@ def test_a_month_without_a_year_is_that_month_of_any_year():
 
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(
-    st.lists(st.text(max_size=12) | st.sampled_from(["[[", "]]", "](", ")", "𠀀" * 70, "Ab ", "ﷺ" * 30]), max_size=20)
+    st.lists(
+        st.text(max_size=12) | st.sampled_from(["[[", "]]", "](", "](%00)", ")", "𠀀" * 70, "Ab ", "ﷺ" * 30]),
+        max_size=20,
+    )
 )
 def test_any_passage_gets_terms_that_the_index_can_hold(pieces):
     text = "".join(pieces)
     passage = Passage(text, text or "s", 0, text, text, text, aliases=(text,), relations=((text, "r", text),))
     for term, count in describe(passage, "english").terms.items():
         assert 0 < len(term.encode()) <= 200
+        assert "\0" in text or "\0" not in term
         assert 1 <= count <= 255
 
 

@@ -88,6 +88,14 @@ def test_only_visible_neighbours_reach_the_bound(visible, bounds):
     assert Recall(corpus, "Falcon rollout").found.graph.bounds_reached == bounds
 
 
+def test_a_hub_that_is_cut_short_keeps_what_the_question_lacks_and_says_so():
+    hub = {f"n{n}": f"Talk {n} was given by Noor Haddad." for n in range(700)}
+    corpus = brain({"a": CHAIN["a"], "desk": "The desk by the lift belongs to Noor Haddad.", **hub})
+    recall = Recall(corpus, "where is the desk of the Falcon rollout's approver?", hops=1)
+    assert recall.paths["desk"] == [("mentions", "out", "Noor Haddad")]
+    assert "edges" in recall.found.graph.bounds_reached
+
+
 @pytest.mark.parametrize("link", ["[this](../ops/restore.md#steps)", "[[Restore]]"])
 def test_a_link_is_followed_in_the_direction_asked(link):
     corpus = brain({"guide/outage.md": f"During an outage, follow {link}.", "ops/restore.md": "Replay the journal."})

@@ -35,18 +35,22 @@ def discover(corpus: Corpus, question: Question, found: Found) -> Neighbourhood:
     for _ in range(question.hops):
         trails = walk.step(trails) if trails else []
     best = sorted(walk.discovered, key=lambda item: (-round(walk.discovered[item].score, 9), walk.items[item].key))
-    return Neighbourhood(
+    result = Neighbourhood(
         "available" if best else "no_neighbors",
         [anchor.item.id for anchor in anchors],
         {item: walk.discovered[item] for item in best[:MAX_NEIGHBOURS]},
-        ["neighbors"] if max(len(walk.contenders), len(best)) > MAX_NEIGHBOURS else [],
     )
+    if max(len(walk.contenders), len(best)) > MAX_NEIGHBOURS:
+        result.bounds_reached.append("neighbors")
+    if walk.bearing.cut_short:
+        result.bounds_reached.append("edges")
+    return result
 
 
 class _Walk:
     def __init__(self, corpus: Corpus, question: Question, matching: Matching, anchors: Sequence[Item]) -> None:
         self._corpus, self._question, self._matching = corpus, question, matching
-        self._bearing = Bearing(matching)
+        self.bearing = Bearing(matching)
         self._anchors = [item.id for item in anchors]
         self._expanded = set(self._anchors)
         self._least = 0.0
@@ -96,7 +100,7 @@ class _Walk:
             steps = next_steps(beside.get(item.id, {}), direction, relations)
             steps += provenance_steps(item, cited.get(item.id, ()), direction, relations)
             yield from (step_fan(number, step) for step in steps)
-            yield from self._bearing.fans(number, item, ways[number], postings)
+            yield from self.bearing.fans(number, trails[number], ways[number], postings)
 
     def _read(self, hop: Hop, chances: Scores) -> None:
         """Fetch the likeliest items, and note all that came close."""

@@ -20,6 +20,8 @@ MAX_EDGES = 600
 """From one item, rarest names first, so that three hops stay under 5,000 vertices. What is left out are hubs."""
 FEW_EDGES = 20
 """With fewer than this so far, a hub is cut short rather than left out."""
+MAX_SIFTED = 5_000
+"""How many of such a hub's items are scored, to keep those that hold what the question lacks."""
 CUE_CHARS = 16
 """A cue's pull falls by 1/e over this distance from a name."""
 SURROUNDING_CHARS = 100
@@ -99,13 +101,16 @@ class Hop:
 
 class Bearing:
     def __init__(self, matching: Matching) -> None:
-        reading = matching.reading
+        self._reading = reading = matching.reading
+        self.cut_short = False
+        """Some edges were left unread that were not merely a hub's, beside plenty of better ones."""
         self._words = set(reading.words)
         self._asked = {word for token in reading.tokens for word in token.words}
         shares = zip(reading.words, reading.shares.tolist(), strict=True)
         self._cues = [(word[:CUE_PREFIX], share) for word, share in shares if len(word) > 2]
 
-    def fans(self, trail: int, item: Item, exits: Sequence[Exit], postings: Mapping[str, Postings]) -> Iterator[Fan]:
+    def fans(self, row: int, trail: Trail, exits: Sequence[Exit], postings: Mapping[str, Postings]) -> Iterator[Fan]:
+        item = trail.item
         text = item.text.lower()
         own = " ".join(mention.label for mention in item.mentions if mention.role == "about").lower()
         cues = [(cue, share) for cue, share in self._cues if cue in text and cue not in own]
@@ -117,19 +122,23 @@ class Bearing:
         ]
         edges = 0
         for _, size, at in sorted(leading):
-            if edges + size > MAX_EDGES and edges >= FEW_EDGES:
-                continue
             way, room = exits[at], MAX_EDGES - edges
-            held = postings[way.term]
-            to = held.items[-room:]
-            standings = STANDINGS[held.counts[-room:]] if way.term[0] == terms.SUBJECT else None
+            to, counts = postings[way.term].items, postings[way.term].counts
+            if size > room:
+                if edges >= FEW_EDGES and way.kind != "explicit":
+                    continue
+                self.cut_short = True
+                to, counts = to[-MAX_SIFTED:], counts[-MAX_SIFTED:]
+                best = np.argsort(-(trail.lacking @ self._reading.bm25(to)), kind="stable")[:room]
+                to, counts = to[best], counts[best]
+            standings = STANDINGS[counts] if way.term[0] == terms.SUBJECT else None
             if way.kind in ("same_subject", "from_mention") and len(source.items) > 1:
                 # The fragments of one source share its title, which is no reason to step between them.
                 others = ~holds(source, to)
                 to, standings = to[others], None if standings is None else standings[others]
             if len(to):
                 edges += len(to)
-                yield Fan(trail, way, self._features(way, postings, text, cues), to, standings)
+                yield Fan(row, way, self._features(way, postings, text, cues), to, standings)
 
     def _features(
         self, way: Exit, postings: Mapping[str, Postings], text: str, cues: Sequence[Cue]
