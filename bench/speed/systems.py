@@ -96,10 +96,7 @@ class Hindsight(Endpoint):
 
     def ask(self, question: Json) -> Json:
         body = {"query": question["query"], "max_tokens": 2048}
-        reply = self.call("POST", f"/v1/default/banks/{question['brain']}/memories/recall", body)
-        if not reply["results"]:
-            raise RuntimeError("Hindsight returned nothing")
-        return reply
+        return self.call("POST", f"/v1/default/banks/{question['brain']}/memories/recall", body)
 
 
 def _memories(source: Json) -> Iterator[Json]:
