@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from bench.speed import floor, neighbours, peer, scale
+from bench.speed import floor, neighbours, peer, plot, scale
 from bench.speed.texts import Texts
 
 PARTS = ("floor", "peer", "scale", "neighbours")
@@ -36,6 +36,7 @@ def main() -> None:
             print(figure.row(), flush=True)
             figures.append(asdict(figure))
         (options.work / f"{name}.json").write_text(json.dumps(figures, indent=1))
+    print(f"\nDrawn in {plot.draw(options.work)}")
 
 
 if __name__ == "__main__":
