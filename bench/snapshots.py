@@ -1,22 +1,34 @@
 """What publishing code and recalling over it cost: `python -m bench.snapshots FOLDER...`, on a stack of its own.
 
-The folders are published twice. The second time every vector is held already, which gives the time without embedding.
+Embedding is set aside: this process does the ingest worker's steps itself, with random vectors in place of the model's.
 Then a symbol with 10,000 callers is asked about. Run it on an idle machine, or read the CPU times.
 """
 
 import argparse
-import statistics
+import os
+import socket
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
+import numpy as np
 import psutil
 
 from recallq import Client
 from recallq.code.snapshot import take_snapshot
-from recallq.wire.code import NewSnapshot
-from tests.stack import Stack
+from recallq.wire.base import Reply
+from recallq.wire.code import NewSnapshot, Snapshot
+from recallq.wire.graphs import Graphs
+from recallq_deploy.services import LOCAL_WORKERS
+from recallq_shared.brains import Space
+from recallq_shared.database import primary
+from recallq_workers import embedding
+from recallq_workers.background.steps import take_step
+from recallq_workers.embedding import halfvec  # noqa: F401  A connection knows only the adapters loaded before it.
+from tests.stack import Stack, wait_for
 
 CALLERS = 10_000
 
@@ -37,11 +49,27 @@ def timed(what: str) -> Iterator[None]:
     print(f"{what}: {time.monotonic() - wall:.1f} s, {cpu_seconds() - cpu:.1f} s of CPU", flush=True)
 
 
-def publish(client: Client, folders: list[Path], revision: str) -> None:
-    for folder in folders:
-        taken = take_snapshot(folder, folder.name, working_tree=True)
-        made = client.publish(folder.name, taken.model_copy(update={"revision": revision}))
-        print(f"  {folder.name}: {made.files:,} files, {made.symbols:,} symbols, {made.relations:,} relations")
+def listens(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def random_vectors(space: Space, texts: list[str]) -> np.ndarray:
+    vectors = np.random.default_rng(0).normal(size=(len(texts), space.dimension)).astype(np.float32)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def work(client: Client, *path: str, body: object, result: type[Reply]) -> Any:
+    job = client._submit(client._path(*path), result, body=body)
+    while client.status().background.keys() - {"drop_generations", "index_vectors"}:
+        for _ in range(10):
+            take_step(SimpleNamespace(renewing=lambda renew: nullcontext()))
+    return client._finish(job)
+
+
+def publish(client: Client, name: str, snapshot: NewSnapshot) -> None:
+    made = work(client, "repositories", name, "snapshots", body=snapshot, result=Snapshot)
+    print(f"  {name}: {made.files:,} files, {made.symbols:,} symbols, {made.relations:,} relations")
 
 
 def hub() -> NewSnapshot:
@@ -58,31 +86,41 @@ def hub() -> NewSnapshot:
     return NewSnapshot(revision="v1", files=[called, *map(file, range(CALLERS // 100))])
 
 
-def ask(client: Client, query: str) -> None:
-    cpu, results = cpu_seconds(), [client.recall(query, cache=False) for _ in range(20)]
-    each, result = (cpu_seconds() - cpu) / len(results), results[-1]
-    neighbours = statistics.median(result.graph.neighbors or 0 for result in results)
-    print(f"{query!r}: {1000 * each:.0f} ms of CPU, {neighbours:.0f} neighbours, partial: {result.coverage.reasons}")
+def ask(client: Client, query: str, times: int = 20) -> None:
+    channels = ["exact", "lexical", "graph"]
+    result, cpu = client.recall(query, channels=channels), cpu_seconds()
+    for _ in range(times):
+        client.recall(query, channels=channels, cache=False)
+    each = 1000 * (cpu_seconds() - cpu) / times
+    print(
+        f"{query!r}: {each:.0f} ms of CPU, {result.graph.neighbors} neighbours, {result.coverage.reasons}", flush=True
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
-    folders = parser.parse_args().folders
-    with Stack() as stack, Client(stack.url, stack.token, timeout=None) as client:
+    parser.add_argument("--ask", default="who calls retry_over_time?", help="a question about the folders")
+    arguments = parser.parse_args()
+    recalls_only = [worker for worker in LOCAL_WORKERS if "ingest" not in worker.queues]
+    with Stack(workers=recalls_only, wait=False) as stack, Client(stack.url, stack.token) as client:
+        os.environ.update(stack.env)
+        embedding.embed_passages = random_vectors
+        wait_for(lambda: listens(stack.port), "the API", timeout=180)
         client.create_brain()
-        with timed("With embedding"):
-            publish(client, folders, "first")
-        with timed("Without embedding"):
-            publish(client, folders, "second")
-        with timed("Verifying"):
-            assert all(graph.usable for graph in client.verify_graphs().graphs)
-        with timed("Rebuilding"):
-            client.rebuild_graphs()
+        with timed("Reading and publishing"):
+            for folder in arguments.folders:
+                publish(client, folder.name, take_snapshot(folder, folder.name, working_tree=True))
+        ask(client, arguments.ask)
         crowded = client.for_brain("hub")
         crowded.create_brain()
-        crowded.publish("hub", hub())
+        publish(crowded, "hub", hub())
         ask(crowded, "what calls log_event?")
+        with timed("Verifying"):
+            assert all(graph.usable for graph in work(client, "graphs", "verifications", body={}, result=Graphs).graphs)
+        with timed("Rebuilding"):
+            work(client, "graphs", "rebuilds", body={}, result=Graphs)
+        primary().close()
 
 
 if __name__ == "__main__":

@@ -102,3 +102,15 @@ def test_a_pinned_token_neither_sees_nor_steps_on_nor_replaces_what_is_outside_i
         404,
     ]
     assert problem(pinned.post("environments/production/manifests", {"snapshots": [{"repository": "shop"}]}))[0] == 403
+
+
+def test_snapshots_become_the_newest_in_the_order_of_their_submits(brain, database):
+    publish(brain, "shop", SHOP, "v0")
+    with database.transaction():
+        # Holding the brain's turn keeps both jobs from starting until the quick one has been submitted too.
+        database.execute(f"SELECT FROM turns WHERE brain_id = {OF_BRAIN} FOR UPDATE", [brain.name])
+        large = [{"path": f"{n}.txt", "text": f"checkout {n}" + " " * 200_000} for n in range(8)]
+        bodies = [{"revision": "v1", "files": large}, {"revision": "v2", "files": facts_of("shop", SHOP)}]
+        jobs = [ok(brain.post("repositories/shop/snapshots", body)) for body in bodies]
+    assert [brain.service.ended(job)["status"] for job in jobs] == ["succeeded"] * 2
+    assert revisions(brain) == {"v2"}

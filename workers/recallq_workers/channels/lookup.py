@@ -13,7 +13,7 @@ def pinned(corpus: StoredCorpus, plan: Plan, matches: LexicalMatches | None) -> 
     """The items that go first, in order."""
     limit = plan.options.limit
     if plan.exact is None:
-        return [] if plan.queries else _select(corpus, plan, "newest", limit=limit)
+        return [] if plan.queries else _select(corpus, plan, "newest", limit=limit, named=list(plan.view.lens.scope))
     kind, key = plan.exact
     hits = _select(corpus, plan, kind, key=key)
     if not plan.queries:

@@ -1,7 +1,9 @@
 -- name: newest
+-- The scope's own items go before those that it only shares with everybody.
 SELECT i.id FROM items i
 WHERE {eligible}
-ORDER BY i.kind = 'claim' DESC, coalesce(i.occurred_at, i.created_at) DESC, i.source_key, i.position DESC
+ORDER BY i.scope ?| %(named)s::text[] DESC, i.kind = 'claim' DESC, coalesce(i.occurred_at, i.created_at) DESC,
+         i.source_key, i.position DESC
 LIMIT %(limit)s;
 
 -- name: source

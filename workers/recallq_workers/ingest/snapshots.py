@@ -24,6 +24,8 @@ STEP_BYTES = 128 * 1024
 def publish_snapshot(step: Step) -> More | Finished:
     snapshot_id: int = step.payload["snapshot"]
     with primary().connection() as connection:
+        # Asked first: once no earlier job is left, which snapshot is the newest can no longer change by one.
+        must_wait = connection.execute(SQL["earlier"], {"job": step.job_id, "snapshot": snapshot_id}).rowcount
         if (row := connection.execute(SQL["snapshot"], [snapshot_id]).fetchone()) is None:
             raise ERASED
         indexed, files, published, is_newest, *origin = row
@@ -31,6 +33,8 @@ def publish_snapshot(step: Step) -> More | Finished:
             with suppress(StaleError):
                 indexed = _index(connection, step.brain_id, Origin(*origin), indexed)
             return More(indexed, files)
+        if must_wait:
+            return More(indexed, files, after_seconds=0.5)
         if not is_newest:
             brain = step.brain_id
             with changing(connection, brain) if published else swapping_graph(connection, brain, snapshot_id) as change:

@@ -16,6 +16,14 @@ WHERE before < %(bytes)s ORDER BY position;
 -- name: advance
 UPDATE snapshots SET indexed = indexed + %s WHERE id = %s AND indexed = %s;
 
+-- name: earlier
+-- The last to be published is the newest, so a repository's snapshots are published in the order of their submits.
+SELECT FROM jobs own, jobs other
+WHERE own.id = %(job)s AND other.brain_id = own.brain_id AND other.finished_at IS NULL AND other.kind = 'snapshot'
+  AND other.submitted_at < own.submitted_at
+  AND (SELECT repository FROM snapshots WHERE id = (other.payload ->> 'snapshot')::bigint AND id <> %(snapshot)s)
+    = (SELECT repository FROM snapshots WHERE id = %(snapshot)s);
+
 -- name: publish
 WITH published AS (UPDATE snapshots SET published = true WHERE id = %(snapshot)s RETURNING id),
      logged AS (INSERT INTO publications (snapshot_id, epoch) SELECT id, %(epoch)s FROM published)
