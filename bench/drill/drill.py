@@ -36,8 +36,7 @@ def run(plan, *, seed, rate, on_fault=lambda fault, recovery, outcome: None):
     outcome, chance = Outcome(), random.Random(seed)
     with running_fleet(outcome.ledger) as fleet:
         traffic, aim = fleet.traffic, Aim(fleet.stack)
-        traffic.insist("PUT", BRAIN, json={})
-        _prove_service(fleet)
+        traffic.begin()
         try:
             with traffic.flowing(seed, rate):
                 for fault in plan:
@@ -98,13 +97,8 @@ def _expect_refusals(traffic, outcome):
 
 def _audit(traffic, aim):
     ledger = traffic.ledger
-
-    def all_ended():
-        traffic.poll_unfinished()
-        return not traffic.unfinished
-
     try:
-        wait_for(all_ended, timeout=_GIVE_UP_AFTER, interval=0.5)
+        traffic.settle()
     except TimeoutError:
         for followed in traffic.unfinished:
             ledger.violation("job without an end", followed.id)

@@ -13,7 +13,7 @@ from bench.drill.ledger import Ledger, gauge_name, gauge_text
 from bench.drill.traffic import BRAIN, ENDED, Traffic
 from recallq_deploy.process import Process
 from recallq_deploy.services import LOCAL_WORKERS, worker_command
-from tests.stack import Stack, wait_for
+from tests.stack import Stack
 
 POISON = "Hemlock"
 NEIGHBOUR = "/v1/brains/neighbour"
@@ -69,8 +69,7 @@ def main():
                 worker.start()
             stack.wait_until_ready()
             traffic = Traffic(stack, ledger)
-            traffic.insist("PUT", BRAIN, json={})
-            traffic.write(traffic.new_name(), wait=30)
+            traffic.begin()
             with traffic.flowing(seed=1, rate=2):
                 # A long, sound job of another brain is in hand whenever the poisoned one kills their worker.
                 traffic.insist("PUT", NEIGHBOUR, json={})
@@ -80,7 +79,7 @@ def main():
                 if error := follow(traffic, workers, neighbour)[0]["error"]:
                     ledger.violation("sound job set aside", error)
                 submit_poison(traffic, workers, "recalls", {"query": POISON})
-            wait_for(lambda: traffic.poll_unfinished() or not traffic.unfinished, "the sound jobs", interval=0.5)
+            traffic.settle()
         finally:
             for worker in workers:
                 worker.kill()

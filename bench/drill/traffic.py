@@ -13,6 +13,7 @@ from dataclasses import dataclass
 import httpx
 
 from bench.drill.ledger import gauge_name, gauge_source
+from tests.stack import wait_for
 
 BRAIN = "/v1/brains/drill"
 UPLOADS = "/v1/brains/uploads"
@@ -45,7 +46,7 @@ class Traffic:
             *((self._reader(random.Random(f"{seed} reader {n}")), 2 / rate) for n in range(2)),
             (self._surge(lambda: self.recall(self._latest()[-1], wait=0.3, cached=False)), 0.005),
             (self._surge(lambda: self.write(self.new_name(), named=False, wait=0.3)), 0.02),
-            (self.poll_unfinished, 0.5),
+            (self._poll_unfinished, 0.5),
         )
 
     @contextmanager
@@ -152,7 +153,17 @@ class Traffic:
 
         return self._follow(response.json(), on_end)
 
-    def poll_unfinished(self):
+    def settle(self):
+        """Follow every job to its end. For when no traffic flows, which would do that itself."""
+        wait_for(lambda: self._poll_unfinished() or not self.unfinished, "every job to end", _RETRY_FOR, interval=0.2)
+
+    def begin(self):
+        """Make the brain, with a first source for the readers to ask about."""
+        self.insist("PUT", BRAIN, json={})
+        self.write(self.new_name())
+        self.settle()
+
+    def _poll_unfinished(self):
         for _ in range(len(self.unfinished)):
             followed = self.unfinished.popleft()
             response = self.request("GET", f"/v1/jobs/{followed.id}")
