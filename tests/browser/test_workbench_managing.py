@@ -224,16 +224,17 @@ def test_a_reader_is_offered_no_change_anywhere(visit, brain):
     expect(page.get_by_role("navigation").get_by_role("link")).to_have_text(
         ["Recall", "Graph", "Sources", "Claims", "Code"]
     )
-    answered(page, "Where does Marlin run?")
     for view, opener in (
-        ("Recall", "Inspect evidence"),
         ("Graph", None),
+        ("Recall", "Inspect evidence"),
         ("Sources", "chat"),
         ("Claims", "Marlin runs in Frankfurt"),
         ("Code", "shop"),
         ("Code", "production"),
     ):
         go_to(page, view)
+        if view == "Recall":
+            answered(page, "Where does Marlin run?")
         if opener:
             button(page, opener).first.click()
             expect(dialog(page)).to_be_visible()

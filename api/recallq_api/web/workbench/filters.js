@@ -126,7 +126,7 @@ export function walkSummary(draft) {
 /** Names the graph that a walk of this kind used, for reading its status. */
 export function graphChoice(kind, { scope, manifest }, brain) {
   const { environment, repositories } = { ...brain.pin, ...scope };
-  const repository = repositories?.length === 1 ? repositories[0] : undefined;
+  const repository = kind === "repository" && repositories?.length === 1 ? repositories[0] : undefined;
   return { kind, repository, environment, manifest: manifest ?? (environment ? undefined : "head") };
 }
 

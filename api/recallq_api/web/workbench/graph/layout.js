@@ -104,7 +104,10 @@ function spread(island) {
   place(
     Math.max(Math.sqrt((AIR * island.reduce((sum, box) => sum + box.width * box.height, 0)) / (width * height)), 1),
   );
-  for (let round = 0; round < SEPARATING_ROUNDS && separate(island); round++);
+  for (let round = 1; round <= SEPARATING_ROUNDS && separate(island); round++) {
+    // Boxes that still jostle are too crowded to settle.
+    if (round % 15 === 0) for (const box of island) [box.x, box.y] = [box.x * 1.06, box.y * 1.06];
+  }
 }
 
 /** Moves overlapping boxes apart by the shorter way, and gives whether there were any. */
