@@ -3,26 +3,32 @@
 import shutil
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
+from statistics import median
 
+import psutil
 import psycopg
 from playwright.sync_api import sync_playwright
 
 from tests.service import Service, ok
 from tests.stack import Stack
 
-RUNS = 5
+RUNS = 3
 
 
 def steps(page, last):
-    """Each is what a person does, and the text that shows that it has been answered."""
+    """Each is what a person does, and the texts that show that it has been answered."""
+
+    def title(number):
+        return f"About notes/{number:07}.md"
+
     return {
-        "open the list": (page.get_by_role("link", name="Sources").click, "About notes/0000001.md"),
-        "count the brain": (lambda: None, f"{last:,}"),
-        "next page": (page.get_by_role("button", name="Next").click, "About notes/0000051.md"),
-        "find by ID": (lambda: enter(page, "ID begins with", f"notes/{last:07}"), f"About notes/{last:07}.md"),
-        "clear the search": (lambda: enter(page, "ID begins with", ""), "About notes/0000001.md"),
-        "a collection of 1 in 10,000": (lambda: enter(page, "Collection", "rare"), "About notes/0010000.md"),
+        "open the list, with its counts": (page.get_by_role("link", name="Sources").click, [title(1), f"{last:,}"]),
+        "next page": (page.get_by_role("button", name="Next").click, [title(51)]),
+        "find the last by its ID": (lambda: enter(page, "ID begins with", f"notes/{last:07}"), [title(last)]),
+        "clear the search": (lambda: enter(page, "ID begins with", ""), [title(1)]),
+        "a collection of 1 in 10,000": (lambda: enter(page, "Collection", "rare"), [title(10_000)]),
     }
 
 
@@ -31,15 +37,26 @@ def enter(page, label, text):
     page.keyboard.press("Enter")
 
 
+def cpu_seconds():
+    """Of the browser, its driver and the whole stack."""
+    total = 0
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            total += sum(child.cpu_times()[:4])
+    return total
+
+
 def measure(page, last):
+    """For each step, the seconds that it took in each run: on the clock, and of CPU."""
     times = {}
     for _ in range(RUNS):
         page.get_by_role("link", name="Recall").click()
-        for name, (act, text) in steps(page, last).items():
-            started = time.perf_counter()
+        for name, (act, texts) in steps(page, last).items():
+            used, started = cpu_seconds(), time.perf_counter()
             act()
-            page.get_by_text(text, exact=True).wait_for()
-            times.setdefault(name, []).append(1000 * (time.perf_counter() - started))
+            for text in texts:
+                page.get_by_text(text, exact=True).wait_for()
+            times.setdefault(name, []).append((time.perf_counter() - started, cpu_seconds() - used))
     return times
 
 
@@ -52,9 +69,11 @@ def main(sources=100_000):
             )
             connection.execute("ANALYZE")
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(locale="en-GB")
+        page.set_default_timeout(120_000)
         page.goto(f"{stack.url}/#signin={ok(service.post('/v1/sessions/links'))['code']}")
         for name, times in measure(page, sources).items():
-            print(f"{name:30} {sorted(times)[RUNS // 2]:6.0f} ms")
+            clock, cpu = (1000 * median(each) for each in zip(*times, strict=True))
+            print(f"{name:32} {clock:6.0f} ms, with {cpu:5.0f} ms of CPU")
 
 
 if __name__ == "__main__":

@@ -68,6 +68,17 @@ def test_two_settings_are_compared_on_one_question_and_budget(visit, shop):
     expect(without).to_contain_text("Without graph")
 
 
+def test_exploring_from_an_item_keeps_the_recalls_scope(visit, brain):
+    brain.add(*({"text": f"{user} keeps notes in Marlin.", "scope": {"user_id": user}} for user in ("Ana", "Ben")))
+    page = visit(at(brain))
+    button(page, "Options").click()
+    labelled(page, "User").fill("Ana")
+    answered(page, "Marlin")
+    page.get_by_role("link", name="Explore").click()
+    expect(page.locator(".drawing")).to_contain_text("Ana keeps notes")
+    expect(page.locator(".drawing")).not_to_contain_text("Ben")
+
+
 def test_a_combination_that_cannot_work_is_explained_and_not_sent(visit, service):
     brain = service.new_brain(require_scope=["user_id"])
     page = visit(at(brain))

@@ -4,12 +4,13 @@ import { day, words } from "../common/format.js";
 import { group } from "./draft.js";
 import { DIMENSIONS, forAllFields, scopeFields, scopeObjections, scopeOf } from "./scope.js";
 
-export const MODES = {
+const MODES = {
   investigation: "Investigation",
   strict_accepted: "Accepted claims only",
   strict_operational: "Verified claims only",
   history: "History",
 };
+export const USUAL_WALK = { mode: "investigation", kind: "", direction: "both", hops: "2" };
 const MOMENTS = {
   occurred_from: "Occurred from",
   occurred_before: "Occurred before",

@@ -4,7 +4,7 @@ import { button, checkbox, linkButton } from "../../common/controls.js";
 import { h } from "../../common/dom.js";
 import { count, number, shorten, words } from "../../common/format.js";
 import { badge } from "../../common/widgets.js";
-import { placeOf } from "../attribution.js";
+import { nameOf, placeOf } from "../attribution.js";
 import { FAMILIES, familyLook } from "../families.js";
 import { toneOfKind } from "./drawing.js";
 
@@ -31,7 +31,7 @@ export function vertexDetails(scene, actions) {
       badge(words(vertex.kind), toneOfKind(vertex.kind)),
       small("Deselect", () => actions.select(null), { kind: "quiet small square", icon: "close" }),
     ),
-    h("h2", { dir: "auto" }, vertex.label),
+    h("h2", { dir: "auto" }, vertex.kind === "fragment" ? nameOf(vertex.source) : vertex.label),
     vertex.source && h("p.soft.small", placeOf(vertex.source)),
     vertex.excerpt && h("blockquote.stored.small", { dir: "auto" }, vertex.excerpt),
     h(

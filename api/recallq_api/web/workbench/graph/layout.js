@@ -6,6 +6,9 @@ const GAP = { x: 14, y: 12 };
 const ISLAND_GAP = 34;
 /** The least area that an island takes, as a multiple of that of its boxes. */
 const AIR = 3.5;
+/** A drawing of few boxes has longer edges, which leave room for their names. */
+const FEW = 20;
+const ROOMY = 1.55;
 const ASPECT = 1.4;
 const ROUNDS = 40;
 const SEPARATING_ROUNDS = 200;
@@ -25,7 +28,7 @@ export function layOut(boxes, links) {
   }
   for (const island of islands) {
     relax(island, hops);
-    spread(island);
+    spread(island, boxes.length <= FEW ? ROOMY : 1);
   }
   shelve(islands);
 }
@@ -96,17 +99,15 @@ function upright(spots) {
 }
 
 /** From spots to places, with room for every label. */
-function spread(island) {
-  const place = (scale) =>
-    island.forEach((box) => Object.assign(box, { x: box.spot.x * HOP.x * scale, y: box.spot.y * HOP.y * scale }));
-  place(1);
+function spread(island, leastScale) {
+  const stretch = (scale) => island.forEach((box) => Object.assign(box, { x: box.x * scale, y: box.y * scale }));
+  for (const box of island) [box.x, box.y] = [box.spot.x * HOP.x, box.spot.y * HOP.y];
   const { width, height } = boundsOf(island);
-  place(
-    Math.max(Math.sqrt((AIR * island.reduce((sum, box) => sum + box.width * box.height, 0)) / (width * height)), 1),
-  );
+  const covered = island.reduce((sum, box) => sum + box.width * box.height, 0);
+  stretch(Math.max(Math.sqrt((AIR * covered) / (width * height)), leastScale));
   for (let round = 1; round <= SEPARATING_ROUNDS && separate(island); round++) {
     // Boxes that still jostle are too crowded to settle.
-    if (round % 15 === 0) for (const box of island) [box.x, box.y] = [box.x * 1.06, box.y * 1.06];
+    if (round % 15 === 0) stretch(1.06);
   }
 }
 

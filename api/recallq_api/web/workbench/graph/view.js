@@ -13,6 +13,7 @@ import {
   filterSummary,
   filtersOf,
   graphChoice,
+  USUAL_WALK,
   walkGroup,
   walkObjections,
   walkOf,
@@ -32,13 +33,7 @@ const LIFE_MS = 15 * 60_000;
 export const graphView = { name: "graph", title: "Graph", icon: "graph", render };
 
 function render(brain, { params, signal }) {
-  // Coming from a result, the walk keeps that recall's scope and filters.
-  const inherited = params.has("start") && brain.drafts.recall?.sides[0];
-  if (inherited || !brain.drafts.graph)
-    brain.drafts.graph = new Draft(
-      inherited?.values ?? { mode: "investigation", kind: "", direction: "both", hops: "2" },
-    );
-  const draft = brain.drafts.graph;
+  const draft = (brain.drafts.graph ??= new Draft(USUAL_WALK));
   const from = vertexField("Start", "A name, source, file or symbol", params.get("start"));
   const to = vertexField("End", "Find a path to… (optional)");
   const panel = optionsPanel();

@@ -17,7 +17,7 @@ import { stageTrack } from "./stages.js";
 /** Often enough that stages are seen to run. */
 const STAGE_POLL_SECONDS = 0.2;
 
-/** The `host` gives the `signal` that ends the answer, `clear(reason)`, `ask()` and `onDrawn()`. */
+/** The `host` gives the `settings`, the `signal` that ends the answer, `clear(reason)`, `ask()` and `onDrawn()`. */
 export function startAnswer(brain, request, host) {
   const { signal } = host;
   const outdated = h("div", { hidden: true });
@@ -59,7 +59,7 @@ export function startAnswer(brain, request, host) {
       );
       if (items.length) track.element.before(coverage(result, request));
       round.append(
-        ...[remarks(result, request, brain), itemList(brain, items, { names, signal }), candidates(result)]
+        ...[remarks(result, request, brain), itemList(brain, items, { ...host, names }), candidates(result)]
           .flat()
           .filter(Boolean),
       );

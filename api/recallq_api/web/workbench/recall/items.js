@@ -5,20 +5,21 @@ import { h } from "../../common/dom.js";
 import { badge, notice } from "../../common/widgets.js";
 import { nameOf, placeOf } from "../attribution.js";
 import { openClaim } from "../claims/claim.js";
+import { Draft } from "../draft.js";
 import { inspectEvidence } from "../evidence.js";
 import { qualifications } from "../qualifications.js";
 import { CHANNELS } from "./settings.js";
 import { witnessDrawing } from "./witness.js";
 
 /** `names` holds the position and name of every item of the answer so far, and gains these. */
-export function itemList(brain, items, { names, signal }) {
+export function itemList(brain, items, { names, ...host }) {
   for (const item of items) names.set(item.id, { rank: names.size + 1, name: titleOf(item), item });
   return (
     items.length > 0 &&
     h(
       "ol.stack.plain.items",
       { "aria-label": "Items" },
-      items.map((item) => itemCard(brain, item, names, signal)),
+      items.map((item) => itemCard(brain, item, names, host)),
     )
   );
 }
@@ -27,7 +28,7 @@ function titleOf(item) {
   return item.claim ? "Claim" : nameOf(item.source);
 }
 
-function itemCard(brain, item, names, signal) {
+function itemCard(brain, item, names, { settings, signal }) {
   const { source, claim } = item;
   const channels = item.channels.map((name) => badge(name, CHANNELS[name]?.tone, CHANNELS[name]?.meaning));
   const marks = [
@@ -37,9 +38,10 @@ function itemCard(brain, item, names, signal) {
   const place = claim
     ? [`Supported by ${nameOf(source)}`, placeOf(source)].filter(Boolean).join(" · ")
     : placeOf(source);
+  const keepFilters = () => (brain.drafts.graph = new Draft(settings.values));
   const actions = [
     claim && button("Open claim", () => openClaim(brain, claim.id), { kind: "quiet small", icon: "claim" }),
-    h("a.button.quiet.small", { href: brain.address("graph", { start: item.id }) }, "Explore"),
+    h("a.button.quiet.small", { href: brain.address("graph", { start: item.id }), onclick: keepFilters }, "Explore"),
     button("Inspect evidence", () => inspectEvidence(brain, source, signal), { kind: "small" }),
   ];
   return h(

@@ -7,6 +7,7 @@ import {
   filterObjections,
   filterSummary,
   filtersOf,
+  USUAL_WALK,
   walkGroup,
   walkObjections,
   walkOf,
@@ -31,14 +32,7 @@ const LOOKUPS = [
 ];
 
 export function usualSettings() {
-  const walk = { kind: "", direction: "both", hops: "2" };
-  return new Draft({
-    channels: Object.keys(CHANNELS),
-    mode: "investigation",
-    exact_kind: "source",
-    source_diversity: true,
-    ...walk,
-  });
+  return new Draft({ ...USUAL_WALK, channels: Object.keys(CHANNELS), exact_kind: "source", source_diversity: true });
 }
 
 /** The same but for the graph, which is the comparison that people most often want. */

@@ -104,7 +104,7 @@ function render(brain, { signal }) {
         "section.stack",
         { "aria-label": sides.length > 1 ? `Setting ${SIDES[at]}` : "Answer" },
         heading(at),
-        startAnswer(brain, request, host),
+        startAnswer(brain, request, { ...host, settings: sides[at] }),
       ),
     );
     fill(answers, columns);
