@@ -22,7 +22,9 @@ def public(thing):
 
 
 def loaded_by(code, **env):
-    report = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr))\n"
+    report = (
+        "import atexit, sys; atexit.register(lambda: print(*filter(sys.modules.get, sys.modules), file=sys.stderr))\n"
+    )
     ran = subprocess.run([sys.executable, "-c", report + code], capture_output=True, text=True, env=os.environ | env)
     assert ran.returncode == 0, ran.stderr
     return {name.partition(".")[0] for name in ran.stderr.split()}, ran.stdout
