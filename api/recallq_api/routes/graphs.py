@@ -1,15 +1,14 @@
 """The explorer, and the graphs' generations."""
 
 from datetime import UTC, datetime
-from typing import Annotated
 
 import msgspec
-from fastapi import Query, Request, Response
+from fastapi import Request, Response
 
+from recallq.wire.base import Id
 from recallq.wire.graphs import Explore, FindPaths, GraphChoice, Graphs, GraphView, Walk
 from recallq.wire.jobs import Job
 from recallq.wire.recall import GraphKind
-from recallq.wire.base import Id
 from recallq_api import audit
 from recallq_api.auth import Access, Administering, Reading, require_unpinned
 from recallq_api.jobs import durable as jobs
