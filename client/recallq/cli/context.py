@@ -35,6 +35,7 @@ def _print_item(number: int, item: "Item") -> None:
     name, *place = _place(item.source)
     if item.kind == "claim":
         name = f"Claim citing {name}"
+    heading: list[str | tuple[str, str]]
     heading = [(f"{number}.".ljust(_INDENT - 1) + " " + line(name), "bold"), "  ", line(" · ".join(place))]
     out.print(Text.assemble(*heading, "  ", (f"[{', '.join(item.channels)}]", "cyan")), soft_wrap=True)
     # The bar keeps stored text from passing for an item's heading or path.
