@@ -42,7 +42,7 @@ def measure(texts: Texts) -> Iterator[Figure]:
         ]
         yield _during_a_load(busy, queries, replacements)
         yield over("p50 after half a brain is replaced, against untouched", *compare("main"), "ms")
-        busy.call("POST", "/v1/brains/main/erasures", {"user_id": "u1"})
+        busy.call("DELETE", "/v1/brains/main/users/u1")
         yield over("p50 after half a brain is erased, against untouched", *compare("main"), "ms")
 
 

@@ -47,7 +47,10 @@ def leave(name: str) -> None:
 
 async def known() -> list[Heartbeat]:
     """By name. A worker that stopped without a word is `silent` for a while, and then forgotten."""
-    (seconds, microseconds), stored = await async_client().pipeline(transaction=False).time().hvals(KEY).execute()
+    pipeline = async_client().pipeline(transaction=False)
+    pipeline.time()
+    pipeline.hvals(KEY)
+    (seconds, microseconds), stored = await pipeline.execute()
     now = seconds + microseconds / 1e6
     beats = sorted(map(_decode, stored), key=lambda beat: beat.name)
     if gone := [beat.name for beat in beats if now - beat.at > FORGOTTEN_SECONDS]:

@@ -42,7 +42,7 @@ async def give(worker: str | None = None, *, concurrency: int | None = None, dra
 
 def receive(seconds: float) -> Iterator[Order | None]:
     """Each order as it comes. None once subscribed, and whenever this long has passed without one."""
-    with client().pubsub() as subscription:  # type: ignore[no-untyped-call]
+    with client().pubsub() as subscription:
         subscription.subscribe(CHANNEL)
         while True:
             message = subscription.get_message(timeout=seconds)

@@ -359,7 +359,7 @@ def test_a_recall_that_always_kills_its_worker_is_set_aside(stack, service, brai
 
 
 def test_metrics_report_an_outage_and_workers_return_with_their_orders(stack, service, brain, cli):
-    cli("concurrency", "lexical-graph", "5")
+    cli("concurrency", recall_worker(stack, service)["name"], "5")
     stack.redis.stop()
     assert metrics(Service(stack.url, METRICS_TOKEN)) == {
         ("recallq_dependency_up", "postgresql"): 1,

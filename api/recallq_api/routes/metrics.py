@@ -14,14 +14,14 @@ CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
 
 class ScrapeRoute(PublicRoute):
-    async def admit(self, request: Request) -> None:
+    async def admit(self, request: Request, *, again: bool = False) -> int:
         """The metrics token is checked without PostgreSQL, so that a scrape can report it down."""
         token, (scheme, _, sent) = settings().metrics_token, request.headers.get("authorization", "").partition(" ")
         wanted = token and scheme.lower() == "bearer" and digest_of(token.get_secret_value())
-        if wanted and hmac.compare_digest(wanted, digest_of(sent.strip())):
-            return
-        if not (await authenticate(request)).fleet_admin:
+        is_scraper = wanted and hmac.compare_digest(wanted, digest_of(sent.strip()))
+        if not is_scraper and not (await authenticate(request)).fleet_admin:
             raise forbidden("This needs a fleet admin's token, or the one in RECALLQ_METRICS_TOKEN.")
+        return await super().admit(request)
 
 
 router = APIRouter(tags=["fleet"], route_class=ScrapeRoute)

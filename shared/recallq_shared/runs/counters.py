@@ -49,7 +49,7 @@ class Counts(Counter[str]):
 
 def add(counts: Mapping[str, int]) -> None:
     """Recalls need none of this: `observe.lua` counts them as they end."""
-    _add(*chain.from_iterable(counts.items()))
+    _add(*chain.from_iterable((name, str(count)) for name, count in counts.items()))
 
 
 async def totals() -> Counts:
