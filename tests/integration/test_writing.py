@@ -69,12 +69,18 @@ def test_a_conversation_sent_again_with_more_is_an_append_and_with_less_a_replac
     assert [len(ok(brain.get("sources/chat", version=n))["messages"]) for n in (1, 2, 3)] == [2, 3, 1]
 
 
-def test_appends_that_race_all_arrive_once(brain):
+def test_appends_that_race_all_arrive_once_with_the_ids_that_they_would_get_in_turn(service, brain):
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(lambda n: brain.append("chat", {"id": f"m{n}", "text": f"Ticket {n}."}), range(24)))
     stored = [message["id"] for message in ok(brain.get("sources/chat"))["messages"]]
     assert sorted(stored) == sorted(f"m{n}" for n in range(24))
-    assert cited(brain.recall(exact={"kind": "source", "id": "chat"}, limit=50, context_bytes=65536)) == stored
+    whole = {"exact": {"kind": "source", "id": "chat"}, "limit": 50, "context_bytes": 65536}
+    assert cited(brain.recall(**whole)) == stored
+    calm = service.new_brain()
+    for message in stored:
+        calm.append("chat", {"id": message, "text": f"Ticket {message[1:]}."})
+    raced, in_turn = ([item["id"] for item in each.recall(**whole)["context"]["items"]] for each in (brain, calm))
+    assert raced == in_turn
 
 
 def test_a_retired_source_leaves_recall_stays_in_history_and_returns_if_sent_again(brain):

@@ -27,7 +27,7 @@ def fragments_of(key: str, version: Version, turns: Sequence[Turn], *, named: bo
         recorded = {"aliases": version.aliases if position == 0 else (), "relations": evidenced}
         item = NewItem(
             kind="fragment",
-            key=item_key(key, version.version, turn and turn.id, c.bytes),
+            key=item_key(key, (turn or version).version, turn and turn.id, c.bytes),
             source_key=key,
             source_id=version.source_id,
             version=version.version,
