@@ -54,6 +54,8 @@ def celery_app() -> "Celery":
             # Kombu's record of unacknowledged messages costs two round trips a task, and is not needed:
             # the sweepers send again whatever went down with a worker, or with Redis.
             "ack_emulation": False,
+            # No message has a priority, and each step would be one more list to poll for each queue.
+            "priority_steps": [0],
             "socket_connect_timeout": 3,
             "socket_keepalive": None if settings().redis_url.startswith("unix") else True,
         },

@@ -1,7 +1,7 @@
 """What a stage has to work with, and what it hands back."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -9,12 +9,12 @@ import msgspec
 
 from recallq_shared.models import model_in_use
 from recallq_shared.plans import stage_name
+from recallq_shared.queues import CHANNEL_QUEUES
 from recallq_shared.runs.leases import Lease
-from recallq_shared.slots import Slot
 from recallq_workers.findings import Found, LexicalMatches, Neighbourhood, Question, SemanticMatches
 from recallq_workers.housekeeping import Housekeeping
 from recallq_workers.stored.corpus import StoredCorpus
-from recallq_workers.stored.reader import reading
+from recallq_workers.stored.reader import Reader
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,17 +43,14 @@ class Assignment:
         self.work, _, query = lease.stage.partition(":")
         self.query = int(query or 0)
         """Which of the plan's queries the stage is for."""
-        self._slot = Slot(lease.queue, f"{lease.job} {lease.stage} {lease.attempt} {housekeeping.name}")
-        self._slot_limit = housekeeping.slot_limit
-
-    def renew(self) -> None:
-        self.lease.renew()
-        self._slot.extend()
+        self._housekeeping = housekeeping
 
     @contextmanager
     def corpus(self) -> Iterator[StoredCorpus]:
-        """Holds a read slot and a connection."""
-        with reading(self.lease, self._slot, self._slot_limit) as reader:
+        """A channel first waits for a read slot. The merger reads only by primary key, and takes none."""
+        if self.lease.queue in CHANNEL_QUEUES:
+            self.lease.wait_for_slot(lambda: self._housekeeping.slot_limit(self.lease.queue))
+        with closing(Reader(self.lease)) as reader:
             yield StoredCorpus(reader, self.plan)
 
     def question(self, query: int) -> Question:

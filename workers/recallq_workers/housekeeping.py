@@ -31,7 +31,7 @@ class Housekeeping:
         self.name, self._queues, self._intake = name, queues, intake
         self._slots: dict[str, int] = {}
         self._draining, self._order = False, 0
-        self._renewals: set[Callable[[], None]] = set()
+        self._renewals: set[Callable[[], object]] = set()
         self._process, self._version, self._started_at = psutil.Process(), version("recallq"), time.time()
         self._stopping = threading.Event()
 
@@ -55,7 +55,7 @@ class Housekeeping:
             heartbeats.leave(self.name)
 
     @contextmanager
-    def renewing(self, renew: Callable[[], None]) -> Iterator[None]:
+    def renewing(self, renew: Callable[[], object]) -> Iterator[None]:
         """Call `renew` every second while a task runs."""
         self._renewals.add(renew)
         try:

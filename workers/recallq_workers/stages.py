@@ -15,6 +15,8 @@ from recallq_workers.housekeeping import Housekeeping
 from recallq_workers.merge.merger import merge_stage
 
 log = logging.getLogger(__name__)
+READ_AT_ONCE = ("lexical", "graph")
+"""These take their read slot with their claim. The semantic stage first embeds, which is no work for the database."""
 
 
 def _explore(assignment: Assignment) -> Output:
@@ -34,12 +36,12 @@ STAGES: dict[str, Callable[[Assignment], Output]] = {
 
 
 def run_stage(housekeeping: Housekeeping, queue: str, run: str, stage: str) -> None:
+    slots = housekeeping.slot_limit(queue) if queue in READ_AT_ONCE else 0
     try:
-        if lease := Lease.claim(run, stage, queue, housekeeping.name):
+        if lease := Lease.claim(run, stage, queue, housekeeping.name, slots):
             logs.job_id.set(lease.job)
-            assignment = Assignment(lease, housekeeping)
-            with housekeeping.renewing(assignment.renew):
-                _carry_out(assignment, lease)
+            with housekeeping.renewing(lease.renew):
+                _carry_out(Assignment(lease, housekeeping), lease)
     except redis.RedisError:
         log.warning("Redis is unavailable; the stage will be sent again if its run survives", extra={"stage": stage})
 
@@ -50,7 +52,7 @@ def _carry_out(assignment: Assignment, lease: Lease) -> None:
             output = STAGES[assignment.work](assignment)
             lease.seconds_left()
     except LeaseLostError:
-        return
+        lease.abandon()
     except OverrunError:
         lease.overrun()
     except ProblemError as problem:

@@ -1,16 +1,20 @@
-"""A recall as a worker meets it: one stage, held by a lease that must be renewed."""
+"""A recall as a worker meets it: one stage and its read slot, held by leases that must be renewed."""
 
 import time
+from collections.abc import Callable
 from datetime import datetime
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import msgspec
 
-from recallq_shared.broker import Argument, Script
+from recallq_shared.broker import Argument, Script, client
 from recallq_shared.plans import Plan
 from recallq_shared.problems import ProblemError
 
-_stage = Script(__file__, "observe", "run", "stage")
+LEASE_SECONDS = 6.0
+"""As in run.lua."""
+
+_stage = Script(__file__, "observe", "run", "slots", "stage")
 _decode_plan = msgspec.json.Decoder(Plan).decode
 
 
@@ -24,7 +28,7 @@ class OverrunError(Exception):
 
 class Lease:
     def __init__(self, run: str, stage: str, queue: str, claimed: list[Any]) -> None:
-        attempt, time_left, job, plan, inputs, lost = claimed
+        attempt, time_left, job, self._holder, plan, inputs, lost = claimed
         self.run, self.stage, self.queue = run, stage, queue
         self.attempt: int = attempt
         self.job: str = job.decode()
@@ -35,12 +39,15 @@ class Lease:
         self.lost: dict[str, str] = {name.decode(): code.decode() for name, code in lost}
         """Why any of them has none."""
         self._held = True
-        self._set_time_left(time_left)
+        self._has_slot = self._note(time_left)
 
     @classmethod
-    def claim(cls, run: str, stage: str, queue: str, worker: str) -> Self | None:
-        """None if the stage is not there to be taken, as when a message is delivered twice."""
-        claimed = _stage("claim", run, stage, worker)
+    def claim(cls, run: str, stage: str, queue: str, worker: str, slots: int) -> Self | None:
+        """None if the stage is not there to be taken, as when a message is delivered twice.
+
+        If fewer than `slots` of the queue's read slots are held, it takes one in the same round trip.
+        """
+        claimed = _stage("claim", run, stage, queue, "", worker, slots)
         return cls(run, stage, queue, claimed) if claimed else None
 
     def seconds_left(self) -> float:
@@ -55,11 +62,16 @@ class Lease:
             raise ProblemError(504, "graph_budget_exceeded", detail)
         return min(self._deadline, self._budget_end) - now
 
-    def renew(self, status: Literal["", "waiting_for_slot", "running"] = "") -> None:
-        if time_left := self._tell("renew", status):
-            self._set_time_left(time_left)
-        else:
-            self._held = False
+    def renew(self, slot_seconds: float = LEASE_SECONDS) -> bool:
+        """Keep the stage, and its slot for at least this much longer. False if it has no slot."""
+        return self._note(self._tell("renew", slot_seconds * 1000))
+
+    def wait_for_slot(self, limit: Callable[[], int]) -> None:
+        """It is then held until the stage ends."""
+        while not self._has_slot:
+            self._has_slot = self._note(self._tell("take_slot", limit()))
+            if not self._has_slot:
+                client().blpop([f"rq:slots:{self.queue}:released"], timeout=min(max(self.seconds_left(), 0.01), 0.1))
 
     def mark_payment(self) -> bytes | None:
         """None to the one attempt that may call the provider. To any other, what that call got, if anything."""
@@ -80,10 +92,19 @@ class Lease:
     def overrun(self) -> None:
         self._tell("overrun")
 
-    def _tell(self, action: str, *arguments: Argument) -> Any:
-        return _stage(action, self.run, self.stage, self.attempt, *arguments)
+    def abandon(self) -> None:
+        """Give back the slot of a stage whose lease is lost."""
+        self._tell("abandon")
 
-    def _set_time_left(self, milliseconds: list[bytes]) -> None:
-        deadline, budget_end = (time.monotonic() + int(left) / 1000 for left in milliseconds)
-        self._deadline = deadline
-        self._budget_end = budget_end if self.queue == "graph" else float("inf")
+    def _tell(self, action: str, *arguments: Argument) -> Any:
+        return _stage(action, self.run, self.stage, self.queue, self._holder, self.attempt, *arguments)
+
+    def _note(self, time_left: list[bytes] | None) -> bool:
+        """Take in what Redis says of the leases, and return whether a slot is held."""
+        if not time_left:
+            self._held = False
+            return False
+        now, (deadline, budget, has_slot) = time.monotonic(), map(int, time_left)
+        self._deadline = now + deadline / 1000
+        self._budget_end = now + budget / 1000 if self.queue == "graph" else float("inf")
+        return bool(has_slot)

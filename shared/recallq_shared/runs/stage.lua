@@ -1,30 +1,40 @@
 -- What a worker does to a stage. After the claim, only the attempt that holds the lease is heard.
-local action, run, name = ARGV[1], load(ARGV[2]), ARGV[3]
-if not run or run.status then return false end
+local action, run, name, queue, holder = ARGV[1], load(ARGV[2]), ARGV[3], ARGV[4], ARGV[5]
+local LAST_WORDS = {succeed = true, overrun = true, retry = true, fail = true, abandon = true}
+
+-- A slot stands for a statement that may still be running, whatever has become of the run.
+local has_slot = action == 'renew' and extend_slot(queue, holder, tonumber(ARGV[7]))
+if LAST_WORDS[action] then release_slot(queue, holder) end
+if not run or run.status or action == 'abandon' then return false end
 local stage, key, elapsed = find(run, name), 'rq:run:' .. run.id, now - run.started
 
 local function time_left()
-  return {whole(cutoff(run, stage) - elapsed), whole(graph_left(run))}
+  return {whole(cutoff(run, stage) - elapsed), whole(graph_left(run)), has_slot and 1 or 0}
 end
 
 if action == 'claim' then
   if stage.status ~= 'queued' then return false end
   move(run, stage, 'running')
-  stage.attempts, stage.lease, stage.worker = stage.attempts + 1, elapsed + LEASE, ARGV[4]
+  stage.attempts, stage.lease, stage.worker = stage.attempts + 1, elapsed + LEASE, ARGV[6]
   advance(run)
   if run.status or not held(stage) then return false end
+  holder = table.concat({run.first_job, name, stage.attempts, stage.worker}, ' ')
+  has_slot = ARGV[7] ~= '0' and take_slot(queue, holder, tonumber(ARGV[7]))
   local inputs, lost = {}, {}
   for before in pairs(stage.after or {}) do
     local output = redis.call('HGET', key, 'out:' .. before)
     table.insert(output and inputs or lost, {before, output or find(run, before).lost})
   end
-  return {stage.attempts, time_left(), run.first_job, redis.call('HGET', key, 'plan'), inputs, lost}
+  return {stage.attempts, time_left(), run.first_job, holder, redis.call('HGET', key, 'plan'), inputs, lost}
 end
 
-if not held(stage) or stage.attempts ~= tonumber(ARGV[4]) then return false end
+if not held(stage) or stage.attempts ~= tonumber(ARGV[6]) then return false end
 
-if action == 'renew' then
-  if ARGV[5] ~= '' then move(run, stage, ARGV[5]) end
+if action == 'renew' or action == 'take_slot' then
+  if action == 'take_slot' then
+    has_slot = take_slot(queue, holder, tonumber(ARGV[7]))
+    move(run, stage, has_slot and 'running' or 'waiting_for_slot')
+  end
   stage.lease = elapsed + LEASE
   save(run)
   return time_left()
@@ -35,13 +45,13 @@ if action == 'pay' then
   return {redis.call('HSETNX', key, 'paid:' .. name, ''), redis.call('HGET', key, 'paid:' .. name)}
 end
 if action == 'paid' then
-  return redis.call('HSET', key, 'paid:' .. name, ARGV[5])
+  return redis.call('HSET', key, 'paid:' .. name, ARGV[7])
 end
 
 if action == 'succeed' then
   move(run, stage, 'succeeded')
   if stage == run.stages[#run.stages] then
-    local result, carry, cache_until = ARGV[5], ARGV[6], tonumber(ARGV[7])
+    local result, carry, cache_until = ARGV[7], ARGV[8], tonumber(ARGV[9])
     redis.call('HSET', key, 'result', result, 'carry', carry)
     if run.caches and cache_until > now then
       redis.call('SET', cache_key(run.key), run.id, 'PXAT', whole(cache_until - 1))
@@ -52,14 +62,14 @@ if action == 'succeed' then
     end_run(run, 'succeeded')
     return 1
   end
-  redis.call('HSET', key, 'out:' .. name, ARGV[5])
+  redis.call('HSET', key, 'out:' .. name, ARGV[7])
 elseif action == 'overrun' then
   -- A job that joined since the claim may have brought more time.
   if cutoff(run, stage) - elapsed > 50 then retry(run, stage, out_of_time(stage)) else lose(run, stage, out_of_time(stage)) end
 elseif action == 'retry' then
-  retry(run, stage, cjson.decode(ARGV[5]))
+  retry(run, stage, cjson.decode(ARGV[7]))
 else
-  lose(run, stage, cjson.decode(ARGV[5]))
+  lose(run, stage, cjson.decode(ARGV[7]))
 end
 advance(run)
 return 1

@@ -22,7 +22,6 @@ def lexical_stage(assignment: Assignment) -> Output:
 
 def semantic_stage(assignment: Assignment) -> Output:
     question = assignment.question(assignment.query)
-    # Before the slot: waiting for a model is no work for the database.
     vector = _embed(assignment, question.text)
     with assignment.corpus() as corpus:
         return Output(msgspec.msgpack.encode(semantic.search(corpus, question, vector)))

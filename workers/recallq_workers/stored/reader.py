@@ -1,17 +1,17 @@
-"""A stage's way to the database: through a read slot, on its queue's own pool, within its deadline."""
+"""A stage's way to the database: on its queue's own pool, within its deadline and its slot's lease."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from functools import cached_property
 from typing import Any
 
 import psycopg
 
 from recallq_shared.database import Connection, Pool, open_pool
 from recallq_shared.queues import CHANNEL_QUEUES
-from recallq_shared.runs.leases import Lease, LeaseLostError, OverrunError
+from recallq_shared.runs.leases import LEASE_SECONDS, Lease, LeaseLostError, OverrunError
 from recallq_shared.settings import settings
-from recallq_shared.slots import LEASE_SECONDS, Slot
 
 USUAL_SECONDS = LEASE_SECONDS - 2
 """The sessions' statement timeout. A slot is renewed every second, so its lease always has this much left."""
@@ -30,24 +30,30 @@ _SESSION = {
 
 
 class Reader:
-    def __init__(self, connection: Connection, lease: Lease, slot: Slot | None) -> None:
-        self._connection, self._lease, self._slot = connection, lease, slot
+    """It takes a connection at its first statement, and keeps it until it is closed."""
+
+    def __init__(self, lease: Lease) -> None:
+        self._lease, self._held = lease, ExitStack()
+
+    def close(self) -> None:
+        self._held.close()
 
     def rows(self, query: str, params: Mapping[str, Any], *, tailored: bool = False) -> list[Any]:
         """Run a statement that cannot outlast the stage's time or its slot's lease.
 
         A `tailored` one is planned for its values each time; any other is planned once.
         """
+        connection = self._connection
         if self._lease.seconds_left() > USUAL_SECONDS:
             with suppress(psycopg.errors.QueryCanceled):
                 return self._run(query, params, tailored=tailored)
         seconds = self._lease.seconds_left()
-        if self._slot and not self._slot.extend(seconds + 0.5):
+        if self._lease.queue in CHANNEL_QUEUES and not self._lease.renew(seconds + 0.5):
             raise LeaseLostError
         try:
-            with self._connection.transaction():
+            with connection.transaction():
                 timeout = str(math.ceil(seconds * 1000) + 1)
-                self._connection.execute("SELECT set_config('statement_timeout', %s, true)", [timeout])
+                connection.execute("SELECT set_config('statement_timeout', %s, true)", [timeout])
                 return self._run(query, params, tailored=tailored)
         except psycopg.errors.QueryCanceled:
             self._lease.seconds_left()
@@ -59,42 +65,21 @@ class Reader:
         with psycopg.ClientCursor(self._connection) as cursor:
             return cursor.execute(query, params).fetchall()
 
+    @cached_property
+    def _connection(self) -> Connection:
+        return self._replica() or self._held.enter_context(self._pool(settings().database_url).connection())
 
-def _pool(queue: str, url: str) -> Pool:
-    return open_pool(url, queue, POOL_SIZE, _SESSION)
+    def _pool(self, url: str) -> Pool:
+        return open_pool(url, self._lease.queue, POOL_SIZE, _SESSION)
 
-
-def _replica(lease: Lease, held: ExitStack) -> Connection | None:
-    """A connection to the queue's replica, if it has one that is up and has the recall's epoch."""
-    if not (url := settings().replica_url(lease.queue)):
+    def _replica(self) -> Connection | None:
+        """A connection to the queue's replica, if it has one that is up and has the recall's epoch."""
+        if not (url := settings().replica_url(self._lease.queue)):
+            return None
+        view, caught_up = self._lease.plan.view, "SELECT FROM brains WHERE id = %s AND epoch >= %s"
+        with suppress(psycopg.OperationalError), ExitStack() as trial:
+            connection = trial.enter_context(self._pool(url).connection(REPLICA_WAIT_SECONDS))
+            if connection.execute(caught_up, [view.brain, view.head]).rowcount:
+                self._held.push(trial.pop_all())
+                return connection
         return None
-    view = lease.plan.view
-    with suppress(psycopg.OperationalError), ExitStack() as trial:
-        connection = trial.enter_context(_pool(lease.queue, url).connection(REPLICA_WAIT_SECONDS))
-        if connection.execute("SELECT FROM brains WHERE id = %s AND epoch >= %s", [view.brain, view.head]).rowcount:
-            held.push(trial.pop_all())
-            return connection
-    return None
-
-
-def _wait_for(slot: Slot, lease: Lease, limit: Callable[[str], int]) -> None:
-    if slot.take(limit(slot.queue)):
-        return
-    lease.renew("waiting_for_slot")
-    while not slot.take(limit(slot.queue)):
-        slot.wait(min(lease.seconds_left(), 0.1))
-    lease.renew("running")
-
-
-@contextmanager
-def reading(lease: Lease, slot: Slot, limit: Callable[[str], int]) -> Iterator[Reader]:
-    """The merger reads only by primary key, and takes no slot."""
-    needs_slot = lease.queue in CHANNEL_QUEUES
-    with ExitStack() as held:
-        if needs_slot:
-            _wait_for(slot, lease, limit)
-            held.callback(slot.release)
-        connection = _replica(lease, held) or held.enter_context(
-            _pool(lease.queue, settings().database_url).connection()
-        )
-        yield Reader(connection, lease, slot if needs_slot else None)
