@@ -16,9 +16,11 @@ class Worker:
     concurrency: int | None = None
 
 
-# Ingestion has a process to itself so that it can run at a lower priority than recalls.
+# A process uses one core, so two share the recalls: one keeps the postings, the other the model, and either merges.
+# Ingestion has a process to itself so that it can run at a lower priority.
 LOCAL_WORKERS = (
-    Worker("recall", ("lexical", "semantic", "graph", "merge")),
+    Worker("recall", ("lexical", "graph", "merge")),
+    Worker("semantic", ("semantic", "merge")),
     Worker("ingest", ("ingest",)),
 )
 

@@ -132,9 +132,9 @@ def test_a_task_that_is_delivered_again_after_its_worker_died_does_not_pay_twice
     provider.open.clear()
     job = ok(hosted.submit("physician", channels=["semantic"]))
     wait_for(lambda: provider.calls)
-    stack.workers["recall"].kill()
+    stack.workers["semantic"].kill()
     provider.open.set()
-    stack.workers["recall"].start()
+    stack.workers["semantic"].start()
     assert (service.ended(job)["error"]["code"], len(provider.calls)) == ("embedding_interrupted", 1)
     stack.wait_until_ready()
 

@@ -73,7 +73,7 @@ def work(queues: Sequence[str], concurrency: int | None = None) -> None:
         _register(app, queue, partial(run_stage, housekeeping, queue))
     _register(app, "ingest", partial(take_step, housekeeping))
     log.info("the worker starts", extra={"worker": name, "concurrency": concurrency})
-    _tune_interpreter()
+    _tune_collector()
     with housekeeping:
         worker.start()
     log.info("the worker has stopped", extra={"worker": name})
@@ -103,12 +103,10 @@ def _give_way() -> None:
             Path("/proc/self/autogroup").write_text(str(INGEST_NICENESS))
 
 
-def _tune_interpreter() -> None:
+def _tune_collector() -> None:
     # What was loaded at the start lives for good, and need not be walked by each collection.
     gc.freeze()
     gc.set_threshold(20_000)
-    # Otherwise the thread that takes messages waits 5 ms for the GIL whenever a task has it.
-    sys.setswitchinterval(0.001)
 
 
 def _register(app: Celery, queue: str, action: Callable[..., None]) -> None:
