@@ -30,7 +30,7 @@ class Settings(BaseSettings):
     """How long the continuation of a two-phase recall is good for."""
     max_waiting_recalls: int = Field(default=128, ge=1)
     """How many recalls of one brain may wait before the next gets 429."""
-    vector_index_from: int = Field(default=8000, ge=1)
+    vector_index_from: int = Field(default=3000, ge=1)
     """How many items a brain needs before its vectors get an approximate index."""
     alive_file: Path | None = None
     """A file that a worker touches every second, for a health check."""

@@ -10,6 +10,9 @@ from recallq_shared.settings import settings
 _LOCK = 0x686E_7377
 _GRAPH_BYTES_EACH = 900
 _MAX_MEMORY_MB = 2048
+_PAUSE_SECONDS = 5
+_PATIENCE = 4
+"""Building costs half as much as inserting, so it waits for a pause in writing, or for this much growth."""
 
 
 def index_name(space_id: int) -> str:
@@ -21,8 +24,12 @@ def build_index(step: Step) -> More | Finished:
         head = read_head(connection, step.brain_id)
         query = "SELECT id, dimension FROM spaces WHERE id = %s AND NOT indexed"
         space = connection.execute(query, [step.payload["space"]]).fetchone()
+        latest = "SELECT FROM epochs WHERE brain_id = %s AND epoch = %s AND at > now() - %s * interval '1 second'"
+        is_busy = connection.execute(latest, [head.id, head.epoch, _PAUSE_SECONDS]).rowcount
     if space is None:
         return Finished()
+    if is_busy and head.last_item < _PATIENCE * settings().vector_index_from:
+        return More(0, 1, after_seconds=1)
     space_id, dimension = space
     with psycopg.connect(settings().database_url, autocommit=True) as own:
         # Two concurrent builds on one table would deadlock.

@@ -13,6 +13,7 @@ from recallq_workers.stored.masks import Mask
 from recallq_workers.stored.reader import Reader
 
 SQL = named_queries(__file__)
+_SCAN = SQL["nearest"].format(space="%(space)s", embedding="embedding")
 SCAN_ADVANTAGE = 4
 """Scoring one item by its ID costs about this many rows of a space's scan, and a row from its index this many items."""
 OVERSAMPLING = 1.3
@@ -27,9 +28,12 @@ def nearest(reader: Reader, plan: Plan, visible: Mask, vector: Vector, limit: in
         return []
     space, stored = plan.space, plan.view.last_item
     wanted = limit if visible.count == stored else math.ceil(limit * OVERSAMPLING * stored / visible.count)
-    query = SQL["nearest"].format(space=space.id, dimension=space.dimension)
+    query = _SCAN
+    if space.indexed:
+        query = SQL["nearest"].format(space=space.id, embedding=f"embedding::halfvec({space.dimension})")
+    params = {"brain": plan.view.brain, "space": space.id, "vector": HalfVec(vector)}
     while visible.count > (SCAN_ADVANTAGE * wanted if space.indexed else max(wanted, stored / SCAN_ADVANTAGE)):
-        rows = reader.rows(query, {"brain": plan.view.brain, "vector": HalfVec(vector), "limit": wanted})
+        rows = reader.rows(query, params | {"limit": wanted})
         kept = set(visible.keep([row[0] for row in rows]))
         if len(kept) >= limit:
             return _best([row for row in rows if row[0] in kept], limit)

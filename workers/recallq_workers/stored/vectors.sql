@@ -1,8 +1,8 @@
 -- name: nearest
--- The space and its dimension are literals, as in the definition of its partial index.
+-- For an indexed space, `space` and `embedding` are spelt as in the definition of its partial index.
 SELECT i.id, -v.distance, i.key
 FROM (
-    SELECT digest, embedding::halfvec({dimension}) <#> %(vector)b::halfvec AS distance
+    SELECT digest, {embedding} <#> %(vector)b::halfvec AS distance
     FROM vectors WHERE space_id = {space} ORDER BY distance LIMIT %(limit)s::integer
 ) v,
 LATERAL (SELECT id, key FROM items WHERE digest = v.digest AND brain_id + 0 = %(brain)s OFFSET 0) i;
