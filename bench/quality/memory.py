@@ -9,15 +9,13 @@ from numpy.typing import NDArray
 
 from recallq.wire.sources import Message, Source
 from recallq_workers.channels import knowledge, lexical, semantic
-from recallq_workers.corpus import Item, Postings, Vector
+from recallq_workers.corpus import NO_POSTINGS, Item, Postings, Vector
 from recallq_workers.findings import Found, Question
 from recallq_workers.ingest.cutting import cut
 from recallq_workers.ingest.describe import describe, place_relations
 from recallq_workers.ingest.passages import Description, Passage
 
 Embed = Callable[[Sequence[str]], NDArray[np.float32]]
-
-_NOTHING = Postings(0, np.empty(0, np.int32), np.empty(0, np.uint8), np.empty(0, np.uint16))
 
 
 class MemoryCorpus:
@@ -27,25 +25,26 @@ class MemoryCorpus:
         self._items = [item(number) for number, (item, _) in enumerate(described)]
         self._hidden = {item.id for item in self._items if item.source in hidden}
         self._places = {(item.source, item.position): item.id for item in self._items}
-        lengths = np.array([description.length for _, description in described], np.uint16)
+        self._lengths = np.array([description.length for _, description in described], np.uint16)
         holders: defaultdict[str, dict[int, int]] = defaultdict(dict)
         for item in self._items:
             for term, count in item.terms.items() if item.id not in self._hidden else ():
                 holders[term][item.id] = count
         self._postings = {
-            term: Postings(
-                len(held), ids := np.fromiter(held, np.int32), np.fromiter(held.values(), np.uint8), lengths[ids]
-            )
+            term: Postings(len(held), np.fromiter(held, np.int32), np.fromiter(held.values(), np.uint8))
             for term, held in holders.items()
         }
         self._vectors = (
             embed([description.embedded_text for _, description in described]) if embed else np.empty((0, 0))
         )
         self.size = len(self._items)
-        self.mean_length = float(lengths.mean()) if self.size else 0.0
+        self.mean_length = float(self._lengths.mean()) if self.size else 0.0
+
+    def lengths(self, ids: NDArray[np.int32]) -> NDArray[np.uint16]:
+        return self._lengths[ids]
 
     def postings(self, terms: Collection[str]) -> Mapping[str, Postings]:
-        return {term: self._postings.get(term, _NOTHING) for term in terms}
+        return {term: self._postings.get(term, NO_POSTINGS) for term in terms}
 
     def eligible(self, ids: Collection[int]) -> set[int]:
         return set(ids) - self._hidden

@@ -1,7 +1,6 @@
 """What a channel may read: one brain, at one epoch, as one caller may see it."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, Protocol
 
@@ -50,15 +49,16 @@ class Item(msgspec.Struct, frozen=True):
     mentions: tuple[Mention, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Postings:
+class Postings(msgspec.Struct, frozen=True, eq=False, gc=False):
     """The items that hold one term, in ascending order."""
 
     frequency: int
     """How many items of the whole brain hold the term. It may shape a score, and is never shown."""
     items: NDArray[np.int32]
     counts: NDArray[np.uint8]
-    lengths: NDArray[np.uint16]
+
+
+NO_POSTINGS = Postings(0, np.empty(0, np.int32), np.empty(0, np.uint8))
 
 
 class Corpus(Protocol):
@@ -69,6 +69,9 @@ class Corpus(Protocol):
 
     @property
     def mean_length(self) -> float: ...
+
+    def lengths(self, ids: NDArray[np.int32]) -> NDArray[np.uint16]:
+        """Of eligible items, in words."""
 
     def postings(self, terms: Collection[str]) -> Mapping[str, Postings]:
         """An entry for every term, with the eligible items alone."""

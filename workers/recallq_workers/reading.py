@@ -3,7 +3,9 @@
 import math
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,19 +28,35 @@ TOLD_WITHIN_DAYS = 7
 """People tell of an event in the days after it, so a date's pull fades over this long."""
 
 
+class _Parsed(NamedTuple):
+    words: Sequence[str]
+    tokens: Sequence[names.Token]
+    asks: bool
+    indirect: float
+    periods: Sequence[dates.Period]
+    speakers: Sequence[str]
+    days: Sequence[str]
+
+
+@lru_cache(maxsize=64)
+def _parse(text: str, language: str, now: datetime) -> _Parsed:
+    """Three stages read each question."""
+    tokens, asks, periods = names.tokens(text), questions.asks(text), dates.periods(text, now)[:MAX_PERIODS]
+    speakers = list(dict.fromkeys(terms.SPEAKER + word for token in tokens for word in token.words))[:MAX_WORDS]
+    days = list(dict.fromkeys(term for period in periods for term in _date_terms(period)))
+    indirect = min(questions.indirections(text), 2) / 2 * asks
+    return _Parsed(keywords(text, language), tokens, asks, indirect, periods, speakers, days)
+
+
 class Reading:
     """Scores any items against the question from postings alone, in time that does not grow with the brain."""
 
     def __init__(self, corpus: Corpus, question: Question, also: Sequence[str] = ()) -> None:
         """`also` names further terms, to be fetched into `postings` in the same round trip."""
-        words = keywords(question.text, question.language)
-        self.tokens = names.tokens(question.text)
-        self.asks = questions.asks(question.text)
-        self.indirect = min(questions.indirections(question.text), 2) / 2 * self.asks
-        self.periods = dates.periods(question.text, question.now)[:MAX_PERIODS]
-        speakers = list(dict.fromkeys(terms.SPEAKER + word for token in self.tokens for word in token.words))
-        days = list(dict.fromkeys(term for period in self.periods for term in _date_terms(period)))
-        self.postings = corpus.postings([*words, *speakers[:MAX_WORDS], *days, *also])
+        parsed = _parse(question.text, question.language, question.now)
+        words, self.tokens, self.asks, self.indirect, self.periods, speakers, days = parsed
+        self._corpus = corpus
+        self.postings = corpus.postings([*words, *speakers, *days, *also])
         self.days = [self.postings[term] for term in days if len(self.postings[term].items)]
         if self.days:
             relative = " ".join(period.words for period in self.periods if dates.is_relative(period))
@@ -52,7 +70,7 @@ class Reading:
         self.rarest = self.rarity_of(1)
         self.shares = self.rarity / max(float(self.rarity.sum()), 1e-9)
         """Each word's share of the question, by rarity."""
-        self.speakers = [self.postings[term] for term in speakers[:MAX_WORDS] if len(self.postings[term].items)]
+        self.speakers = [self.postings[term] for term in speakers if len(self.postings[term].items)]
 
     def rarity_of(self, frequency: int) -> float:
         """BM25's inverse document frequency. A term that the brain lacks counts as one that it has once."""
@@ -62,21 +80,19 @@ class Reading:
     def bm25(self, ids: Ids) -> Scores:
         """Each word's part in each item's score: a row for a word, a column for an item."""
         shape = (len(self.words), len(ids))
-        found, counts, lengths = np.full(shape, -1, np.int32), np.zeros(shape, np.uint8), np.zeros(shape, np.uint16)
+        found, counts = np.full(shape, -1, np.int32), np.zeros(shape, np.uint8)
         for row, word in enumerate(self.words):
             postings = self.postings[word]
             if len(postings.items):
                 at = postings.items.searchsorted(ids)
                 found[row] = postings.items.take(at, mode="clip")
                 counts[row] = postings.counts.take(at, mode="clip")
-                lengths[row] = postings.lengths.take(at, mode="clip")
-        return np.asarray(self.saturate(counts * (found == ids), lengths) * self.rarity[:, None])
+        return np.asarray(self.saturate(counts * (found == ids), ids) * self.rarity[:, None])
 
-    def saturate(self, counts: NDArray[np.number], lengths: NDArray[np.number]) -> Scores:
+    def saturate(self, counts: NDArray[np.number], ids: Ids) -> Scores:
         penalty, saturation = weights.BM25_LENGTH_PENALTY, weights.BM25_SATURATION
-        damping = saturation * (1 - penalty) + np.maximum(lengths / self._mean_length, weights.BM25_SHORTEST) * (
-            saturation * penalty
-        )
+        lengths = np.maximum(self._corpus.lengths(ids) / self._mean_length, weights.BM25_SHORTEST)
+        damping = saturation * (1 - penalty) + lengths * (saturation * penalty)
         return np.asarray(counts * (saturation + 1) / (counts + damping), np.float64)
 
     def phrases_in(self, item: Item) -> float:

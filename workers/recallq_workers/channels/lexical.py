@@ -40,7 +40,7 @@ def _nominees(reading: Reading, needed: int) -> Ids:
             break
         longest = max(longest, len(postings.items))
         ids.append(postings.items)
-        scores.append(rarity * reading.saturate(postings.counts, postings.lengths))
+        scores.append(rarity * reading.saturate(postings.counts, postings.items))
     nominees, partial = summed(ids, scores)
     return np.sort(nominees[shortlist(partial, RESCORED, needed)])
 

@@ -1,6 +1,7 @@
 """Fusion: one ranking from whatever the channels found."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -25,9 +26,9 @@ def fuse(corpus: Corpus, question: Question, found: Found) -> Ranking:
     matching = Matching(corpus, question, found)
     discovered = found.graph.discovered if found.graph else {}
     rough = dict(zip(matching.ids.tolist(), matching.scores.tolist(), strict=True))
-    for item, discovery in discovered.items():
-        own = rough.get(item, 0.0)
-        rough[item] = own + float(graph_gain(np.array(own), np.array(discovery.score)))
+    own = np.array([rough.get(item, 0.0) for item in discovered])
+    lifted = own + graph_gain(own, np.array([discovery.score for discovery in discovered.values()]))
+    rough.update(zip(discovered, lifted.tolist(), strict=True))
     items = _read_the_best(corpus, question, rough)
 
     messages = sorted((item for item in items.values() if item.message_id), key=lambda m: (-rough[m.id], m.key))
@@ -67,7 +68,8 @@ def _read_the_best(corpus: Corpus, question: Question, rough: Mapping[int, float
             break
         chosen = choice.nonzero()[0][shortlist(scores[choice], wanted, question.limit)]
         items.update(corpus.items(ids[chosen].tolist()))
-        choice = unread = unread & ~np.isin(np.arange(len(ids)), chosen)
+        unread[chosen] = False
+        choice = unread
         if len({_identity(item) for item in items.values()}) < question.limit:
             wanted *= 4
         elif question.source_diversity and sum(count_groups(list(items.values()))) < places_for_groups(question.limit):
@@ -82,24 +84,24 @@ def _score(
     question: Question, found: Found, matching: Matching, conversations: Conversations, items: Mapping[int, Item]
 ) -> list[Candidate]:
     ids = as_ids(list(items))
-    bm25 = matching.reading.bm25(ids)
-    columns = {name: values.tolist() for name, values in matching.features(ids, bm25).items()}
+    features = matching.features(ids, matching.reading.bm25(ids))
+    features["date"] = np.array([matching.reading.timeliness(item.occurred_at) for item in items.values()])
+    rows = np.array([weights.MATCH[name] * values for name, values in features.items()]).T.tolist()
+    finds = _finds(found)
     candidates = []
-    for row, item in enumerate(items.values()):
-        own = {name: values[row] for name, values in columns.items()}
-        own["date"] = matching.reading.timeliness(item.occurred_at)
-        signals = {name: weights.MATCH[name] * value for name, value in own.items() if value}
+    for item, row in zip(items.values(), rows, strict=True):
+        signals = {name: value for name, value in zip(features, row, strict=True) if value}
         if matching.by_words and (share := matching.reading.phrases_in(item)):
             signals["phrases"] = weights.FUSION["phrases"] * share
         if matching.by_words and (share := matching.nameless * matching.reading.share_in_title(item)):
             signals["title"] = weights.FUSION["title"] * share
         if item.message_id:
-            context = conversations.features(item, items, spoken=bool(own["speaker"]))
-            signals.update((name, weights.CONTEXT[name] * value) for name, value in context.items() if value)
+            context = conversations.features(item, items, spoken="speaker" in signals)
+            signals |= {name: weights.CONTEXT[name] * value for name, value in context.items() if value}
         discovery = found.graph.discovered.get(item.id) if found.graph else None
-        channels = _channels(item.id, found)
+        channels = [channel for channel, held in finds.items() if item.id in held]
         # A message that only its neighbours led to still needs a match of its own with a channel that was asked for.
-        if not channels and own.get("lexical"):
+        if not channels and "lexical" in signals:
             channels = ["lexical"]
         elif not channels and found.semantic and matching.cosines.get(item.id, -1.0) >= question.min_similarity:
             channels = ["semantic"]
@@ -108,14 +110,13 @@ def _score(
     return candidates
 
 
-def _channels(item: int, found: Found) -> list[str]:
-    finds: dict[str, Iterable[int]] = {
+def _finds(found: Found) -> dict[str, Container[int]]:
+    return {
         "exact": found.lexical.exact if found.lexical else (),
         "lexical": found.lexical.lexical if found.lexical else (),
         "semantic": found.semantic.cosines if found.semantic else (),
         "graph": found.graph.discovered if found.graph else (),
     }
-    return [channel for channel, ids in finds.items() if item in ids]
 
 
 def _identity(item: Item) -> tuple[object, ...]:
@@ -123,7 +124,12 @@ def _identity(item: Item) -> tuple[object, ...]:
     if item.kind != "fragment":
         return (item.key,)  # Equal claims can differ in review or time, and equal functions are each an answer.
     day = item.occurred_at.date() if item.message_id and item.occurred_at else None
-    return " ".join(item.text.split()), item.speaker, day
+    return _respaced(item.text), item.speaker, day
+
+
+@lru_cache(maxsize=256)
+def _respaced(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _mark_duplicates(ranked: Sequence[Candidate]) -> None:

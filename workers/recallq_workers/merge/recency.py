@@ -59,12 +59,15 @@ def _follow_up(
         is_about_another = later.signals.get("exact", 0.0) < earlier.signals.get("exact", 0.0) - 0.25
         if moment <= then or is_about_another or len(later.item.text) > MAX_RESTATEMENT_CHARS:
             continue
+        changes = CHANGE_WORDS.search(later.item.text.lower()) is not None
+        may_restate = later.score >= earlier.score * weights.RESTATEMENT_MATCH
+        if not (changes or may_restate):
+            continue
         resaid = _words(later.item)
         overlap = len(said & resaid) / max(min(len(said), len(resaid)), 1)
         nearness = (cosines.get(later.item.id, 0.0) - usual) / spread
-        changes = CHANGE_WORDS.search(later.item.text.lower()) is not None
         restates = len(said & resaid) >= weights.RESTATEMENT_OVERLAP * max(len(said | resaid), 1)
-        if (restates and later.score >= earlier.score * weights.RESTATEMENT_MATCH) or (
+        if (restates and may_restate) or (
             changes and nearness + overlap + weights.CHANGE_WHEN_ASKED * wants_present >= weights.CHANGE_SURE
         ):
             bar = max(bar + weights.RECENCY, later.score)

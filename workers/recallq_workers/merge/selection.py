@@ -35,25 +35,26 @@ def select(matching: Matching, question: Question, ranked: Sequence[Candidate]) 
     chances = np.array([candidate.discovery.score if candidate.discovery else 0.0 for candidate in ranked])
     sources = np.array([hash(candidate.item.source) for candidate in ranked])
     gains = {name: np.zeros(len(ranked)) for name in (*per_word, "graph", "repeat")}
-    totals = scores.copy()
-    lacking = np.ones(len(bm25))
-    left = np.ones(len(ranked), np.bool_)
+    totals, lacking = scores, np.ones(len(bm25))
+    left = list(range(len(ranked)))
     taken: Counter[str] = Counter()
     chosen = []
     for place in range(len(ranked)):
-        at = int(np.where(left, totals, -np.inf).round(6).argmax())
-        candidate, left[at] = ranked[at], False
-        candidate.signals.update((name, gain) for name, values in gains.items() if (gain := float(values[at])))
-        candidate.score = float(totals[at])
+        at = left.pop(0)
+        candidate = ranked[at]
+        candidate.signals |= {name: gain for name, values in gains.items() if (gain := values.item(at))}
+        candidate.score = totals.item(at)
         chosen.append(candidate)
         if place < question.limit and (is_text[at] or not place):
             if question.source_diversity and is_text[at] and candidate.item.kind == "fragment":
                 taken[candidate.item.source] += 1
                 discount = weights.FUSION["repeat"] * (2 - 0.5 ** (taken[candidate.item.source] - 1))
                 gains["repeat"][sources == sources[at]] = discount
-            lacking *= bm25[:, at] == 0
-            gains.update((name, lacking @ values) for name, values in per_word.items())
-            own = scores + gains["novelty"] + gains["newly_named"]
-            gains["graph"] = graph_gain(own, chances)
+            if not place or lacking @ bm25[:, at]:
+                lacking *= bm25[:, at] == 0
+                gains |= {name: lacking @ values for name, values in per_word.items()}
+                own = scores + gains["novelty"] + gains["newly_named"]
+                gains["graph"] = graph_gain(own, chances)
             totals = own + gains["graph"] + gains["repeat"]
+            left = sorted(sorted(left), key=(-totals.round(6)).tolist().__getitem__)
     return chosen

@@ -6,6 +6,8 @@ from functools import cached_property
 from typing import Any
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from recallq_shared.database import named_queries
 from recallq_shared.plans import Plan
@@ -53,6 +55,9 @@ class StoredCorpus:
     def mean_length(self) -> float:
         return self._statistics.total_length / self.size if self.size else 1.0
 
+    def lengths(self, ids: NDArray[np.int32]) -> NDArray[np.uint16]:
+        return self._visible.lengths.take(ids)
+
     def postings(self, terms: Collection[str]) -> Mapping[str, Postings]:
         return read_postings(self.reader, self.plan, terms, self._statistics, self._visible)
 
@@ -60,14 +65,14 @@ class StoredCorpus:
         return set(self._visible.keep(ids))
 
     def items(self, ids: Collection[int]) -> Mapping[int, Item]:
-        index = (self.plan.view.brain, self.plan.generation)
-        held = {item: _items.get((*index, item)) for item in self._visible.keep(ids)}
+        brain, generation = self.plan.view.brain, self.plan.generation
+        held = {item: _items.get((brain, generation, item)) for item in self._visible.keep(ids)}
         unread = [item for item, known in held.items() if known is None]
-        for *columns, lineage, description in self._rows("items", unread, generation=self.plan.generation):
+        for *columns, lineage, description in self._rows("items", unread, generation=generation):
             columns += (tuple(lineage), *_decode_description(description))
             item = Item(*columns)
             held[item.id] = kept = _Kept(item, len(item.text) + DECODED_GROWTH * len(description))
-            _items.put((*index, item.id), kept)
+            _items.put((brain, generation, item.id), kept)
         return {item: known.item for item, known in held.items() if known}
 
     def nearest(self, vector: Vector, limit: int) -> list[tuple[int, float]]:

@@ -1,7 +1,7 @@
 """A cache of bounded size that a worker's threads share."""
 
 import threading
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from typing import Generic, Protocol, TypeVar
 
 
@@ -35,9 +35,13 @@ class Memory(Generic[V]):
         return value
 
     def put(self, key: Hashable, value: V) -> None:
+        self.update({key: value})
+
+    def update(self, entries: Mapping[Hashable, V]) -> None:
         with self._lock:
-            replaced = self._newer.get(key)
-            self._room -= value.nbytes + (_ENTRY_BYTES if replaced is None else -replaced.nbytes)
-            if self._room < 0:
-                self._older, self._newer, self._room = self._newer, {}, self._half - value.nbytes
-            self._newer[key] = value
+            for key, value in entries.items():
+                replaced = self._newer.get(key)
+                self._room -= value.nbytes + (_ENTRY_BYTES if replaced is None else -replaced.nbytes)
+                if self._room < 0:
+                    self._older, self._newer, self._room = self._newer, {}, self._half - value.nbytes
+                self._newer[key] = value

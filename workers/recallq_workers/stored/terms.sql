@@ -1,10 +1,9 @@
 -- name: postings
-SELECT (
-    SELECT string_agg(entries, '') FROM (
-        SELECT p.entries FROM postings p
-        WHERE p.brain_id = %(brain)s AND p.generation = %(generation)s AND p.term = wanted.term AND p.block >= wanted.block
-        ORDER BY p.block
-    ) blocks
-)
-FROM unnest(%(terms)b::text[], %(blocks)b::integer[]) WITH ORDINALITY AS wanted (term, block, place)
-ORDER BY place;
+-- A JSON object gives the terms by the first block that is wanted of them. Each list is then one pass over the index.
+SELECT p.term, p.entries
+FROM jsonb_each(%(wanted)s::jsonb) wanted (block, terms), LATERAL (
+    SELECT term, entries FROM postings
+    WHERE brain_id = %(brain)s AND generation = %(generation)s AND block >= wanted.block::integer
+      AND term = ANY(ARRAY(SELECT jsonb_array_elements_text(wanted.terms)))
+    ORDER BY term, block
+) p;

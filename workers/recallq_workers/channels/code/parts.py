@@ -42,9 +42,12 @@ class Part:
     def mean_length(self) -> float:
         return self.whole.mean_length
 
+    def lengths(self, ids: Ids) -> NDArray[np.uint16]:
+        return self.whole.lengths(ids)
+
     def postings(self, terms: Collection[str]) -> Mapping[str, Postings]:
         return {
-            term: Postings(held.frequency, held.items[kept], held.counts[kept], held.lengths[kept])
+            term: Postings(held.frequency, held.items[kept], held.counts[kept])
             for term, held in self.whole.postings(terms).items()
             for kept in [self.test(held.items)]
         }

@@ -20,6 +20,8 @@ BEAM = 2
 """How many of a hop's best discoveries the next hop starts from."""
 HORIZON = 0.1
 """A discovery with less than this share of the best one's chance is not followed."""
+LEAST_CHANCE = 0.04
+"""Nor is one with less than this chance, once there are enough discoveries to fill the context."""
 CONTENDING = 0.5
 """A neighbour counts towards the bound if it has this share of the chance of the first hop's third best."""
 
@@ -82,7 +84,8 @@ class _Walk:
                 self._expanded.add(step.to)
                 item = self.items[step.to]
                 onward.append(Trail(item, trail.anchor, path, chance, self.lacking(trail.lacking, item)))
-        return onward
+        is_full = len(self.discovered) >= self._question.limit
+        return [trail for trail in onward if trail.chance >= LEAST_CHANCE or not is_full]
 
     def _fans(self, trails: Sequence[Trail]) -> Iterator[Fan]:
         direction, relations = self._question.direction, self._question.relations
