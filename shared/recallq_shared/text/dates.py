@@ -157,7 +157,8 @@ _FORMS = [
         (rf"{_MONTH} {_DAY}(?:, ?| )?{_YEAR}?", _calendar),
         (rf"(?:mid-)?{_MONTH},? (?:of )?{_YEAR}", _calendar),
         (rf"last {_MONTH}", _last_month),
-        # "May" and "march" are verbs too, and "April" and "Jan" are people: alone, a month needs a preposition.
+        # "May" and "march" are verbs too, and "April" and "Jan" are people: alone, a month needs a word before it.
+        (rf"the {_MONTH}(?= (?!(?:of|on|to|from|for)\b)\w)", _calendar),
         (rf"(?:in|during|since|of|early|late|mid|this|until)[ -]{_MONTH}(?!['’]s)", _calendar),
         (rf"(?P<part>q[1-4]|(?:{'|'.join(_SEASONS)})(?= (?:of )?\d))(?: (?:of )?{_YEAR})?", _part_of_year),
         (rf"(?:in|during|of|since|from) {_YEAR}", _year),

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 import Stemmer
 
-from recallq_shared.text.english import BASE_FORMS, STOP_WORDS
+from recallq_shared.text.english import BASE_FORMS, MONTHS, STOP_WORDS
 
 MAX_WORD_CHARS = 48
 """At four bytes a character, a word still fits an index term."""
@@ -17,8 +17,9 @@ _UNSPACED = f"{_HAN}\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc\u
 # `\w` leaves out combining marks, which would break a word at each accent or Indic vowel.
 _MARKS = "\u00ad\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0670\u0900-\u0963\u0966-\u0dff\u200c\u200d"
 _PART = rf"(?:[^\W_{_UNSPACED}]++|[{_MARKS}]++)++"
+_LEADING_DOT = r"(?:(?<!\S)\.(?=[A-Za-z]))?"
 
-TOKEN = re.compile(rf"[{_UNSPACED}]++|{_PART}(?:(?:[-./@\\]|_{{1,2}}|::){_PART})*+(?:(?:\+\+|#)(?!\w))?")
+TOKEN = re.compile(rf"[{_UNSPACED}]++|{_LEADING_DOT}{_PART}(?:(?:[-./@\\]|_{{1,2}}|::){_PART})*+(?:(?:\+\+|#)(?!\w))?")
 """A word, an identifier or path with all its parts, or a run of a script that is written without spaces."""
 
 _PARTS = re.compile(_PART)
@@ -29,6 +30,8 @@ _OPTIONAL_MARKS = re.compile(
 )
 _PLAIN_LETTERS = str.maketrans({"ı": "i", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "æ": "ae", "œ": "oe", "þ": "th"})
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{3})(?=\d{2})")
+_VERSION = re.compile(r"[vV](\d+)\.\d")
+_ISO_DAY = re.compile(r"(?:19|20)[0-9]{2}-(0[1-9]|1[0-2])-([0-3][0-9])")
 _STEMMING = threading.Lock()
 
 
@@ -75,9 +78,16 @@ def _analyse(token: str, language: str) -> tuple[str, ...]:
     parts = _PARTS.findall(token)
     found = [_stem(fold(hump), language) for part in parts for hump in _HUMP.split(part)]
     if len(found) > 1 or parts != [token]:
-        wholes = [token, *re.split(r"[/\\]|::", token), *parts]
+        wholes = [token, *re.split(r"[/\\]|::", token), *parts, *_also_spelt(token)]
         found += dict.fromkeys(stem for piece in wholes if (stem := _stem(whole(piece), language)) not in found)
     return tuple(filter(None, found))
+
+
+def _also_spelt(token: str) -> list[str]:
+    """`v2.10` is asked for as `2.10`, and `2026-03-09` as `9 March`."""
+    if day := _ISO_DAY.match(token):
+        return [MONTHS[int(day[1]) - 1], day[2].lstrip("0")]
+    return [token[1:], version[1]] if (version := _VERSION.match(token)) else []
 
 
 _remembered = lru_cache(maxsize=30_000)(_analyse)

@@ -33,6 +33,9 @@ WEDNESDAY = datetime(2026, 9, 16, 12, tzinfo=UTC)
         ("see lib\\io\\reader.go", "lib/io/reader.go"),
         ("ERR4012 again", "err-4012"),
         ("written in F#.", "f#"),
+        ("fixed in v2.10.1", "2.10.1"),
+        ("down on 2026-03-09T10:00Z", "9 March"),
+        ("keep .env out of git", "env"),
         ("she bought two knives", "buying"),
     ],
 )
@@ -40,7 +43,9 @@ def test_a_text_holds_every_word_of_another_spelling(text, query):
     assert set(keywords(query, "english")) <= set(words(text, "english"))
 
 
-@pytest.mark.parametrize(("one", "other"), [("C++", "C#"), ("1.5", "15"), ("AB-12", "AB-21"), ("мой", "мои")])
+@pytest.mark.parametrize(
+    ("one", "other"), [("C++", "C#"), ("1.5", "15"), ("AB-12", "AB-21"), ("мой", "мои"), (".NET", "net")]
+)
 def test_look_alikes_stay_apart(one, other):
     assert not set(words(one, "none")) <= set(words(other, "none"))
 
@@ -81,6 +86,7 @@ def test_a_link_means_the_page_beside_its_source():
         ("on 3rd of May, 2024", "2024-05-03", "2024-05-04"),
         ("Feb 29, 2024", "2024-02-29", "2024-03-01"),
         ("the 2025-12-31 outage", "2025-12-31", "2026-01-01"),
+        ("the March outage", "2000-03-01", "2000-04-01"),
         ("Q4 2025 plans", "2025-10-01", "2026-01-01"),
         ("the last week of June 2025", "2025-06-01", "2025-07-01"),
     ],
@@ -90,7 +96,8 @@ def test_a_question_names_a_period(question, start, end):
 
 
 @pytest.mark.parametrize(
-    "question", ["may I march on?", "what did April say", "port 2024", "31 February", "OPS-2024-11"]
+    "question",
+    ["may I march on?", "what did April say", "the march on Rome", "port 2024", "31 February", "OPS-2024-11"],
 )
 def test_what_only_looks_like_a_date_is_none(question):
     assert dates.periods(question, WEDNESDAY) == []
