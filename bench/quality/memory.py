@@ -57,8 +57,8 @@ class MemoryCorpus:
         best = np.argsort(-cosines)[: limit + len(self._hidden)].tolist()
         return [(item, float(cosines[item])) for item in best if item not in self._hidden][:limit]
 
-    def similarities(self, vector: Vector, ids: Collection[int]) -> Mapping[int, float]:
-        return dict(zip(ids, (self._vectors[list(ids)] @ vector).tolist(), strict=True))
+    def vectors(self, ids: Collection[int]) -> Mapping[int, Vector]:
+        return {item: self._vectors[item] for item in ids} if len(self._vectors) else {}
 
     def beside(self, ids: Collection[int], reach: int) -> Mapping[int, Mapping[int, int]]:
         return {

@@ -85,8 +85,8 @@ class Corpus(Protocol):
     def nearest(self, vector: Vector, limit: int) -> list[tuple[int, float]]:
         """The eligible items closest to the vector, best first, with their cosines."""
 
-    def similarities(self, vector: Vector, ids: Collection[int]) -> Mapping[int, float]:
-        """The cosine of each item with the vector."""
+    def vectors(self, ids: Collection[int]) -> Mapping[int, NDArray[np.floating]]:
+        """The embeddings of those of the items that the caller may see."""
 
     def beside(self, ids: Collection[int], reach: int) -> Mapping[int, Mapping[int, int]]:
         """For each item, the eligible ones within `reach` places of it in its source, by offset."""

@@ -1,9 +1,10 @@
 """An item's own match with the question, on one scale, whichever channels ran."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from itertools import repeat
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recallq_workers import weights
 from recallq_workers.corpus import Corpus
@@ -18,7 +19,7 @@ LEAST_SPREAD = 0.15
 class Matching:
     def __init__(self, corpus: Corpus, question: Question, found: Found) -> None:
         self.reading = Reading(corpus, question)
-        self._corpus, self._semantic = corpus, found.semantic
+        self._semantic = found.semantic
         self.exact = found.lexical.exact if found.lexical else {}
         self.nameless = 1 - min(max(self.exact.values(), default=0.0), 1.0)
         """1 if the question names nothing that the brain knows, and 0 if it names an item outright."""
@@ -35,10 +36,11 @@ class Matching:
         self.best_bm25 = float(self.bm25.sum(axis=0).max(initial=0.0)) or 1.0
         self.scores = total(self.features(self.ids, self.bm25))
 
-    def measure(self, ids: Collection[int]) -> None:
-        """Fetch the cosines that the semantic channel did not report. Until then they are guessed."""
-        if self._semantic and (missing := [item for item in ids if item not in self.cosines]):
-            self.cosines.update(self._corpus.similarities(np.frombuffer(self._semantic.vector, np.float32), missing))
+    def measure(self, vectors: Mapping[int, NDArray[np.floating]]) -> None:
+        """Work out the cosines that the semantic channel did not report. Until then they are guessed."""
+        if self._semantic and (missing := {item: vectors[item] for item in vectors if item not in self.cosines}):
+            cosines = np.array(list(missing.values()), np.float64) @ np.frombuffer(self._semantic.vector, np.float32)
+            self.cosines.update(zip(missing, cosines.tolist(), strict=True))
 
     def features(self, ids: Ids, bm25: Scores) -> dict[str, Scores]:
         """The values that `weights.MATCH` weighs."""

@@ -80,15 +80,20 @@ RESTATEMENT_OVERLAP = 0.5
 """The share of their words that two items have in common if the later one restates the earlier."""
 RESTATEMENT_MATCH = 0.7
 """The share of the earlier item's score that a restatement needs to replace it."""
-CHANGE_SURE = 0.9
-CHANGE_POSSIBLE = 0.3
-"""How close a later item that speaks of a change must be to an earlier one, to go before it, or just after it.
+SAME_SPEAKER = 0.28
+"""The likeness that two messages have from their speaker alone, and that is taken off.
 
-Closeness is the share of words that they have in common, plus its cosine, from 0 for the speaker's usual one
-to 1 for the earlier item's.
+Likeness is the cosine of two items with each other, from 0 at the model's floor to 1.
 """
-CHANGE_WHEN_ASKED = 0.6
-"""What "now" or "latest" in the question adds to that closeness."""
+SAME_MATTER = 0.5
+"""The likeness to the best match from which an item gets all of `RECENCY_WHEN_ASKED`."""
+OTHER_MATTER = 0.2
+"""The share of it that an item with no likeness gets."""
+CHANGE_SURE = 0.27
+CHANGE_POSSIBLE = 0.1
+"""The likeness with which a later item that speaks of a change goes before an earlier one, or just after it."""
+NEWS_SURE = 0.38
+"""The first of those, for one that only hints at a change."""
 DIVERSITY_RELEVANCE = 0.5
 """The share of the best item's match that an item needs to take a place kept for a new source group."""
 

@@ -30,6 +30,11 @@ CHANGE_WORDS = re.compile(
     r"|is now|are now|am now|no longer|any ?more|from now on|instead|correction)\b"
 )
 """Words with which people say that an earlier fact has ceased to hold."""
+NEWS_WORDS = re.compile(
+    r"\b(?:new|now|update[ds]?|start(?:ed|ing)|bought|again|actually|these days|nowadays|today|effective|as of"
+    r"|(?:go(?:es|ne|ing)|went) (?:up|down))\b"
+)
+"""Words that often come with a change, and often without one."""
 
 MONTHS = (
     *("january", "february", "march", "april", "may", "june"),

@@ -4,7 +4,9 @@ from datetime import UTC, datetime
 import pytest
 
 from bench.quality.memory import MemoryCorpus, run_channels
+from recallq.wire.recall import CHANNELS
 from recallq.wire.sources import Source
+from recallq_workers.embedding.local import LocalModel
 from recallq_workers.findings import Question
 from recallq_workers.merge.fuse import fuse
 from recallq_workers.merge.groups import count_groups
@@ -25,10 +27,10 @@ CHAIN = {
 }
 
 
-def brain(texts=(), *more, hidden=()):
+def brain(texts=(), *more, hidden=(), embed=None):
     named = {**{f"chore{n}": text for n, text in enumerate(CHORES)}, **dict(texts)}
     sources = [{"id": name, "text": text} for name, text in named.items()]
-    return MemoryCorpus(map(Source.model_validate, [*sources, *more]), hidden=hidden)
+    return MemoryCorpus(map(Source.model_validate, [*sources, *more]), embed, hidden)
 
 
 def chat(name, day, *turns):
@@ -37,9 +39,9 @@ def chat(name, day, *turns):
 
 
 class Recall:
-    def __init__(self, corpus, text, limit=10, channels=("exact", "lexical", "graph"), **options):
+    def __init__(self, corpus, text, limit=10, channels=("exact", "lexical", "graph"), vector=None, **options):
         self.question = Question(text, "english", NOW, limit, frozenset(channels), **options)
-        self.found = run_channels(corpus, self.question)
+        self.found = run_channels(corpus, self.question, vector)
         self.ranking = fuse(corpus, self.question, self.found)
         kept = [candidate for candidate in self.ranking.candidates if not candidate.dropped][:limit]
         self.items = [candidate.item for candidate in kept]
@@ -167,19 +169,40 @@ def test_the_latest_comes_first_unless_a_time_is_named(question, first):
     assert Recall(corpus, question).cited[0] == first
 
 
-def test_a_change_wins_although_the_older_statement_matches_better():
+@pytest.fixture(scope="module")
+def embed():
+    return LocalModel().embed
+
+
+def test_a_change_wins_although_the_older_statement_matches_better(embed):
     old = chat("x", "2026-01-10", ("Ana", "The standup time is nine in room Oslo."))
     new = chat("y", "2026-06-10", ("Ana", "We moved the standup to ten."))
-    assert Recall(brain({}, old, new), "what is the current standup time?").cited[:2] == ["y0", "x0"]
-    assert Recall(brain({}, old, new), "what was the standup time originally?").cited[0] == "x0"
+    assert Recall(brain({}, old, new, embed=embed), "what is the current standup time?").cited[:2] == ["y0", "x0"]
+    assert Recall(brain({}, old, new, embed=embed), "what was the standup time originally?").cited[0] == "x0"
 
 
-def test_a_later_note_on_another_ticket_does_not_replace_the_one_asked_for():
+@pytest.mark.parametrize(
+    ("said", "later", "question", "first"),
+    [
+        ("My phone number is 555 0100.", "New number: 555 0199.", "what is Ana's phone number?", "y0"),
+        ("I use a ThinkPad laptop.", "I switched to a MacBook.", "which laptop does Ana use?", "y0"),
+        ("I am allergic to peanuts.", "I switched my phone to Android.", "what is Ana allergic to now?", "x0"),
+        ("I live in Lisbon.", "I moved the meeting to Friday.", "where does Ana live now?", "x0"),
+        ("I live in Lisbon.", "I saw a live band yesterday.", "where does Ana live now?", "x0"),
+    ],
+)
+def test_only_a_later_word_on_the_same_matter_replaces_a_fact(embed, said, later, question, first):
+    old, new = chat("x", "2026-01-10", ("Ana", said)), chat("y", "2026-06-10", ("Ana", later))
+    corpus = brain({}, old, new, embed=embed)
+    assert Recall(corpus, question, channels=CHANNELS, vector=embed([question])[0]).cited[0] == first
+
+
+def test_a_later_note_on_another_ticket_does_not_replace_the_one_asked_for(embed):
     notes = [
         {"id": f"t{n}", "text": f"Ticket AB-{n}0 is a disk alert.", "occurred_at": f"2026-0{n}-01T00:00:00Z"}
         for n in (1, 2)
     ]
-    assert Recall(brain({}, *notes), "what is AB-10 now?").cited[0] == "t1"
+    assert Recall(brain({}, *notes, embed=embed), "what is AB-10 now?").cited[0] == "t1"
 
 
 def test_copies_are_dropped_and_do_not_use_up_the_limit():

@@ -1,9 +1,11 @@
-"""Passing a vector to PostgreSQL as a `halfvec`, in binary."""
+"""Passing vectors to and from PostgreSQL as `halfvec`, in binary."""
 
 import struct
 from dataclasses import dataclass
 
+import numpy as np
 import psycopg
+from numpy.typing import NDArray
 from psycopg.adapt import Dumper
 from psycopg.pq import Format
 
@@ -18,6 +20,11 @@ class HalfVec:
 
     def __bytes__(self) -> bytes:
         return struct.pack(">HH", len(self.values), 0) + self.values.astype(">f2").tobytes()
+
+
+def from_wire(sent: bytes) -> NDArray[np.float16]:
+    """From what `halfvec_send` gives."""
+    return np.frombuffer(sent, ">f2", offset=4)
 
 
 class _HalfVecDumper(Dumper):

@@ -33,7 +33,9 @@ def fuse(corpus: Corpus, question: Question, found: Found) -> Ranking:
 
     messages = sorted((item for item in items.values() if item.message_id), key=lambda m: (-rough[m.id], m.key))
     conversations = Conversations(corpus, question, matching, messages)
-    matching.measure({*items, *conversations.ids})
+    is_dated = any(item.occurred_at for item in items.values())
+    vectors = corpus.vectors({*items, *conversations.ids}) if found.semantic or is_dated else {}
+    matching.measure(vectors)
     if messages and (
         further := [item for item in conversations.promising(question.limit + SPARE) if item not in items]
     ):
@@ -42,7 +44,7 @@ def fuse(corpus: Corpus, question: Question, found: Found) -> Ranking:
     candidates = _score(question, found, matching, conversations, items)
     candidates.sort(key=_order)
     if not matching.reading.periods:
-        favour_the_recent(question.text, candidates, matching.cosines)
+        favour_the_recent(question, candidates, vectors)
         candidates.sort(key=_order)
     _mark_duplicates(candidates)
     ranked = select(matching, question, [candidate for candidate in candidates if not candidate.dropped])

@@ -78,9 +78,8 @@ class StoredCorpus:
     def nearest(self, vector: Vector, limit: int) -> list[tuple[int, float]]:
         return vectors.nearest(self.reader, self.plan, self._visible, vector, limit)
 
-    def similarities(self, vector: Vector, ids: Collection[int]) -> Mapping[int, float]:
-        scored = vectors.score(self.reader, self.plan, vector, self._visible.keep(ids), len(ids))
-        return {item: cosine for item, cosine, _ in scored}
+    def vectors(self, ids: Collection[int]) -> Mapping[int, NDArray[np.floating]]:
+        return vectors.read(self.reader, self.plan, self._visible.keep(ids))
 
     def beside(self, ids: Collection[int], reach: int) -> Mapping[int, Mapping[int, int]]:
         around: dict[int, dict[int, int]] = {item: {} for item in self._visible.keep(ids)}

@@ -61,8 +61,8 @@ class Part:
     def nearest(self, vector: Vector, limit: int) -> list[tuple[int, float]]:
         return list(self._of(dict(self.whole.nearest(vector, limit))).items())
 
-    def similarities(self, vector: Vector, ids: Collection[int]) -> Mapping[int, float]:
-        return self.whole.similarities(vector, self._kept(ids))
+    def vectors(self, ids: Collection[int]) -> Mapping[int, NDArray[np.floating]]:
+        return self.whole.vectors(self._kept(ids))
 
     def beside(self, ids: Collection[int], reach: int) -> Mapping[int, Mapping[int, int]]:
         return self.whole.beside(self._kept(ids), reach)
