@@ -9,14 +9,14 @@ import os
 import socket
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-import psutil
 
+from bench.cpu import cpu_seconds
 from recallq import Client
 from recallq.code.snapshot import take_snapshot
 from recallq.wire.base import Reply
@@ -31,15 +31,6 @@ from recallq_workers.embedding import halfvec  # noqa: F401  A connection knows 
 from tests.stack import Stack, wait_for
 
 CALLERS = 10_000
-
-
-def cpu_seconds() -> float:
-    """Of this process and all under it: the API, the workers, PostgreSQL and Redis."""
-    total, own = 0.0, psutil.Process()
-    for process in (own, *own.children(recursive=True)):
-        with suppress(psutil.NoSuchProcess):
-            total += sum(process.cpu_times()[:4])
-    return total
 
 
 @contextmanager

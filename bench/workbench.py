@@ -3,14 +3,13 @@
 import shutil
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
-import psutil
 import psycopg
 from playwright.sync_api import sync_playwright
 
+from bench.cpu import cpu_seconds
 from tests.service import Service, ok
 from tests.stack import Stack
 
@@ -35,15 +34,6 @@ def steps(page, last):
 def enter(page, label, text):
     page.locator(".toolbar").get_by_label(label).fill(text)
     page.keyboard.press("Enter")
-
-
-def cpu_seconds():
-    """Of the browser, its driver and the whole stack."""
-    total = 0
-    for child in psutil.Process().children(recursive=True):
-        with suppress(psutil.NoSuchProcess):
-            total += sum(child.cpu_times()[:4])
-    return total
 
 
 def measure(page, last):
