@@ -3,6 +3,7 @@ import json
 import psycopg
 import pytest
 
+from tests.memory import erase, purged
 from tests.provider import KEY, Provider
 from tests.service import Service, cited, ok, problem
 from tests.stack import Stack, wait_for
@@ -137,6 +138,30 @@ def test_a_task_that_is_delivered_again_after_its_worker_died_does_not_pay_twice
     stack.workers["semantic"].start()
     assert (service.ended(job)["error"]["code"], len(provider.calls)) == ("embedding_interrupted", 1)
     stack.wait_until_ready()
+
+
+def manual(sections):
+    filler = " ".join(["Oil the hinges and wipe the frame."] * 35)
+    return {"id": "manual", "text": "\n\n".join(f"# Part p{n}\n\n{filler}" for n in range(sections))}
+
+
+def test_a_large_source_is_embedded_over_several_steps_and_paid_for_once(stack, service, hosted, provider):
+    job = service.ended(ok(hosted.post("sources", {"sources": [manual(900)]})))
+    embedded = [text for call in provider.calls for text in call["input"]]
+    assert (job["status"], len(embedded), len(set(embedded))) == ("succeeded", 900, 900)
+    # Each step raises `lease` when it begins, and again if another must follow.
+    assert sql(stack, "SELECT lease FROM jobs WHERE id = %s", job["id"]) == [(5,)]
+    assert sql(stack, "SELECT 1 FROM draft_vectors") == []
+    assert hosted.recall("p7", channels=["lexical"])["context"]["items"][0]["source"]["heading"] == "Part p7"
+
+
+def test_erasing_a_source_that_is_half_embedded_takes_its_vectors(stack, hosted):
+    ok(hosted.post("sources", {"sources": [manual(2000)]}))
+    wait_for(lambda: sql(stack, "SELECT 1 FROM draft_vectors LIMIT 1"))
+    ok(erase(hosted, "sources", "manual"))
+    purged(hosted)
+    assert sql(stack, "SELECT 1 FROM draft_vectors") == []
+    assert "manual" not in cited(hosted.recall("hinges", mode="history"))
 
 
 def test_the_old_vectors_serve_until_the_new_are_whole(stack, service, provider):

@@ -48,13 +48,17 @@ def describe(passage: Passage, language: str) -> Description:
     pointers = list(dict.fromkeys((*_links(passage), *_recorded(passage.relations))))
     index.update((pointer.term, 1) for pointer in pointers)
     index.update((term, 1) for term in _circumstances(passage))
-    said = f"{passage.speaker}: {passage.text}" if passage.speaker else passage.text
     return Description(
         terms={term: int(count) for term, count in index.items()},
         length=min(max(counted.total(), 1), 65_535),
         mentions=(*mentions.values(), *pointers),
-        embedded_text="\n".join(filter(None, (title, heading, said))),
+        embedded_text=embedded_text(passage),
     )
+
+
+def embedded_text(passage: Passage) -> str:
+    said = f"{passage.speaker}: {passage.text}" if passage.speaker else passage.text
+    return "\n".join([*(label[:MAX_LABEL_CHARS] for label in (passage.title, passage.heading) if label), said])
 
 
 def _subjects(

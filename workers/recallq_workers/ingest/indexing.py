@@ -1,7 +1,7 @@
 """Making items recallable: the slow part outside any transaction, then one short change."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -49,23 +49,34 @@ def passage_of(item: NewItem) -> Passage:
     )
 
 
+def digest_of_text(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(), digest_size=16).digest()
+
+
 def entry_of(item: NewItem, language: str) -> tuple[Entry, str]:
     """The item as the index keeps it, and the text whose vector stands for it."""
     described = describe(passage_of(item), language)
     body = msgspec.msgpack.encode((described.terms, described.mentions))
-    digest = hashlib.blake2b(described.embedded_text.encode(), digest_size=16).digest()
+    digest = digest_of_text(described.embedded_text)
     return Entry(item, described.terms, described.length, body, digest), described.embedded_text
 
 
-def prepare(connection: Connection, head: Head, items: Sequence[NewItem]) -> Prepared:
+def prepare(
+    connection: Connection, head: Head, items: Sequence[NewItem], drafted: Mapping[bytes, HalfVec] | None = None
+) -> Prepared:
     described = [entry_of(item, head.language) for item in items]
     texts = {entry.digest: text for entry, text in described}
-    return Prepared(head, [entry for entry, _ in described], embed_missing(connection, head.space, texts))
+    vectors = {digest: vector for digest, vector in (drafted or {}).items() if texts.pop(digest, None)}
+    return Prepared(head, [entry for entry, _ in described], vectors | embed_missing(connection, head.space, texts))
+
+
+def unembedded(connection: Connection, space: Space, digests: Collection[bytes]) -> list[bytes]:
+    held = {digest for (digest,) in connection.execute(SQL["vectors_held"], [space.id, list(digests)])}
+    return [digest for digest in digests if digest not in held]
 
 
 def embed_missing(connection: Connection, space: Space, texts: dict[bytes, str]) -> dict[bytes, HalfVec]:
-    held = {digest for (digest,) in connection.execute(SQL["vectors_held"], [space.id, list(texts)])}
-    missing = [digest for digest in texts if digest not in held]
+    missing = unembedded(connection, space, texts)
     vectors = embedding.embed_passages(space, [texts[digest] for digest in missing]) if missing else ()
     return dict(zip(missing, map(HalfVec, vectors), strict=True))
 
@@ -88,8 +99,8 @@ def publishing(connection: Connection, prepared: Prepared) -> Iterator[Change]:
             head = change.head
             if (head.generation, head.language, head.space.id) != (before.generation, before.language, before.space.id):
                 raise StaleError
-            reused = list({entry.digest for entry in prepared.entries} - prepared.vectors.keys())
-            if reused and connection.execute(SQL["vectors_held"], [head.space.id, reused]).rowcount < len(reused):
+            # A purge may have taken a vector that was there when it was looked for.
+            if unembedded(connection, head.space, {entry.digest for entry in prepared.entries}):
                 raise StaleError
             yield change
             index_when_large(connection, head.id, head.space, change.last_item)

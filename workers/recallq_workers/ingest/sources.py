@@ -11,13 +11,14 @@ from recallq_shared.claims.freshness import follow_sources
 from recallq_shared.database import Connection, named_queries, one, primary
 from recallq_shared.durable import Finished, More, Step
 from recallq_shared.sources.versions import Turn, Version
+from recallq_workers.ingest import drafts
 from recallq_workers.ingest.fragments import fragments_of
 from recallq_workers.ingest.indexing import StaleError, prepare, publishing
 
 SQL = named_queries(__file__)
 STEP_BYTES = 256 * 1024
 STEP_SOURCES = 500
-"""A step takes a few seconds at most, unless one source alone is larger."""
+"""A step takes a few seconds. A larger source is taken by itself."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +49,9 @@ def publish_sources(step: Step) -> More | Finished:
         waiting = [Due(*row) for row in connection.execute(SQL["due"], [step.job_id, step.done, limit + 1])]
         taken = _first_few(waiting[:limit])
         try:
-            if taken:
-                _publish(connection, step.brain_id, list({due.source_id: due for due in taken}.values()))
+            dues = list({due.source_id: due for due in taken}.values())
+            if dues and not _publish(connection, step.brain_id, dues):
+                return More(step.done, step.total)
         except StaleError:
             return More(step.done, step.total)
     return More(waiting[len(taken)].position, step.total) if len(taken) < len(waiting) else Finished()
@@ -64,7 +66,8 @@ def _first_few(waiting: list[Due]) -> list[Due]:
     return waiting
 
 
-def _publish(connection: Connection, brain_id: int, dues: list[Due]) -> None:
+def _publish(connection: Connection, brain_id: int, dues: list[Due]) -> bool:
+    """False if a large source needs another step."""
     head = read_head(connection, brain_id)
     ids, numbers = [due.source_id for due in dues], [due.version for due in dues]
     with connection.cursor(row_factory=dict_row) as cursor:
@@ -74,15 +77,22 @@ def _publish(connection: Connection, brain_id: int, dues: list[Due]) -> None:
     if len(versions) < len(dues):
         raise StaleError
     revisions = [_revise(connection, due, versions[due.source_id]) for due in dues]
-    prepared = prepare(connection, head, [item for revision in revisions for item in revision.added])
+    items, first = [item for revision in revisions for item in revision.added], dues[0]
+    is_large = first.size > STEP_BYTES
+    if is_large and drafts.embed_ahead(connection, head.space, first.source_id, first.erasures, items):
+        return False
+    drafted = drafts.read(connection, head.space, first.source_id) if is_large else None
+    prepared = prepare(connection, head, items, drafted)
     with publishing(connection, prepared) as change:
         # An erasure, a retirement or a later version may have come first.
         if set(connection.execute(SQL["lock"], [ids])) != {(due.source_id, due.settled, due.erasures) for due in dues}:
             raise StaleError
         change.close([item for revision in revisions for item in revision.closed])
         change.add(prepared.entries)
+        drafts.drop(connection, ids)
         connection.execute(SQL["settle"], {"ids": ids, "numbers": numbers, "epoch": change.epoch})
         follow_sources(change, [due.source_id for due in dues if not _appends(due, versions[due.source_id])])
+    return True
 
 
 def _appends(due: Due, version: Version) -> bool:
