@@ -1,9 +1,8 @@
 """An item as the caller sees it: its text, its attribution and its witness."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any
 
 from recallq_shared.database import named_queries
 from recallq_workers.corpus import Item
@@ -12,8 +11,7 @@ from recallq_workers.merge.pack import Shown, encoded
 from recallq_workers.merge.passage import best_passage
 from recallq_workers.stored import claims
 from recallq_workers.stored.claims import Qualified
-from recallq_workers.stored.corpus import StoredCorpus
-from recallq_workers.stored.vectors import id_array
+from recallq_workers.stored.corpus import Origin, StoredCorpus
 
 SQL = named_queries(__file__)
 LEAST_PASSAGE_BYTES = 160
@@ -21,25 +19,10 @@ LEAST_PASSAGE_BYTES = 160
 _SPARED_FIRST = ("metadata", "heading", "title", "speaker", "sheet", "symbol", "path")
 
 
-@dataclass(frozen=True, slots=True)
-class Origin:
-    """What attribution needs beyond what ranking read."""
-
-    version: int | None
-    span: list[int]
-    historical: bool
-    attribution: dict[str, Any] | None
-    metadata: dict[str, Any] | None
-    claim: dict[str, Any] | None = None
-
-
 def read_origins(corpus: StoredCorpus, items: Collection[Item]) -> dict[int, Origin]:
     """An item that an erasure has just taken has none. The result is then never delivered."""
-    if not items:
-        return {}
     view, keys = corpus.plan.view, list(corpus.plan.options.include_metadata)
-    params = {"brain": view.brain, "epoch": view.epoch, "ids": id_array([item.id for item in items]), "keys": keys}
-    origins = {item: Origin(*columns) for item, *columns in corpus.reader.rows(SQL["origins"], params)}
+    origins = corpus.origins([item.id for item in items])
     stated = {item.id: origins.pop(item.id) for item in items if item.kind == "claim" and item.id in origins}
     for item, claim in claims.qualified(corpus.reader, view, stated).items():
         origins[item] = _of_claim(stated[item], claim, keys)

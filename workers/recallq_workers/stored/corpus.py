@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from recallq_shared.database import named_queries
 from recallq_shared.plans import Plan
 from recallq_workers.corpus import Item, Mention, Postings, Vector
+from recallq_workers.embedding.halfvec import from_wire
 from recallq_workers.stored import claims, vectors
 from recallq_workers.stored.masks import Mask, eligibility_mask, statistics_mask
 from recallq_workers.stored.memory import Memory
@@ -20,18 +21,29 @@ from recallq_workers.stored.terms import read_postings
 
 SQL = named_queries(__file__)
 _decode_description = msgspec.msgpack.Decoder(tuple[dict[str, int], tuple[Mention, ...]]).decode
-DECODED_GROWTH = 8
 
 
 @dataclass(frozen=True, slots=True)
-class _Kept:
-    """An item never changes, and the merger reads much of what the graph just read. The mask says who may see it."""
+class Origin:
+    """What attribution needs beyond what ranking read."""
 
-    item: Item
-    nbytes: int
+    version: int | None
+    span: list[int]
+    historical: bool
+    attribution: dict[str, Any] | None
+    metadata: dict[str, Any] | None
+    claim: dict[str, Any] | None = None
 
 
-_items: Memory[_Kept] = Memory(24 * 1024 * 1024)
+def _item_bytes(item: Item) -> int:
+    return len(item.text) + 90 * len(item.terms) + 300 * len(item.mentions)
+
+
+# None of these changes under its key, and the merger reads much of what the graph just read. Masks say who may see it.
+_items: Memory[Item] = Memory(24 * 2**20, _item_bytes)
+_vectors: Memory[NDArray[np.float16]] = Memory(12 * 2**20, lambda vector: vector.nbytes)
+_neighbours: Memory[list[tuple[int, int]]] = Memory(4 * 2**20, lambda pairs: 100 * len(pairs))
+_origins: Memory[Origin] = Memory(4 * 2**20, lambda origin: len(str(origin.metadata)))
 
 
 class StoredCorpus:
@@ -65,34 +77,49 @@ class StoredCorpus:
         return set(self._visible.keep(ids))
 
     def items(self, ids: Collection[int]) -> Mapping[int, Item]:
-        brain, generation = self.plan.view.brain, self.plan.generation
-        held = {item: _items.get((brain, generation, item)) for item in self._visible.keep(ids)}
-        unread = [item for item, known in held.items() if known is None]
-        for *columns, lineage, description in self._rows("items", unread, generation=generation):
-            columns += (tuple(lineage), *_decode_description(description))
-            item = Item(*columns)
-            held[item.id] = kept = _Kept(item, len(item.text) + DECODED_GROWTH * len(description))
-            _items.put((brain, generation, item.id), kept)
-        return {item: known.item for item, known in held.items() if known}
+        def read(unread: list[int]) -> dict[int, Item]:
+            items = {}
+            for *columns, lineage, description in self._rows("items", unread, generation=self.plan.generation):
+                columns += (tuple(lineage), *_decode_description(description))
+                items[columns[0]] = Item(*columns)
+            return items
+
+        return _items.each((self.plan.view.brain, self.plan.generation), self._visible.keep(ids), read)
+
+    def origins(self, ids: Collection[int]) -> dict[int, Origin]:
+        view, keys = self.plan.view, self.plan.options.include_metadata
+
+        def read(unread: list[int]) -> dict[int, Origin]:
+            rows = self._rows("origins", unread, epoch=view.epoch, keys=list(keys))
+            return {item: Origin(*columns) for item, *columns in rows}
+
+        return _origins.each((view.brain, view.epoch, keys), ids, read)
 
     def nearest(self, vector: Vector, limit: int) -> list[tuple[int, float]]:
         return vectors.nearest(self.reader, self.plan, self._visible, vector, limit)
 
     def vectors(self, ids: Collection[int]) -> Mapping[int, NDArray[np.floating]]:
-        return vectors.read(self.reader, self.plan, self._visible.keep(ids))
+        def read(unread: list[int]) -> dict[int, NDArray[np.float16]]:
+            return {item: from_wire(sent) for item, sent in self._rows("vectors", unread, space=self.plan.space.id)}
+
+        return _vectors.each(self.plan.space.id, self._visible.keep(ids), read)
 
     def beside(self, ids: Collection[int], reach: int) -> Mapping[int, Mapping[int, int]]:
-        around: dict[int, dict[int, int]] = {item: {} for item in self._visible.keep(ids)}
-        rows = self._rows("beside", list(around), reach=reach, epoch=self.plan.view.epoch)
-        visible = self.eligible([other for _, _, other in rows])
-        for item, offset, other in rows:
-            if other in visible:
-                around[item][offset] = other
-        return around
+        view = self.plan.view
+
+        def read(unread: list[int]) -> dict[int, list[tuple[int, int]]]:
+            pairs: dict[int, list[tuple[int, int]]] = {item: [] for item in unread}
+            for item, offset, other in self._rows("beside", unread, reach=reach, epoch=view.epoch):
+                pairs[item].append((offset, other))
+            return pairs
+
+        around = _neighbours.each((view.brain, view.epoch, reach), self._visible.keep(ids), read)
+        visible = self.eligible([other for pairs in around.values() for _, other in pairs])
+        return {item: {at: other for at, other in pairs if other in visible} for item, pairs in around.items()}
 
     def provenance(self, ids: Collection[int]) -> Mapping[int, Collection[int]]:
         return claims.provenance(self.reader, self.plan.view, self._visible, ids)
 
-    def _rows(self, name: str, ids: list[int], **params: int) -> list[Any]:
+    def _rows(self, name: str, ids: list[int], **params: object) -> list[Any]:
         asked = {"brain": self.plan.view.brain, "ids": vectors.id_array(ids), **params}
-        return self.reader.rows(SQL[name], asked) if ids else []
+        return self.reader.rows(SQL[name], asked)

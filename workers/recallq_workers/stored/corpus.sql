@@ -17,3 +17,19 @@ FROM items i, LATERAL (
     OFFSET 0
 ) other
 WHERE i.brain_id = %(brain)s AND i.id = ANY(%(ids)s::integer[]);
+
+-- name: vectors
+SELECT i.id, halfvec_send(v.embedding)
+FROM items i, LATERAL (SELECT embedding FROM vectors WHERE space_id = %(space)s AND digest = i.digest OFFSET 0) v
+WHERE i.brain_id = %(brain)s AND i.id = ANY(%(ids)s::integer[]);
+
+-- name: origins
+-- Versions share rows, so an item cites the last version that held it at the read point.
+SELECT i.id, coalesce(v.version, i.version), i.span, i.to_epoch <= %(epoch)s::bigint, i.attribution,
+       (SELECT jsonb_object_agg(key, v.metadata -> key) FROM unnest(%(keys)s::text[]) key WHERE v.metadata ? key)
+FROM items i LEFT JOIN LATERAL (
+    SELECT version, metadata FROM versions
+    WHERE source_id = i.source_id AND from_epoch <= least(%(epoch)s::bigint, i.to_epoch - 1)
+    ORDER BY version DESC LIMIT 1
+) v ON true
+WHERE i.brain_id = %(brain)s AND i.id = ANY(%(ids)s::integer[]);

@@ -36,10 +36,6 @@ class Mask:
     def of(cls, view: View, lengths: NDArray[np.uint16]) -> "Mask":
         return cls(view.epoch, view.head, lengths, int(np.count_nonzero(lengths)), int(lengths.sum(dtype=np.int64)))
 
-    @property
-    def nbytes(self) -> int:
-        return self.lengths.nbytes
-
     def keep(self, ids: Collection[int]) -> list[int]:
         lengths, size = self.lengths.data, len(self.lengths)
         return [int(item) for item in ids if item < size and lengths[item]]
@@ -50,7 +46,7 @@ class Mask:
         return Mask.of(view, lengths)
 
 
-_masks: Memory[Mask] = Memory(64 * 1024 * 1024)
+_masks: Memory[Mask] = Memory(64 * 2**20, lambda mask: mask.lengths.nbytes)
 
 
 def statistics_mask(reader: Reader, view: View, generation: int) -> Mask:

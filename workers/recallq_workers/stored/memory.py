@@ -1,16 +1,10 @@
 """A cache of bounded size that a worker's threads share."""
 
 import threading
-from collections.abc import Hashable, Mapping
-from typing import Generic, Protocol, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Generic, TypeVar
 
-
-class Sized(Protocol):
-    @property
-    def nbytes(self) -> int: ...
-
-
-V = TypeVar("V", bound=Sized)
+V = TypeVar("V")
 _ENTRY_BYTES = 600
 """About what the key and the Python objects around an entry's data take."""
 
@@ -22,7 +16,8 @@ class Memory(Generic[V]):
     a hit is one dictionary access with no lock.
     """
 
-    def __init__(self, max_bytes: int) -> None:
+    def __init__(self, max_bytes: int, bytes_of: Callable[[V], int]) -> None:
+        self._bytes_of = bytes_of
         self._half = self._room = max_bytes // 2
         self._newer: dict[Hashable, V] = {}
         self._older: dict[Hashable, V] = {}
@@ -40,8 +35,17 @@ class Memory(Generic[V]):
     def update(self, entries: Mapping[Hashable, V]) -> None:
         with self._lock:
             for key, value in entries.items():
-                replaced = self._newer.get(key)
-                self._room -= value.nbytes + (_ENTRY_BYTES if replaced is None else -replaced.nbytes)
+                size, replaced = self._bytes_of(value), self._newer.get(key)
+                self._room -= size + (_ENTRY_BYTES if replaced is None else -self._bytes_of(replaced))
                 if self._room < 0:
-                    self._older, self._newer, self._room = self._newer, {}, self._half - value.nbytes
+                    self._older, self._newer, self._room = self._newer, {}, self._half - size
                 self._newer[key] = value
+
+    def each(self, within: Hashable, ids: Iterable[int], read: Callable[[list[int]], Mapping[int, V]]) -> dict[int, V]:
+        """What is kept for each item, in their order. `read` supplies the rest, and may leave some out."""
+        held = {item: self.get((within, item)) for item in ids}
+        if unread := [item for item, value in held.items() if value is None]:
+            fetched = read(unread)
+            self.update({(within, item): value for item, value in fetched.items()})
+            held.update(fetched)
+        return {item: value for item, value in held.items() if value is not None}

@@ -28,10 +28,6 @@ class _Term:
     masked: tuple[tuple[int, int], Postings] | None = None
     """What the last pair of masks made of it."""
 
-    @property
-    def nbytes(self) -> int:
-        return 2 * _ENTRY.itemsize * self.whole.frequency
-
     def extended(self, blocks: list[bytes], upto: int) -> "_Term":
         read = np.frombuffer(b"".join(blocks), _ENTRY)
         items, counts = read["id"].copy(), read["count"].copy()
@@ -58,7 +54,7 @@ class _Term:
 
 
 _UNREAD = _Term(0, NO_POSTINGS)
-_terms: Memory[_Term] = Memory(96 * 1024 * 1024)
+_terms: Memory[_Term] = Memory(96 * 2**20, lambda term: 2 * _ENTRY.itemsize * term.whole.frequency)
 
 
 def read_postings(

@@ -4,14 +4,12 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from recallq_shared.database import named_queries
 from recallq_shared.plans import Plan
 from recallq_workers.corpus import Vector
-from recallq_workers.embedding.halfvec import HalfVec, from_wire
+from recallq_workers.embedding.halfvec import HalfVec
 from recallq_workers.stored.masks import Mask
-from recallq_workers.stored.memory import Memory
 from recallq_workers.stored.reader import Reader
 
 SQL = named_queries(__file__)
@@ -22,8 +20,6 @@ OVERSAMPLING = 1.3
 
 Scored = tuple[int, float, str]
 """An item's ID, its cosine and its key."""
-
-_vectors: Memory[NDArray[np.float16]] = Memory(16 * 1024 * 1024)
 
 
 def nearest(reader: Reader, plan: Plan, visible: Mask, vector: Vector, limit: int) -> list[tuple[int, float]]:
@@ -46,17 +42,6 @@ def nearest(reader: Reader, plan: Plan, visible: Mask, vector: Vector, limit: in
     # A purge may take a vector from under a recall, whose result is then never delivered.
     rows = reader.rows(SQL["score"], params | {"ids": ids, "limit": limit})
     return _best([row for row in rows if row[1] is not None], limit)
-
-
-def read(reader: Reader, plan: Plan, ids: Sequence[int]) -> dict[int, NDArray[np.float16]]:
-    space = plan.space.id
-    held = {item: vector for item in ids if (vector := _vectors.get((space, item))) is not None}
-    if unread := [item for item in ids if item not in held]:
-        rows = reader.rows(SQL["read"], {"brain": plan.view.brain, "space": space, "ids": id_array(unread)})
-        fetched = {item: from_wire(sent) for item, sent in rows}
-        _vectors.update({(space, item): vector for item, vector in fetched.items()})
-        held |= fetched
-    return held
 
 
 def id_array(ids: Sequence[int]) -> str:

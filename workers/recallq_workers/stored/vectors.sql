@@ -15,8 +15,3 @@ FROM items i
 WHERE i.brain_id = %(brain)s AND i.id = ANY(%(ids)s::integer[])
 ORDER BY cosine DESC NULLS LAST, i.key COLLATE "C"
 LIMIT %(limit)s::integer;
-
--- name: read
-SELECT i.id, halfvec_send(v.embedding)
-FROM items i, LATERAL (SELECT embedding FROM vectors WHERE space_id = %(space)s AND digest = i.digest OFFSET 0) v
-WHERE i.brain_id = %(brain)s AND i.id = ANY(%(ids)s::integer[]);
