@@ -138,4 +138,4 @@ def _wait_until_ready(supervisor: Supervisor, url: str, report: Report) -> None:
         if now - explained > _EXPLAIN_EVERY:
             explained = now
             report(f"Still starting. {reason}")
-        time.sleep(0.1)
+        time.sleep(0.05)

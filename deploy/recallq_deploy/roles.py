@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
@@ -19,6 +20,7 @@ _EXAMPLES = {
     "RECALLQ_DATABASE_URL": "postgresql://USER:PASSWORD@HOST:5432/DATABASE",
     "RECALLQ_REDIS_URL": "redis://:PASSWORD@HOST:6379/0",
 }
+_INGEST_NICENESS = 10
 _ESCAPING = "Percent-encode any @ : / ? # % or space in the password."
 
 
@@ -33,10 +35,20 @@ def serve(host: str, port: int) -> None:
 def work(queues: Sequence[str], concurrency: int | None) -> None:
     if unknown := [queue for queue in queues if queue not in QUEUES]:
         raise StackError(f"There is no queue {', '.join(unknown)}. The queues are {', '.join(QUEUES)}.")
+    if set(queues) == {"ingest"}:
+        _give_way()
     checked_settings()
     from recallq_workers import worker
 
     worker.work(list(dict.fromkeys(queues or QUEUES)), concurrency)
+
+
+def _give_way() -> None:
+    os.nice(_INGEST_NICENESS)
+    # Most Linux systems share the processor between sessions first, and niceness counts only within one.
+    if os.getsid(0) == os.getpid():
+        with suppress(OSError):
+            Path("/proc/self/autogroup").write_text(str(_INGEST_NICENESS))
 
 
 def migrate() -> list[str]:

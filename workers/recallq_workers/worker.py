@@ -8,9 +8,7 @@ import socket
 import sys
 import warnings
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 from celery import Celery, signals
 from celery.apps.worker import Worker
@@ -31,7 +29,6 @@ log = logging.getLogger(__name__)
 
 RECALL_CONCURRENCY = 16
 INGEST_CONCURRENCY = 2
-INGEST_NICENESS = 10
 _ROLES = {frozenset(RECALL_QUEUES): "recall", frozenset(QUEUES): "all"}
 
 
@@ -44,8 +41,6 @@ def work(queues: Sequence[str], concurrency: int | None = None) -> None:
     configure_logging()
     tracing.configure("recallq-worker")
     only_ingests = set(queues) == {"ingest"}
-    if only_ingests:
-        _give_way()
     if {"semantic", "ingest"} & set(queues):
         embedding.warm()
     concurrency = concurrency or (INGEST_CONCURRENCY if only_ingests else RECALL_CONCURRENCY)
@@ -93,14 +88,6 @@ class _Worker(Worker):
 
         signal.signal(signal.SIGTERM, drain)
         signal.signal(signal.SIGINT, drain)
-
-
-def _give_way() -> None:
-    os.nice(INGEST_NICENESS)
-    # Most Linux systems share the processor between sessions first, and niceness counts only within one.
-    if os.getsid(0) == os.getpid():
-        with suppress(OSError):
-            Path("/proc/self/autogroup").write_text(str(INGEST_NICENESS))
 
 
 def _tune_collector() -> None:
