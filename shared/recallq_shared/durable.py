@@ -17,10 +17,12 @@ from recallq_shared import tracing
 from recallq_shared.broker import DONE, Script, client
 from recallq_shared.database import Connection, named_queries
 from recallq_shared.problems import ProblemError
+from recallq_shared.runs import KEPT_SECONDS
 
 SQL = named_queries(__file__)
 PREFIX = "j_"
 _wake = Script(__file__, "durable")
+_note_key = Script(__file__, "idempotency")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +30,10 @@ class Submitter:
     token_id: str
     idempotency_key: bytes | None = None
     request_digest: bytes | None = None
+
+    @property
+    def key_in_redis(self) -> str | None:
+        return f"{self.token_id}:{self.idempotency_key.hex()}" if self.idempotency_key else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,9 +96,18 @@ def create(
     by = (submitter.token_id, submitter.idempotency_key, submitter.request_digest) if submitter else (None, None, None)
     row = [job_id, brain_id, kind, *by, Jsonb(payload or {}), total, list(warnings), Jsonb(tracing.carrier())]
     if connection.execute(SQL["create"], row).rowcount:
+        if submitter:
+            _keep_key_from_recalls(submitter, job_id)
         return job_id
     first = connection.execute(SQL["by_key"], by[:2]).fetchone()
     raise RepeatedError(first[0]) if first and first[1] == by[2] else key_reused()
+
+
+def _keep_key_from_recalls(by: Submitter, job_id: str) -> None:
+    """Recalls keep their keys in Redis, and look nowhere else. A write does not need Redis to be up."""
+    with suppress(redis.RedisError):
+        if by.key_in_redis and not _note_key(by.key_in_redis, job_id, by.request_digest or b"", KEPT_SECONDS):
+            raise key_reused()
 
 
 def create_once(connection: Connection, brain_id: int, kind: str, payload: dict[str, Any] | None = None) -> None:

@@ -87,6 +87,20 @@ def test_an_idempotency_key_returns_the_first_job_and_refuses_another_body(brain
     assert problem(brain.submit("clay", headers=key)) == (422, "idempotency_key_reused", "Idempotency-Key")
 
 
+def test_one_idempotency_key_does_not_serve_both_a_recall_and_a_write(brain):
+    recalled, written = ({"Idempotency-Key": f"{first}-{brain.name}"} for first in ("recall", "write"))
+    reused = (422, "idempotency_key_reused", "Idempotency-Key")
+    ok(brain.submit("kiln", headers=recalled))
+    assert problem(brain.post("sources", {"sources": [{"id": "a", "text": "Kiln."}]}, headers=recalled)) == reused
+
+    # A write that was refused has made no job, so its key serves the corrected one.
+    expired = {"id": "b", "text": "Clay.", "expires_at": "2001-01-01"}
+    assert problem(brain.post("sources", {"sources": [expired]}, headers=written))[1] == "invalid"
+    ok(brain.post("sources", {"sources": [{"id": "b", "text": "Clay."}]}, headers=written))
+    assert problem(brain.submit("kiln", headers=written)) == reused
+    assert [source["id"] for source in ok(brain.get("sources"))["items"]] == ["b"]
+
+
 def test_an_exact_hit_is_pinned_first_and_needs_no_query(brain):
     brain.add(*KILN)
     exact = {"kind": "source", "id": "glaze"}

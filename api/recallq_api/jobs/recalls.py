@@ -81,7 +81,7 @@ async def _order(request: Request, access: Access, job_id: str, kind: str, plan:
         graph_budget=1000 * settings().graph_budget_seconds,
         max_waiting=settings().max_waiting_recalls,
         width=PROVIDER_WIDTH if model_in_use(plan.space.model).paid else 1,
-        idempotency_key=f"{by.token_id}:{by.idempotency_key.hex()}" if by.idempotency_key else None,
+        idempotency_key=by.key_in_redis,
         request_digest=by.request_digest.hex() if by.request_digest else None,
     )
 
