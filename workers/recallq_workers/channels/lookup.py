@@ -7,13 +7,16 @@ from recallq_workers.findings import LexicalMatches
 from recallq_workers.stored.corpus import StoredCorpus
 
 SQL = named_queries(__file__)
+OWNERS = ("user_id", "session_id", "agent_id", "areas", "repositories", "project", "environment")
+"""The dimensions of a scope, from the one whose items are most its own to the most widely shared."""
 
 
 def pinned(corpus: StoredCorpus, plan: Plan, matches: LexicalMatches | None) -> list[int]:
     """The items that go first, in order."""
     limit = plan.options.limit
     if plan.exact is None:
-        return [] if plan.queries else _select(corpus, plan, "newest", limit=limit, named=list(plan.view.lens.scope))
+        named = [name for name in OWNERS if name in plan.view.lens.scope]
+        return [] if plan.queries else _select(corpus, plan, "newest", limit=limit, named=named)
     kind, key = plan.exact
     hits = _select(corpus, plan, kind, key=key)
     if not plan.queries:

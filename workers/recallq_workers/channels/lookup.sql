@@ -1,9 +1,9 @@
 -- name: newest
--- The scope's own items go before those that it only shares with everybody.
+-- The scope's own items go before those that it shares: by the first of the named dimensions that an item has.
 SELECT i.id FROM items i
 WHERE {eligible}
-ORDER BY i.scope ?| %(named)s::text[] DESC, i.kind = 'claim' DESC, coalesce(i.occurred_at, i.created_at) DESC,
-         i.source_key, i.position DESC
+ORDER BY (SELECT min(place) FROM unnest(%(named)s::text[]) WITH ORDINALITY n (name, place) WHERE i.scope ? n.name),
+         i.kind = 'claim' DESC, coalesce(i.occurred_at, i.created_at) DESC, i.source_key, i.position DESC
 LIMIT %(limit)s;
 
 -- name: source
