@@ -195,6 +195,40 @@ def test_a_later_round_stays_in_the_first_ones_scope_and_serves_no_other_caller(
             assert other.service.request(method, job.headers["Location"]).status_code == 404
 
 
+def test_the_explorer_shows_each_caller_only_its_own_and_finds_no_path_through_the_rest(world):
+    def walk(brain, route, **asked):
+        return brain.service.result(brain.post(f"graphs/{route}?wait=30", asked | {"graphml": True}))
+
+    def drawn(view):
+        return view["start"], view["vertices"], view["edges"], view["paths"], view["partial"]
+
+    # The admin goes first, so that the cache holds every answer at its widest.
+    start, end = world.rng.sample(NAMES, 2)
+    paths = 0
+    for caller in [Caller(world.admin, {}), *world.callers]:
+        brain, visible = caller.brain, world.visible(caller.pin)
+        overview = walk(brain, "views", max_vertices=500)
+        assert marks_in(overview) >= visible & world.sources.keys()
+        around = walk(brain, "views", start=[start], hops=8, max_vertices=500, mode="history")
+        between = walk(brain, "paths", start=start, end=end, limit=20)
+        paths += len(between["paths"]) if caller.pin else 0
+        for view in (overview, around, between):
+            assert marks_in(view) <= visible
+            world.check_claim_ids(view, visible)
+            shown = {vertex["id"] for vertex in view["vertices"]}
+            assert {edge[side] for edge in view["edges"] for side in ("start", "end")} <= shown
+            assert {vertex for path in view["paths"] for vertex in path["vertices"]} <= shown
+        assert marks_in(walk(brain, "views", collection="a")) <= world.visible(caller.pin, "a")
+
+        absent = drawn(walk(brain, "views", start=["absent"]))
+        hidden = sorted(world.sources.keys() - visible)[:2]
+        hidden += [world.claims[mark].id for mark in sorted(world.claims.keys() - visible)[:1]]
+        for name in hidden:
+            assert drawn(walk(brain, "views", start=[name])) == absent
+            assert walk(brain, "paths", start=start, end=name)["paths"] == []
+    assert paths
+
+
 def test_what_is_hidden_is_not_counted_and_answers_as_what_does_not_exist(world):
     def answers(brain, id):
         replies = [
