@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic_core import PydanticCustomError
 
 MAX_REQUEST_BYTES = 32 * 1024 * 1024
@@ -17,6 +17,7 @@ MAX_METADATA_DEPTH = 8
 BRAIN_NAME = r"^[a-z0-9._-]{1,64}$"
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+_DIGITS_OF_A_DATE = re.compile(r"\d{4}(?:\d\d){0,2}|\d{12}|\d{14}")
 T = TypeVar("T")
 
 
@@ -72,6 +73,13 @@ def _one_line(text: str) -> str:
     return text
 
 
+def _not_digits_of_a_date(moment: object) -> object:
+    """Pydantic takes any number for a Unix time, which would put `2026` and `20260302` in 1970."""
+    if isinstance(moment, str | int) and _DIGITS_OF_A_DATE.fullmatch(str(moment)):
+        raise ValueError("must be written as 2026-03-02 or 2026-03-02T09:00:00Z")
+    return moment
+
+
 def _in_range(moment: datetime) -> datetime:
     if not 1 < moment.year < 9999:
         raise ValueError("must be in a year from 2 to 9998")
@@ -103,7 +111,7 @@ Id = Annotated[str, AfterValidator(not_blank), AfterValidator(at_most(512)), Aft
 Label = Annotated[str, AfterValidator(at_most(2048))]
 BrainName = Annotated[str, Field(pattern=BRAIN_NAME)]
 Metadata = Annotated[dict[str, Any], AfterValidator(_small_json)]
-Moment = Annotated[datetime, AfterValidator(_in_range)]
+Moment = Annotated[datetime, BeforeValidator(_not_digits_of_a_date), AfterValidator(_in_range)]
 """A date or a time in ISO 8601. One without an offset is in UTC."""
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 
