@@ -26,7 +26,7 @@ async def select_code(
     """Refuses a combination that cannot work. If the recall `walks` the graph, that includes one with no generation."""
     selected: Selected | None = None
     if head.has_code:
-        needs_code = walks and kind != "knowledge" and (kind is not None or not filters.mode.startswith("strict"))
+        needs_code = walks and _asks_for_code(scope, filters, kind)
         selected = await run_in_threadpool(_manifest, head, epoch, scope, filters.manifest, needs_code)
     elif filters.manifest not in (None, HEAD):
         raise invalid("manifest", "names no manifest of this brain")
@@ -40,6 +40,13 @@ async def select_code(
             raise invalid("scope.repositories", f"must name the one repository whose graph to walk, such as: {names}")
         check_usable(head, Graph(kind, head.name, () if kind == "knowledge" else members))
     return Selection(kind, tuple(sorted(member.id for member in members)))
+
+
+def _asks_for_code(scope: NamedScope, filters: Filters, kind: GraphKind | None) -> bool:
+    """An environment alone does not: it also scopes notes, whose recalls must outlive the brain's first repository."""
+    if kind is not None:
+        return kind != "knowledge"
+    return "repositories" in scope and not filters.mode.startswith("strict")
 
 
 def _manifest(head: Head, epoch: int, scope: NamedScope, manifest: str | None, needed: bool) -> Selected | None:

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.integration.code.shop import SHOP_LATER, first_steps, names, publish, texts_of
+from tests.integration.code.shop import SHOP_LATER, first_steps, graphs, names, publish, texts_of
 from tests.service import ok, problem
 
 WORDS = ["exact", "lexical", "graph"]
@@ -90,7 +90,8 @@ def test_every_channel_finds_code_and_quotes_its_file(shop, asked, found):
     [
         ({"graph": {"kind": "repository"}}, "scope.repositories"),
         ({"graph": {"kind": "repository"}, "scope": {"repositories": ["nope"]}}, "graph.kind"),
-        ({"scope": {"environment": "staging"}}, "scope.environment"),
+        ({"scope": {"environment": "staging"}, "graph": {"kind": "combined"}}, "scope.environment"),
+        ({"scope": {"environment": "staging", "repositories": ["shop"]}}, "scope.environment"),
         ({"manifest": "nope"}, "manifest"),
         ({"graph": {"kind": "combined"}, "knowledge_at": "2001-01-01"}, "graph.kind"),
     ],
@@ -103,6 +104,13 @@ def test_an_environment_sees_no_code_but_its_own(shop):
     staging = {"environment": "staging"}
     assert problem(shop.submit("charge_card", manifest=shop.production, scope=staging))[2] == "manifest"
     assert names(shop.recall("charge_card", channels=["lexical"], scope=staging)) == ["runbook"]
+
+
+def test_an_environment_without_a_manifest_still_recalls_and_explores_its_notes(shop):
+    staging = {"environment": "staging"}
+    result = shop.recall("charge_card", channels=WORDS, scope=staging)
+    assert (result["graph"]["kind"], names(result)) == ("knowledge", ["runbook", "people"])
+    assert graphs(shop, "views", start=["runbook"], scope=staging)["kind"] == "knowledge"
 
 
 def test_a_symbol_with_more_callers_than_are_read_gives_a_bounded_partial_recall(brain):
