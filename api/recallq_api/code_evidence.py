@@ -4,6 +4,7 @@ from recallq.wire.sources import EvidenceRequest
 from recallq_api.auth import Access
 from recallq_shared.code.catalog import Catalog
 from recallq_shared.database import primary
+from recallq_shared.problems import invalid
 
 
 def quoted_file(access: Access, asked: EvidenceRequest) -> str | None:
@@ -11,5 +12,10 @@ def quoted_file(access: Access, asked: EvidenceRequest) -> str | None:
     repository, _, path = asked.source_id.partition(":")
     with primary().connection() as connection:
         catalog = Catalog(connection, access.head.id, access.pin)
-        listed = catalog.find(repository, asked.revision)
-        return catalog.file_text(listed.id, path) if listed else None
+        found = catalog.matching(repository, asked.revision)
+        # A revision can be published twice, and the span of one text would quote the other wrongly.
+        texts = {catalog.file_text(each.id, path) for each in (found if asked.revision else found[:1])} - {None}
+    if len(texts) > 1:
+        advice = f"send a snapshot's ID instead, from `recallq repo list {repository}`"
+        raise invalid("revision", f"was published more than once, with different texts of this file; {advice}")
+    return next(iter(texts), None)

@@ -43,7 +43,10 @@ class Catalog:
         return next(iter(self._listed("by_id", id=snapshot_id)), None)
 
     def find(self, repository: str, name: str | None, field: str = "revision") -> Listed | None:
-        """The newest published snapshot with this ID or revision, or with one that starts so."""
+        return next(iter(self.matching(repository, name, field)), None)
+
+    def matching(self, repository: str, name: str | None, field: str = "revision") -> list[Listed]:
+        """The published snapshots with this ID or revision, or with one that starts so. Newest first."""
         published = [each for each in self.history(repository) if each.snapshot.state == "searchable"]
         found = [each for each in published if name in (None, each.snapshot.id, each.snapshot.revision)]
         if not found and name and len(name) >= LEAST_PREFIX:
@@ -51,7 +54,7 @@ class Catalog:
             found += [each for each in published if each.snapshot.revision.startswith(name)]
             if len({each.snapshot.revision for each in found}) > 1:
                 raise invalid(field, "is the start of more than one revision; give more of it")
-        return next(iter(found), None)
+        return found
 
     def file_text(self, snapshot_id: int, path: str) -> str | None:
         row = self.connection.execute(SQL["file"], [snapshot_id, path], binary=True).fetchone()

@@ -100,6 +100,16 @@ def test_a_combination_that_cannot_work_is_refused_at_the_submit(shop, asked, fi
     assert problem(shop.submit("charge_card", **asked)) == (422, "invalid", field)
 
 
+def test_evidence_never_comes_from_another_snapshot_of_the_same_revision(brain):
+    def cite(path, revision):
+        return brain.post("evidence", {"source_id": f"app:{path}", "revision": revision, "bytes": [0, 3]})
+
+    first = publish(brain, "app", [{"path": "a", "text": "old"}, {"path": "b", "text": "own"}], "main")
+    publish(brain, "app", [{"path": "a", "text": "new"}], "main")
+    assert problem(cite("a", "main")) == (422, "invalid", "revision")
+    assert [ok(cite(*at))["text"] for at in (("a", first["id"]), ("a", None), ("b", "main"))] == ["old", "new", "own"]
+
+
 def test_an_environment_sees_no_code_but_its_own(shop):
     staging = {"environment": "staging"}
     assert problem(shop.submit("charge_card", manifest=shop.production, scope=staging))[2] == "manifest"
