@@ -111,7 +111,7 @@ def add_manifest(
         for position, entry in enumerate(sent.snapshots):
             field = f"snapshots[{position}].{'snapshot' if entry.snapshot else 'repository'}"
             if (listed := catalog.find(entry.repository, entry.snapshot, field)) is None:
-                raise invalid(field, f"names no published snapshot of {entry.repository}; see `recallq repo list`")
+                raise invalid(field, _not_published(catalog, entry.repository))
             entries[listed.id] = (listed.snapshot.id, entry.state)
         current = Manifests(connection, brain_id, head.epoch, pin).current(environment)
         if current and sent.keep_others:
@@ -132,6 +132,13 @@ def add_manifest(
         added = Manifests(connection, brain_id, change.epoch, pin).named(key)
         assert added is not None
         return added.shown()
+
+
+def _not_published(catalog: Catalog, repository: str) -> str:
+    if catalog.find(repository, None) is None:
+        return f"names no published snapshot of {repository}; see `recallq repo list`"
+    advice = f"a branch or tag is published as its commit, so give a revision from `recallq repo list {repository}`"
+    return f"names no published snapshot of {repository}; {advice}"
 
 
 def delete_manifest(connection: Connection, brain_id: int, key: str) -> None:

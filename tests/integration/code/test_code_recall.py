@@ -110,6 +110,11 @@ def test_evidence_never_comes_from_another_snapshot_of_the_same_revision(brain):
     assert [ok(cite(*at))["text"] for at in (("a", first["id"]), ("a", None), ("b", "main"))] == ["old", "new", "own"]
 
 
+def test_deploying_a_tag_says_where_the_revisions_are_listed(shop):
+    refused = shop.post("environments/staging/manifests", {"snapshots": [{"repository": "shop", "snapshot": "rc"}]})
+    assert refused.json()["detail"].endswith("as its commit, so give a revision from `recallq repo list shop`.")
+
+
 def test_an_environment_sees_no_code_but_its_own(shop):
     staging = {"environment": "staging"}
     assert problem(shop.submit("charge_card", manifest=shop.production, scope=staging))[2] == "manifest"
