@@ -117,7 +117,7 @@ def _state(graph: Graph, head: Head, rebuilding: list[Work], verified_at: dateti
     # A combined graph is joined when it is read, so its generation rises with that of any part.
     generations = [head.generation] * graph.has_knowledge + [member.generation or 0 for member in graph.members]
     verified = [verified_at] * graph.has_knowledge + [member.verified_at for member in graph.members]
-    left_out = [f"{graph.erased} erased snapshot(s)"] * bool(graph.erased)
+    left_out = [_count(graph.erased, "erased snapshot")] * bool(graph.erased)
     left_out += [
         f"{member.repository}: its graph is {fault}" for member, fault in faults if member and fault != "stale"
     ]
@@ -130,7 +130,11 @@ def _state(graph: Graph, head: Head, rebuilding: list[Work], verified_at: dateti
         generation=sum(generations) - len(generations) + 1 if all(generations) else None,
         snapshots=[member.key for member in graph.members],
         left_out=left_out
-        + [f"{m.repository}: {m.left_out} file(s) skipped or not parsed" for m in graph.members if m.left_out],
+        + [f"{m.repository}: {_count(m.left_out, 'file')} skipped or not parsed" for m in graph.members if m.left_out],
         detail=_advice(head, *faults[0]) if faults else None,
         verified_at=min(filter(None, verified)) if all(verified) else None,
     )
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -76,7 +76,7 @@ def test_an_erased_repository_leaves_nothing_and_its_manifest_goes_on(brain, dat
     assert {item["source"]["repository"] for item in result["context"]["items"]} == {"ledger"}
     assert brain.service.ended(ok(brain.service.get(f"/v1/jobs/{job['id']}")))["error"]["code"] == "result_erased"
     assert ok(brain.get("graphs", environment="production", kind="combined"))["graphs"][0]["left_out"] == [
-        "1 erased snapshot(s)"
+        "1 erased snapshot"
     ]
     ok(brain.service.delete(brain.url("repositories", "ledger")))
     wait_for(lambda: not ok(brain.get("status"))["background"], "the purge")
