@@ -5,6 +5,7 @@ from itertools import combinations
 from playwright.sync_api import expect
 
 from tests.browser.workbench import MARKUP, assert_markup_is_text, at, button, dialog, handbook, labelled, rows
+from tests.integration.code.shop import SHOP, deploy, publish
 from tests.service import ok
 
 
@@ -77,3 +78,10 @@ def test_an_admin_sees_the_status_and_rebuilds(visit, brain):
     expect(page.get_by_text("The graph was rebuilt.")).to_be_visible()
     expect(rows(page, "Graphs").get_by_role("cell").nth(2)).to_have_text("2")
     assert ok(brain.get("graphs"))["graphs"][0]["generation"] == 2
+
+
+def test_the_status_names_a_manifests_graph_by_its_environment(visit, brain):
+    publish(brain, "shop", SHOP)
+    deploy(brain, "production", shop="v1")
+    page = visit(at(brain, "graph"))
+    expect(rows(page, "Graphs").last).to_contain_text("combined production")

@@ -138,13 +138,21 @@ def _maintenance(command: str, method: str, summary: str) -> None:
         choice = {"kind": kind, "repository": repository, "environment": environment, "manifest": manifest}
         with options.connect(brain, home) as client:
             report: Graphs = getattr(client, method)(**choice)
-        (print_json if as_json else _print_states)(report)
+            if as_json:
+                print_json(report)
+            else:
+                _print_states(report, {each.manifest.id: each.name for each in client.environments()})
         if not all(graph.usable for graph in report.graphs):
             raise typer.Exit(Exit.FAILED)
 
 
-def _print_states(report: "Graphs") -> None:
-    rows = ((g.kind, g.name, g.state, g.generation, g.verified_at, "; ".join(g.left_out)) for g in report.graphs)
+def _print_states(report: "Graphs", environments: dict[str, str]) -> None:
+    """`environments` has the name of each by its current manifest's ID."""
+    names = {manifest: f"{name} ({manifest})" for manifest, name in environments.items()}
+    rows = (
+        (g.kind, names.get(g.name, g.name), g.state, g.generation, g.verified_at, "; ".join(g.left_out))
+        for g in report.graphs
+    )
     print_table(("kind", "name", "state", "generation", "verified_at", "left out"), rows)
     for detail in dict.fromkeys(graph.detail for graph in report.graphs if graph.detail):
         note(detail)

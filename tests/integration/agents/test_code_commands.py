@@ -44,6 +44,7 @@ def test_from_git_to_a_path_through_what_is_deployed(recallq, tmp_path):
     assert "code:shop:shop/web.py#renew" in nx.read_graphml(tmp_path / "view.graphml")
     assert recallq("graph explore no_such_thing").code == 5
     assert recallq("graph verify").out.count("ready") == 5
+    assert f"production ({manifest['id']})" in recallq("graph status").out
     assert recallq("repo prune shop").out == "Every snapshot is in use.\n"
     assert recallq("repo erase shop --yes").code == 0
     assert [snapshot["repository"] for snapshot in recallq("repo list --json").json()] == ["ledger"]

@@ -19,9 +19,17 @@ export function graphStatus(brain, signal) {
   let drawn = null;
 
   async function load() {
-    const { graphs } = await get(brain.url`/graphs`, { signal });
+    const graphs = await withEnvironments((await get(brain.url`/graphs`, { signal })).graphs);
     if (JSON.stringify(graphs) !== drawn) fill(body, table("Graphs", columns, graphs));
     drawn = JSON.stringify(graphs);
+  }
+
+  /** A combined graph is named by its manifest's ID, which people know by its environment. */
+  async function withEnvironments(graphs) {
+    if (!graphs.some(({ kind, name }) => kind === "combined" && name !== "head")) return graphs;
+    const { items } = await get(brain.url`/environments`, { signal });
+    const environments = new Map(items.map(({ name, manifest }) => [manifest.id, name]));
+    return graphs.map((graph) => ({ ...graph, environment: environments.get(graph.name) }));
   }
 
   function onError(error) {
@@ -49,7 +57,10 @@ export function graphStatus(brain, signal) {
   }
 
   const columns = [
-    { title: "Graph", cell: (graph) => [h("strong", graph.kind), " ", h("span.soft", shortId(graph.name))] },
+    {
+      title: "Graph",
+      cell: ({ kind, name, environment }) => [h("strong", kind), " ", h("span.soft", environment ?? shortId(name))],
+    },
     { title: "State", cell: (graph) => [badge(graph.state, TONES[graph.state]), remarks(graph)] },
     { title: "Generation", class: "number", cell: (graph) => number(graph.generation) },
     { title: "Verified", cell: (graph) => when(graph.verified_at) },
