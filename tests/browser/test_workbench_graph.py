@@ -85,3 +85,19 @@ def test_the_status_names_a_manifests_graph_by_its_environment(visit, brain):
     deploy(brain, "production", shop="v1")
     page = visit(at(brain, "graph"))
     expect(rows(page, "Graphs").last).to_contain_text("combined production")
+
+
+def test_a_drawing_that_nearly_fits_is_shown_whole_and_a_larger_one_fills_the_frame(visit):
+    fitted = """async (width) => {
+      const { viewport } = await import("/static/workbench/graph/viewport.js");
+      const placed = {};
+      const camera = viewport({ clientWidth: 748, clientHeight: 548, addEventListener() {} }, {
+        setAttribute: (name, value) => (placed[name] = value),
+      });
+      camera.bound({ left: 0, top: 0, width, height: 100 });
+      camera.fit({ x: 0, y: 0 }, 0.5);
+      return placed.transform;
+    }"""
+    page = visit()
+    assert page.evaluate(fitted, 1600) == "translate(24 252.125) scale(0.4375)"
+    assert page.evaluate(fitted, 4000) == "translate(24 249) scale(0.5)"

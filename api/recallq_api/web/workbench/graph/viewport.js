@@ -2,6 +2,8 @@
 
 const ZOOM = { least: 0.1, most: 2.5, fitted: 1.15, step: 1.3 };
 const MARGIN = 24;
+/** Slightly smaller text is better than a drawing with one vertex cut off. */
+const NEARLY = 0.8;
 const DRAG_FROM = 4;
 const ARROWS = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] };
 
@@ -26,12 +28,16 @@ export function viewport(frame, world) {
     moveTo(frame.clientWidth / 2 - x * scale, frame.clientHeight / 2 - y * scale, scale);
   }
 
-  /** Shows it all, unless that takes a zoom below `least`. Then it shows what is around `focus`. */
+  /** Shows it all, unless that takes a zoom well below `least`. Then it fills the frame with what is around `focus`. */
   function fit(focus, least = ZOOM.least) {
     const { left, top, width, height } = bounds;
     const room = Math.min((frame.clientWidth - 2 * MARGIN) / width, (frame.clientHeight - 2 * MARGIN) / height);
-    const { x, y } = (room < least && focus) || { x: left + width / 2, y: top + height / 2 };
-    centre(x, y, Math.min(Math.max(room, least), ZOOM.fitted));
+    const scale = Math.max(room < least * NEARLY ? least : Math.min(room, ZOOM.fitted), ZOOM.least);
+    const along = (wanted, start, length, size) => {
+      const [middle, hidden] = [start + length / 2, Math.max(length - (size - 2 * MARGIN) / scale, 0)];
+      return Math.min(Math.max(wanted ?? middle, middle - hidden / 2), middle + hidden / 2);
+    };
+    centre(along(focus?.x, left, width, frame.clientWidth), along(focus?.y, top, height, frame.clientHeight), scale);
   }
 
   /** Pans only if the point is out of sight. */
