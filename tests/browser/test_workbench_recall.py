@@ -20,6 +20,7 @@ from tests.browser.workbench import (
     labelled,
     posts_of,
 )
+from tests.integration.code.shop import SHOP, publish
 from tests.service import ok
 
 
@@ -166,3 +167,11 @@ def test_no_view_scrolls_sideways_on_a_phone(visit, shop):
         expect(page.get_by_role("heading", level=1)).to_have_text(view)
         expect(page.locator(".spinner")).to_have_count(0)
         assert page.evaluate("document.documentElement.scrollWidth") == 360, view
+
+
+def test_a_witness_tells_where_a_call_is_apart_from_what_is_called(visit, brain):
+    publish(brain, "shop", SHOP)
+    page = visit(at(brain))
+    answered(page, "what calls charge_card?")
+    caller = items(page).filter(has=page.get_by_role("heading", name="checkout", exact=True))
+    expect(caller.get_by_role("figure")).to_contain_text("calls at web.py:5")

@@ -4,6 +4,9 @@ import { h } from "../../common/dom.js";
 import { shorten, words } from "../../common/format.js";
 import { FAMILIES, familyLook } from "../families.js";
 
+/** The evidence of code's edges: the file and line, then the name that led to another repository, if any did. */
+const PLACE_IN_CODE = /^(?:\S*\/)?([^\s/]+:\d+)(?: |$)/;
+
 export function witnessDrawing({ id, witness }, names) {
   const steps = witness.path.map((edge) => [
     step(edge),
@@ -32,10 +35,14 @@ function stop(vertex, role, names) {
 }
 
 function step({ relation, family, direction, evidence }) {
+  const [, place] = (family === "structural" && PLACE_IN_CODE.exec(evidence)) || [];
+  const cited = place
+    ? h("span.soft.site", { title: evidence }, `at ${place}`)
+    : h("q", { title: evidence }, shorten(evidence, 48));
   return h(
     "li.step",
     { ...familyLook(family), "data-direction": direction, title: FAMILIES[family]?.meaning },
-    h("span", words(relation), " ", h("q", { title: evidence }, shorten(evidence, 48))),
+    h("span", words(relation), " ", cited),
     h("span.arrow", h("span.unseen", direction === "in" ? "incoming" : "outgoing")),
     h("small", family),
   );
