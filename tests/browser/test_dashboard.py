@@ -167,3 +167,9 @@ def test_the_dashboard_needs_a_fleet_admin_and_a_forged_request_does_nothing(vis
     # With the admin's cookie, but without the header that only the page itself can add.
     assert visit("/admin").request.patch("/v1/fleet/queues/graph", data={"paused": True}).status == 401
     assert service.get("/readyz").is_success
+
+
+def test_a_queues_figures_stay_within_its_card(visit):
+    page = visit("/admin#/queues", viewport={"width": 1280, "height": 800})
+    expect(page.locator(".figures")).to_have_count(len(QUEUES))
+    assert page.locator(".figures").evaluate_all("all => all.every(each => each.scrollWidth <= each.clientWidth)")

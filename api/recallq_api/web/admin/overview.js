@@ -99,7 +99,7 @@ function figures({ queues, workers }, total) {
     stat("Latency, p95", duration(total.p95_ms), { note: `p50 ${duration(total.p50_ms)}` }),
     stat("Cache hits", percent(hitShare(total)), { note: count(total.cache_hits, "recall") }),
     stat("Waiting now", number(sum(queues, "depth")), { note: longest ? `oldest ${duration(longest * 1000)}` : "no backlog" }),
-    stat("Workers", number(serving.length), { note: `${sum(serving, "busy")} of ${sum(serving, "concurrency")} threads busy` }),
+    stat("Workers", number(serving.length), { note: `${sum(serving, "busy")} / ${sum(serving, "concurrency")} threads` }),
   ];
 }
 
