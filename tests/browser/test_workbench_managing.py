@@ -181,6 +181,8 @@ def test_a_manifest_holds_a_snapshot_whose_code_can_be_inspected_and_the_rest_is
     button(page, "Prune").click()
     button(dialog(page), "Erase").click()
     expect(rows(page, "Snapshots").locator("code")).to_have_text(["v3", "v1"])
+    newest = ok(brain.get("repositories/shop/snapshots"))["items"][0]
+    expect(rows(page, "Snapshots").first).to_contain_text(f"snapshot {newest['id']}")
     page.keyboard.press("Escape")
 
     go_to(page, "Recall")

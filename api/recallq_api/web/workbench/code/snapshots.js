@@ -37,6 +37,8 @@ export function openRepository(brain, name) {
           cell: (snapshot) => [
             revision(snapshot),
             " ",
+            h("span.soft.small", `snapshot ${snapshot.id}`),
+            " ",
             snapshot.state === "indexing" && badge("indexing", "info"),
             coverage(snapshot),
           ],

@@ -49,7 +49,7 @@ async function render(brain, { signal }) {
       empty(
         "layers",
         "No environments",
-        "A manifest says which snapshots are in an environment. Without one, a recall sees the newest of each repository.",
+        "A manifest says which snapshots are in an environment. A recall that names no environment sees the newest of each repository.",
       ),
   });
   await keepFresh(brain, signal, () => Promise.all([repositories.refresh(), environments.refresh()]));
