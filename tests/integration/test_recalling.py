@@ -159,6 +159,13 @@ def test_a_follow_up_returns_only_new_items_and_says_which_found_each(brain):
     assert round_two["merged_ids"] == [item["id"] for result in (first, second) for item in result["context"]["items"]]
 
 
+def test_follow_ups_whose_shares_of_the_budget_are_too_small_still_get_an_item(brain):
+    brain.add(*({"id": f"s{n}", "text": f"Heron note {n} about Kestrel Works. " * 30} for n in range(8)))
+    first = brain.recall("heron", limit=2, context_bytes=1024, iterative={"max_followups": 8})
+    body = {"continuation": first["iterative"]["continuation"], "followups": ["kestrel"] * 8}
+    assert len(cited(brain.service.result(brain.post("followups?wait=30", body)))) == 1
+
+
 def test_a_follow_up_keeps_the_scope_and_the_knowledge_time_of_the_first_round(brain):
     brain.add(KILN[0], KILN[1] | {"scope": {"project": "other"}})
     continuation = brain.recall("kiln", scope={"project": "mine"}, iterative={})["iterative"]["continuation"]

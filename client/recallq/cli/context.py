@@ -58,7 +58,7 @@ def _place(source: "Attribution") -> list[str]:
         source.title if source.title not in (name, source.symbol) else None,
         source.heading,
         f"version {source.version}" if (source.version or 1) > 1 else None,
-        source.revision and f"at {source.revision[:12]}",
+        source.revision and f"at {source.revision}",
         f"page {source.page}" if source.page else None,
         f"slide {source.slide}" if source.slide else None,
         source.sheet and f"sheet {source.sheet}",

@@ -104,7 +104,7 @@ def _faults(graph: Graph, head: Head) -> list[tuple[Member | None, Fault]]:
 
 
 def _advice(head: Head, member: Member | None, fault: Fault) -> str:
-    what = f"The graph of {member.repository} at {member.revision[:12]}" if member else "The knowledge graph"
+    what = f"The graph of {member.repository} at {member.revision}" if member else "The knowledge graph"
     command = f"recallq graph rebuild --brain {shlex.quote(head.name)}"
     return f"{what} {_WHAT_IS_WRONG[fault]}. Run `{command}`, with `--manifest` if you named one."
 

@@ -18,7 +18,7 @@ def leads(corpus: Corpus, question: Question, items: Sequence[Item]) -> list[str
     found: dict[str, tuple[str, int]] = {}
     for rank, item in enumerate(items[:MAX_ITEMS]):
         named = [(each.term[1:], each.label) for each in item.mentions if each.role in ("about", "mentions")]
-        if names.hides_names(item.text):
+        if item.kind != "code" and names.hides_names(item.text):
             named += [(pair.key, pair.label) for pair in names.word_pairs(item.text, names.tokens(item.text))]
         for key, label in named:
             if not asked.issuperset(key.split(" ")) and label.split()[0] in item.text and "," not in label:

@@ -39,7 +39,8 @@ def pack(
 ) -> Packed:
     """Take up to `limit` items from each lane, in turns, passing over those that do not fit.
 
-    A lane's first item is cut down if it is too big even by itself.
+    A lane's first item is cut down if it is too big even by itself: to the lane's share, or failing that to
+    all the room that is left.
     `show(lane, item)` gives an item whole, and `shorten(lane, item, room)` gives it in at most `room` bytes.
     """
     packed = Packed(encoded({"instruction": INSTRUCTION, "mode": mode, "items": []})[:-2])
@@ -51,8 +52,9 @@ def pack(
                 if item in packed.items or item in packed.passed_over:
                     continue
                 body = encoded(show(lane, item))
-                if turn == 0 and len(body) > whole and (cut := shorten(lane, item, room // (len(lanes) - lane))):
-                    body = encoded(cut)
+                if turn == 0 and len(body) > whole:
+                    cut = shorten(lane, item, room // (len(lanes) - lane)) or shorten(lane, item, room)
+                    body = encoded(cut) if cut else body
                 if len(body) > room:
                     packed.passed_over.append(item)
                     continue
