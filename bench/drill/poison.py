@@ -53,7 +53,7 @@ def follow(traffic, workers, job):
 
 
 def submit_poison(traffic, workers, path, body):
-    job, deaths, seconds = follow(traffic, workers, traffic.insist("POST", f"{BRAIN}/{path}", json=body).json())
+    job, deaths, seconds = follow(traffic, workers, traffic.insist("POST", path, json=body).json())
     code = job["error"] and job["error"]["code"]
     print(f"{path}: {job['status']} with {code}, after {deaths} deaths and {seconds:.0f} s")
     if code != "worker_lost":
@@ -75,10 +75,11 @@ def main():
                 traffic.insist("PUT", NEIGHBOUR, json={})
                 batch = [{"text": " ".join([gauge_text(gauge_name(n), 1)] * 5)} for n in range(200)]
                 neighbour = traffic.insist("POST", f"{NEIGHBOUR}/sources", json={"sources": batch}).json()
-                submit_poison(traffic, workers, "sources", {"sources": [{"text": POISON}]})
+                submit_poison(traffic, workers, f"{BRAIN}/sources", {"sources": [{"text": POISON}]})
                 if error := follow(traffic, workers, neighbour)[0]["error"]:
                     ledger.violation("sound job set aside", error)
-                submit_poison(traffic, workers, "recalls", {"query": POISON})
+                # In the other brain, an erasure could end it first.
+                submit_poison(traffic, workers, f"{NEIGHBOUR}/recalls", {"query": POISON})
             traffic.settle()
         finally:
             for worker in workers:
