@@ -1,11 +1,14 @@
 """Keeping a flood cheap. A proper 429 costs a query and a script, and enough of them would slow every other caller.
 
-A caller who is refused again and again on one path gets its last refusal back, from memory, for a moment.
+A caller who is refused again and again on one path gets its last refusal back, from memory, for a moment. And only
+a few of a caller's recalls are judged at once, or a flood would pile up before its first refusal came back.
 """
 
+import asyncio
 import json
 from collections import deque
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from time import monotonic
@@ -16,11 +19,17 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 REFUSALS_A_SECOND = 8
 """A caller who heeds Retry-After stays under this, and has each request judged by itself."""
 SHUT_SECONDS = 0.2
+JUDGED_AT_ONCE = 4
+"""Half of the API's database pool, so that no other caller queues behind a flood."""
+TURN_WAIT_SECONDS = 2
+"""After this a recall goes on without a turn: those who hold them may be slow to send their bodies."""
+_TURN = "recallq.turn"
 
 
 @dataclass(slots=True)
-class _Refusals:
-    times: deque[float] = field(default_factory=lambda: deque(maxlen=REFUSALS_A_SECOND))
+class _Caller:
+    turns: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(JUDGED_AT_ONCE))
+    refused_at: deque[float] = field(default_factory=lambda: deque(maxlen=REFUSALS_A_SECOND))
     shut_until: float = 0
     reply: tuple[Message, ...] = ()
     code: str = ""
@@ -31,7 +40,7 @@ class Shedding:
     def __init__(self, app: ASGIApp, on_shed: Callable[[str], None]) -> None:
         """`on_shed` is told the code of each refusal that is repeated."""
         self._app, self._on_shed = app, on_shed
-        self._refused: LRUCache[tuple[str, bytes], _Refusals] = LRUCache(1024)
+        self._callers: LRUCache[tuple[str, bytes], _Caller] = LRUCache(1024)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         # Browsers' sessions send no token, and must not share each other's refusals.
@@ -39,12 +48,20 @@ class Shedding:
         if not (token and scope["method"] == "POST" and scope["path"].startswith("/v1/")):
             return await self._app(scope, receive, send)
         key = scope["path"], token
-        if (known := self._refused.get(key)) and monotonic() < known.shut_until:
-            scope["route"] = known.route
-            self._on_shed(known.code)
-            for message in known.reply:
-                await send(message)
-            return None
+        caller = self._callers.get(key) or self._callers.setdefault(key, _Caller())
+        with ExitStack() as turn:
+            if scope["path"].endswith(("/recalls", "/followups")) and await _take_turn(caller.turns):
+                turn.callback(caller.turns.release)
+                scope[_TURN] = turn
+            if monotonic() >= caller.shut_until:
+                return await self._judge(caller, scope, receive, send)
+        scope["route"] = caller.route
+        self._on_shed(caller.code)
+        for message in caller.reply:
+            await send(message)
+        return None
+
+    async def _judge(self, caller: _Caller, scope: Scope, receive: Receive, send: Send) -> None:
         refusal: list[Message] = []
 
         async def watched(message: Message) -> None:
@@ -54,13 +71,26 @@ class Shedding:
 
         await self._app(scope, receive, watched)
         if refusal:
-            self._note(self._refused.setdefault(key, _Refusals()), scope, refusal)
-        return None
+            _note(caller, scope, refusal)
 
-    def _note(self, refusals: _Refusals, scope: Scope, reply: list[Message]) -> None:
-        now = monotonic()
-        refusals.times.append(now)
-        begins = len(refusals.times) == REFUSALS_A_SECOND and now - refusals.times[0] < 1
-        if begins or now < refusals.shut_until + SHUT_SECONDS:
-            refusals.shut_until, refusals.reply, refusals.route = now + SHUT_SECONDS, tuple(reply), scope.get("route")
-            refusals.code = json.loads(reply[-1]["body"])["code"]
+
+def end_turn(scope: Scope) -> None:
+    """The recall is admitted. While it is waited for, the caller's next may be judged."""
+    if turn := scope.get(_TURN):
+        turn.close()
+
+
+async def _take_turn(turns: asyncio.Semaphore) -> bool:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(TURN_WAIT_SECONDS if turns.locked() else None):
+            return await turns.acquire()
+    return False
+
+
+def _note(caller: _Caller, scope: Scope, reply: list[Message]) -> None:
+    now = monotonic()
+    caller.refused_at.append(now)
+    begins = len(caller.refused_at) == REFUSALS_A_SECOND and now - caller.refused_at[0] < 1
+    if begins or now < caller.shut_until + SHUT_SECONDS:
+        caller.shut_until, caller.reply, caller.route = now + SHUT_SECONDS, tuple(reply), scope.get("route")
+        caller.code = json.loads(reply[-1]["body"])["code"]

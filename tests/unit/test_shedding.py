@@ -5,7 +5,7 @@ import pytest
 from starlette.responses import JSONResponse
 
 from recallq_api import shedding
-from recallq_api.shedding import REFUSALS_A_SECOND, SHUT_SECONDS, Shedding
+from recallq_api.shedding import JUDGED_AT_ONCE, REFUSALS_A_SECOND, SHUT_SECONDS, Shedding, end_turn
 
 
 class Full:
@@ -58,3 +58,24 @@ def test_another_token_or_brain_is_judged_by_itself(full):
 def test_a_caller_who_heeds_retry_after_is_always_judged(full):
     full.ask(20, apart=1)
     assert (full.judged, full.shed) == (20, [])
+
+
+def test_few_of_a_callers_recalls_are_judged_at_once_and_any_number_are_waited_for():
+    judging, most, everybody = set(), [], asyncio.Barrier(5 * JUDGED_AT_ONCE)
+
+    async def app(scope, receive, send):
+        judging.add(id(scope))
+        await asyncio.sleep(0.01)
+        most.append(len(judging))
+        judging.remove(id(scope))
+        end_turn(scope)
+        await everybody.wait()
+        await JSONResponse({})(scope, receive, send)
+
+    async def flood():
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(Shedding(app, print)), base_url="http://test") as to:
+            asked = [to.post("/v1/brains/a/recalls", headers={"Authorization": "a"}) for _ in range(everybody.parties)]
+            return await asyncio.gather(*asked)
+
+    assert {reply.status_code for reply in asyncio.run(flood())} == {200}
+    assert max(most) == JUDGED_AT_ONCE

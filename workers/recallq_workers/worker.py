@@ -68,7 +68,7 @@ def work(queues: Sequence[str], concurrency: int | None = None) -> None:
         _register(app, queue, partial(run_stage, housekeeping, queue))
     _register(app, "ingest", partial(take_step, housekeeping))
     log.info("the worker starts", extra={"worker": name, "concurrency": concurrency})
-    _tune_collector()
+    _tune_interpreter()
     with housekeeping:
         worker.start()
     log.info("the worker has stopped", extra={"worker": name})
@@ -90,10 +90,12 @@ class _Worker(Worker):
         signal.signal(signal.SIGINT, drain)
 
 
-def _tune_collector() -> None:
+def _tune_interpreter() -> None:
     # What was loaded at the start lives for good, and need not be walked by each collection.
     gc.freeze()
     gc.set_threshold(20_000)
+    # Otherwise a task waits 5 ms for the GIL after each round trip, whenever another is computing.
+    sys.setswitchinterval(0.001)
 
 
 def _register(app: Celery, queue: str, action: Callable[..., None]) -> None:

@@ -13,6 +13,7 @@ from recallq_api.jobs.owners import viewer
 from recallq_api.jobs.replies import UNFINISHED, JobDocument, job_reply, submitter_of
 from recallq_api.jobs.waiting import Watch, watching
 from recallq_api.recall.rounds import round_of
+from recallq_api.shedding import end_turn
 from recallq_shared import durable
 from recallq_shared.brains import Head
 from recallq_shared.models import model_in_use
@@ -43,6 +44,7 @@ async def submit(
         report = await jobs.submit(order, msgspec.json.encode(plan))
         if isinstance(report, str):
             raise _refusal(report)
+        end_turn(request.scope)
         if report is None or report.id == job_id:
             job = await _deliver(request, job_id, report, watch, access.head, access.token_id)
             return job_reply(job, submitted=True)

@@ -2,6 +2,7 @@
 --   rq:job:ID            hash: one caller's job
 --   rq:run:ID            hash: `state` (the table below), `plan`, `out:STAGE`, and then `result` and `carry`
 --   rq:due               unfinished runs, by when they must next be looked at
+--   rq:asking            brains, by when they last began a run
 --   rq:brain:B:jobs      unfinished jobs, by deadline: what admission counts
 --   rq:brain:B:waiting   runs that have not been released to the queues, oldest first
 --   rq:brain:B:active    runs that have
@@ -12,6 +13,7 @@ local LEASE = 6000
 local MAX_ATTEMPTS = 3
 -- A message that has left its queue, and whose stage is still unclaimed after this long, went down with a worker.
 local RESEND_AFTER = 2000
+local LATELY = 5000
 local ENDED = {succeeded = true, failed = true, skipped = true}
 local SPENT_ON = {queued = 'queue_wait', waiting_for_slot = 'slot_wait', running = 'run'}
 
@@ -94,9 +96,13 @@ local function save(run, due)
 end
 
 -- A brain has only a small window of runs on the queues, so a flood waits in its own brain's list.
+-- While others ask too, a flood's window is halved: their tasks then find a free core, and not only a free thread.
 local function release(brain_run)
   local waiting, active = brain_key(brain_run, 'waiting'), brain_key(brain_run, 'active')
   local window = tonumber(redis.call('GET', 'rq:window') or 4) * brain_run.width
+  if redis.call('LLEN', waiting) > window and redis.call('ZCOUNT', 'rq:asking', now - LATELY, '+inf') > 1 then
+    window = math.ceil(window / 2)
+  end
   redis.call('ZREMRANGEBYSCORE', active, '-inf', now)
   while redis.call('ZCARD', active) < window do
     local id = redis.call('LPOP', waiting)

@@ -48,6 +48,7 @@ if not run then
   redis.call('HSET', 'rq:run:' .. run.id, 'plan', plan)
   redis.call('ZREMRANGEBYSCORE', brain_key(run, 'runs'), '-inf', now)
   redis.call('RPUSH', brain_key(run, 'waiting'), run.id)
+  redis.call('ZADD', 'rq:asking', now, run.brain)
 end
 
 redis.call('HSET', job_key, 'kind', order.kind, 'run', run.id, 'brain', order.brain, 'brain_name', order.brain_name,

@@ -3,3 +3,4 @@ for _, id in ipairs(redis.call('ZRANGEBYSCORE', 'rq:due', '-inf', now, 'LIMIT', 
   local run = load(id)
   if run and not run.status then advance(run) else redis.call('ZREM', 'rq:due', id) end
 end
+redis.call('ZREMRANGEBYSCORE', 'rq:asking', '-inf', now - LATELY)
