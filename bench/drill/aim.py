@@ -1,9 +1,9 @@
 """Catching a worker with a task in hand. Tasks take milliseconds, so a fault at a random moment would mostly miss."""
 
-import json
 import signal
 import time
 
+import msgspec
 import psycopg
 import redis
 
@@ -52,7 +52,7 @@ def _stages(broker, queue):
     states = [broker.hget(b"rq:run:" + run, "state") for run in broker.zrange("rq:due", 0, -1)]
     return {
         (run["id"], stage["name"], stage["attempts"])
-        for run in map(json.loads, filter(None, states))
+        for run in map(msgspec.msgpack.decode, filter(None, states))
         for stage in run["stages"]
         if stage["queue"] == queue and stage["status"] == "running"
     }

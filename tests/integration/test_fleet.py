@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
+import msgspec
 import psycopg
 import pytest
 import redis
@@ -348,9 +349,9 @@ def test_a_recall_that_always_kills_its_worker_is_set_aside(stack, service, brai
             wait_for(lambda: not worker.running)
             wait_for(lambda: job(service, poison["id"])["stages"][1]["status"] == "succeeded")
             # The lease is cut short, to spare the wait for it.
-            state = json.loads(broker.hget(run, "state"))
+            state = msgspec.msgpack.decode(broker.hget(run, "state"))
             state["stages"][0]["lease"] = 0
-            broker.hset(run, "state", json.dumps(state))
+            broker.hset(run, "state", msgspec.msgpack.encode(state))
             job(service, poison["id"])
             worker.start()
     ended = service.ended(poison)

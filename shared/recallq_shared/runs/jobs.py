@@ -91,7 +91,7 @@ class Report:
         return self.job.status or ("running" if begun else "queued")
 
 
-_decode_run = msgspec.json.Decoder(RunState).decode
+_decode_run = msgspec.msgpack.Decoder(RunState).decode
 
 
 def decode_report(job_id: str, reply: Any) -> Report | None:

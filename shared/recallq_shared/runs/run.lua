@@ -1,6 +1,6 @@
 -- The state machine of a run. Keys:
 --   rq:job:ID            hash: one caller's job
---   rq:run:ID            hash: `state` (the table below), `plan`, `out:STAGE`, and then `result` and `carry`
+--   rq:run:ID            hash: `state` (a table, in MessagePack), `plan`, `out:STAGE`, and then `result` and `carry`
 --   rq:due               unfinished runs, by when they must next be looked at
 --   rq:asking            brains, by when they last began a run
 --   rq:brain:B:jobs      unfinished jobs, by deadline: what admission counts
@@ -23,7 +23,7 @@ end
 
 local function load(id)
   local state = redis.call('HGET', 'rq:run:' .. id, 'state')
-  return state and cjson.decode(state)
+  return state and cmsgpack.unpack(state)
 end
 
 local function find(run, name)
@@ -91,7 +91,7 @@ local function end_job(id, status, problem)
 end
 
 local function save(run, due)
-  redis.call('HSET', 'rq:run:' .. run.id, 'state', cjson.encode(run))
+  redis.call('HSET', 'rq:run:' .. run.id, 'state', cmsgpack.pack(run))
   if due then redis.call('ZADD', 'rq:due', run.started + due, run.id) end
 end
 
