@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import fmean
 
 import psycopg
 
@@ -17,7 +18,8 @@ from tests.stack import temporary_folder
 
 QUESTIONS = 150
 WARM_UP = 10
-LOAD_SECONDS = 8
+LOAD_SECONDS = 4
+LOAD_TURNS = 3
 
 
 def measure(data: Path, program: Path) -> Iterator[Figure]:
@@ -66,7 +68,11 @@ def _recalls(ours: Recallq, peer: Hindsight, folder: Path) -> Iterator[Figure]:
         times = (getattr(latency[side], name) for side in sides)
         yield faster(f"{folder.name}: uncached {name}, against Hindsight", *times, "ms")
     for clients in (8, 64):
-        (mine, lost), (theirs, their_lost) = (throughput(ask, every, clients, LOAD_SECONDS) for ask in sides.values())
+        parts = [every[turn::LOAD_TURNS] for turn in range(LOAD_TURNS)]
+        turns = [[throughput(ask, part, clients, LOAD_SECONDS) for ask in sides.values()] for part in parts]
+        (mine, lost), (theirs, their_lost) = (
+            (fmean(rate for rate, _ in side), sum(failed for _, failed in side)) for side in zip(*turns, strict=True)
+        )
         note = f"{lost} refused or failed; Hindsight {their_lost}"
         yield over(f"{folder.name}: recalls with {clients} clients, against Hindsight", mine, theirs, "/s", note)
 
