@@ -1,5 +1,6 @@
 """Connections to Redis, and the Lua scripts that run in it."""
 
+import asyncio
 import hashlib
 from functools import cache
 from pathlib import Path
@@ -39,7 +40,7 @@ _idle: list[redis.connection.AbstractConnection] = []
 
 
 def _command(*arguments: Argument) -> Any:
-    """A recall runs some fifteen scripts, and the client's pool and bookkeeping cost more than each round trip."""
+    """A recall runs a dozen scripts, and the client's pool and bookkeeping cost more than each round trip."""
     try:
         connection = _idle.pop()
     except IndexError:
@@ -54,6 +55,31 @@ def _command(*arguments: Argument) -> Any:
         return connection.retry.call_with_retry(exchange, lambda _: connection.disconnect())  # type: ignore[no-untyped-call]
     finally:
         _idle.append(connection)
+
+
+_idle_async: list[redis.asyncio.connection.AbstractConnection] = []
+
+
+async def _async_command(*arguments: Argument) -> Any:
+    """As `_command`. One timeout for the exchange spares the task that the client's own starts for each write."""
+    if _idle_async:
+        connection = _idle_async.pop()
+    else:
+        pool = async_client().connection_pool
+        connection = pool.connection_class(**pool.connection_kwargs | {"socket_timeout": None})
+
+    async def exchange() -> Any:
+        await connection.send_command(*arguments)
+        return await connection.read_response()
+
+    try:
+        async with asyncio.timeout(_OPTIONS["socket_timeout"]):
+            return await connection.retry.call_with_retry(exchange, lambda _: connection.disconnect())
+    except TimeoutError:
+        await connection.disconnect(nowait=True)
+        raise redis.TimeoutError("Redis did not answer in time") from None
+    finally:
+        _idle_async.append(connection)
 
 
 class Script:
@@ -72,6 +98,6 @@ class Script:
 
     async def run(self, *arguments: Argument) -> Any:
         try:
-            return await async_client().evalsha(self._sha, 0, *arguments)
+            return await _async_command("EVALSHA", self._sha, 0, *arguments)
         except NoScriptError:
-            return await async_client().eval(self._source, 0, *arguments)
+            return await _async_command("EVAL", self._source, 0, *arguments)
