@@ -1,4 +1,5 @@
 -- What a worker does to a stage. After the claim, only the attempt that holds the lease is heard.
+-- ARGV: action, run, stage, queue, slot holder, attempt (in a claim, the worker), and then the action's own.
 local action, run, name, queue, holder = ARGV[1], load(ARGV[2]), ARGV[3], ARGV[4], ARGV[5]
 local LAST_WORDS = {succeed = true, overrun = true, retry = true, fail = true, abandon = true}
 

@@ -68,7 +68,7 @@ class StoredCorpus:
         return self._statistics.total_length / self.size if self.size else 1.0
 
     def lengths(self, ids: NDArray[np.int32]) -> NDArray[np.uint16]:
-        return self._visible.lengths.take(ids)
+        return self._visible.lengths.take(ids, mode="clip")
 
     def postings(self, terms: Collection[str]) -> Mapping[str, Postings]:
         return read_postings(self.reader, self.plan, terms, self._statistics, self._visible)
