@@ -66,7 +66,8 @@ async def _async_command(*arguments: Argument) -> Any:
         connection = _idle_async.pop()
     else:
         pool = async_client().connection_pool
-        connection = pool.connection_class(**pool.connection_kwargs | {"socket_timeout": None})
+        untimed: dict[str, Any] = {**pool.connection_kwargs, "socket_timeout": None}
+        connection = pool.connection_class(**untimed)
 
     async def exchange() -> Any:
         await connection.send_command(*arguments)
