@@ -78,7 +78,8 @@ def _publish(connection: Connection, brain_id: int, dues: list[Due]) -> bool:
         raise StaleError
     revisions = [_revise(connection, due, versions[due.source_id]) for due in dues]
     items, first = [item for revision in revisions for item in revision.added], dues[0]
-    is_large = first.size > STEP_BYTES
+    # By what is new, so that an append to a long conversation is a small write.
+    is_large = sum(len(item.text.encode()) for item in items) > STEP_BYTES
     if is_large and drafts.embed_ahead(connection, head.space, first.source_id, first.erasures, items):
         return False
     drafted = drafts.read(connection, head.space, first.source_id) if is_large else None
