@@ -13,14 +13,13 @@ from recallq_deploy.errors import StackError
 from recallq_deploy.ports import free_port
 from recallq_shared import migrations
 from recallq_shared.models import listed_models
-from recallq_shared.queues import CHANNEL_QUEUES, QUEUES
+from recallq_shared.queues import CHANNEL_QUEUES, INGEST_NICENESS, QUEUES
 from recallq_shared.settings import Settings, settings
 
 _EXAMPLES = {
     "RECALLQ_DATABASE_URL": "postgresql://USER:PASSWORD@HOST:5432/DATABASE",
     "RECALLQ_REDIS_URL": "redis://:PASSWORD@HOST:6379/0",
 }
-_INGEST_NICENESS = 10
 _ESCAPING = "Percent-encode any @ : / ? # % or space in the password."
 
 
@@ -44,11 +43,11 @@ def work(queues: Sequence[str], concurrency: int | None) -> None:
 
 
 def _give_way() -> None:
-    os.nice(_INGEST_NICENESS)
+    os.nice(INGEST_NICENESS)
     # Most Linux systems share the processor between sessions first, and niceness counts only within one.
     if os.getsid(0) == os.getpid():
         with suppress(OSError):
-            Path("/proc/self/autogroup").write_text(str(_INGEST_NICENESS))
+            Path("/proc/self/autogroup").write_text(str(INGEST_NICENESS))
 
 
 def migrate() -> list[str]:

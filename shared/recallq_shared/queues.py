@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 CHANNEL_QUEUES = ("lexical", "semantic", "graph")
 RECALL_QUEUES = (*CHANNEL_QUEUES, "merge")
 QUEUES = (*RECALL_QUEUES, "ingest")
+INGEST_NICENESS = 10
+"""Of a worker that only ingests."""
 
 
 def task_name(queue: str) -> str:

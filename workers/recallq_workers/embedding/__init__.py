@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from recallq_shared.brains import Space
 from recallq_shared.models import DEFAULT_MODEL, Local, Remote, listed_models, unlisted, wrong_dimension
 from recallq_shared.problems import ProblemError
+from recallq_shared.queues import INGEST_NICENESS
 
 if TYPE_CHECKING:
     from recallq_workers.corpus import Vector
@@ -72,6 +73,6 @@ def _load(model: Local) -> "LocalModel":
             from recallq_workers.embedding.local import LocalModel
 
             # A query is too short to gain from a second thread. Ingestion, at its lower priority, may use every core.
-            threads = (os.cpu_count() or 1) if os.nice(0) >= 10 else 1
+            threads = (os.cpu_count() or 1) if os.nice(0) >= INGEST_NICENESS else 1
             _loaded[model.name] = LocalModel(model.onnx, model.file, threads, model.query_prefix, model.passage_prefix)
         return _loaded[model.name]
