@@ -23,11 +23,11 @@ from recallq.wire.base import Reply
 from recallq.wire.code import NewSnapshot, Snapshot
 from recallq.wire.graphs import Graphs
 from recallq_deploy.services import LOCAL_WORKERS
-from recallq_shared.brains import Space
-from recallq_shared.database import primary
+from recallq_shared.storage.brains import Space
+from recallq_shared.storage.database import primary
 from recallq_workers import embedding
-from recallq_workers.background.steps import take_step
 from recallq_workers.embedding import halfvec  # noqa: F401  A connection knows only the adapters loaded before it.
+from recallq_workers.jobs.steps import take_step
 from tests.stack import Stack, wait_for
 
 CALLERS = 10_000

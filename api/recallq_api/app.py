@@ -12,7 +12,7 @@ from fastapi.telemetry import TelemetryConfig
 from recallq_api import errors, routes
 from recallq_api.jobs.waiting import listening
 from recallq_api.openapi import describe
-from recallq_shared.database import async_primary
+from recallq_shared.storage.database import async_primary
 
 HOT_PATH = ("recalls", "jobs")
 """Routes are tried in order, so these modules come first."""

@@ -2,7 +2,7 @@
 
 from psycopg.types.json import Jsonb
 
-from recallq_shared.database import Connection
+from recallq_shared.storage.database import Connection
 
 
 def record(connection: Connection, actor: str, action: str, brain: str | None = None, **details: object) -> None:

@@ -10,12 +10,12 @@ from fastapi import Depends, Path, Request
 from recallq.wire.access import Role
 from recallq.wire.base import BRAIN_NAME
 from recallq_api.rates import spend
-from recallq_shared import brains
-from recallq_shared.brains import Head, decode_head
-from recallq_shared.database import async_primary, named_queries
+from recallq_shared.access.scopes import NamedScope
 from recallq_shared.problems import ProblemError, forbidden, not_found
-from recallq_shared.scopes import NamedScope
 from recallq_shared.settings import settings
+from recallq_shared.storage import brains
+from recallq_shared.storage.brains import Head, decode_head
+from recallq_shared.storage.database import async_primary, named_queries
 
 SQL = named_queries(__file__)
 ADMIN_ID = "admin"
@@ -148,6 +148,6 @@ def _holding(role: Role) -> Any:
 BrainPath = Annotated[str, Path(pattern=BRAIN_NAME)]
 Calling = Annotated[Caller, Depends(_caller)]
 FleetAdmin = Annotated[Caller, Depends(_fleet_admin)]
-Reading = Annotated[Access, _holding("reader")]
-Writing = Annotated[Access, _holding("writer")]
-Administering = Annotated[Access, _holding("admin")]
+ReadAccess = Annotated[Access, _holding("reader")]
+WriteAccess = Annotated[Access, _holding("writer")]
+AdminAccess = Annotated[Access, _holding("admin")]

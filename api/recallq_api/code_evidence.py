@@ -3,8 +3,8 @@
 from recallq.wire.sources import EvidenceRequest
 from recallq_api.auth import Access
 from recallq_shared.code.catalog import Catalog
-from recallq_shared.database import primary
 from recallq_shared.problems import invalid
+from recallq_shared.storage.database import primary
 
 
 def quoted_file(access: Access, asked: EvidenceRequest) -> str | None:

@@ -7,9 +7,9 @@ from fastapi import Depends, Query
 
 from recallq.wire.base import Id
 from recallq.wire.scope import IdSet
-from recallq_api.auth import Access, Reading, Writing
-from recallq_shared import scopes
-from recallq_shared.scopes import NamedScope
+from recallq_api.auth import Access, ReadAccess, WriteAccess
+from recallq_shared.access import scopes
+from recallq_shared.access.scopes import NamedScope
 
 Named = Annotated[Id | None, Query()]
 Several = Annotated[IdSet, Query(default_factory=list)]
@@ -32,11 +32,11 @@ async def _asked(
 Asked = Annotated[NamedScope, Depends(_asked)]
 
 
-async def _reading(access: Reading, asked: Asked) -> Access:
+async def _reading(access: ReadAccess, asked: Asked) -> Access:
     return replace(access, pin=scopes.narrow(access.pin, asked))
 
 
-async def _writing(access: Writing, asked: Asked) -> Access:
+async def _writing(access: WriteAccess, asked: Asked) -> Access:
     return await _reading(access, asked)
 
 

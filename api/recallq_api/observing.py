@@ -9,8 +9,8 @@ import redis
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from recallq_api.shedding import Shedding
-from recallq_shared import tracing
-from recallq_shared.runs import counters
+from recallq_shared.jobs.runs import counters
+from recallq_shared.telemetry import tracing
 
 FLUSH_SECONDS = 1.0
 _UNTRACED = frozenset({"/healthz", "/readyz", "/metrics"})

@@ -1,6 +1,6 @@
 """A token's rate limit, counted across the fleet."""
 
-from recallq_shared.broker import Script
+from recallq_shared.jobs.broker import Script
 from recallq_shared.problems import ProblemError
 
 _spend = Script(__file__, "rates")

@@ -6,7 +6,7 @@ import hashlib
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 
-from recallq_shared.database import async_primary
+from recallq_shared.storage.database import async_primary
 
 _ciphers: list[AESSIV] = []
 

@@ -6,8 +6,8 @@ import uvicorn
 
 from recallq_api.app import create_app
 from recallq_api.observing import Observed
-from recallq_shared import tracing
-from recallq_shared.logs import configure_logging
+from recallq_shared.telemetry import tracing
+from recallq_shared.telemetry.logs import configure_logging
 
 DRAIN_SECONDS = 20
 

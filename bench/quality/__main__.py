@@ -12,9 +12,9 @@ from bench.quality import workplace
 from bench.quality.data import DataSet, Embeddings, Query, load
 from bench.quality.memory import run_channels
 from recallq.wire.recall import CHANNELS
-from recallq_workers import weights
-from recallq_workers.findings import Question, Ranking
-from recallq_workers.merge.fuse import fuse
+from recallq_workers.ranking import weights
+from recallq_workers.ranking.findings import Question, Ranking
+from recallq_workers.ranking.fusion.fuse import fuse
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from bench.quality.memory import MemoryCorpus
 from recallq.wire.sources import Source
-from recallq_workers.corpus import Vector
 from recallq_workers.embedding.local import LocalModel
+from recallq_workers.ranking.corpus import Vector
 
 
 class Embeddings:

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recallq.wire.sources import Message, Source
-from recallq_workers.channels import knowledge, lexical, semantic
-from recallq_workers.corpus import NO_POSTINGS, Item, Postings, Vector
-from recallq_workers.findings import Found, Question
 from recallq_workers.ingest.cutting import cut
 from recallq_workers.ingest.describe import describe, place_relations
 from recallq_workers.ingest.passages import Description, Passage
+from recallq_workers.ranking.channels import knowledge, lexical, semantic
+from recallq_workers.ranking.corpus import NO_POSTINGS, Item, Postings, Vector
+from recallq_workers.ranking.findings import Found, Question
 
 Embed = Callable[[Sequence[str]], NDArray[np.float32]]
 

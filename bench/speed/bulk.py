@@ -4,16 +4,16 @@ import psycopg
 
 from bench.speed.texts import Texts
 from recallq.wire.sources import Source
-from recallq_shared.brains import read_head
-from recallq_shared.changes import changing
-from recallq_shared.database import SESSION, Connection, one
 from recallq_shared.sources.accept import Writer, accept_sources
 from recallq_shared.sources.versions import draft
+from recallq_shared.storage.brains import read_head
+from recallq_shared.storage.changes import changing
+from recallq_shared.storage.database import SESSION, Connection, one
 from recallq_workers.embedding.halfvec import HalfVec
 from recallq_workers.ingest import sources as ingest
 from recallq_workers.ingest.fragments import fragments_of
 from recallq_workers.ingest.indexing import entry_of
-from recallq_workers.ingest.vector_index import create_index
+from recallq_workers.jobs.vector_index import create_index
 
 BATCH = 4096
 DIMENSION = 384

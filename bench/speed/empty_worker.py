@@ -2,9 +2,9 @@
 
 import sys
 
-from recallq_workers.assignment import Output
-from recallq_workers.stages import STAGES
-from recallq_workers.worker import work
+from recallq_workers.runtime.stages.assignment import Output
+from recallq_workers.runtime.stages.running import STAGES
+from recallq_workers.runtime.worker import work
 
 if __name__ == "__main__":
     STAGES.update(dict.fromkeys(STAGES, lambda _: Output(b'{"status":"no_match"}')))

@@ -16,7 +16,7 @@ from bench.speed.texts import questions_of, sources_of
 from bench.speed.timing import in_turns
 from recallq_deploy.process import Command, Process
 from recallq_deploy.services import LOCAL_WORKERS
-from recallq_shared.queues import RECALL_QUEUES
+from recallq_shared.jobs.queues import RECALL_QUEUES
 from recallq_workers.embedding.local import LocalModel
 from tests.stack import Stack, Worker
 

@@ -15,10 +15,11 @@ import redis
 
 from recallq_deploy.errors import StackError
 from recallq_deploy.roles import checked_settings, database_errors_explained
-from recallq_shared import broker, heartbeats, migrations
-from recallq_shared.database import Connection, named_queries, one
+from recallq_shared import migrations
+from recallq_shared.jobs import broker, heartbeats
+from recallq_shared.jobs.queues import CHANNEL_QUEUES, QUEUES
 from recallq_shared.models import Local, Remote, listed_models
-from recallq_shared.queues import CHANNEL_QUEUES, QUEUES
+from recallq_shared.storage.database import Connection, named_queries, one
 
 SQL = named_queries(__file__)
 OLDEST = {"PostgreSQL": (16,), "pgvector": (0, 8), "Redis": (6, 2)}

@@ -12,8 +12,8 @@ from pydantic import ValidationError
 from recallq_deploy.errors import StackError
 from recallq_deploy.ports import free_port
 from recallq_shared import migrations
+from recallq_shared.jobs.queues import CHANNEL_QUEUES, INGEST_NICENESS, QUEUES
 from recallq_shared.models import listed_models
-from recallq_shared.queues import CHANNEL_QUEUES, INGEST_NICENESS, QUEUES
 from recallq_shared.settings import Settings, settings
 
 _EXAMPLES = {
@@ -37,7 +37,7 @@ def work(queues: Sequence[str], concurrency: int | None) -> None:
     if set(queues) == {"ingest"}:
         _give_way()
     checked_settings()
-    from recallq_workers import worker
+    from recallq_workers.runtime import worker
 
     worker.work(list(dict.fromkeys(queues or QUEUES)), concurrency)
 

@@ -19,7 +19,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from recallq.cli import main
 from recallq_deploy.process import Command
-from recallq_shared.queues import broker_url
+from recallq_shared.jobs.queues import broker_url
 from tests.service import Service, cited, ok, problem
 from tests.stack import HOST, Stack, Worker, free_port, wait_for
 
@@ -28,7 +28,8 @@ MAX_WAITING = 8
 LEXICAL = {"channels": ["lexical"]}
 OBEDIENT_WORKER = """
 import os, pathlib, sys, time
-from recallq_workers import stages, worker
+from recallq_workers.runtime.stages import running as stages
+from recallq_workers.runtime import worker
 
 def lexical(assignment, search=stages.STAGES["lexical"]):
     verb, _, path = assignment.plan.queries[0].partition(" ")

@@ -12,7 +12,7 @@ import pytest
 import redis
 
 from recallq_deploy.programs import server_program
-from recallq_shared.queues import QUEUES
+from recallq_shared.jobs.queues import QUEUES
 from tests.stack import Servers, Stack, Worker, clean_environment, free_port, wait_for
 
 EVERYTHING = [Worker("old", QUEUES)]

@@ -2,7 +2,7 @@
 
 import psycopg
 
-from recallq_shared import durable
+from recallq_shared.jobs import durable
 from tests.service import cited
 from tests.stack import wait_for
 

@@ -3,11 +3,11 @@ from math import inf
 from pathlib import Path
 
 import recallq_shared
-from recallq_shared.runs.counters import LATENCY_BOUNDS_MS, Counts
+from recallq_shared.jobs.runs.counters import LATENCY_BOUNDS_MS, Counts
 
 
 def test_the_script_that_counts_and_the_code_that_reads_have_the_same_bounds():
-    script = (Path(recallq_shared.__file__).parent / "runs/observe.lua").read_text()
+    script = (Path(recallq_shared.__file__).parent / "jobs/runs/observe.lua").read_text()
     bounds = re.search(r"LATENCY_BOUNDS = \{(.*)\}", script)[1].split(", ")
     assert [*bounds, "inf"] == [str(bound) for bound in LATENCY_BOUNDS_MS]
 

@@ -4,10 +4,10 @@ import math
 
 from recallq.wire.fleet import Activity, Period, QueueActivity
 from recallq_api.fleet.overview import moment
-from recallq_shared.broker import async_client
-from recallq_shared.queues import RECALL_QUEUES
-from recallq_shared.runs import counters
-from recallq_shared.runs.counters import PERIOD_SECONDS, Counts
+from recallq_shared.jobs.broker import async_client
+from recallq_shared.jobs.queues import RECALL_QUEUES
+from recallq_shared.jobs.runs import counters
+from recallq_shared.jobs.runs.counters import PERIOD_SECONDS, Counts
 
 MAX_PERIODS = 120
 

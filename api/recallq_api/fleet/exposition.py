@@ -14,10 +14,10 @@ from prometheus_client.registry import Collector
 
 from recallq.wire.fleet import Fleet, WorkerState
 from recallq_api.fleet.overview import overview
-from recallq_shared.database import async_primary
-from recallq_shared.queues import RECALL_QUEUES
-from recallq_shared.runs import counters
-from recallq_shared.runs.counters import Counts
+from recallq_shared.jobs.queues import RECALL_QUEUES
+from recallq_shared.jobs.runs import counters
+from recallq_shared.jobs.runs.counters import Counts
+from recallq_shared.storage.database import async_primary
 
 Samples = Mapping[Any, float]
 """Values, by the tuple of their labels."""

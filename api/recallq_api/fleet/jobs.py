@@ -10,11 +10,11 @@ from recallq.wire.base import Page
 from recallq.wire.fleet import FleetJob
 from recallq.wire.jobs import Status
 from recallq_api.jobs import durable, recalls
-from recallq_shared.database import async_primary, named_queries
-from recallq_shared.durable import PREFIX
+from recallq_shared.jobs.durable import PREFIX
+from recallq_shared.jobs.runs import jobs, survey
+from recallq_shared.jobs.runs.jobs import Report
 from recallq_shared.problems import invalid, not_found
-from recallq_shared.runs import jobs, survey
-from recallq_shared.runs.jobs import Report
+from recallq_shared.storage.database import async_primary, named_queries
 
 SQL = named_queries(__file__)
 MAX_SEARCHES = 20

@@ -4,13 +4,13 @@ from datetime import UTC, datetime
 from typing import cast
 
 from recallq.wire.fleet import Backlog, Fleet, Queue, SlotHolder, Worker
-from recallq_shared import heartbeats
-from recallq_shared.broker import async_client
-from recallq_shared.database import async_primary, named_queries
-from recallq_shared.heartbeats import Heartbeat
-from recallq_shared.queues import QUEUES
-from recallq_shared.runs import survey
-from recallq_shared.runs.survey import Load
+from recallq_shared.jobs import heartbeats
+from recallq_shared.jobs.broker import async_client
+from recallq_shared.jobs.heartbeats import Heartbeat
+from recallq_shared.jobs.queues import QUEUES
+from recallq_shared.jobs.runs import survey
+from recallq_shared.jobs.runs.survey import Load
+from recallq_shared.storage.database import async_primary, named_queries
 
 SQL = named_queries(__file__)
 

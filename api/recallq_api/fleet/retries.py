@@ -11,12 +11,12 @@ from recallq_api import audit
 from recallq_api.auth import Caller, access_of, identify
 from recallq_api.jobs import recalls
 from recallq_api.recall.admit import plan_at
-from recallq_shared import durable
-from recallq_shared.brains import Head
-from recallq_shared.database import named_queries, primary
-from recallq_shared.plans import Plan
+from recallq_shared.jobs import durable
+from recallq_shared.jobs.plans import Plan
+from recallq_shared.jobs.runs import jobs, survey
 from recallq_shared.problems import ProblemError, not_found
-from recallq_shared.runs import jobs, survey
+from recallq_shared.storage.brains import Head
+from recallq_shared.storage.database import named_queries, primary
 
 SQL = named_queries(__file__)
 
@@ -71,10 +71,10 @@ def _replanned(plan: Plan, head: Head) -> Plan:
     """At the brain's present head. A recall that was tied to an earlier time, round or snapshot stays tied to it."""
     was = plan.view
     view = msgspec.structs.replace(
-        was, head=head.epoch, now=head.now, last_moment=head.last_moment, has_claims=head.has_claims
+        was, head=head.epoch, now=head.now, last_expiry=head.last_expiry, has_claims=head.has_claims
     )
     about_now = was.epoch == was.head and plan.options.reference_time > was.now - timedelta(seconds=1)
-    if about_now and not (plan.prior.rounds or was.lens.snapshots):
+    if about_now and not (plan.prior.rounds or was.filters.snapshots):
         view = msgspec.structs.replace(view, epoch=head.epoch, last_item=head.last_item)
     asked = ("queries", "dropped", "exact", "prior", "exploration")
     return plan_at(head, view, plan.options, **{name: getattr(plan, name) for name in asked})

@@ -11,9 +11,9 @@ from psycopg.rows import dict_row
 from recallq_api.jobs.owners import viewer
 from recallq_api.jobs.replies import UNFINISHED, JobDocument, job_reply
 from recallq_api.jobs.waiting import watching
-from recallq_shared import durable
-from recallq_shared.database import Connection, async_primary, named_queries, primary
+from recallq_shared.jobs import durable
 from recallq_shared.problems import forbidden, not_found
+from recallq_shared.storage.database import Connection, async_primary, named_queries, primary
 
 SQL = named_queries(__file__)
 

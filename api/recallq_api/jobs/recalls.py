@@ -14,14 +14,14 @@ from recallq_api.jobs.replies import UNFINISHED, JobDocument, job_reply, submitt
 from recallq_api.jobs.waiting import Watch, watching
 from recallq_api.recall.rounds import round_of
 from recallq_api.shedding import end_turn
-from recallq_shared import durable
-from recallq_shared.brains import Head
+from recallq_shared.jobs import durable
+from recallq_shared.jobs.plans import Plan, cache_key, deadline_seconds, stages_of
+from recallq_shared.jobs.runs import KEPT_SECONDS, jobs
+from recallq_shared.jobs.runs.jobs import Order, Report, StageState
 from recallq_shared.models import model_in_use
-from recallq_shared.plans import Plan, cache_key, deadline_seconds, stages_of
 from recallq_shared.problems import ProblemError, not_found
-from recallq_shared.runs import KEPT_SECONDS, jobs
-from recallq_shared.runs.jobs import Order, Report, StageState
 from recallq_shared.settings import settings
+from recallq_shared.storage.brains import Head
 
 PROVIDER_WIDTH = 8
 """Runs that wait on an embedding service leave the workers idle, so more of them are released at once."""

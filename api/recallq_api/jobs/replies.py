@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import msgspec
 from fastapi import Query, Request, Response
 
-from recallq_shared.durable import Submitter
+from recallq_shared.jobs.durable import Submitter
 from recallq_shared.problems import invalid
 
 Wait = Annotated[

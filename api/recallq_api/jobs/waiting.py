@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 
 import redis
 
-from recallq_shared.broker import DONE, async_client
+from recallq_shared.jobs.broker import DONE, async_client
 
 LOOK_AGAIN_SECONDS = 1.0
 """A notice is lost if Redis is, so a waiter also looks for itself."""

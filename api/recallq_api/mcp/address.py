@@ -7,8 +7,8 @@ from starlette.datastructures import QueryParams
 from recallq.connection import DEFAULT_BRAIN
 from recallq.wire.base import BrainName, Id
 from recallq.wire.scope import Dimension, Scope
+from recallq_shared.access.scopes import LISTS
 from recallq_shared.problems import ProblemError, invalid
-from recallq_shared.scopes import LISTS
 
 
 class Address(Scope):

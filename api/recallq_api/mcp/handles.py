@@ -10,7 +10,7 @@ import secrets
 import msgspec
 
 from recallq_api.mcp.address import Address
-from recallq_shared import broker
+from recallq_shared.jobs import broker
 from recallq_shared.problems import ProblemError
 from recallq_shared.settings import settings
 

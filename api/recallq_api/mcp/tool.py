@@ -14,7 +14,7 @@ from recallq import AsyncClient
 from recallq.arguments import Narrowing
 from recallq.wire.base import Id, Request
 from recallq_api.mcp.address import Address
-from recallq_shared import scopes
+from recallq_shared.access import scopes
 from recallq_shared.problems import ProblemError
 
 

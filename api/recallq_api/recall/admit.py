@@ -6,13 +6,14 @@ from typing import Any
 from recallq.wire.recall import Filters, GraphKind, Recall
 from recallq_api.auth import Access, require_unpinned
 from recallq_api.recall.code_selection import Selection, select_code
-from recallq_shared import scopes, tracing
-from recallq_shared.brains import Head
-from recallq_shared.database import async_primary, named_queries
-from recallq_shared.eligibility import Lens, View
-from recallq_shared.plans import Options, Plan, fingerprint
+from recallq_shared.access import scopes
+from recallq_shared.access.eligibility import ItemFilters, View
+from recallq_shared.access.scopes import NamedScope
+from recallq_shared.jobs.plans import Options, Plan, fingerprint
 from recallq_shared.problems import ProblemError, forbidden, invalid, not_found
-from recallq_shared.scopes import NamedScope
+from recallq_shared.storage.brains import Head
+from recallq_shared.storage.database import async_primary, named_queries
+from recallq_shared.telemetry import tracing
 
 SQL = named_queries(__file__)
 CACHE_PERIOD = timedelta(minutes=15)
@@ -25,7 +26,7 @@ async def plan_recall(access: Access, recall: Recall) -> Plan:
         require_unpinned(access.pin, "use `explain`")
     walks = "graph" in recall.channels and recall.query is not None
     view, code = await freeze_view(access, recall, recall.graph.kind, walks=walks)
-    if recall.query is None and recall.exact is None and not view.lens.scope:
+    if recall.query is None and recall.exact is None and not view.filters.scope:
         raise invalid("query", "is required, unless the recall has a `scope` to list or an `exact` to look up")
     options = Options(
         channels=tuple(recall.channels),
@@ -54,7 +55,7 @@ async def plan_recall(access: Access, recall: Recall) -> Plan:
 def plan_at(head: Head, view: View, options: Options, **asked: Any) -> Plan:
     """A plan that uses the index as it stands at this head."""
     # "Yesterday" changes its meaning at midnight.
-    changes = [_period_end(head.now) + LEAST_LIFE, _midnight(head.now) + timedelta(days=1), head.next_moment]
+    changes = [_period_end(head.now) + LEAST_LIFE, _midnight(head.now) + timedelta(days=1), head.next_expiry]
     return Plan(
         view=view,
         generation=head.generation,
@@ -79,7 +80,7 @@ async def freeze_view(
     if filters.knowledge_at:
         epoch, last_item = await _row("epoch_at", [head.id, filters.knowledge_at, head.epoch]) or (0, 0)
     code = await select_code(head, epoch, scope, filters, kind, walks=walks)
-    lens = Lens(
+    effective = ItemFilters(
         scope=scope,
         collection=filters.collection,
         metadata=filters.metadata,
@@ -92,7 +93,7 @@ async def freeze_view(
         snapshots=code.snapshots,
         knowledge_at=filters.knowledge_at if head.has_claims else None,
     )
-    return View(head.id, epoch, last_item, head.epoch, head.now, head.last_moment, head.has_claims, lens), code
+    return View(head.id, epoch, last_item, head.epoch, head.now, head.last_expiry, head.has_claims, effective), code
 
 
 async def _effective_scope(access: Access, filters: Filters) -> NamedScope:

@@ -6,12 +6,12 @@ from fastapi.concurrency import run_in_threadpool
 
 from recallq.wire.code import HEAD
 from recallq.wire.recall import Filters, GraphKind
-from recallq_shared.brains import Head
+from recallq_shared.access.scopes import NamedScope
 from recallq_shared.code.generations import Graph, check_usable
 from recallq_shared.code.manifests import Manifests, Selected
-from recallq_shared.database import primary
 from recallq_shared.problems import invalid
-from recallq_shared.scopes import NamedScope
+from recallq_shared.storage.brains import Head
+from recallq_shared.storage.database import primary
 
 
 @dataclass(frozen=True, slots=True)

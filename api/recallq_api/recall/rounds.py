@@ -10,10 +10,10 @@ from recallq.wire.recall import Followups
 from recallq_api.auth import Access
 from recallq_api.recall.admit import plan_at
 from recallq_api.sealing import seal, unseal
-from recallq_shared.eligibility import View
-from recallq_shared.plans import Carry, Options, Plan, Prior
+from recallq_shared.access.eligibility import View
+from recallq_shared.jobs.plans import Carry, Options, Plan, Prior
+from recallq_shared.jobs.runs.jobs import Report
 from recallq_shared.problems import ProblemError
-from recallq_shared.runs.jobs import Report
 from recallq_shared.settings import settings
 
 MAX_ROUNDS = 8
@@ -79,7 +79,7 @@ async def plan_followups(access: Access, request: Followups) -> tuple[Plan, floa
         raise _refused(422, "continuation_exhausted", "allows no further round")
     # The knowledge time stays as it was. What has been erased or has expired since is still gone.
     view = msgspec.structs.replace(
-        last.view, head=head.epoch, now=head.now, last_moment=head.last_moment, has_claims=head.has_claims
+        last.view, head=head.epoch, now=head.now, last_expiry=head.last_expiry, has_claims=head.has_claims
     )
     queries = tuple(query.strip() for query in request.followups[:allowed])
     dropped = len(request.followups) - len(queries)

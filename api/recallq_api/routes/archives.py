@@ -14,18 +14,18 @@ from recallq.wire.archives import ARCHIVE_MEDIA_TYPE, Imported
 from recallq.wire.brains import BrainSettings
 from recallq.wire.jobs import Job
 from recallq_api import audit
-from recallq_api.auth import Administering, BrainPath, Caller, Calling, access_of, identify, require_unpinned
+from recallq_api.auth import AdminAccess, BrainPath, Caller, Calling, access_of, identify, require_unpinned
 from recallq_api.jobs import durable as jobs
 from recallq_api.jobs.replies import Wait, job_reply, submit_route, submitter_of
 from recallq_api.routes.brains import create_brain
 from recallq_api.routing import brain_router
-from recallq_shared import durable
 from recallq_shared.archives import parts, reading
 from recallq_shared.archives.writing import archive_of
-from recallq_shared.database import Connection, primary
 from recallq_shared.erasure.erase import erase_expired
+from recallq_shared.jobs import durable
 from recallq_shared.models import listed_models
 from recallq_shared.problems import ProblemError
+from recallq_shared.storage.database import Connection, primary
 
 PART_BYTES = 4 * 2**20
 MAX_ARCHIVE_BYTES = 64 * 2**30
@@ -37,7 +37,7 @@ _IMPORT["openapi_extra"]["requestBody"] = {"required": True, **_CONTENT}
 
 
 @router.get("/export", response_class=StreamingResponse, responses={200: _CONTENT})
-def export_brain(access: Administering) -> StreamingResponse:
+def export_brain(access: AdminAccess) -> StreamingResponse:
     """The whole brain, with its history and vectors. If something is erased meanwhile, the stream is cut short."""
     require_unpinned(access.pin, "export a brain")
     with primary().connection() as connection:

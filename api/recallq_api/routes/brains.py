@@ -6,17 +6,17 @@ from recallq.wire.access import Role
 from recallq.wire.base import Page
 from recallq.wire.brains import Brain, BrainSettings, BrainStatus
 from recallq_api import audit
-from recallq_api.auth import Administering, BrainPath, Calling, Reading, access_of, require_unpinned
+from recallq_api.auth import AdminAccess, BrainPath, Calling, ReadAccess, access_of, require_unpinned
 from recallq_api.routing import After, PageSize, guarded_router, page_of
-from recallq_shared import durable
-from recallq_shared.brains import Head, read_head
-from recallq_shared.changes import lock_brain
+from recallq_shared.access.eligibility import ItemFilters, View, eligible, in_scope
 from recallq_shared.code.manifests import Manifests
-from recallq_shared.database import Connection, named_queries, one, primary
-from recallq_shared.eligibility import Lens, View, eligible, in_scope
+from recallq_shared.jobs import durable
 from recallq_shared.models import DEFAULT_MODEL, model_named
 from recallq_shared.problems import ProblemError, invalid, not_found
-from recallq_shared.spaces import choose_model
+from recallq_shared.storage.brains import Head, read_head
+from recallq_shared.storage.changes import lock_brain
+from recallq_shared.storage.database import Connection, named_queries, one, primary
+from recallq_shared.storage.spaces import choose_model
 from recallq_shared.text import ANALYSER_VERSION, LANGUAGES
 
 SQL = named_queries(__file__)
@@ -52,12 +52,12 @@ def create_brain(caller: Calling, brain: BrainPath, body: BrainSettings) -> Brai
 
 
 @router.get("/brains/{brain}")
-async def read_brain(access: Reading) -> Brain:
+async def read_brain(access: ReadAccess) -> Brain:
     return _show(access.head, access.role)
 
 
 @router.patch("/brains/{brain}")
-def change_brain(access: Administering, body: BrainSettings) -> Brain:
+def change_brain(access: AdminAccess, body: BrainSettings) -> Brain:
     """A new language or model takes effect when its background job ends. Until then the old one serves."""
     require_unpinned(access.pin, "change a brain's settings")
     _check(body)
@@ -71,12 +71,14 @@ def change_brain(access: Administering, body: BrainSettings) -> Brain:
 
 
 @router.get("/brains/{brain}/status", response_model=BrainStatus)
-def read_status(access: Reading) -> object:
+def read_status(access: ReadAccess) -> object:
     head = access.head
     with primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
         newest = Manifests(connection, head.id, head.epoch, access.pin).head().members if head.has_code else []
-        lens = Lens(scope=access.pin, snapshots=tuple(member.id for member in newest))
-        items = eligible(View(head.id, head.epoch, head.last_item, head.epoch, head.now, None, head.has_claims, lens))
+        filters = ItemFilters(scope=access.pin, snapshots=tuple(member.id for member in newest))
+        items = eligible(
+            View(head.id, head.epoch, head.last_item, head.epoch, head.now, None, head.has_claims, filters)
+        )
         query = SQL["status"].format(eligible=items.sql, in_scope=in_scope(access.pin, "v.scope").sql)
         counts = one(
             cursor.execute(query, items.params | {"token": access.token_id, "pinned": bool(access.pin)}, prepare=False)

@@ -20,16 +20,17 @@ from recallq.wire.claims import (
     Supersede,
 )
 from recallq_api import audit
-from recallq_api.auth import Access, Administering
+from recallq_api.auth import Access, AdminAccess
 from recallq_api.jobs import durable as jobs
 from recallq_api.narrowing import NarrowedReading, NarrowedWriting
 from recallq_api.routing import After, PageSize, PathId, brain_router, page_of
-from recallq_shared import durable, eligibility, scopes
-from recallq_shared.brains import read_head
-from recallq_shared.changes import changing
+from recallq_shared.access import eligibility, scopes
 from recallq_shared.claims import revisions
-from recallq_shared.database import Connection, named_queries, primary
+from recallq_shared.jobs import durable
 from recallq_shared.problems import ProblemError, not_found
+from recallq_shared.storage.brains import read_head
+from recallq_shared.storage.changes import changing
+from recallq_shared.storage.database import Connection, named_queries, primary
 
 SQL = named_queries(__file__)
 WAIT_SECONDS = 50
@@ -92,7 +93,7 @@ async def revise_claim(request: Request, access: NarrowedWriting, id: PathId, bo
 
 
 @router.post("/claims/{id}/review", response_model=Claim)
-def review_claim(_: Administering, access: NarrowedWriting, id: PathId, body: Review) -> object:
+def review_claim(_: AdminAccess, access: NarrowedWriting, id: PathId, body: Review) -> object:
     """Accepts or rejects it, or takes that back."""
     return _qualify(access, id, body)
 

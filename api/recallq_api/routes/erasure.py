@@ -5,15 +5,15 @@ from contextlib import contextmanager
 
 from recallq.wire.base import Id
 from recallq_api import audit
-from recallq_api.auth import Access, Administering, Writing, require_unpinned
+from recallq_api.auth import Access, AdminAccess, WriteAccess, require_unpinned
 from recallq_api.narrowing import NarrowedWriting
 from recallq_api.routing import PathId, brain_router
-from recallq_shared.changes import Change
 from recallq_shared.claims import revisions
-from recallq_shared.database import primary
 from recallq_shared.erasure import erase
 from recallq_shared.erasure.tombstones import erase_claims, erasing
 from recallq_shared.problems import forbidden
+from recallq_shared.storage.changes import Change
+from recallq_shared.storage.database import primary
 
 router = brain_router("erasure")
 
@@ -50,7 +50,7 @@ def erase_claim(access: NarrowedWriting, id: PathId) -> None:
 
 
 @router.delete("/users/{id:path}", status_code=204)
-def erase_user(access: Writing, id: PathId) -> None:
+def erase_user(access: WriteAccess, id: PathId) -> None:
     """All that has this `user_id` in its scope. Tokens that are pinned to the user lose their role on the brain."""
     with _erasing(access, "user") as change:
         for token in erase.erase_user(change, access.pin, id):
@@ -58,7 +58,7 @@ def erase_user(access: Writing, id: PathId) -> None:
 
 
 @router.delete("", status_code=204)
-def erase_brain(access: Administering) -> None:
+def erase_brain(access: AdminAccess) -> None:
     """With every token's role on it. Its name is free at once."""
     require_unpinned(access.pin, "erase a brain")
     with _erasing(access, "brain") as change:

@@ -10,17 +10,19 @@ from psycopg.rows import dict_row
 from recallq.wire.base import Page
 from recallq.wire.files import FileNames, RetiredFiles, StoredFile, UploadResult, format_of
 from recallq.wire.jobs import Job
-from recallq_api.auth import Writing, access_of, authenticate
+from recallq_api.auth import WriteAccess, access_of, authenticate
 from recallq_api.forms import FORM_SCHEMA, Form, read_form
 from recallq_api.jobs import durable as jobs
 from recallq_api.jobs.replies import Wait, submit_route, submitter_of
 from recallq_api.narrowing import NarrowedReading, NarrowedWriting
 from recallq_api.routing import After, PageSize, brain_router, page_of
-from recallq_shared import durable, scopes, uploads
-from recallq_shared.changes import lock_brain
-from recallq_shared.database import Connection, named_queries, primary
-from recallq_shared.eligibility import in_scope
+from recallq_shared.access import scopes
+from recallq_shared.access.eligibility import in_scope
+from recallq_shared.jobs import durable
 from recallq_shared.problems import invalid
+from recallq_shared.sources import uploads
+from recallq_shared.storage.changes import lock_brain
+from recallq_shared.storage.database import Connection, named_queries, primary
 
 SQL = named_queries(__file__)
 router = brain_router("files")
@@ -30,7 +32,7 @@ _UPLOAD["openapi_extra"]["requestBody"] = FORM_SCHEMA
 
 
 @router.post("/files", **_UPLOAD)
-async def upload_files(request: Request, access: Writing, wait: Wait = 0) -> Response:
+async def upload_files(request: Request, access: WriteAccess, wait: Wait = 0) -> Response:
     """The files are stored before the answer. One that cannot be read is reported, and the others still go in."""
     form = await read_form(request)
     # An upload can take minutes, in which the token may have been revoked.

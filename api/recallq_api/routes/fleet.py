@@ -14,11 +14,11 @@ from recallq_api.fleet import jobs, retries
 from recallq_api.fleet.activity import activity
 from recallq_api.fleet.overview import overview, worker_of
 from recallq_api.routing import After, guarded_router
-from recallq_shared import heartbeats, orders
-from recallq_shared.database import named_queries, primary
+from recallq_shared.jobs import heartbeats, orders
+from recallq_shared.jobs.queues import CHANNEL_QUEUES
+from recallq_shared.jobs.runs import upkeep
 from recallq_shared.problems import ProblemError, invalid
-from recallq_shared.queues import CHANNEL_QUEUES
-from recallq_shared.runs import upkeep
+from recallq_shared.storage.database import named_queries, primary
 
 SQL = named_queries(__file__)
 router = guarded_router("fleet")

@@ -10,36 +10,36 @@ from recallq.wire.graphs import Explore, FindPaths, GraphChoice, Graphs, GraphVi
 from recallq.wire.jobs import Job
 from recallq.wire.recall import GraphKind
 from recallq_api import audit
-from recallq_api.auth import Access, Administering, Reading, require_unpinned
+from recallq_api.auth import Access, AdminAccess, ReadAccess, require_unpinned
 from recallq_api.jobs import durable as jobs
 from recallq_api.jobs import recalls
 from recallq_api.jobs.replies import Wait, submit_route, submitter_of
 from recallq_api.recall.admit import freeze_view, plan_at
 from recallq_api.routing import brain_router
-from recallq_shared import durable
 from recallq_shared.code.generations import graphs_chosen, states, work_on
-from recallq_shared.database import Connection, primary
-from recallq_shared.plans import Options
+from recallq_shared.jobs import durable
+from recallq_shared.jobs.plans import Options
+from recallq_shared.storage.database import Connection, primary
 
 router = brain_router("graphs")
 _TIMELESS = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 @router.post("/graphs/views", **submit_route(Job[GraphView]))
-async def explore(request: Request, access: Reading, body: Explore, wait: Wait = 0) -> Response:
+async def explore(request: Request, access: ReadAccess, body: Explore, wait: Wait = 0) -> Response:
     """The neighbourhood of some vertices, as far as a recall with the same filters could see it."""
     return await _walk(request, access, "view", body, wait)
 
 
 @router.post("/graphs/paths", **submit_route(Job[GraphView]))
-async def find_paths(request: Request, access: Reading, body: FindPaths, wait: Wait = 0) -> Response:
+async def find_paths(request: Request, access: ReadAccess, body: FindPaths, wait: Wait = 0) -> Response:
     """The shortest paths between two vertices."""
     return await _walk(request, access, "paths", body, wait)
 
 
 @router.get("/graphs")
 def read_graphs(
-    access: Reading,
+    access: ReadAccess,
     kind: GraphKind | None = None,
     repository: Id | None = None,
     environment: Id | None = None,
@@ -52,13 +52,13 @@ def read_graphs(
 
 
 @router.post("/graphs/verifications", **submit_route(Job[Graphs]))
-async def verify_graphs(request: Request, access: Administering, body: GraphChoice, wait: Wait = 0) -> Response:
+async def verify_graphs(request: Request, access: AdminAccess, body: GraphChoice, wait: Wait = 0) -> Response:
     """Compares each graph with what it is derived from. One that differs is marked damaged, and serves no recall."""
     return await _maintain(request, access, "verify", body, wait)
 
 
 @router.post("/graphs/rebuilds", **submit_route(Job[Graphs]))
-async def rebuild_graphs(request: Request, access: Administering, body: GraphChoice, wait: Wait = 0) -> Response:
+async def rebuild_graphs(request: Request, access: AdminAccess, body: GraphChoice, wait: Wait = 0) -> Response:
     """Builds a new generation of each graph. The old one serves until the swap, and nothing is embedded."""
     return await _maintain(request, access, "rebuild", body, wait)
 

@@ -4,10 +4,11 @@ from fastapi import APIRouter
 from fastapi.concurrency import run_in_threadpool
 
 from recallq_api.routing import PublicRoute
-from recallq_shared import heartbeats, migrations
-from recallq_shared.database import primary
+from recallq_shared import migrations
+from recallq_shared.jobs import heartbeats
+from recallq_shared.jobs.queues import RECALL_QUEUES
 from recallq_shared.problems import ProblemError
-from recallq_shared.queues import RECALL_QUEUES
+from recallq_shared.storage.database import primary
 
 router = APIRouter(tags=["health"], route_class=PublicRoute)
 

@@ -8,7 +8,7 @@ from recallq.wire.jobs import Job
 from recallq_api.jobs import durable, recalls
 from recallq_api.jobs.replies import Wait, job_reply
 from recallq_api.routing import guarded_router
-from recallq_shared.durable import PREFIX
+from recallq_shared.jobs.durable import PREFIX
 
 router = guarded_router("jobs")
 

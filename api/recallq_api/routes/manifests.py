@@ -6,19 +6,19 @@ from fastapi import Query
 
 from recallq.wire.base import Page
 from recallq.wire.code import HEAD, Environment, Manifest, NewManifest
-from recallq_api.auth import Access, Writing
+from recallq_api.auth import Access, WriteAccess
 from recallq_api.narrowing import NarrowedReading
 from recallq_api.routing import After, PageSize, PathId, brain_router, page_of
 from recallq_shared.code.manifests import Manifests, add_manifest, delete_manifest
-from recallq_shared.database import Connection, primary
 from recallq_shared.problems import forbidden, invalid, not_found
+from recallq_shared.storage.database import Connection, primary
 
 router = brain_router("code")
 Epoch = Annotated[int | None, Query(ge=0, lt=2**63, description="The `next` of the page before")]
 
 
 @router.post("/environments/{name:path}/manifests", status_code=201)
-def create_manifest(access: Writing, name: PathId, body: NewManifest) -> Manifest:
+def create_manifest(access: WriteAccess, name: PathId, body: NewManifest) -> Manifest:
     """It becomes the environment's current manifest. An environment exists from its first."""
     if name == HEAD:
         raise invalid("name", "cannot be `head`, which is the built-in manifest of the newest snapshots")
@@ -56,7 +56,7 @@ def read_manifest(access: NarrowedReading, id: PathId) -> Manifest:
 
 
 @router.delete("/manifests/{id}", status_code=204)
-def remove_manifest(access: Writing, id: PathId) -> None:
+def remove_manifest(access: WriteAccess, id: PathId) -> None:
     """Frees its snapshots for pruning. If it was current, the environment's previous manifest is current again."""
     with primary().connection() as connection:
         found = _manifests(connection, access).named(id)

@@ -3,11 +3,11 @@
 from recallq.wire.base import Page
 from recallq.wire.jobs import Progress
 from recallq.wire.models import BrainEmbedding, EmbeddingModel, Reembedding
-from recallq_api.auth import Administering, require_unpinned
+from recallq_api.auth import AdminAccess, require_unpinned
 from recallq_api.routing import guarded_router
-from recallq_shared.database import named_queries, primary
 from recallq_shared.models import Local, listed_models
-from recallq_shared.spaces import next_space
+from recallq_shared.storage.database import named_queries, primary
+from recallq_shared.storage.spaces import next_space
 
 SQL = named_queries(__file__)
 router = guarded_router("brains")
@@ -30,7 +30,7 @@ async def list_models() -> Page[EmbeddingModel]:
 
 
 @router.get("/brains/{brain}/embedding")
-def read_embedding(access: Administering) -> BrainEmbedding:
+def read_embedding(access: AdminAccess) -> BrainEmbedding:
     require_unpinned(access.pin, "follow a change of model")
     head, coming = access.head, None
     with primary().connection() as connection:

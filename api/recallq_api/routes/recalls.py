@@ -5,7 +5,7 @@ from fastapi import Request, Response
 from recallq.wire.jobs import Job
 from recallq.wire.recall import Followups, Recall
 from recallq.wire.results import Result
-from recallq_api.auth import Reading
+from recallq_api.auth import ReadAccess
 from recallq_api.jobs import recalls
 from recallq_api.jobs.replies import Wait, submit_route
 from recallq_api.recall.admit import plan_recall
@@ -16,13 +16,13 @@ router = brain_router("recall")
 
 
 @router.post("/recalls", **submit_route(Job[Result]))
-async def recall(request: Request, access: Reading, body: Recall, wait: Wait = 0) -> Response:
+async def recall(request: Request, access: ReadAccess, body: Recall, wait: Wait = 0) -> Response:
     """Ask a question. `Cache-Control: no-cache` skips the cache and shared executions."""
     return await recalls.submit(request, access, "recall", await plan_recall(access, body), wait, body.deadline_seconds)
 
 
 @router.post("/followups", **submit_route(Job[Result]))
-async def follow_up(request: Request, access: Reading, body: Followups, wait: Wait = 0) -> Response:
+async def follow_up(request: Request, access: ReadAccess, body: Followups, wait: Wait = 0) -> Response:
     """The next round of a two-phase recall. It returns only items that earlier rounds did not."""
     plan, seconds = await plan_followups(access, body)
     return await recalls.submit(request, access, "followups", plan, wait, seconds)

@@ -8,19 +8,20 @@ from recallq.wire.base import Page
 from recallq.wire.code import REPOSITORY_NAME, NewPart, NewSnapshot, Part, Prune, Pruned, Repository, Snapshot
 from recallq.wire.jobs import Job
 from recallq_api import audit
-from recallq_api.auth import Access, Writing
+from recallq_api.auth import Access, WriteAccess
 from recallq_api.jobs import durable as jobs
 from recallq_api.jobs.replies import Wait, submit_route, submitter_of
 from recallq_api.narrowing import NarrowedReading
 from recallq_api.routing import After, PageSize, PathId, brain_router, page_of
-from recallq_shared import durable, scopes
-from recallq_shared.changes import changing, lock_brain
+from recallq_shared.access import scopes
 from recallq_shared.code.accept import accept_part, accept_snapshot
 from recallq_shared.code.catalog import Catalog, Listed
 from recallq_shared.code.erase import erase_snapshots, unused
-from recallq_shared.database import Connection, primary
+from recallq_shared.jobs import durable
 from recallq_shared.problems import forbidden, not_found
 from recallq_shared.sources.accept import Writer
+from recallq_shared.storage.changes import changing, lock_brain
+from recallq_shared.storage.database import Connection, primary
 
 router = brain_router("code")
 Name = Annotated[str, Path(pattern=REPOSITORY_NAME)]
@@ -29,7 +30,7 @@ Rank = Annotated[int | None, Query(gt=-(2**63), lt=2**63, description="The `next
 
 @router.post("/repositories/{name}/snapshots", **submit_route(Job[Snapshot]))
 async def publish_snapshot(
-    request: Request, access: Writing, name: Name, body: NewSnapshot, wait: Wait = 0
+    request: Request, access: WriteAccess, name: Name, body: NewSnapshot, wait: Wait = 0
 ) -> Response:
     """The snapshot is stored before the answer. Once the job succeeds, it is the repository's newest."""
     head, by = access.head, await submitter_of(request, access.head.id)
@@ -42,7 +43,7 @@ async def publish_snapshot(
 
 
 @router.post("/repositories/{name}/parts", status_code=201)
-def send_part(access: Writing, name: Name, body: NewPart) -> Part:
+def send_part(access: WriteAccess, name: Name, body: NewPart) -> Part:
     """Files for a snapshot that does not fit one request. They are kept for an hour."""
     scopes.narrow(access.pin, {"repositories": [name]})
     with primary().connection() as connection:
@@ -69,7 +70,7 @@ def list_snapshots(access: NarrowedReading, name: Name, after: Rank = None, limi
 
 
 @router.delete("/repositories/{name}", status_code=204)
-def erase_repository(access: Writing, name: Name) -> None:
+def erase_repository(access: WriteAccess, name: Name) -> None:
     """Erases all its snapshots. A manifest that listed one goes on without it."""
     with primary().connection() as connection, connection.transaction():
         _erase(connection, access, _hold(connection, access, name), "repository.erase")
@@ -77,7 +78,7 @@ def erase_repository(access: Writing, name: Name) -> None:
 
 
 @router.delete("/repositories/{name}/snapshots/{id}", status_code=204)
-def erase_snapshot(access: Writing, name: Name, id: PathId) -> None:
+def erase_snapshot(access: WriteAccess, name: Name, id: PathId) -> None:
     with primary().connection() as connection, connection.transaction():
         if not (named := [each for each in _hold(connection, access, name) if each.snapshot.id == id]):
             raise not_found("snapshot")
@@ -86,7 +87,7 @@ def erase_snapshot(access: Writing, name: Name, id: PathId) -> None:
 
 
 @router.post("/repositories/{name}/prune")
-def prune_snapshots(access: Writing, name: Name, body: Prune) -> Pruned:
+def prune_snapshots(access: WriteAccess, name: Name, body: Prune) -> Pruned:
     """Erases the older snapshots that no manifest lists and no claim cites."""
     with primary().connection() as connection, connection.transaction():
         older = unused(connection, access.head.id, _hold(connection, access, name), body.keep)

@@ -10,8 +10,8 @@ from recallq_api import audit
 from recallq_api.auth import SESSION_COOKIE, SESSION_HEADER, Calling, digest_of, install_admin_token, unauthorized
 from recallq_api.routes.tokens import token_row
 from recallq_api.routing import PublicRoute, guarded_router
-from recallq_shared.database import Connection, named_queries, primary
 from recallq_shared.problems import forbidden
+from recallq_shared.storage.database import Connection, named_queries, primary
 
 SQL = named_queries(__file__)
 SESSION_LIFE = timedelta(hours=12)

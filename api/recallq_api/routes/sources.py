@@ -12,9 +12,9 @@ from recallq_api.auth import Access
 from recallq_api.code_evidence import quoted_file
 from recallq_api.narrowing import NarrowedReading
 from recallq_api.routing import After, PageSize, PathId, brain_router, page_of
-from recallq_shared.database import named_queries, primary
-from recallq_shared.eligibility import in_scope
+from recallq_shared.access.eligibility import in_scope
 from recallq_shared.problems import invalid, not_found
+from recallq_shared.storage.database import named_queries, primary
 
 SQL = named_queries(__file__)
 MESSAGES_AROUND = 20

@@ -8,19 +8,19 @@ from psycopg.types.json import Jsonb
 
 from recallq.wire.access import NewOperation, Operation, Task, TaskScope
 from recallq.wire.base import Page
-from recallq_api.auth import Access, Reading, Writing
+from recallq_api.auth import Access, ReadAccess, WriteAccess
 from recallq_api.routing import After, PageSize, PathId, brain_router, page_of
-from recallq_shared import scopes
-from recallq_shared.database import Connection, named_queries, primary
-from recallq_shared.eligibility import in_scope
+from recallq_shared.access import scopes
+from recallq_shared.access.eligibility import in_scope
 from recallq_shared.problems import ProblemError, forbidden, not_found
+from recallq_shared.storage.database import Connection, named_queries, primary
 
 SQL = named_queries(__file__)
 router = brain_router("tasks")
 
 
 @router.get("/tasks", response_model=Page[Task])
-def list_tasks(access: Reading, after: After = None, limit: PageSize = 100) -> object:
+def list_tasks(access: ReadAccess, after: After = None, limit: PageSize = 100) -> object:
     with primary().connection() as connection:
         return page_of(
             _rows(connection, access, "list", after=after or "", limit=limit + 1), limit, lambda row: row["id"]
@@ -28,7 +28,7 @@ def list_tasks(access: Reading, after: After = None, limit: PageSize = 100) -> o
 
 
 @router.put("/tasks/{id:path}", response_model=Task)
-def set_task(access: Writing, id: PathId, body: TaskScope) -> object:
+def set_task(access: WriteAccess, id: PathId, body: TaskScope) -> object:
     """Operations that have begun keep the scope that they froze."""
     scope = Jsonb(scopes.narrow(access.pin, scopes.named(body.scope)))
     with primary().connection() as connection, connection.transaction():
@@ -39,13 +39,13 @@ def set_task(access: Writing, id: PathId, body: TaskScope) -> object:
 
 
 @router.get("/tasks/{id:path}", response_model=Task)
-def read_task(access: Reading, id: PathId) -> object:
+def read_task(access: ReadAccess, id: PathId) -> object:
     with primary().connection() as connection:
         return _task(connection, access, id)
 
 
 @router.delete("/tasks/{id:path}", status_code=204)
-def delete_task(access: Writing, id: PathId) -> None:
+def delete_task(access: WriteAccess, id: PathId) -> None:
     with primary().connection() as connection, connection.transaction():
         if not scopes.carries(_task(connection, access, id)["scope"], access.pin):
             raise forbidden("This task is shared beyond the token's scope, so it can be read but not changed.")
@@ -53,7 +53,7 @@ def delete_task(access: Writing, id: PathId) -> None:
 
 
 @router.post("/operations", status_code=201, response_model=Operation)
-def begin_operation(access: Reading, body: NewOperation) -> object:
+def begin_operation(access: ReadAccess, body: NewOperation) -> object:
     """Freezes the caller and the task's scope under a new ID, for recalls to name."""
     with primary().connection() as connection, connection.transaction():
         scope = Jsonb(scopes.narrow(access.pin, _task(connection, access, body.task)["scope"], field="task.scope"))
@@ -61,7 +61,7 @@ def begin_operation(access: Reading, body: NewOperation) -> object:
 
 
 @router.get("/operations/{id}", response_model=Operation)
-def read_operation(access: Reading, id: PathId) -> object:
+def read_operation(access: ReadAccess, id: PathId) -> object:
     with primary().connection() as connection:
         rows = _rows(connection, access, "operation", id=id, oversees=access.role == "admin" and not access.pin)
     if not rows:

@@ -14,9 +14,9 @@ from recallq.wire.base import BrainName, Page
 from recallq_api import audit
 from recallq_api.auth import ADMIN_ID, Caller, Calling, digest_of, require_unpinned
 from recallq_api.routing import After, PageSize, guarded_router, page_of
-from recallq_shared import scopes
-from recallq_shared.database import Connection, named_queries, primary
+from recallq_shared.access import scopes
 from recallq_shared.problems import forbidden, invalid, not_found
+from recallq_shared.storage.database import Connection, named_queries, primary
 
 SQL = named_queries(__file__)
 router = guarded_router("access")

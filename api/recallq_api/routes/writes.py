@@ -8,10 +8,10 @@ from recallq_api.jobs import durable as jobs
 from recallq_api.jobs.replies import Wait, submit_route, submitter_of
 from recallq_api.narrowing import NarrowedWriting
 from recallq_api.routing import PathId, brain_router
-from recallq_shared import durable
-from recallq_shared.database import Connection, primary
+from recallq_shared.jobs import durable
 from recallq_shared.sources.accept import Writer, accept_messages, accept_sources, attach
 from recallq_shared.sources.retire import retire
+from recallq_shared.storage.database import Connection, primary
 
 router = brain_router("sources")
 

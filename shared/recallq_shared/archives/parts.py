@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import count
 from uuid import UUID
 
-from recallq_shared.database import Connection, named_queries, primary
 from recallq_shared.problems import ProblemError
+from recallq_shared.storage.database import Connection, named_queries, primary
 
 SQL = named_queries(__file__)
 

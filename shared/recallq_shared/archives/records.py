@@ -13,9 +13,9 @@ from msgspec import Meta
 from recallq.wire.claims import Lifecycle, OperationalState, ReviewState
 from recallq.wire.code import REPOSITORY_NAME, DeploymentState
 from recallq.wire.scope import Dimension
-from recallq_shared.changes import NEVER
+from recallq_shared.access.scopes import LISTS, NamedScope
 from recallq_shared.claims.quotes import Extent
-from recallq_shared.scopes import LISTS, NamedScope
+from recallq_shared.storage.changes import NEVER
 
 FORMAT = "recallq-archive"
 VERSION = 1

@@ -10,10 +10,10 @@ from psycopg.rows import dict_row
 
 from recallq.wire.scope import Dimension
 from recallq_shared.archives.records import FORMAT, TABLES, VERSION, End, File, Header, Record
-from recallq_shared.brains import Head, read_head
-from recallq_shared.database import SESSION, Connection, named_queries, primary
 from recallq_shared.problems import ProblemError
 from recallq_shared.settings import settings
+from recallq_shared.storage.brains import Head, read_head
+from recallq_shared.storage.database import SESSION, Connection, named_queries, primary
 
 SQL = named_queries(__file__)
 CHUNK_BYTES = 256 * 1024

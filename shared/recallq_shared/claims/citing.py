@@ -8,16 +8,16 @@ import msgspec
 from psycopg.types.json import Jsonb
 
 from recallq.wire.claims import NewSupport
-from recallq_shared.changes import Change
+from recallq_shared.access.eligibility import in_scope
+from recallq_shared.access.scopes import NamedScope
 from recallq_shared.claims.editions import Edition, edition
 from recallq_shared.claims.facts import Facts
 from recallq_shared.claims.freshness import Sighting, record, sight, sight_fact
 from recallq_shared.claims.quotes import Extent, Place, places_of, text_digest
 from recallq_shared.code.catalog import Catalog
-from recallq_shared.database import Connection, named_queries, one
-from recallq_shared.eligibility import in_scope
 from recallq_shared.problems import ProblemError, invalid
-from recallq_shared.scopes import NamedScope
+from recallq_shared.storage.changes import Change
+from recallq_shared.storage.database import Connection, named_queries, one
 
 SQL = named_queries(__file__)
 EXCERPT_BYTES = 400

@@ -7,9 +7,9 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+from recallq_shared.access.scopes import NamedScope
 from recallq_shared.claims.quotes import Place, Texts
-from recallq_shared.database import Connection, named_queries
-from recallq_shared.scopes import NamedScope
+from recallq_shared.storage.database import Connection, named_queries
 
 SQL = named_queries(__file__)
 

@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import Any
 
 from recallq.wire.code import CodeFile
+from recallq_shared.access.scopes import NamedScope
 from recallq_shared.code.accept import unpacked
-from recallq_shared.database import Connection, named_queries, one
-from recallq_shared.scopes import NamedScope
+from recallq_shared.storage.database import Connection, named_queries, one
 
 SQL = named_queries(__file__)
 

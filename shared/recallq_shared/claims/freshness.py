@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 from psycopg.rows import namedtuple_row
 from psycopg.types.json import Jsonb
 
-from recallq_shared.changes import NEVER, Change
+from recallq_shared.access.scopes import NamedScope
 from recallq_shared.claims.editions import Edition, edition
 from recallq_shared.claims.facts import Fact, Facts
 from recallq_shared.claims.quotes import Extent, Place, text_digest, trace
 from recallq_shared.code.catalog import Catalog
-from recallq_shared.database import named_queries
 from recallq_shared.erasure.tombstones import touch_claims
-from recallq_shared.scopes import NamedScope
+from recallq_shared.storage.changes import NEVER, Change
+from recallq_shared.storage.database import named_queries
 
 SQL = named_queries(__file__)
 

@@ -10,15 +10,15 @@ from psycopg.rows import dict_row
 from psycopg.types.json import Jsonb
 
 from recallq.wire.claims import ClaimChange, Lifecycle, Operational, OperationalState, Review, ReviewState, Supersede
-from recallq_shared import eligibility, scopes
-from recallq_shared.brains import Head, mark_moment
-from recallq_shared.changes import NEVER, Change
-from recallq_shared.database import Connection, named_queries
-from recallq_shared.eligibility import Lens, View
+from recallq_shared.access import eligibility, scopes
+from recallq_shared.access.eligibility import ItemFilters, View
+from recallq_shared.access.scopes import NamedScope
 from recallq_shared.erasure.tombstones import touch_claims
 from recallq_shared.problems import ProblemError, forbidden, invalid, not_found
-from recallq_shared.scopes import NamedScope
 from recallq_shared.sources.versions import digest_of
+from recallq_shared.storage.brains import Head, mark_moment
+from recallq_shared.storage.changes import NEVER, Change
+from recallq_shared.storage.database import Connection, named_queries
 
 SQL = named_queries(__file__)
 
@@ -72,7 +72,9 @@ def wording_digest(*texts: str) -> bytes:
 
 
 def view_of(head: Head, pin: NamedScope) -> View:
-    return View(head.id, head.epoch, head.last_item, head.epoch, head.now, None, head.has_claims, Lens(scope=pin))
+    return View(
+        head.id, head.epoch, head.last_item, head.epoch, head.now, None, head.has_claims, ItemFilters(scope=pin)
+    )
 
 
 def find(connection: Connection, head: Head, pin: NamedScope, key: str) -> Held | None:

@@ -9,15 +9,15 @@ import msgspec
 from psycopg.types.json import Jsonb
 
 from recallq.wire.claims import NewClaim, Revise
-from recallq_shared import scopes
-from recallq_shared.brains import Head
-from recallq_shared.changes import Change, Entry, NewItem, item_key
+from recallq_shared.access import scopes
+from recallq_shared.access.scopes import NamedScope
 from recallq_shared.claims import citing, revisions
 from recallq_shared.claims.citing import Citation
 from recallq_shared.claims.revisions import Held, Revision, Topic
-from recallq_shared.database import Connection, named_queries, one
 from recallq_shared.problems import invalid
-from recallq_shared.scopes import NamedScope
+from recallq_shared.storage.brains import Head
+from recallq_shared.storage.changes import Change, Entry, NewItem, item_key
+from recallq_shared.storage.database import Connection, named_queries, one
 
 SQL = named_queries(__file__)
 PREFIX = "c_"

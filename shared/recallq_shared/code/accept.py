@@ -9,13 +9,13 @@ from psycopg.types.json import Jsonb
 
 from recallq.wire.base import size_of
 from recallq.wire.code import MAX_SNAPSHOT_FILES, CodeFile, NewPart, NewSnapshot, Part
-from recallq_shared import scopes
-from recallq_shared.brains import Head
-from recallq_shared.changes import item_key
-from recallq_shared.database import Connection, named_queries, one
+from recallq_shared.access import scopes
+from recallq_shared.access.scopes import NamedScope
 from recallq_shared.problems import ProblemError, forbidden, invalid
-from recallq_shared.scopes import NamedScope
 from recallq_shared.sources.accept import Writer
+from recallq_shared.storage.brains import Head
+from recallq_shared.storage.changes import item_key
+from recallq_shared.storage.database import Connection, named_queries, one
 
 SQL = named_queries(__file__)
 MAX_SNAPSHOT_BYTES = 512 * 1024 * 1024

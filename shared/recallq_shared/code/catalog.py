@@ -6,11 +6,11 @@ from typing import Any
 from psycopg.rows import dict_row
 
 from recallq.wire.code import Snapshot
+from recallq_shared.access.eligibility import in_scope
+from recallq_shared.access.scopes import NamedScope
 from recallq_shared.code.accept import unpacked
-from recallq_shared.database import Connection, named_queries
-from recallq_shared.eligibility import in_scope
 from recallq_shared.problems import invalid
-from recallq_shared.scopes import NamedScope
+from recallq_shared.storage.database import Connection, named_queries
 
 SQL = named_queries(__file__)
 LEAST_PREFIX = 7

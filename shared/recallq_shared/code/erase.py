@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from psycopg.types.json import Jsonb
 
-from recallq_shared.changes import Change
+from recallq_shared.access.eligibility import carrying
+from recallq_shared.access.scopes import NamedScope
 from recallq_shared.claims.freshness import follow_repository
 from recallq_shared.code.catalog import Listed
-from recallq_shared.database import Connection, named_queries
-from recallq_shared.eligibility import carrying
 from recallq_shared.erasure.tombstones import column, erase_items
 from recallq_shared.problems import ProblemError
-from recallq_shared.scopes import NamedScope
+from recallq_shared.storage.changes import Change
+from recallq_shared.storage.database import Connection, named_queries
 
 SQL = named_queries(__file__)
 ERASED = ProblemError(410, "result_erased", "The snapshot has been erased. Publish it again if it is wanted.")

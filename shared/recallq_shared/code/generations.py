@@ -9,11 +9,11 @@ import msgspec
 
 from recallq.wire.graphs import GraphChoice, Graphs, GraphStatus
 from recallq.wire.recall import GraphKind
-from recallq_shared.brains import Head
+from recallq_shared.access.scopes import NamedScope
 from recallq_shared.code.manifests import Manifests, Member, Selected
-from recallq_shared.database import Connection, named_queries, one
 from recallq_shared.problems import ProblemError, invalid
-from recallq_shared.scopes import NamedScope
+from recallq_shared.storage.brains import Head
+from recallq_shared.storage.database import Connection, named_queries, one
 from recallq_shared.text import ANALYSER_VERSION
 
 SQL = named_queries(__file__)

@@ -5,12 +5,12 @@ from datetime import datetime
 from typing import Literal
 
 from recallq.wire.code import HEAD, MAX_MANIFEST_SNAPSHOTS, DeploymentState, Manifest, ManifestEntry, NewManifest
-from recallq_shared.changes import changing, item_key, lock_brain
+from recallq_shared.access.eligibility import in_scope
+from recallq_shared.access.scopes import NamedScope
 from recallq_shared.code.catalog import Catalog
-from recallq_shared.database import Connection, named_queries, one
-from recallq_shared.eligibility import in_scope
 from recallq_shared.problems import invalid
-from recallq_shared.scopes import NamedScope
+from recallq_shared.storage.changes import changing, item_key, lock_brain
+from recallq_shared.storage.database import Connection, named_queries, one
 
 SQL = named_queries(__file__)
 

@@ -2,11 +2,10 @@
 
 import secrets
 
-from recallq_shared import durable, scopes, uploads
-from recallq_shared.changes import NEVER, Change, changing, lock_brain
+from recallq_shared.access import scopes
+from recallq_shared.access.eligibility import carrying
+from recallq_shared.access.scopes import NamedScope
 from recallq_shared.code.erase import erase_snapshots_within
-from recallq_shared.database import Connection, named_queries
-from recallq_shared.eligibility import carrying
 from recallq_shared.erasure.tombstones import (
     column,
     drop_supports,
@@ -16,9 +15,12 @@ from recallq_shared.erasure.tombstones import (
     queue_purge,
     touch_claims,
 )
+from recallq_shared.jobs import durable
 from recallq_shared.problems import ProblemError, not_found
-from recallq_shared.scopes import NamedScope
+from recallq_shared.sources import uploads
 from recallq_shared.sources.retire import hold_own
+from recallq_shared.storage.changes import NEVER, Change, changing, lock_brain
+from recallq_shared.storage.database import Connection, named_queries
 
 SQL = named_queries(__file__)
 EXPIRED_AT_ONCE = 5000

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from recallq_shared import durable
-from recallq_shared.changes import NEVER, Change, changing
-from recallq_shared.database import Connection, named_queries
+from recallq_shared.jobs import durable
+from recallq_shared.storage.changes import NEVER, Change, changing
+from recallq_shared.storage.database import Connection, named_queries
 
 SQL = named_queries(__file__)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import psycopg
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
-from recallq_shared.database import Connection, one
+from recallq_shared.storage.database import Connection, one
 
 MIGRATIONS = sorted(Path(__file__).parent.glob("[0-9]*.sql"))
 _LOCK = 0x7265_6361_6C6C

@@ -11,12 +11,12 @@ from psycopg.rows import dict_row
 
 from recallq.wire.base import MAX_TEXT_BYTES
 from recallq.wire.sources import Append, Labels, Message, Source
-from recallq_shared import scopes
-from recallq_shared.brains import Head, mark_moment
-from recallq_shared.database import Connection, named_queries
+from recallq_shared.access import scopes
+from recallq_shared.access.scopes import NamedScope
 from recallq_shared.problems import ProblemError, invalid, not_found
-from recallq_shared.scopes import NamedScope
 from recallq_shared.sources.versions import Turn, Version, draft, extended, store, turns_of
+from recallq_shared.storage.brains import Head, mark_moment
+from recallq_shared.storage.database import Connection, named_queries
 
 SQL = named_queries(__file__)
 

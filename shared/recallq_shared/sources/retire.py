@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from recallq_shared import scopes
-from recallq_shared.changes import NEVER, Change, changing
+from recallq_shared.access import scopes
+from recallq_shared.access.eligibility import in_scope
+from recallq_shared.access.scopes import NamedScope
 from recallq_shared.claims.freshness import follow_sources
-from recallq_shared.database import Connection, named_queries
-from recallq_shared.eligibility import in_scope
 from recallq_shared.problems import forbidden, not_found
-from recallq_shared.scopes import NamedScope
+from recallq_shared.storage.changes import NEVER, Change, changing
+from recallq_shared.storage.database import Connection, named_queries
 
 SQL = named_queries(__file__)
 

@@ -9,8 +9,8 @@ import msgspec
 from psycopg.types.json import Jsonb
 
 from recallq.wire.sources import Labels, Message, Source
-from recallq_shared.database import Connection
-from recallq_shared.scopes import NamedScope
+from recallq_shared.access.scopes import NamedScope
+from recallq_shared.storage.database import Connection
 
 
 class Version(msgspec.Struct, kw_only=True):

@@ -3,8 +3,8 @@ import random
 import pytest
 
 from recallq.wire.code import CodeFile
-from recallq_workers.channels.code.cues import asked_edges
 from recallq_workers.ingest.code_items import Origin, items_of
+from recallq_workers.ranking.channels.code.cues import asked_edges
 
 ORIGIN = Origin(1, "key", "repo", "v1", {}, False)
 

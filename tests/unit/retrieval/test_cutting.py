@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recallq_workers.findings import Question
 from recallq_workers.ingest.cutting import MAX_BYTES, cut
-from recallq_workers.merge.passage import best_passage
+from recallq_workers.ranking.findings import Question
+from recallq_workers.ranking.packing.passage import best_passage
 
 PIECES = ["\n", "\r\n", "\n\n", " ", "# ", "## Part\n", "```", "~~~\n", "===\n", "é", "数" * 300, "🙂" * 200, "\ufeff"]
 texts = st.lists(st.sampled_from([*PIECES, "A sentence ends. " * 40, "word "]) | st.text(max_size=5), max_size=30).map(

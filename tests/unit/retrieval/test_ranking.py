@@ -7,10 +7,10 @@ from bench.quality.memory import MemoryCorpus, run_channels
 from recallq.wire.recall import CHANNELS
 from recallq.wire.sources import Source
 from recallq_workers.embedding.local import LocalModel
-from recallq_workers.findings import Question
-from recallq_workers.merge.fuse import fuse
-from recallq_workers.merge.groups import count_groups
-from recallq_workers.merge.leads import leads
+from recallq_workers.ranking.findings import Question
+from recallq_workers.ranking.fusion.fuse import fuse
+from recallq_workers.ranking.fusion.groups import count_groups
+from recallq_workers.ranking.fusion.leads import leads
 
 NOW = datetime(2026, 9, 16, tzinfo=UTC)
 CHORES = [

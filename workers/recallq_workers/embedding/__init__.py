@@ -7,15 +7,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from recallq_shared.brains import Space
+from recallq_shared.jobs.queues import INGEST_NICENESS
 from recallq_shared.models import DEFAULT_MODEL, Local, Remote, listed_models, unlisted, wrong_dimension
 from recallq_shared.problems import ProblemError
-from recallq_shared.queues import INGEST_NICENESS
+from recallq_shared.storage.brains import Space
 
 if TYPE_CHECKING:
-    from recallq_workers.corpus import Vector
     from recallq_workers.embedding.local import LocalModel
     from recallq_workers.embedding.remote import RemoteModel
+    from recallq_workers.ranking.corpus import Vector
 
 log = logging.getLogger(__name__)
 _loaded: dict[str, "LocalModel"] = {}

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from psycopg.adapt import Dumper
 from psycopg.pq import Format
 
-from recallq_workers.corpus import Vector
+from recallq_workers.ranking.corpus import Vector
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from recallq_workers.corpus import Vector
+from recallq_workers.ranking.corpus import Vector
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_FILE = "onnx/model_quantized.onnx"

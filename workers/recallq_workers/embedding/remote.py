@@ -18,7 +18,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_at
 
 from recallq_shared.models import Remote, wrong_dimension
 from recallq_shared.problems import ProblemError
-from recallq_workers.corpus import Vector
+from recallq_workers.ranking.corpus import Vector
 
 ATTEMPTS = 4
 LONGEST_PAUSE_SECONDS = 20

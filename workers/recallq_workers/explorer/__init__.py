@@ -1,10 +1,10 @@
 """The explorer: a bounded view of a graph, or its shortest paths, as one stage on the graph queue."""
 
 from recallq.wire.graphs import Explore, FindPaths
-from recallq_workers.assignment import Assignment, Output
 from recallq_workers.explorer.drawing import draw, finish
 from recallq_workers.explorer.search import around, between
 from recallq_workers.explorer.terrain import Terrain
+from recallq_workers.runtime.stages.assignment import Assignment, Output
 
 
 def explore_stage(assignment: Assignment) -> Output:

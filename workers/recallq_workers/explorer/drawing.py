@@ -7,13 +7,13 @@ import networkx as nx
 from recallq.wire.code import fact_id
 from recallq.wire.graphs import GraphPath, GraphView, ViewEdge, ViewVertex, Walk
 from recallq.wire.results import Attribution
-from recallq_shared.database import named_queries
-from recallq_workers.corpus import Item
+from recallq_shared.storage.database import named_queries
 from recallq_workers.explorer.search import Sighting
 from recallq_workers.explorer.terrain import Link, Named, Terrain, Vertex
-from recallq_workers.findings import Candidate
-from recallq_workers.merge import context
-from recallq_workers.stored.vectors import id_array
+from recallq_workers.index.vectors import id_array
+from recallq_workers.ranking.corpus import Item
+from recallq_workers.ranking.findings import Candidate
+from recallq_workers.runtime.stages import context
 
 SQL = named_queries(__file__)
 EXCERPT_CHARS = 240

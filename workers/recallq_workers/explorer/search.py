@@ -7,8 +7,8 @@ from itertools import islice, pairwise
 import networkx as nx
 
 from recallq.wire.graphs import Explore, FindPaths
-from recallq_workers.channels.knowledge.edges import Direction
 from recallq_workers.explorer.terrain import Link, Terrain, Vertex
+from recallq_workers.ranking.channels.knowledge.edges import Direction
 
 _OPPOSITE: dict[Direction, Direction] = {"in": "out", "out": "in", "both": "both"}
 _START, _END = "start", "end"

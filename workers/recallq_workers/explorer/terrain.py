@@ -4,17 +4,18 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
-from recallq_shared.database import named_queries
-from recallq_shared.eligibility import eligible
+from recallq_shared.access.eligibility import eligible
+from recallq_shared.storage.database import named_queries
 from recallq_shared.text import links, names
-from recallq_workers import terms
-from recallq_workers.channels.code.edges import CodeGraph, first_item
-from recallq_workers.channels.code.parts import Part
-from recallq_workers.channels.knowledge.edges import Direction, exits, next_steps
-from recallq_workers.channels.knowledge.provenance import provenance_steps
-from recallq_workers.corpus import Item
-from recallq_workers.findings import Family, Step
-from recallq_workers.stored.corpus import StoredCorpus
+from recallq_workers.index.code_edges import StoredCodeGraph
+from recallq_workers.index.corpus import StoredCorpus
+from recallq_workers.ranking import terms
+from recallq_workers.ranking.channels.code.edges import first_item
+from recallq_workers.ranking.channels.code.parts import Part
+from recallq_workers.ranking.channels.knowledge.edges import Direction, exits, next_steps
+from recallq_workers.ranking.channels.knowledge.provenance import provenance_steps
+from recallq_workers.ranking.corpus import Item
+from recallq_workers.ranking.findings import Family, Step
 
 SQL = named_queries(__file__)
 MAX_VERTICES = 5_000
@@ -46,7 +47,7 @@ class Terrain:
     def __init__(self, corpus: StoredCorpus, relations: Collection[str] | None) -> None:
         self.corpus, self._relations = corpus, relations
         self._kind = corpus.plan.options.graph_kind
-        code = CodeGraph(corpus) if corpus.plan.view.lens.snapshots else None
+        code = StoredCodeGraph(corpus) if corpus.plan.view.filters.snapshots else None
         self._written = Part(corpus, code.items.lack) if code else corpus
         self._code = code if self._kind != "knowledge" else None
         self.labels: dict[Named, str] = {}
@@ -98,7 +99,7 @@ class Terrain:
         self.bounds.update(bound for bound, room in left.items() if room <= 0)
         return max(min(left.values()), 0)
 
-    def _through_code(self, code: CodeGraph, items: list[Item], direction: Direction) -> Iterator[Link]:
+    def _through_code(self, code: StoredCodeGraph, items: list[Item], direction: Direction) -> Iterator[Link]:
         edges = code.edges(items, direction, self._relations, self._room())
         if code.cut_short:
             self.bounds.add("edges")

@@ -1,14 +1,14 @@
 """The claim job: proposing or revising, which needs the brain's model."""
 
 from recallq.wire.claims import NewClaim, Revise
-from recallq_shared.brains import Head, read_head
 from recallq_shared.claims import stating
 from recallq_shared.claims.citing import NotYetError
 from recallq_shared.claims.revisions import Held
 from recallq_shared.claims.stating import Draft
-from recallq_shared.database import Connection, named_queries, primary
-from recallq_shared.durable import Finished, More, Step
+from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.problems import ProblemError
+from recallq_shared.storage.brains import Head, read_head
+from recallq_shared.storage.database import Connection, named_queries, primary
 from recallq_workers.ingest.indexing import StaleError, prepare, publishing
 
 SQL = named_queries(__file__)

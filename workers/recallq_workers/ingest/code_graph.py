@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from recallq.wire.code import CodeFile, Symbol, fact_id
-from recallq_shared.changes import Change, changing
 from recallq_shared.code.accept import unpacked
 from recallq_shared.code.erase import ERASED
-from recallq_shared.database import Connection, named_queries, one
 from recallq_shared.problems import ProblemError
+from recallq_shared.storage.changes import Change, changing
+from recallq_shared.storage.database import Connection, named_queries, one
 from recallq_shared.text import ANALYSER_VERSION, links, names
 from recallq_workers.ingest.code_items import short_name
 

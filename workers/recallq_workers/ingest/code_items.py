@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import accumulate, groupby
 
 from recallq.wire.code import CodeFile, Symbol, fact_id
-from recallq_shared.changes import NewItem, item_key
-from recallq_shared.scopes import NamedScope
+from recallq_shared.access.scopes import NamedScope
+from recallq_shared.storage.changes import NewItem, item_key
 from recallq_workers.ingest.cutting import MAX_BYTES, cut
 from recallq_workers.ingest.passages import Cut
 

@@ -7,10 +7,10 @@ from datetime import UTC
 
 from recallq_shared.text import links, names
 from recallq_shared.text.words import keywords, words
-from recallq_workers import terms
-from recallq_workers.corpus import Mention
 from recallq_workers.ingest.passages import Description, Passage
-from recallq_workers.terms import Standing
+from recallq_workers.ranking import terms
+from recallq_workers.ranking.corpus import Mention
+from recallq_workers.ranking.terms import Standing
 
 Relation = tuple[str, str, str]
 

@@ -5,9 +5,9 @@ from itertools import accumulate
 
 import numpy as np
 
-from recallq_shared.brains import Space
-from recallq_shared.changes import NewItem
-from recallq_shared.database import Connection, named_queries
+from recallq_shared.storage.brains import Space
+from recallq_shared.storage.changes import NewItem
+from recallq_shared.storage.database import Connection, named_queries
 from recallq_workers.embedding.halfvec import HalfVec, from_wire
 from recallq_workers.ingest.describe import embedded_text
 from recallq_workers.ingest.indexing import StaleError, digest_of_text, embed_missing, passage_of, unembedded

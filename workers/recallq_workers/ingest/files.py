@@ -10,14 +10,15 @@ from pydantic import ValidationError
 
 from recallq.wire.files import file_digest
 from recallq.wire.sources import Labels, Source
-from recallq_shared import scopes, uploads
-from recallq_shared.brains import Head
-from recallq_shared.changes import lock_brain
-from recallq_shared.database import Connection, named_queries, one, primary
-from recallq_shared.durable import Finished, More, Step
+from recallq_shared.access import scopes
+from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.problems import ProblemError
+from recallq_shared.sources import uploads
 from recallq_shared.sources.accept import Accepted, Writer, accept_sources, attach
-from recallq_shared.uploads import Terms, erasure_mark
+from recallq_shared.sources.uploads import Terms, erasure_mark
+from recallq_shared.storage.brains import Head
+from recallq_shared.storage.changes import lock_brain
+from recallq_shared.storage.database import Connection, named_queries, one, primary
 from recallq_workers.ingest.readers.file import Refusal, invalid
 from recallq_workers.ingest.readers.sandbox import Sandbox
 from recallq_workers.ingest.sources import publish_sources

@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from recallq_shared.changes import NewItem, item_key
 from recallq_shared.sources.versions import Turn, Version, digest_of, labels_digest
+from recallq_shared.storage.changes import NewItem, item_key
 from recallq_workers.ingest.cutting import cut
 from recallq_workers.ingest.describe import place_relations
 from recallq_workers.ingest.passages import Cut

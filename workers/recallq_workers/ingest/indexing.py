@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import msgspec
 
-from recallq_shared import durable
-from recallq_shared.brains import Head, Space
-from recallq_shared.changes import Change, Entry, NewItem, changing
-from recallq_shared.database import Connection, named_queries
+from recallq_shared.jobs import durable
 from recallq_shared.settings import settings
+from recallq_shared.storage.brains import Head, Space
+from recallq_shared.storage.changes import Change, Entry, NewItem, changing
+from recallq_shared.storage.database import Connection, named_queries
 from recallq_workers import embedding
 from recallq_workers.embedding.halfvec import HalfVec
 from recallq_workers.ingest.describe import describe

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from recallq_workers.corpus import Mention
+from recallq_workers.ranking.corpus import Mention
 
 
 @dataclass(frozen=True, slots=True)

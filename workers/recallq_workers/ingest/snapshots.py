@@ -5,14 +5,14 @@ No recall selects a snapshot before the last step, so it appears whole.
 
 from contextlib import suppress
 
-from recallq_shared.brains import read_head
-from recallq_shared.changes import changing
 from recallq_shared.claims.freshness import follow_repository
 from recallq_shared.code.accept import unpacked
 from recallq_shared.code.catalog import Catalog
 from recallq_shared.code.erase import ERASED
-from recallq_shared.database import Connection, named_queries, primary
-from recallq_shared.durable import Finished, More, Step
+from recallq_shared.jobs.durable import Finished, More, Step
+from recallq_shared.storage.brains import read_head
+from recallq_shared.storage.changes import changing
+from recallq_shared.storage.database import Connection, named_queries, primary
 from recallq_workers.ingest.code_graph import swapping_graph
 from recallq_workers.ingest.code_items import Origin, items_of
 from recallq_workers.ingest.indexing import StaleError, prepare, publishing

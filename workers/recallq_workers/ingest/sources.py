@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import msgspec
 from psycopg.rows import dict_row
 
-from recallq_shared.brains import read_head
-from recallq_shared.changes import NEVER, NewItem
 from recallq_shared.claims.freshness import follow_sources
-from recallq_shared.database import Connection, named_queries, one, primary
-from recallq_shared.durable import Finished, More, Step
+from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.sources.versions import Turn, Version
+from recallq_shared.storage.brains import read_head
+from recallq_shared.storage.changes import NEVER, NewItem
+from recallq_shared.storage.database import Connection, named_queries, one, primary
 from recallq_workers.ingest import drafts
 from recallq_workers.ingest.fragments import fragments_of
 from recallq_workers.ingest.indexing import StaleError, prepare, publishing

@@ -29,13 +29,13 @@ _READERS: dict[Format, str] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ParsedFile:
     sources: list[Source]
     """At least one. Each has an ID, and no two the same."""
     warnings: list[str]
 
 
-def read_file(name: str, data: bytes) -> Reading:
+def read_file(name: str, data: bytes) -> ParsedFile:
     """Reads in this process, without bounds: a worker goes through `Sandbox`. Raises `Refusal`."""
     if not data:
         raise Empty
@@ -55,4 +55,4 @@ def read_file(name: str, data: bytes) -> Reading:
         raise Empty
     if len(sources) > MAX_SOURCES_OF_FILE:
         raise Refusal("limit_exceeded", f"holds more than the limit of {MAX_SOURCES_OF_FILE:,} sources; split it")
-    return Reading(sources, file.warnings)
+    return ParsedFile(sources, file.warnings)

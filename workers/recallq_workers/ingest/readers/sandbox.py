@@ -13,7 +13,7 @@ from typing import Self
 
 from recallq.wire.sources import Source
 from recallq_workers.ingest.readers.file import Refusal
-from recallq_workers.ingest.readers.formats import Reading, read_file
+from recallq_workers.ingest.readers.formats import ParsedFile, read_file
 
 CPU_SECONDS = 120.0
 MEMORY_BYTES = 2 << 30
@@ -38,11 +38,11 @@ class Sandbox:
     def __exit__(self, *_: object) -> None:
         self._stop()
 
-    def read(self, name: str, data: bytes) -> Reading:
+    def read(self, name: str, data: bytes) -> ParsedFile:
         """Raises `Refusal`."""
         return self._read(name, data, may_retry=True)
 
-    def _read(self, name: str, data: bytes, *, may_retry: bool) -> Reading:
+    def _read(self, name: str, data: bytes, *, may_retry: bool) -> ParsedFile:
         process, pipe = self._child = self._child or self._start()
         try:
             pipe.send_bytes(name.encode())
@@ -64,7 +64,7 @@ class Sandbox:
             raise Refusal("limit_exceeded", f"takes more than the limit of {self._cpu_seconds:g} s to read; split it")
         if "code" in answer:
             raise Refusal(answer["code"], answer["detail"])
-        return Reading([Source.model_validate(source) for source in answer["sources"]], answer["warnings"])
+        return ParsedFile([Source.model_validate(source) for source in answer["sources"]], answer["warnings"])
 
     def _start(self) -> tuple[subprocess.Popen[bytes], Connection]:
         ours, theirs = Pipe()

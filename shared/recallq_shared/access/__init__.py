@@ -1,0 +1,1 @@
+"""Who may see and change what: scopes, and the eligibility of items."""

@@ -1,0 +1,180 @@
+"""What a caller may see. Every channel, the explorer and the merger use this one definition."""
+
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import msgspec
+from psycopg.types.json import Jsonb
+
+from recallq.wire.recall import Mode
+from recallq_shared.access.scopes import LISTS, SINGLE, NamedScope
+from recallq_shared.storage.database import named_queries
+
+SQL = named_queries(__file__)
+
+
+class ItemFilters(msgspec.Struct, frozen=True, omit_defaults=True):
+    """The caller's effective scope, filters and mode."""
+
+    scope: NamedScope = {}
+    collection: str | None = None
+    metadata: dict[str, Any] = {}
+    speaker: str | None = None
+    occurred_from: datetime | None = None
+    occurred_before: datetime | None = None
+    trusted_only: bool = False
+    mode: Mode = "investigation"
+    fact_at: datetime | None = None
+    snapshots: tuple[int, ...] = ()
+    """The only snapshots whose code is seen."""
+    knowledge_at: datetime | None = None
+    """With no `fact_at`, claims must hold at this time; with neither, now."""
+    lifted: bool = False
+    """Sees also what the mode and the reviews keep back. It serves only to count that."""
+
+
+class View(msgspec.Struct, frozen=True):
+    """One read point of one brain, under one caller's filters. It is frozen at the submit, for all channels."""
+
+    brain: int
+    epoch: int
+    """What the brain knew: the head, unless the recall asks for an earlier time."""
+    last_item: int
+    """The highest item ID at that epoch."""
+    head: int
+    """The brain's epoch at the submit. What was erased by then is hidden at every earlier epoch too."""
+    now: datetime
+    last_expiry: datetime | None
+    has_claims: bool
+    filters: ItemFilters = msgspec.field(name="lens")
+    """Encoded under the name that continuations from release 0.1 carry."""
+
+
+class Predicate(NamedTuple):
+    sql: str
+    params: dict[str, Any]
+
+
+def in_scope(scope: NamedScope, column: str) -> Predicate:
+    """A dimension that is named sees its own value, and rows that have none."""
+    clauses: list[str] = []
+    for name in SINGLE:
+        if name in scope:
+            clauses.append(f"({column} ->> '{name}' = %(scope_{name})s OR {column} ->> '{name}' IS NULL)")
+    for name in LISTS:
+        if name in scope:
+            clauses.append(f"({column} -> '{name}' ?| %(scope_{name})s::text[] OR {column} -> '{name}' IS NULL)")
+    return Predicate(" AND ".join(clauses) or "true", {f"scope_{name}": value for name, value in scope.items()})
+
+
+def carrying(pin: NamedScope, column: str) -> Predicate:
+    """`scopes.carries` in SQL: the rows that are the pin's own."""
+    clauses = [f"{column} -> '{name}' <@ %(pin_{name})s" for name in pin]
+    return Predicate(" AND ".join(clauses) or "true", {f"pin_{name}": Jsonb(value) for name, value in pin.items()})
+
+
+def has_metadata(column: str) -> str:
+    return f"NOT EXISTS (SELECT FROM jsonb_each(%(metadata)s) m WHERE {column} -> m.key IS DISTINCT FROM m.value)"
+
+
+def indexed(view: View) -> Predicate:
+    """The rows `i` of `items` that make the brain's statistics, whoever asks."""
+    sql = "i.brain_id = %(brain)s AND i.from_epoch <= %(epoch)s"
+    sql += " AND (i.snapshot_id IS NULL OR i.snapshot_id = ANY(%(snapshots)s::bigint[]))"
+    if view.filters.mode != "history":
+        sql += " AND i.to_epoch > %(epoch)s"
+    return Predicate(sql, {"brain": view.brain, "epoch": view.epoch, "snapshots": list(view.filters.snapshots)})
+
+
+def eligible(view: View) -> Predicate:
+    """The condition on a row `i` of `items`. A brain with no claims is spared their rules."""
+    filters, by_kind = view.filters, _evidence(view)
+    if view.has_claims:
+        by_kind = SQL["by_kind"].format(claim=_claim(filters), revision=SQL["revision"], evidence=by_kind)
+    sql = _all(
+        (True, indexed(view).sql),
+        (True, in_scope(filters.scope, "i.scope").sql),
+        (filters.speaker is not None, "lower(i.speaker) = lower(%(speaker)s)"),
+        (filters.occurred_from is not None, "i.occurred_at >= %(occurred_from)s"),
+        (filters.occurred_before is not None, "i.occurred_at < %(occurred_before)s"),
+        (_is_strict(filters), "i.kind = 'claim'"),
+        (True, by_kind),
+    )
+    return Predicate(sql, parameters(view))
+
+
+def parameters(view: View) -> dict[str, Any]:
+    """For any SQL that is made of this module's parts."""
+    filters = view.filters
+    params = msgspec.structs.asdict(filters) | indexed(view).params | in_scope(filters.scope, "").params
+    holds_at = filters.fact_at or min(filters.knowledge_at or view.now, view.now)
+    return params | {"now": view.now, "holds_at": holds_at, "metadata": Jsonb(filters.metadata)}
+
+
+def supports(revision: str = "r") -> str:
+    """`FROM` and `WHERE` for a revision's supports `p`, each with its sighting `g`."""
+    return SQL["supports"].format(revision=revision, unexpired=SQL["unexpired"].format(source="p.source_id"))
+
+
+def supported(scope: NamedScope, revision: str = "r") -> str:
+    """A claim is visible only where all its supports are: as they were cited, and as they are now."""
+    return _every_support(f"{in_scope(scope, 'p.scope').sql} AND {in_scope(scope, 'g.scope').sql}", revision)
+
+
+def rivals(scope: NamedScope) -> str:
+    """`FROM` and `WHERE` for the claims `rival` that the revision `r` conflicts with. No filter hides one."""
+    return SQL["rivals"].format(
+        own_stands=SQL["standing"].format(revision="r"),
+        other_stands=SQL["standing"].format(revision="other"),
+        in_scope=in_scope(scope, "rival.scope").sql,
+        supported=supported(scope, "other"),
+    )
+
+
+def freshness() -> str:
+    """Of the revision `r`."""
+    return SQL["freshness"].format(intact=_every_support("g.intact"))
+
+
+def _evidence(view: View) -> str:
+    """The rules for a fragment or a code fact."""
+    filters = view.filters
+    return _all(
+        (True, SQL["unexpired"].format(source="i.source_id")),
+        (filters.collection is not None, "i.collection = %(collection)s"),
+        (bool(filters.metadata), SQL["metadata"].format(has_metadata=has_metadata("v.metadata"))),
+        (filters.trusted_only, "i.trusted"),
+        (filters.fact_at is not None, "coalesce(i.occurred_at <= %(fact_at)s, true)"),
+        (
+            view.has_claims and not filters.lifted,
+            SQL["not_withheld"].format(in_scope=in_scope(filters.scope, "c.scope").sql),
+        ),
+    )
+
+
+def _claim(filters: ItemFilters) -> str:
+    """The rules for the revision `r` that an item states."""
+    strict = _is_strict(filters)
+    return _all(
+        (filters.trusted_only or strict, "r.review = 'accepted'"),
+        (filters.mode != "history" and not filters.lifted, SQL["standing"].format(revision="r")),
+        (filters.mode != "history" or filters.fact_at is not None, SQL["holds"]),
+        (True, supported(filters.scope)),
+        (filters.collection is not None, _every_support("g.collection = %(collection)s")),
+        (bool(filters.metadata), _every_support(has_metadata("g.metadata"))),
+        (strict and filters.mode == "strict_operational", SQL["verified"]),
+        (strict, _every_support("g.intact")),
+        (strict, f"NOT EXISTS (SELECT {rivals(filters.scope)} OFFSET 0)"),
+    )
+
+
+def _every_support(passes: str, revision: str = "r") -> str:
+    return SQL["every_support"].format(passes=passes, supports=supports(revision))
+
+
+def _is_strict(filters: ItemFilters) -> bool:
+    return filters.mode.startswith("strict") and not filters.lifted
+
+
+def _all(*rules: tuple[bool, str]) -> str:
+    return " AND ".join(sql for applies, sql in rules if applies)

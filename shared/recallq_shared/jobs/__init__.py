@@ -1,0 +1,1 @@
+"""Jobs and their queues: recalls in Redis, and durable jobs in PostgreSQL."""

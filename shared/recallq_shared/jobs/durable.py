@@ -1,0 +1,133 @@
+"""Durable jobs: rows in PostgreSQL, worked off in small steps on the ingest queue.
+
+A message on that queue names no job. It only wakes a worker, which takes the step whose turn it is,
+so losing Redis loses nothing and one brain's backlog does not hold up another's.
+"""
+
+import secrets
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import redis
+from psycopg.types.json import Jsonb
+
+from recallq_shared.jobs.broker import DONE, Script, client
+from recallq_shared.jobs.runs import KEPT_SECONDS
+from recallq_shared.problems import ProblemError
+from recallq_shared.storage.database import Connection, named_queries
+from recallq_shared.telemetry import tracing
+
+SQL = named_queries(__file__)
+PREFIX = "j_"
+_wake = Script(__file__, "durable")
+_note_key = Script(__file__, "idempotency")
+
+
+@dataclass(frozen=True, slots=True)
+class Submitter:
+    token_id: str
+    idempotency_key: bytes | None = None
+    request_digest: bytes | None = None
+
+    @property
+    def key_in_redis(self) -> str | None:
+        return f"{self.token_id}:{self.idempotency_key.hex()}" if self.idempotency_key else None
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One turn of a job. It may run twice, or beside another, so a handler must be idempotent."""
+
+    job_id: str
+    kind: str
+    brain_id: int
+    token_id: str | None
+    payload: dict[str, Any]
+    done: int
+    total: int
+    attempts: int
+    """1, unless the steps just before this one failed or died."""
+    lease: int
+    trace: tracing.Carrier = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class More:
+    """A handler's word that the job needs another step."""
+
+    done: int
+    total: int
+    payload: dict[str, Any] | None = None
+    """Replaces the job's."""
+    after_seconds: float = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    result: dict[str, Any] | None = None
+
+
+class RepeatedError(Exception):
+    """The submit was made before. Raised inside its transaction, so that nothing is stored twice."""
+
+    def __init__(self, job_id: str) -> None:
+        self.job_id = job_id
+
+
+def key_reused() -> ProblemError:
+    detail = "This Idempotency-Key was used with another request. Send the same request, or use a new key."
+    return ProblemError(422, "idempotency_key_reused", detail, field="Idempotency-Key")
+
+
+def create(
+    connection: Connection,
+    brain_id: int,
+    kind: str,
+    payload: dict[str, Any] | None = None,
+    *,
+    submitter: Submitter | None = None,
+    total: int = 1,
+    warnings: Sequence[str] = (),
+) -> str:
+    """Add a job, in the caller's transaction. Call `wake` once that has committed."""
+    job_id = PREFIX + secrets.token_hex(12)
+    by = (submitter.token_id, submitter.idempotency_key, submitter.request_digest) if submitter else (None, None, None)
+    row = [job_id, brain_id, kind, *by, Jsonb(payload or {}), total, list(warnings), Jsonb(tracing.carrier())]
+    if connection.execute(SQL["create"], row).rowcount:
+        if submitter:
+            _keep_key_from_recalls(submitter, job_id)
+        return job_id
+    first = connection.execute(SQL["by_key"], by[:2]).fetchone()
+    raise RepeatedError(first[0]) if first and first[1] == by[2] else key_reused()
+
+
+def _keep_key_from_recalls(by: Submitter, job_id: str) -> None:
+    """Recalls keep their keys in Redis, and look nowhere else. A write does not need Redis to be up."""
+    with suppress(redis.RedisError):
+        if by.key_in_redis and not _note_key(by.key_in_redis, job_id, by.request_digest or b"", KEPT_SECONDS):
+            raise key_reused()
+
+
+def create_once(connection: Connection, brain_id: int, kind: str, payload: dict[str, Any] | None = None) -> None:
+    """Add a job of the system's own, unless an equal one has still to finish."""
+    if not connection.execute(SQL["unfinished"], [brain_id, kind, Jsonb(payload or {})]).rowcount:
+        create(connection, brain_id, kind, payload)
+
+
+def cancel(connection: Connection, job_id: str) -> None:
+    connection.execute(SQL["cancel"], [job_id])
+    announce(job_id)
+
+
+def wake(workers: int = 1) -> None:
+    """See that the queue holds this many messages. If Redis is down, a sweeper does it later."""
+    with suppress(redis.RedisError):
+        _wake(workers)
+
+
+def announce(job_id: str) -> None:
+    """Wake whoever waits for the job. If Redis is down, they find out at their next look."""
+    with suppress(redis.RedisError):
+        client().publish(DONE, job_id)

@@ -1,0 +1,134 @@
+"""A plan: all that the workers need to carry a recall out, frozen at the submit."""
+
+import hashlib
+import importlib.util
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from recallq.wire.recall import Channel, GraphKind
+from recallq_shared.access.eligibility import View
+from recallq_shared.storage.brains import Space
+
+MERGE = "merge"
+
+
+class Options(msgspec.Struct, frozen=True, omit_defaults=True):
+    """How to search and what to return. Follow-ups inherit these."""
+
+    channels: tuple[Channel, ...]
+    limit: int
+    context_bytes: int
+    reference_time: datetime
+    source_diversity: bool = True
+    min_similarity: float | None = None
+    graph_kind: GraphKind = "knowledge"
+    direction: Literal["in", "out", "both"] = "both"
+    hops: int = 2
+    relations: tuple[str, ...] | None = None
+    include_metadata: tuple[str, ...] = ()
+    partial: bool = False
+    max_followups: int | None = None
+    """None unless the recall has two phases."""
+    explain: bool = False
+
+
+class Prior(msgspec.Struct, frozen=True, array_like=True):
+    """What the earlier rounds of a two-phase recall came to."""
+
+    rounds: int = 0
+    recalls: int = 0
+    items: tuple[int, ...] = ()
+    keys: tuple[str, ...] = ()
+
+
+class Plan(msgspec.Struct, frozen=True, kw_only=True):
+    view: View
+    generation: int
+    language: str
+    space: Space
+    options: Options
+    queries: tuple[str, ...] = ()
+    """One; or the follow-ups; or none, for a look-up or a listing."""
+    dropped: int = 0
+    """How many further follow-ups were sent than are allowed."""
+    exact: tuple[str, str] | None = None
+    prior: Prior = Prior()
+    exploration: dict[str, Any] | None = None
+    """The explorer's request, in a plan that is no recall."""
+    indexing: bool = False
+    expires_at: datetime
+    fingerprint: str
+    trace: dict[str, str] = {}
+    """The submit's trace context, where tracing is on."""
+
+
+class Carry(msgspec.Struct, frozen=True):
+    """What the merger leaves for the API, which makes each caller's continuation from it."""
+
+    view: View
+    options: Options
+    prior: Prior
+    leads: list[str]
+    queries: int
+    dropped: int
+
+
+class StagePlan(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A stage is named for its work, and in a plan with several queries also for one of them: `graph:2`."""
+
+    name: str
+    queue: str
+    after: dict[str, bool] = {}
+    optional: bool = False
+    """The recall goes on without it."""
+
+
+def stage_name(queue: str, query: int, plan: Plan) -> str:
+    return f"{queue}:{query}" if plan.prior.rounds else queue
+
+
+def stages_of(plan: Plan) -> list[StagePlan]:
+    """The stages, in an order in which each follows those that it needs. The last makes the result."""
+    if plan.exploration is not None:
+        return [StagePlan("explore", "graph")]
+    channels, optional = set(plan.options.channels), plan.options.partial
+    stages: list[StagePlan] = []
+    for query in range(max(len(plan.queries), 1)):
+        wanted = {
+            "lexical": not plan.queries or plan.exact is not None or bool(channels & {"exact", "lexical"}),
+            "semantic": bool(plan.queries) and "semantic" in channels,
+        }
+        first = [StagePlan(stage_name(q, query, plan), q, optional=optional) for q, is_on in wanted.items() if is_on]
+        stages += first
+        if plan.queries and "graph" in channels:
+            anchors = dict.fromkeys((stage.name for stage in first), True)
+            stages.append(StagePlan(stage_name("graph", query, plan), "graph", anchors, optional))
+    return [*stages, StagePlan(MERGE, MERGE, dict.fromkeys((stage.name for stage in stages), True))]
+
+
+def deadline_seconds(stages: list[StagePlan]) -> float:
+    return max({"semantic": 90.0, "graph": 30.0}.get(stage.queue, 10.0) for stage in stages)
+
+
+@cache
+def fingerprint() -> str:
+    """Stands for the ranking code and its weights, so that no release reads what another cached."""
+    digest = hashlib.blake2b(digest_size=8)
+    for package in ("recallq_shared", "recallq_workers"):
+        spec = importlib.util.find_spec(package)
+        assert spec is not None and spec.origin is not None
+        for path in sorted(Path(spec.origin).parent.rglob("*")):
+            if path.suffix in (".py", ".sql"):
+                digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def cache_key(plan: Plan) -> str:
+    """Equal for plans that must give equal results. Between two moments, the time itself changes nothing."""
+    timeless = msgspec.structs.replace(plan.view, now=plan.expires_at)
+    same = msgspec.structs.replace(plan, view=timeless, trace={})
+    return hashlib.blake2b(msgspec.json.encode(same, order="deterministic"), digest_size=16).hexdigest()

@@ -1,0 +1,64 @@
+"""What the fleet has done, counted in Redis. A name is its parts with colons between, as in `jobs:failed`."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import chain
+from math import inf
+from typing import Self
+
+from recallq_shared.jobs.broker import Script, async_client
+
+KEY = "rq:metrics"
+PERIOD_SECONDS = 10
+LATENCY_BOUNDS_MS = (1, 2.5, 5, 10, 15, 25, 40, 60, 100, 150, 250, 500, 1000, 2500, 5000, 10000, 30000, 90000, inf)
+
+_add = Script(__file__, "observe", "counters")
+
+
+class Counts(Counter[str]):
+    @classmethod
+    def from_redis(cls, stored: Mapping[bytes, bytes]) -> Self:
+        return cls({name.decode(): int(count) for name, count in stored.items()})
+
+    @classmethod
+    def summed(cls, several: Iterable["Counts"]) -> Self:
+        total = cls()
+        for counts in several:
+            total.update(counts)
+        return total
+
+    def under(self, first: str) -> dict[tuple[str, ...], int]:
+        """The counts whose names have this first part, by their other parts."""
+        named = ((name.split(":"), count) for name, count in self.items())
+        return {tuple(parts[1:]): count for parts, count in named if parts[0] == first}
+
+    def latencies(self) -> list[tuple[float, int]]:
+        """Each bound, with how many recalls took longer than the one before and no longer than it."""
+        return [(bound, self[f"latency:{bound}"]) for bound in LATENCY_BOUNDS_MS]
+
+    def latency_ms(self, quantile: float) -> float | None:
+        """Interpolated within its bucket, as Prometheus does."""
+        buckets = self.latencies()
+        rank, lower = quantile * sum(count for _, count in buckets), 0.0
+        for bound, count in buckets:
+            if count and rank <= count:
+                return lower if bound == inf else round(lower + (bound - lower) * rank / count, 2)
+            rank, lower = rank - count, bound
+        return None
+
+
+def add(counts: Mapping[str, int]) -> None:
+    """Recalls need none of this: `observe.lua` counts them as they end."""
+    _add(*chain.from_iterable((name, str(count)) for name, count in counts.items()))
+
+
+async def totals() -> Counts:
+    return Counts.from_redis(await async_client().hgetall(KEY))  # type: ignore[arg-type]
+
+
+async def periods(starts: Iterable[int]) -> list[Counts]:
+    """The counts of the periods that begin at these seconds, within the last hour."""
+    pipeline = async_client().pipeline(transaction=False)
+    for start in starts:
+        pipeline.hgetall(f"{KEY}:{start}")
+    return [Counts.from_redis(stored) for stored in await pipeline.execute()]

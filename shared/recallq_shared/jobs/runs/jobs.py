@@ -1,0 +1,122 @@
+"""A recall as its caller meets it: submit, read and cancel."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import msgspec
+
+from recallq.wire.jobs import Status
+from recallq_shared.jobs.broker import Script
+from recallq_shared.jobs.plans import StagePlan
+
+_submit = Script(__file__, "observe", "run", "submit")
+_job = Script(__file__, "observe", "run", "job")
+
+Refusal = Literal["mismatch", "erased", "full"]
+
+
+class Order(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """A submit. Times are in milliseconds."""
+
+    job: str
+    kind: str
+    run: str
+    """The ID that a run takes if this job needs a new one."""
+    brain: str
+    brain_name: str
+    head: int
+    token: str
+    key: str
+    fresh: bool
+    """Skip the cache and sharing."""
+    stages: list[StagePlan]
+    deadline: float
+    graph_budget: float
+    max_waiting: int
+    width: int
+    """Multiplies the brain's window, for runs that mostly wait on a provider."""
+    idempotency_key: str | None = None
+    request_digest: str | None = None
+
+
+class StageState(msgspec.Struct):
+    name: str
+    queue: str
+    status: str
+    attempts: int
+    queue_wait: float
+    slot_wait: float
+    run: float
+    since: float = 0
+    queued_at: float | None = None
+    worker: str | None = None
+
+
+class RunState(msgspec.Struct):
+    started: float
+    stages: list[StageState]
+
+
+class JobState(msgspec.Struct):
+    kind: str
+    run: str
+    brain: int
+    brain_name: str
+    token: str
+    head: int
+    submitted: float
+    deadline: float
+    cached: bool
+    shared: bool
+    status: Status | None = None
+    finished: float | None = None
+    error: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    id: str
+    job: JobState
+    run: RunState | None
+    """None once an erasure has dropped it."""
+    result: bytes | None
+    carry: bytes | None
+    look_again_in: float
+    """The seconds until a deadline or a lease of its run falls due."""
+    now: float
+
+    @property
+    def status(self) -> Status:
+        begun = self.run is not None and any(stage.attempts for stage in self.run.stages)
+        return self.job.status or ("running" if begun else "queued")
+
+
+_decode_run = msgspec.msgpack.Decoder(RunState).decode
+
+
+def decode_report(job_id: str, reply: Any) -> Report | None:
+    if not reply:
+        return None
+    fields, (state, *outputs), wait, now = reply
+    pairs = {name.decode(): value.decode() for name, value in zip(fields[::2], fields[1::2], strict=True)}
+    job = msgspec.convert(pairs, JobState, strict=False)
+    result, carry = outputs if outputs and job.status == "succeeded" else (None, None)
+    return Report(job_id, job, _decode_run(state) if state else None, result, carry, int(wait) / 1000, int(now))
+
+
+async def submit(order: Order, plan: bytes) -> Report | Refusal | None:
+    """The job, which under an idempotency key may be an earlier one, or why there is none."""
+    reply = await _submit.run(msgspec.json.encode(order), plan)
+    if isinstance(reply, bytes):
+        refusal: Refusal = msgspec.convert(reply.decode(), Refusal)
+        return refusal
+    return decode_report(reply[0].decode(), reply[1])
+
+
+async def read(job_id: str, *, with_result: bool = True) -> Report | None:
+    """None if Redis no longer has the job."""
+    return decode_report(job_id, await _job.run("read" if with_result else "peek", job_id))
+
+
+async def cancel(job_id: str) -> Report | None:
+    return decode_report(job_id, await _job.run("cancel", job_id))

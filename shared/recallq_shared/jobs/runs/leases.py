@@ -1,0 +1,110 @@
+"""A recall as a worker meets it: one stage and its read slot, held by leases that must be renewed."""
+
+import time
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any, Self
+
+import msgspec
+
+from recallq_shared.jobs.broker import Argument, Script, client
+from recallq_shared.jobs.plans import Plan
+from recallq_shared.problems import ProblemError
+
+LEASE_SECONDS = 6.0
+"""As in run.lua."""
+
+_stage = Script(__file__, "observe", "run", "slots", "stage")
+_decode_plan = msgspec.json.Decoder(Plan).decode
+
+
+class LeaseLostError(Exception):
+    """The run has ended, or another attempt has the stage. There is nobody to report to."""
+
+
+class OverrunError(Exception):
+    """The recall's deadline has passed."""
+
+
+class Lease:
+    def __init__(self, run: str, stage: str, queue: str, claimed: list[Any]) -> None:
+        attempt, time_left, job, self._holder, plan, inputs, lost = claimed
+        self.run, self.stage, self.queue = run, stage, queue
+        self.attempt: int = attempt
+        self.job: str = job.decode()
+        """The job that started the run."""
+        self.plan = _decode_plan(plan)
+        self.inputs: dict[str, bytes] = {name.decode(): output for name, output in inputs}
+        """The output of each stage that this one follows."""
+        self.lost: dict[str, str] = {name.decode(): code.decode() for name, code in lost}
+        """Why any of them has none."""
+        self._held = True
+        self._has_slot = self._note(time_left)
+
+    @classmethod
+    def claim(cls, run: str, stage: str, queue: str, worker: str, slots: int) -> Self | None:
+        """None if the stage is not there to be taken, as when a message is delivered twice.
+
+        If fewer than `slots` of the queue's read slots are held, it takes one in the same round trip.
+        """
+        claimed = _stage("claim", run, stage, queue, "", worker, slots)
+        return cls(run, stage, queue, claimed) if claimed else None
+
+    def seconds_left(self) -> float:
+        """How long the stage may go on. Raises if it must stop now."""
+        now = time.monotonic()
+        if not self._held:
+            raise LeaseLostError
+        if now >= self._deadline:
+            raise OverrunError
+        if now >= self._budget_end:
+            detail = "The graph work of this recall used up its budget. Ask for fewer hops, or name the relations."
+            raise ProblemError(504, "graph_budget_exceeded", detail)
+        return min(self._deadline, self._budget_end) - now
+
+    def renew(self, slot_seconds: float = LEASE_SECONDS) -> bool:
+        """Keep the stage, and its slot for at least this much longer. False if it has no slot."""
+        return self._note(self._tell("renew", slot_seconds * 1000))
+
+    def wait_for_slot(self, limit: Callable[[], int]) -> None:
+        """It is then held until the stage ends."""
+        while not self._has_slot:
+            self._has_slot = self._note(self._tell("take_slot", limit()))
+            if not self._has_slot:
+                client().blpop([f"rq:slots:{self.queue}:released"], timeout=min(max(self.seconds_left(), 0.01), 0.1))
+
+    def mark_payment(self) -> bytes | None:
+        """None to the one attempt that may call the provider. To any other, what that call got, if anything."""
+        reply = self._tell("pay")
+        if not reply:
+            raise LeaseLostError
+        return None if reply[0] else bytes(reply[1])
+
+    def keep_purchase(self, vector: bytes) -> None:
+        self._tell("paid", vector)
+
+    def succeed(self, output: bytes, carry: bytes = b"", cache_until: datetime | None = None) -> None:
+        self._tell("succeed", output, carry, cache_until.timestamp() * 1000 if cache_until else 0)
+
+    def fail(self, problem: ProblemError, *, retry: bool = False) -> None:
+        self._tell("retry" if retry else "fail", msgspec.json.encode(problem.document()))
+
+    def overrun(self) -> None:
+        self._tell("overrun")
+
+    def abandon(self) -> None:
+        """Give back the slot of a stage whose lease is lost."""
+        self._tell("abandon")
+
+    def _tell(self, action: str, *arguments: Argument) -> Any:
+        return _stage(action, self.run, self.stage, self.queue, self._holder, self.attempt, *arguments)
+
+    def _note(self, time_left: list[bytes] | None) -> bool:
+        """Take in what Redis says of the leases, and return whether a slot is held."""
+        if not time_left:
+            self._held = False
+            return False
+        now, (deadline, budget, has_slot) = time.monotonic(), map(int, time_left)
+        self._deadline = now + deadline / 1000
+        self._budget_end = now + budget / 1000 if self.queue == "graph" else float("inf")
+        return bool(has_slot)

@@ -1,0 +1,52 @@
+"""Recalls as an operator meets them: how many wait where, and which there have been."""
+
+import msgspec
+
+from recallq.wire.jobs import Status
+from recallq_shared.jobs.broker import Script, async_client
+from recallq_shared.jobs.plans import Plan
+from recallq_shared.jobs.runs.jobs import Report, decode_report
+
+_survey = Script(__file__, "observe", "run", "survey")
+
+
+class Load(msgspec.Struct):
+    """The stages on one queue. Among very many runs, the counts are estimates."""
+
+    queued: float = 0
+    waiting_for_slot: float = 0
+    running: float = 0
+    oldest_ms: float = 0
+
+
+class Pressure(msgspec.Struct):
+    now: float
+    queues: dict[str, Load]
+    backlogs: dict[int, int]
+    """Unfinished jobs, by brain."""
+
+
+class Search(msgspec.Struct, omit_defaults=True):
+    before: int
+    """In microseconds."""
+    limit: int
+    status: Status | None = None
+    brain: str | None = None
+    kind: str | None = None
+
+
+async def pressure() -> Pressure:
+    return msgspec.json.decode(await _survey.run("pressure"), type=Pressure)
+
+
+async def search(wanted: Search) -> tuple[list[Report], int | None]:
+    """Some of the newest jobs that match and, if there may be more, the `before` with which to go on."""
+    found, reached = await _survey.run("search", msgspec.json.encode(wanted))
+    reports = [decode_report(job_id.decode(), reply) for job_id, reply in found]
+    return [r for r in reports if r and wanted.status in (None, r.status)], int(reached) if reached else None
+
+
+async def plan_of(run: str) -> Plan | None:
+    """None once the run has expired, or an erasure has dropped it."""
+    plan = await async_client().hget(f"rq:run:{run}", "plan")
+    return msgspec.json.decode(plan, type=Plan) if plan else None

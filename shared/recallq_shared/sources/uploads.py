@@ -1,0 +1,84 @@
+"""Uploaded files, from the request that stores them until they are read, retired or erased.
+
+All but `store` are called with the brain's lock held, as it is when a worker accepts what it has read.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from psycopg.types.json import Jsonb
+from pydantic import BaseModel
+
+from recallq.wire.sources import Labels
+from recallq_shared.access import scopes
+from recallq_shared.access.scopes import NamedScope
+from recallq_shared.problems import not_found
+from recallq_shared.sources import accept, retire
+from recallq_shared.sources.versions import digest_of
+from recallq_shared.storage.changes import changing
+from recallq_shared.storage.database import Connection, named_queries
+
+SQL = named_queries(__file__)
+
+
+class Terms(BaseModel):
+    """What the request said about its files, and who sent it."""
+
+    labels: Labels
+    pin: NamedScope
+    trusted: bool
+
+    @property
+    def scope(self) -> NamedScope:
+        return scopes.narrow(self.pin, scopes.named(self.labels.scope), field="labels.scope")
+
+
+def store(connection: Connection, job_id: str, brain_id: int, terms: Terms, files: Iterable[tuple[str, bytes]]) -> None:
+    if not connection.execute(accept.SQL["brain_stands"], [brain_id]).rowcount:
+        raise not_found("brain")
+    shared = Jsonb(terms.scope), Jsonb(terms.model_dump(mode="json", exclude_defaults=True))
+    with connection.cursor() as cursor:
+        cursor.executemany(SQL["store"], [(job_id, brain_id, name, *shared, data) for name, data in files])
+
+
+def retire_sources(
+    connection: Connection, brain_id: int, pin: NamedScope, files: Sequence[str], but: Sequence[int] = ()
+) -> set[str]:
+    """Retire those sources of the files that are the pin's own, and return the files that had any."""
+    found = connection.execute(SQL["sources_of"], [brain_id, list(files), list(but)])
+    own = {source_id: file for file, source_id, scope in found if scopes.carries(scope, pin)}
+    if own:
+        with changing(connection, brain_id) as change:
+            retire.retire_held(change, list(own))
+            connection.execute(SQL["forget"], [list(own)])
+    return set(own.values())
+
+
+def retire_files(connection: Connection, brain_id: int, pin: NamedScope, files: Sequence[str]) -> set[str]:
+    """As `retire_sources`, and no upload that is still waiting brings them back."""
+    connection.execute(SQL["supersede"], [_own(connection, pin, "named", brain_id, list(files))])
+    return retire_sources(connection, brain_id, pin, files)
+
+
+def erasure_mark(what: Literal["source", "user"], name: str | None) -> bytes:
+    """Which sources a file holds is not known until it is read, so an unread one notes what it must leave out."""
+    return digest_of(what, name)
+
+
+def erase_source(connection: Connection, brain_id: int, pin: NamedScope, key: str) -> bool:
+    """Returns whether a file had been uploaded under this ID."""
+    named = _own(connection, pin, "named", brain_id, [key])
+    connection.execute(SQL["erase"], [named])
+    holders = [file for (file,) in connection.execute(SQL["file_of"], [brain_id, key])]
+    connection.execute(SQL["erase_reports"], [_own(connection, pin, "named", brain_id, holders)])
+    connection.execute(SQL["mark_erased"], [erasure_mark("source", key), _own(connection, pin, "unread", brain_id)])
+    return bool(named)
+
+
+def erase_user(connection: Connection, brain_id: int, user_id: str, pin: NamedScope) -> None:
+    connection.execute(SQL["erase"], [_own(connection, pin, "of_user", brain_id, user_id)])
+    connection.execute(SQL["mark_erased"], [erasure_mark("user", user_id), _own(connection, pin, "unread", brain_id)])
+
+
+def _own(connection: Connection, pin: NamedScope, query: str, *params: object) -> list[int]:
+    return [upload for upload, scope in connection.execute(SQL[query], params) if scopes.carries(scope, pin)]

@@ -1,0 +1,1 @@
+"""PostgreSQL: connections, a brain's state, and the transactions that change it."""

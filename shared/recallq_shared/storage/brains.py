@@ -1,0 +1,58 @@
+"""A brain's head: where it stands now, and how its text is indexed."""
+
+from datetime import datetime
+
+import msgspec
+
+from recallq_shared.problems import not_found
+from recallq_shared.storage.database import Connection, named_queries
+
+SQL = named_queries(__file__)
+
+
+class Space(msgspec.Struct, frozen=True):
+    """The vectors of one brain under one model."""
+
+    id: int
+    model: str
+    dimension: int
+    indexed: bool
+
+
+class Head(msgspec.Struct, frozen=True):
+    id: int
+    name: str
+    epoch: int
+    erased_epoch: int
+    last_item: int
+    generation: int
+    analyser: int
+    language: str
+    require_scope: list[str]
+    has_claims: bool
+    has_code: bool
+    damaged: bool
+    """Verification found that the serving generation differs from what it is derived from."""
+    created_at: datetime
+    space: Space
+    indexing: bool
+    """Some source is stored and not yet searchable."""
+    now: datetime
+    last_expiry: datetime | None
+    next_expiry: datetime | None
+    """The times on either side of `now` at which an answer changes with no write."""
+
+
+decode_head = msgspec.json.Decoder(Head).decode
+
+
+def read_head(connection: Connection, brain_id: int) -> Head:
+    row = connection.execute(f"{SQL['head']} AND b.id = %s", [brain_id]).fetchone()
+    if row is None:
+        raise not_found("brain")
+    return decode_head(row[0])
+
+
+def mark_moment(connection: Connection, brain_id: int, at: datetime) -> None:
+    """Note that the brain's answers change at this time, so that no cache outlives it."""
+    connection.execute(SQL["mark_moment"], [brain_id, at])

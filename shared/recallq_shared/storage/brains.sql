@@ -1,0 +1,17 @@
+-- name: head
+-- Callers add the condition that picks the brain `b`.
+SELECT json_build_object(
+    'id', b.id, 'name', b.name, 'epoch', b.epoch, 'erased_epoch', b.erased_epoch, 'last_item', b.last_item,
+    'generation', b.generation, 'analyser', b.analyser, 'language', b.language, 'require_scope', b.require_scope,
+    'has_claims', b.has_claims, 'has_code', b.has_code, 'damaged', b.damaged, 'created_at', b.created_at,
+    'space', (SELECT row_to_json(s) FROM spaces s WHERE s.id = b.space_id),
+    'indexing', EXISTS (SELECT FROM sources s WHERE s.brain_id = b.id AND s.settled < s.latest),
+    'now', now(),
+    'last_expiry', (SELECT max(at) FROM moments m WHERE m.brain_id = b.id AND m.at <= now()),
+    'next_expiry', (SELECT min(at) FROM moments m WHERE m.brain_id = b.id AND m.at > now())
+)::text
+FROM brains b
+WHERE b.name IS NOT NULL;
+
+-- name: mark_moment
+INSERT INTO moments (brain_id, at) VALUES (%s, %s) ON CONFLICT DO NOTHING;

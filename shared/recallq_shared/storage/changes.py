@@ -1,0 +1,137 @@
+"""Changing what a brain would answer: one transaction, one new epoch."""
+
+import base64
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any, Literal
+
+import msgspec
+from psycopg.types.json import Jsonb
+
+from recallq_shared.access.scopes import NamedScope
+from recallq_shared.storage import postings
+from recallq_shared.storage.brains import Head, read_head
+from recallq_shared.storage.database import Connection, named_queries
+
+SQL = named_queries(__file__)
+NEVER = 2**63 - 1
+"""The `to_epoch` of an item that is current, and the `from_epoch` of one that is erased."""
+
+
+class NewItem(msgspec.Struct, kw_only=True):
+    """A row of `items`, before it is numbered and indexed."""
+
+    kind: Literal["fragment", "claim", "code"]
+    key: str
+    source_key: str
+    text: str
+    span: list[int]
+    position: int = 0
+    scope: NamedScope = {}
+    collection: str | None = None
+    trusted: bool = False
+    occurred_at: datetime | None = None
+    source_id: int | None = None
+    version: int | None = None
+    claim_id: int | None = None
+    snapshot_id: int | None = None
+    signature: bytes | None = None
+    message_id: str | None = None
+    speaker: str | None = None
+    title: str | None = None
+    heading: str | None = None
+    lineage: list[str] = []
+    attribution: dict[str, Any] | None = None
+    recorded: dict[str, Any] | None = None
+
+
+class Entry(msgspec.Struct):
+    """An item with what the index keeps of it."""
+
+    item: NewItem
+    terms: dict[str, int]
+    length: int
+    description: bytes
+    digest: bytes
+
+    @property
+    def stored_length(self) -> int:
+        return min(max(self.length, 1), 2**15 - 1)
+
+
+class _Terms(msgspec.Struct, array_like=True):
+    terms: dict[str, int]
+
+
+def terms_of(description: bytes) -> dict[str, int]:
+    return msgspec.msgpack.decode(description, type=_Terms).terms
+
+
+def item_key(*parts: object) -> str:
+    """The ID that callers see. It comes from what the item is, never from when it arrived."""
+    digest = hashlib.blake2b(msgspec.json.encode(parts), digest_size=10).digest()
+    return base64.b32encode(digest)[:12].decode().lower()
+
+
+def index_entries(connection: Connection, brain: int, generation: int, numbered: Sequence[tuple[int, Entry]]) -> None:
+    """Write the descriptions and postings of items, in rising order."""
+    query = "COPY descriptions (brain_id, generation, item_id, body) FROM STDIN"
+    with connection.cursor() as cursor, cursor.copy(query) as copy:
+        for item_id, entry in numbered:
+            copy.write_row((brain, generation, item_id, entry.description))
+    postings.add(connection, brain, generation, ((item_id, entry.terms) for item_id, entry in numbered))
+
+
+class Change:
+    """Holds the brain's lock. Take that before any lock on a source."""
+
+    def __init__(self, connection: Connection, head: Head) -> None:
+        self.connection, self.head = connection, head
+        self.epoch = head.epoch + 1
+        self.last_item = head.last_item
+        self.touched: set[int] = set()
+        self.erases = False
+        """Set it, and no result from before this change is delivered again."""
+
+    def add(self, entries: Sequence[Entry]) -> range:
+        """Add items, whose vectors must be there already, and return their IDs."""
+        ids = range(self.last_item + 1, self.last_item + 1 + len(entries))
+        if not entries:
+            return ids
+        numbered = list(zip(ids, entries, strict=True))
+        columns = ", ".join(NewItem.__struct_fields__)
+        query = f"COPY items (brain_id, id, from_epoch, length, digest, {columns}) FROM STDIN"
+        with self.connection.cursor() as cursor, cursor.copy(query) as copy:
+            for item_id, entry in numbered:
+                values = (Jsonb(v) if isinstance(v, dict) else v for v in msgspec.structs.astuple(entry.item))
+                copy.write_row((self.head.id, item_id, self.epoch, entry.stored_length, entry.digest, *values))
+        index_entries(self.connection, self.head.id, self.head.generation, numbered)
+        self.last_item = ids[-1]
+        return ids
+
+    def close(self, ids: Sequence[int]) -> None:
+        """Take items out of recall from this epoch on. History keeps them."""
+        if ids:
+            self.connection.execute(SQL["close"], {"epoch": self.epoch, "brain": self.head.id, "ids": list(ids)})
+            self.touch(ids)
+
+    def touch(self, ids: Iterable[int]) -> None:
+        """Name every earlier item whose eligibility this change may alter: workers re-examine only those."""
+        self.touched.update(ids)
+
+
+def lock_brain(connection: Connection, brain_id: int) -> Head:
+    """Shut out other changes until the transaction ends. Readers, and writers who only store, go on."""
+    connection.execute(SQL["lock"], [brain_id])
+    return read_head(connection, brain_id)
+
+
+@contextmanager
+def changing(connection: Connection, brain_id: int) -> Iterator[Change]:
+    with connection.transaction():
+        change = Change(connection, lock_brain(connection, brain_id))
+        yield change
+        raised = {"brain": brain_id, "epoch": change.epoch, "last_item": change.last_item, "erases": change.erases}
+        connection.execute(SQL["raise_epoch"], raised | {"touched": sorted(change.touched)})

@@ -1,0 +1,38 @@
+"""A brain's embedding spaces: one serves, at most one is being filled, and those replaced wait to be dropped.
+
+Changes are made with the brain's lock held.
+"""
+
+from recallq_shared.jobs import durable
+from recallq_shared.models import model_named
+from recallq_shared.storage.brains import Head, Space
+from recallq_shared.storage.database import Connection, named_queries, one
+
+SQL = named_queries(__file__)
+KEPT_SECONDS = 120
+"""A replaced space outlasts the longest deadline of a recall that was admitted to it."""
+
+
+def next_space(connection: Connection, brain_id: int) -> Space | None:
+    row = connection.execute(SQL["next"], [brain_id]).fetchone()
+    return Space(*row) if row else None
+
+
+def choose_model(connection: Connection, head: Head, name: str) -> None:
+    """The last choice stands. Choosing a model again takes up a failed change where it stopped."""
+    model, coming = model_named(name), next_space(connection, head.id)
+    wanted = (model.name, model.dimension)
+    if coming and (coming.model, coming.dimension) != wanted:
+        discard(connection, head.id, coming)
+        coming = None
+    if (head.space.model, head.space.dimension) == wanted:
+        return
+    space_id = coming.id if coming else one(connection.execute(SQL["create"], [head.id, *wanted]))[0]
+    if not connection.execute(SQL["being_filled"], [head.id, space_id]).rowcount:
+        durable.create(connection, head.id, "reembed", {"space": space_id}, total=max(head.last_item, 1))
+
+
+def discard(connection: Connection, brain_id: int, space: Space) -> None:
+    connection.execute(SQL["replace"], [space.id])
+    job_id = durable.create(connection, brain_id, "drop_space", {"space": space.id})
+    connection.execute(SQL["drop_later"], [KEPT_SECONDS, job_id])

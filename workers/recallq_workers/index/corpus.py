@@ -1,0 +1,125 @@
+"""The corpus of one recall, read from PostgreSQL."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from recallq_shared.jobs.plans import Plan
+from recallq_shared.storage.database import named_queries
+from recallq_workers.embedding.halfvec import from_wire
+from recallq_workers.index import claims, vectors
+from recallq_workers.index.cache import BoundedCache
+from recallq_workers.index.masks import Mask, eligibility_mask, statistics_mask
+from recallq_workers.index.postings import read_postings
+from recallq_workers.index.reader import Reader
+from recallq_workers.ranking.corpus import Item, Mention, Postings, Vector
+
+SQL = named_queries(__file__)
+_decode_description = msgspec.msgpack.Decoder(tuple[dict[str, int], tuple[Mention, ...]]).decode
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """What attribution needs beyond what ranking read."""
+
+    version: int | None
+    span: list[int]
+    historical: bool
+    attribution: dict[str, Any] | None
+    metadata: dict[str, Any] | None
+    claim: dict[str, Any] | None = None
+
+
+def _item_bytes(item: Item) -> int:
+    return len(item.text) + 90 * len(item.terms) + 300 * len(item.mentions)
+
+
+# None of these changes under its key, and the merger reads much of what the graph just read. Masks say who may see it.
+_items: BoundedCache[Item] = BoundedCache(24 * 2**20, _item_bytes)
+_vectors: BoundedCache[NDArray[np.float16]] = BoundedCache(12 * 2**20, lambda vector: vector.nbytes)
+_neighbours: BoundedCache[list[tuple[int, int]]] = BoundedCache(4 * 2**20, lambda pairs: 100 * len(pairs))
+_origins: BoundedCache[Origin] = BoundedCache(4 * 2**20, lambda origin: len(str(origin.metadata)))
+
+
+class StoredCorpus:
+    def __init__(self, reader: Reader, plan: Plan) -> None:
+        self.reader, self.plan = reader, plan
+
+    @cached_property
+    def _statistics(self) -> Mask:
+        return statistics_mask(self.reader, self.plan.view, self.plan.generation)
+
+    @cached_property
+    def _visible(self) -> Mask:
+        mask = eligibility_mask(self.reader, self.plan.view)
+        return mask.without(self.plan.view, self.plan.prior.items) if self.plan.prior.items else mask
+
+    @property
+    def size(self) -> int:
+        return self._statistics.count
+
+    @property
+    def mean_length(self) -> float:
+        return self._statistics.total_length / self.size if self.size else 1.0
+
+    def lengths(self, ids: NDArray[np.int32]) -> NDArray[np.uint16]:
+        return self._visible.lengths.take(ids, mode="clip")
+
+    def postings(self, terms: Collection[str]) -> Mapping[str, Postings]:
+        return read_postings(self.reader, self.plan, terms, self._statistics, self._visible)
+
+    def eligible(self, ids: Collection[int]) -> set[int]:
+        return set(self._visible.keep(ids))
+
+    def items(self, ids: Collection[int]) -> Mapping[int, Item]:
+        def read(unread: list[int]) -> dict[int, Item]:
+            items = {}
+            for *columns, lineage, description in self._rows("items", unread, generation=self.plan.generation):
+                columns += (tuple(lineage), *_decode_description(description))
+                items[columns[0]] = Item(*columns)
+            return items
+
+        return _items.each((self.plan.view.brain, self.plan.generation), self._visible.keep(ids), read)
+
+    def origins(self, ids: Collection[int]) -> dict[int, Origin]:
+        view, keys = self.plan.view, self.plan.options.include_metadata
+
+        def read(unread: list[int]) -> dict[int, Origin]:
+            rows = self._rows("origins", unread, epoch=view.epoch, keys=list(keys))
+            return {item: Origin(*columns) for item, *columns in rows}
+
+        return _origins.each((view.brain, view.epoch, keys), ids, read)
+
+    def nearest(self, vector: Vector, limit: int) -> list[tuple[int, float]]:
+        return vectors.nearest(self.reader, self.plan, self._visible, vector, limit)
+
+    def vectors(self, ids: Collection[int]) -> Mapping[int, NDArray[np.floating]]:
+        def read(unread: list[int]) -> dict[int, NDArray[np.float16]]:
+            return {item: from_wire(sent) for item, sent in self._rows("vectors", unread, space=self.plan.space.id)}
+
+        return _vectors.each(self.plan.space.id, self._visible.keep(ids), read)
+
+    def beside(self, ids: Collection[int], reach: int) -> Mapping[int, Mapping[int, int]]:
+        view = self.plan.view
+
+        def read(unread: list[int]) -> dict[int, list[tuple[int, int]]]:
+            pairs: dict[int, list[tuple[int, int]]] = {item: [] for item in unread}
+            for item, offset, other in self._rows("beside", unread, reach=reach, epoch=view.epoch):
+                pairs[item].append((offset, other))
+            return pairs
+
+        around = _neighbours.each((view.brain, view.epoch, reach), self._visible.keep(ids), read)
+        visible = self.eligible([other for pairs in around.values() for _, other in pairs])
+        return {item: {at: other for at, other in pairs if other in visible} for item, pairs in around.items()}
+
+    def provenance(self, ids: Collection[int]) -> Mapping[int, Collection[int]]:
+        return claims.provenance(self.reader, self.plan.view, self._visible, ids)
+
+    def _rows(self, name: str, ids: list[int], **params: object) -> list[Any]:
+        asked = {"brain": self.plan.view.brain, "ids": vectors.id_array(ids), **params}
+        return self.reader.rows(SQL[name], asked)

@@ -1,0 +1,82 @@
+"""Reading postings. A term's list only ever grows at its end, so a worker keeps it and fetches what is new."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from recallq_shared.jobs.plans import Plan
+from recallq_shared.storage.database import named_queries
+from recallq_shared.storage.postings import BLOCK_ITEMS
+from recallq_workers.index.cache import BoundedCache
+from recallq_workers.index.masks import Mask
+from recallq_workers.index.reader import Reader
+from recallq_workers.ranking.corpus import NO_POSTINGS, Postings
+
+SQL = named_queries(__file__)
+_ENTRY = np.dtype([("id", "<i4"), ("count", "u1")])
+
+
+@dataclass(slots=True)
+class _Term:
+    upto: int
+    """It is complete up to this item."""
+    whole: Postings
+    masked: tuple[tuple[int, int], Postings] | None = None
+    """What the last pair of masks made of it."""
+
+    def extended(self, blocks: list[bytes], upto: int) -> "_Term":
+        read = np.frombuffer(b"".join(blocks), _ENTRY)
+        items, counts = read["id"].copy(), read["count"].copy()
+        if self.upto or items.item(-1) > upto:
+            new = slice(*items.searchsorted((self.upto, upto), side="right"))
+            items = np.concatenate((self.whole.items, items[new]))
+            counts = np.concatenate((self.whole.counts, counts[new]))
+        return _Term(upto, Postings(len(items), items, counts))
+
+    def through(self, statistics: Mask, visible: Mask) -> Postings:
+        if not self.whole.frequency or visible.count == self.upto == len(visible.lengths) - 1:
+            return self.whole
+        masks, masked = (statistics.serial, visible.serial), self.masked
+        if masked and masked[0] == masks:
+            return masked[1]
+        items, counts = self.whole.items, self.whole.counts
+        if self.upto >= len(visible.lengths):
+            items = items[: items.searchsorted(len(visible.lengths))]
+        kept: NDArray[np.intp] = visible.lengths.take(items).nonzero()[0]
+        frequency = len(kept) if visible.count == statistics.count else np.count_nonzero(statistics.lengths.take(items))
+        postings = Postings(int(frequency), items.take(kept), counts.take(kept))
+        self.masked = masks, postings
+        return postings
+
+
+_UNREAD = _Term(0, NO_POSTINGS)
+_terms: BoundedCache[_Term] = BoundedCache(96 * 2**20, lambda term: 2 * _ENTRY.itemsize * term.whole.frequency)
+
+
+def read_postings(
+    reader: Reader, plan: Plan, terms: Collection[str], statistics: Mask, visible: Mask
+) -> dict[str, Postings]:
+    """`visible` keeps no item that `statistics` does not."""
+    brain, generation, upto = plan.view.brain, plan.generation, plan.view.last_item
+    held = {term: _terms.get((brain, generation, term)) or _UNREAD for term in terms}
+    if behind := {term: known for term, known in held.items() if known.upto < upto}:
+        blocks = _new_blocks(reader, plan, behind)
+        for term, known in behind.items():
+            held[term] = known.extended(blocks[term], upto) if term in blocks else _Term(upto, known.whole)
+        _terms.update({(brain, generation, term): held[term] for term in behind})
+    return {term: known.through(statistics, visible) for term, known in held.items()}
+
+
+def _new_blocks(reader: Reader, plan: Plan, terms: Mapping[str, _Term]) -> Mapping[str, list[bytes]]:
+    wanted: defaultdict[int, list[str]] = defaultdict(list)
+    for term, known in terms.items():
+        wanted[(known.upto + 1) // BLOCK_ITEMS].append(term)
+    params = {"brain": plan.view.brain, "generation": plan.generation, "wanted": msgspec.json.encode(wanted).decode()}
+    blocks: defaultdict[str, list[bytes]] = defaultdict(list)
+    for term, entries in reader.rows(SQL["postings"], params):
+        blocks[term].append(entries)
+    return blocks

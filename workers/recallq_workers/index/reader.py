@@ -1,0 +1,85 @@
+"""A stage's way to the database: on its queue's own pool, within its deadline and its slot's lease."""
+
+import math
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from functools import cached_property
+from typing import Any
+
+import psycopg
+
+from recallq_shared.jobs.queues import CHANNEL_QUEUES
+from recallq_shared.jobs.runs.leases import LEASE_SECONDS, Lease, LeaseLostError, OverrunError
+from recallq_shared.settings import settings
+from recallq_shared.storage.database import Connection, Pool, open_pool
+
+USUAL_SECONDS = LEASE_SECONDS - 2
+"""The sessions' statement timeout. A slot is renewed every second, so its lease always has this much left."""
+POOL_SIZE = 64
+"""Slots bound what is really used, and idle connections are closed."""
+REPLICA_WAIT_SECONDS = 0.5
+
+_SESSION = {
+    "statement_timeout": f"{USUAL_SECONDS:.0f}s",
+    "default_transaction_read_only": "on",
+    "plan_cache_mode": "force_generic_plan",
+    "hnsw.ef_search": "100",
+    "hnsw.iterative_scan": "relaxed_order",
+    "hnsw.max_scan_tuples": "100000",
+}
+
+
+class Reader:
+    """It takes a connection at its first statement, and keeps it until it is closed."""
+
+    def __init__(self, lease: Lease) -> None:
+        self._lease, self._held = lease, ExitStack()
+
+    def close(self) -> None:
+        self._held.close()
+
+    def rows(self, query: str, params: Mapping[str, Any], *, tailored: bool = False) -> list[Any]:
+        """Run a statement that cannot outlast the stage's time or its slot's lease.
+
+        A `tailored` one is planned for its values each time; any other is planned once.
+        """
+        connection = self._connection
+        if self._lease.seconds_left() > USUAL_SECONDS:
+            with suppress(psycopg.errors.QueryCanceled):
+                return self._run(query, params, tailored=tailored)
+        seconds = self._lease.seconds_left()
+        if self._lease.queue in CHANNEL_QUEUES and not self._lease.renew(seconds + 0.5):
+            raise LeaseLostError
+        try:
+            with connection.transaction():
+                timeout = str(math.ceil(seconds * 1000) + 1)
+                connection.execute("SELECT set_config('statement_timeout', %s, true)", [timeout])
+                return self._run(query, params, tailored=tailored)
+        except psycopg.errors.QueryCanceled:
+            self._lease.seconds_left()
+            raise OverrunError from None
+
+    def _run(self, query: str, params: Mapping[str, Any], *, tailored: bool) -> list[Any]:
+        if not tailored:
+            return self._connection.execute(query, params, prepare=True, binary=True).fetchall()
+        with psycopg.ClientCursor(self._connection) as cursor:
+            return cursor.execute(query, params).fetchall()
+
+    @cached_property
+    def _connection(self) -> Connection:
+        return self._replica() or self._held.enter_context(self._pool(settings().database_url).connection())
+
+    def _pool(self, url: str) -> Pool:
+        return open_pool(url, self._lease.queue, POOL_SIZE, _SESSION)
+
+    def _replica(self) -> Connection | None:
+        """A connection to the queue's replica, if it has one that is up and has the recall's epoch."""
+        if not (url := settings().replica_url(self._lease.queue)):
+            return None
+        view, caught_up = self._lease.plan.view, "SELECT FROM brains WHERE id = %s AND epoch >= %s"
+        with suppress(psycopg.OperationalError), ExitStack() as trial:
+            connection = trial.enter_context(self._pool(url).connection(REPLICA_WAIT_SECONDS))
+            if connection.execute(caught_up, [view.brain, view.head]).rowcount:
+                self._held.push(trial.pop_all())
+                return connection
+        return None

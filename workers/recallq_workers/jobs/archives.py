@@ -1,0 +1,96 @@
+"""The import job. It is one transaction, so an archive goes in whole or not at all."""
+
+from collections.abc import Iterator
+from uuid import UUID
+
+import psycopg
+from psycopg.types.json import Jsonb
+
+from recallq.wire.archives import Imported
+from recallq_shared.archives import parts, reading
+from recallq_shared.archives.records import Header, Record
+from recallq_shared.jobs import durable
+from recallq_shared.jobs.durable import Finished, More, Step
+from recallq_shared.problems import ProblemError
+from recallq_shared.sources.accept import Accepted, attach
+from recallq_shared.storage.changes import changing, lock_brain
+from recallq_shared.storage.database import Connection, named_queries, one, primary
+from recallq_shared.text import LANGUAGES
+from recallq_workers.ingest.code_graph import build_graph
+from recallq_workers.ingest.indexing import index_when_large
+from recallq_workers.jobs.loading import Loader
+
+SQL = named_queries(__file__)
+BATCH_RECORDS = 2000
+BATCH_BYTES = 8 * 2**20
+_MISFITS = (psycopg.DataError, psycopg.IntegrityError, psycopg.errors.ProgramLimitExceeded)
+
+
+def import_archive(step: Step) -> More | Finished:
+    with primary().connection() as connection:
+        try:
+            with connection.transaction():
+                lock_brain(connection, step.brain_id)
+                # A worker may have died between the commit and the end of the step.
+                result = one(connection.execute(SQL["result"], [step.job_id]))[0] or _import(connection, step)
+        except _MISFITS:
+            raise reading.damaged("its records do not fit together") from None
+    return Finished(result)
+
+
+def _import(connection: Connection, step: Step) -> dict[str, int]:
+    brain, upload = step.brain_id, UUID(step.payload["upload"])
+    parts.require_empty(connection, brain)
+    header, records = reading.read(parts.stored(connection, upload))
+    _adopt(connection, brain, header)
+    loader, done = Loader(connection, lock_brain(connection, brain), header), 0
+    for batch in _batches(records):
+        loader.load(batch)
+        done += len(batch)
+        _report(step, done)
+    if broken := connection.execute(SQL["broken"], {"brain": brain}).fetchone():
+        raise reading.damaged(broken[0])
+    connection.execute(SQL["arrive"], {"brain": brain, "epoch": header.epoch, "items": loader.items})
+    for snapshot in loader.ids["snapshot_id"].values():
+        build_graph(connection, brain, snapshot)
+    with changing(connection, brain) as change:
+        index_when_large(connection, brain, change.head.space, change.last_item)
+    if waiting := [Accepted(s, version, "created") for s, version in connection.execute(SQL["unsettled"], [brain])]:
+        attach(connection, durable.create(connection, brain, "ingest", total=len(waiting)), waiting)
+    counts = {f"{name}s": len(loader.ids[f"{name}_id"]) for name in ("source", "claim", "snapshot")}
+    result = Imported(**counts, items=loader.items, embedded=loader.embedded).model_dump()
+    if not connection.execute(SQL["settle"], {"result": Jsonb(result), "job": step.job_id}).rowcount:
+        raise _cancelled()
+    return result
+
+
+def _adopt(connection: Connection, brain_id: int, header: Header) -> None:
+    if header.language not in LANGUAGES:
+        raise reading.damaged("its language is none that this service knows")
+    if connection.execute(SQL["changing"], [brain_id]).rowcount:
+        raise ProblemError(409, "brain_busy", "The brain's language or model is being changed. Import once that ends.")
+    connection.execute(SQL["adopt"], {"brain": brain_id, "language": header.language, "required": header.require_scope})
+
+
+def _batches(records: Iterator[tuple[Record, int]]) -> Iterator[list[Record]]:
+    """Each of one kind."""
+    batch: list[Record] = []
+    held = 0
+    for record, size in records:
+        if batch and (type(record) is not type(batch[0]) or len(batch) == BATCH_RECORDS or held > BATCH_BYTES):
+            yield batch
+            batch, held = [], 0
+        batch.append(record)
+        held += size
+    if batch:
+        yield batch
+
+
+def _report(step: Step, done: int) -> None:
+    with primary().connection() as connection:
+        if not connection.execute(SQL["progress"], [done, step.job_id]).rowcount:
+            raise _cancelled()
+
+
+def _cancelled() -> ProblemError:
+    return ProblemError(409, "cancelled", "The import was cancelled, and nothing was imported.")

@@ -1,0 +1,24 @@
+"""The handler for each kind of durable job, and the chores that make such jobs. They load on first use."""
+
+HANDLERS = {
+    "ingest": "recallq_workers.ingest.sources:publish_sources",
+    "index_vectors": "recallq_workers.jobs.vector_index:build_index",
+    "files": "recallq_workers.ingest.files:read_files",
+    "reembed": "recallq_workers.jobs.reembed:reembed",
+    "drop_space": "recallq_workers.jobs.reembed:drop_space",
+    "claim": "recallq_workers.ingest.claims:publish_claim",
+    "purge": "recallq_workers.jobs.purge:purge",
+    "import": "recallq_workers.jobs.archives:import_archive",
+    "snapshot": "recallq_workers.ingest.snapshots:publish_snapshot",
+    "rebuild": "recallq_workers.jobs.rebuild:rebuild",
+    "verify": "recallq_workers.jobs.rebuild:verify",
+    "drop_generations": "recallq_workers.jobs.generations:drop_generations",
+}
+"""Each takes a `Step` and returns `More` or `Finished`. A `ProblemError` under 500 fails the job at once."""
+
+CHORES: tuple[str, ...] = (
+    "recallq_workers.jobs.purge:keep_erasing",
+    "recallq_shared.archives.parts:forget_old_archives",
+    "recallq_shared.code.accept:forget_old_parts",
+)
+"""Each takes a connection, and is called every second by every ingest worker."""

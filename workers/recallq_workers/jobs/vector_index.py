@@ -1,0 +1,52 @@
+"""Giving a large space its approximate index, while it goes on serving."""
+
+import psycopg
+
+from recallq_shared.jobs.durable import Finished, More, Step
+from recallq_shared.settings import settings
+from recallq_shared.storage.brains import read_head
+from recallq_shared.storage.database import Connection, one, primary
+
+_LOCK = 0x686E_7377
+_GRAPH_BYTES_EACH = 900
+_MAX_MEMORY_MB = 2048
+_PAUSE_SECONDS = 5
+_PATIENCE = 4
+"""Building costs half as much as inserting, so it waits for a pause in writing, or for this much growth."""
+
+
+def index_name(space_id: int) -> str:
+    return f"vectors_of_space_{space_id}"
+
+
+def build_index(step: Step) -> More | Finished:
+    with primary().connection() as connection:
+        head = read_head(connection, step.brain_id)
+        query = "SELECT id, dimension FROM spaces WHERE id = %s AND NOT indexed"
+        space = connection.execute(query, [step.payload["space"]]).fetchone()
+        latest = "SELECT FROM epochs WHERE brain_id = %s AND epoch = %s AND at > now() - %s * interval '1 second'"
+        is_busy = connection.execute(latest, [head.id, head.epoch, _PAUSE_SECONDS]).rowcount
+    if space is None:
+        return Finished()
+    if is_busy and head.last_item < _PATIENCE * settings().vector_index_from:
+        return More(0, 1, after_seconds=1)
+    space_id, dimension = space
+    with psycopg.connect(settings().database_url, autocommit=True) as own:
+        # Two concurrent builds on one table would deadlock.
+        if not one(own.execute("SELECT pg_try_advisory_lock(%s)", [_LOCK]))[0]:
+            return More(0, 1, after_seconds=2)
+        create_index(own, space_id, dimension, head.last_item)
+        own.execute("UPDATE spaces SET indexed = true WHERE id = %s", [space_id])
+    return Finished()
+
+
+def create_index(connection: Connection, space_id: int, dimension: int, vectors: int) -> None:
+    # A graph that outgrows this memory is built on disk, many times slower.
+    megabytes = min(64 + vectors * (2 * dimension + _GRAPH_BYTES_EACH) // 2**20, _MAX_MEMORY_MB)
+    connection.execute(f"SET maintenance_work_mem = '{megabytes}MB'")
+    # A build that was interrupted leaves an invalid index behind.
+    connection.execute(f"DROP INDEX CONCURRENTLY IF EXISTS {index_name(space_id)}")
+    connection.execute(
+        f"CREATE INDEX CONCURRENTLY {index_name(space_id)} ON vectors"
+        f" USING hnsw ((embedding::halfvec({dimension})) halfvec_ip_ops) WHERE space_id = {space_id}"
+    )

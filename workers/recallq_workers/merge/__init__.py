@@ -1,1 +1,0 @@
-"""The merger: fuse what the channels found, and pack it into a context."""

@@ -1,0 +1,91 @@
+"""A beam search over code's edges, led by the relation that the question names and the words that it still lacks."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from recallq_workers.ranking.channels.code import weights
+from recallq_workers.ranking.channels.code.cues import asked_edges
+from recallq_workers.ranking.channels.code.edges import CodeGraph, Edge, first_item
+from recallq_workers.ranking.channels.knowledge import MAX_NEIGHBOURS
+from recallq_workers.ranking.channels.knowledge.anchors import Anchor
+from recallq_workers.ranking.channels.knowledge.edge_features import Trail
+from recallq_workers.ranking.corpus import Corpus, Item
+from recallq_workers.ranking.findings import Discovery, Question
+from recallq_workers.ranking.matching import Matching, total
+from recallq_workers.ranking.query import Scores, as_ids
+
+BEAM = 8
+"""How many of a hop's best discoveries the next hop starts from."""
+
+
+class Walk:
+    def __init__(self, corpus: Corpus, graph: CodeGraph, question: Question, matching: Matching) -> None:
+        self._corpus, self._graph, self._question, self._matching = corpus, graph, question, matching
+        self._asked = asked_edges(question.text)
+        self._items: dict[int, Item] = {}
+        self._expanded: set[int] = set()
+        self.discovered: dict[int, Discovery] = {}
+        self.crowded = False
+
+    def run(self, anchors: Sequence[Anchor], allowance: int) -> None:
+        """Reads at most `allowance` edges."""
+        question, everything = self._question, np.ones(len(self._matching.query.words))
+        trails = [Trail(a.item, a.item.id, (), a.chance, self._lacking(everything, a.item)) for a in anchors]
+        for hops_left in range(question.hops, 0, -1):
+            origins = [trail.item for trail in trails]
+            self._items.update((item.id, item) for item in origins)
+            self._expanded.update(map(first_item, origins))
+            edges = self._graph.edges(origins, question.direction, question.relations, allowance // hops_left)
+            allowance -= len(edges)
+            trails = self._arrive(sorted(self._chances(trails, edges), key=lambda arrival: -round(arrival[0], 12)))
+
+    def _chances(self, trails: Sequence[Trail], edges: Sequence[Edge]) -> Iterator[tuple[float, Trail, Edge]]:
+        """Edges of one kind compete with each other only, so that a thousand callers leave room for one runbook."""
+        by_origin = {trail.item.id: trail for trail in trails}
+        behind = {
+            origin: {first_item(self._items[item]) for item in (trail.anchor, *(step.to for step in trail.path))}
+            for origin, trail in by_origin.items()
+        }
+        kinds: defaultdict[tuple[int, str, str], dict[int, Edge]] = defaultdict(dict)
+        for edge in edges:
+            if edge.fact not in behind[edge.origin.id]:
+                kinds[edge.origin.id, edge.relation, edge.direction].setdefault(edge.to, edge)
+        for (origin, relation, direction), rivals in kinds.items():
+            trail, ids = by_origin[origin], sorted(rivals)
+            homonyms = np.array([rivals[to].homonyms for to in ids])
+            bearing = np.exp(self._bearing(trail, ids)) / homonyms
+            chances = trail.chance * self._strength(relation, direction) * np.sqrt(bearing / bearing.sum() / homonyms)
+            yield from ((chance, trail, rivals[to]) for to, chance in zip(ids, chances.tolist(), strict=True))
+
+    def _strength(self, relation: str, direction: str) -> float:
+        is_asked = (relation, direction) in self._asked or relation in (self._question.relations or ())
+        return weights.ASKED_FOR if is_asked else weights.RELATION.get(relation, weights.POINTER)
+
+    def _bearing(self, trail: Trail, ids: list[int]) -> Scores:
+        query, to = self._matching.query, as_ids(ids)
+        bm25 = query.bm25(to)
+        lacking = trail.lacking @ bm25 / (float(trail.lacking @ query.rarity) + query.rarity_of(1) / 2)
+        return np.asarray(weights.LACKING * lacking + weights.MATCH * total(self._matching.features(to, bm25)))
+
+    def _arrive(self, arrivals: list[tuple[float, Trail, Edge]]) -> list[Trail]:
+        reached = list(dict.fromkeys(edge.to for _, _, edge in arrivals))
+        self.crowded |= len(reached) > MAX_NEIGHBOURS
+        read = self._corpus.items(reached[:MAX_NEIGHBOURS])
+        self._items.update(read)
+        onward: list[Trail] = []
+        for chance, trail, edge in arrivals:
+            if (item := read.get(edge.to)) and (step := edge.step(item, self._question.relations)):
+                path = (*trail.path, step)
+                # A longer path may score higher, but the shorter one explains the item better.
+                known = self.discovered.setdefault(item.id, Discovery(chance, trail.anchor, path))
+                known.score = max(known.score, chance)
+                if len(onward) < BEAM and first_item(item) not in self._expanded:
+                    self._expanded.add(first_item(item))
+                    lacking = self._lacking(trail.lacking, item)
+                    onward.append(Trail(item, trail.anchor, path, chance * weights.ONWARD, lacking))
+        return onward
+
+    def _lacking(self, before: Scores, item: Item) -> Scores:
+        return np.where([word in item.terms for word in self._matching.query.words], 0.0, before)

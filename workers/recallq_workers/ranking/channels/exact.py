@@ -1,0 +1,95 @@
+"""Names, titles, paths and identifiers that stand in the question itself."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from recallq_shared.text import names
+from recallq_shared.text.words import words
+from recallq_workers.ranking import terms, weights
+from recallq_workers.ranking.findings import Question
+from recallq_workers.ranking.query import Ids, ParsedQuery, Scores, summed
+from recallq_workers.ranking.terms import Standing
+
+MAX_PHRASES = 300
+MAX_HOLDERS = 5_000
+"""A name that more items hold tells nothing that its words do not."""
+
+STANDINGS = np.array([0.0, *(weights.STANDING[standing] for standing in Standing)])
+
+
+class Phrase(NamedTuple):
+    key: str
+    start: int
+    end: int
+    marked: bool
+    """It has a name's capitals or shape, or the question has no capitals to go by."""
+    identifier: str
+    """As it was written, if the phrase is one."""
+
+
+def phrases(question: Question) -> list[Phrase]:
+    text = question.text
+    scanned = names.tokens(text)
+    cased = names.is_cased(text, scanned)
+    found: dict[str, Phrase] = {}
+    for key, first, last in names.phrases(text, scanned):
+        identifier = (
+            text[scanned[first].start : scanned[last].end] if first == last and scanned[first].identifier else ""
+        )
+        marked = not cased or bool(identifier) or (scanned[first].capital and not scanned[last].folded.isalpha())
+        marked |= scanned[first].capital and (scanned[last].capital or last > first + 1)
+        if marked or key not in found:
+            found[key] = Phrase(key, scanned[first].start, scanned[last].end, marked, identifier)
+    for name in names.names(text, scanned):
+        found.setdefault(name.key, Phrase(name.key, name.start, name.start + len(name.label), True, ""))
+    if scanned and not found:
+        found[""] = Phrase(names.key_of(scanned), 0, len(text), True, "")
+    return sorted(found.values(), key=lambda phrase: not phrase.marked)[:MAX_PHRASES]
+
+
+def terms_of(found: Sequence[Phrase]) -> list[str]:
+    wanted = [terms.SUBJECT + phrase.key for phrase in found]
+    wanted += [terms.NAME + phrase.key for phrase in found if phrase.marked]
+    return wanted + [terms.source_term(phrase.identifier) for phrase in found if phrase.identifier]
+
+
+def score(query: ParsedQuery, found: Sequence[Phrase], question: Question) -> tuple[Ids, Scores]:
+    """About 1 for the only item that is about a rare name in the question, and less for weaker ties."""
+    postings = query.postings
+    subjects = [phrase for phrase in found if len(postings[terms.SUBJECT + phrase.key].items)]
+    mentioned = [phrase for phrase in found if phrase.marked and len(postings[terms.NAME + phrase.key].items)]
+    rarity = dict(zip(query.words, query.rarity.tolist(), strict=True))
+    rarest = query.rarest
+    ids: list[Ids] = []
+    scores: list[Scores] = []
+    for phrase in subjects:
+        about = postings[terms.SUBJECT + phrase.key]
+        if len(about.items) <= MAX_HOLDERS:
+            standings = STANDINGS[about.counts]
+            rivals = int(((about.counts == about.counts.max()) & (about.counts != Standing.CONTINUED)).sum()) or 1
+            telling = sum(rarity.get(word, rarest / 2) for word in words(phrase.key, question.language)) / rarest
+            weight = 1 + weights.EXACT_IDENTIFIER if phrase.identifier else min(telling, 1.0) ** 2
+            weight *= (1.0 if phrase.marked else weights.EXACT_UNMARKED) / rivals**0.5
+            ids.append(about.items)
+            scores.append(standings * weight * _freedom(phrase, subjects))
+    for phrase in mentioned:
+        holders = postings[terms.NAME + phrase.key]
+        if len(holders.items) <= MAX_HOLDERS:
+            weight = weights.EXACT_IDENTIFIER if phrase.identifier else weights.EXACT_MENTION
+            weight *= (query.rarity_of(holders.frequency) / rarest) ** 2 * _freedom(phrase, mentioned)
+            ids.append(holders.items)
+            scores.append(weight * np.where(holders.counts == terms.MARKED, 1.0, weights.EXACT_UNMARKED))
+    for phrase in found:
+        if phrase.identifier:
+            ids.append(postings[terms.source_term(phrase.identifier)].items[:MAX_HOLDERS])
+            scores.append(np.full(len(ids[-1]), weights.STANDING[Standing.CONTINUED]))
+    return summed(ids, scores)
+
+
+def _freedom(phrase: Phrase, others: Sequence[Phrase]) -> float:
+    nested = any(
+        other.start <= phrase.start and phrase.end <= other.end and len(other.key) > len(phrase.key) for other in others
+    )
+    return weights.EXACT_NESTED if nested else 1.0

@@ -1,0 +1,60 @@
+"""Where a graph recall starts."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from recallq_workers.ranking import weights
+from recallq_workers.ranking.corpus import Corpus, Item
+from recallq_workers.ranking.matching import Matching
+from recallq_workers.ranking.shortlist import shortlist
+
+MAX_ANCHORS = 3
+CONSIDERED = 8
+
+
+class Anchor(NamedTuple):
+    item: Item
+    features: dict[str, float]
+
+    @property
+    def chance(self) -> float:
+        """That it is part of the evidence."""
+        return 1 / (1 + math.exp(min(-weights.weigh(weights.ANCHOR, self.features), 50.0)))
+
+
+def choose_anchors(corpus: Corpus, matching: Matching) -> list[Anchor]:
+    """The best matches of the other channels. One that covers a new part of the question goes before a near copy."""
+    columns = shortlist(matching.scores, CONSIDERED, MAX_ANCHORS).tolist()
+    items = corpus.items(matching.ids[columns].tolist()) if columns else {}
+    left = [(items[number], column) for column in columns if (number := int(matching.ids[column])) in items]
+    left.sort(key=lambda pair: pair[0].key)
+    best = float(matching.scores.max(initial=0.0))
+    lacking = np.ones(len(matching.query.words))
+    anchors: list[Anchor] = []
+    while left and len(anchors) < MAX_ANCHORS:
+        options = []
+        for item, column in left:
+            parts = matching.bm25[:, column]
+            new = float(lacking @ parts)
+            features = {
+                "bias": 1.0,
+                "first": float(not anchors),
+                "gap": float(matching.scores[column]) - best,
+                "repeat": float(any(_same_document(item, anchor.item) for anchor in anchors)),
+                "novelty": new / matching.best_bm25,
+                "named": matching.exact.get(item.id, 0.0) * new / (float(parts.sum()) or 1.0),
+            }
+            options.append(Anchor(item, features))
+        worth = [round(option.chance if anchors else option.features["gap"], 9) for option in options]
+        chosen = worth.index(max(worth))
+        anchors.append(options[chosen])
+        item, column = left[chosen]
+        lacking *= matching.bm25[:, column] == 0
+        left = [(other, column) for other, column in left if other.text != item.text]
+    return anchors
+
+
+def _same_document(one: Item, other: Item) -> bool:
+    return one.source == other.source and not one.message_id

@@ -1,0 +1,176 @@
+"""How likely each edge out of an item is to lead to the evidence that the question still lacks."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from recallq_workers.ranking import terms, weights
+from recallq_workers.ranking.channels.exact import STANDINGS
+from recallq_workers.ranking.channels.knowledge.edges import Exit
+from recallq_workers.ranking.corpus import Item, Postings
+from recallq_workers.ranking.findings import Step
+from recallq_workers.ranking.matching import Matching
+from recallq_workers.ranking.query import Ids, Scores, as_ids, holds
+from recallq_workers.ranking.terms import Standing
+
+MAX_EDGES = 600
+"""From one item, rarest names first, so that three hops stay under 5,000 vertices. What is left out are hubs."""
+FEW_EDGES = 20
+"""With fewer than this so far, a hub is cut short rather than left out."""
+MAX_SIFTED = 5_000
+"""How many of such a hub's items are scored, to keep those that hold what the question lacks."""
+CUE_CHARS = 16
+"""A cue's pull falls by 1/e over this distance from a name."""
+SURROUNDING_CHARS = 100
+CUE_PREFIX = 5
+"""Words that agree this far count as one, so that "director" is a cue for "directed by"."""
+
+Cue = tuple[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Trail:
+    """A path from an anchor, and the item at its end."""
+
+    item: Item
+    anchor: int
+    path: tuple[Step, ...]
+    chance: float
+    lacking: Scores
+    """1 for each word of the question that no item on the path holds."""
+
+
+class EdgeGroup(NamedTuple):
+    """The edges that one name or link makes, out of the end of one trail."""
+
+    trail: int
+    way: Exit | Step
+    features: dict[str, float]
+    to: Ids
+    standings: Scores | None = None
+
+
+class Hop:
+    """Every edge out of some trails. A table has a row for each trail, and a column for each item in `ids`."""
+
+    def __init__(self, matching: Matching, trails: Sequence[Trail], fans: Sequence[EdgeGroup]) -> None:
+        self.trails, self.fans = trails, fans
+        self.fan = np.repeat(np.arange(len(fans)), [len(fan.to) for fan in fans])
+        """For each edge, its fan; `row`, `column` and `standing` are by edge too."""
+        self.row = np.array([fan.trail for fan in fans])[self.fan]
+        self.ids, self.column = np.unique(np.concatenate([fan.to for fan in fans]), return_inverse=True)
+        self.standing, start = np.zeros(len(self.fan)), 0
+        for fan in fans:
+            if fan.standings is not None:
+                self.standing[start : start + len(fan.to)] = fan.standings - 1.0
+            start += len(fan.to)
+        by_fan = np.array([weights.weigh(weights.LINK, fan.features) for fan in fans])
+        self.strength = np.exp(by_fan[self.fan] + weights.LINK["standing"] * self.standing)
+
+        query = matching.query
+        bm25, lacking = query.bm25(self.ids), np.array([trail.lacking for trail in trails])
+        self.features = {
+            "lacking": lacking @ bm25 / (lacking @ query.rarity + query.rarest / 2)[:, None],
+            "covered": (1 - lacking) @ bm25 / matching.best_bm25,
+            "nearness": matching.nearness(self.ids),
+            "unfinished": (lacking @ query.shares)[:, None],
+            "statement": np.array(float(not query.asks)),
+            "indirect": np.array(query.indirect),
+        }
+        """Those of the far items and of the question, each of a shape that broadcasts to a table."""
+
+    def chances(self, anchors: Sequence[int]) -> Scores:
+        """That each item is the next evidence on each trail.
+
+        A trail's neighbours compete with each other, and with the path ending there, so only a few get far.
+        """
+        shape = (len(self.trails), len(self.ids))
+        odds = np.bincount(self.row * shape[1] + self.column, self.strength, shape[0] * shape[1]).reshape(shape)
+        odds = odds * np.exp(sum(weights.LINK[name] * values for name, values in self.features.items()))
+        for row, trail in enumerate(self.trails):
+            for visited in (trail.anchor, *(step.to for step in trail.path)):
+                odds[row, self.ids == visited] = 0.0
+        # Anchors are in hand already, and take no chance away from the rest.
+        in_hand = odds * (self.ids[:, None] == anchors).any(axis=1)
+        rivals = 1 + (odds - in_hand).sum(axis=1, keepdims=True) + in_hand
+        return np.asarray(np.array([[trail.chance] for trail in self.trails]) * odds / rivals)
+
+
+class EdgeFeatures:
+    def __init__(self, matching: Matching) -> None:
+        self._query = query = matching.query
+        self.cut_short = False
+        """Some edges were left unread that were not merely a hub's, beside plenty of better ones."""
+        self._words = set(query.words)
+        self._asked = {word for token in query.tokens for word in token.words}
+        shares = zip(query.words, query.shares.tolist(), strict=True)
+        self._cues = [(word[:CUE_PREFIX], share) for word, share in shares if len(word) > 2]
+
+    def fans(
+        self, row: int, trail: Trail, exits: Sequence[Exit], postings: Mapping[str, Postings]
+    ) -> Iterator[EdgeGroup]:
+        item = trail.item
+        text = item.text.lower()
+        own = " ".join(mention.label for mention in item.mentions if mention.role == "about").lower()
+        cues = [(cue, share) for cue, share in self._cues if cue in text and cue not in own]
+        source = postings[terms.source_term(item.source)]
+        leading = [
+            (way.kind != "explicit", size, at)
+            for at, way in enumerate(exits)
+            if (size := len(holders := postings[way.term].items)) > 1 or (size and holders[0] != item.id)
+        ]
+        edges = 0
+        for _, size, at in sorted(leading):
+            way, room = exits[at], MAX_EDGES - edges
+            to, counts = postings[way.term].items, postings[way.term].counts
+            if size > room:
+                if edges >= FEW_EDGES and way.kind != "explicit":
+                    continue
+                self.cut_short = True
+                to, counts = to[-MAX_SIFTED:], counts[-MAX_SIFTED:]
+                best = np.argsort(-(trail.lacking @ self._query.bm25(to)), kind="stable")[:room]
+                to, counts = to[best], counts[best]
+            standings = STANDINGS[counts] if way.term[0] == terms.SUBJECT else None
+            if way.kind in ("same_subject", "from_mention") and len(source.items) > 1:
+                # The fragments of one source share its title, which is no reason to step between them.
+                others = ~holds(source, to)
+                to, standings = to[others], None if standings is None else standings[others]
+            if len(to):
+                edges += len(to)
+                yield EdgeGroup(row, way, self._features(way, postings, text, cues), to, standings)
+
+    def _features(
+        self, way: Exit, postings: Mapping[str, Postings], text: str, cues: Sequence[Cue]
+    ) -> dict[str, float]:
+        held, key = postings[way.term], way.term[1:]
+        features = {way.kind: 1.0, "crowd": math.log(max(held.frequency, 1))}
+        if way.kind == "bare_word":
+            features["in_question"] = float(way.term in self._words)
+        elif way.kind != "explicit":
+            words = key.split(" ")
+            if way.term[0] == terms.SUBJECT:
+                famous = postings.get(terms.NAME + key)
+                features["fame"] = math.log(max(famous.frequency, 2) / 2) if famous else 0.0
+                features["no_better"] = float(max(held.counts[:MAX_EDGES].tolist()) < Standing.OPENING)
+            features["one_word"] = float(len(words) == 1 and key.isalpha())
+            features["guessed"] = float(way.guessed)
+            features["familiar"] = float(words[0].endswith("."))
+            features["in_question"] = sum([word in self._asked for word in words]) / len(words)
+        if way.kind not in ("same_subject", "from_mention") and (at := text.find(way.label.lower())) > 0:
+            end = at + len(way.label)
+            cued = around = 0.0
+            for cue, share in cues:
+                if (before := text.rfind(cue, max(at - SURROUNDING_CHARS, 0), at)) >= 0:
+                    cued += share**0.5 * math.exp((before + len(cue) - at) / CUE_CHARS)
+                if before >= 0 or text.find(cue, end, end + SURROUNDING_CHARS) >= 0:
+                    around += share
+            features.update(late=math.log(1 + at / SURROUNDING_CHARS), cue=cued, surroundings=around)
+        return features
+
+
+def step_fan(trail: int, step: Step) -> EdgeGroup:
+    """The fan of an edge that the corpus gives outright."""
+    return EdgeGroup(trail, step, {"next" if step.relation == "next" else "explicit": 1.0}, as_ids([step.to]))

@@ -1,0 +1,1 @@
+"""Fitting the ranked items into a budget."""

@@ -1,0 +1,23 @@
+"""Cut a list of scored items without letting their order of arrival decide who stays."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recallq_workers.ranking.query import Scores
+
+MAX_TIED = 400
+"""Ties are broken by key, which takes a read of each item. Past this many exact ties, the newest are read."""
+
+
+def shortlist(scores: Scores, wanted: int, needed: int) -> NDArray[np.intp]:
+    """The positions of about the `wanted` best scores, best first.
+
+    Items that tie at the cut stay or go together: they go if `needed` are left without them.
+    """
+    if len(scores) <= wanted:
+        return np.argsort(-scores, kind="stable")
+    first_out = -np.partition(-scores, wanted)[wanted]
+    kept = (scores > first_out).nonzero()[0]
+    if len(kept) < min(needed, wanted):
+        kept = np.concatenate((kept, (scores == first_out).nonzero()[0][-max(MAX_TIED, wanted) :]))
+    return np.asarray(kept[np.argsort(-scores[kept], kind="stable")])

@@ -1,0 +1,87 @@
+"""What a stage has to work with, and what it hands back."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+
+import msgspec
+
+from recallq_shared.jobs.plans import stage_name
+from recallq_shared.jobs.queues import CHANNEL_QUEUES
+from recallq_shared.jobs.runs.leases import Lease
+from recallq_shared.models import model_in_use
+from recallq_workers.index.corpus import StoredCorpus
+from recallq_workers.index.reader import Reader
+from recallq_workers.ranking.findings import Found, LexicalMatches, Neighbourhood, Question, SemanticMatches
+from recallq_workers.runtime.housekeeping import Housekeeping
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    body: bytes
+    carry: bytes = b""
+    cache_until: datetime | None = None
+
+
+class LexicalOutput(msgspec.Struct):
+    """The output of the lexical stage."""
+
+    matches: LexicalMatches | None
+    pinned: list[int]
+    """The hits of the `exact` option or, with no query either, the scope's listing."""
+
+
+_decode_looked = msgspec.msgpack.Decoder(LexicalOutput).decode
+_decode_semantic = msgspec.msgpack.Decoder(SemanticMatches).decode
+_decode_graph = msgspec.msgpack.Decoder(Neighbourhood).decode
+
+
+class Assignment:
+    def __init__(self, lease: Lease, housekeeping: Housekeeping) -> None:
+        self.lease, self.plan = lease, lease.plan
+        self.work, _, query = lease.stage.partition(":")
+        self.query = int(query or 0)
+        """Which of the plan's queries the stage is for."""
+        self._housekeeping = housekeeping
+
+    @contextmanager
+    def corpus(self) -> Iterator[StoredCorpus]:
+        """A channel first waits for a read slot. The merger reads only by primary key, and takes none."""
+        if self.lease.queue in CHANNEL_QUEUES:
+            self.lease.wait_for_slot(lambda: self._housekeeping.slot_limit(self.lease.queue))
+        with closing(Reader(self.lease)) as reader:
+            yield StoredCorpus(reader, self.plan)
+
+    def question(self, query: int) -> Question:
+        options = self.plan.options
+        floor = model_in_use(self.plan.space.model).min_similarity
+        return Question(
+            text=self.plan.queries[query] if self.plan.queries else "",
+            language=self.plan.language,
+            now=options.reference_time,
+            limit=options.limit,
+            channels=frozenset(options.channels),
+            source_diversity=options.source_diversity,
+            min_similarity=floor if options.min_similarity is None else options.min_similarity,
+            model_floor=floor,
+            direction=options.direction,
+            hops=options.hops,
+            relations=frozenset(options.relations) if options.relations else None,
+            explain=options.explain,
+        )
+
+    def lexical_output(self, query: int) -> LexicalOutput:
+        output = self._input("lexical", query)
+        return _decode_looked(output) if output else LexicalOutput(None, [])
+
+    def found(self, query: int) -> Found:
+        semantic, graph = self._input("semantic", query), self._input("graph", query)
+        return Found(
+            lexical=self.lexical_output(query).matches,
+            semantic=_decode_semantic(semantic) if semantic else None,
+            graph=_decode_graph(graph) if graph else None,
+        )
+
+    def _input(self, queue: str, query: int) -> bytes | None:
+        return self.lease.inputs.get(stage_name(queue, query, self.plan))

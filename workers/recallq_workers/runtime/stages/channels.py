@@ -1,0 +1,56 @@
+"""Each channel as a stage of a recall."""
+
+import msgspec
+import numpy as np
+
+from recallq_shared.models import model_in_use
+from recallq_shared.problems import ProblemError
+from recallq_workers import embedding
+from recallq_workers.index import lookup
+from recallq_workers.index.code_edges import StoredCodeGraph
+from recallq_workers.ranking.channels import code, knowledge, lexical, semantic
+from recallq_workers.ranking.corpus import Vector
+from recallq_workers.runtime.stages.assignment import Assignment, LexicalOutput, Output
+
+
+def lexical_stage(assignment: Assignment) -> Output:
+    plan, question = assignment.plan, assignment.question(assignment.query)
+    searches = bool(plan.queries and question.channels & {"exact", "lexical"})
+    with assignment.corpus() as corpus:
+        matches = lexical.search(corpus, question) if searches else None
+        output = LexicalOutput(matches, lookup.pinned(corpus, plan, matches))
+    return Output(msgspec.msgpack.encode(output))
+
+
+def semantic_stage(assignment: Assignment) -> Output:
+    question = assignment.question(assignment.query)
+    vector = _embed(assignment, question.text)
+    with assignment.corpus() as corpus:
+        return Output(msgspec.msgpack.encode(semantic.search(corpus, question, vector)))
+
+
+def graph_stage(assignment: Assignment) -> Output:
+    question, found = assignment.question(assignment.query), assignment.found(assignment.query)
+    plan = assignment.plan
+    with assignment.corpus() as corpus:
+        if plan.view.filters.snapshots:
+            neighbourhood = code.discover(corpus, StoredCodeGraph(corpus), plan.options.graph_kind, question, found)
+        else:
+            neighbourhood = knowledge.discover(corpus, question, found)
+    return Output(msgspec.msgpack.encode(neighbourhood))
+
+
+def _embed(assignment: Assignment, text: str) -> Vector:
+    lease, space = assignment.lease, assignment.plan.space
+    if not model_in_use(space.model).paid:
+        return embedding.embed_query(space, text, lease.seconds_left())
+    bought = lease.mark_payment()
+    if bought is None:
+        bought = embedding.embed_query(space, text, lease.seconds_left()).tobytes()
+        lease.keep_purchase(bought)
+    if not bought:
+        detail = (
+            "The call to the embedding service was cut short, and is never paid for twice. Submit the recall again."
+        )
+        raise ProblemError(503, "embedding_interrupted", detail)
+    return np.frombuffer(bought, dtype=np.float32)

@@ -1,0 +1,174 @@
+"""The merge stage: fuse, pack, and say what was covered."""
+
+from dataclasses import dataclass
+
+import msgspec
+
+from recallq_shared.access.eligibility import in_scope
+from recallq_shared.jobs.plans import Carry, Plan, Prior, fingerprint
+from recallq_workers.index.corpus import StoredCorpus
+from recallq_workers.ranking.corpus import Item
+from recallq_workers.ranking.findings import Candidate, Found, Question, Ranking
+from recallq_workers.ranking.fusion.fuse import fuse
+from recallq_workers.ranking.fusion.groups import count_groups
+from recallq_workers.ranking.fusion.leads import leads
+from recallq_workers.ranking.packing.pack import Packed, Shown, pack
+from recallq_workers.runtime.stages import context
+from recallq_workers.runtime.stages.assignment import Assignment, Output
+from recallq_workers.runtime.stages.withheld import count_withheld
+
+LOOK_AHEAD = 2
+"""To fill the room that a large item leaves, the packer sees this many times `limit` candidates."""
+
+
+@dataclass(frozen=True, slots=True)
+class Lane:
+    """One query's share of the result. A plan has several only in a round of follow-ups."""
+
+    question: Question
+    found: Found
+    ranking: Ranking
+    withheld: int
+    offered: dict[int, Candidate]
+
+
+def merge_stage(assignment: Assignment) -> Output:
+    plan = assignment.plan
+    with assignment.corpus() as corpus:
+        queries = range(max(len(plan.queries), 1))
+        lanes = [_rank(assignment, corpus, query, len(queries)) for query in queries]
+        packed = _pack(corpus, lanes)
+        by_id = corpus.items(packed.items)
+        items = [by_id[item] for item in packed.items]
+        coverage = _coverage(corpus, lanes, packed, items, assignment.lease.lost)
+        result = {
+            "status": _status(lanes, packed),
+            "context": msgspec.Raw(packed.context),
+            "context_bytes": len(packed.context),
+            "coverage": coverage,
+            "graph": _graph_report(corpus, lanes),
+            "epoch": plan.view.epoch,
+            "expires_at": plan.expires_at,
+        }
+        if plan.options.explain:
+            result["explain"] = [_explain(candidate, packed) for lane in lanes for candidate in lane.ranking.candidates]
+        carry = b"" if plan.options.max_followups is None else _carry(corpus, lanes, items)
+    # In a rolling upgrade the API may run other ranking code than this worker, and keys the cache by its own.
+    caches = not assignment.lease.lost and plan.fingerprint == fingerprint()
+    return Output(msgspec.json.encode(result), carry, plan.expires_at if caches else None)
+
+
+def _rank(assignment: Assignment, corpus: StoredCorpus, query: int, lanes: int) -> Lane:
+    question, found, output = assignment.question(query), assignment.found(query), assignment.lexical_output(query)
+    ranking = fuse(corpus, question, found) if question.text else Ranking([], len(output.pinned), supported=False)
+    if output.pinned:
+        ranking = _pin(ranking, list(corpus.items(output.pinned).values()))
+    # A lane may find its best already taken by the others.
+    usable = [c for c in ranking.candidates if not c.dropped][: question.limit * (LOOK_AHEAD + lanes - 1)]
+    withheld = count_withheld(corpus, question, found, ranking)
+    return Lane(question, found, ranking, withheld, {candidate.item.id: candidate for candidate in usable})
+
+
+def _pin(ranking: Ranking, items: list[Item]) -> Ranking:
+    others = {candidate.item.id: candidate for candidate in ranking.candidates}
+    first = []
+    for item in items:
+        ranked = others.pop(item.id, None) or Candidate(item, 0.0, [], {})
+        channels = ["exact", *(channel for channel in ranked.channels if channel != "exact")]
+        first.append(msgspec.structs.replace(ranked, channels=channels, dropped=None))
+    return Ranking([*first, *others.values()], ranking.examined, supported=True)
+
+
+def _pack(corpus: StoredCorpus, lanes: list[Lane]) -> Packed:
+    plan = corpus.plan
+    offered = [candidate for lane in lanes for candidate in lane.offered.values()]
+    origins = context.read_origins(corpus, [candidate.item for candidate in offered])
+    paths = [[c.discovery.anchor, *(step.to for step in c.discovery.path)] for c in offered if c.discovery]
+    vertices = corpus.items({item for path in paths for item in path})
+
+    def show(lane: int, item: int) -> Shown:
+        shown = context.show(lanes[lane].offered[item], origins[item], vertices)
+        return shown | {"followup": lane} if plan.prior.rounds else shown
+
+    return pack(
+        [[item for item in lane.offered if item in origins] for lane in lanes],
+        show,
+        lambda lane, item, room: context.shorten(show(lane, item), lanes[lane].question, room),
+        mode=plan.view.filters.mode,
+        limit=plan.options.limit,
+        budget=plan.options.context_bytes,
+    )
+
+
+def _status(lanes: list[Lane], packed: Packed) -> str:
+    if packed.items:
+        return "results" if any(lane.ranking.supported for lane in lanes) else "insufficient_support"
+    return "insufficient_support" if any(lane.withheld for lane in lanes) else "no_match"
+
+
+def _coverage(
+    corpus: StoredCorpus, lanes: list[Lane], packed: Packed, items: list[Item], lost: dict[str, str]
+) -> Shown:
+    bounds = sorted({bound for lane in lanes if lane.found.graph for bound in lane.found.graph.bounds_reached})
+    reasons = [f"graph_{bound}_limit" for bound in bounds] + [
+        f"{stage}: {code}" for stage, code in sorted(lost.items())
+    ]
+    queues = {stage.partition(":")[0] for stage in lost}
+    channels = corpus.plan.options.channels
+    groups, unknown = count_groups(items)
+    return {
+        "examined": sum(lane.ranking.examined for lane in lanes),
+        "withheld": sum(lane.withheld for lane in lanes),
+        "not_indexed": _not_indexed(corpus) if corpus.plan.indexing else 0,
+        "left_out": len(packed.passed_over),
+        "source_groups": groups,
+        "unknown_lineage": unknown,
+        "partial": bool(reasons),
+        "reasons": reasons,
+        "lost_channels": [channel for channel in channels if ("lexical" if channel == "exact" else channel) in queues],
+    }
+
+
+def _not_indexed(corpus: StoredCorpus) -> int:
+    scope = in_scope(corpus.plan.view.filters.scope, "v.scope")
+    query = context.SQL["not_indexed"].format(in_scope=scope.sql)
+    return int(corpus.reader.rows(query, scope.params | {"brain": corpus.plan.view.brain})[0][0])
+
+
+def _graph_report(corpus: StoredCorpus, lanes: list[Lane]) -> Shown:
+    graphs = [lane.found.graph for lane in lanes if lane.found.graph]
+    if not graphs:
+        return {}
+    states = {graph.state for graph in graphs}
+    anchors = corpus.items([anchor for graph in graphs for anchor in graph.anchors])
+    return {
+        "kind": corpus.plan.options.graph_kind,
+        "state": next(state for state in ("available", "no_neighbors", "no_eligible_anchors") if state in states),
+        "anchors": [context.vertex(anchor) for anchor in anchors.values()],
+        "neighbors": sum(len(graph.discovered) for graph in graphs),
+    }
+
+
+def _explain(candidate: Candidate, packed: Packed) -> Shown:
+    item = candidate.item
+    reason = "did not fit the budget" if item.id in packed.passed_over else "ranked below the limit"
+    return context.vertex(item) | {
+        "message_id": item.message_id,
+        "score": round(float(candidate.score), 4),
+        "signals": {name: round(float(part), 4) for name, part in candidate.signals.items()},
+        "channels": candidate.channels,
+        "left_out": None if item.id in packed.items else candidate.dropped or reason,
+    }
+
+
+def _carry(corpus: StoredCorpus, lanes: list[Lane], items: list[Item]) -> bytes:
+    plan: Plan = corpus.plan
+    prior = Prior(
+        rounds=plan.prior.rounds + 1,
+        recalls=plan.prior.recalls + len(lanes),
+        items=(*plan.prior.items, *(item.id for item in items)),
+        keys=(*plan.prior.keys, *(item.key for item in items)),
+    )
+    asked = msgspec.structs.replace(lanes[0].question, text=" ".join(plan.queries))
+    bridges = leads(corpus, asked, items)
+    return msgspec.json.encode(Carry(plan.view, plan.options, prior, bridges, len(lanes), plan.dropped))

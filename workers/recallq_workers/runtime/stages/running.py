@@ -1,0 +1,71 @@
+"""Running one stage of a recall: claim it, do its work, and report how that ended."""
+
+import logging
+from collections.abc import Callable
+
+import psycopg
+import redis
+
+from recallq_shared.jobs.runs.leases import Lease, LeaseLostError, OverrunError
+from recallq_shared.problems import ProblemError
+from recallq_shared.telemetry import logs, tracing
+from recallq_workers.runtime.housekeeping import Housekeeping
+from recallq_workers.runtime.stages.assignment import Assignment, Output
+from recallq_workers.runtime.stages.channels import graph_stage, lexical_stage, semantic_stage
+from recallq_workers.runtime.stages.merge import merge_stage
+
+log = logging.getLogger(__name__)
+READ_AT_ONCE = ("lexical", "graph")
+"""These take their read slot with their claim. The semantic stage first embeds, which is no work for the database."""
+
+
+def _explore(assignment: Assignment) -> Output:
+    # Only the graph queue's workers, and only once they are asked, pay for importing networkx.
+    from recallq_workers.explorer import explore_stage
+
+    return explore_stage(assignment)
+
+
+STAGES: dict[str, Callable[[Assignment], Output]] = {
+    "lexical": lexical_stage,
+    "semantic": semantic_stage,
+    "graph": graph_stage,
+    "merge": merge_stage,
+    "explore": _explore,
+}
+
+
+def run_stage(housekeeping: Housekeeping, queue: str, run: str, stage: str) -> None:
+    slots = housekeeping.slot_limit(queue) if queue in READ_AT_ONCE else 0
+    try:
+        if lease := Lease.claim(run, stage, queue, housekeeping.name, slots):
+            logs.job_id.set(lease.job)
+            with housekeeping.renewing(lease.renew):
+                _carry_out(Assignment(lease, housekeeping), lease)
+    except redis.RedisError:
+        log.warning("Redis is unavailable; the stage will be sent again if its run survives", extra={"stage": stage})
+
+
+def _carry_out(assignment: Assignment, lease: Lease) -> None:
+    try:
+        with tracing.task_span(assignment.work, lease.plan.trace, lease.job, lease.attempt):
+            output = STAGES[assignment.work](assignment)
+            lease.seconds_left()
+    except LeaseLostError:
+        lease.abandon()
+    except OverrunError:
+        lease.overrun()
+    except ProblemError as problem:
+        lease.fail(problem)
+    except (psycopg.OperationalError, psycopg.errors.SerializationFailure):
+        log.warning("the database failed a stage", exc_info=True, extra={"stage": lease.stage})
+        detail = f"The {lease.stage} stage could not read the database. Try again shortly."
+        lease.fail(ProblemError(503, "database_unavailable", detail), retry=True)
+    except redis.RedisError:
+        raise
+    except Exception:
+        log.exception("a stage failed", extra={"stage": lease.stage})
+        detail = f"The {lease.stage} stage failed. Its worker's log has the cause, under the job ID {lease.job}."
+        lease.fail(ProblemError(500, "stage_failed", detail))
+    else:
+        lease.succeed(output.body, output.carry, output.cache_until)

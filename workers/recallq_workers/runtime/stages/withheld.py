@@ -1,0 +1,36 @@
+"""Counting the matches that the mode or a rejection kept back. They are all within the caller's scope and filters."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from recallq_shared.text.words import keywords
+from recallq_workers.index import lookup, vectors
+from recallq_workers.index.corpus import StoredCorpus
+from recallq_workers.index.masks import Mask, eligibility_mask, statistics_mask
+from recallq_workers.index.postings import read_postings
+from recallq_workers.ranking.findings import Found, Question, Ranking
+
+
+def count_withheld(corpus: StoredCorpus, question: Question, found: Found, ranking: Ranking) -> int:
+    reader, plan, view = corpus.reader, corpus.plan, corpus.plan.view
+    if not view.has_claims and not view.filters.mode.startswith("strict"):
+        return 0
+    lifted = replace(view, filters=replace(view.filters, lifted=True))
+    shown, everything = eligibility_mask(reader, view), eligibility_mask(reader, lifted)
+    if shown.count == everything.count:
+        return 0
+    hidden = Mask.of(view, everything.lengths * (shown.lengths == 0))
+    if not plan.queries and plan.exact is None:
+        return hidden.count
+    unbounded = StoredCorpus(reader, replace(plan, view=lifted))
+    matches = set(hidden.keep(lookup.pinned(unbounded, unbounded.plan, None)))
+    words = keywords(question.text, question.language)
+    for postings in read_postings(reader, plan, words, statistics_mask(reader, view, plan.generation), hidden).values():
+        matches.update(postings.items.tolist())
+    # A search by meaning is dear, so it is made only where the status hangs on it.
+    if found.semantic and not matches and not ranking.candidates:
+        nearest = vectors.nearest(
+            reader, plan, hidden, np.frombuffer(found.semantic.vector, np.float32), question.limit
+        )
+        return sum(cosine >= question.min_similarity for _, cosine in nearest)
+    return len(matches)
