@@ -1,4 +1,4 @@
-"""Who is calling, and what they may do. One query reads the token, its role and the brain's head."""
+"""Who is calling, and what they may do. One query reads the token, its role and the brain's state."""
 
 import hashlib
 import re
@@ -14,7 +14,7 @@ from recallq_shared.access.scopes import NamedScope
 from recallq_shared.problems import ProblemError, forbidden, not_found
 from recallq_shared.settings import settings
 from recallq_shared.storage import brains
-from recallq_shared.storage.brains import Head, decode_head
+from recallq_shared.storage.brains import BrainState, decode_brain_state
 from recallq_shared.storage.database import async_primary, named_queries
 
 SQL = named_queries(__file__)
@@ -24,7 +24,7 @@ SESSION_HEADER = "x-recallq-session"
 
 _RANK: dict[Role | None, int] = {None: 0, "reader": 1, "writer": 2, "admin": 3}
 _IDENTIFY = {
-    (credential, brain): SQL["identify"].format(credential=SQL[credential], head=brains.SQL["head"], brain=SQL[brain])
+    (credential, brain): SQL["identify"].format(credential=SQL[credential], state=brains.SQL["state"], brain=SQL[brain])
     for credential in ("by_token", "by_session")
     for brain in ("brain_by_name", "brain_by_id")
 }
@@ -40,7 +40,7 @@ class Caller:
     requests_per_minute: int | None
     role: Role | None
     """On the brain that the request is about."""
-    head: Head | None
+    brain: BrainState | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +51,7 @@ class Access:
     role: Role
     pin: NamedScope
     trusted: bool
-    head: Head
+    brain: BrainState
 
 
 def digest_of(secret: str) -> bytes:
@@ -82,9 +82,15 @@ async def identify(request: Request, brain: str | int | None) -> Caller:
         row = await (await connection.execute(query, {"digest": digest, "brain": brain}, prepare=True)).fetchone()
     if row is None:
         raise unauthorized()
-    token_id, fleet_admin, pin, trusted, rate, role, head = row
+    token_id, fleet_admin, pin, trusted, rate, role, brain_state = row
     return Caller(
-        token_id, fleet_admin, pin, trusted, rate, "admin" if fleet_admin else role, head and decode_head(head)
+        token_id,
+        fleet_admin,
+        pin,
+        trusted,
+        rate,
+        "admin" if fleet_admin else role,
+        brain_state and decode_brain_state(brain_state),
     )
 
 
@@ -114,11 +120,11 @@ async def install_admin_token() -> None:
 
 
 def access_of(caller: Caller, needed: Role) -> Access:
-    if caller.head is None or caller.role is None:
+    if caller.brain is None or caller.role is None:
         raise not_found("brain")
     if _RANK[caller.role] < _RANK[needed]:
         raise forbidden(f"This needs the {needed} role on the brain, and the token has {caller.role}.")
-    return Access(caller.token_id, caller.role, caller.pin, caller.trusted, caller.head)
+    return Access(caller.token_id, caller.role, caller.pin, caller.trusted, caller.brain)
 
 
 def require_unpinned(pin: NamedScope, action: str) -> None:

@@ -1,7 +1,7 @@
 -- name: identify
 SELECT t.id, t.fleet_admin, t.scope, t.trusted, t.requests_per_minute,
        (SELECT r.role FROM roles r WHERE r.token_id = t.id AND r.brain = {brain}),
-       ({head} AND b.name = {brain})
+       ({state} AND b.name = {brain})
 FROM tokens t
 WHERE {credential} AND t.revoked_at IS NULL AND (t.expires_at IS NULL OR t.expires_at > now());
 

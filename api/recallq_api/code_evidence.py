@@ -11,7 +11,7 @@ def quoted_file(access: Access, asked: EvidenceRequest) -> str | None:
     """Its text at the revision that is asked for, or in the newest snapshot."""
     repository, _, path = asked.source_id.partition(":")
     with primary().connection() as connection:
-        catalog = Catalog(connection, access.head.id, access.pin)
+        catalog = Catalog(connection, access.brain.id, access.pin)
         found = catalog.matching(repository, asked.revision)
         # A revision can be published twice, and the span of one text would quote the other wrongly.
         texts = {catalog.file_text(each.id, path) for each in (found if asked.revision else found[:1])} - {None}

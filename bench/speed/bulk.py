@@ -6,7 +6,7 @@ from bench.speed.texts import Texts
 from recallq.wire.sources import Source
 from recallq_shared.sources.accept import Writer, accept_sources
 from recallq_shared.sources.versions import draft
-from recallq_shared.storage.brains import read_head
+from recallq_shared.storage.brains import read_brain_state
 from recallq_shared.storage.changes import changing
 from recallq_shared.storage.database import SESSION, Connection, one
 from recallq_workers.embedding.halfvec import HalfVec
@@ -56,7 +56,7 @@ def fill(database_url: str, brain: str, texts: Texts, size: int) -> None:
             [space, brain_id, DIMENSION],
         )
         connection.execute("UPDATE brains SET space_id = %s WHERE id = %s", [space, brain_id])
-        loaded = read_head(connection, brain_id).last_item
+        loaded = read_brain_state(connection, brain_id).last_item
         for start in range(loaded, size, BATCH):
             _add(connection, brain_id, texts, range(start, min(start + BATCH, size)))
         if loaded < size:
@@ -73,7 +73,7 @@ def _add(connection: Connection, brain_id: int, texts: Texts, numbers: range) ->
         for n, (title, text) in zip(numbers, texts.fragments(numbers.start, numbers.stop), strict=True)
     ]
     with changing(connection, brain_id) as change:
-        head, entries = change.head, []
+        head, entries = change.brain, []
         accepted = accept_sources(connection, head, Writer({}, trusted=False), sources)
         for number, source, stored in zip(numbers, sources, accepted, strict=True):
             version = draft(source, {}, trusted=False)

@@ -15,7 +15,7 @@ from recallq_shared.jobs import durable
 from recallq_shared.jobs.plans import Plan
 from recallq_shared.jobs.runs import jobs, survey
 from recallq_shared.problems import ProblemError, not_found
-from recallq_shared.storage.brains import Head
+from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.database import named_queries, primary
 
 SQL = named_queries(__file__)
@@ -61,23 +61,23 @@ async def _ask_again(request: Request, job_id: str) -> str:
         raise not_found("job")
     access = access_of(await identify(request, report.job.brain), "admin")
     plan = await survey.plan_of(report.job.run)
-    if plan is None or access.head.erased_epoch > report.job.head:
+    if plan is None or access.brain.erased_epoch > report.job.latest_epoch:
         raise _conflict("An erasure in this brain has dropped the recall's request. Only its caller can ask again.")
-    reply = await recalls.submit(request, access, report.job.kind, _replanned(plan, access.head), wait=0)
+    reply = await recalls.submit(request, access, report.job.kind, _replanned(plan, access.brain), wait=0)
     return reply.headers["Location"].rpartition("/")[2]
 
 
-def _replanned(plan: Plan, head: Head) -> Plan:
-    """At the brain's present head. A recall that was tied to an earlier time, round or snapshot stays tied to it."""
+def _replanned(plan: Plan, brain: BrainState) -> Plan:
+    """The same plan at the brain's latest epoch, unless it was tied to an earlier time, round or snapshot."""
     was = plan.view
     view = msgspec.structs.replace(
-        was, head=head.epoch, now=head.now, last_expiry=head.last_expiry, has_claims=head.has_claims
+        was, latest_epoch=brain.epoch, now=brain.now, last_expiry=brain.last_expiry, has_claims=brain.has_claims
     )
-    about_now = was.epoch == was.head and plan.options.reference_time > was.now - timedelta(seconds=1)
+    about_now = was.epoch == was.latest_epoch and plan.options.reference_time > was.now - timedelta(seconds=1)
     if about_now and not (plan.prior.rounds or was.filters.snapshots):
-        view = msgspec.structs.replace(view, epoch=head.epoch, last_item=head.last_item)
+        view = msgspec.structs.replace(view, epoch=brain.epoch, last_item=brain.last_item)
     asked = ("queries", "dropped", "exact", "prior", "exploration")
-    return plan_at(head, view, plan.options, **{name: getattr(plan, name) for name in asked})
+    return plan_at(brain, view, plan.options, **{name: getattr(plan, name) for name in asked})
 
 
 def _conflict(detail: str) -> ProblemError:

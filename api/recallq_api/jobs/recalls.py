@@ -8,7 +8,7 @@ import msgspec
 from fastapi import Request, Response
 
 from recallq_api.auth import Access
-from recallq_api.jobs import tickets
+from recallq_api.jobs import recall_ids
 from recallq_api.jobs.owners import viewer
 from recallq_api.jobs.replies import UNFINISHED, JobDocument, job_reply, submitter_of
 from recallq_api.jobs.waiting import Watch, watching
@@ -17,11 +17,11 @@ from recallq_api.shedding import end_turn
 from recallq_shared.jobs import durable
 from recallq_shared.jobs.plans import Plan, cache_key, deadline_seconds, stages_of
 from recallq_shared.jobs.runs import KEPT_SECONDS, jobs
-from recallq_shared.jobs.runs.jobs import Order, Report, StageState
+from recallq_shared.jobs.runs.jobs import Report, StageState, Submission
 from recallq_shared.models import model_in_use
 from recallq_shared.problems import ProblemError, not_found
 from recallq_shared.settings import settings
-from recallq_shared.storage.brains import Head
+from recallq_shared.storage.brains import BrainState
 
 PROVIDER_WIDTH = 8
 """Runs that wait on an embedding service leave the workers idle, so more of them are released at once."""
@@ -38,43 +38,45 @@ async def submit(
     request: Request, access: Access, kind: str, plan: Plan, wait: float, seconds: float | None = None
 ) -> Response:
     """Admit the plan, which may ask for fewer `seconds` than its stages allow, and answer with its job."""
-    job_id = await tickets.issue(access.head.id, access.token_id)
-    order = await _order(request, access, job_id, kind, plan, seconds)
+    job_id = await recall_ids.issue(access.brain.id, access.token_id)
+    submission = await _submission(request, access, job_id, kind, plan, seconds)
     with watching(job_id, wait) as watch:
-        report = await jobs.submit(order, msgspec.json.encode(plan))
+        report = await jobs.submit(submission, msgspec.json.encode(plan))
         if isinstance(report, str):
             raise _refusal(report)
         end_turn(request.scope)
         if report is None or report.id == job_id:
-            job = await _deliver(request, job_id, report, watch, access.head, access.token_id)
+            job = await _deliver(request, job_id, report, watch, access.brain, access.token_id)
             return job_reply(job, submitted=True)
     return job_reply(await read(request, report.id, wait), submitted=True)
 
 
 async def read(request: Request, job_id: str, wait: float, *, cancel: bool = False) -> JobDocument:
-    ticket = await tickets.ticket_of(job_id)
-    if ticket is None:
+    recall_id = await recall_ids.decode(job_id)
+    if recall_id is None:
         raise not_found("job")
-    head = (await viewer(request, ticket.brain_id, ticket.token_id)).head
-    if head is None:
+    brain = (await viewer(request, recall_id.brain_id, recall_id.token_id)).brain
+    if brain is None:
         raise not_found("job")
     with watching(job_id, wait) as watch:
         report = await (jobs.cancel(job_id) if cancel else jobs.read(job_id))
-        if report is None and time.time() > ticket.issued_at + KEPT_SECONDS:
+        if report is None and time.time() > recall_id.issued_at + KEPT_SECONDS:
             raise not_found("job")
-        return await _deliver(request, job_id, report, watch, head, ticket.token_id)
+        return await _deliver(request, job_id, report, watch, brain, recall_id.token_id)
 
 
-async def _order(request: Request, access: Access, job_id: str, kind: str, plan: Plan, seconds: float | None) -> Order:
-    stages, by = stages_of(plan), await submitter_of(request, access.head.id)
+async def _submission(
+    request: Request, access: Access, job_id: str, kind: str, plan: Plan, seconds: float | None
+) -> Submission:
+    stages, by = stages_of(plan), await submitter_of(request, access.brain.id)
     allowed = deadline_seconds(stages)
-    return Order(
+    return Submission(
         job=job_id,
         kind=kind,
         run=secrets.token_hex(8),
-        brain=str(access.head.id),
-        brain_name=access.head.name,
-        head=plan.view.head,
+        brain=str(access.brain.id),
+        brain_name=access.brain.name,
+        latest_epoch=plan.view.latest_epoch,
         token=access.token_id,
         key=cache_key(plan),
         fresh="no-cache" in request.headers.get("cache-control", "").lower(),
@@ -98,7 +100,7 @@ def _refusal(reason: jobs.Refusal) -> ProblemError:
 
 
 async def _deliver(
-    request: Request, job_id: str, report: Report | None, watch: Watch, head: Head, owner: str
+    request: Request, job_id: str, report: Report | None, watch: Watch, brain: BrainState, owner: str
 ) -> JobDocument:
     waited = False
     while report and report.status in UNFINISHED and await watch.pause(report.look_again_in + 0.001):
@@ -107,10 +109,10 @@ async def _deliver(
         return _lost(job_id)
     job = document(report)
     # The token may have been revoked during the wait, or something erased.
-    current = (await viewer(request, head.id, owner)).head if waited else head
+    current = (await viewer(request, brain.id, owner)).brain if waited else brain
     if report.status in UNFINISHED or report.status == "cancelled":
         return job
-    if current is None or current.erased_epoch > report.job.head:
+    if current is None or current.erased_epoch > report.job.latest_epoch:
         # A purge can trip a stage up, so this stands in for any other error too.
         return job | {"status": "failed", "error": ERASED.document()}
     if report.status == "succeeded" and report.result is None:
@@ -121,7 +123,7 @@ async def _deliver(
 async def _result(report: Report) -> msgspec.Raw:
     """The merger's bytes, after the members that differ from one job to the next."""
     assert report.result is not None
-    own = {"cached": report.job.cached} | ({"iterative": await round_of(report)} if report.carry else {})
+    own = {"cached": report.job.cached} | ({"iterative": await round_of(report)} if report.round_state else {})
     return msgspec.Raw(msgspec.json.encode(own)[:-1] + b"," + report.result[1:])
 
 

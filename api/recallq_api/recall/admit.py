@@ -11,7 +11,7 @@ from recallq_shared.access.eligibility import ItemFilters, View
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.jobs.plans import Options, Plan, fingerprint
 from recallq_shared.problems import ProblemError, forbidden, invalid, not_found
-from recallq_shared.storage.brains import Head
+from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.database import async_primary, named_queries
 from recallq_shared.telemetry import tracing
 
@@ -34,7 +34,7 @@ async def plan_recall(access: Access, recall: Recall) -> Plan:
         context_bytes=recall.context_bytes,
         reference_time=recall.reference_time
         or recall.knowledge_at
-        or _period_end(access.head.now) - timedelta(seconds=1),
+        or _period_end(access.brain.now) - timedelta(seconds=1),
         source_diversity=recall.source_diversity,
         min_similarity=recall.semantic_min_similarity,
         graph_kind=code.graph_kind,
@@ -48,21 +48,21 @@ async def plan_recall(access: Access, recall: Recall) -> Plan:
     )
     queries = (recall.query.strip(),) if recall.query else ()
     return plan_at(
-        access.head, view, options, queries=queries, exact=recall.exact and (recall.exact.kind, recall.exact.id)
+        access.brain, view, options, queries=queries, exact=recall.exact and (recall.exact.kind, recall.exact.id)
     )
 
 
-def plan_at(head: Head, view: View, options: Options, **asked: Any) -> Plan:
-    """A plan that uses the index as it stands at this head."""
+def plan_at(brain: BrainState, view: View, options: Options, **asked: Any) -> Plan:
+    """A plan that uses the index as it is in this state of the brain."""
     # "Yesterday" changes its meaning at midnight.
-    changes = [_period_end(head.now) + LEAST_LIFE, _midnight(head.now) + timedelta(days=1), head.next_expiry]
+    changes = [_period_end(brain.now) + LEAST_LIFE, _midnight(brain.now) + timedelta(days=1), brain.next_expiry]
     return Plan(
         view=view,
-        generation=head.generation,
-        language=head.language,
-        space=head.space,
+        generation=brain.generation,
+        language=brain.language,
+        space=brain.space,
         options=options,
-        indexing=head.indexing,
+        indexing=brain.indexing,
         expires_at=min(filter(None, changes)),
         fingerprint=fingerprint(),
         trace=tracing.carrier(),
@@ -73,13 +73,13 @@ def plan_at(head: Head, view: View, options: Options, **asked: Any) -> Plan:
 async def freeze_view(
     access: Access, filters: Filters, kind: GraphKind | None, *, walks: bool
 ) -> tuple[View, Selection]:
-    head, scope = access.head, await _effective_scope(access, filters)
+    brain, scope = access.brain, await _effective_scope(access, filters)
     if filters.mode == "strict_operational" and "environment" not in scope:
         raise invalid("scope.environment", "is required by the mode `strict_operational`")
-    epoch, last_item = head.epoch, head.last_item
+    epoch, last_item = brain.epoch, brain.last_item
     if filters.knowledge_at:
-        epoch, last_item = await _row("epoch_at", [head.id, filters.knowledge_at, head.epoch]) or (0, 0)
-    code = await select_code(head, epoch, scope, filters, kind, walks=walks)
+        epoch, last_item = await _row("epoch_at", [brain.id, filters.knowledge_at, brain.epoch]) or (0, 0)
+    code = await select_code(brain, epoch, scope, filters, kind, walks=walks)
     effective = ItemFilters(
         scope=scope,
         collection=filters.collection,
@@ -91,9 +91,11 @@ async def freeze_view(
         mode=filters.mode,
         fact_at=filters.fact_at,
         snapshots=code.snapshots,
-        knowledge_at=filters.knowledge_at if head.has_claims else None,
+        knowledge_at=filters.knowledge_at if brain.has_claims else None,
     )
-    return View(head.id, epoch, last_item, head.epoch, head.now, head.last_expiry, head.has_claims, effective), code
+    return View(
+        brain.id, epoch, last_item, brain.epoch, brain.now, brain.last_expiry, brain.has_claims, effective
+    ), code
 
 
 async def _effective_scope(access: Access, filters: Filters) -> NamedScope:
@@ -101,7 +103,7 @@ async def _effective_scope(access: Access, filters: Filters) -> NamedScope:
     if filters.all_projects:
         scope.pop("project", None)
     if filters.operation:
-        operation = await _row("operation", [access.head.id, filters.operation])
+        operation = await _row("operation", [access.brain.id, filters.operation])
         if operation is None:
             raise not_found("operation")
         actor, frozen = operation
@@ -112,7 +114,9 @@ async def _effective_scope(access: Access, filters: Filters) -> NamedScope:
             raise ProblemError(403, "scope_conflict", detail, field="all_projects")
         scope = scopes.narrow(frozen, scope, by="operation")
     scope = scopes.narrow(access.pin, scope)
-    scopes.require(access.head.require_scope, scope, [*filters.for_all, *(["project"] if filters.all_projects else [])])
+    scopes.require(
+        access.brain.require_scope, scope, [*filters.for_all, *(["project"] if filters.all_projects else [])]
+    )
     return scope
 
 

@@ -10,7 +10,7 @@ from recallq_shared.access.scopes import NamedScope
 from recallq_shared.code.generations import Graph, check_usable
 from recallq_shared.code.manifests import Manifests, Selected
 from recallq_shared.problems import invalid
-from recallq_shared.storage.brains import Head
+from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.database import primary
 
 
@@ -21,13 +21,13 @@ class Selection:
 
 
 async def select_code(
-    head: Head, epoch: int, scope: NamedScope, filters: Filters, kind: GraphKind | None, *, walks: bool
+    brain: BrainState, epoch: int, scope: NamedScope, filters: Filters, kind: GraphKind | None, *, walks: bool
 ) -> Selection:
     """Refuses a combination that cannot work. If the recall `walks` the graph, that includes one with no generation."""
     selected: Selected | None = None
-    if head.has_code:
+    if brain.has_code:
         needs_code = walks and _asks_for_code(scope, filters, kind)
-        selected = await run_in_threadpool(_manifest, head, epoch, scope, filters.manifest, needs_code)
+        selected = await run_in_threadpool(_manifest, brain, epoch, scope, filters.manifest, needs_code)
     elif filters.manifest not in (None, HEAD):
         raise invalid("manifest", "names no manifest of this brain")
     members = tuple(selected.members if selected else ())
@@ -38,7 +38,7 @@ async def select_code(
         if kind == "repository" and len(members) > 1:
             names = ", ".join(member.repository for member in members[:10])
             raise invalid("scope.repositories", f"must name the one repository whose graph to walk, such as: {names}")
-        check_usable(head, Graph(kind, head.name, () if kind == "knowledge" else members))
+        check_usable(brain, Graph(kind, brain.name, () if kind == "knowledge" else members))
     return Selection(kind, tuple(sorted(member.id for member in members)))
 
 
@@ -49,10 +49,10 @@ def _asks_for_code(scope: NamedScope, filters: Filters, kind: GraphKind | None) 
     return "repositories" in scope and not filters.mode.startswith("strict")
 
 
-def _manifest(head: Head, epoch: int, scope: NamedScope, manifest: str | None, needed: bool) -> Selected | None:
+def _manifest(brain: BrainState, epoch: int, scope: NamedScope, manifest: str | None, needed: bool) -> Selected | None:
     environment = str(scope["environment"]) if "environment" in scope else None
     with primary().connection() as connection:
-        manifests = Manifests(connection, head.id, epoch, scope)
+        manifests = Manifests(connection, brain.id, epoch, scope)
         selected = manifests.chosen(manifest, environment)
         # A caller who can see no code is in a brain without any.
         if selected is None and needed and manifests.head().members:

@@ -11,7 +11,7 @@ from recallq_api.auth import Access
 from recallq_api.recall.admit import plan_at
 from recallq_api.sealing import seal, unseal
 from recallq_shared.access.eligibility import View
-from recallq_shared.jobs.plans import Carry, Options, Plan, Prior
+from recallq_shared.jobs.plans import Options, Plan, Prior, RoundState
 from recallq_shared.jobs.runs.jobs import Report
 from recallq_shared.problems import ProblemError
 from recallq_shared.settings import settings
@@ -35,17 +35,17 @@ class Continuation(msgspec.Struct, frozen=True, array_like=True):
 
 async def round_of(report: Report) -> dict[str, Any]:
     """Made at delivery, because jobs that share a run each need a continuation of their own."""
-    assert report.carry is not None
-    carry, job = msgspec.json.decode(report.carry, type=Carry), report.job
-    options, prior = carry.options, carry.prior
+    assert report.round_state is not None
+    round_state, job = msgspec.json.decode(report.round_state, type=RoundState), report.job
+    options, prior = round_state.options, round_state.prior
     expires_at = (job.finished or job.submitted) / 1000 + settings().continuation_seconds
     continuation = Continuation(
-        job.token, expires_at, round(job.deadline - job.submitted) / 1000, carry.view, options, prior
+        job.token, expires_at, round(job.deadline - job.submitted) / 1000, round_state.view, options, prior
     )
     rounds_left = MAX_ROUNDS - prior.rounds if options.max_followups else 0
     followups = {
-        "followups_used": list(range(carry.queries)),
-        "followups_dropped": list(range(carry.queries, carry.queries + carry.dropped)),
+        "followups_used": list(range(round_state.queries)),
+        "followups_dropped": list(range(round_state.queries, round_state.queries + round_state.dropped)),
         "merged_ids": prior.keys,
     }
     return {
@@ -65,7 +65,7 @@ async def round_of(report: Report) -> dict[str, Any]:
             "rounds_left": rounds_left,
             "expires_at": datetime.fromtimestamp(expires_at, UTC),
         },
-        "leads": carry.leads,
+        "leads": round_state.leads,
         "recall_calls": prior.recalls,
         **(followups if prior.rounds > 1 else {}),
     }
@@ -73,17 +73,17 @@ async def round_of(report: Report) -> dict[str, Any]:
 
 async def plan_followups(access: Access, request: Followups) -> tuple[Plan, float]:
     """The plan, and the seconds that the first round was allowed."""
-    head, last = access.head, await _open(access, request.continuation)
+    brain, last = access.brain, await _open(access, request.continuation)
     allowed = last.options.max_followups
     if not allowed or last.prior.rounds >= MAX_ROUNDS:
         raise _refused(422, "continuation_exhausted", "allows no further round")
     # The knowledge time stays as it was. What has been erased or has expired since is still gone.
     view = msgspec.structs.replace(
-        last.view, head=head.epoch, now=head.now, last_expiry=head.last_expiry, has_claims=head.has_claims
+        last.view, latest_epoch=brain.epoch, now=brain.now, last_expiry=brain.last_expiry, has_claims=brain.has_claims
     )
     queries = tuple(query.strip() for query in request.followups[:allowed])
     dropped = len(request.followups) - len(queries)
-    return plan_at(head, view, last.options, queries=queries, dropped=dropped, prior=last.prior), last.deadline_seconds
+    return plan_at(brain, view, last.options, queries=queries, dropped=dropped, prior=last.prior), last.deadline_seconds
 
 
 async def _open(access: Access, sealed: str) -> Continuation:
@@ -91,7 +91,7 @@ async def _open(access: Access, sealed: str) -> Continuation:
     if opened is None:
         raise _refused(422, "continuation_invalid", "was altered, cut short or not made by this service")
     continuation = msgspec.json.decode(opened, type=Continuation)
-    if (continuation.token_id, continuation.view.brain) != (access.token_id, access.head.id):
+    if (continuation.token_id, continuation.view.brain) != (access.token_id, access.brain.id):
         raise _refused(403, "continuation_foreign", "belongs to another token or another brain")
     if continuation.expires_at < time.time():
         raise _refused(410, "continuation_expired", "has expired")

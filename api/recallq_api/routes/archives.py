@@ -41,12 +41,12 @@ def export_brain(access: AdminAccess) -> StreamingResponse:
     """The whole brain, with its history and vectors. If something is erased meanwhile, the stream is cut short."""
     require_unpinned(access.pin, "export a brain")
     with primary().connection() as connection:
-        while erase_expired(connection, access.head.id):
+        while erase_expired(connection, access.brain.id):
             pass
-        audit.record(connection, access.token_id, "brain.export", access.head.name)
-    chunks = archive_of(access.head.id)
+        audit.record(connection, access.token_id, "brain.export", access.brain.name)
+    chunks = archive_of(access.brain.id)
     headers = {
-        "Content-Disposition": f'attachment; filename="{access.head.name}.jsonl.gz"',
+        "Content-Disposition": f'attachment; filename="{access.brain.name}.jsonl.gz"',
         "Cache-Control": "no-store",
     }
     # The first is made here, while a failure can still be answered with a problem.
@@ -56,19 +56,21 @@ def export_brain(access: AdminAccess) -> StreamingResponse:
 @router.post("/import", **_IMPORT)
 async def import_brain(request: Request, caller: Calling, brain: BrainPath, wait: Wait = 0) -> Response:
     """The body is an archive. The brain is created if need be; if it exists it must be empty, and keeps its model."""
-    if caller.head or caller.role != "admin":
+    if caller.brain or caller.role != "admin":
         access_of(caller, "admin")
     require_unpinned(caller.pin, "import a brain")
     upload = uuid.uuid4()
     try:
         digest = await _receive(request, upload)
         count = await run_in_threadpool(_make_room, caller, brain, upload)
-        head = access_of(await identify(request, brain), "admin").head
-        by = await submitter_of(request, head.id, digest)
+        brain_state = access_of(await identify(request, brain), "admin").brain
+        by = await submitter_of(request, brain_state.id, digest)
 
         def store(connection: Connection) -> str:
-            job_id = durable.create(connection, head.id, "import", {"upload": str(upload)}, submitter=by, total=count)
-            parts.require_empty(connection, head.id)
+            job_id = durable.create(
+                connection, brain_state.id, "import", {"upload": str(upload)}, submitter=by, total=count
+            )
+            parts.require_empty(connection, brain_state.id)
             parts.hand_over(connection, upload, job_id)
             audit.record(connection, caller.token_id, "brain.import", brain)
             return job_id
@@ -113,7 +115,7 @@ def _make_room(caller: Caller, brain: str, upload: uuid.UUID) -> int:
     with primary().connection() as connection:
         header, records = reading.read(parts.stored(connection, upload))
         count = sum(1 for _ in records)
-    if caller.head:
+    if caller.brain:
         return count
     if header.embedding not in listed_models():
         detail = (

@@ -13,7 +13,7 @@ from recallq_shared.code.manifests import Manifests
 from recallq_shared.jobs import durable
 from recallq_shared.models import DEFAULT_MODEL, model_named
 from recallq_shared.problems import ProblemError, invalid, not_found
-from recallq_shared.storage.brains import Head, read_head
+from recallq_shared.storage.brains import BrainState, read_brain_state
 from recallq_shared.storage.changes import lock_brain
 from recallq_shared.storage.database import Connection, named_queries, one, primary
 from recallq_shared.storage.spaces import choose_model
@@ -35,9 +35,9 @@ def list_brains(caller: Calling, after: After = None, limit: PageSize = 100) -> 
 def create_brain(caller: Calling, brain: BrainPath, body: BrainSettings) -> Brain:
     """Creates the brain, which needs the admin role on its name, or leaves it as it is."""
     _check(body)
-    if caller.head:
+    if caller.brain:
         access = access_of(caller, "reader")
-        return _unchanged(_show(access.head, access.role), body)
+        return _unchanged(_show(access.brain, access.role), body)
     if caller.role != "admin":
         raise not_found("brain")
     model = model_named(body.embedding or DEFAULT_MODEL)
@@ -48,12 +48,14 @@ def create_brain(caller: Calling, brain: BrainPath, body: BrainSettings) -> Brai
                 SQL["first_space"], {"brain": created[0], "model": model.name, "dimension": model.dimension}
             )
             audit.record(connection, caller.token_id, "brain.create", brain, **body.model_dump(exclude_none=True))
-        return _unchanged(_show(read_head(connection, one(connection.execute(SQL["id"], [brain]))[0]), "admin"), body)
+        return _unchanged(
+            _show(read_brain_state(connection, one(connection.execute(SQL["id"], [brain]))[0]), "admin"), body
+        )
 
 
 @router.get("/brains/{brain}")
 async def read_brain(access: ReadAccess) -> Brain:
-    return _show(access.head, access.role)
+    return _show(access.brain, access.role)
 
 
 @router.patch("/brains/{brain}")
@@ -63,27 +65,27 @@ def change_brain(access: AdminAccess, body: BrainSettings) -> Brain:
     _check(body)
     with primary().connection() as connection:
         with connection.transaction():
-            head = lock_brain(connection, access.head.id)
-            _apply(connection, head, body)
-            audit.record(connection, access.token_id, "brain.change", head.name, **body.model_dump(exclude_none=True))
+            brain = lock_brain(connection, access.brain.id)
+            _apply(connection, brain, body)
+            audit.record(connection, access.token_id, "brain.change", brain.name, **body.model_dump(exclude_none=True))
         durable.wake()
-        return _show(read_head(connection, head.id), access.role)
+        return _show(read_brain_state(connection, brain.id), access.role)
 
 
 @router.get("/brains/{brain}/status", response_model=BrainStatus)
 def read_status(access: ReadAccess) -> object:
-    head = access.head
+    brain = access.brain
     with primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
-        newest = Manifests(connection, head.id, head.epoch, access.pin).head().members if head.has_code else []
+        newest = Manifests(connection, brain.id, brain.epoch, access.pin).head().members if brain.has_code else []
         filters = ItemFilters(scope=access.pin, snapshots=tuple(member.id for member in newest))
         items = eligible(
-            View(head.id, head.epoch, head.last_item, head.epoch, head.now, None, head.has_claims, filters)
+            View(brain.id, brain.epoch, brain.last_item, brain.epoch, brain.now, None, brain.has_claims, filters)
         )
         query = SQL["status"].format(eligible=items.sql, in_scope=in_scope(access.pin, "v.scope").sql)
         counts = one(
             cursor.execute(query, items.params | {"token": access.token_id, "pinned": bool(access.pin)}, prepare=False)
         )
-    return {"name": head.name, "epoch": head.epoch, "erased_epoch": head.erased_epoch, **counts}
+    return {"name": brain.name, "epoch": brain.epoch, "erased_epoch": brain.erased_epoch, **counts}
 
 
 def _check(body: BrainSettings) -> None:
@@ -102,25 +104,25 @@ def _unchanged(brain: Brain, body: BrainSettings) -> Brain:
     return brain
 
 
-def _apply(connection: Connection, head: Head, body: BrainSettings) -> None:
+def _apply(connection: Connection, brain: BrainState, body: BrainSettings) -> None:
     if body.require_scope is not None:
-        connection.execute(SQL["require_scope"], [sorted(set(body.require_scope)), head.id])
+        connection.execute(SQL["require_scope"], [sorted(set(body.require_scope)), brain.id])
     if body.language is not None:
-        connection.execute(SQL["cancel_other_languages"], [head.id, body.language])
-    if body.language not in (None, head.language):
-        durable.create_once(connection, head.id, "rebuild", {"language": body.language})
+        connection.execute(SQL["cancel_other_languages"], [brain.id, body.language])
+    if body.language not in (None, brain.language):
+        durable.create_once(connection, brain.id, "rebuild", {"language": body.language})
     if body.embedding is not None:
-        choose_model(connection, head, body.embedding)
+        choose_model(connection, brain, body.embedding)
 
 
-def _show(head: Head, role: Role) -> Brain:
+def _show(brain: BrainState, role: Role) -> Brain:
     return Brain(
-        name=head.name,
+        name=brain.name,
         role=role,
-        epoch=head.epoch,
-        erased_epoch=head.erased_epoch,
-        require_scope=head.require_scope,  # type: ignore[arg-type]
-        language=head.language,
-        embedding=head.space.model,
-        created_at=head.created_at,
+        epoch=brain.epoch,
+        erased_epoch=brain.erased_epoch,
+        require_scope=brain.require_scope,  # type: ignore[arg-type]
+        language=brain.language,
+        embedding=brain.space.model,
+        created_at=brain.created_at,
     )

@@ -28,7 +28,7 @@ from recallq_shared.access import eligibility, scopes
 from recallq_shared.claims import revisions
 from recallq_shared.jobs import durable
 from recallq_shared.problems import ProblemError, not_found
-from recallq_shared.storage.brains import read_head
+from recallq_shared.storage.brains import read_brain_state
 from recallq_shared.storage.changes import changing
 from recallq_shared.storage.database import Connection, named_queries, primary
 
@@ -119,7 +119,7 @@ async def _state(request: Request, access: Access, payload: Row) -> Row:
     """Hand it to a worker, which has the model, and wait."""
     by = durable.Submitter(access.token_id)
     payload |= {"pin": access.pin}
-    job_id = await jobs.start(lambda c: durable.create(c, access.head.id, "claim", payload, submitter=by))
+    job_id = await jobs.start(lambda c: durable.create(c, access.brain.id, "claim", payload, submitter=by))
     job = await jobs.read(request, job_id, WAIT_SECONDS)
     if error := job["error"]:
         raise ProblemError(error["status"], error["code"], error["detail"], field=error.get("field"))
@@ -138,10 +138,12 @@ def _give_up(job_id: str) -> Row:
 
 
 def _qualify(access: Access, key: str, asked: ClaimChange) -> Row:
-    with primary().connection() as connection, changing(connection, access.head.id) as change:
+    with primary().connection() as connection, changing(connection, access.brain.id) as change:
         number = revisions.qualify(change, access.pin, access.token_id, key, asked)
         if isinstance(asked, Review):
-            audit.record(connection, access.token_id, "claim.review", access.head.name, id=key, decision=asked.decision)
+            audit.record(
+                connection, access.token_id, "claim.review", access.brain.name, id=key, decision=asked.decision
+            )
     return _read(access, key, number)
 
 
@@ -154,7 +156,7 @@ def _read(access: Access, key: str, revision: int | None) -> Row:
 
 
 def _rows(connection: Connection, access: Access, name: str, **params: object) -> list[Row]:
-    pin, view = access.pin, revisions.view_of(read_head(connection, access.head.id), access.pin)
+    pin, view = access.pin, revisions.view_of(read_brain_state(connection, access.brain.id), access.pin)
     parts = {
         "freshness": eligibility.freshness(),
         "rivals": eligibility.rivals(pin),

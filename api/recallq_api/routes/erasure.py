@@ -20,9 +20,9 @@ router = brain_router("erasure")
 
 @contextmanager
 def _erasing(access: Access, what: str) -> Iterator[Change]:
-    with primary().connection() as connection, erasing(connection, access.head.id) as change:
+    with primary().connection() as connection, erasing(connection, access.brain.id) as change:
         yield change
-        audit.record(connection, access.token_id, f"{what}.erase", access.head.name)
+        audit.record(connection, access.token_id, f"{what}.erase", access.brain.name)
 
 
 @router.delete("/sources/{id:path}", status_code=204)
@@ -43,7 +43,7 @@ def erase_message(access: NarrowedWriting, id: PathId, source_id: Id) -> None:
 def erase_claim(access: NarrowedWriting, id: PathId) -> None:
     """With all its revisions. Erasing a rejected claim lifts the rejection, so that needs the admin role."""
     with _erasing(access, "claim") as change:
-        newest = revisions.hold(change.connection, change.head, access.pin, id).newest
+        newest = revisions.hold(change.connection, change.brain, access.pin, id).newest
         if newest.review == "rejected" and access.role != "admin":
             raise forbidden("This claim was rejected, and only an admin can erase the rejection with it.")
         erase_claims(change, [newest.claim_id])
@@ -54,7 +54,7 @@ def erase_user(access: WriteAccess, id: PathId) -> None:
     """All that has this `user_id` in its scope. Tokens that are pinned to the user lose their role on the brain."""
     with _erasing(access, "user") as change:
         for token in erase.erase_user(change, access.pin, id):
-            audit.record(change.connection, access.token_id, "token.revoke", access.head.name, token=token)
+            audit.record(change.connection, access.token_id, "token.revoke", access.brain.name, token=token)
 
 
 @router.delete("", status_code=204)

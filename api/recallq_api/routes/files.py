@@ -36,20 +36,20 @@ async def upload_files(request: Request, access: WriteAccess, wait: Wait = 0) ->
     """The files are stored before the answer. One that cannot be read is reported, and the others still go in."""
     form = await read_form(request)
     # An upload can take minutes, in which the token may have been revoked.
-    head = access_of(await authenticate(request, counted=False), "writer").head
+    brain = access_of(await authenticate(request, counted=False), "writer").brain
     terms = uploads.Terms(labels=form.labels, pin=access.pin, trusted=access.trusted)
     scope = terms.scope
     if any(format_of(name) != "JSON" for name in form.files):  # sources in JSON may name their own scope
-        scopes.require(head.require_scope, scope, form.labels.for_all, "labels.scope")
-    if form.labels.expires_at and form.labels.expires_at <= head.now:
+        scopes.require(brain.require_scope, scope, form.labels.for_all, "labels.scope")
+    if form.labels.expires_at and form.labels.expires_at <= brain.now:
         raise invalid("labels.expires_at", "has already passed")
-    by = await submitter_of(request, head.id, await run_in_threadpool(_fingerprint, form))
+    by = await submitter_of(request, brain.id, await run_in_threadpool(_fingerprint, form))
 
     def store(connection: Connection) -> str:
         job_id = durable.create(
-            connection, head.id, "files", submitter=by, total=len(form.files), warnings=form.warnings
+            connection, brain.id, "files", submitter=by, total=len(form.files), warnings=form.warnings
         )
-        uploads.store(connection, job_id, head.id, terms, form.files.items())
+        uploads.store(connection, job_id, brain.id, terms, form.files.items())
         return job_id
 
     return await jobs.submit(request, wait, store)
@@ -64,7 +64,7 @@ def list_files(
 ) -> object:
     """The files that have a source which is not retired, in the order of their names."""
     scope = in_scope(access.pin, "v.scope")
-    params = scope.params | {"brain": access.head.id, "after": after or "", "prefix": prefix, "limit": limit + 1}
+    params = scope.params | {"brain": access.brain.id, "after": after or "", "prefix": prefix, "limit": limit + 1}
     with primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
         rows = cursor.execute(SQL["list"].format(in_scope=scope.sql), params, prepare=False).fetchall()
     return page_of(rows, limit, lambda row: row["name"])
@@ -74,8 +74,8 @@ def list_files(
 def retire_files(access: NarrowedWriting, body: FileNames) -> RetiredFiles:
     """Retires the sources that were read from these files. Uploading a file again brings them back."""
     with primary().connection() as connection, connection.transaction():
-        lock_brain(connection, access.head.id)
-        return RetiredFiles(names=sorted(uploads.retire_files(connection, access.head.id, access.pin, body.names)))
+        lock_brain(connection, access.brain.id)
+        return RetiredFiles(names=sorted(uploads.retire_files(connection, access.brain.id, access.pin, body.names)))
 
 
 def _fingerprint(form: Form) -> bytes:

@@ -14,7 +14,7 @@ from recallq_api.fleet import jobs, retries
 from recallq_api.fleet.activity import activity
 from recallq_api.fleet.overview import overview, worker_of
 from recallq_api.routing import After, guarded_router
-from recallq_shared.jobs import heartbeats, orders
+from recallq_shared.jobs import commands, heartbeats
 from recallq_shared.jobs.queues import CHANNEL_QUEUES
 from recallq_shared.jobs.runs import upkeep
 from recallq_shared.problems import ProblemError, invalid
@@ -48,17 +48,17 @@ async def change_queue(caller: FleetAdmin, name: QueueName, body: QueueChange) -
             audit.record(connection, caller.token_id, "queue.change", queue=name, **body.model_dump(exclude_none=True))
 
     await run_in_threadpool(commit)
-    await orders.give()
+    await commands.send()
     return next(queue for queue in (await overview()).queues if queue.name == name)
 
 
 @router.patch("/fleet/workers/{name}")
 async def change_worker(caller: FleetAdmin, name: str, body: WorkerChange) -> Worker:
     """Change how many tasks a worker runs at once, drain it, or have it take tasks again."""
-    if not (beat := await _heartbeat(name)).takes_orders:
+    if not (beat := await _heartbeat(name)).takes_commands:
         raise ProblemError(409, "worker_unavailable", f"This worker is {beat.state}, and takes no orders. See its log.")
     await run_in_threadpool(_record, caller, "worker.change", worker=name, **body.model_dump(exclude_none=True))
-    if not await orders.give(name, concurrency=body.concurrency, draining=body.draining):
+    if not await commands.send(name, concurrency=body.concurrency, draining=body.draining):
         detail = "The worker has not confirmed the change. Look at it again, and repeat the change if need be."
         raise ProblemError(503, "worker_unresponsive", detail, retry_after=1)
     return worker_of(await _heartbeat(name))

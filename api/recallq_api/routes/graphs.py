@@ -48,7 +48,7 @@ def read_graphs(
     """The state of the knowledge graph, each repository's, `head`'s and each environment's, or of those chosen."""
     choice = GraphChoice(kind=kind, repository=repository, environment=environment, manifest=manifest)
     with primary().connection() as connection:
-        return states(connection, access.head, graphs_chosen(connection, access.head, access.pin, choice))
+        return states(connection, access.brain, graphs_chosen(connection, access.brain, access.pin, choice))
 
 
 @router.post("/graphs/verifications", **submit_route(Job[Graphs]))
@@ -66,18 +66,20 @@ async def rebuild_graphs(request: Request, access: AdminAccess, body: GraphChoic
 async def _walk(request: Request, access: Access, kind: str, asked: Walk, wait: float) -> Response:
     view, code = await freeze_view(access, asked, asked.kind, walks=True)
     options = Options(("graph",), limit=0, context_bytes=0, reference_time=_TIMELESS, graph_kind=code.graph_kind)
-    plan = plan_at(access.head, view, options, exploration={kind: asked.model_dump(mode="json", exclude_defaults=True)})
+    plan = plan_at(
+        access.brain, view, options, exploration={kind: asked.model_dump(mode="json", exclude_defaults=True)}
+    )
     return await recalls.submit(request, access, kind, plan, wait)
 
 
 async def _maintain(request: Request, access: Access, kind: str, choice: GraphChoice, wait: float) -> Response:
     require_unpinned(access.pin, f"{kind} a graph")
-    head, by = access.head, await submitter_of(request, access.head.id)
+    brain, by = access.brain, await submitter_of(request, access.brain.id)
 
     def store(connection: Connection) -> str:
-        work = work_on(graphs_chosen(connection, head, {}, choice), choice)
-        audit.record(connection, access.token_id, f"graph.{kind}", head.name)
-        total = len(work.snapshots) + work.knowledge * head.last_item
-        return durable.create(connection, head.id, kind, msgspec.to_builtins(work), submitter=by, total=max(total, 1))
+        work = work_on(graphs_chosen(connection, brain, {}, choice), choice)
+        audit.record(connection, access.token_id, f"graph.{kind}", brain.name)
+        total = len(work.snapshots) + work.knowledge * brain.last_item
+        return durable.create(connection, brain.id, kind, msgspec.to_builtins(work), submitter=by, total=max(total, 1))
 
     return await jobs.submit(request, wait, store)

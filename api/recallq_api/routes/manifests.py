@@ -24,7 +24,7 @@ def create_manifest(access: WriteAccess, name: PathId, body: NewManifest) -> Man
         raise invalid("name", "cannot be `head`, which is the built-in manifest of the newest snapshots")
     _check_owner(access, name)
     with primary().connection() as connection:
-        return add_manifest(connection, access.head.id, access.pin, name, body)
+        return add_manifest(connection, access.brain.id, access.pin, name, body)
 
 
 @router.get("/environments", response_model=Page[Environment])
@@ -63,11 +63,11 @@ def remove_manifest(access: WriteAccess, id: PathId) -> None:
         if found is None or found.environment is None:
             raise not_found("manifest")
         _check_owner(access, found.environment)
-        delete_manifest(connection, access.head.id, id)
+        delete_manifest(connection, access.brain.id, id)
 
 
 def _manifests(connection: Connection, access: Access) -> Manifests:
-    return Manifests(connection, access.head.id, access.head.epoch, access.pin)
+    return Manifests(connection, access.brain.id, access.brain.epoch, access.pin)
 
 
 def _check_owner(access: Access, environment: str) -> None:

@@ -32,11 +32,11 @@ async def list_models() -> Page[EmbeddingModel]:
 @router.get("/brains/{brain}/embedding")
 def read_embedding(access: AdminAccess) -> BrainEmbedding:
     require_unpinned(access.pin, "follow a change of model")
-    head, coming = access.head, None
+    brain, coming = access.brain, None
     with primary().connection() as connection:
-        if space := next_space(connection, head.id):
-            job = connection.execute(SQL["filling"], [head.id, space.id]).fetchone()
+        if space := next_space(connection, brain.id):
+            job = connection.execute(SQL["filling"], [brain.id, space.id]).fetchone()
             progress = Progress(done=job[0], total=job[1]) if job else None
             error = job[2] if job else None
             coming = Reembedding(name=space.model, dimension=space.dimension, progress=progress, error=error)
-    return BrainEmbedding(name=head.space.model, dimension=head.space.dimension, next=coming)
+    return BrainEmbedding(name=brain.space.model, dimension=brain.space.dimension, next=coming)

@@ -33,11 +33,11 @@ async def publish_snapshot(
     request: Request, access: WriteAccess, name: Name, body: NewSnapshot, wait: Wait = 0
 ) -> Response:
     """The snapshot is stored before the answer. Once the job succeeds, it is the repository's newest."""
-    head, by = access.head, await submitter_of(request, access.head.id)
+    brain, by = access.brain, await submitter_of(request, access.brain.id)
 
     def store(connection: Connection) -> str:
-        payload = {"snapshot": accept_snapshot(connection, head, Writer(access.pin, access.trusted), name, body)}
-        return durable.create(connection, head.id, "snapshot", payload, submitter=by, warnings=request.state.warnings)
+        payload = {"snapshot": accept_snapshot(connection, brain, Writer(access.pin, access.trusted), name, body)}
+        return durable.create(connection, brain.id, "snapshot", payload, submitter=by, warnings=request.state.warnings)
 
     return await jobs.submit(request, wait, store)
 
@@ -47,13 +47,13 @@ def send_part(access: WriteAccess, name: Name, body: NewPart) -> Part:
     """Files for a snapshot that does not fit one request. They are kept for an hour."""
     scopes.narrow(access.pin, {"repositories": [name]})
     with primary().connection() as connection:
-        return accept_part(connection, access.head.id, name, body)
+        return accept_part(connection, access.brain.id, name, body)
 
 
 @router.get("/repositories", response_model=Page[Repository])
 def list_repositories(access: NarrowedReading, after: After = None, limit: PageSize = 100) -> object:
     with primary().connection() as connection:
-        newest = Catalog(connection, access.head.id, access.pin).newest_of_each(after or "", limit + 1)
+        newest = Catalog(connection, access.brain.id, access.pin).newest_of_each(after or "", limit + 1)
     listed = [Repository(name=each.snapshot.repository, snapshots=each.of, newest=each.snapshot) for each in newest]
     return page_of(listed, limit, lambda repository: repository.name)
 
@@ -62,7 +62,7 @@ def list_repositories(access: NarrowedReading, after: After = None, limit: PageS
 def list_snapshots(access: NarrowedReading, name: Name, after: Rank = None, limit: PageSize = 100) -> object:
     """Newest first, and then those that are still being indexed."""
     with primary().connection() as connection:
-        history = Catalog(connection, access.head.id, access.pin).history(name, after, limit + 1)
+        history = Catalog(connection, access.brain.id, access.pin).history(name, after, limit + 1)
     if not history and after is None:
         raise not_found("repository")
     page = page_of(history, limit, lambda each: each.rank)
@@ -90,7 +90,7 @@ def erase_snapshot(access: WriteAccess, name: Name, id: PathId) -> None:
 def prune_snapshots(access: WriteAccess, name: Name, body: Prune) -> Pruned:
     """Erases the older snapshots that no manifest lists and no claim cites."""
     with primary().connection() as connection, connection.transaction():
-        older = unused(connection, access.head.id, _hold(connection, access, name), body.keep)
+        older = unused(connection, access.brain.id, _hold(connection, access, name), body.keep)
         if older and not body.dry_run:
             _erase(connection, access, older, "repository.prune")
     durable.wake()
@@ -98,15 +98,15 @@ def prune_snapshots(access: WriteAccess, name: Name, body: Prune) -> Pruned:
 
 
 def _hold(connection: Connection, access: Access, name: str) -> list[Listed]:
-    lock_brain(connection, access.head.id)
-    if not (history := Catalog(connection, access.head.id, access.pin).history(name)):
+    lock_brain(connection, access.brain.id)
+    if not (history := Catalog(connection, access.brain.id, access.pin).history(name)):
         raise not_found("repository")
     return history
 
 
 def _erase(connection: Connection, access: Access, snapshots: list[Listed], action: str) -> None:
-    if not all(scopes.carries(scopes.named(each.snapshot.scope), access.pin) for each in snapshots):
+    if not all(scopes.belongs_to(scopes.named(each.snapshot.scope), access.pin) for each in snapshots):
         raise forbidden("This repository is shared beyond the caller's scope, so it can be read but not changed.")
-    with changing(connection, access.head.id) as change:
+    with changing(connection, access.brain.id) as change:
         erase_snapshots(change, [each.id for each in snapshots])
-    audit.record(connection, access.token_id, action, access.head.name, snapshots=len(snapshots))
+    audit.record(connection, access.token_id, action, access.brain.name, snapshots=len(snapshots))

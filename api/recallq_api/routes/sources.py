@@ -61,7 +61,7 @@ def list_versions(access: NarrowedReading, id: PathId, after: Number = None, lim
 @router.post("/evidence")
 def open_evidence(access: NarrowedReading, body: EvidenceRequest) -> Evidence:
     """The span that an item quotes, in the version that it cites, with what stands around it."""
-    if access.head.has_code and body.version is None and (text := quoted_file(access, body)) is not None:
+    if access.brain.has_code and body.version is None and (text := quoted_file(access, body)) is not None:
         return Evidence(source_id=body.source_id, version=None, title=None, **surroundings(text, body))
     row = _version(access, body.source_id, body.version)
     cited = {"source_id": row["id"], "version": row["version"], "title": row["title"]}
@@ -115,7 +115,7 @@ def _versions(access: Access, name: str, **params: object) -> list[Row]:
     scope = in_scope(access.pin, "v.scope")
     visible = SQL["visible"].format(in_scope=scope.sql)
     query = SQL[name].format(summary=SQL["summary"], visible=visible)
-    return _fetch(query, scope.params | {"brain": access.head.id} | params)
+    return _fetch(query, scope.params | {"brain": access.brain.id} | params)
 
 
 def _rows(name: str, params: Row) -> list[Row]:

@@ -33,7 +33,7 @@ def set_task(access: WriteAccess, id: PathId, body: TaskScope) -> object:
     scope = Jsonb(scopes.narrow(access.pin, scopes.named(body.scope)))
     with primary().connection() as connection, connection.transaction():
         [before] = _rows(connection, access, "hold", id=id, scope=scope)
-        if not scopes.carries(before["scope"], access.pin):
+        if not scopes.belongs_to(before["scope"], access.pin):
             raise ProblemError(409, "task_scope_conflict", "This ID belongs to a task with another scope.", field="id")
         return _rows(connection, access, "set", id=id, scope=scope)[0]
 
@@ -47,7 +47,7 @@ def read_task(access: ReadAccess, id: PathId) -> object:
 @router.delete("/tasks/{id:path}", status_code=204)
 def delete_task(access: WriteAccess, id: PathId) -> None:
     with primary().connection() as connection, connection.transaction():
-        if not scopes.carries(_task(connection, access, id)["scope"], access.pin):
+        if not scopes.belongs_to(_task(connection, access, id)["scope"], access.pin):
             raise forbidden("This task is shared beyond the token's scope, so it can be read but not changed.")
         _rows(connection, access, "delete", id=id)
 
@@ -78,6 +78,6 @@ def _task(connection: Connection, access: Access, task_id: str) -> dict[str, Any
 
 def _rows(connection: Connection, access: Access, name: str, **params: object) -> list[dict[str, Any]]:
     scope = in_scope(access.pin, "scope")
-    params |= scope.params | {"brain": access.head.id, "actor": access.token_id}
+    params |= scope.params | {"brain": access.brain.id, "actor": access.token_id}
     with connection.cursor(row_factory=dict_row) as cursor:
         return cursor.execute(SQL[name].format(in_scope=scope.sql), params).fetchall()

@@ -19,13 +19,13 @@ router = brain_router("sources")
 @router.post("/sources", **submit_route(Job[IngestResult]))
 async def add_sources(request: Request, access: NarrowedWriting, body: SourceBatch, wait: Wait = 0) -> Response:
     """The sources are stored before the answer, and searchable once the job succeeds."""
-    head, by = access.head, await submitter_of(request, access.head.id)
+    brain, by = access.brain, await submitter_of(request, access.brain.id)
 
     def store(connection: Connection) -> str:
         job_id = durable.create(
-            connection, head.id, "ingest", submitter=by, total=len(body.sources), warnings=request.state.warnings
+            connection, brain.id, "ingest", submitter=by, total=len(body.sources), warnings=request.state.warnings
         )
-        attach(connection, job_id, accept_sources(connection, head, Writer(access.pin, access.trusted), body.sources))
+        attach(connection, job_id, accept_sources(connection, brain, Writer(access.pin, access.trusted), body.sources))
         return job_id
 
     return await jobs.submit(request, wait, store)
@@ -36,11 +36,11 @@ async def append_messages(
     request: Request, access: NarrowedWriting, id: PathId, body: Append, wait: Wait = 0
 ) -> Response:
     """Creates the conversation if need be. A message whose ID it already has is not added again."""
-    head, by = access.head, await submitter_of(request, access.head.id)
+    brain, by = access.brain, await submitter_of(request, access.brain.id)
 
     def store(connection: Connection) -> str:
-        job_id = durable.create(connection, head.id, "ingest", submitter=by, warnings=request.state.warnings)
-        attach(connection, job_id, [accept_messages(connection, head, Writer(access.pin, access.trusted), id, body)])
+        job_id = durable.create(connection, brain.id, "ingest", submitter=by, warnings=request.state.warnings)
+        attach(connection, job_id, [accept_messages(connection, brain, Writer(access.pin, access.trusted), id, body)])
         return job_id
 
     return await jobs.submit(request, wait, store)
@@ -50,4 +50,4 @@ async def append_messages(
 def retire_source(access: NarrowedWriting, id: PathId) -> None:
     """Takes it out of recall and keeps it in history. Sending it again brings it back."""
     with primary().connection() as connection:
-        retire(connection, access.head.id, access.pin, id)
+        retire(connection, access.brain.id, access.pin, id)

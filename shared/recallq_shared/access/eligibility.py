@@ -29,8 +29,8 @@ class ItemFilters(msgspec.Struct, frozen=True, omit_defaults=True):
     """The only snapshots whose code is seen."""
     knowledge_at: datetime | None = None
     """With no `fact_at`, claims must hold at this time; with neither, now."""
-    lifted: bool = False
-    """Sees also what the mode and the reviews keep back. It serves only to count that."""
+    include_withheld: bool = False
+    """Also match what the mode or a review withholds. Used only to count those items, never to show them."""
 
 
 class View(msgspec.Struct, frozen=True):
@@ -38,16 +38,16 @@ class View(msgspec.Struct, frozen=True):
 
     brain: int
     epoch: int
-    """What the brain knew: the head, unless the recall asks for an earlier time."""
+    """The epoch that is read: `latest_epoch`, unless the recall asks for an earlier time."""
     last_item: int
     """The highest item ID at that epoch."""
-    head: int
+    latest_epoch: int = msgspec.field(name="head")
     """The brain's epoch at the submit. What was erased by then is hidden at every earlier epoch too."""
     now: datetime
     last_expiry: datetime | None
     has_claims: bool
     filters: ItemFilters = msgspec.field(name="lens")
-    """Encoded under the name that continuations from release 0.1 carry."""
+    """This and `latest_epoch` are encoded under the names that they have in continuations from release 0.1."""
 
 
 class Predicate(NamedTuple):
@@ -67,8 +67,8 @@ def in_scope(scope: NamedScope, column: str) -> Predicate:
     return Predicate(" AND ".join(clauses) or "true", {f"scope_{name}": value for name, value in scope.items()})
 
 
-def carrying(pin: NamedScope, column: str) -> Predicate:
-    """`scopes.carries` in SQL: the rows that are the pin's own."""
+def belonging_to(pin: NamedScope, column: str) -> Predicate:
+    """`scopes.belongs_to` in SQL: the rows that are the pin's own."""
     clauses = [f"{column} -> '{name}' <@ %(pin_{name})s" for name in pin]
     return Predicate(" AND ".join(clauses) or "true", {f"pin_{name}": Jsonb(value) for name, value in pin.items()})
 
@@ -112,7 +112,7 @@ def parameters(view: View) -> dict[str, Any]:
 
 
 def supports(revision: str = "r") -> str:
-    """`FROM` and `WHERE` for a revision's supports `p`, each with its sighting `g`."""
+    """`FROM` and `WHERE` for a revision's supports `p`, each with the state `g` of its source."""
     return SQL["supports"].format(revision=revision, unexpired=SQL["unexpired"].format(source="p.source_id"))
 
 
@@ -124,8 +124,8 @@ def supported(scope: NamedScope, revision: str = "r") -> str:
 def rivals(scope: NamedScope) -> str:
     """`FROM` and `WHERE` for the claims `rival` that the revision `r` conflicts with. No filter hides one."""
     return SQL["rivals"].format(
-        own_stands=SQL["standing"].format(revision="r"),
-        other_stands=SQL["standing"].format(revision="other"),
+        own_in_force=SQL["in_force"].format(revision="r"),
+        other_in_force=SQL["in_force"].format(revision="other"),
         in_scope=in_scope(scope, "rival.scope").sql,
         supported=supported(scope, "other"),
     )
@@ -146,7 +146,7 @@ def _evidence(view: View) -> str:
         (filters.trusted_only, "i.trusted"),
         (filters.fact_at is not None, "coalesce(i.occurred_at <= %(fact_at)s, true)"),
         (
-            view.has_claims and not filters.lifted,
+            view.has_claims and not filters.include_withheld,
             SQL["not_withheld"].format(in_scope=in_scope(filters.scope, "c.scope").sql),
         ),
     )
@@ -157,7 +157,7 @@ def _claim(filters: ItemFilters) -> str:
     strict = _is_strict(filters)
     return _all(
         (filters.trusted_only or strict, "r.review = 'accepted'"),
-        (filters.mode != "history" and not filters.lifted, SQL["standing"].format(revision="r")),
+        (filters.mode != "history" and not filters.include_withheld, SQL["in_force"].format(revision="r")),
         (filters.mode != "history" or filters.fact_at is not None, SQL["holds"]),
         (True, supported(filters.scope)),
         (filters.collection is not None, _every_support("g.collection = %(collection)s")),
@@ -173,7 +173,7 @@ def _every_support(passes: str, revision: str = "r") -> str:
 
 
 def _is_strict(filters: ItemFilters) -> bool:
-    return filters.mode.startswith("strict") and not filters.lifted
+    return filters.mode.startswith("strict") and not filters.include_withheld
 
 
 def _all(*rules: tuple[bool, str]) -> str:

@@ -19,7 +19,7 @@ WHERE p.claim_id = {revision}.claim_id AND p.base = {revision}.base AND {unexpir
 -- name: every_support
 coalesce((SELECT bool_and(coalesce({passes}, false)) {supports}), false);
 
--- name: standing
+-- name: in_force
 -- The newest revision at the read point, of a claim that nobody has set aside.
 {revision}.from_epoch <= %(epoch)s AND {revision}.to_epoch > %(epoch)s AND {revision}.lifecycle = 'active'
 AND {revision}.review <> 'rejected' AND {revision}.superseded_by IS NULL;
@@ -37,7 +37,7 @@ FROM claims own, LATERAL (
 ) rival, LATERAL (
     SELECT * FROM claim_revisions WHERE claim_id = rival.id AND from_epoch <= %(epoch)s ORDER BY revision DESC LIMIT 1
 ) other
-WHERE own.id = r.claim_id AND {own_stands} AND {other_stands} AND other.value_digest <> r.value_digest
+WHERE own.id = r.claim_id AND {own_in_force} AND {other_in_force} AND other.value_digest <> r.value_digest
   AND tstzrange(other.valid_from, other.valid_until) && tstzrange(r.valid_from, r.valid_until)
   AND scopes_overlap(own.scope, rival.scope) AND {in_scope} AND {supported};
 

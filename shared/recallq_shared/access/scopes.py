@@ -29,7 +29,7 @@ def narrow(bound: NamedScope, asked: NamedScope, *, by: str = "token", field: st
     return bound | asked
 
 
-def carries(scope: NamedScope, pin: NamedScope) -> bool:
+def belongs_to(scope: NamedScope, pin: NamedScope) -> bool:
     """Whether something is the pin's own, and so may be changed by its holder. What is shared is not."""
     return all(name in scope and _inside(scope[name], bound) for name, bound in pin.items())
 

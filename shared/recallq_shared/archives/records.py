@@ -233,7 +233,7 @@ class Support(Record, kw_only=True):
     attribution: dict[str, str] = {}
 
 
-class Sighting(Record, kw_only=True):
+class SupportState(Record, kw_only=True, tag="sighting"):
     support_id: int
     from_epoch: Epoch
     to_epoch: int = NEVER
@@ -273,7 +273,7 @@ TABLES: dict[type[Record], str] = {
     Logged: "epochs",
     Revision: "claim_revisions",
     Support: "supports",
-    Sighting: "sightings",
+    SupportState: "sightings",
     CitedItem: "cited_items",
     Task: "tasks",
 }

@@ -12,7 +12,7 @@ from recallq.wire.scope import Dimension
 from recallq_shared.archives.records import FORMAT, TABLES, VERSION, End, File, Header, Record
 from recallq_shared.problems import ProblemError
 from recallq_shared.settings import settings
-from recallq_shared.storage.brains import Head, read_head
+from recallq_shared.storage.brains import BrainState, read_brain_state
 from recallq_shared.storage.database import SESSION, Connection, named_queries, primary
 
 SQL = named_queries(__file__)
@@ -25,50 +25,50 @@ def archive_of(brain_id: int) -> Generator[bytes, None, None]:
     options = " ".join(f"-c {name}={value}" for name, value in SESSION.items())
     with psycopg.connect(settings().database_url, options=options, application_name="recallq-export") as connection:
         connection.isolation_level, connection.read_only = psycopg.IsolationLevel.REPEATABLE_READ, True
-        head = read_head(connection, brain_id)
+        brain = read_brain_state(connection, brain_id)
         gzip, chunk = zlib.compressobj(1, wbits=_GZIP), bytearray()
-        records = _records(connection, head)
+        records = _records(connection, brain)
         try:
             for record in records:
                 chunk += gzip.compress(msgspec.json.encode(record) + b"\n")
                 if len(chunk) >= CHUNK_BYTES:
-                    yield _unless_erased(head, chunk)
+                    yield _unless_erased(brain, chunk)
                     chunk.clear()
         finally:
             # A query that is streaming holds the connection's lock, which closing the connection waits for.
             records.close()
-        yield _unless_erased(head, chunk + gzip.flush())
+        yield _unless_erased(brain, chunk + gzip.flush())
 
 
-def _unless_erased(head: Head, chunk: bytearray) -> bytes:
+def _unless_erased(brain: BrainState, chunk: bytearray) -> bytes:
     """An expiry is let pass: the archive says when each source expires, and a busy brain would never be done."""
     with primary().connection() as connection:
-        if not connection.execute(SQL["unerased"], [head.id, head.epoch]).rowcount:
+        if not connection.execute(SQL["unerased"], [brain.id, brain.epoch]).rowcount:
             raise ProblemError(410, "result_erased", "Something in this brain was erased meanwhile. Export it again.")
     return bytes(chunk)
 
 
-def _records(connection: Connection, head: Head) -> Generator[Record, None, None]:
+def _records(connection: Connection, brain: BrainState) -> Generator[Record, None, None]:
     yield Header(
         format=FORMAT,
         version=VERSION,
-        epoch=head.epoch,
-        language=head.language,
-        require_scope=msgspec.convert(head.require_scope, list[Dimension]),
-        embedding=head.space.model,
-        dimension=head.space.dimension,
+        epoch=brain.epoch,
+        language=brain.language,
+        require_scope=msgspec.convert(brain.require_scope, list[Dimension]),
+        embedding=brain.space.model,
+        dimension=brain.space.dimension,
     )
     count = 0
     for kind in TABLES:
-        for row in _rows(connection, head, kind):
+        for row in _rows(connection, brain, kind):
             yield kind(**row)
             count += 1
     yield End(records=count)
 
 
-def _rows(connection: Connection, head: Head, kind: type[Record]) -> Iterator[dict[str, Any]]:
+def _rows(connection: Connection, brain: BrainState, kind: type[Record]) -> Iterator[dict[str, Any]]:
     owners = {name: SQL[name] for name in ("sources", "snapshots", "manifests", "claims", "is_kept")}
     query = f"SELECT {', '.join(kind.__struct_fields__)} FROM ({SQL[TABLES[kind]].format(**owners)}) kept"
     with connection.cursor(row_factory=dict_row, binary=True) as cursor:
-        for row in cursor.stream(query, {"brain": head.id, "space": head.space.id}):
+        for row in cursor.stream(query, {"brain": brain.id, "space": brain.space.id}):
             yield row | {"file": msgspec.Raw(zlib.decompress(row["file"]))} if kind is File else row

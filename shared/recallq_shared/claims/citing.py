@@ -10,10 +10,10 @@ from psycopg.types.json import Jsonb
 from recallq.wire.claims import NewSupport
 from recallq_shared.access.eligibility import in_scope
 from recallq_shared.access.scopes import NamedScope
-from recallq_shared.claims.editions import Edition, edition
 from recallq_shared.claims.facts import Facts
-from recallq_shared.claims.freshness import Sighting, record, sight, sight_fact
+from recallq_shared.claims.freshness import SupportState, check_code_support, check_support, record
 from recallq_shared.claims.quotes import Extent, Place, places_of, text_digest
+from recallq_shared.claims.source_versions import SourceVersion, read_version
 from recallq_shared.code.catalog import Catalog
 from recallq_shared.problems import ProblemError, invalid
 from recallq_shared.storage.changes import Change
@@ -46,7 +46,7 @@ class Support(msgspec.Struct, kw_only=True):
 
 class Citation(msgspec.Struct):
     support: Support
-    sighting: Sighting
+    state: SupportState
     items: list[int]
     occurred_at: datetime | None
 
@@ -66,7 +66,7 @@ def store(change: Change, claim_id: int, base: int, citations: Sequence[Citation
     for position, citation in enumerate(citations):
         row = msgspec.structs.asdict(citation.support) | {"claim_id": claim_id, "base": base, "position": position}
         row |= {name: Jsonb(row[name]) for name in ("scope", "attribution")}
-        record(change, one(change.connection.execute(SQL["add"], row))[0], None, citation.sighting, citation.items)
+        record(change, one(change.connection.execute(SQL["add"], row))[0], None, citation.state, citation.items)
 
 
 def _missing(field: str, what: str) -> ProblemError:
@@ -83,15 +83,15 @@ def _cite_source(connection: Connection, brain_id: int, pin: NamedScope, asked: 
     source_id, key, version, visible, arriving = source
     if arriving:
         raise NotYetError
-    cited = edition(connection, source_id, version, asked.message_id)
+    cited = read_version(connection, source_id, version, asked.message_id)
     if cited is None or (asked.version is None and visible is None):
         raise _missing(f"{field}.source_id", "version")
     extent: Extent = "span" if asked.bytes else "message" if asked.message_id else "source"
     text = _text(cited, asked, field)
     place = Place(asked.message_id, *(asked.bytes or (0, len(text))))
     quote = _quote(text, place, field)
-    sighting, items = sight(
-        extent, place, cited, cited if version == visible else edition(connection, source_id, visible)
+    state, items = check_support(
+        extent, place, cited, cited if version == visible else read_version(connection, source_id, visible)
     )
     speaker, said_at = cited.said()
     occurred_at = said_at or cited.occurred_at
@@ -113,7 +113,7 @@ def _cite_source(connection: Connection, brain_id: int, pin: NamedScope, asked: 
     )
     items += cited.items_at(places_of(extent, place, cited.texts))
     items += [item for (item,) in connection.execute(SQL["copies"], {"source": source_id, "items": items})]
-    return Citation(support, sighting, sorted(set(items)), occurred_at)
+    return Citation(support, state, sorted(set(items)), occurred_at)
 
 
 def _cite_code(connection: Connection, brain_id: int, pin: NamedScope, asked: NewSupport, field: str) -> Citation:
@@ -136,11 +136,11 @@ def _cite_code(connection: Connection, brain_id: int, pin: NamedScope, asked: Ne
         scope=cited.scope,
         attribution=cited.attribution,
     )
-    sighting, items = sight_fact(text_digest(cited.text), cited.scope, current)
-    return Citation(support, sighting, sorted({*cited.items, *items}), None)
+    state, items = check_code_support(text_digest(cited.text), cited.scope, current)
+    return Citation(support, state, sorted({*cited.items, *items}), None)
 
 
-def _text(cited: Edition, asked: NewSupport, field: str) -> bytes:
+def _text(cited: SourceVersion, asked: NewSupport, field: str) -> bytes:
     if asked.message_id in cited.texts:
         return cited.texts[asked.message_id]
     if asked.message_id:

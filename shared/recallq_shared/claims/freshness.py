@@ -9,9 +9,9 @@ from psycopg.rows import namedtuple_row
 from psycopg.types.json import Jsonb
 
 from recallq_shared.access.scopes import NamedScope
-from recallq_shared.claims.editions import Edition, edition
 from recallq_shared.claims.facts import Fact, Facts
 from recallq_shared.claims.quotes import Extent, Place, text_digest, trace
+from recallq_shared.claims.source_versions import SourceVersion, read_version
 from recallq_shared.code.catalog import Catalog
 from recallq_shared.erasure.tombstones import touch_claims
 from recallq_shared.storage.changes import NEVER, Change
@@ -20,8 +20,8 @@ from recallq_shared.storage.database import named_queries
 SQL = named_queries(__file__)
 
 
-class Sighting(NamedTuple):
-    """How a support's source stands."""
+class SupportState(NamedTuple):
+    """What a support's source is like at some epoch. The table `sightings` holds these."""
 
     intact: bool
     scope: NamedScope
@@ -29,39 +29,41 @@ class Sighting(NamedTuple):
     metadata: dict[str, Any]
 
 
-def sight(extent: Extent, place: Place, cited: Edition, current: Edition | None) -> tuple[Sighting, list[int]]:
+def check_support(
+    extent: Extent, place: Place, cited: SourceVersion, current: SourceVersion | None
+) -> tuple[SupportState, list[int]]:
     """Also the items of the current version that hold the cited text. A retired source has no current version."""
     if current is None:
-        return Sighting(False, cited.scope, cited.collection, cited.metadata), []
+        return SupportState(False, cited.scope, cited.collection, cited.metadata), []
     traced = trace(extent, place, cited.texts, current.texts)
     items = current.items_at(traced.places)
     if extent == "source" and not traced.intact:
         unchanged = {text for _, text in cited.fragments()}
         items += [item for item, text in current.fragments() if text in unchanged]
-    return Sighting(traced.intact, current.scope, current.collection, current.metadata), items
+    return SupportState(traced.intact, current.scope, current.collection, current.metadata), items
 
 
-def sight_fact(digest: bytes, scope: NamedScope, current: Fact | None) -> tuple[Sighting, list[int]]:
-    """As `sight`, for code: `current` is the fact in its repository's newest snapshot, if it is there."""
+def check_code_support(digest: bytes, scope: NamedScope, current: Fact | None) -> tuple[SupportState, list[int]]:
+    """As `check_support`, for code: `current` is the fact in its repository's newest snapshot, if it is there."""
     if current and text_digest(current.text) == digest:
-        return Sighting(True, current.scope, None, {}), current.items
-    return Sighting(False, current.scope if current else scope, None, {}), []
+        return SupportState(True, current.scope, None, {}), current.items
+    return SupportState(False, current.scope if current else scope, None, {}), []
 
 
 def follow_sources(change: Change, source_ids: Sequence[int]) -> None:
     """Call it once the sources' new versions are published, or they are retired."""
-    if not change.head.has_claims:
+    if not change.brain.has_claims:
         return
-    read = lru_cache(2)(lambda source, version: edition(change.connection, source, version))
+    read = lru_cache(2)(lambda source, version: read_version(change.connection, source, version))
     moved = []
     for (source, visible), rows in groupby(_rows(change, "of_sources", source_ids), lambda r: (r.source_id, r.visible)):
-        current = edition(change.connection, source, visible)
+        current = read_version(change.connection, source, visible)
         for row in rows:
-            before = _sighting_of(row)
+            before = _state_of(row)
             cited, place = read(source, row.version), Place(row.message_id, *row.span[:2])
             after, items = before._replace(intact=False), list[int]()
             if cited and current:
-                after, items = sight(row.extent, place, cited, current)
+                after, items = check_support(row.extent, place, cited, current)
             after = after._replace(intact=after.intact and row.digest is not None)
             if record(change, row.id, before, after, items):
                 moved.append(row.claim_id)
@@ -70,20 +72,22 @@ def follow_sources(change: Change, source_ids: Sequence[int]) -> None:
 
 def follow_repository(change: Change, repository: str) -> None:
     """Call it once another snapshot has become the repository's newest."""
-    rows = _rows(change, "of_repository", repository) if change.head.has_claims else []
-    newest = Catalog(change.connection, change.head.id, {}).find(repository, None) if rows else None
+    rows = _rows(change, "of_repository", repository) if change.brain.has_claims else []
+    newest = Catalog(change.connection, change.brain.id, {}).find(repository, None) if rows else None
     if newest is None:
         return
     facts, moved = Facts(change.connection, newest.id, [row.fact for row in rows]), []
     for row in rows:
-        if record(change, row.id, _sighting_of(row), *sight_fact(row.digest, row.scope, facts.find(row.fact))):
+        if record(change, row.id, _state_of(row), *check_code_support(row.digest, row.scope, facts.find(row.fact))):
             moved.append(row.claim_id)
     touch_claims(change, moved)
 
 
-def record(change: Change, support_id: int, before: Sighting | None, after: Sighting, items: Iterable[int]) -> bool:
+def record(
+    change: Change, support_id: int, before: SupportState | None, after: SupportState, items: Iterable[int]
+) -> bool:
     """Whether anything is new."""
-    named = {"support": support_id, "brain": change.head.id, "epoch": change.epoch, "never": NEVER}
+    named = {"support": support_id, "brain": change.brain.id, "epoch": change.epoch, "never": NEVER}
     added = change.connection.execute(SQL["cite"], named | {"items": list(items)}).rowcount
     if after != before:
         change.connection.execute(SQL["end"], named)
@@ -92,10 +96,10 @@ def record(change: Change, support_id: int, before: Sighting | None, after: Sigh
     return after != before or added > 0
 
 
-def _sighting_of(row: Any) -> Sighting:
-    return Sighting(row.intact, row.scope, row.collection, row.metadata)
+def _state_of(row: Any) -> SupportState:
+    return SupportState(row.intact, row.scope, row.collection, row.metadata)
 
 
 def _rows(change: Change, name: str, owners: object) -> list[Any]:
     with change.connection.cursor(row_factory=namedtuple_row) as cursor:
-        return cursor.execute(SQL[name], {"owners": owners, "brain": change.head.id, "never": NEVER}).fetchall()
+        return cursor.execute(SQL[name], {"owners": owners, "brain": change.brain.id, "never": NEVER}).fetchall()

@@ -16,7 +16,7 @@ from recallq_shared.access.scopes import NamedScope
 from recallq_shared.erasure.tombstones import touch_claims
 from recallq_shared.problems import ProblemError, forbidden, invalid, not_found
 from recallq_shared.sources.versions import digest_of
-from recallq_shared.storage.brains import Head, mark_moment
+from recallq_shared.storage.brains import BrainState, record_expiry
 from recallq_shared.storage.changes import NEVER, Change
 from recallq_shared.storage.database import Connection, named_queries
 
@@ -71,25 +71,25 @@ def wording_digest(*texts: str) -> bytes:
     return digest_of(*(unicodedata.normalize("NFKC", text).casefold().split() for text in texts))
 
 
-def view_of(head: Head, pin: NamedScope) -> View:
+def view_of(brain: BrainState, pin: NamedScope) -> View:
     return View(
-        head.id, head.epoch, head.last_item, head.epoch, head.now, None, head.has_claims, ItemFilters(scope=pin)
+        brain.id, brain.epoch, brain.last_item, brain.epoch, brain.now, None, brain.has_claims, ItemFilters(scope=pin)
     )
 
 
-def find(connection: Connection, head: Head, pin: NamedScope, key: str) -> Held | None:
+def find(connection: Connection, brain: BrainState, pin: NamedScope, key: str) -> Held | None:
     query = SQL["find"].format(in_scope=eligibility.in_scope(pin, "c.scope").sql, supported=eligibility.supported(pin))
     with connection.cursor(row_factory=dict_row) as cursor:
-        row = cursor.execute(query, eligibility.parameters(view_of(head, pin)) | {"key": key}).fetchone()
+        row = cursor.execute(query, eligibility.parameters(view_of(brain, pin)) | {"key": key}).fetchone()
     return Held(msgspec.convert(row, Topic), msgspec.convert(row, Revision)) if row else None
 
 
-def hold(connection: Connection, head: Head, pin: NamedScope, key: str, revision: int | None = None) -> Held:
+def hold(connection: Connection, brain: BrainState, pin: NamedScope, key: str, revision: int | None = None) -> Held:
     """A claim that the holder of this pin may change. Only the brain's lock keeps it as it is."""
-    held = find(connection, head, pin, key)
+    held = find(connection, brain, pin, key)
     if held is None:
         raise not_found("claim")
-    if not scopes.carries(held.topic.scope, pin):
+    if not scopes.belongs_to(held.topic.scope, pin):
         raise forbidden("This claim is shared beyond the caller's scope, so it can be read but not changed.")
     if revision not in (None, held.newest.revision):
         detail = (
@@ -111,29 +111,29 @@ def rejection_stands() -> ProblemError:
 
 
 def append(change: Change, revision: Revision) -> None:
-    named = {"brain": change.head.id, "epoch": change.epoch, "never": NEVER}
+    named = {"brain": change.brain.id, "epoch": change.epoch, "never": NEVER}
     row = msgspec.structs.asdict(revision) | named | {"value_digest": wording_digest(revision.value)}
     change.connection.execute(SQL["replace"], row)
     change.connection.execute(SQL["add"], row)
     touch_claims(change, [revision.claim_id])
     for moment in (revision.valid_from, revision.valid_until):
-        if moment and moment > change.head.now:
-            mark_moment(change.connection, change.head.id, moment)
+        if moment and moment > change.brain.now:
+            record_expiry(change.connection, change.brain.id, moment)
 
 
 def qualify(change: Change, pin: NamedScope, author: str, key: str, asked: ClaimChange) -> int:
     """Review, supersede or set the operational state; a bare change withdraws. Returns the new revision's number."""
-    held = hold(change.connection, change.head, pin, key, asked.revision)
+    held = hold(change.connection, change.brain, pin, key, asked.revision)
     revision = msgspec.structs.replace(held.newest, revision=asked.revision + 1, note=asked.note, author=author)
     if isinstance(asked, Review):
         revision.review, revision.withholds = asked.decision, None
         if asked.decision == "rejected" and asked.withhold_evidence is not False:
             revision.withholds = "all" if asked.withhold_evidence else "spans"
     elif isinstance(asked, Supersede):
-        successor = find(change.connection, change.head, pin, asked.by)
+        successor = find(change.connection, change.brain, pin, asked.by)
         if successor is None or not successor.newest.stands or asked.by == key:
             raise invalid("by", "must be the ID of another claim that is not withdrawn, rejected or superseded")
-        if not scopes.carries(held.topic.scope, successor.topic.scope):
+        if not scopes.belongs_to(held.topic.scope, successor.topic.scope):
             raise invalid("by", "has a narrower scope, so it cannot take this claim's place everywhere")
         revision.superseded_by = asked.by
     elif isinstance(asked, Operational):

@@ -15,7 +15,7 @@ from recallq_shared.claims import citing, revisions
 from recallq_shared.claims.citing import Citation
 from recallq_shared.claims.revisions import Held, Revision, Topic
 from recallq_shared.problems import invalid
-from recallq_shared.storage.brains import Head
+from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.changes import Change, Entry, NewItem, item_key
 from recallq_shared.storage.database import Connection, named_queries, one
 
@@ -33,36 +33,36 @@ class Draft:
     """None if the item of the revision before says the same."""
 
 
-def propose(connection: Connection, head: Head, pin: NamedScope, author: str, asked: NewClaim) -> Draft | Held:
+def propose(connection: Connection, brain: BrainState, pin: NamedScope, author: str, asked: NewClaim) -> Draft | Held:
     """A claim that already says just this, on the same supports, is returned instead: so a retry is harmless."""
-    citations = citing.cite(connection, head.id, pin, asked.supports)
+    citations = citing.cite(connection, brain.id, pin, asked.supports)
     scope = _agreed(citations) | scopes.narrow(pin, scopes.named(asked.scope))
-    scopes.require(head.require_scope, scope, asked.for_all)
+    scopes.require(brain.require_scope, scope, asked.for_all)
     topic = Topic("", asked.subject, asked.predicate, scope)
     revision = Revision(
         value=asked.value, valid_from=asked.valid_from, valid_until=asked.valid_until, note=asked.note, author=author
     )
-    _check(connection, head, topic, revision)
+    _check(connection, brain, topic, revision)
     places = [(s.source_key, s.fact, s.version, s.message_id, s.span, s.digest) for s in (c.support for c in citations)]
     times = [moment and moment.astimezone(UTC) for moment in (asked.valid_from, asked.valid_until)]
     for attempt in count():
         topic.key = PREFIX + item_key(
             asked.subject, asked.predicate, asked.value, sorted(scope.items()), times, places, attempt
         )
-        if not connection.execute(SQL["taken"], [head.id, topic.key]).rowcount:
+        if not connection.execute(SQL["taken"], [brain.id, topic.key]).rowcount:
             break
-        if (twin := revisions.find(connection, head, pin, topic.key)) and _repeats(twin.newest, revision):
+        if (twin := revisions.find(connection, brain, pin, topic.key)) and _repeats(twin.newest, revision):
             return twin
     return Draft(topic, revision, citations, _item(topic, revision, _latest(citations)))
 
 
-def revise(connection: Connection, head: Head, pin: NamedScope, author: str, key: str, asked: Revise) -> Draft:
+def revise(connection: Connection, brain: BrainState, pin: NamedScope, author: str, key: str, asked: Revise) -> Draft:
     """The review and the operational state were of what it said before, so they start again."""
-    held = revisions.hold(connection, head, pin, key, asked.revision)
+    held = revisions.hold(connection, brain, pin, key, asked.revision)
     before, number, given = held.newest, asked.revision + 1, asked.model_fields_set
     if before.review == "rejected":
         raise revisions.rejection_stands()
-    citations = citing.cite(connection, head.id, pin, asked.supports or [])
+    citations = citing.cite(connection, brain.id, pin, asked.supports or [])
     if _agreed(citations).keys() - held.topic.scope.keys():
         raise invalid("supports", "have a narrower scope than this claim; propose a new claim with them")
     revision = Revision(
@@ -76,7 +76,7 @@ def revise(connection: Connection, head: Head, pin: NamedScope, author: str, key
         note=asked.note,
         author=author,
     )
-    _check(connection, head, held.topic, revision)
+    _check(connection, brain, held.topic, revision)
     if (revision.value, revision.valid_from) == (before.value, before.valid_from):
         return Draft(held.topic, revision, citations, None)
     cited_at = (
@@ -89,9 +89,9 @@ def write(change: Change, draft: Draft, entries: Sequence[Entry]) -> None:
     """`entries` are for the draft's item, if it has one."""
     topic, revision = draft.topic, msgspec.structs.replace(draft.revision)
     if not revision.claim_id:
-        row = [change.head.id, topic.key, topic.subject, topic.predicate, topic.digest, Jsonb(topic.scope)]
+        row = [change.brain.id, topic.key, topic.subject, topic.predicate, topic.digest, Jsonb(topic.scope)]
         revision.claim_id = one(change.connection.execute(SQL["create"], row))[0]
-        change.connection.execute(SQL["has_claims"], [change.head.id])
+        change.connection.execute(SQL["has_claims"], [change.brain.id])
     for entry in entries:
         change.close([revision.item_id] if revision.item_id else [])
         entry.item.claim_id = revision.claim_id
@@ -107,10 +107,10 @@ def _agreed(citations: Sequence[Citation]) -> NamedScope:
     return {name: found[0] for name, found in values.items() if found and found.count(found[0]) == len(found)}
 
 
-def _check(connection: Connection, head: Head, topic: Topic, revision: Revision) -> None:
+def _check(connection: Connection, brain: BrainState, topic: Topic, revision: Revision) -> None:
     if revision.valid_from and revision.valid_until and revision.valid_from >= revision.valid_until:
         raise invalid("valid_until", "must be later than `valid_from`")
-    revisions.refuse_if_rejected(connection, head.id, topic, revision)
+    revisions.refuse_if_rejected(connection, brain.id, topic, revision)
 
 
 def _repeats(newest: Revision, asked: Revision) -> bool:

@@ -13,7 +13,7 @@ from recallq_shared.access import scopes
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.problems import ProblemError, forbidden, invalid
 from recallq_shared.sources.accept import Writer
-from recallq_shared.storage.brains import Head
+from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.changes import item_key
 from recallq_shared.storage.database import Connection, named_queries, one
 
@@ -41,13 +41,15 @@ def forget_old_parts(connection: Connection) -> None:
     connection.execute(SQL["forget_old_parts"])
 
 
-def accept_snapshot(connection: Connection, head: Head, writer: Writer, repository: str, sent: NewSnapshot) -> int:
+def accept_snapshot(
+    connection: Connection, brain: BrainState, writer: Writer, repository: str, sent: NewSnapshot
+) -> int:
     """Returns the snapshot's internal ID. What the brain already holds is not stored again."""
-    scope = _scope_of(connection, head, writer.pin, repository, sent)
-    params = {"brain": head.id, "repository": repository, "parts": sorted(set(sent.parts))}
+    scope = _scope_of(connection, brain, writer.pin, repository, sent)
+    params = {"brain": brain.id, "repository": repository, "parts": sorted(set(sent.parts))}
     contents = _Contents()
     own = {file.path: contents.add(file) for file in sent.files}
-    for file in _files_in_parts(connection, head.id, repository, sorted(set(sent.parts))):
+    for file in _files_in_parts(connection, brain.id, repository, sorted(set(sent.parts))):
         contents.add(file)
     contents.check_targets()
     coverage = sent.coverage.model_dump(mode="json", exclude_defaults=True)
@@ -72,14 +74,16 @@ def accept_snapshot(connection: Connection, head: Head, writer: Writer, reposito
     return int(created[0])
 
 
-def _scope_of(connection: Connection, head: Head, pin: NamedScope, repository: str, sent: NewSnapshot) -> NamedScope:
+def _scope_of(
+    connection: Connection, brain: BrainState, pin: NamedScope, repository: str, sent: NewSnapshot
+) -> NamedScope:
     if sent.scope.repositories not in ([], [repository]):
         raise invalid("scope.repositories", "is the snapshot's own repository; leave it out")
     scope = scopes.narrow(pin, scopes.named(sent.scope) | {"repositories": [repository]})
-    scopes.require(head.require_scope, scope, sent.for_all)
+    scopes.require(brain.require_scope, scope, sent.for_all)
     # The newest snapshot hides the others, so whoever adds one changes them all.
     if pin and not all(
-        scopes.carries(held, pin) for (held,) in connection.execute(SQL["scopes"], [head.id, repository])
+        scopes.belongs_to(held, pin) for (held,) in connection.execute(SQL["scopes"], [brain.id, repository])
     ):
         raise forbidden("This repository is not within the token's scope. Publish under another name.")
     return scope

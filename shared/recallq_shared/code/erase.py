@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from psycopg.types.json import Jsonb
 
-from recallq_shared.access.eligibility import carrying
+from recallq_shared.access.eligibility import belonging_to
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.claims.freshness import follow_repository
 from recallq_shared.code.catalog import Listed
@@ -22,7 +22,7 @@ def erase_snapshots(change: Change, ids: Sequence[int]) -> None:
     if not ids:
         return
     erase_items(change, column(change, SQL["items"], ids=list(ids)))
-    params = {"brain": change.head.id, "ids": list(ids), "error": Jsonb(ERASED.document())}
+    params = {"brain": change.brain.id, "ids": list(ids), "error": Jsonb(ERASED.document())}
     repositories = [name for (name,) in change.connection.execute(SQL["repositories"], params)]
     for step in ("parts", "jobs", "reports", "snapshots", "has_code"):
         change.connection.execute(SQL[step], params)
@@ -32,8 +32,8 @@ def erase_snapshots(change: Change, ids: Sequence[int]) -> None:
 
 def erase_snapshots_within(change: Change, scope: NamedScope) -> None:
     """Those that carry the scope, such as one user's."""
-    own = carrying(scope, "scope")
-    erase_snapshots(change, column(change, SQL["carrying"].format(own.sql), **own.params))
+    own = belonging_to(scope, "scope")
+    erase_snapshots(change, column(change, SQL["belonging_to"].format(own.sql), **own.params))
 
 
 def unused(connection: Connection, brain_id: int, history: Sequence[Listed], keep: int) -> list[Listed]:

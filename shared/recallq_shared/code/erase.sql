@@ -1,7 +1,7 @@
 -- name: items
 SELECT id FROM items WHERE snapshot_id = ANY(%(ids)s::bigint[]);
 
--- name: carrying
+-- name: belonging_to
 SELECT id FROM snapshots WHERE brain_id = %(brain)s AND {0};
 
 -- name: repositories

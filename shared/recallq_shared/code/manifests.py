@@ -106,14 +106,14 @@ def add_manifest(
 ) -> Manifest:
     """It becomes the environment's current one. If that lists the same already, nothing changes."""
     with connection.transaction():
-        head = lock_brain(connection, brain_id)
+        brain = lock_brain(connection, brain_id)
         catalog, entries = Catalog(connection, brain_id, pin), {}
         for position, entry in enumerate(sent.snapshots):
             field = f"snapshots[{position}].{'snapshot' if entry.snapshot else 'repository'}"
             if (listed := catalog.find(entry.repository, entry.snapshot, field)) is None:
                 raise invalid(field, _not_published(catalog, entry.repository))
             entries[listed.id] = (listed.snapshot.id, entry.state)
-        current = Manifests(connection, brain_id, head.epoch, pin).current(environment)
+        current = Manifests(connection, brain_id, brain.epoch, pin).current(environment)
         if current and sent.keep_others:
             named = {entry.repository for entry in sent.snapshots}
             entries |= {m.id: (m.key, m.state) for m in current.members if m.repository not in named}

@@ -3,7 +3,7 @@
 import secrets
 
 from recallq_shared.access import scopes
-from recallq_shared.access.eligibility import carrying
+from recallq_shared.access.eligibility import belonging_to
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.code.erase import erase_snapshots_within
 from recallq_shared.erasure.tombstones import (
@@ -27,9 +27,9 @@ EXPIRED_AT_ONCE = 5000
 
 
 def erase_source(change: Change, pin: NamedScope, key: str) -> None:
-    was_uploaded = uploads.erase_source(change.connection, change.head.id, pin, key)
+    was_uploaded = uploads.erase_source(change.connection, change.brain.id, pin, key)
     try:
-        erase_sources(change, [hold_own(change.connection, change.head.id, pin, key)])
+        erase_sources(change, [hold_own(change.connection, change.brain.id, pin, key)])
     except ProblemError as problem:
         # A file that has not been read yet has no source.
         if not (was_uploaded and problem.status == 404):
@@ -39,7 +39,7 @@ def erase_source(change: Change, pin: NamedScope, key: str) -> None:
 def erase_message(change: Change, pin: NamedScope, key: str, message_id: str) -> None:
     """From every version of the conversation."""
     connection = change.connection
-    named = {"source": hold_own(connection, change.head.id, pin, key), "message": message_id}
+    named = {"source": hold_own(connection, change.brain.id, pin, key), "message": message_id}
     # The digests are chains over the messages: they would confirm a guess, and make a re-send look unchanged.
     unlinked = named | {"salt": secrets.token_bytes(16)}
     if not connection.execute(SQL["delete_message"], unlinked).rowcount:
@@ -53,13 +53,13 @@ def erase_message(change: Change, pin: NamedScope, key: str, message_id: str) ->
 def erase_user(change: Change, pin: NamedScope, user_id: str) -> list[str]:
     """All that carries the user's ID, and the pin too. Returns the IDs of the tokens that lost their role."""
     theirs = scopes.narrow(pin, {"user_id": user_id}, field="path")
-    own = carrying(theirs, "scope")
-    params = own.params | {"user": user_id, "name": change.head.name}
+    own = belonging_to(theirs, "scope")
+    params = own.params | {"user": user_id, "name": change.brain.name}
 
     def run(name: str) -> list[int]:
         return column(change, SQL[name].format(theirs=own.sql), **params)
 
-    uploads.erase_user(change.connection, change.head.id, user_id, pin)
+    uploads.erase_user(change.connection, change.brain.id, user_id, pin)
     erase_sources(change, run("sources_of_user"))
     erase_snapshots_within(change, theirs)
     erase_claims(change, run("claims_of_user"))
@@ -73,7 +73,7 @@ def erase_user(change: Change, pin: NamedScope, user_id: str) -> list[str]:
 def erase_brain(change: Change) -> None:
     """Its name is free at once. No role on it passes to a new brain of that name."""
     for name in ("bury_brain", "delete_roles", "cancel_jobs"):
-        change.connection.execute(SQL[name], {"brain": change.head.id, "name": change.head.name})
+        change.connection.execute(SQL[name], {"brain": change.brain.id, "name": change.brain.name})
 
 
 def erase_expired(connection: Connection, brain_id: int) -> bool:

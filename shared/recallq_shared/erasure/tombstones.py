@@ -22,16 +22,16 @@ def queue_purge(change: Change, *, on_request: bool = True) -> None:
     """Each erasure has a job of its own: one that is already running may have made its last check."""
     if not change.erases:
         change.erases = True
-        durable.create(change.connection, change.head.id, "purge")
+        durable.create(change.connection, change.brain.id, "purge")
         if on_request:
-            change.connection.execute(SQL["on_request"], [change.epoch, change.head.id])
+            change.connection.execute(SQL["on_request"], [change.epoch, change.brain.id])
 
 
 def erase_items(change: Change, ids: Sequence[int]) -> None:
     """Hide these items for good. The code facts among them stop supporting claims."""
     queue_purge(change)
     change.touch(ids)
-    buried = change.connection.execute(SQL["bury_items"], {"never": NEVER, "brain": change.head.id, "ids": list(ids)})
+    buried = change.connection.execute(SQL["bury_items"], {"never": NEVER, "brain": change.brain.id, "ids": list(ids)})
     if snapshots := list({snapshot for (snapshot,) in buried if snapshot is not None}):
         drop_supports(change, column(change, SQL["supports_in_snapshots"], snapshots=snapshots))
 
@@ -70,4 +70,4 @@ def touch_claims(change: Change, ids: Sequence[int]) -> None:
 
 
 def column(change: Change, query: str, **params: object) -> list[int]:
-    return [value for (value,) in change.connection.execute(query, params | {"brain": change.head.id})]
+    return [value for (value,) in change.connection.execute(query, params | {"brain": change.brain.id})]

@@ -22,13 +22,13 @@ class Heartbeat(msgspec.Struct, kw_only=True):
     tasks: int
     memory_bytes: int
     version: str
-    obeyed: int
-    """The number of the last order that has taken effect."""
+    last_command: int = msgspec.field(name="obeyed")
+    """The number of the last command that has taken effect."""
     started_at: float
     at: float = 0
 
     @property
-    def takes_orders(self) -> bool:
+    def takes_commands(self) -> bool:
         return self.state in ("serving", "draining", "drained")
 
 

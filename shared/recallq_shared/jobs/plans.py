@@ -66,7 +66,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     """The submit's trace context, where tracing is on."""
 
 
-class Carry(msgspec.Struct, frozen=True):
+class RoundState(msgspec.Struct, frozen=True):
     """What the merger leaves for the API, which makes each caller's continuation from it."""
 
     view: View
@@ -128,7 +128,7 @@ def fingerprint() -> str:
 
 
 def cache_key(plan: Plan) -> str:
-    """Equal for plans that must give equal results. Between two moments, the time itself changes nothing."""
+    """Equal for plans that must give equal results. The time is left out: until `expires_at` it changes nothing."""
     timeless = msgspec.structs.replace(plan.view, now=plan.expires_at)
     same = msgspec.structs.replace(plan, view=timeless, trace={})
     return hashlib.blake2b(msgspec.json.encode(same, order="deterministic"), digest_size=16).hexdigest()

@@ -15,7 +15,7 @@ from recallq_shared.access import scopes
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.problems import ProblemError, invalid, not_found
 from recallq_shared.sources.versions import Turn, Version, draft, extended, store, turns_of
-from recallq_shared.storage.brains import Head, mark_moment
+from recallq_shared.storage.brains import BrainState, record_expiry
 from recallq_shared.storage.database import Connection, named_queries
 
 SQL = named_queries(__file__)
@@ -53,13 +53,15 @@ class _Held:
         return Accepted(self.id, version.version, "updated" if latest else "created")
 
 
-def accept_sources(connection: Connection, head: Head, writer: Writer, sources: Sequence[Source]) -> list[Accepted]:
+def accept_sources(
+    connection: Connection, brain: BrainState, writer: Writer, sources: Sequence[Source]
+) -> list[Accepted]:
     """Store each source that is new or changed. One that is sent twice in a batch gets two versions."""
     fields = [f"sources[{position}]." for position in range(len(sources))]
-    scoped = [_scope_of(source, head, writer, field) for source, field in zip(sources, fields, strict=True)]
+    scoped = [_scope_of(source, brain, writer, field) for source, field in zip(sources, fields, strict=True)]
     keys = [source.id or secrets.token_hex(8) for source in sources]
     rows = [(key, source.id is not None, scope) for key, source, scope in zip(keys, sources, scoped, strict=True)]
-    held = _hold(connection, head, rows)
+    held = _hold(connection, brain, rows)
     accepted: list[Accepted] = []
     versions: list[Version] = []
     turns: list[Turn] = []
@@ -80,24 +82,24 @@ def accept_sources(connection: Connection, head: Head, writer: Writer, sources: 
         accepted.append(current.follow_with(version, appends=appends and source.text is None))
         versions.append(version)
         turns += turns_of(version, added if appends else messages)
-    _store(connection, head, list(held.values()), versions, turns)
+    _store(connection, brain, list(held.values()), versions, turns)
     return accepted
 
 
-def accept_messages(connection: Connection, head: Head, writer: Writer, key: str, append: Append) -> Accepted:
+def accept_messages(connection: Connection, brain: BrainState, writer: Writer, key: str, append: Append) -> Accepted:
     """Add those of the messages that the conversation does not have."""
-    scope = _scope_of(append, head, writer, "")
-    current = _hold(connection, head, [(key, True, scope)])[key]
+    scope = _scope_of(append, brain, writer, "")
+    current = _hold(connection, brain, [(key, True, scope)])[key]
     _check_owner(current, scope, writer, "id")
     latest = current.latest
     if latest and latest.text is not None:
         raise ProblemError(409, "not_a_conversation", "This source is a document. Append to another ID.", field="id")
-    if latest and not scopes.carries(latest.scope, scopes.named(append.scope)):
+    if latest and not scopes.belongs_to(latest.scope, scopes.named(append.scope)):
         raise _taken("scope")
     current.expires_at = append.expires_at or current.expires_at
     added = _not_yet_held(connection, latest, append.messages)
     if latest and not added and not current.retired:
-        _store(connection, head, [current], [], [])
+        _store(connection, brain, [current], [], [])
         return Accepted(current.id, latest.version, "unchanged")
     version = extended(latest or draft(append, scope, trusted=writer.trusted), added)
     if version.size > MAX_TEXT_BYTES:
@@ -110,7 +112,7 @@ def accept_messages(connection: Connection, head: Head, writer: Writer, key: str
     said_at = append.occurred_at or datetime.now(UTC)
     for turn in turns:
         turn.occurred_at = turn.occurred_at or said_at
-    _store(connection, head, [current], [version], turns)
+    _store(connection, brain, [current], [version], turns)
     return accepted
 
 
@@ -120,11 +122,11 @@ def attach(connection: Connection, job_id: str, accepted: Sequence[Accepted], fi
     connection.execute(SQL["attach"], [job_id, first_position, *columns])
 
 
-def _scope_of(labels: Labels, head: Head, writer: Writer, field: str) -> NamedScope:
-    if labels.expires_at and labels.expires_at <= head.now:
+def _scope_of(labels: Labels, brain: BrainState, writer: Writer, field: str) -> NamedScope:
+    if labels.expires_at and labels.expires_at <= brain.now:
         raise invalid(f"{field}expires_at", "has already passed")
     scope = scopes.narrow(writer.pin, scopes.named(labels.scope), field=f"{field}scope")
-    scopes.require(head.require_scope, scope, labels.for_all, f"{field}scope")
+    scopes.require(brain.require_scope, scope, labels.for_all, f"{field}scope")
     return scope
 
 
@@ -149,15 +151,15 @@ def _not_yet_held(connection: Connection, latest: Version | None, messages: list
     return [message for message in named if message.id not in texts]
 
 
-def _hold(connection: Connection, head: Head, rows: list[tuple[str, bool, NamedScope]]) -> dict[str, _Held]:
+def _hold(connection: Connection, brain: BrainState, rows: list[tuple[str, bool, NamedScope]]) -> dict[str, _Held]:
     """Lock the sources with these keys, making those that are missing. Always in key order, against deadlock."""
     first = {key: (is_named, scope.get("user_id")) for key, is_named, scope in reversed(rows)}
     keys = list(first)
-    if not connection.execute(SQL["brain_stands"], [head.id]).rowcount:
+    if not connection.execute(SQL["brain_stands"], [brain.id]).rowcount:
         raise not_found("brain")
-    connection.execute(SQL["create"], [head.id, keys, [first[k][0] for k in keys], [first[k][1] for k in keys]])
-    sources = connection.execute(SQL["lock"], [head.id, keys]).fetchall()
-    if len(sources) < len(keys) or any(expires_at and expires_at <= head.now for *_, expires_at in sources):
+    connection.execute(SQL["create"], [brain.id, keys, [first[k][0] for k in keys], [first[k][1] for k in keys]])
+    sources = connection.execute(SQL["lock"], [brain.id, keys]).fetchall()
+    if len(sources) < len(keys) or any(expires_at and expires_at <= brain.now for *_, expires_at in sources):
         detail = "A source with one of these IDs is being erased at this moment. Send the request again."
         raise ProblemError(503, "being_erased", detail, retry_after=1)
     with connection.cursor(row_factory=dict_row) as cursor:
@@ -174,15 +176,17 @@ def _taken(field: str) -> ProblemError:
 def _check_owner(current: _Held, scope: NamedScope, writer: Writer, field: str) -> None:
     if current.user_id != scope.get("user_id"):
         raise _taken(field)
-    if current.latest and not scopes.carries(current.latest.scope, writer.pin):
+    if current.latest and not scopes.belongs_to(current.latest.scope, writer.pin):
         raise _taken(field)
 
 
-def _store(connection: Connection, head: Head, held: list[_Held], versions: list[Version], turns: list[Turn]) -> None:
+def _store(
+    connection: Connection, brain: BrainState, held: list[_Held], versions: list[Version], turns: list[Turn]
+) -> None:
     if versions:
         store(connection, versions, turns)
     numbers = [source.latest.version if source.latest else 0 for source in held]
     expiries = [source.expires_at for source in held]
     connection.execute(SQL["advance"], [[source.id for source in held], numbers, expiries])
     for moment in sorted({moment for moment in expiries if moment}):
-        mark_moment(connection, head.id, moment)
+        record_expiry(connection, brain.id, moment)

@@ -21,7 +21,7 @@ def hold_own(connection: Connection, brain_id: int, pin: NamedScope, key: str) -
     seen = source and connection.execute(query, visible.params | {"id": source[0], "latest": source[1]}).fetchone()
     if not source or not seen:
         raise not_found("source")
-    if not scopes.carries(seen[0], pin):
+    if not scopes.belongs_to(seen[0], pin):
         raise forbidden("This source is shared beyond the caller's scope, so it can be read but not changed.")
     return int(source[0])
 

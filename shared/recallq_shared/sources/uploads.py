@@ -46,7 +46,7 @@ def retire_sources(
 ) -> set[str]:
     """Retire those sources of the files that are the pin's own, and return the files that had any."""
     found = connection.execute(SQL["sources_of"], [brain_id, list(files), list(but)])
-    own = {source_id: file for file, source_id, scope in found if scopes.carries(scope, pin)}
+    own = {source_id: file for file, source_id, scope in found if scopes.belongs_to(scope, pin)}
     if own:
         with changing(connection, brain_id) as change:
             retire.retire_held(change, list(own))
@@ -81,4 +81,4 @@ def erase_user(connection: Connection, brain_id: int, user_id: str, pin: NamedSc
 
 
 def _own(connection: Connection, pin: NamedScope, query: str, *params: object) -> list[int]:
-    return [upload for upload, scope in connection.execute(SQL[query], params) if scopes.carries(scope, pin)]
+    return [upload for upload, scope in connection.execute(SQL[query], params) if scopes.belongs_to(scope, pin)]

@@ -1,4 +1,4 @@
-"""A brain's head: where it stands now, and how its text is indexed."""
+"""A brain's present state: its epoch, its settings, and how its text is indexed."""
 
 from datetime import datetime
 
@@ -19,7 +19,7 @@ class Space(msgspec.Struct, frozen=True):
     indexed: bool
 
 
-class Head(msgspec.Struct, frozen=True):
+class BrainState(msgspec.Struct, frozen=True):
     id: int
     name: str
     epoch: int
@@ -43,16 +43,17 @@ class Head(msgspec.Struct, frozen=True):
     """The times on either side of `now` at which an answer changes with no write."""
 
 
-decode_head = msgspec.json.Decoder(Head).decode
+Head = BrainState
+decode_brain_state = msgspec.json.Decoder(BrainState).decode
 
 
-def read_head(connection: Connection, brain_id: int) -> Head:
-    row = connection.execute(f"{SQL['head']} AND b.id = %s", [brain_id]).fetchone()
+def read_brain_state(connection: Connection, brain_id: int) -> BrainState:
+    row = connection.execute(f"{SQL['state']} AND b.id = %s", [brain_id]).fetchone()
     if row is None:
         raise not_found("brain")
-    return decode_head(row[0])
+    return decode_brain_state(row[0])
 
 
-def mark_moment(connection: Connection, brain_id: int, at: datetime) -> None:
+def record_expiry(connection: Connection, brain_id: int, at: datetime) -> None:
     """Note that the brain's answers change at this time, so that no cache outlives it."""
-    connection.execute(SQL["mark_moment"], [brain_id, at])
+    connection.execute(SQL["record_expiry"], [brain_id, at])

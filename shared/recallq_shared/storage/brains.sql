@@ -1,4 +1,4 @@
--- name: head
+-- name: state
 -- Callers add the condition that picks the brain `b`.
 SELECT json_build_object(
     'id', b.id, 'name', b.name, 'epoch', b.epoch, 'erased_epoch', b.erased_epoch, 'last_item', b.last_item,
@@ -13,5 +13,5 @@ SELECT json_build_object(
 FROM brains b
 WHERE b.name IS NOT NULL;
 
--- name: mark_moment
+-- name: record_expiry
 INSERT INTO moments (brain_id, at) VALUES (%s, %s) ON CONFLICT DO NOTHING;

@@ -12,7 +12,7 @@ from psycopg.types.json import Jsonb
 
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.storage import postings
-from recallq_shared.storage.brains import Head, read_head
+from recallq_shared.storage.brains import BrainState, read_brain_state
 from recallq_shared.storage.database import Connection, named_queries
 
 SQL = named_queries(__file__)
@@ -87,10 +87,11 @@ def index_entries(connection: Connection, brain: int, generation: int, numbered:
 class Change:
     """Holds the brain's lock. Take that before any lock on a source."""
 
-    def __init__(self, connection: Connection, head: Head) -> None:
-        self.connection, self.head = connection, head
-        self.epoch = head.epoch + 1
-        self.last_item = head.last_item
+    def __init__(self, connection: Connection, brain: BrainState) -> None:
+        self.connection, self.brain = connection, brain
+        self.head = brain
+        self.epoch = brain.epoch + 1
+        self.last_item = brain.last_item
         self.touched: set[int] = set()
         self.erases = False
         """Set it, and no result from before this change is delivered again."""
@@ -106,15 +107,15 @@ class Change:
         with self.connection.cursor() as cursor, cursor.copy(query) as copy:
             for item_id, entry in numbered:
                 values = (Jsonb(v) if isinstance(v, dict) else v for v in msgspec.structs.astuple(entry.item))
-                copy.write_row((self.head.id, item_id, self.epoch, entry.stored_length, entry.digest, *values))
-        index_entries(self.connection, self.head.id, self.head.generation, numbered)
+                copy.write_row((self.brain.id, item_id, self.epoch, entry.stored_length, entry.digest, *values))
+        index_entries(self.connection, self.brain.id, self.brain.generation, numbered)
         self.last_item = ids[-1]
         return ids
 
     def close(self, ids: Sequence[int]) -> None:
         """Take items out of recall from this epoch on. History keeps them."""
         if ids:
-            self.connection.execute(SQL["close"], {"epoch": self.epoch, "brain": self.head.id, "ids": list(ids)})
+            self.connection.execute(SQL["close"], {"epoch": self.epoch, "brain": self.brain.id, "ids": list(ids)})
             self.touch(ids)
 
     def touch(self, ids: Iterable[int]) -> None:
@@ -122,10 +123,10 @@ class Change:
         self.touched.update(ids)
 
 
-def lock_brain(connection: Connection, brain_id: int) -> Head:
+def lock_brain(connection: Connection, brain_id: int) -> BrainState:
     """Shut out other changes until the transaction ends. Readers, and writers who only store, go on."""
     connection.execute(SQL["lock"], [brain_id])
-    return read_head(connection, brain_id)
+    return read_brain_state(connection, brain_id)
 
 
 @contextmanager

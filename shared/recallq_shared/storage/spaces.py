@@ -5,7 +5,7 @@ Changes are made with the brain's lock held.
 
 from recallq_shared.jobs import durable
 from recallq_shared.models import model_named
-from recallq_shared.storage.brains import Head, Space
+from recallq_shared.storage.brains import BrainState, Space
 from recallq_shared.storage.database import Connection, named_queries, one
 
 SQL = named_queries(__file__)
@@ -18,18 +18,18 @@ def next_space(connection: Connection, brain_id: int) -> Space | None:
     return Space(*row) if row else None
 
 
-def choose_model(connection: Connection, head: Head, name: str) -> None:
+def choose_model(connection: Connection, brain: BrainState, name: str) -> None:
     """The last choice stands. Choosing a model again takes up a failed change where it stopped."""
-    model, coming = model_named(name), next_space(connection, head.id)
+    model, coming = model_named(name), next_space(connection, brain.id)
     wanted = (model.name, model.dimension)
     if coming and (coming.model, coming.dimension) != wanted:
-        discard(connection, head.id, coming)
+        discard(connection, brain.id, coming)
         coming = None
-    if (head.space.model, head.space.dimension) == wanted:
+    if (brain.space.model, brain.space.dimension) == wanted:
         return
-    space_id = coming.id if coming else one(connection.execute(SQL["create"], [head.id, *wanted]))[0]
-    if not connection.execute(SQL["being_filled"], [head.id, space_id]).rowcount:
-        durable.create(connection, head.id, "reembed", {"space": space_id}, total=max(head.last_item, 1))
+    space_id = coming.id if coming else one(connection.execute(SQL["create"], [brain.id, *wanted]))[0]
+    if not connection.execute(SQL["being_filled"], [brain.id, space_id]).rowcount:
+        durable.create(connection, brain.id, "reembed", {"space": space_id}, total=max(brain.last_item, 1))
 
 
 def discard(connection: Connection, brain_id: int, space: Space) -> None:

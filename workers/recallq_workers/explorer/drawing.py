@@ -8,8 +8,8 @@ from recallq.wire.code import fact_id
 from recallq.wire.graphs import GraphPath, GraphView, ViewEdge, ViewVertex, Walk
 from recallq.wire.results import Attribution
 from recallq_shared.storage.database import named_queries
-from recallq_workers.explorer.search import Sighting
-from recallq_workers.explorer.terrain import Link, Named, Terrain, Vertex
+from recallq_workers.explorer.graph import GraphReader, Link, Named, Vertex
+from recallq_workers.explorer.search import Subgraph
 from recallq_workers.index.vectors import id_array
 from recallq_workers.ranking.corpus import Item
 from recallq_workers.ranking.findings import Candidate
@@ -21,27 +21,27 @@ LABEL_CHARS = 60
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def draw(terrain: Terrain, seen: Sighting) -> GraphView:
-    vertices = _vertices(terrain, seen.vertices)
+def draw(reader: GraphReader, subgraph: Subgraph) -> GraphView:
+    vertices = _vertices(reader, subgraph.vertices)
 
     def edge(link: Link) -> ViewEdge:
         start, end = vertices[link.start].id, vertices[link.end].id
         return ViewEdge(start=start, end=end, relation=link.relation, family=link.family, evidence=link.evidence)
 
-    bounds = [*(f"graph_{bound}_limit" for bound in sorted(terrain.bounds)), *sorted(seen.bounds)]
+    bounds = [*(f"graph_{bound}_limit" for bound in sorted(reader.bounds)), *sorted(subgraph.bounds)]
     return GraphView(
-        kind=terrain.corpus.plan.options.graph_kind,
-        epoch=terrain.corpus.plan.view.epoch,
-        start=[vertices[vertex].id for vertex in seen.start if vertex in vertices],
+        kind=reader.corpus.plan.options.graph_kind,
+        epoch=reader.corpus.plan.view.epoch,
+        start=[vertices[vertex].id for vertex in subgraph.start if vertex in vertices],
         vertices=list(vertices.values()),
-        edges=[edge(link) for link in seen.links if link.start in vertices and link.end in vertices],
+        edges=[edge(link) for link in subgraph.links if link.start in vertices and link.end in vertices],
         paths=[
             GraphPath(vertices=[vertices[vertex].id for vertex in path], edges=[edge(link) for link in links])
-            for path, links in seen.paths
+            for path, links in subgraph.paths
             if vertices.keys() >= set(path)
         ],
         partial=bool(bounds),
-        reasons=bounds + [f"not_found: {field}" for field in seen.unknown],
+        reasons=bounds + [f"not_found: {field}" for field in subgraph.unknown],
     )
 
 
@@ -53,15 +53,15 @@ def finish(view: GraphView, asked: Walk) -> None:
         view.graphml = _graphml(view)
 
 
-def _vertices(terrain: Terrain, wanted: list[Vertex]) -> dict[Vertex, ViewVertex]:
-    corpus = terrain.corpus
+def _vertices(reader: GraphReader, wanted: list[Vertex]) -> dict[Vertex, ViewVertex]:
+    corpus = reader.corpus
     items = corpus.items([vertex for vertex in wanted if isinstance(vertex, int)])
     origins = context.read_origins(corpus, items.values())
     kinds = dict(corpus.reader.rows(SQL["kinds"], {"brain": corpus.plan.view.brain, "ids": id_array(list(items))}))
     shown: dict[Vertex, ViewVertex] = {}
     for vertex in wanted:
         if isinstance(vertex, Named):
-            shown[vertex] = ViewVertex(id=f"{vertex.kind}:{vertex.key}", kind=vertex.kind, label=terrain.labels[vertex])
+            shown[vertex] = ViewVertex(id=f"{vertex.kind}:{vertex.key}", kind=vertex.kind, label=reader.labels[vertex])
         elif vertex in origins:
             item = items[vertex]
             source = context.show(Candidate(item, 0, [], {}), origins[vertex], {})["source"]

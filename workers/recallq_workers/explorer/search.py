@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 import networkx as nx
 
 from recallq.wire.graphs import Explore, FindPaths
-from recallq_workers.explorer.terrain import Link, Terrain, Vertex
+from recallq_workers.explorer.graph import GraphReader, Link, Vertex
 from recallq_workers.ranking.channels.knowledge.edges import Direction
 
 _OPPOSITE: dict[Direction, Direction] = {"in": "out", "out": "in", "both": "both"}
@@ -15,7 +15,7 @@ _START, _END = "start", "end"
 
 
 @dataclass(slots=True)
-class Sighting:
+class Subgraph:
     start: list[Vertex]
     vertices: list[Vertex] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
@@ -26,29 +26,29 @@ class Sighting:
     """The fields of the request that name no vertex."""
 
 
-def around(terrain: Terrain, asked: Explore) -> Sighting:
-    named = [terrain.find(name) for name in asked.start]
-    start = [vertex for found in named for vertex in found] if named else terrain.overview(-(-asked.max_vertices // 4))
+def around(reader: GraphReader, asked: Explore) -> Subgraph:
+    named = [reader.find(name) for name in asked.start]
+    start = [vertex for found in named for vertex in found] if named else reader.overview(-(-asked.max_vertices // 4))
     kept = dict.fromkeys(start[: asked.max_vertices])
     unknown = [f"start[{at}]" for at, found in enumerate(named) if not found]
-    seen = Sighting(list(kept) if named else [], unknown=unknown)
+    subgraph = Subgraph(list(kept) if named else [], unknown=unknown)
     links: dict[tuple[Vertex, Vertex, str], Link] = {}
     frontier = list(kept)
     for _ in range(asked.hops):
         known = len(kept)
-        for link in _in_turns(terrain.links(frontier, asked.direction), set(frontier)):
+        for link in _in_turns(reader.links(frontier, asked.direction), set(frontier)):
             if (link.start, link.end, link.relation) in links:
                 continue
             if len(kept) + sum(end not in kept for end in {link.start, link.end}) > asked.max_vertices:
-                seen.bounds.add("max_vertices")
+                subgraph.bounds.add("max_vertices")
             elif len(links) == asked.max_edges:
-                seen.bounds.add("max_edges")
+                subgraph.bounds.add("max_edges")
             else:
                 kept |= {link.start: None, link.end: None}
                 links[link.start, link.end, link.relation] = link
-        frontier = [] if seen.bounds else list(kept)[known:]
-    seen.vertices, seen.links = list(kept), list(links.values())
-    return seen
+        frontier = [] if subgraph.bounds else list(kept)[known:]
+    subgraph.vertices, subgraph.links = list(kept), list(links.values())
+    return subgraph
 
 
 def _in_turns(links: list[Link], frontier: set[Vertex]) -> list[Link]:
@@ -64,9 +64,9 @@ def _in_turns(links: list[Link], frontier: set[Vertex]) -> list[Link]:
     return sorted(links, key=turn)
 
 
-def between(terrain: Terrain, asked: FindPaths) -> Sighting:
-    ends = {_START: terrain.find(asked.start), _END: terrain.find(asked.end)}
-    seen = Sighting(ends[_START], unknown=[side for side, found in ends.items() if not found])
+def between(reader: GraphReader, asked: FindPaths) -> Subgraph:
+    ends = {_START: reader.find(asked.start), _END: reader.find(asked.end)}
+    subgraph = Subgraph(ends[_START], unknown=[side for side, found in ends.items() if not found])
     graph: nx.DiGraph[Vertex | str] = nx.DiGraph()
     graph.add_edges_from([*((_START, vertex) for vertex in ends[_START]), *((vertex, _END) for vertex in ends[_END])])
     reached = {side: set(found) for side, found in ends.items()}
@@ -75,7 +75,7 @@ def between(terrain: Terrain, asked: FindPaths) -> Sighting:
         if reached[_START] & reached[_END] or not all(frontiers.values()):
             break
         side = min(frontiers, key=lambda side: len(frontiers[side]))
-        links = terrain.links(frontiers[side], asked.direction if side == _START else _OPPOSITE[asked.direction])
+        links = reader.links(frontiers[side], asked.direction if side == _START else _OPPOSITE[asked.direction])
         for link in links:
             for way, step in (("out", (link.start, link.end)), ("in", (link.end, link.start))):
                 if asked.direction in (way, "both") and not graph.has_edge(*step):
@@ -86,8 +86,8 @@ def between(terrain: Terrain, asked: FindPaths) -> Sighting:
     if reached[_START] & reached[_END] and nx.has_path(graph, _START, _END):
         for path in islice(nx.all_shortest_paths(graph, _START, _END), asked.limit):
             vertices = [vertex for vertex in path if not isinstance(vertex, str)]
-            seen.paths.append((vertices, [graph.edges[step]["link"] for step in pairwise(vertices)]))
-    on_paths = [vertex for vertices, _ in seen.paths for vertex in vertices]
-    seen.vertices = list(dict.fromkeys([*ends[_START], *on_paths, *ends[_END]]))
-    seen.links = list(dict.fromkeys(link for _, links in seen.paths for link in links))
-    return seen
+            subgraph.paths.append((vertices, [graph.edges[step]["link"] for step in pairwise(vertices)]))
+    on_paths = [vertex for vertices, _ in subgraph.paths for vertex in vertices]
+    subgraph.vertices = list(dict.fromkeys([*ends[_START], *on_paths, *ends[_END]]))
+    subgraph.links = list(dict.fromkeys(link for _, links in subgraph.paths for link in links))
+    return subgraph

@@ -25,7 +25,7 @@ _serials = itertools.count()
 @dataclass(frozen=True, slots=True)
 class Mask:
     epoch: int
-    head: int
+    latest_epoch: int
     lengths: NDArray[np.uint16]
     """By item ID. It is 0 for an item that fails the predicate."""
     count: int
@@ -34,7 +34,9 @@ class Mask:
 
     @classmethod
     def of(cls, view: View, lengths: NDArray[np.uint16]) -> "Mask":
-        return cls(view.epoch, view.head, lengths, int(np.count_nonzero(lengths)), int(lengths.sum(dtype=np.int64)))
+        return cls(
+            view.epoch, view.latest_epoch, lengths, int(np.count_nonzero(lengths)), int(lengths.sum(dtype=np.int64))
+        )
 
     def keep(self, ids: Collection[int]) -> list[int]:
         lengths, size = self.lengths.data, len(self.lengths)
@@ -61,7 +63,7 @@ def eligibility_mask(reader: Reader, view: View) -> Mask:
 
 def _at_hand(key: tuple[object, ...], view: View) -> Mask | None:
     mask = _masks.get(key)
-    return mask if mask and (mask.epoch, mask.head) == (view.epoch, view.head) else None
+    return mask if mask and (mask.epoch, mask.latest_epoch) == (view.epoch, view.latest_epoch) else None
 
 
 def _work_out(reader: Reader, view: View, key: tuple[object, ...], predicate: Predicate) -> Mask:
@@ -70,7 +72,11 @@ def _work_out(reader: Reader, view: View, key: tuple[object, ...], predicate: Pr
     if known := _masks.get(key):
         shared = min(len(known.lengths), len(lengths))
         lengths[:shared] = known.lengths[:shared]
-        params |= {"first_new": shared, "since": min(known.epoch, view.epoch), "until": max(known.head, view.head)}
+        params |= {
+            "first_new": shared,
+            "since": min(known.epoch, view.epoch),
+            "until": max(known.latest_epoch, view.latest_epoch),
+        }
     [(members, touched)] = reader.rows(SQL["changed" if known else "all"].format(predicate.sql), params, tailored=True)
     asked = np.frombuffer(touched or b"", dtype=">i4")
     lengths[asked[asked < len(lengths)]] = 0

@@ -79,7 +79,7 @@ class Reader:
         view, caught_up = self._lease.plan.view, "SELECT FROM brains WHERE id = %s AND epoch >= %s"
         with suppress(psycopg.OperationalError), ExitStack() as trial:
             connection = trial.enter_context(self._pool(url).connection(REPLICA_WAIT_SECONDS))
-            if connection.execute(caught_up, [view.brain, view.head]).rowcount:
+            if connection.execute(caught_up, [view.brain, view.latest_epoch]).rowcount:
                 self._held.push(trial.pop_all())
                 return connection
         return None

@@ -7,7 +7,7 @@ from recallq_shared.claims.revisions import Held
 from recallq_shared.claims.stating import Draft
 from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.problems import ProblemError
-from recallq_shared.storage.brains import Head, read_head
+from recallq_shared.storage.brains import BrainState, read_brain_state
 from recallq_shared.storage.database import Connection, named_queries, primary
 from recallq_workers.ingest.indexing import StaleError, prepare, publishing
 
@@ -35,22 +35,22 @@ def publish_claim(step: Step) -> More | Finished:
 
 
 def _publish(connection: Connection, step: Step) -> None:
-    head = read_head(connection, step.brain_id)
-    draft = _draft(connection, head, step)
+    brain = read_brain_state(connection, step.brain_id)
+    draft = _draft(connection, brain, step)
     if isinstance(draft, Held):
         connection.execute(SQL["settle"], [draft.topic.key, draft.newest.revision, step.job_id])
         return
-    prepared = prepare(connection, head, [draft.item] if draft.item else [])
+    prepared = prepare(connection, brain, [draft.item] if draft.item else [])
     with publishing(connection, prepared) as change:
         # The job may have been cancelled, and a review, an edit or an erasure may have come first.
         wanted = connection.execute(SQL["settle"], [draft.topic.key, draft.revision.revision, step.job_id]).rowcount
-        if not wanted or (change.head.epoch != head.epoch and _draft(connection, change.head, step) != draft):
+        if not wanted or (change.brain.epoch != brain.epoch and _draft(connection, change.brain, step) != draft):
             raise StaleError
         stating.write(change, draft, prepared.entries)
 
 
-def _draft(connection: Connection, head: Head, step: Step) -> Draft | Held:
+def _draft(connection: Connection, brain: BrainState, step: Step) -> Draft | Held:
     asked, pin, author = step.payload["asked"], step.payload["pin"], step.token_id or ""
     if key := step.payload.get("claim"):
-        return stating.revise(connection, head, pin, author, key, Revise.model_validate(asked))
-    return stating.propose(connection, head, pin, author, NewClaim.model_validate(asked))
+        return stating.revise(connection, brain, pin, author, key, Revise.model_validate(asked))
+    return stating.propose(connection, brain, pin, author, NewClaim.model_validate(asked))

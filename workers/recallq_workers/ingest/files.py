@@ -16,7 +16,7 @@ from recallq_shared.problems import ProblemError
 from recallq_shared.sources import uploads
 from recallq_shared.sources.accept import Accepted, Writer, accept_sources, attach
 from recallq_shared.sources.uploads import Terms, erasure_mark
-from recallq_shared.storage.brains import Head
+from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.changes import lock_brain
 from recallq_shared.storage.database import Connection, named_queries, one, primary
 from recallq_workers.ingest.readers.file import Refusal, invalid
@@ -99,7 +99,7 @@ def _labelled(source: Source, labels: Labels) -> Source:
 
 def _accept(step: Step, read: list[_Upload]) -> None:
     with primary().connection() as connection, connection.transaction():
-        head = lock_brain(connection, step.brain_id)
+        brain = lock_brain(connection, step.brain_id)
         waiting = {row[0]: row[1:] for row in connection.execute(SQL["waiting"], [[upload.id for upload in read]])}
         read = [upload for upload in read if upload.id in waiting]
         for upload in read:
@@ -110,7 +110,7 @@ def _accept(step: Step, read: list[_Upload]) -> None:
                 upload.sources = [source for source in upload.sources if not _marks(source) & set(erased)]
         # A file that has been emptied gives up its sources. One that cannot be read keeps them.
         if usable := [upload for upload in read if upload.sources or upload.code == "empty_file"]:
-            _store_what_can_be(connection, head, step.job_id, usable)
+            _store_what_can_be(connection, brain, step.job_id, usable)
         reports = [
             (Jsonb({"outcome": u.outcome, "code": u.code, "detail": u.detail, "warnings": u.warnings}), u.id)
             for u in read
@@ -123,11 +123,11 @@ def _marks(source: Source) -> set[bytes]:
     return {erasure_mark("source", source.id), erasure_mark("user", source.scope.user_id)}
 
 
-def _store_what_can_be(connection: Connection, head: Head, job_id: str, read: list[_Upload]) -> None:
+def _store_what_can_be(connection: Connection, brain: BrainState, job_id: str, read: list[_Upload]) -> None:
     """All together, which is quick; and if the brain refuses that, each by itself."""
     try:
         with connection.transaction():
-            _store(connection, head, job_id, read)
+            _store(connection, brain, job_id, read)
     except ProblemError as problem:
         if problem.status >= 500:
             raise
@@ -135,13 +135,13 @@ def _store_what_can_be(connection: Connection, head: Head, job_id: str, read: li
             read[0].refuse(problem.code, problem.detail)
             return
         for upload in read:
-            _store_what_can_be(connection, head, job_id, [upload])
+            _store_what_can_be(connection, brain, job_id, [upload])
 
 
-def _store(connection: Connection, head: Head, job_id: str, read: list[_Upload]) -> None:
+def _store(connection: Connection, brain: BrainState, job_id: str, read: list[_Upload]) -> None:
     terms = read[0].terms
     sources = [source for upload in read for source in upload.sources]
-    accepted = accept_sources(connection, head, Writer(terms.pin, terms.trusted), sources) if sources else []
+    accepted = accept_sources(connection, brain, Writer(terms.pin, terms.trusted), sources) if sources else []
     ids = [written.source_id for written in accepted]
     files: dict[int, str] = dict(connection.execute(SQL["read_from"], [ids]))
     rest, rows = iter(accepted), {}
@@ -158,9 +158,9 @@ def _store(connection: Connection, head: Head, job_id: str, read: list[_Upload])
                 raise ProblemError(409, "id_taken", detail)
             rows[written.source_id] = (written.source_id, upload.name, upload.digest, written.version, len(versions))
     if rows:
-        connection.execute(SQL["record"], [head.id, *map(list, zip(*rows.values(), strict=True))])
+        connection.execute(SQL["record"], [brain.id, *map(list, zip(*rows.values(), strict=True))])
     attach(connection, job_id, accepted, one(connection.execute(SQL["attached"], [job_id]))[0])
-    shrunk = uploads.retire_sources(connection, head.id, terms.scope, [upload.name for upload in read], but=ids)
+    shrunk = uploads.retire_sources(connection, brain.id, terms.scope, [upload.name for upload in read], but=ids)
     for upload, versions in own:
         if versions:
             upload.outcome = _outcome(versions, shrunk=upload.name in shrunk)

@@ -10,7 +10,7 @@ from recallq_shared.code.accept import unpacked
 from recallq_shared.code.catalog import Catalog
 from recallq_shared.code.erase import ERASED
 from recallq_shared.jobs.durable import Finished, More, Step
-from recallq_shared.storage.brains import read_head
+from recallq_shared.storage.brains import read_brain_state
 from recallq_shared.storage.changes import changing
 from recallq_shared.storage.database import Connection, named_queries, primary
 from recallq_workers.ingest.code_graph import swapping_graph
@@ -49,7 +49,7 @@ def _index(connection: Connection, brain_id: int, origin: Origin, first: int) ->
     asked = {"snapshot": origin.id, "first": first, "bytes": STEP_BYTES}
     files = [unpacked(body) for (body,) in connection.execute(SQL["next_files"], asked, binary=True)]
     items = [item for file in files for item in items_of(file, origin)]
-    prepared = prepare(connection, read_head(connection, brain_id), items)
+    prepared = prepare(connection, read_brain_state(connection, brain_id), items)
     with publishing(connection, prepared) as change:
         # Another job for the same snapshot, or an erasure, may have come first.
         if not connection.execute(SQL["advance"], [len(files), origin.id, first]).rowcount:

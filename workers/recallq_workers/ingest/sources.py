@@ -8,7 +8,7 @@ from psycopg.rows import dict_row
 from recallq_shared.claims.freshness import follow_sources
 from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.sources.versions import Turn, Version
-from recallq_shared.storage.brains import read_head
+from recallq_shared.storage.brains import read_brain_state
 from recallq_shared.storage.changes import NEVER, NewItem
 from recallq_shared.storage.database import Connection, named_queries, one, primary
 from recallq_workers.ingest import drafts
@@ -68,7 +68,7 @@ def _first_few(waiting: list[Due]) -> list[Due]:
 
 def _publish(connection: Connection, brain_id: int, dues: list[Due]) -> bool:
     """False if a large source needs another step."""
-    head = read_head(connection, brain_id)
+    brain = read_brain_state(connection, brain_id)
     ids, numbers = [due.source_id for due in dues], [due.version for due in dues]
     with connection.cursor(row_factory=dict_row) as cursor:
         versions = {
@@ -80,10 +80,10 @@ def _publish(connection: Connection, brain_id: int, dues: list[Due]) -> bool:
     items, first = [item for revision in revisions for item in revision.added], dues[0]
     # By what is new, so that an append to a long conversation is a small write.
     is_large = sum(len(item.text.encode()) for item in items) > STEP_BYTES
-    if is_large and drafts.embed_ahead(connection, head.space, first.source_id, first.erasures, items):
+    if is_large and drafts.embed_ahead(connection, brain.space, first.source_id, first.erasures, items):
         return False
-    drafted = drafts.read(connection, head.space, first.source_id) if is_large else None
-    prepared = prepare(connection, head, items, drafted)
+    drafted = drafts.read(connection, brain.space, first.source_id) if is_large else None
+    prepared = prepare(connection, brain, items, drafted)
     with publishing(connection, prepared) as change:
         # An erasure, a retirement or a later version may have come first.
         if set(connection.execute(SQL["lock"], [ids])) != {(due.source_id, due.settled, due.erasures) for due in dues}:

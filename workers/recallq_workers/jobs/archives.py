@@ -54,7 +54,7 @@ def _import(connection: Connection, step: Step) -> dict[str, int]:
     for snapshot in loader.ids["snapshot_id"].values():
         build_graph(connection, brain, snapshot)
     with changing(connection, brain) as change:
-        index_when_large(connection, brain, change.head.space, change.last_item)
+        index_when_large(connection, brain, change.brain.space, change.last_item)
     if waiting := [Accepted(s, version, "created") for s, version in connection.execute(SQL["unsettled"], [brain])]:
         attach(connection, durable.create(connection, brain, "ingest", total=len(waiting)), waiting)
     counts = {f"{name}s": len(loader.ids[f"{name}_id"]) for name in ("source", "claim", "snapshot")}

@@ -20,7 +20,7 @@ from recallq_shared.archives import records
 from recallq_shared.archives.reading import damaged
 from recallq_shared.archives.records import TABLES, Header, Record
 from recallq_shared.claims.revisions import wording_digest
-from recallq_shared.storage.brains import Head
+from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.changes import Entry, NewItem, index_entries
 from recallq_shared.storage.database import Connection
 from recallq_workers.embedding.halfvec import HalfVec
@@ -50,8 +50,8 @@ _OF_THE_BRAIN = {
 
 
 class Loader:
-    def __init__(self, connection: Connection, head: Head, header: Header) -> None:
-        self._connection, self._head, self._header = connection, head, header
+    def __init__(self, connection: Connection, brain: BrainState, header: Header) -> None:
+        self._connection, self._brain, self._header = connection, brain, header
         self._added_at = array("q")
         """Each item's epoch. Items are numbered afresh, so that a brain's arrays are as small as they can be."""
         self.ids: dict[str, dict[int, int]] = {name: {} for name in (*_NUMBERED.values(), "item_id")}
@@ -75,7 +75,7 @@ class Loader:
                 self._renumber(_NUMBERED[kind], row, number)
         if described:
             self._index(rows, described)
-        own = {"brain_id": self._head.id} if table in _OF_THE_BRAIN else {}
+        own = {"brain_id": self._brain.id} if table in _OF_THE_BRAIN else {}
         columns = ", ".join([*own, *rows[0]])
         with self._connection.cursor() as cursor, cursor.copy(f"COPY {table} ({columns}) FROM STDIN") as copy:
             for row in rows:
@@ -115,7 +115,7 @@ class Loader:
                 known = self.ids["item_id"]
                 row["touched"] = [known[item] for item in record.touched if item in known]
                 row["last_item"] = bisect_right(self._added_at, record.epoch)
-                row["at"] = min(record.at, self._head.now)
+                row["at"] = min(record.at, self._brain.now)
         return row
 
     def _renumber(self, name: str, row: Row, number: int) -> None:
@@ -124,10 +124,10 @@ class Loader:
         row["id"] = number
 
     def _describe(self, row: Row) -> tuple[Entry, str]:
-        return entry_of(NewItem(**{name: row[name] for name in NewItem.__struct_fields__}), self._head.language)
+        return entry_of(NewItem(**{name: row[name] for name in NewItem.__struct_fields__}), self._brain.language)
 
     def _index(self, rows: list[Row], described: list[tuple[Entry, str]]) -> None:
-        head, space, given = self._head, self._head.space, {}
+        brain, space, given = self._brain, self._brain.space, {}
         fits = (self._header.embedding, self._header.dimension) == (space.model, space.dimension)
         for row, (entry, _) in zip(rows, described, strict=True):
             if (vector := row.pop("vector")) and fits and row["digest"] == entry.digest:
@@ -140,4 +140,4 @@ class Loader:
         store_vectors(self._connection, space, made)
         self.embedded += len(made)
         numbered = [(row["id"], entry) for row, (entry, _) in zip(rows, described, strict=True)]
-        index_entries(self._connection, head.id, head.generation, numbered)
+        index_entries(self._connection, brain.id, brain.generation, numbered)

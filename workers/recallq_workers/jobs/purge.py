@@ -64,7 +64,7 @@ def _purge_some(connection: Connection, step: Step) -> bool:
 
 
 def _delete_items(change: Change, ids: list[int]) -> None:
-    connection, brain = change.connection, change.head.id
+    connection, brain = change.connection, change.brain.id
     named = {"brain": brain, "ids": ids}
     generations: defaultdict[int, list[tuple[int, postings.Terms]]] = defaultdict(list)
     for generation, item, body in connection.execute(SQL["delete_descriptions"], named, binary=True):

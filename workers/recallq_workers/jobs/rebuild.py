@@ -10,7 +10,7 @@ from recallq_shared.code.erase import ERASED
 from recallq_shared.code.generations import Work, graphs_chosen, states
 from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.problems import ProblemError
-from recallq_shared.storage.brains import read_head
+from recallq_shared.storage.brains import read_brain_state
 from recallq_shared.storage.database import Connection, primary
 from recallq_workers.ingest.code_graph import build_graph, verify_graph
 from recallq_workers.jobs import generations
@@ -44,7 +44,7 @@ def _take(step: Step, for_snapshot: ForSnapshot, for_knowledge: ForKnowledge) ->
             return More(step.done + 1, step.total)
         if work.knowledge and (more := for_knowledge(connection, work, step.done - snapshots)):
             return More(snapshots + more.done, snapshots + more.total, after_seconds=more.after_seconds)
-        head, graphs = read_head(connection, step.brain_id), []
+        brain, graphs = read_brain_state(connection, step.brain_id), []
         with suppress(ProblemError):  # What was chosen may have been erased meanwhile.
-            graphs = graphs_chosen(connection, head, {}, GraphChoice.model_validate(work.choice))
-        return Finished(states(connection, head, graphs, besides_job=step.job_id).model_dump(mode="json"))
+            graphs = graphs_chosen(connection, brain, {}, GraphChoice.model_validate(work.choice))
+        return Finished(states(connection, brain, graphs, besides_job=step.job_id).model_dump(mode="json"))

@@ -5,7 +5,7 @@ from psycopg.rows import dict_row
 
 from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.settings import settings
-from recallq_shared.storage.brains import Head, Space, read_head
+from recallq_shared.storage.brains import BrainState, Space, read_brain_state
 from recallq_shared.storage.changes import NEVER, NewItem, changing, lock_brain
 from recallq_shared.storage.database import Connection, named_queries, primary
 from recallq_shared.storage.spaces import discard, next_space
@@ -22,38 +22,38 @@ DROP_VECTORS = 5000
 def reembed(step: Step) -> More | Finished:
     """`step.done` is the last item that has its new vector."""
     with primary().connection() as connection:
-        head, space = read_head(connection, step.brain_id), next_space(connection, step.brain_id)
+        brain, space = read_brain_state(connection, step.brain_id), next_space(connection, step.brain_id)
         if space is None or space.id != step.payload["space"]:
             return Finished()
-        done = min(step.done + STEP_ITEMS, head.last_item)
-        _fill(connection, head, space, step.done, done)
-        if done < head.last_item:
-            return More(done, head.last_item)
+        done = min(step.done + STEP_ITEMS, brain.last_item)
+        _fill(connection, brain, space, step.done, done)
+        if done < brain.last_item:
+            return More(done, brain.last_item)
         if not space.indexed and done >= settings().vector_index_from and space.dimension <= MAX_INDEXED_DIMENSION:
             build_index(step)
-            return More(done, head.last_item, after_seconds=1)
+            return More(done, brain.last_item, after_seconds=1)
         with connection.transaction():
-            head = lock_brain(connection, step.brain_id)
-            if next_space(connection, head.id) != space or head.last_item - done > LAST_ITEMS:
-                return More(done, max(head.last_item, 1))
-            _fill(connection, head, space, done, head.last_item)
-            with changing(connection, head.id):
-                connection.execute(SQL["serve"], [space.id, head.id])
-                discard(connection, head.id, head.space)
+            brain = lock_brain(connection, step.brain_id)
+            if next_space(connection, brain.id) != space or brain.last_item - done > LAST_ITEMS:
+                return More(done, max(brain.last_item, 1))
+            _fill(connection, brain, space, done, brain.last_item)
+            with changing(connection, brain.id):
+                connection.execute(SQL["serve"], [space.id, brain.id])
+                discard(connection, brain.id, brain.space)
     return Finished()
 
 
-def _fill(connection: Connection, head: Head, space: Space, after: int, last: int) -> None:
-    query, params = SQL["items"].format(columns=", ".join(NewItem.__struct_fields__)), [head.id, after, last, NEVER]
+def _fill(connection: Connection, brain: BrainState, space: Space, after: int, last: int) -> None:
+    query, params = SQL["items"].format(columns=", ".join(NewItem.__struct_fields__)), [brain.id, after, last, NEVER]
     with connection.cursor(row_factory=dict_row) as cursor:
         rows = cursor.execute(query, params).fetchall()
-    texts = {row["digest"]: entry_of(msgspec.convert(row, NewItem), head.language)[1] for row in rows}
+    texts = {row["digest"]: entry_of(msgspec.convert(row, NewItem), brain.language)[1] for row in rows}
     if vectors := embed_missing(connection, space, texts):
         with connection.transaction():
             # A purge that ran meanwhile would never come back for these.
-            lock_brain(connection, head.id)
+            lock_brain(connection, brain.id)
             standing = {digest for (digest,) in connection.execute(SQL["standing"], params)}
-            if (coming := next_space(connection, head.id)) and coming.id == space.id:
+            if (coming := next_space(connection, brain.id)) and coming.id == space.id:
                 store_vectors(connection, space, {digest: vectors[digest] for digest in standing & vectors.keys()})
 
 

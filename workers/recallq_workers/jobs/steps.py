@@ -20,7 +20,7 @@ from recallq_shared.telemetry import logs, tracing
 from recallq_workers.jobs.handlers import HANDLERS
 
 if TYPE_CHECKING:
-    from recallq_workers.runtime.housekeeping import Housekeeping
+    from recallq_workers.runtime.maintenance import Maintenance
 
 log = logging.getLogger(__name__)
 SQL = named_queries(__file__)
@@ -30,14 +30,14 @@ SUSPECT_AFTER = 2
 _one_suspect = threading.Lock()
 
 
-def take_step(housekeeping: "Housekeeping") -> None:
+def take_step(maintenance: "Maintenance") -> None:
     try:
         with _claimed() as step:
             if step is None:
                 return
             logs.job_id.set(step.job_id)
             started = time.monotonic()
-            with housekeeping.renewing(lambda: _record("renew", step, seconds=LEASE_SECONDS)):
+            with maintenance.renewing(lambda: _record("renew", step, seconds=LEASE_SECONDS)):
                 outcome = _attempt(step)
             _settle(step, outcome, 1000 * (time.monotonic() - started))
     except psycopg.OperationalError:

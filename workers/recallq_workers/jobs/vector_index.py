@@ -4,7 +4,7 @@ import psycopg
 
 from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.settings import settings
-from recallq_shared.storage.brains import read_head
+from recallq_shared.storage.brains import read_brain_state
 from recallq_shared.storage.database import Connection, one, primary
 
 _LOCK = 0x686E_7377
@@ -21,21 +21,21 @@ def index_name(space_id: int) -> str:
 
 def build_index(step: Step) -> More | Finished:
     with primary().connection() as connection:
-        head = read_head(connection, step.brain_id)
+        brain = read_brain_state(connection, step.brain_id)
         query = "SELECT id, dimension FROM spaces WHERE id = %s AND NOT indexed"
         space = connection.execute(query, [step.payload["space"]]).fetchone()
         latest = "SELECT FROM epochs WHERE brain_id = %s AND epoch = %s AND at > now() - %s * interval '1 second'"
-        is_busy = connection.execute(latest, [head.id, head.epoch, _PAUSE_SECONDS]).rowcount
+        is_busy = connection.execute(latest, [brain.id, brain.epoch, _PAUSE_SECONDS]).rowcount
     if space is None:
         return Finished()
-    if is_busy and head.last_item < _PATIENCE * settings().vector_index_from:
+    if is_busy and brain.last_item < _PATIENCE * settings().vector_index_from:
         return More(0, 1, after_seconds=1)
     space_id, dimension = space
     with psycopg.connect(settings().database_url, autocommit=True) as own:
         # Two concurrent builds on one table would deadlock.
         if not one(own.execute("SELECT pg_try_advisory_lock(%s)", [_LOCK]))[0]:
             return More(0, 1, after_seconds=2)
-        create_index(own, space_id, dimension, head.last_item)
+        create_index(own, space_id, dimension, brain.last_item)
         own.execute("UPDATE spaces SET indexed = true WHERE id = %s", [space_id])
     return Finished()
 

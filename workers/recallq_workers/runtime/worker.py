@@ -21,8 +21,8 @@ from recallq_shared.telemetry import tracing
 from recallq_shared.telemetry.logs import configure_logging
 from recallq_workers import embedding
 from recallq_workers.jobs.steps import take_step
-from recallq_workers.runtime.housekeeping import Housekeeping
-from recallq_workers.runtime.intake import Intake, Threads
+from recallq_workers.runtime.consumer import QueueConsumer, ResizablePool
+from recallq_workers.runtime.maintenance import Maintenance
 from recallq_workers.runtime.stages.running import run_stage
 
 log = logging.getLogger(__name__)
@@ -51,32 +51,32 @@ def work(queues: Sequence[str], concurrency: int | None = None) -> None:
     for needless in (SecurityWarning, CPendingDeprecationWarning):
         warnings.filterwarnings("ignore", category=needless)
     app = celery_app()
-    app.conf.worker_consumer = Intake
+    app.conf.worker_consumer = QueueConsumer
     worker = _Worker(
         app=app,
         hostname=name,
         queues=list(queues),
-        pool_cls=Threads,
+        pool_cls=ResizablePool,
         concurrency=concurrency,
         quiet=True,
         without_mingle=True,
         without_gossip=True,
         redirect_stdouts=False,
     )
-    housekeeping = Housekeeping(name, list(queues), worker.consumer)
+    maintenance = Maintenance(name, list(queues), worker.consumer)
     for queue in RECALL_QUEUES:
-        _register(app, queue, partial(run_stage, housekeeping, queue))
-    _register(app, "ingest", partial(take_step, housekeeping))
+        _register(app, queue, partial(run_stage, maintenance, queue))
+    _register(app, "ingest", partial(take_step, maintenance))
     log.info("the worker starts", extra={"worker": name, "concurrency": concurrency})
     _tune_interpreter()
-    with housekeeping:
+    with maintenance:
         worker.start()
     log.info("the worker has stopped", extra={"worker": name})
     sys.exit(worker.exitcode)
 
 
 class _Worker(Worker):
-    consumer: Intake
+    consumer: QueueConsumer
 
     def install_platform_tweaks(self, worker: object) -> None:
         """Celery's own signal handlers print lines that are not JSON."""

@@ -15,8 +15,8 @@ _job = Script(__file__, "observe", "run", "job")
 Refusal = Literal["mismatch", "erased", "full"]
 
 
-class Order(msgspec.Struct, kw_only=True, omit_defaults=True):
-    """A submit. Times are in milliseconds."""
+class Submission(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """What `submit.lua` is given. Times are in milliseconds."""
 
     job: str
     kind: str
@@ -24,7 +24,7 @@ class Order(msgspec.Struct, kw_only=True, omit_defaults=True):
     """The ID that a run takes if this job needs a new one."""
     brain: str
     brain_name: str
-    head: int
+    latest_epoch: int = msgspec.field(name="head")
     token: str
     key: str
     fresh: bool
@@ -63,7 +63,7 @@ class JobState(msgspec.Struct):
     brain: int
     brain_name: str
     token: str
-    head: int
+    latest_epoch: int = msgspec.field(name="head")
     submitted: float
     deadline: float
     cached: bool
@@ -80,7 +80,7 @@ class Report:
     run: RunState | None
     """None once an erasure has dropped it."""
     result: bytes | None
-    carry: bytes | None
+    round_state: bytes | None
     look_again_in: float
     """The seconds until a deadline or a lease of its run falls due."""
     now: float
@@ -100,13 +100,13 @@ def decode_report(job_id: str, reply: Any) -> Report | None:
     fields, (state, *outputs), wait, now = reply
     pairs = {name.decode(): value.decode() for name, value in zip(fields[::2], fields[1::2], strict=True)}
     job = msgspec.convert(pairs, JobState, strict=False)
-    result, carry = outputs if outputs and job.status == "succeeded" else (None, None)
-    return Report(job_id, job, _decode_run(state) if state else None, result, carry, int(wait) / 1000, int(now))
+    result, round_state = outputs if outputs and job.status == "succeeded" else (None, None)
+    return Report(job_id, job, _decode_run(state) if state else None, result, round_state, int(wait) / 1000, int(now))
 
 
-async def submit(order: Order, plan: bytes) -> Report | Refusal | None:
+async def submit(submission: Submission, plan: bytes) -> Report | Refusal | None:
     """The job, which under an idempotency key may be an earlier one, or why there is none."""
-    reply = await _submit.run(msgspec.json.encode(order), plan)
+    reply = await _submit.run(msgspec.json.encode(submission), plan)
     if isinstance(reply, bytes):
         refusal: Refusal = msgspec.convert(reply.decode(), Refusal)
         return refusal

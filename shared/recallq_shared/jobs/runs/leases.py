@@ -83,8 +83,8 @@ class Lease:
     def keep_purchase(self, vector: bytes) -> None:
         self._tell("paid", vector)
 
-    def succeed(self, output: bytes, carry: bytes = b"", cache_until: datetime | None = None) -> None:
-        self._tell("succeed", output, carry, cache_until.timestamp() * 1000 if cache_until else 0)
+    def succeed(self, output: bytes, round_state: bytes = b"", cache_until: datetime | None = None) -> None:
+        self._tell("succeed", output, round_state, cache_until.timestamp() * 1000 if cache_until else 0)
 
     def fail(self, problem: ProblemError, *, retry: bool = False) -> None:
         self._tell("retry" if retry else "fail", msgspec.json.encode(problem.document()))

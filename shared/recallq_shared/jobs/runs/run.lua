@@ -218,7 +218,7 @@ local function advance(run)
   return due - elapsed
 end
 
--- A job as the API shows it: its hash, its run's state, result and carry, and when to look again.
+-- A job as the API shows it: its hash, its run's state, result and `RoundState`, and when to look again.
 local function report(id, with_result)
   local key = 'rq:job:' .. id
   local job = redis.call('HMGET', key, 'run', 'status')

@@ -52,8 +52,8 @@ end
 if action == 'succeed' then
   move(run, stage, 'succeeded')
   if stage == run.stages[#run.stages] then
-    local result, carry, cache_until = ARGV[7], ARGV[8], tonumber(ARGV[9])
-    redis.call('HSET', key, 'result', result, 'carry', carry)
+    local result, round_state, cache_until = ARGV[7], ARGV[8], tonumber(ARGV[9])
+    redis.call('HSET', key, 'result', result, 'carry', round_state)
     if run.caches and cache_until > now then
       redis.call('SET', cache_key(run.key), run.id, 'PXAT', whole(cache_until - 1))
     end

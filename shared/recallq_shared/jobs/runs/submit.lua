@@ -1,46 +1,46 @@
 -- Admit a job: answer it from the cache, join it to an equal run, or start a new one.
-local order, plan = cjson.decode(ARGV[1]), ARGV[2]
-local job_key = 'rq:job:' .. order.job
-local unfinished = brain_key(order, 'jobs')
+local submission, plan = cjson.decode(ARGV[1]), ARGV[2]
+local job_key = 'rq:job:' .. submission.job
+local unfinished = brain_key(submission, 'jobs')
 
 -- redis-py sends a command again if the connection breaks, so this may be the second time.
-if redis.call('EXISTS', job_key) == 1 then return {order.job, report(order.job, true)} end
+if redis.call('EXISTS', job_key) == 1 then return {submission.job, report(submission.job, true)} end
 
-if order.idempotency_key then
-  local first = redis.call('HMGET', 'rq:idempotent:' .. order.idempotency_key, 'job', 'request')
+if submission.idempotency_key then
+  local first = redis.call('HMGET', 'rq:idempotent:' .. submission.idempotency_key, 'job', 'request')
   if first[1] then
-    return first[2] == order.request_digest and {first[1], report(first[1], true)} or 'mismatch'
+    return first[2] == submission.request_digest and {first[1], report(first[1], true)} or 'mismatch'
   end
 end
 
 -- A purge has been through since the API read the brain, and would not come back for this plan.
-if order.head < tonumber(redis.call('GET', brain_key(order, 'erased')) or 0) then return 'erased' end
+if submission.head < tonumber(redis.call('GET', brain_key(submission, 'erased')) or 0) then return 'erased' end
 
 local function reusable(pointer)
-  local id = not order.fresh and redis.call('GET', pointer)
+  local id = not submission.fresh and redis.call('GET', pointer)
   return id and load(id)
 end
 
-local run = reusable(cache_key(order.key))
+local run = reusable(cache_key(submission.key))
 local cached = run and true
 if not cached then
   redis.call('ZREMRANGEBYSCORE', unfinished, '-inf', now)
-  if redis.call('ZCARD', unfinished) - redis.call('ZCARD', brain_key(order, 'active')) >= order.max_waiting then
+  if redis.call('ZCARD', unfinished) - redis.call('ZCARD', brain_key(submission, 'active')) >= submission.max_waiting then
     tally('refused')
     return 'full'
   end
   tally('cache:miss')
-  run = reusable('rq:shared:' .. order.key)
+  run = reusable('rq:shared:' .. submission.key)
   -- A run that may drop channels times them by its own deadline, so it serves only jobs that allow as long.
-  if run and run.stages[1].optional and order.deadline ~= run.first_deadline then run = nil end
+  if run and run.stages[1].optional and submission.deadline ~= run.first_deadline then run = nil end
 end
 
 local shared = run and not cached
 if not run then
   run = {
-    id = order.run, brain = order.brain, head = order.head, key = order.key, started = math.floor(now),
-    deadline = order.deadline, next_deadline = order.deadline, graph_budget = order.graph_budget, width = order.width,
-    first_deadline = order.deadline, stages = order.stages, jobs = {}, first_job = order.job, caches = not order.fresh,
+    id = submission.run, brain = submission.brain, head = submission.head, key = submission.key, started = math.floor(now),
+    deadline = submission.deadline, next_deadline = submission.deadline, graph_budget = submission.graph_budget, width = submission.width,
+    first_deadline = submission.deadline, stages = submission.stages, jobs = {}, first_job = submission.job, caches = not submission.fresh,
   }
   for _, stage in ipairs(run.stages) do
     stage.status, stage.attempts, stage.queue_wait, stage.slot_wait, stage.run = 'pending', 0, 0, 0, 0
@@ -51,28 +51,28 @@ if not run then
   redis.call('ZADD', 'rq:asking', now, run.brain)
 end
 
-redis.call('HSET', job_key, 'kind', order.kind, 'run', run.id, 'brain', order.brain, 'brain_name', order.brain_name,
-  'token', order.token, 'head', order.head, 'submitted', now, 'deadline', now + order.deadline,
+redis.call('HSET', job_key, 'kind', submission.kind, 'run', run.id, 'brain', submission.brain, 'brain_name', submission.brain_name,
+  'token', submission.token, 'head', submission.head, 'submitted', now, 'deadline', now + submission.deadline,
   'cached', cached and 1 or 0, 'shared', shared and 1 or 0)
-redis.call('ZADD', 'rq:jobs', now, order.job)
+redis.call('ZADD', 'rq:jobs', now, submission.job)
 redis.call('ZREMRANGEBYSCORE', 'rq:jobs', '-inf', now - KEPT)
 keep(run, KEPT + 90000)
-if order.idempotency_key then
-  local key = 'rq:idempotent:' .. order.idempotency_key
-  redis.call('HSET', key, 'job', order.job, 'request', order.request_digest)
+if submission.idempotency_key then
+  local key = 'rq:idempotent:' .. submission.idempotency_key
+  redis.call('HSET', key, 'job', submission.job, 'request', submission.request_digest)
   redis.call('PEXPIRE', key, KEPT)
 end
 
 if cached then
-  end_job(order.job, 'succeeded')
+  end_job(submission.job, 'succeeded')
 else
-  local deadline = shared and now - run.started + order.deadline or order.deadline
-  run.jobs[order.job] = deadline
+  local deadline = shared and now - run.started + submission.deadline or submission.deadline
+  run.jobs[submission.job] = deadline
   run.deadline = math.max(run.deadline, deadline)
-  redis.call('PEXPIRE', job_key, whole(KEPT + order.deadline))
-  redis.call('ZADD', unfinished, now + order.deadline, order.job)
-  if not order.fresh then redis.call('SET', 'rq:shared:' .. run.key, run.id, 'PX', whole(order.deadline)) end
+  redis.call('PEXPIRE', job_key, whole(KEPT + submission.deadline))
+  redis.call('ZADD', unfinished, now + submission.deadline, submission.job)
+  if not submission.fresh then redis.call('SET', 'rq:shared:' .. run.key, run.id, 'PX', whole(submission.deadline)) end
   save(run)
   release(run)
 end
-return {order.job, report(order.job, true)}
+return {submission.job, report(submission.job, true)}

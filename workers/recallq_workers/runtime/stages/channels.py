@@ -10,38 +10,38 @@ from recallq_workers.index import lookup
 from recallq_workers.index.code_edges import StoredCodeGraph
 from recallq_workers.ranking.channels import code, knowledge, lexical, semantic
 from recallq_workers.ranking.corpus import Vector
-from recallq_workers.runtime.stages.assignment import Assignment, LexicalOutput, Output
+from recallq_workers.runtime.stages.base import LexicalOutput, RunningStage, StageOutput
 
 
-def lexical_stage(assignment: Assignment) -> Output:
-    plan, question = assignment.plan, assignment.question(assignment.query)
+def lexical_stage(stage: RunningStage) -> StageOutput:
+    plan, question = stage.plan, stage.question(stage.query)
     searches = bool(plan.queries and question.channels & {"exact", "lexical"})
-    with assignment.corpus() as corpus:
+    with stage.corpus() as corpus:
         matches = lexical.search(corpus, question) if searches else None
         output = LexicalOutput(matches, lookup.pinned(corpus, plan, matches))
-    return Output(msgspec.msgpack.encode(output))
+    return StageOutput(msgspec.msgpack.encode(output))
 
 
-def semantic_stage(assignment: Assignment) -> Output:
-    question = assignment.question(assignment.query)
-    vector = _embed(assignment, question.text)
-    with assignment.corpus() as corpus:
-        return Output(msgspec.msgpack.encode(semantic.search(corpus, question, vector)))
+def semantic_stage(stage: RunningStage) -> StageOutput:
+    question = stage.question(stage.query)
+    vector = _embed(stage, question.text)
+    with stage.corpus() as corpus:
+        return StageOutput(msgspec.msgpack.encode(semantic.search(corpus, question, vector)))
 
 
-def graph_stage(assignment: Assignment) -> Output:
-    question, found = assignment.question(assignment.query), assignment.found(assignment.query)
-    plan = assignment.plan
-    with assignment.corpus() as corpus:
+def graph_stage(stage: RunningStage) -> StageOutput:
+    question, found = stage.question(stage.query), stage.found(stage.query)
+    plan = stage.plan
+    with stage.corpus() as corpus:
         if plan.view.filters.snapshots:
             neighbourhood = code.discover(corpus, StoredCodeGraph(corpus), plan.options.graph_kind, question, found)
         else:
             neighbourhood = knowledge.discover(corpus, question, found)
-    return Output(msgspec.msgpack.encode(neighbourhood))
+    return StageOutput(msgspec.msgpack.encode(neighbourhood))
 
 
-def _embed(assignment: Assignment, text: str) -> Vector:
-    lease, space = assignment.lease, assignment.plan.space
+def _embed(stage: RunningStage, text: str) -> Vector:
+    lease, space = stage.lease, stage.plan.space
     if not model_in_use(space.model).paid:
         return embedding.embed_query(space, text, lease.seconds_left())
     bought = lease.mark_payment()

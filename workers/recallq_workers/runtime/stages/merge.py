@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import msgspec
 
 from recallq_shared.access.eligibility import in_scope
-from recallq_shared.jobs.plans import Carry, Plan, Prior, fingerprint
+from recallq_shared.jobs.plans import Plan, Prior, RoundState, fingerprint
 from recallq_workers.index.corpus import StoredCorpus
 from recallq_workers.ranking.corpus import Item
 from recallq_workers.ranking.findings import Candidate, Found, Question, Ranking
@@ -14,7 +14,7 @@ from recallq_workers.ranking.fusion.groups import count_groups
 from recallq_workers.ranking.fusion.leads import leads
 from recallq_workers.ranking.packing.pack import Packed, Shown, pack
 from recallq_workers.runtime.stages import context
-from recallq_workers.runtime.stages.assignment import Assignment, Output
+from recallq_workers.runtime.stages.base import RunningStage, StageOutput
 from recallq_workers.runtime.stages.withheld import count_withheld
 
 LOOK_AHEAD = 2
@@ -22,7 +22,7 @@ LOOK_AHEAD = 2
 
 
 @dataclass(frozen=True, slots=True)
-class Lane:
+class RankedQuery:
     """One query's share of the result. A plan has several only in a round of follow-ups."""
 
     question: Question
@@ -32,41 +32,43 @@ class Lane:
     offered: dict[int, Candidate]
 
 
-def merge_stage(assignment: Assignment) -> Output:
-    plan = assignment.plan
-    with assignment.corpus() as corpus:
-        queries = range(max(len(plan.queries), 1))
-        lanes = [_rank(assignment, corpus, query, len(queries)) for query in queries]
-        packed = _pack(corpus, lanes)
+def merge_stage(stage: RunningStage) -> StageOutput:
+    plan = stage.plan
+    with stage.corpus() as corpus:
+        numbers = range(max(len(plan.queries), 1))
+        queries = [_rank(stage, corpus, number, len(numbers)) for number in numbers]
+        packed = _pack(corpus, queries)
         by_id = corpus.items(packed.items)
         items = [by_id[item] for item in packed.items]
-        coverage = _coverage(corpus, lanes, packed, items, assignment.lease.lost)
+        coverage = _coverage(corpus, queries, packed, items, stage.lease.lost)
         result = {
-            "status": _status(lanes, packed),
+            "status": _status(queries, packed),
             "context": msgspec.Raw(packed.context),
             "context_bytes": len(packed.context),
             "coverage": coverage,
-            "graph": _graph_report(corpus, lanes),
+            "graph": _graph_report(corpus, queries),
             "epoch": plan.view.epoch,
             "expires_at": plan.expires_at,
         }
         if plan.options.explain:
-            result["explain"] = [_explain(candidate, packed) for lane in lanes for candidate in lane.ranking.candidates]
-        carry = b"" if plan.options.max_followups is None else _carry(corpus, lanes, items)
+            result["explain"] = [
+                _explain(candidate, packed) for query in queries for candidate in query.ranking.candidates
+            ]
+        round_state = b"" if plan.options.max_followups is None else _round_state(corpus, queries, items)
     # In a rolling upgrade the API may run other ranking code than this worker, and keys the cache by its own.
-    caches = not assignment.lease.lost and plan.fingerprint == fingerprint()
-    return Output(msgspec.json.encode(result), carry, plan.expires_at if caches else None)
+    caches = not stage.lease.lost and plan.fingerprint == fingerprint()
+    return StageOutput(msgspec.json.encode(result), round_state, plan.expires_at if caches else None)
 
 
-def _rank(assignment: Assignment, corpus: StoredCorpus, query: int, lanes: int) -> Lane:
-    question, found, output = assignment.question(query), assignment.found(query), assignment.lexical_output(query)
+def _rank(stage: RunningStage, corpus: StoredCorpus, query: int, count: int) -> RankedQuery:
+    question, found, output = stage.question(query), stage.found(query), stage.lexical_output(query)
     ranking = fuse(corpus, question, found) if question.text else Ranking([], len(output.pinned), supported=False)
     if output.pinned:
         ranking = _pin(ranking, list(corpus.items(output.pinned).values()))
-    # A lane may find its best already taken by the others.
-    usable = [c for c in ranking.candidates if not c.dropped][: question.limit * (LOOK_AHEAD + lanes - 1)]
+    # A query may find its best already taken by the others.
+    usable = [c for c in ranking.candidates if not c.dropped][: question.limit * (LOOK_AHEAD + count - 1)]
     withheld = count_withheld(corpus, question, found, ranking)
-    return Lane(question, found, ranking, withheld, {candidate.item.id: candidate for candidate in usable})
+    return RankedQuery(question, found, ranking, withheld, {candidate.item.id: candidate for candidate in usable})
 
 
 def _pin(ranking: Ranking, items: list[Item]) -> Ranking:
@@ -79,46 +81,44 @@ def _pin(ranking: Ranking, items: list[Item]) -> Ranking:
     return Ranking([*first, *others.values()], ranking.examined, supported=True)
 
 
-def _pack(corpus: StoredCorpus, lanes: list[Lane]) -> Packed:
+def _pack(corpus: StoredCorpus, queries: list[RankedQuery]) -> Packed:
     plan = corpus.plan
-    offered = [candidate for lane in lanes for candidate in lane.offered.values()]
+    offered = [candidate for query in queries for candidate in query.offered.values()]
     origins = context.read_origins(corpus, [candidate.item for candidate in offered])
     paths = [[c.discovery.anchor, *(step.to for step in c.discovery.path)] for c in offered if c.discovery]
     vertices = corpus.items({item for path in paths for item in path})
 
-    def show(lane: int, item: int) -> Shown:
-        shown = context.show(lanes[lane].offered[item], origins[item], vertices)
-        return shown | {"followup": lane} if plan.prior.rounds else shown
+    def show(number: int, item: int) -> Shown:
+        shown = context.show(queries[number].offered[item], origins[item], vertices)
+        return shown | {"followup": number} if plan.prior.rounds else shown
 
     return pack(
-        [[item for item in lane.offered if item in origins] for lane in lanes],
+        [[item for item in query.offered if item in origins] for query in queries],
         show,
-        lambda lane, item, room: context.shorten(show(lane, item), lanes[lane].question, room),
+        lambda number, item, room: context.shorten(show(number, item), queries[number].question, room),
         mode=plan.view.filters.mode,
         limit=plan.options.limit,
         budget=plan.options.context_bytes,
     )
 
 
-def _status(lanes: list[Lane], packed: Packed) -> str:
+def _status(queries: list[RankedQuery], packed: Packed) -> str:
     if packed.items:
-        return "results" if any(lane.ranking.supported for lane in lanes) else "insufficient_support"
-    return "insufficient_support" if any(lane.withheld for lane in lanes) else "no_match"
+        return "results" if any(query.ranking.supported for query in queries) else "insufficient_support"
+    return "insufficient_support" if any(query.withheld for query in queries) else "no_match"
 
 
 def _coverage(
-    corpus: StoredCorpus, lanes: list[Lane], packed: Packed, items: list[Item], lost: dict[str, str]
+    corpus: StoredCorpus, queries: list[RankedQuery], packed: Packed, items: list[Item], lost: dict[str, str]
 ) -> Shown:
-    bounds = sorted({bound for lane in lanes if lane.found.graph for bound in lane.found.graph.bounds_reached})
-    reasons = [f"graph_{bound}_limit" for bound in bounds] + [
-        f"{stage}: {code}" for stage, code in sorted(lost.items())
-    ]
+    bounds = sorted({bound for query in queries if query.found.graph for bound in query.found.graph.bounds_reached})
+    reasons = [f"graph_{bound}_limit" for bound in bounds] + [f"{name}: {code}" for name, code in sorted(lost.items())]
     queues = {stage.partition(":")[0] for stage in lost}
     channels = corpus.plan.options.channels
     groups, unknown = count_groups(items)
     return {
-        "examined": sum(lane.ranking.examined for lane in lanes),
-        "withheld": sum(lane.withheld for lane in lanes),
+        "examined": sum(query.ranking.examined for query in queries),
+        "withheld": sum(query.withheld for query in queries),
         "not_indexed": _not_indexed(corpus) if corpus.plan.indexing else 0,
         "left_out": len(packed.passed_over),
         "source_groups": groups,
@@ -135,8 +135,8 @@ def _not_indexed(corpus: StoredCorpus) -> int:
     return int(corpus.reader.rows(query, scope.params | {"brain": corpus.plan.view.brain})[0][0])
 
 
-def _graph_report(corpus: StoredCorpus, lanes: list[Lane]) -> Shown:
-    graphs = [lane.found.graph for lane in lanes if lane.found.graph]
+def _graph_report(corpus: StoredCorpus, queries: list[RankedQuery]) -> Shown:
+    graphs = [query.found.graph for query in queries if query.found.graph]
     if not graphs:
         return {}
     states = {graph.state for graph in graphs}
@@ -161,14 +161,14 @@ def _explain(candidate: Candidate, packed: Packed) -> Shown:
     }
 
 
-def _carry(corpus: StoredCorpus, lanes: list[Lane], items: list[Item]) -> bytes:
+def _round_state(corpus: StoredCorpus, queries: list[RankedQuery], items: list[Item]) -> bytes:
     plan: Plan = corpus.plan
     prior = Prior(
         rounds=plan.prior.rounds + 1,
-        recalls=plan.prior.recalls + len(lanes),
+        recalls=plan.prior.recalls + len(queries),
         items=(*plan.prior.items, *(item.id for item in items)),
         keys=(*plan.prior.keys, *(item.key for item in items)),
     )
-    asked = msgspec.structs.replace(lanes[0].question, text=" ".join(plan.queries))
+    asked = msgspec.structs.replace(queries[0].question, text=" ".join(plan.queries))
     bridges = leads(corpus, asked, items)
-    return msgspec.json.encode(Carry(plan.view, plan.options, prior, bridges, len(lanes), plan.dropped))
+    return msgspec.json.encode(RoundState(plan.view, plan.options, prior, bridges, len(queries), plan.dropped))

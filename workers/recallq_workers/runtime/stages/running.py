@@ -9,8 +9,8 @@ import redis
 from recallq_shared.jobs.runs.leases import Lease, LeaseLostError, OverrunError
 from recallq_shared.problems import ProblemError
 from recallq_shared.telemetry import logs, tracing
-from recallq_workers.runtime.housekeeping import Housekeeping
-from recallq_workers.runtime.stages.assignment import Assignment, Output
+from recallq_workers.runtime.maintenance import Maintenance
+from recallq_workers.runtime.stages.base import RunningStage, StageOutput
 from recallq_workers.runtime.stages.channels import graph_stage, lexical_stage, semantic_stage
 from recallq_workers.runtime.stages.merge import merge_stage
 
@@ -19,14 +19,14 @@ READ_AT_ONCE = ("lexical", "graph")
 """These take their read slot with their claim. The semantic stage first embeds, which is no work for the database."""
 
 
-def _explore(assignment: Assignment) -> Output:
+def _explore(stage: RunningStage) -> StageOutput:
     # Only the graph queue's workers, and only once they are asked, pay for importing networkx.
     from recallq_workers.explorer import explore_stage
 
-    return explore_stage(assignment)
+    return explore_stage(stage)
 
 
-STAGES: dict[str, Callable[[Assignment], Output]] = {
+STAGES: dict[str, Callable[[RunningStage], StageOutput]] = {
     "lexical": lexical_stage,
     "semantic": semantic_stage,
     "graph": graph_stage,
@@ -35,21 +35,21 @@ STAGES: dict[str, Callable[[Assignment], Output]] = {
 }
 
 
-def run_stage(housekeeping: Housekeeping, queue: str, run: str, stage: str) -> None:
-    slots = housekeeping.slot_limit(queue) if queue in READ_AT_ONCE else 0
+def run_stage(maintenance: Maintenance, queue: str, run: str, stage: str) -> None:
+    slots = maintenance.slot_limit(queue) if queue in READ_AT_ONCE else 0
     try:
-        if lease := Lease.claim(run, stage, queue, housekeeping.name, slots):
+        if lease := Lease.claim(run, stage, queue, maintenance.name, slots):
             logs.job_id.set(lease.job)
-            with housekeeping.renewing(lease.renew):
-                _carry_out(Assignment(lease, housekeeping), lease)
+            with maintenance.renewing(lease.renew):
+                _execute(RunningStage(lease, maintenance), lease)
     except redis.RedisError:
         log.warning("Redis is unavailable; the stage will be sent again if its run survives", extra={"stage": stage})
 
 
-def _carry_out(assignment: Assignment, lease: Lease) -> None:
+def _execute(stage: RunningStage, lease: Lease) -> None:
     try:
-        with tracing.task_span(assignment.work, lease.plan.trace, lease.job, lease.attempt):
-            output = STAGES[assignment.work](assignment)
+        with tracing.task_span(stage.work, lease.plan.trace, lease.job, lease.attempt):
+            output = STAGES[stage.work](stage)
             lease.seconds_left()
     except LeaseLostError:
         lease.abandon()
@@ -68,4 +68,4 @@ def _carry_out(assignment: Assignment, lease: Lease) -> None:
         detail = f"The {lease.stage} stage failed. Its worker's log has the cause, under the job ID {lease.job}."
         lease.fail(ProblemError(500, "stage_failed", detail))
     else:
-        lease.succeed(output.body, output.carry, output.cache_until)
+        lease.succeed(output.body, output.round_state, output.cache_until)

@@ -15,14 +15,14 @@ def count_withheld(corpus: StoredCorpus, question: Question, found: Found, ranki
     reader, plan, view = corpus.reader, corpus.plan, corpus.plan.view
     if not view.has_claims and not view.filters.mode.startswith("strict"):
         return 0
-    lifted = replace(view, filters=replace(view.filters, lifted=True))
-    shown, everything = eligibility_mask(reader, view), eligibility_mask(reader, lifted)
+    wider = replace(view, filters=replace(view.filters, include_withheld=True))
+    shown, everything = eligibility_mask(reader, view), eligibility_mask(reader, wider)
     if shown.count == everything.count:
         return 0
     hidden = Mask.of(view, everything.lengths * (shown.lengths == 0))
     if not plan.queries and plan.exact is None:
         return hidden.count
-    unbounded = StoredCorpus(reader, replace(plan, view=lifted))
+    unbounded = StoredCorpus(reader, replace(plan, view=wider))
     matches = set(hidden.keep(lookup.pinned(unbounded, unbounded.plan, None)))
     words = keywords(question.text, question.language)
     for postings in read_postings(reader, plan, words, statistics_mask(reader, view, plan.generation), hidden).values():

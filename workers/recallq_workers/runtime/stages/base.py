@@ -14,13 +14,13 @@ from recallq_shared.models import model_in_use
 from recallq_workers.index.corpus import StoredCorpus
 from recallq_workers.index.reader import Reader
 from recallq_workers.ranking.findings import Found, LexicalMatches, Neighbourhood, Question, SemanticMatches
-from recallq_workers.runtime.housekeeping import Housekeeping
+from recallq_workers.runtime.maintenance import Maintenance
 
 
 @dataclass(frozen=True, slots=True)
-class Output:
+class StageOutput:
     body: bytes
-    carry: bytes = b""
+    round_state: bytes = b""
     cache_until: datetime | None = None
 
 
@@ -32,24 +32,24 @@ class LexicalOutput(msgspec.Struct):
     """The hits of the `exact` option or, with no query either, the scope's listing."""
 
 
-_decode_looked = msgspec.msgpack.Decoder(LexicalOutput).decode
+_decode_lexical = msgspec.msgpack.Decoder(LexicalOutput).decode
 _decode_semantic = msgspec.msgpack.Decoder(SemanticMatches).decode
 _decode_graph = msgspec.msgpack.Decoder(Neighbourhood).decode
 
 
-class Assignment:
-    def __init__(self, lease: Lease, housekeeping: Housekeeping) -> None:
+class RunningStage:
+    def __init__(self, lease: Lease, maintenance: Maintenance) -> None:
         self.lease, self.plan = lease, lease.plan
         self.work, _, query = lease.stage.partition(":")
         self.query = int(query or 0)
         """Which of the plan's queries the stage is for."""
-        self._housekeeping = housekeeping
+        self._maintenance = maintenance
 
     @contextmanager
     def corpus(self) -> Iterator[StoredCorpus]:
         """A channel first waits for a read slot. The merger reads only by primary key, and takes none."""
         if self.lease.queue in CHANNEL_QUEUES:
-            self.lease.wait_for_slot(lambda: self._housekeeping.slot_limit(self.lease.queue))
+            self.lease.wait_for_slot(lambda: self._maintenance.slot_limit(self.lease.queue))
         with closing(Reader(self.lease)) as reader:
             yield StoredCorpus(reader, self.plan)
 
@@ -73,7 +73,7 @@ class Assignment:
 
     def lexical_output(self, query: int) -> LexicalOutput:
         output = self._input("lexical", query)
-        return _decode_looked(output) if output else LexicalOutput(None, [])
+        return _decode_lexical(output) if output else LexicalOutput(None, [])
 
     def found(self, query: int) -> Found:
         semantic, graph = self._input("semantic", query), self._input("graph", query)

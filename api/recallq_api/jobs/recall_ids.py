@@ -10,7 +10,7 @@ from recallq_api.sealing import seal, unseal
 PREFIX = "r_"
 
 
-class Ticket(msgspec.Struct, frozen=True, array_like=True):
+class RecallId(msgspec.Struct, frozen=True, array_like=True):
     brain_id: int
     token_id: str
     issued_at: int
@@ -18,10 +18,10 @@ class Ticket(msgspec.Struct, frozen=True, array_like=True):
 
 
 async def issue(brain_id: int, token_id: str) -> str:
-    ticket = Ticket(brain_id, token_id, int(time.time()), secrets.token_bytes(6))
-    return PREFIX + await seal("job", msgspec.msgpack.encode(ticket))
+    recall_id = RecallId(brain_id, token_id, int(time.time()), secrets.token_bytes(6))
+    return PREFIX + await seal("job", msgspec.msgpack.encode(recall_id))
 
 
-async def ticket_of(job_id: str) -> Ticket | None:
+async def decode(job_id: str) -> RecallId | None:
     opened = await unseal("job", job_id.removeprefix(PREFIX)) if job_id.startswith(PREFIX) else None
-    return msgspec.msgpack.decode(opened, type=Ticket) if opened else None
+    return msgspec.msgpack.decode(opened, type=RecallId) if opened else None

@@ -41,7 +41,7 @@ class Link(NamedTuple):
     evidence: str
 
 
-class Terrain:
+class GraphReader:
     """Everything is read through the corpus, so what the caller may not see is neither shown nor stepped on."""
 
     def __init__(self, corpus: StoredCorpus, relations: Collection[str] | None) -> None:

@@ -15,7 +15,7 @@ SQL = named_queries(__file__)
 
 
 @dataclass
-class Edition:
+class SourceVersion:
     connection: Connection
     only: str | None
     """The one message that is read, so that citing it costs little however long its conversation is."""
@@ -64,6 +64,8 @@ class Edition:
         return self.connection.execute(SQL[name], named).fetchall()
 
 
-def edition(connection: Connection, source_id: int, version: int | None, only: str | None = None) -> Edition | None:
+def read_version(
+    connection: Connection, source_id: int, version: int | None, only: str | None = None
+) -> SourceVersion | None:
     row = connection.execute(SQL["labels"], [source_id, version]).fetchone()
-    return Edition(connection, only, *row) if row else None
+    return SourceVersion(connection, only, *row) if row else None

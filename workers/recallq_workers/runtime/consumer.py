@@ -1,4 +1,4 @@
-"""How a worker takes tasks: Celery's consumer and threads pool, made to follow an operator's orders."""
+"""How a worker takes tasks: Celery's consumer and threads pool, made to follow an operator's commands."""
 
 import logging
 import threading
@@ -19,7 +19,7 @@ RECONNECT_SECONDS = 0.5
 STALLED_SECONDS = 10
 
 
-class Threads(TaskPool):
+class ResizablePool(TaskPool):
     """Threads are made as they are needed. `limit` is held by the prefetch count, so it can change while running."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -35,17 +35,17 @@ class Threads(TaskPool):
 
 
 @dataclass(frozen=True, slots=True)
-class Course:
-    """The queues to take tasks from, as of an order."""
+class Subscription:
+    """The queues to take tasks from, as of a command."""
 
     queues: frozenset[str]
-    order: int
+    command: int
 
 
-class Intake(Consumer):
-    """Only Celery's event loop may touch the connection, so `steer` leaves a note, and the loop acts on it."""
+class QueueConsumer(Consumer):
+    """Only Celery's event loop may touch the connection, so `subscribe` leaves a note, and the loop acts on it."""
 
-    pool: Threads
+    pool: ResizablePool
     hub: Any
     qos: Any
     task_consumer: Any
@@ -55,10 +55,10 @@ class Intake(Consumer):
         self.changed = threading.Event()
         """Set when the next heartbeat has news."""
         self.consuming: list[str] = []
-        self.followed: Course | None = None
+        self.subscription: Subscription | None = None
         """None until it is connected, and knows which queues are paused."""
         self.stopping = False
-        self._wanted: Course | None = None
+        self._wanted: Subscription | None = None
         self._turned_at: float | None = None
 
     @property
@@ -67,10 +67,10 @@ class Intake(Consumer):
         turned_at = self._turned_at
         return turned_at is not None and time.monotonic() - turned_at > STALLED_SECONDS
 
-    def steer(self, course: Course) -> None:
+    def subscribe(self, subscription: Subscription) -> None:
         """From any thread."""
-        if course != self._wanted:
-            self._wanted = course
+        if subscription != self._wanted:
+            self._wanted = subscription
             if self._turned_at is not None:
                 self.hub.call_soon(self._turn)
 
@@ -86,7 +86,7 @@ class Intake(Consumer):
         hub.call_repeatedly(1.0, self._turn)
 
     def on_close(self) -> None:
-        self._turned_at, self.followed, self.consuming = None, None, []
+        self._turned_at, self.subscription, self.consuming = None, None, []
         self.changed.set()
         super().on_close()
 
@@ -114,11 +114,11 @@ class Intake(Consumer):
         self.initial_prefetch_count = self.qos.value = self.pool.limit
         self.qos.update()
         # Only on a change, so that what was done with Celery's own `cancel_consumer` stands until the next.
-        if wanted and (self.followed is None or wanted.queues != self.followed.queues):
+        if wanted and (self.subscription is None or wanted.queues != self.subscription.queues):
             self._consume(wanted.queues)
         self.consuming = sorted(queue.name for queue in self.task_consumer.queues)
-        if wanted != self.followed:
-            self.followed = wanted
+        if wanted != self.subscription:
+            self.subscription = wanted
             self.changed.set()
 
     def _consume(self, queues: frozenset[str]) -> None:
