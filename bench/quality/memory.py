@@ -79,7 +79,7 @@ def _items(source: Source) -> Iterator[tuple[Callable[[int], Item], Description]
     parts = [
         (message, each)
         for message in source.messages or [Message(text=source.text)]
-        for each in cut(message.text or "")
+        for each in cut(message.text or "", front_matter=source.messages is None)
     ]
     recorded = [(relation.subject, relation.relation, relation.object) for relation in source.relations]
     placed = place_relations([each.text for _, each in parts], recorded)
@@ -94,6 +94,7 @@ def _items(source: Source) -> Iterator[tuple[Callable[[int], Item], Description]
             occurred_at=message.occurred_at or source.occurred_at,
             in_conversation=source.messages is not None,
             aliases=tuple(source.aliases),
+            labels=each.labels,
             relations=placed[position],
         )
         description = describe(passage, "english")

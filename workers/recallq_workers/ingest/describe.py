@@ -25,7 +25,7 @@ def describe(passage: Passage, language: str) -> Description:
     """A pure function of the passage, so nothing here depends on what else a brain holds, or in what order it came."""
     title, heading = (passage.title or "")[:MAX_LABEL_CHARS], (passage.heading or "")[:MAX_LABEL_CHARS]
     ticket = passage.source if _is_ticket(passage) else ""
-    context = (title, heading, ticket, passage.speaker or "", *passage.aliases)
+    context = (title, heading, ticket, passage.speaker or "", passage.labels, *passage.aliases)
     counted = Counter(words("\n".join((*context, passage.text)), language))
     index = {word: min(count, 255) for word, count in counted.items()}
 

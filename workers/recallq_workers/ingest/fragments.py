@@ -24,7 +24,7 @@ def fragments_of(key: str, version: Version, turns: Sequence[Turn], *, named: bo
     labels, lineage = labels_digest(version), _lineage(key, version, named=named)
     items = []
     for position, ((c, place, turn), evidenced) in enumerate(zip(cuts, placed, strict=True), start=first):
-        recorded = {"aliases": version.aliases if position == 0 else (), "relations": evidenced}
+        recorded = {"aliases": version.aliases if position == 0 else (), "labels": c.labels, "relations": evidenced}
         item = NewItem(
             kind="fragment",
             key=item_key(key, (turn or version).version, turn and turn.id, c.bytes),
@@ -67,7 +67,7 @@ def _cut_document(version: Version) -> Iterator[tuple[Cut, Place]]:
     places |= {at["start"]: {k: v for k, v in at.items() if k != "start"} for at in version.locations}
     lines_before, heading = 0, None
     for start, end in pairwise([*places, len(text)]):
-        for c in cut(text[start:end].decode()):
+        for c in cut(text[start:end].decode(), front_matter=start == 0):
             # A section runs on over a page break, but not from one slide or sheet to the next.
             heading = c.heading or (heading if "page" in places[start] else None)
             spans = (c.bytes[0] + start, c.bytes[1] + start), (c.lines[0] + lines_before, c.lines[1] + lines_before)

@@ -45,6 +45,7 @@ def passage_of(item: NewItem) -> Passage:
         occurred_at=item.occurred_at,
         in_conversation=item.message_id is not None,
         aliases=tuple(recorded.get("aliases", ())),
+        labels=recorded.get("labels", ""),
         relations=tuple(map(tuple, recorded.get("relations", ()))),
     )
 

@@ -14,6 +14,9 @@ class Cut:
     bytes: tuple[int, int]
     lines: tuple[int, int]
     heading: str | None = None
+    """The headings above it, and then the column names if it is a part of a long table."""
+    labels: str = ""
+    """The words of the text's front matter."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +33,8 @@ class Passage:
     in_conversation: bool = False
     aliases: tuple[str, ...] = ()
     """Other names that the writer gave to the source's subject."""
+    labels: str = ""
+    """The words of the source's front matter."""
     relations: tuple[tuple[str, str, str], ...] = ()
     """Subject, relation and object of those relations, recorded by the writer, that this passage is evidence for."""
 
