@@ -27,6 +27,10 @@ class Question(msgspec.Struct, frozen=True):
     hops: int = 2
     relations: frozenset[str] | None = None
     explain: bool = False
+    asked_before: str = ""
+    """What the user said last in the recall's `history`."""
+    answered_before: str = ""
+    """What the assistant said last in it."""
 
 
 class LexicalMatches(msgspec.Struct):
@@ -34,12 +38,16 @@ class LexicalMatches(msgspec.Struct):
 
     lexical: dict[int, float]
     exact: dict[int, float]
+    rewrites: dict[str, list[str]] = {}
+    """For a misspelt word or an acronym in the query, the words that it stands for in this brain."""
 
 
 class SemanticMatches(msgspec.Struct):
     cosines: dict[int, float]
     vector: bytes
     """The query's embedding as float32, so that no later stage pays for it again."""
+    in_context: "SemanticMatches | None" = None
+    """The matches of the query joined to its history, if it has one."""
 
 
 class Step(msgspec.Struct, frozen=True):
@@ -85,6 +93,8 @@ class Candidate(msgspec.Struct):
     discovery: Discovery | None = None
     dropped: str | None = None
     """Why fusion rules it out, if it does."""
+    chance: float = 1.0
+    """That it is evidence for the question, given the items before it."""
 
 
 class Ranking(msgspec.Struct):
@@ -94,3 +104,5 @@ class Ranking(msgspec.Struct):
     examined: int
     supported: bool
     """False if even the best of them are only weak leads."""
+    support: float = 1.0
+    """The chance that the best of them hold an answer."""
