@@ -3,6 +3,7 @@
 import sys
 
 from recallq_workers.runtime.stages.assignment import Output
+
 from recallq_workers.runtime.stages.running import STAGES
 from recallq_workers.runtime.worker import work
 

@@ -55,6 +55,7 @@ class LabelArguments(TypedDict, total=False):
     for_all: Sequence[Dimension]
     origin: str | None
     expires_at: Time | None
+    standing: bool | None
 
 
 class DocumentArguments(LabelArguments, total=False):

@@ -138,7 +138,7 @@ def test_the_first_format_is_still_read_and_what_was_not_yet_indexed_is_then_ind
         (lambda archive: archive + b"more", "archive_damaged"),
         (lambda archive: gzip.compress(gzip.decompress(archive).rsplit(b"\n", 2)[0]), "archive_damaged"),
         (lambda archive: gzip.compress(gzip.decompress(archive)[:2000] + b" " * 2**27, 1), "archive_damaged"),
-        (lambda archive: edited(archive, "header", {"version": 2}), "archive_version"),
+        (lambda archive: edited(archive, "header", {"version": 3}), "archive_version"),
         (lambda archive: edited(archive, "header", {"embedding": "elsewhere"}), "embedding_unlisted"),
         (lambda archive: edited(archive, "item", {"brain_id": 1}), "archive_damaged"),
         (lambda archive: edited(archive, "item", {"scope": {"user_id": ["u1"]}}), "archive_damaged"),

@@ -199,7 +199,8 @@ def test_a_chat_log_is_one_conversation():
         {"Role": "assistant", "Content": "Hello"},
     ]
     source = only("chat.json", json.dumps(log))
-    assert [(message.speaker, message.text) for message in source.messages] == [("user", "Hi"), ("assistant", "Hello")]
+    said = [(message.speaker, message.text) for message in source.messages]
+    assert said == [("user", "Hi\n\n[image]"), ("assistant", "Hello")]
     assert source.occurred_at == DAY
 
 

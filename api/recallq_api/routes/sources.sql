@@ -4,7 +4,8 @@ CASE WHEN v.version = s.visible THEN 'searchable'
      WHEN v.version > s.settled THEN 'indexing'
      WHEN v.version = s.latest THEN 'retired'
      ELSE 'superseded' END AS state,
-v.title, v.occurred_at, v.collection, v.metadata, v.scope, v.origin, v.trusted, v.size AS bytes, s.expires_at, v.written_at;
+v.title, v.occurred_at, v.collection, v.metadata, v.scope, v.origin, v.trusted, v.size AS bytes, s.expires_at, v.written_at,
+v.standing;
 
 -- name: visible
 s.brain_id = %(brain)s AND coalesce(s.expires_at > now(), true) AND {in_scope};
@@ -30,7 +31,7 @@ FROM sources s JOIN versions v ON v.source_id = s.id AND v.version = coalesce(%(
 WHERE {visible} AND s.key = %(key)s;
 
 -- name: messages
-SELECT id, speaker, text, occurred_at FROM messages
+SELECT id, speaker, text, occurred_at, role, coalesce(metadata, '{}') AS metadata FROM messages
 WHERE source_id = %(source_id)s AND base = %(base)s AND position < %(count)s AND position BETWEEN %(first)s AND %(last)s
 ORDER BY position;
 

@@ -9,6 +9,7 @@ from recallq.binding import Pages, call, listing
 from recallq.calls.base import Base
 from recallq.exchange import Steps, encode, result_of
 from recallq.wire.base import MAX_SOURCES
+from recallq.wire.jobs import Job
 from recallq.wire.sources import IngestResult, Message, Source, SourceSummary, StoredSource, Written
 
 _BATCH_BYTES = 16 * 1024 * 1024
@@ -53,6 +54,14 @@ class SourceCalls(Base):
         """Add messages to a conversation, which is created if needed. A message whose ID it has is not added again."""
         body = {"messages": list(messages), **labels}
         return (yield from self._write(self._path("sources", id, "messages"), body))[0]
+
+    @call
+    def submit_append(
+        self, id: str, messages: Iterable[Message | Fields], **labels: Unpack[LabelArguments]
+    ) -> Steps[Job[IngestResult]]:
+        """`append`, without waiting for the index: it returns once the messages are stored for good."""
+        body = {"messages": list(messages), **labels}
+        return (yield from self._exchange.submit(self._path("sources", id, "messages"), IngestResult, body=body))
 
     @call
     def source(self, id: str, *, version: int | None = None, **within: Unpack[Narrowing]) -> Steps[StoredSource]:

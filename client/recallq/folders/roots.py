@@ -60,12 +60,16 @@ class Root:
         if not self.is_folder or any(fnmatch(file.relative, glob) or fnmatch(file.path.name, glob) for glob in include):
             return True
         kind = format_of(file.relative)
-        return _is_slack_export(file.path) if kind == "ZIP" else kind is not None
+        return _is_chat_export(file.path) if kind == "ZIP" else kind is not None
 
 
-def _is_slack_export(path: Path) -> bool:
+_OF_EXPORTS = ("users.json", "conversations.json", "conversations-[0-9]*.json", "_chat.txt", "*WhatsApp*.txt")
+
+
+def _is_chat_export(path: Path) -> bool:
+    """Slack's, ChatGPT's, Claude's or WhatsApp's."""
     try:
         with zipfile.ZipFile(path) as archive:
-            return any(PurePosixPath(name).name == "users.json" for name in archive.namelist())
+            return any(fnmatch(PurePosixPath(name).name, glob) for name in archive.namelist() for glob in _OF_EXPORTS)
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
         return False

@@ -20,6 +20,8 @@ class Attribution(Reply):
     title: str | None = None
     heading: str | None = None
     speaker: str | None = None
+    role: str | None = None
+    """The speaker's, such as `user`, if the message gave both a role and a name."""
     occurred_at: datetime | None = None
     metadata: dict[str, Any] | None = None
     page: int | None = None

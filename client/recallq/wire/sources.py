@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 from pydantic_core import PydanticCustomError
 
+from recallq.wire import transcripts
 from recallq.wire.base import (
     MAX_SOURCES,
     MAX_TEXT_BYTES,
@@ -26,26 +27,63 @@ Text = Annotated[str, AfterValidator(at_most(MAX_TEXT_BYTES))]
 
 
 class Message(Request):
-    """One turn. `role` and `content` stand for `speaker` and `text`."""
+    """One turn, in recallq's own shape, or as OpenAI's or Anthropic's API takes or returns it.
+
+    Validation brings every shape to one: `speaker`, `text`, `tool_text`, and `role` where it differs from `speaker`.
+    """
 
     id: Id | None = None
     speaker: Label | None = None
     text: Text | None = None
     role: Label | None = None
-    content: Text | None = None
+    """Such as `user`, `assistant`, `system` or `tool`. With no `speaker` or `name`, it is the speaker."""
+    content: str | list[str | dict[str, Any]] | None = None
+    """Stands for `text`. Of a picture, a sound or a file among its parts, only a note such as `[image]` is kept."""
     occurred_at: Moment | None = None
+    name: Label | None = None
+    """Stands for `speaker`."""
+    tool_calls: list[dict[str, Any]] | None = None
+    tool_call_id: Label | None = None
+    """It is kept in `metadata`."""
+    tool_text: Text | None = None
+    """The message's tool calls and results, as text. `tool_calls` and the tool parts of `content` are added to it."""
+    metadata: Metadata = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_provider(cls, sent: object) -> object:
+        return transcripts.message_fields(sent) if isinstance(sent, dict) else sent
 
     @model_validator(mode="after")
-    def _one_spelling(self) -> Self:
-        if (self.text is None) == (self.content is None):
+    def _one_shape(self) -> Self:
+        is_null = self.role is not None and "content" in self.model_fields_set
+        is_empty = self.text is None and self.content is None and not (self.tool_calls or self.tool_text or is_null)
+        if is_empty or (self.text is not None and self.content is not None):
             raise ValueError("needs either `text` or `content`")
-        if self.speaker is not None and self.role is not None:
-            raise ValueError("takes either `speaker` or `role`, not both")
-        if self.text is None:
-            self.text, self.content = self.content, None
-        if self.role is not None:
-            self.speaker, self.role = self.role, None
+        if None not in (self.speaker, self.name) and self.speaker != self.name:
+            raise ValueError("takes either `speaker` or `name`, not both")
+        parts = [self.content] if isinstance(self.content, str) else self.content or [self.text or ""]
+        said, tool_text = transcripts.said_and_tool_text(parts)
+        if size_of(said) > MAX_TEXT_BYTES:
+            reason = f"is {size_of(said):,} bytes, and the limit is {MAX_TEXT_BYTES:,}"
+            raise PydanticCustomError("limit_exceeded", reason, {"field": "content"})
+        calls = map(transcripts.tool_call, self.tool_calls or ())
+        speaker = next((name for name in (self.speaker, self.name or None, self.role) if name is not None), None)
+        vars(self).update(
+            speaker=speaker,
+            role=None if self.role == speaker else self.role,
+            text=said,
+            tool_text=transcripts.joined(self.tool_text, tool_text, *calls) or None,
+            metadata=self.metadata | ({"tool_call_id": self.tool_call_id} if self.tool_call_id else {}),
+            **dict.fromkeys(("content", "name", "tool_calls", "tool_call_id")),
+        )
+        self.model_fields_set.update(name for name, value in self if value or name == "text")
         return self
+
+    @property
+    def whole_text(self) -> str:
+        """As it is stored: what was said, then any tool calls and results."""
+        return transcripts.joined(self.text, self.tool_text)
 
 
 def _one_conversation(messages: list[Message]) -> list[Message]:
@@ -55,7 +93,7 @@ def _one_conversation(messages: list[Message]) -> list[Message]:
             raise ValueError(f"has two messages with the ID {message.id!r}")
         if message.id is not None:
             seen.add(message.id)
-    if (size := sum(size_of(message.text or "") for message in messages)) > MAX_TEXT_BYTES:
+    if (size := sum(size_of(message.whole_text) for message in messages)) > MAX_TEXT_BYTES:
         raise PydanticCustomError("limit_exceeded", f"hold {size:,} bytes of text, and the limit is {MAX_TEXT_BYTES:,}")
     return messages
 
@@ -94,6 +132,8 @@ class Labels(Request):
     """A URL, path or parent. Sources with one origin are one source group."""
     expires_at: Moment | None = None
     """When it is erased."""
+    standing: bool | None = None
+    """It comes with every recall in its scope. Left out, a new version stays as the last one was."""
 
 
 class Source(Labels):
@@ -156,13 +196,18 @@ class SourceSummary(Reply):
     bytes: int
     expires_at: datetime | None
     written_at: datetime
+    standing: bool = False
 
 
 class StoredMessage(Reply):
     id: str
     speaker: str | None
     text: str
+    """What was said, then any tool calls and results."""
     occurred_at: datetime | None
+    role: str | None = None
+    """Null where `speaker` says it."""
+    metadata: dict[str, Any] = {}
 
 
 class StoredSource(SourceSummary):

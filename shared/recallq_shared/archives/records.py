@@ -18,7 +18,7 @@ from recallq_shared.claims.quotes import Extent
 from recallq_shared.storage.changes import NEVER
 
 FORMAT = "recallq-archive"
-VERSION = 1
+VERSION = 2
 
 Number = Annotated[int, Meta(ge=0, le=2**30)]
 Epoch = Annotated[int, Meta(ge=1, le=2**40)]
@@ -81,6 +81,7 @@ class Version(Record, kw_only=True):
     relations: list[Annotated[list[Key], Meta(min_length=3, max_length=3)]] = []
     locations: list[dict[Literal["start", "page", "slide", "sheet"], int | str]] = []
     trusted: bool = False
+    standing: bool = False
     written_at: Time
 
 
@@ -94,6 +95,14 @@ class Message(Record, kw_only=True):
     text: str
     occurred_at: Time | None = None
     trusted: bool = False
+    role: Short | None = None
+    tools_from: Number | None = None
+    metadata: Json | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.tools_from:
+            self.text.encode()[: self.tools_from].decode()  # raises ValueError inside a character
 
 
 class Snapshot(Record, kw_only=True):
@@ -174,6 +183,7 @@ class Item(Record, kw_only=True):
     lineage: list[Key] = []
     attribution: dict[str, str | int | None] | None = None
     recorded: Json | None = None
+    standing: bool = False
     digest: bytes
     """Of the text that was embedded."""
     vector: bytes | None = None
@@ -211,6 +221,7 @@ class Revision(Record, kw_only=True):
     environments: list[Key] = []
     note: Short | None = None
     author: Key
+    standing: bool = False
     written_at: Time
 
 

@@ -70,7 +70,7 @@ def accept_sources(
         _check_owner(current, scope, writer, f"{field}id")
         current.expires_at = source.expires_at
         latest, messages = current.latest, _numbered(source.messages or [], field)
-        empty = draft(source, scope, trusted=writer.trusted)
+        empty = draft(source, scope, trusted=writer.trusted, was_standing=bool(latest and latest.standing))
         # A conversation that is sent again whole, with more at its end, is an append.
         known = extended(empty, messages[: latest.messages if latest else 0])
         appends = latest is not None and known.digest == latest.digest
@@ -145,7 +145,7 @@ def _not_yet_held(connection: Connection, latest: Version | None, messages: list
     held = connection.execute(SQL["messages_held"], [latest.source_id, latest.base, [m.id for m in named]])
     texts: dict[str | None, str | None] = dict(held)
     for position, message in enumerate(named):
-        if texts.get(message.id, message.text) != message.text:
+        if texts.get(message.id, message.whole_text) != message.whole_text:
             detail = "The conversation has another text under this message ID. Use a new ID, or send it again whole."
             raise ProblemError(409, "message_conflict", detail, field=f"messages[{position}].id")
     return [message for message in named if message.id not in texts]

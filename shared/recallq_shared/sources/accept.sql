@@ -17,7 +17,7 @@ ORDER BY key FOR NO KEY UPDATE;
 -- Of a document's text, only that it has one.
 SELECT v.source_id, v.version, v.base, v.digest, v.text_digest, CASE WHEN v.text IS NOT NULL THEN '' END AS text,
        v.messages, v.size, v.title, v.occurred_at, v.collection, v.metadata, v.scope, v.origin, v.aliases,
-       v.relations, v.trusted
+       v.relations, v.trusted, v.standing
 FROM sources s JOIN versions v ON v.source_id = s.id AND v.version = s.latest
 WHERE s.id = ANY(%s::bigint[]);
 

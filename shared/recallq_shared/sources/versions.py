@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from psycopg.types.json import Jsonb
 
+from recallq.wire.base import size_of
 from recallq.wire.sources import Labels, Message, Source
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.storage.database import Connection
@@ -34,6 +35,7 @@ class Version(msgspec.Struct, kw_only=True):
     relations: list[list[str]] = []
     locations: list[dict[str, Any]] = []
     trusted: bool
+    standing: bool = False
 
 
 class Turn(msgspec.Struct):
@@ -48,6 +50,11 @@ class Turn(msgspec.Struct):
     text: str
     occurred_at: datetime | None
     trusted: bool
+    role: str | None = None
+    """None where `speaker` says it."""
+    tools_from: int | None = None
+    """The byte of `text` at which its tool calls and results begin, if it has any."""
+    metadata: dict[str, Any] | None = None
 
 
 def digest_of(*parts: object) -> bytes:
@@ -60,10 +67,12 @@ def _utc(moment: datetime | None) -> datetime | None:
 
 def labels_digest(version: Version) -> bytes:
     v = version
-    return digest_of(v.title, _utc(v.occurred_at), v.collection, v.metadata, v.scope, v.origin, v.aliases, v.relations)
+    labels = (v.title, _utc(v.occurred_at), v.collection, v.metadata, v.scope, v.origin, v.aliases, v.relations)
+    # A source that is not standing keeps the digest that release 0.1 gave it.
+    return digest_of(*labels, "standing") if v.standing else digest_of(*labels)
 
 
-def draft(labels: Labels, scope: NamedScope, *, trusted: bool) -> Version:
+def draft(labels: Labels, scope: NamedScope, *, trusted: bool, was_standing: bool = False) -> Version:
     """An unnumbered version with its labels and any text, and no messages yet."""
     version = Version(
         title=labels.title,
@@ -73,6 +82,7 @@ def draft(labels: Labels, scope: NamedScope, *, trusted: bool) -> Version:
         scope=scope,
         origin=labels.origin,
         trusted=trusted,
+        standing=was_standing if labels.standing is None else labels.standing,
     )
     if isinstance(labels, Source):
         version.text, version.aliases = labels.text, labels.aliases
@@ -88,19 +98,35 @@ def extended(version: Version, messages: Iterable[Message]) -> Version:
     """The version with more messages. The digests are chains, so this costs only the new ones."""
     longer = msgspec.structs.replace(version)
     for message in messages:
-        longer.text_digest = digest_of(longer.text_digest, message.text)
-        longer.digest = digest_of(longer.digest, message.id, message.speaker, message.text, _utc(message.occurred_at))
+        text = message.whole_text
+        longer.text_digest = digest_of(longer.text_digest, text)
+        longer.digest = digest_of(longer.digest, message.id, message.speaker, text, _utc(message.occurred_at))
+        # Only where there are any, so that a message without them keeps the digest that release 0.1 gave it.
+        if message.role or message.tool_text or message.metadata:
+            longer.digest = digest_of(longer.digest, message.role, message.tool_text, message.metadata)
         longer.messages += 1
-        longer.size += len((message.text or "").encode())
+        longer.size += len(text.encode())
     return longer
 
 
 def turns_of(version: Version, added: Sequence[Message]) -> list[Turn]:
     """The rows for the messages with which a version ends."""
-    v = version
     return [
-        Turn(v.source_id, v.base, position, v.version, m.id or "", m.speaker, m.text or "", m.occurred_at, v.trusted)
-        for position, m in enumerate(added, start=v.messages - len(added))
+        Turn(
+            source_id=version.source_id,
+            base=version.base,
+            position=position,
+            version=version.version,
+            id=message.id or "",
+            speaker=message.speaker,
+            text=message.whole_text,
+            occurred_at=message.occurred_at,
+            trusted=version.trusted,
+            role=message.role,
+            tools_from=size_of(message.whole_text) - size_of(message.tool_text) if message.tool_text else None,
+            metadata=message.metadata or None,
+        )
+        for position, message in enumerate(added, start=version.messages - len(added))
     ]
 
 
@@ -114,4 +140,4 @@ def store(connection: Connection, versions: Sequence[Version], turns: Sequence[T
         if turns:
             with cursor.copy(f"COPY messages ({', '.join(Turn.__struct_fields__)}) FROM STDIN") as copy:
                 for turn in turns:
-                    copy.write_row(msgspec.structs.astuple(turn))
+                    copy.write_row([Jsonb(v) if isinstance(v, dict) else v for v in msgspec.structs.astuple(turn)])

@@ -45,6 +45,7 @@ class NewItem(msgspec.Struct, kw_only=True):
     lineage: list[str] = []
     attribution: dict[str, Any] | None = None
     recorded: dict[str, Any] | None = None
+    standing: bool = False
 
 
 class Entry(msgspec.Struct):

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recallq_shared.jobs.plans import Plan
+from recallq_shared.sources.roles import role_of
 from recallq_shared.storage.database import named_queries
 from recallq_workers.embedding.halfvec import from_wire
 from recallq_workers.index import claims, vectors
@@ -79,9 +80,10 @@ class StoredCorpus:
     def items(self, ids: Collection[int]) -> Mapping[int, Item]:
         def read(unread: list[int]) -> dict[int, Item]:
             items = {}
-            for *columns, lineage, description in self._rows("items", unread, generation=self.plan.generation):
+            for *columns, lineage, description, role in self._rows("items", unread, generation=self.plan.generation):
                 columns += (tuple(lineage), *_decode_description(description))
-                items[columns[0]] = Item(*columns)
+                item = Item(*columns)
+                items[item.id] = msgspec.structs.replace(item, role=role_of(item.speaker, role))
             return items
 
         return _items.each((self.plan.view.brain, self.plan.generation), self._visible.keep(ids), read)

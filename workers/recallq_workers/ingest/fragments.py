@@ -5,6 +5,9 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
+import msgspec
+
+from recallq_shared.sources.roles import role_of
 from recallq_shared.sources.versions import Turn, Version, digest_of, labels_digest
 from recallq_shared.storage.changes import NewItem, item_key
 from recallq_workers.ingest.cutting import cut
@@ -12,13 +15,13 @@ from recallq_workers.ingest.describe import place_relations
 from recallq_workers.ingest.passages import Cut
 
 Place = dict[str, Any]
-"""The page, slide or sheet."""
+"""Further members of an item's `source`: the page, slide or sheet, or the speaker's role."""
 
 
 def fragments_of(key: str, version: Version, turns: Sequence[Turn], *, named: bool, first: int = 0) -> list[NewItem]:
     """Those of a document, or of these messages. In an append, `first` fragments come before them."""
     cuts: list[tuple[Cut, Place, Turn | None]] = [(c, place, None) for c, place in _cut_document(version)]
-    cuts += [(c, {}, turn) for turn in turns for c in cut(turn.text)]
+    cuts += [piece for turn in turns for piece in _cut_message(turn)]
     relations = [(subject, relation, to) for subject, relation, to in version.relations if not first]
     placed = place_relations([c.text for c, _, _ in cuts], relations) if relations and cuts else [()] * len(cuts)
     labels, lineage = labels_digest(version), _lineage(key, version, named=named)
@@ -42,6 +45,7 @@ def fragments_of(key: str, version: Version, turns: Sequence[Turn], *, named: bo
             scope=version.scope,
             collection=version.collection,
             trusted=turn.trusted if turn else version.trusted,
+            standing=version.standing,
             lineage=lineage,
             attribution=place or None,
             recorded={name: value for name, value in recorded.items() if value} or None,
@@ -60,6 +64,25 @@ def _lineage(key: str, version: Version, *, named: bool) -> list[str]:
     return [*names, version.text_digest[:8].hex()]
 
 
+def _cut_message(turn: Turn) -> Iterator[tuple[Cut, Place, Turn]]:
+    """Tool calls and results are cut apart from what was said, and their speaker is `tool`, whoever's turn it was."""
+    text, role = turn.text.encode(), role_of(turn.speaker, turn.role)
+    tools_from = len(text) if turn.tools_from is None else turn.tools_from
+    for c in cut(text[:tools_from].decode()):
+        if turn.role and role in ("system", "tool"):
+            yield replace(c, heading=c.heading or turn.speaker), {}, msgspec.structs.replace(turn, speaker=role)
+        else:
+            yield c, {"role": turn.role} if turn.role else {}, turn
+    lines_before = text.count(b"\n", 0, tools_from)
+    for c in cut(text[tools_from:].decode()):
+        yield _moved(c, tools_from, lines_before), {}, msgspec.structs.replace(turn, speaker="tool")
+
+
+def _moved(c: Cut, bytes_before: int, lines_before: int) -> Cut:
+    span = c.bytes[0] + bytes_before, c.bytes[1] + bytes_before
+    return replace(c, bytes=span, lines=(c.lines[0] + lines_before, c.lines[1] + lines_before))
+
+
 def _cut_document(version: Version) -> Iterator[tuple[Cut, Place]]:
     """Each location is cut by itself, so that no fragment lies on two pages."""
     text = (version.text or "").encode()
@@ -70,6 +93,5 @@ def _cut_document(version: Version) -> Iterator[tuple[Cut, Place]]:
         for c in cut(text[start:end].decode(), front_matter=start == 0):
             # A section runs on over a page break, but not from one slide or sheet to the next.
             heading = c.heading or (heading if "page" in places[start] else None)
-            spans = (c.bytes[0] + start, c.bytes[1] + start), (c.lines[0] + lines_before, c.lines[1] + lines_before)
-            yield replace(c, bytes=spans[0], lines=spans[1], heading=heading), places[start]
+            yield replace(_moved(c, start, lines_before), heading=heading), places[start]
         lines_before += text.count(b"\n", start, end)

@@ -10,7 +10,8 @@ SELECT v.* FROM unnest(%s::bigint[], %s::integer[]) AS wanted (source_id, versio
 LATERAL (SELECT * FROM versions WHERE source_id = wanted.source_id AND version = wanted.version OFFSET 0) v;
 
 -- name: turns
-SELECT source_id, base, position, version, id, speaker, text, occurred_at, trusted FROM messages
+SELECT source_id, base, position, version, id, speaker, text, occurred_at, trusted, role, tools_from, metadata
+FROM messages
 WHERE source_id = %(source)s AND base = %(base)s AND position < %(count)s
   AND position >= coalesce((SELECT messages FROM versions WHERE source_id = %(source)s AND version = %(after)s), 0)
 ORDER BY position;

@@ -8,6 +8,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from recallq_shared.sources.roles import Role
+
 Vector = NDArray[np.float32]
 
 
@@ -47,6 +49,8 @@ class Item(msgspec.Struct, frozen=True):
     """Items that share any of these are in one source group. Empty if the lineage is unknown."""
     terms: dict[str, int]
     mentions: tuple[Mention, ...]
+    role: Role | None = None
+    """In a chat with a model, what part the speaker plays. None in a document, and between people."""
 
 
 class Postings(msgspec.Struct, frozen=True, eq=False, gc=False):

@@ -1,8 +1,11 @@
 """Chat logs: lists of messages with a role and content, as model APIs and their look-alikes write them."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
+
+from pydantic import ValidationError
 
 from recallq.wire.sources import Message
 from recallq_workers.ingest.readers.dates import UnclearDate, parse_date
@@ -13,6 +16,7 @@ Record = Mapping[str, Any]
 
 _SPEAKERS = ("speaker", "role", "sender", "from")
 _TEXTS = ("text", "content", "parts", "value", "message")
+_OF_PROVIDERS = ("content", "tool_calls", "tool_call_id", "function_call", "refusal", "metadata")
 _TIMES = ("occurred_at", "timestamp", "created_at", "time", "date")
 
 
@@ -34,24 +38,29 @@ def moment(file: File, value: object, place: str) -> datetime | None:
 
 
 def messages(file: File, records: list[Any]) -> list[Message]:
-    """Those with text: a call of a tool has none."""
+    """Those that hold something: text, a picture or a tool call."""
     found = []
     for number, record in enumerate(records, 1):
         fields = folded(record) if isinstance(record, dict) else {"text": record}
-        if (text := _text(_first(fields, _TEXTS))).strip():
-            speaker = fields.get("name") if "role" in fields and "name" in fields else _first(fields, _SPEAKERS)
-            found.append(
-                Message(
-                    id=str(fields["id"]) if "id" in fields else None,
-                    speaker=label(_text(speaker)),
-                    text=text,
-                    occurred_at=moment(file, _first(fields, _TIMES), f"message {number}"),
-                )
-            )
+        message = _message(fields, moment(file, _first(fields, _TIMES), f"message {number}"))
+        if message.whole_text.strip():
+            found.append(message)
     ids = [message.id for message in found if message.id]
     if len(set(ids)) < len(ids):  # they name something else, such as the conversation
         return [message.model_copy(update={"id": None}) for message in found]
     return found
+
+
+def _message(fields: Record, occurred_at: datetime | None) -> Message:
+    message_id, speaker = str(fields["id"]) if "id" in fields else None, label(_text(_first(fields, _SPEAKERS)))
+    plain = {"id": message_id, "speaker": speaker, "occurred_at": occurred_at}
+    if "role" in fields:
+        plain |= {"role": label(_text(fields["role"])), "speaker": label(_text(fields.get("name"))) or speaker}
+        if fields.keys() & {"content", "tool_calls", "function_call"}:
+            # A log that only looks like a provider's is read for its text alone.
+            with suppress(ValidationError):
+                return Message.model_validate(plain | {key: fields[key] for key in _OF_PROVIDERS if key in fields})
+    return Message.model_validate(plain | {"text": _text(_first(fields, _TEXTS))})
 
 
 def _first(fields: Record, keys: tuple[str, ...]) -> object:

@@ -24,7 +24,7 @@ _READERS: dict[Format, str] = {
     "CSV": "delimited",
     "JSON": "records",
     "e-mail": "mail",
-    "ZIP": "slack",
+    "ZIP": "exports",
 }
 
 

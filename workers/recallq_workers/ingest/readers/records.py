@@ -1,4 +1,4 @@
-"""JSON and JSON Lines: sources as the API takes them, a chat log, a day of Slack, or any other list of records."""
+"""JSON and JSON Lines: sources as the API takes them, a chat log or export, or any other list of records."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from recallq.wire.scope import Scope
 from recallq.wire.sources import Source
-from recallq_workers.ingest.readers import chats, slack
+from recallq_workers.ingest.readers import chats, exports, slack
 from recallq_workers.ingest.readers.dates import date_of
 from recallq_workers.ingest.readers.decoding import decode, unfenced
 from recallq_workers.ingest.readers.draft import Draft, label
@@ -23,6 +23,8 @@ _LISTS = ("sources", "conversations", "records", "items", "data")
 
 def read(file: File) -> list[Source]:
     records = _records(unfenced(decode(file)))
+    if exports.is_assistant_export(records):
+        return exports.assistant_conversations(file, records)
     if slack.is_day(records):
         day = slack.conversation(file.name, file.name, records, {})
         return [day] if day else []

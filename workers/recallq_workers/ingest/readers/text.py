@@ -1,7 +1,8 @@
-"""Plain text, kept as it is."""
+"""Plain text, kept as it is unless it is a WhatsApp chat."""
 
 from recallq.wire.base import size_of
 from recallq.wire.sources import Source
+from recallq_workers.ingest.readers import whatsapp
 from recallq_workers.ingest.readers.dates import date_of
 from recallq_workers.ingest.readers.decoding import decode
 from recallq_workers.ingest.readers.draft import check_size, label
@@ -11,7 +12,10 @@ _HEADING_CHARACTERS = 100
 
 
 def whole_text(file: File) -> str:
-    text = decode(file)
+    return _checked(decode(file))
+
+
+def _checked(text: str) -> str:
     check_size(size_of(text))
     if not text.strip():
         raise Empty
@@ -19,8 +23,10 @@ def whole_text(file: File) -> str:
 
 
 def read(file: File) -> list[Source]:
-    text = whole_text(file)
-    first_line = text.lstrip().partition("\n")[0].strip()
+    text = decode(file)
+    if whatsapp.is_chat(file.name, text):
+        return whatsapp.conversations(file, text)
+    first_line = _checked(text).lstrip().partition("\n")[0].strip()
     is_heading = len(first_line) <= _HEADING_CHARACTERS and not first_line.endswith(".")
     date = date_of(file, heading=first_line if is_heading else None)
     return [Source(id=file.name, text=text, title=label(file.stem), occurred_at=date)]

@@ -1,0 +1,49 @@
+"""Real transcripts, from the append to the recall."""
+
+from recallq import Client
+from tests.service import cited, ok
+
+PICTURE = {"type": "image_url", "image_url": {"url": "data:image/png;base64,iVBORw0K"}}
+RESULT = {"type": "tool_result", "tool_use_id": "t1", "content": "Parcel 7731 is in Tromsø."}
+TRANSCRIPT = [
+    {"id": "1", "role": "system", "content": "You help with parcels."},
+    {"id": "2", "role": "user", "name": "Ana", "content": ["My kettle is late.", PICTURE], "metadata": {"via": "web"}},
+    {
+        "id": "3",
+        "role": "assistant",
+        "content": None,
+        "tool_calls": [{"function": {"name": "track", "arguments": "{}"}}],
+    },
+    {"id": "4", "role": "user", "content": [RESULT, {"type": "text", "text": "Skål, so when will it come?"}]},
+]
+
+
+def test_a_transcript_is_kept_whole_and_stored_once(brain):
+    assert brain.append("chat", *TRANSCRIPT, metadata={"via": "app", "shop": "north"})["outcome"] == "created"
+    assert brain.append("chat", *TRANSCRIPT)["outcome"] == "unchanged"
+    stored = ok(brain.get("sources/chat"))["messages"]
+    assert [(message["speaker"], message["role"], message["text"]) for message in stored] == [
+        ("system", None, "You help with parcels."),
+        ("Ana", "user", "My kettle is late.\n\n[image]"),
+        ("assistant", None, "[tool call] track {}"),
+        ("user", None, "Skål, so when will it come?\n\n[tool result] Parcel 7731 is in Tromsø."),
+    ]
+    source = brain.recall("kettle", include_metadata=["via", "shop"])["context"]["items"][0]["source"]
+    assert (source["speaker"], source["role"], source["metadata"]) == ("Ana", "user", {"via": "web", "shop": "north"})
+
+
+def test_a_tool_result_inside_a_users_message_is_not_put_in_their_mouth(brain):
+    brain.append("chat", *TRANSCRIPT)
+    [item] = brain.recall("Tromsø", channels=["lexical"], speaker="tool", limit=1)["context"]["items"]
+    start, end = item["source"]["bytes"]
+    whole = ok(brain.get("sources/chat"))["messages"][3]["text"].encode()
+    assert item["text"] == whole[start:end].decode() == "[tool result] Parcel 7731 is in Tromsø."
+    assert item["source"]["lines"] == [3, 3]
+
+
+def test_the_client_can_append_without_waiting_for_the_index(stack, service, brain):
+    with Client(stack.url, stack.token, brain=brain.name) as client:
+        job = client.submit_append("chat", TRANSCRIPT)
+        assert len(client.source("chat").messages) == 4
+    assert service.ended(job.model_dump())["status"] == "succeeded"
+    assert cited(brain.recall("kettle"))[0] == "2"
