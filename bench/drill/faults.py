@@ -11,7 +11,7 @@ import psutil
 import psycopg
 
 from bench.drill.fleet import Fleet
-from recallq_shared.jobs.queues import QUEUES
+from recallq.wire.queues import QUEUES
 from tests.stack import wait_for
 
 _PARSING_BYTES = 80 << 20

@@ -5,9 +5,9 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from bench.drill.traffic import Traffic
+from recallq.wire.queues import QUEUES
 from recallq_deploy.postgres import Postgres
 from recallq_deploy.programs import server_program
-from recallq_shared.jobs.queues import QUEUES
 from tests.stack import Server, Servers, Stack, Worker
 
 

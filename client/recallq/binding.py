@@ -2,13 +2,10 @@
 
 import functools
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, overload
+from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, overload
 
 from recallq.exchange import Steps
 from recallq.wire.base import Page
-
-if TYPE_CHECKING:
-    from recallq.client import AsyncClient, Client
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -17,6 +14,16 @@ T = TypeVar("T")
 class Pages(Protocol[T]):
     def __call__(self, after: str | None, /) -> Steps[Page[T]]:
         """Fetch the page after a cursor."""
+
+
+class _Blocking(Protocol):
+    """How a type checker tells `Client` from `AsyncClient`, which import this module and so cannot be named here."""
+
+    def close(self) -> None: ...
+
+
+class _Awaiting(Protocol):
+    async def aclose(self) -> None: ...
 
 
 def _bind(define: Callable[..., Any], client: Any, runner: str) -> Any:
@@ -38,9 +45,9 @@ class call(Generic[P, T]):
         self._define = define
 
     @overload
-    def __get__(self, client: "Client", owner: object) -> Callable[P, T]: ...
+    def __get__(self, client: _Blocking, owner: object) -> Callable[P, T]: ...
     @overload
-    def __get__(self, client: "AsyncClient", owner: object) -> Callable[P, Coroutine[Any, Any, T]]: ...
+    def __get__(self, client: _Awaiting, owner: object) -> Callable[P, Coroutine[Any, Any, T]]: ...
     def __get__(self, client: object, owner: object) -> Any:
         return _bind(self._define, client, "_run")
 
@@ -52,8 +59,8 @@ class listing(Generic[P, T]):
         self._define = define
 
     @overload
-    def __get__(self, client: "Client", owner: object) -> Callable[P, Iterator[T]]: ...
+    def __get__(self, client: _Blocking, owner: object) -> Callable[P, Iterator[T]]: ...
     @overload
-    def __get__(self, client: "AsyncClient", owner: object) -> Callable[P, AsyncIterator[T]]: ...
+    def __get__(self, client: _Awaiting, owner: object) -> Callable[P, AsyncIterator[T]]: ...
     def __get__(self, client: object, owner: object) -> Any:
         return _bind(self._define, client, "_iterate")

@@ -2,7 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: recallq
-resources: [api.yaml, workers.yaml, scaling.yaml]
+resources: [api.yaml, workers.yaml]
 labels:
   - pairs: { app.kubernetes.io/name: recallq }
     includeSelectors: true

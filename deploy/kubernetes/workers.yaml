@@ -1,4 +1,14 @@
-# No `replicas`: scaling.yaml sets them.
+# For each queue, a Deployment with no `replicas`, and the ScaledObject that sets them.
+# KEDA scales each worker on the length of its queue, a Redis list. The most replicas of a channel are its
+# default read slots: more would only wait for a slot, so raise the two together.
+apiVersion: keda.sh/v1alpha1
+kind: TriggerAuthentication
+metadata: { name: recallq-redis }
+spec:
+  secretTargetRef:
+    - { parameter: address, name: recallq-redis, key: address }
+    - { parameter: password, name: recallq-redis, key: password }
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -17,6 +27,18 @@ spec:
           resources:
             requests: { cpu: "500m", memory: 256Mi }
             limits: { memory: 2Gi }
+---
+apiVersion: keda.sh/v1alpha1
+kind: ScaledObject
+metadata: { name: recallq-lexical }
+spec:
+  scaleTargetRef: { name: recallq-lexical }
+  minReplicaCount: 1
+  maxReplicaCount: 4
+  triggers:
+    - type: redis
+      metadata: { listName: lexical, listLength: "2" }
+      authenticationRef: { name: recallq-redis }
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -37,6 +59,18 @@ spec:
             requests: { cpu: "1", memory: 512Mi }
             limits: { memory: 2Gi }
 ---
+apiVersion: keda.sh/v1alpha1
+kind: ScaledObject
+metadata: { name: recallq-semantic }
+spec:
+  scaleTargetRef: { name: recallq-semantic }
+  minReplicaCount: 1
+  maxReplicaCount: 4
+  triggers:
+    - type: redis
+      metadata: { listName: semantic, listLength: "2" }
+      authenticationRef: { name: recallq-redis }
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -55,6 +89,18 @@ spec:
           resources:
             requests: { cpu: "500m", memory: 256Mi }
             limits: { memory: 2Gi }
+---
+apiVersion: keda.sh/v1alpha1
+kind: ScaledObject
+metadata: { name: recallq-graph }
+spec:
+  scaleTargetRef: { name: recallq-graph }
+  minReplicaCount: 1
+  maxReplicaCount: 2
+  triggers:
+    - type: redis
+      metadata: { listName: graph, listLength: "2" }
+      authenticationRef: { name: recallq-redis }
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -75,6 +121,18 @@ spec:
             requests: { cpu: "500m", memory: 256Mi }
             limits: { memory: 1Gi }
 ---
+apiVersion: keda.sh/v1alpha1
+kind: ScaledObject
+metadata: { name: recallq-merge }
+spec:
+  scaleTargetRef: { name: recallq-merge }
+  minReplicaCount: 1
+  maxReplicaCount: 4
+  triggers:
+    - type: redis
+      metadata: { listName: merge, listLength: "2" }
+      authenticationRef: { name: recallq-redis }
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -93,3 +151,15 @@ spec:
           resources:
             requests: { cpu: "1", memory: 512Mi }
             limits: { memory: 4Gi }
+---
+apiVersion: keda.sh/v1alpha1
+kind: ScaledObject
+metadata: { name: recallq-ingest }
+spec:
+  scaleTargetRef: { name: recallq-ingest }
+  minReplicaCount: 1
+  maxReplicaCount: 10
+  triggers:
+    - type: redis
+      metadata: { listName: ingest, listLength: "2" }
+      authenticationRef: { name: recallq-redis }

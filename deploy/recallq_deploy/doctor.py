@@ -13,11 +13,11 @@ from typing import Literal
 import psycopg
 import redis
 
+from recallq.wire.queues import CHANNEL_QUEUES, QUEUES
 from recallq_deploy.errors import StackError
 from recallq_deploy.roles import checked_settings, database_errors_explained
 from recallq_shared import migrations
 from recallq_shared.jobs import broker, heartbeats
-from recallq_shared.jobs.queues import CHANNEL_QUEUES, QUEUES
 from recallq_shared.models import Local, Remote, listed_models
 from recallq_shared.storage.database import Connection, named_queries, one
 

@@ -9,10 +9,11 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from pydantic import ValidationError
 
+from recallq.wire.queues import CHANNEL_QUEUES, QUEUES
 from recallq_deploy.errors import StackError
 from recallq_deploy.ports import free_port
 from recallq_shared import migrations
-from recallq_shared.jobs.queues import CHANNEL_QUEUES, INGEST_NICENESS, QUEUES
+from recallq_shared.jobs.queues import INGEST_NICENESS
 from recallq_shared.models import listed_models
 from recallq_shared.settings import Settings, settings
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from recallq_deploy.process import Command
+from recallq_shared.jobs.queues import RECALL_QUEUES, SPECS
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,8 @@ class Worker:
 # A process uses one core, so two share the recalls: one keeps the postings, the other the model, and either merges.
 # Ingestion has a process to itself so that it can run at a lower priority.
 LOCAL_WORKERS = (
-    Worker("recall", ("lexical", "graph", "merge")),
-    Worker("semantic", ("semantic", "merge")),
+    Worker("recall", tuple(queue for queue in RECALL_QUEUES if not SPECS[queue].uses_model)),
+    Worker("semantic", (*(queue for queue in RECALL_QUEUES if SPECS[queue].uses_model), "merge")),
     Worker("ingest", ("ingest",)),
 )
 

@@ -38,11 +38,8 @@ class Settings(BaseSettings):
     """The least severe level that is logged."""
 
     def replica_url(self, queue: str) -> str | None:
-        return {
-            "lexical": self.lexical_database_url,
-            "semantic": self.semantic_database_url,
-            "graph": self.graph_database_url,
-        }.get(queue)
+        url: str | None = getattr(self, f"{queue}_database_url", None)
+        return url
 
 
 @cache

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from psycopg.types.json import Jsonb
 
-from recallq_shared.jobs.queues import QUEUES
+from recallq.wire.queues import QUEUES
 from tests.service import Service, ok
 from tests.stack import Stack, Worker, wait_for
 

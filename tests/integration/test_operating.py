@@ -11,8 +11,8 @@ import psycopg
 import pytest
 import redis
 
+from recallq.wire.queues import QUEUES
 from recallq_deploy.programs import server_program
-from recallq_shared.jobs.queues import QUEUES
 from tests.stack import Servers, Stack, Worker, clean_environment, free_port, wait_for
 
 EVERYTHING = [Worker("old", QUEUES)]

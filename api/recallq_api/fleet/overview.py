@@ -4,10 +4,11 @@ from datetime import UTC, datetime
 from typing import cast
 
 from recallq.wire.fleet import Backlog, Fleet, Queue, SlotHolder, Worker
+from recallq.wire.queues import QUEUES
 from recallq_shared.jobs import heartbeats
 from recallq_shared.jobs.broker import async_client
 from recallq_shared.jobs.heartbeats import Heartbeat
-from recallq_shared.jobs.queues import QUEUES
+from recallq_shared.jobs.queues import READ_CONTROLS, controls_of
 from recallq_shared.jobs.runs import survey
 from recallq_shared.jobs.runs.survey import Load
 from recallq_shared.storage.database import async_primary, named_queries
@@ -19,7 +20,7 @@ async def overview() -> Fleet:
     pressure, beats = await survey.pressure(), await heartbeats.known()
     waiting = [list(pressure.backlogs), list(pressure.backlogs.values())]
     async with async_primary().connection() as connection:
-        controls = {name: rest for name, *rest in await (await connection.execute(SQL["controls"])).fetchall()}
+        controls = controls_of(await (await connection.execute(READ_CONTROLS)).fetchall())
         [(due, begun, oldest, dead)] = await (await connection.execute(SQL["durable"])).fetchall()
         backlogs = await (await connection.execute(SQL["backlogs"], waiting)).fetchall()
     loads = pressure.queues | {"ingest": Load(queued=due, running=begun, oldest_ms=1000 * (oldest or 0))}

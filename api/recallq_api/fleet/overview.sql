@@ -1,6 +1,3 @@
--- name: controls
-SELECT name, slots, paused FROM queues;
-
 -- name: durable
 -- A job that is not due is in a worker's hands, or is pausing between two steps.
 SELECT count(*) FILTER (WHERE due_at <= now()), count(*) FILTER (WHERE due_at > now() AND status = 'running'),

@@ -8,6 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 from recallq.wire.base import BrainName, Page
 from recallq.wire.fleet import Activity, Fleet, FleetJob, Queue, QueueChange, QueueName, Worker, WorkerChange
 from recallq.wire.jobs import Status
+from recallq.wire.queues import CHANNEL_QUEUES
 from recallq_api import audit
 from recallq_api.auth import Caller, FleetAdmin
 from recallq_api.fleet import jobs, retries
@@ -15,7 +16,6 @@ from recallq_api.fleet.activity import activity
 from recallq_api.fleet.overview import overview, worker_of
 from recallq_api.routing import After, guarded_router
 from recallq_shared.jobs import commands, heartbeats
-from recallq_shared.jobs.queues import CHANNEL_QUEUES
 from recallq_shared.jobs.runs import upkeep
 from recallq_shared.problems import ProblemError, invalid
 from recallq_shared.storage.database import named_queries, primary

@@ -1,2 +1,4 @@
 -- name: change_queue
-UPDATE queues SET slots = coalesce(%(slots)s, slots), paused = coalesce(%(paused)s, paused) WHERE name = %(name)s;
+INSERT INTO queues AS q (name, slots, paused)
+VALUES (%(name)s, coalesce(%(slots)s, %(default_slots)s::integer), coalesce(%(paused)s, false))
+ON CONFLICT (name) DO UPDATE SET slots = coalesce(%(slots)s, q.slots), paused = coalesce(%(paused)s, q.paused);

@@ -6,11 +6,12 @@ from fastapi.concurrency import run_in_threadpool
 from recallq_api.routing import PublicRoute
 from recallq_shared import migrations
 from recallq_shared.jobs import heartbeats
-from recallq_shared.jobs.queues import RECALL_QUEUES
+from recallq_shared.jobs.queues import RECALL_QUEUES, SPECS
 from recallq_shared.problems import ProblemError
 from recallq_shared.storage.database import primary
 
 router = APIRouter(tags=["health"], route_class=PublicRoute)
+_REQUIRED = [queue for queue in RECALL_QUEUES if SPECS[queue].required]
 
 
 @router.get("/healthz", openapi_extra={"security": []})
@@ -21,10 +22,10 @@ async def alive() -> dict[str, str]:
 @router.get("/readyz", openapi_extra={"security": []})
 async def ready() -> dict[str, str]:
     paused = await run_in_threadpool(_paused_queues)
-    if stopped := [queue for queue in RECALL_QUEUES if queue in paused]:
+    if stopped := [queue for queue in _REQUIRED if queue in paused]:
         raise _not_ready(f"Paused: {', '.join(stopped)}. Resume with `recallq fleet resume`.")
     served = {queue for worker in await heartbeats.alive() for queue in worker.consuming}
-    if idle := [queue for queue in RECALL_QUEUES if queue not in served]:
+    if idle := [queue for queue in _REQUIRED if queue not in served]:
         raise _not_ready(
             f"No worker serves {', '.join(idle)}. Start `recallq worker --queues {','.join(idle)}`, "
             "or see with `recallq fleet workers` whether one is drained."

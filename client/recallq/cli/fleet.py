@@ -10,6 +10,7 @@ import typer
 from recallq.cli import options
 from recallq.cli.failure import Exit, Failure
 from recallq.cli.terminal import note, print_fields, print_json, print_table, say
+from recallq.wire.queues import QUEUES, ChannelQueueName, QueueName
 
 if TYPE_CHECKING:
     from recallq.client import Client
@@ -19,7 +20,6 @@ app = typer.Typer(
     name="fleet", help="See and steer the queues, workers and jobs. It needs a fleet admin.", no_args_is_help=True
 )
 
-QUEUES = ("lexical", "semantic", "graph", "merge", "ingest")
 WorkerName = Annotated[str, typer.Argument(metavar="WORKER", help="Its name, or enough of it to tell it from others.")]
 JobId = Annotated[str, typer.Argument(metavar="JOB", help="The job's ID.")]
 JobIds = Annotated[list[str], typer.Argument(metavar="JOB...", help="The jobs' IDs.")]
@@ -55,7 +55,7 @@ def workers(as_json: options.Json = False, home: options.Home = None) -> None:
 
 @app.command()
 def pause(
-    queue: Literal["lexical", "semantic", "graph", "merge", "ingest"],
+    queue: QueueName,
     as_json: options.Json = False,
     home: options.Home = None,
 ) -> None:
@@ -79,7 +79,7 @@ def resume(
 
 @app.command()
 def slots(
-    queue: Literal["lexical", "semantic", "graph"],
+    queue: ChannelQueueName,
     limit: Annotated[int, typer.Argument(help="How many of its tasks may read the database at once, fleet-wide.")],
     as_json: options.Json = False,
     home: options.Home = None,

@@ -7,10 +7,10 @@ from pydantic import Field
 
 from recallq.wire.base import Problem, Reply, Request
 from recallq.wire.jobs import Progress, Stage, Status
+from recallq.wire.queues import QueueName as QueueName
 
 MAX_CONCURRENCY = 256
 
-QueueName = Literal["lexical", "semantic", "graph", "merge", "ingest"]
 WorkerState = Literal["serving", "draining", "drained", "connecting", "stopping", "silent"]
 
 

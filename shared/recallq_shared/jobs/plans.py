@@ -11,6 +11,7 @@ import msgspec
 
 from recallq.wire.recall import Channel, GraphKind
 from recallq_shared.access.eligibility import View
+from recallq_shared.jobs.queues import SPECS
 from recallq_shared.storage.brains import Space
 
 MERGE = "merge"
@@ -85,6 +86,11 @@ class StagePlan(msgspec.Struct, frozen=True, omit_defaults=True):
     after: dict[str, bool] = {}
     optional: bool = False
     """The recall goes on without it."""
+    stages_after: int = 0
+    """Filled in from its queue's `QueueSpec`, for the Lua scripts."""
+
+    def __post_init__(self) -> None:
+        msgspec.structs.force_setattr(self, "stages_after", SPECS[self.queue].stages_after)
 
 
 def stage_name(queue: str, query: int, plan: Plan) -> str:
@@ -111,7 +117,7 @@ def stages_of(plan: Plan) -> list[StagePlan]:
 
 
 def deadline_seconds(stages: list[StagePlan]) -> float:
-    return max({"semantic": 90.0, "graph": 30.0}.get(stage.queue, 10.0) for stage in stages)
+    return max(SPECS[stage.queue].deadline_seconds for stage in stages)
 
 
 @cache

@@ -1,18 +1,59 @@
-"""The queues, and the Celery app that consumes them."""
+"""How each queue is run. Their names are in `recallq.wire.queues`."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import parse_qs, urlsplit
 
+from recallq.wire.queues import QUEUES
 from recallq_shared.settings import settings
 
 if TYPE_CHECKING:
     from celery import Celery
 
-CHANNEL_QUEUES = ("lexical", "semantic", "graph")
-RECALL_QUEUES = (*CHANNEL_QUEUES, "merge")
-QUEUES = (*RECALL_QUEUES, "ingest")
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class QueueSpec:
+    slots: int | None = None
+    """A channel's limit of read slots, until an operator changes it. Other queues take none."""
+    reads_at_once: bool = False
+    """Its tasks begin by reading the database, so they take their read slot as they claim their stage."""
+    uses_model: bool = False
+    """Its workers load the embedding model when they start."""
+    deadline_seconds: float = 10
+    """A recall's default deadline is the longest of those of its stages."""
+    stages_after: int = 0
+    """The most stages that can follow one of these. A stage that may be dropped stops in time for them."""
+    required: bool = True
+    """The service is not ready without a worker for it. False for a queue that only some recalls ask for."""
+
+
+SPECS = {
+    "lexical": QueueSpec(slots=4, reads_at_once=True, stages_after=2),
+    "semantic": QueueSpec(slots=4, uses_model=True, deadline_seconds=90, stages_after=2),
+    "graph": QueueSpec(slots=2, reads_at_once=True, deadline_seconds=30, stages_after=1),
+    "merge": QueueSpec(),
+    "ingest": QueueSpec(uses_model=True),
+}
+RECALL_QUEUES = tuple(queue for queue in QUEUES if queue != "ingest")
 INGEST_NICENESS = 4
-"""Of a worker that only ingests."""
+"""The scheduling priority of a worker that only ingests: lower than that of recalls."""
+
+
+class Controls(NamedTuple):
+    """What an operator can change about a queue."""
+
+    slots: int | None
+    paused: bool
+
+
+READ_CONTROLS = "SELECT name, slots, paused FROM queues"
+
+
+def controls_of(rows: Iterable[tuple[Any, ...]]) -> dict[str, Controls]:
+    """Each queue's controls, from the rows of `READ_CONTROLS`. A queue needs no row until an operator changes it."""
+    stored = {name: Controls(slots, paused) for name, slots, paused in rows}
+    return {queue: stored.get(queue, Controls(spec.slots, paused=False)) for queue, spec in SPECS.items()}
 
 
 def task_name(queue: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 import psycopg
 
-from recallq_shared.jobs.queues import CHANNEL_QUEUES
+from recallq.wire.queues import CHANNEL_QUEUES
 from recallq_shared.jobs.runs.leases import LEASE_SECONDS, Lease, LeaseLostError, OverrunError
 from recallq_shared.settings import settings
 from recallq_shared.storage.database import Connection, Pool, open_pool

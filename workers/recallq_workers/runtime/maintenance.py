@@ -15,6 +15,7 @@ from celery.worker import state as celery_state
 
 from recallq.wire.fleet import WorkerState
 from recallq_shared.jobs import commands, heartbeats
+from recallq_shared.jobs.queues import READ_CONTROLS, controls_of
 from recallq_shared.jobs.runs import upkeep
 from recallq_shared.settings import settings
 from recallq_shared.storage.database import primary
@@ -95,10 +96,10 @@ class Maintenance:
             if command:
                 self._note(command)
             with primary().connection() as connection:
-                controls = connection.execute("SELECT name, slots, paused FROM queues").fetchall()
-            self._slots = {name: slots for name, slots, _ in controls if slots}
+                controls = controls_of(connection.execute(READ_CONTROLS))
+            self._slots = {name: slots for name, (slots, _) in controls.items() if slots}
             upkeep.set_window(max(self._slots.values()))
-            open_queues = {name for name, _, paused in controls if not (paused or self._draining)}
+            open_queues = {name for name, (_, paused) in controls.items() if not (paused or self._draining)}
             self._consumer.subscribe(Subscription(frozenset(open_queues.intersection(self._queues)), self._command))
 
     def _note(self, command: commands.WorkerCommand) -> None:

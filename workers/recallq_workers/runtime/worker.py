@@ -16,7 +16,8 @@ from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from celery.worker import state
 
 from recallq.wire.fleet import MAX_CONCURRENCY
-from recallq_shared.jobs.queues import QUEUES, RECALL_QUEUES, celery_app, task_name
+from recallq.wire.queues import QUEUES
+from recallq_shared.jobs.queues import RECALL_QUEUES, SPECS, celery_app, task_name
 from recallq_shared.telemetry import tracing
 from recallq_shared.telemetry.logs import configure_logging
 from recallq_workers import embedding
@@ -41,7 +42,7 @@ def work(queues: Sequence[str], concurrency: int | None = None) -> None:
     configure_logging()
     tracing.configure("recallq-worker")
     only_ingests = set(queues) == {"ingest"}
-    if {"semantic", "ingest"} & set(queues):
+    if any(SPECS[queue].uses_model for queue in queues):
         embedding.warm()
     concurrency = concurrency or (INGEST_CONCURRENCY if only_ingests else RECALL_CONCURRENCY)
     role = _ROLES.get(frozenset(queues)) or "-".join(queues)

@@ -7,6 +7,7 @@ import typer
 from recallq.cli.options import listed
 from recallq.cli.terminal import say
 from recallq.connection import DEFAULT_PORT
+from recallq.wire.queues import QUEUES
 
 
 def serve(
@@ -25,7 +26,7 @@ def serve(
 def worker(
     queues: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME,...", help="Any of lexical, semantic, graph, merge and ingest. By default, all."),
+        typer.Option(metavar="NAME,...", help=f"Any of {', '.join(QUEUES)}. By default, all."),
     ] = None,
     concurrency: Annotated[int | None, typer.Option(min=1, max=256, help="How many tasks to run at once.")] = None,
 ) -> None:

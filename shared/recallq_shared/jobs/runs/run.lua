@@ -59,7 +59,7 @@ end
 -- An optional stage stops early enough to leave time for those after it.
 local function cutoff(run, stage)
   if not stage.optional then return run.deadline end
-  return run.first_deadline - math.min(1000, 0.15 * run.first_deadline) * (stage.queue == 'graph' and 1 or 2)
+  return run.first_deadline - math.min(1000, 0.15 * run.first_deadline) * (stage.stages_after or 1)
 end
 
 local function move(run, stage, status)

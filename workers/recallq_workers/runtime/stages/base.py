@@ -7,8 +7,8 @@ from datetime import datetime
 
 import msgspec
 
+from recallq.wire.queues import CHANNEL_QUEUES
 from recallq_shared.jobs.plans import stage_name
-from recallq_shared.jobs.queues import CHANNEL_QUEUES
 from recallq_shared.jobs.runs.leases import Lease
 from recallq_shared.models import model_in_use
 from recallq_workers.index.corpus import StoredCorpus

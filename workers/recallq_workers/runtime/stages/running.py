@@ -6,6 +6,7 @@ from collections.abc import Callable
 import psycopg
 import redis
 
+from recallq_shared.jobs.queues import SPECS
 from recallq_shared.jobs.runs.leases import Lease, LeaseLostError, OverrunError
 from recallq_shared.problems import ProblemError
 from recallq_shared.telemetry import logs, tracing
@@ -15,8 +16,6 @@ from recallq_workers.runtime.stages.channels import graph_stage, lexical_stage, 
 from recallq_workers.runtime.stages.merge import merge_stage
 
 log = logging.getLogger(__name__)
-READ_AT_ONCE = ("lexical", "graph")
-"""These take their read slot with their claim. The semantic stage first embeds, which is no work for the database."""
 
 
 def _explore(stage: RunningStage) -> StageOutput:
@@ -36,7 +35,7 @@ STAGES: dict[str, Callable[[RunningStage], StageOutput]] = {
 
 
 def run_stage(maintenance: Maintenance, queue: str, run: str, stage: str) -> None:
-    slots = maintenance.slot_limit(queue) if queue in READ_AT_ONCE else 0
+    slots = maintenance.slot_limit(queue) if SPECS[queue].reads_at_once else 0
     try:
         if lease := Lease.claim(run, stage, queue, maintenance.name, slots):
             logs.job_id.set(lease.job)

@@ -1,0 +1,43 @@
+"""A queue is named once. These say what else must follow when one is added."""
+
+import yaml
+
+from recallq.wire.queues import CHANNEL_QUEUES, QUEUES
+from recallq_deploy.services import LOCAL_WORKERS
+from recallq_shared.jobs.queues import SPECS, Controls, controls_of
+
+
+def test_each_queue_has_a_spec_and_only_channels_have_slots():
+    assert tuple(SPECS) == QUEUES
+    assert tuple(queue for queue, spec in SPECS.items() if spec.slots) == CHANNEL_QUEUES
+
+
+def test_a_queue_with_no_row_has_its_defaults_and_an_unknown_row_is_ignored():
+    controls = controls_of([("lexical", 9, True), ("of_a_later_release", None, False)])
+    assert tuple(controls) == QUEUES
+    assert (controls["lexical"], controls["graph"]) == (Controls(9, True), Controls(2, False))
+
+
+def test_the_local_stack_serves_every_queue():
+    assert {queue for worker in LOCAL_WORKERS for queue in worker.queues} == set(QUEUES)
+
+
+def test_compose_has_a_worker_for_every_queue(pytestconfig):
+    services = yaml.safe_load((pytestconfig.rootpath / "docker-compose.yml").read_text())["services"]
+    commands = [service["command"] for service in services.values()]
+    assert {command[2] for command in commands if command[0] == "worker"} == set(QUEUES)
+
+
+def test_kubernetes_runs_and_scales_a_worker_for_every_queue(pytestconfig):
+    objects = list(yaml.safe_load_all((pytestconfig.rootpath / "deploy/kubernetes/workers.yaml").read_text()))
+    served = {
+        each["metadata"]["name"]: each["spec"]["template"]["spec"]["containers"][0]["args"][2]
+        for each in objects
+        if each["kind"] == "Deployment"
+    }
+    scaled = {
+        each["spec"]["scaleTargetRef"]["name"]: each["spec"]["triggers"][0]["metadata"]["listName"]
+        for each in objects
+        if each["kind"] == "ScaledObject"
+    }
+    assert served == scaled == {f"recallq-{queue}": queue for queue in QUEUES}
