@@ -18,6 +18,7 @@ from recallq_deploy.errors import StackError
 from recallq_deploy.roles import checked_settings, database_errors_explained
 from recallq_shared import migrations
 from recallq_shared.jobs import broker, heartbeats
+from recallq_shared.jobs.queues import SPECS
 from recallq_shared.models import Local, Remote, listed_models
 from recallq_shared.storage.database import Connection, named_queries, one
 
@@ -120,7 +121,7 @@ def _redis() -> Iterator[Finding]:
 
     workers = asyncio.run(heartbeats.alive())
     counts = {queue: sum(queue in worker.queues for worker in workers) for queue in QUEUES}
-    if idle := ",".join(queue for queue, count in counts.items() if not count):
+    if idle := ",".join(queue for queue, count in counts.items() if not count and SPECS[queue].required):
         yield Finding("failed", "workers", f"None serves {idle}. Start `recallq worker --queues {idle}`.")
     else:
         yield Finding("ok", "workers", ", ".join(f"{count} {queue}" for queue, count in counts.items()))

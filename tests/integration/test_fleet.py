@@ -19,7 +19,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from recallq.cli import main
 from recallq_deploy.process import Command
-from recallq_shared.jobs.queues import broker_url
+from recallq_workers.runtime.celery_adapter import broker_url
 from tests.service import Service, cited, ok, problem
 from tests.stack import HOST, Stack, Worker, free_port, wait_for
 

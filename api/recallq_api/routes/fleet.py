@@ -16,6 +16,7 @@ from recallq_api.fleet.activity import activity
 from recallq_api.fleet.overview import overview, worker_of
 from recallq_api.routing import After, guarded_router
 from recallq_shared.jobs import commands, heartbeats
+from recallq_shared.jobs.queues import SPECS
 from recallq_shared.jobs.runs import upkeep
 from recallq_shared.problems import ProblemError, invalid
 from recallq_shared.storage.database import named_queries, primary
@@ -44,7 +45,9 @@ async def change_queue(caller: FleetAdmin, name: QueueName, body: QueueChange) -
 
     def commit() -> None:
         with primary().connection() as connection, connection.transaction():
-            connection.execute(SQL["change_queue"], body.model_dump() | {"name": name})
+            connection.execute(
+                SQL["change_queue"], body.model_dump() | {"name": name, "default_slots": SPECS[name].slots}
+            )
             audit.record(connection, caller.token_id, "queue.change", queue=name, **body.model_dump(exclude_none=True))
 
     await run_in_threadpool(commit)

@@ -20,7 +20,7 @@ DONE = "rq:done"
 
 Argument = str | bytes | int | float
 
-_PRELUDE = Path(__file__).with_suffix(".lua")
+_PRELUDE = [Path(__file__).with_name(name) for name in ("broker.lua", "celery_message.lua")]
 _OPTIONS: dict[str, Any] = {"socket_timeout": 3, "socket_connect_timeout": 2, "protocol": 2, "max_connections": 10_000}
 
 
@@ -84,10 +84,10 @@ async def _async_command(*arguments: Argument) -> Any:
 
 
 class Script:
-    """Lua files beside a module, run as one script after the prelude in `broker.lua`."""
+    """Lua files beside a module, run as one script after `broker.lua` and `celery_message.lua`."""
 
     def __init__(self, module_file: str, *names: str) -> None:
-        paths = [_PRELUDE, *(Path(module_file).with_name(f"{name}.lua") for name in names)]
+        paths = [*_PRELUDE, *(Path(module_file).with_name(f"{name}.lua") for name in names)]
         self._source = "\n".join(path.read_text() for path in paths)
         self._sha = hashlib.sha1(self._source.encode(), usedforsecurity=False).hexdigest()
 

@@ -11,7 +11,6 @@ from typing import Self
 import psutil
 import psycopg
 import redis
-from celery.worker import state as celery_state
 
 from recallq.wire.fleet import WorkerState
 from recallq_shared.jobs import commands, heartbeats
@@ -21,7 +20,7 @@ from recallq_shared.settings import settings
 from recallq_shared.storage.database import primary
 from recallq_workers.jobs import sweeps
 from recallq_workers.runtime import endings
-from recallq_workers.runtime.consumer import QueueConsumer, Subscription
+from recallq_workers.runtime.celery_adapter import QueueConsumer, Subscription
 
 log = logging.getLogger(__name__)
 OUTAGES = (psycopg.OperationalError, redis.RedisError)
@@ -105,9 +104,9 @@ class Maintenance:
     def _note(self, command: commands.WorkerCommand) -> None:
         self._command = max(self._command, command.number)
         if command.worker == self.name:
-            self._consumer.pool.limit = command.concurrency or self._consumer.pool.limit
+            self._consumer.concurrency = command.concurrency or self._consumer.concurrency
             self._draining = self._draining if command.draining is None else command.draining
-            log.info("commands changed", extra={"concurrency": self._consumer.pool.limit, "draining": self._draining})
+            log.info("commands changed", extra={"concurrency": self._consumer.concurrency, "draining": self._draining})
 
     def _beat(self) -> None:
         consumer = self._consumer
@@ -123,9 +122,9 @@ class Maintenance:
             state=self._state(subscription, busy),
             queues=self._queues,
             consuming=consumer.consuming,
-            concurrency=consumer.pool.limit,
+            concurrency=consumer.concurrency,
             busy=busy,
-            tasks=celery_state.all_total_count[0],
+            tasks=consumer.tasks_taken,
             memory_bytes=self._process.memory_info().rss,
             version=self._version,
             last_command=subscription.command if subscription else 0,

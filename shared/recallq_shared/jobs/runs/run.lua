@@ -75,8 +75,8 @@ local function send(run, stage)
 end
 
 local function still_on_queue(run, stage)
-  local oldest = redis.call('LINDEX', stage.queue, -1)
-  return oldest and (cjson.decode(oldest).headers.sent_at or 0) < run.started + stage.sent_at + 1
+  local oldest = oldest_sent_at(stage.queue)
+  return oldest and oldest < run.started + stage.sent_at + 1
 end
 
 local function end_job(id, status, problem)
