@@ -3,7 +3,7 @@ FROM python:3.13-slim AS build
 ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 HF_HOME=/opt/recallq/models
 WORKDIR /source
 COPY . .
-RUN python -m venv /opt/recallq && /opt/recallq/bin/pip install ".[tracing]"
+RUN python -m venv /opt/recallq && /opt/recallq/bin/pip install --constraint requirements.lock ".[tracing]"
 # The model is part of the image, so that a new worker needs no network beyond its two servers.
 RUN /opt/recallq/bin/python -m recallq_deploy fetch-model && chmod -R a+rX /opt/recallq/models
 

@@ -4,10 +4,11 @@ import ssl
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import aclosing, closing
-from typing import Any, Self, Unpack, cast
+from typing import Any, cast
 
 import anyio
 import httpx
+from typing_extensions import Self, Unpack
 
 from recallq.binding import Pages
 from recallq.calls import Calls

@@ -13,11 +13,12 @@ from collections.abc import AsyncIterator, Callable, Generator, Iterator, Mappin
 from dataclasses import dataclass
 from datetime import date
 from itertools import count
-from typing import IO, Any, TypeAlias, TypedDict, TypeVar, Unpack, cast
+from typing import IO, Any, TypeAlias, TypedDict, TypeVar, cast
 from urllib.parse import quote
 
 import httpx
 from pydantic import BaseModel, ValidationError
+from typing_extensions import Unpack
 
 from recallq.connection import Connection
 from recallq.errors import NotConnectedError, ProblemError, WaitTimeoutError

@@ -1,7 +1,8 @@
 """Tokens, the audit log, tasks and operations."""
 
 from collections.abc import Mapping
-from typing import Unpack
+
+from typing_extensions import Unpack
 
 from recallq.arguments import Fields, TokenArguments
 from recallq.binding import Pages, call, listing

@@ -1,7 +1,9 @@
 """What every group of calls builds on."""
 
 import copy
-from typing import Self, cast
+from typing import cast
+
+from typing_extensions import Self
 
 from recallq.binding import Pages
 from recallq.exchange import Exchange, M, segment

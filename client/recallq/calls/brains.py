@@ -1,6 +1,6 @@
 """Brains."""
 
-from typing import Unpack
+from typing_extensions import Unpack
 
 from recallq.arguments import BrainArguments
 from recallq.binding import Pages, call, listing

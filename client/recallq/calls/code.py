@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Literal, TypedDict, Unpack
+from typing import Literal, TypedDict
+
+from typing_extensions import Unpack
 
 from recallq.arguments import Fields, FilterArguments
 from recallq.binding import Pages, call, listing
 from recallq.calls.base import Base
 from recallq.exchange import Steps, result_of
+from recallq.installation import needing_extra
 from recallq.wire.code import Environment, Manifest, NewManifestEntry, NewSnapshot, Part, Pruned, Repository, Snapshot
 from recallq.wire.graphs import Graphs, GraphView
 from recallq.wire.recall import GraphKind
@@ -53,7 +56,8 @@ class CodeCalls(Base):
         Reading blocks, so with `AsyncClient` call `recallq.code.snapshot.take_snapshot` in a thread.
         """
         if not isinstance(snapshot, NewSnapshot):
-            from recallq.code.snapshot import take_snapshot
+            with needing_extra("cli", "Reading a folder of code"):
+                from recallq.code.snapshot import take_snapshot
 
             snapshot = take_snapshot(Path(snapshot), name)
         body = yield from self._send_parts(name, snapshot)

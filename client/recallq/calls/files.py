@@ -2,7 +2,8 @@
 
 import secrets
 from collections.abc import Mapping
-from typing import Unpack
+
+from typing_extensions import Unpack
 
 from recallq.arguments import LabelArguments
 from recallq.binding import call

@@ -1,7 +1,8 @@
 """Asking."""
 
 from collections.abc import Sequence
-from typing import Unpack
+
+from typing_extensions import Unpack
 
 from recallq.arguments import Narrowing, RecallArguments
 from recallq.binding import call

@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
-from typing import Unpack
+
+from typing_extensions import Unpack
 
 from recallq.arguments import DocumentArguments, Fields, LabelArguments, Narrowing, SourceFilters
 from recallq.binding import Pages, call, listing

@@ -14,6 +14,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from recallq.cli.failure import EXIT_CODES, reported
+from recallq.installation import installed_version
 
 _HELP = """Store documents, conversations, claims and code. Ask, and get a small context that quotes its sources.
 
@@ -30,9 +31,7 @@ _SECTIONS = {
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print(f"recallq {version('recallq')}")
+        print(f"recallq {installed_version()}")
         raise typer.Exit
 
 

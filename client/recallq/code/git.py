@@ -4,7 +4,7 @@ import os
 import subprocess
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from pathlib import Path
 
 
@@ -50,7 +50,7 @@ class Git:
         name = found.decode().strip()
         header = self._run("cat-file", "commit", name).split(b"\n")
         committer = next(line for line in header if line.startswith(b"committer "))
-        return Commit(name, datetime.fromtimestamp(int(committer.split()[-2]), UTC))
+        return Commit(name, datetime.fromtimestamp(int(committer.split()[-2]), timezone.utc))
 
     def entries(self, commit: Commit) -> list[Entry]:
         """Those under the folder, with paths from it."""

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import ClassVar, Self
+from typing import ClassVar
 
 from tree_sitter import Language, Node, Parser
+from typing_extensions import Self
 
 from recallq.code.outline import Definition, Expression, Outline, Reference, Scope
 from recallq.wire.code import CodeRelationName

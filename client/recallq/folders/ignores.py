@@ -3,9 +3,9 @@
 import codecs
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 
 from pathspec import GitIgnoreSpec
+from typing_extensions import Self
 
 IGNORE_FILES = (".gitignore", ".ignore", ".recallqignore")
 """Where they disagree, the later one wins."""

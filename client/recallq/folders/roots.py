@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
-from typing import Self
+
+from typing_extensions import Self
 
 from recallq.folders.secrets import secret_name
 from recallq.folders.walking import Found, Skipped, Why, walk

@@ -4,7 +4,7 @@ import os
 import stat
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import Enum
 from pathlib import Path
 
 from recallq.folders.ignores import Ignores
@@ -13,7 +13,7 @@ from recallq.folders.secrets import secret_name
 _INSTALLED = {"node_modules", "__pycache__", "__MACOSX"}
 
 
-class Why(StrEnum):
+class Why(str, Enum):
     HIDDEN = "hidden"
     IGNORED = "named in an ignore file"
     SECRET = "looks like a secret"
@@ -21,6 +21,9 @@ class Why(StrEnum):
     LINK = "a symbolic link"
     SPECIAL = "not a regular file"
     UNREADABLE = "cannot be read"
+
+    def __str__(self) -> str:
+        return self.value
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,10 @@
 """Code: the format in which any extractor publishes a snapshot, and the manifests that select snapshots."""
 
 from datetime import datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, model_validator
+from typing_extensions import Self
 
 from recallq.wire.base import Count, Id, Label, Moment, Reply, Request, at_most, not_blank
 from recallq.wire.scope import Dimension, Scope

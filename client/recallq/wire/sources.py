@@ -1,10 +1,11 @@
 """Documents and conversations."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, model_validator
 from pydantic_core import PydanticCustomError
+from typing_extensions import Self
 
 from recallq.wire import transcripts
 from recallq.wire.base import (

@@ -34,7 +34,7 @@ def configure(service: str) -> None:
         from opentelemetry.sdk.trace import TracerProvider
         from opentelemetry.sdk.trace.export import BatchSpanProcessor
     except ImportError:
-        log.warning("an OTLP endpoint is set, but traces need `pip install 'recallq[tracing]'`")
+        log.warning("an OTLP endpoint is set, but traces need the `tracing` extra: `pip install '.[tracing]'`")
         return
     resource = Resource.create({"service.name": os.environ.get("OTEL_SERVICE_NAME") or service})
     _provider = TracerProvider(resource=resource)

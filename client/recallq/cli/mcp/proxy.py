@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib.metadata import version
 from typing import Any
 
 from mcp import MCPError, types
@@ -14,6 +13,7 @@ from recallq.client import AsyncClient
 from recallq.connection import Connection
 from recallq.errors import RecallqError
 from recallq.exchange import M
+from recallq.installation import installed_version
 
 PROTOCOL = "2025-11-25"
 """Spoken to the service. The host agrees its own version with this process."""
@@ -62,7 +62,7 @@ async def relay(connection: Connection, address: Mapping[str, Any]) -> None:
     """Serve until the host closes standard input. A wrong URL, token or scope fails at once."""
     async with AsyncClient(connection.url, connection.token, retries=4) as client:
         service = _Service(client, address)
-        proxy = {"name": "recallq mcp", "version": version("recallq")}
+        proxy = {"name": "recallq mcp", "version": installed_version()}
         greeting = {"protocolVersion": PROTOCOL, "capabilities": {}, "clientInfo": proxy}
         hello = await service.ask("initialize", greeting, types.InitializeResult)
         server: Server[Any] = Server(

@@ -4,13 +4,18 @@ import ast
 import configparser
 import json
 import re
-import tomllib
+import sys
 import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from recallq.code.outline import External, Module, Outline, Reference, Repository
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
 
 _REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:$|[\[<>=!~;@(#\\])")
 _WORD = re.compile(r"[\w@][\w@./-]*")
