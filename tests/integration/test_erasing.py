@@ -1,3 +1,5 @@
+import json
+
 from recallq.wire.base import MAX_TEXT_BYTES
 from tests.memory import erase, propose, purged
 from tests.service import cited, ok, problem
@@ -78,4 +80,45 @@ def test_a_new_brain_inherits_nothing_from_an_erased_one_of_its_name(service, br
     assert service.get(brain.path).status_code == 404
     ok(service.put(brain.path, json={}))
     assert brain.recall("note")["status"] == "no_match"
-    assert writer.get("status").status_code == 404
+    assert writer.get("status").status_code == 401
+    assert [entry["action"] for entry in ok(service.get(f"/v1/audit?brain={brain.name}"))["items"]] == ["brain.create"]
+    erasure = next(e for e in ok(service.get("/v1/audit"))["items"] if e["action"] == "brain.erase")
+    assert (erasure["actor"], erasure["brain"]) == ("admin", None)
+
+
+def test_a_token_with_another_brain_outlives_an_erased_one(service, brain):
+    other = service.new_brain()
+    token = ok(service.post("/v1/tokens", json={"name": "both", "roles": {brain.name: "reader", other.name: "reader"}}))
+    ok(service.delete(brain.path))
+    own = ok(service.get("/v1/me", headers={"Authorization": f"Bearer {token['token']}"}))
+    assert own["roles"] == {other.name: "reader"}
+
+
+def test_an_erasure_says_how_much_it_matched_and_its_preview_says_the_same_and_erases_nothing(brain):
+    def counts(kind, path, id=None, **more):
+        epoch = ok(brain.get("status"))["epoch"]
+        previewed = ok(brain.post("erasures/preview", {"kind": kind, "id": id, **more}))
+        assert ok(brain.get("status"))["epoch"] == epoch
+        erased = brain.service.delete(f"{brain.path}{path}", params=more)
+        assert json.loads(erased.headers["Recallq-Erased"]) == previewed
+        purged(brain)
+        return {name: count for name, count in previewed.items() if count}
+
+    ana, chat = {"user_id": "ana"}, [{"text": "I like tea."}, {"text": "And figs."}, {"text": "And plums."}]
+    brain.add({"id": "chat", "messages": chat, "scope": ana}, *({"id": id, "text": "Tea is at four."} for id in "ab"))
+    ok(propose(brain, "Ana|likes|tea", "chat", scope=ana))
+    ok(propose(brain, "Tea|is at|four", "a"))
+    ok(brain.service.put(brain.url("tasks", "t"), json={"scope": ana}))
+    reader = brain.as_token(scope=ana)
+
+    assert problem(reader.post("erasures/preview", {"kind": "user", "id": "ana"}))[0] == 403
+    assert problem(brain.as_token("writer").post("erasures/preview", {"kind": "brain"}))[0] == 403
+    assert problem(brain.post("erasures/preview", {"kind": "source", "id": "c"}))[1] == "source_not_found"
+    assert problem(brain.post("erasures/preview", {"kind": "user"}))[0] == 422
+    assert counts("user", "/users/anna", "anna") == {}
+    assert counts("message", "/messages/3", "3", source_id="chat") == {"messages": 1}
+    assert counts("source", "/sources/a", "a") == {"sources": 1, "claims": 1}
+    assert counts("user", "/users/ana", "ana") == {"sources": 1, "messages": 2, "claims": 1, "tasks": 1, "tokens": 1}
+    whole = ok(brain.post("erasures/preview", {"kind": "brain"}))
+    assert json.loads(brain.service.delete(brain.path).headers["Recallq-Erased"]) == whole
+    assert (whole["sources"], whole["tokens"]) == (1, 1)

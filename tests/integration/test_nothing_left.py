@@ -137,7 +137,8 @@ def a_user(brain, planted):
         brain.post("repositories/own/snapshots?wait=30", {"revision": "1", "files": files, "scope": scope})
     )
     ok(brain.service.put(brain.url("tasks", planted), json={"scope": scope}))
-    pinned = brain.as_token("writer", scope=scope)
+    pinned = brain.as_token("writer", scope=scope, name=planted)
+    ok(brain.service.delete(f"/v1/tokens/{brain.as_token(scope=scope, name=planted).token_id}"))
     pinned.recall(f"parcel {planted}", operation=ok(pinned.post("operations", {"task": planted}))["id"], iterative={})
 
     def erasure():
@@ -178,7 +179,7 @@ def test_nothing_is_left_of_a_brain(stack, brain, planted):
     brain.add({"id": "kept", "text": "The parcel is blue."})
     for plant in (a_source, a_message, a_repository):
         plant(brain, planted)
-    brain.recall(f"parcel {planted}")
+    brain.as_token(scope={"project": planted}, name=planted).recall(f"parcel {planted}")
     number = id_of(stack, brain)
     [(space,)] = rows(stack, "SELECT id FROM spaces WHERE brain_id = %s", number)
 

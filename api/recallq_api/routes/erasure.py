@@ -1,9 +1,10 @@
 """Erasing. From the answer on nothing returns what was erased; the brain's status shows the `purge` that follows."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import psycopg
+from fastapi import Response
 
 from recallq.wire.base import Id
+from recallq.wire.erasure import ERASED_HEADER, Erased, Erasure
 from recallq_api import audit
 from recallq_api.auth import Access, AdminAccess, WriteAccess, require_unpinned
 from recallq_api.narrowing import NarrowedWriting
@@ -12,54 +13,76 @@ from recallq_shared.claims import revisions
 from recallq_shared.erasure import erase
 from recallq_shared.erasure.tombstones import erase_claims, erasing
 from recallq_shared.problems import forbidden
-from recallq_shared.storage.changes import Change
+from recallq_shared.storage.changes import Change, changing
 from recallq_shared.storage.database import primary
 
 router = brain_router("erasure")
 
 
-@contextmanager
-def _erasing(access: Access, what: str) -> Iterator[Change]:
-    with primary().connection() as connection, erasing(connection, access.brain.id) as change:
-        yield change
-        audit.record(connection, access.token_id, f"{what}.erase", access.brain.name)
+@router.post("/erasures/preview")
+def preview_erasure(access: NarrowedWriting, body: Erasure) -> Erased:
+    """What an erasure would match now. It erases nothing, and is refused wherever the erasure would be."""
+    with primary().connection() as connection, changing(connection, access.brain.id) as change:
+        _erase(change, access, body)
+        raise psycopg.Rollback
+    return change.erased
 
 
 @router.delete("/sources/{id:path}", status_code=204)
-def erase_source(access: NarrowedWriting, id: PathId) -> None:
+def erase_source(access: NarrowedWriting, id: PathId) -> Response:
     """With all its versions, and the claims that rest on it alone."""
-    with _erasing(access, "source") as change:
-        erase.erase_source(change, access.pin, id)
+    return _commit(access, Erasure(kind="source", id=id))
 
 
 @router.delete("/messages/{id:path}", status_code=204)
-def erase_message(access: NarrowedWriting, id: PathId, source_id: Id) -> None:
+def erase_message(access: NarrowedWriting, id: PathId, source_id: Id) -> Response:
     """From every version of the conversation `source_id`."""
-    with _erasing(access, "message") as change:
-        erase.erase_message(change, access.pin, source_id, id)
+    return _commit(access, Erasure(kind="message", id=id, source_id=source_id))
 
 
 @router.delete("/claims/{id}", status_code=204)
-def erase_claim(access: NarrowedWriting, id: PathId) -> None:
+def erase_claim(access: NarrowedWriting, id: PathId) -> Response:
     """With all its revisions. Erasing a rejected claim lifts the rejection, so that needs the admin role."""
-    with _erasing(access, "claim") as change:
-        newest = revisions.hold(change.connection, change.brain, access.pin, id).newest
-        if newest.review == "rejected" and access.role != "admin":
-            raise forbidden("This claim was rejected, and only an admin can erase the rejection with it.")
-        erase_claims(change, [newest.claim_id])
+    return _commit(access, Erasure(kind="claim", id=id))
 
 
 @router.delete("/users/{id:path}", status_code=204)
-def erase_user(access: WriteAccess, id: PathId) -> None:
+def erase_user(access: WriteAccess, id: PathId) -> Response:
     """All that has this `user_id` in its scope. Tokens that are pinned to the user lose their role on the brain."""
-    with _erasing(access, "user") as change:
-        for token in erase.erase_user(change, access.pin, id):
-            audit.record(change.connection, access.token_id, "token.revoke", access.brain.name, token=token)
+    return _commit(access, Erasure(kind="user", id=id))
 
 
 @router.delete("", status_code=204)
-def erase_brain(access: AdminAccess) -> None:
+def erase_brain(access: AdminAccess) -> Response:
     """With every token's role on it. Its name is free at once."""
-    require_unpinned(access.pin, "erase a brain")
-    with _erasing(access, "brain") as change:
-        erase.erase_brain(change)
+    return _commit(access, Erasure(kind="brain"))
+
+
+def _commit(access: Access, erasure: Erasure) -> Response:
+    with primary().connection() as connection, erasing(connection, access.brain.id) as change:
+        _erase(change, access, erasure)
+    return Response(status_code=204, headers={ERASED_HEADER: change.erased.model_dump_json()})
+
+
+def _erase(change: Change, access: Access, erasure: Erasure) -> None:
+    connection, name, key = change.connection, access.brain.name, erasure.id or ""
+    # First, so that a brain's erasure takes the brain's name out of this entry too.
+    audit.record(connection, access.token_id, f"{erasure.kind}.erase", name)
+    match erasure.kind:
+        case "source":
+            erase.erase_source(change, access.pin, key)
+        case "message":
+            erase.erase_message(change, access.pin, erasure.source_id or "", key)
+        case "claim":
+            newest = revisions.hold(connection, change.brain, access.pin, key).newest
+            if newest.review == "rejected" and access.role != "admin":
+                raise forbidden("This claim was rejected, and only an admin can erase the rejection with it.")
+            erase_claims(change, [newest.claim_id])
+        case "user":
+            for token in erase.erase_user(change, access.pin, key):
+                audit.record(connection, access.token_id, "token.revoke", name, token=token)
+        case "brain":
+            require_unpinned(access.pin, "erase a brain")
+            if access.role != "admin":
+                raise forbidden(f"This needs the admin role on the brain, and the token has {access.role}.")
+            erase.erase_brain(change)

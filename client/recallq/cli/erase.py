@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from recallq.cli import options
-from recallq.cli.terminal import line, say
+from recallq.cli.terminal import line, note, say
 from recallq.connection import DEFAULT_BRAIN
 
 if TYPE_CHECKING:
     from recallq.client import Client
+    from recallq.wire.erasure import Erased
 
 app = typer.Typer(name="erase", help="Erase for good, with history and all that was derived.", no_args_is_help=True)
 
@@ -22,7 +23,13 @@ def _confirm(what: str, brain: str, yes: bool) -> None:
     options.confirm(f"Erase {line(what)} from the brain {line(brain)}? It cannot be undone.", yes)
 
 
-def _see_through(client: "Client", wait: bool) -> None:
+def _counted(erased: "Erased | None") -> str:
+    """Such as " (2 sources, 1 claim)", or nothing if there is nothing to count."""
+    counts = [f"{count:,} {name[:-1] if count == 1 else name}" for name, count in erased or () if count]
+    return f" ({', '.join(counts)})" if counts else ""
+
+
+def _wait_for_purge(client: "Client", wait: bool) -> None:
     while wait and client.status().background.get("purge"):
         time.sleep(0.2)
 
@@ -39,9 +46,9 @@ def source(
     _confirm(", ".join(ids), brain, yes)
     with options.connect(brain, home) as client:
         for id in dict.fromkeys(ids):
-            client.erase_source(id)
-            say(f"Erased {id}.")
-        _see_through(client, wait)
+            erased = client.erase_source(id)
+            say(f"Erased {line(id)}{_counted(erased) if erased and (erased.claims or erased.messages) else ''}.")
+        _wait_for_purge(client, wait)
 
 
 @app.command()
@@ -59,7 +66,7 @@ def message(
         for id in dict.fromkeys(ids):
             client.erase_message(conversation, id)
             say(f"Erased {id} of {conversation}.")
-        _see_through(client, wait)
+        _wait_for_purge(client, wait)
 
 
 @app.command()
@@ -76,7 +83,7 @@ def claim(
         for id in dict.fromkeys(ids):
             client.erase_claim(id)
             say(f"Erased {id}.")
-        _see_through(client, wait)
+        _wait_for_purge(client, wait)
 
 
 @app.command()
@@ -88,17 +95,23 @@ def user(
     home: options.Home = None,
 ) -> None:
     """Erase everything that has this user in its scope. Tokens that are pinned to the user lose the brain."""
-    _confirm(f"everything of the user {user_id}", brain, yes)
     with options.connect(brain, home) as client:
-        client.erase_user(user_id)
-        say(f"The brain {brain} holds nothing of {user_id} now.")
-        _see_through(client, wait)
+        if not yes:
+            held = _counted(client.preview_erasure("user", user_id)) or " (nothing matches this ID)"
+            _confirm(f"everything of the user {user_id}{held}", brain, yes)
+        erased = client.erase_user(user_id)
+        if erased and not _counted(erased):
+            note(f"Warning: nothing matched the user {line(user_id)}. Check the ID, and the brain.")
+        else:
+            say(f"Erased the user {line(user_id)}{_counted(erased)}.")
+        say(f"The brain {brain} holds nothing of {line(user_id)} now.")
+        _wait_for_purge(client, wait)
 
 
 @app.command("brain")
 def whole_brain(name: str, yes: options.Yes = False, home: options.Home = None) -> None:
     """Erase a brain, and every token's role on it."""
-    options.confirm(f"Erase the brain {line(name)} and all that it holds? It cannot be undone.", yes)
     with options.connect(name, home) as client:
-        client.erase_brain()
-    say(f"Erased the brain {name}.")
+        held = "" if yes else _counted(client.preview_erasure("brain"))
+        options.confirm(f"Erase the brain {line(name)} and all that it holds{held}? It cannot be undone.", yes)
+        say(f"Erased the brain {name}{_counted(client.erase_brain())}.")

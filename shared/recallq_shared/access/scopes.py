@@ -1,5 +1,6 @@
 """The algebra of scopes: narrowing one by another, and who may change what."""
 
+import hashlib
 from collections.abc import Iterable
 
 from recallq.wire.scope import Scope
@@ -14,6 +15,11 @@ LISTS = ("repositories", "areas")
 
 def named(scope: Scope | None) -> NamedScope:
     return {name: value for name in SINGLE + LISTS if (value := getattr(scope, name, None))}
+
+
+def user_digest(user_id: object) -> str | None:
+    """Stands for a user wherever their recalls must be found again and their ID must not be kept."""
+    return hashlib.blake2b(str(user_id).encode(), digest_size=12).hexdigest() if user_id else None
 
 
 def _inside(value: str | list[str], bound: str | list[str]) -> bool:

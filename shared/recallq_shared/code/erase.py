@@ -21,6 +21,7 @@ def erase_snapshots(change: Change, ids: Sequence[int]) -> None:
     """Their files and graphs go now. Their items are hidden now, and left to the purge."""
     if not ids:
         return
+    change.erased.snapshots += len(ids)
     erase_items(change, column(change, SQL["items"], ids=list(ids)))
     params = {"brain": change.brain.id, "ids": list(ids), "error": Jsonb(ERASED.document())}
     repositories = [name for (name,) in change.connection.execute(SQL["repositories"], params)]

@@ -2,6 +2,9 @@
 
 import secrets
 
+from psycopg.rows import kwargs_row
+
+from recallq.wire.erasure import Erased
 from recallq_shared.access import scopes
 from recallq_shared.access.eligibility import belonging_to
 from recallq_shared.access.scopes import NamedScope
@@ -20,14 +23,14 @@ from recallq_shared.problems import ProblemError, not_found
 from recallq_shared.sources import uploads
 from recallq_shared.sources.retire import hold_own
 from recallq_shared.storage.changes import NEVER, Change, changing, lock_brain
-from recallq_shared.storage.database import Connection, named_queries
+from recallq_shared.storage.database import Connection, named_queries, one
 
 SQL = named_queries(__file__)
 EXPIRED_AT_ONCE = 5000
 
 
 def erase_source(change: Change, pin: NamedScope, key: str) -> None:
-    was_uploaded = uploads.erase_source(change.connection, change.brain.id, pin, key)
+    was_uploaded = uploads.erase_source(change, pin, key)
     try:
         erase_sources(change, [hold_own(change.connection, change.brain.id, pin, key)])
     except ProblemError as problem:
@@ -44,6 +47,7 @@ def erase_message(change: Change, pin: NamedScope, key: str, message_id: str) ->
     unlinked = named | {"salt": secrets.token_bytes(16)}
     if not connection.execute(SQL["delete_message"], unlinked).rowcount:
         raise not_found("message")
+    change.erased.messages += 1
     connection.execute(SQL["unlink_items"], unlinked)
     erase_items(change, column(change, SQL["items_of_message"], **named))
     drop_supports(change, column(change, SQL["supports_in_message"], **named))
@@ -59,21 +63,36 @@ def erase_user(change: Change, pin: NamedScope, user_id: str) -> list[str]:
     def run(name: str) -> list[int]:
         return column(change, SQL[name].format(theirs=own.sql), **params)
 
-    uploads.erase_user(change.connection, change.brain.id, user_id, pin)
+    queue_purge(change, user_id=user_id)
+    change.affect(theirs)
+    uploads.erase_user(change, pin, user_id)
     erase_sources(change, run("sources_of_user"))
     erase_snapshots_within(change, theirs)
     erase_claims(change, run("claims_of_user"))
-    for name in ("cancel_claims_of_user", "delete_tasks_of_user", "delete_operations_of_user"):
-        run(name)
+    run("cancel_claims_of_user")
+    change.erased.tasks = len(run("delete_tasks_of_user"))
+    change.erased.operations = len(run("delete_operations_of_user"))
     tokens = [str(token) for token in run("delete_roles_of_user")]
-    change.connection.execute(SQL["delete_idle_tokens"], [tokens])
+    _forget_tokens(change, tokens)
     return tokens
 
 
 def erase_brain(change: Change) -> None:
-    """Its name is free at once. No role on it passes to a new brain of that name."""
-    for name in ("bury_brain", "delete_roles", "cancel_jobs"):
-        change.connection.execute(SQL[name], {"brain": change.brain.id, "name": change.brain.name})
+    """Its name is free at once. No role on it, and no entry of its audit log, passes to a new brain of that name."""
+    connection, named = change.connection, {"brain": change.brain.id, "name": change.brain.name}
+    connection.execute(SQL["bury_brain"], named)
+    with connection.cursor(row_factory=kwargs_row(Erased)) as cursor:
+        change.erased = one(cursor.execute(SQL["count_brain"], named))
+    _forget_tokens(change, [token for (token,) in connection.execute(SQL["delete_roles"], named)])
+    for name in ("detach_audit", "cancel_jobs"):
+        connection.execute(SQL[name], named)
+
+
+def _forget_tokens(change: Change, tokens: list[str]) -> None:
+    """These have lost their role on the brain. A token's name and its pin often name a person."""
+    change.erased.tokens = len(tokens)
+    for name in ("delete_idle_tokens", "unname_tokens"):
+        change.connection.execute(SQL[name], {"tokens": tokens, "name": change.brain.name})
 
 
 def erase_expired(connection: Connection, brain_id: int) -> bool:

@@ -73,14 +73,36 @@ DELETE FROM operations WHERE brain_id = %(brain)s AND {theirs} RETURNING id;
 DELETE FROM roles WHERE brain = %(name)s AND token_id IN (SELECT id FROM tokens WHERE {theirs}) RETURNING token_id;
 
 -- name: delete_idle_tokens
--- A token's pin names the user, so the token goes once it opens no other brain.
-DELETE FROM tokens t WHERE id = ANY(%s::text[]) AND NOT EXISTS (SELECT FROM roles WHERE token_id = t.id);
+DELETE FROM tokens t
+WHERE id = ANY(%(tokens)s::text[]) AND NOT fleet_admin AND NOT EXISTS (SELECT FROM roles WHERE token_id = t.id);
+
+-- name: unname_tokens
+UPDATE audit SET details = details - 'name'
+WHERE details ? 'name' AND details ->> 'token' = ANY(%(tokens)s::text[]) AND brain = %(name)s;
+
+-- name: count_brain
+SELECT count(*) AS sources,
+       coalesce(sum((
+           SELECT count(*) FROM messages
+           WHERE source_id = s.id AND base = (SELECT base FROM versions WHERE source_id = s.id AND version = s.latest)
+       )), 0)::bigint AS messages,
+       (SELECT count(*) FROM claims WHERE brain_id = %(brain)s) AS claims,
+       (SELECT count(*) FROM snapshots WHERE brain_id = %(brain)s) AS snapshots,
+       (SELECT count(*) FROM uploads WHERE brain_id = %(brain)s AND report IS NULL) AS files,
+       (SELECT count(*) FROM tasks WHERE brain_id = %(brain)s) AS tasks,
+       (SELECT count(*) FROM operations WHERE brain_id = %(brain)s) AS operations
+FROM sources s WHERE brain_id = %(brain)s AND key IS NOT NULL;
+
+-- name: detach_audit
+-- An entry with no brain is shown only to fleet admins. The number tells them which entries belong together.
+UPDATE audit SET brain = NULL, details = details - 'name' || jsonb_build_object('erased_brain', %(brain)s::bigint)
+WHERE brain = %(name)s;
 
 -- name: bury_brain
 UPDATE brains SET name = NULL WHERE id = %(brain)s;
 
 -- name: delete_roles
-DELETE FROM roles WHERE brain = %(name)s;
+DELETE FROM roles WHERE brain = %(name)s RETURNING token_id;
 
 -- name: cancel_jobs
 UPDATE jobs SET status = 'cancelled', finished_at = now() WHERE brain_id = %(brain)s AND finished_at IS NULL;

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from recallq_shared.access.scopes import user_digest
 from recallq_shared.jobs import durable
 from recallq_shared.storage.changes import NEVER, Change, changing
 from recallq_shared.storage.database import Connection, named_queries
@@ -18,11 +19,15 @@ def erasing(connection: Connection, brain_id: int) -> Iterator[Change]:
     durable.wake()
 
 
-def queue_purge(change: Change, *, on_request: bool = True) -> None:
-    """Each erasure has a job of its own: one that is already running may have made its last check."""
+def queue_purge(change: Change, *, on_request: bool = True, user_id: str | None = None) -> None:
+    """Each erasure has a job of its own: one that is already running may have made its last check.
+
+    Until the job has dropped the user's own recalls from Redis, it is the tombstone that withholds them.
+    """
     if not change.erases:
         change.erases = True
-        durable.create(change.connection, change.brain.id, "purge")
+        erasure = {"epoch": change.epoch, "user": user_digest(user_id)}
+        durable.create(change.connection, change.brain.id, "purge", erasure)
         if on_request:
             change.connection.execute(SQL["on_request"], [change.epoch, change.brain.id])
 
@@ -39,7 +44,9 @@ def erase_items(change: Change, ids: Sequence[int]) -> None:
 def erase_sources(change: Change, ids: Sequence[int]) -> None:
     """The sources must be locked. Their items stay as they are until the purge, so this is quick at any size."""
     queue_purge(change)
-    change.connection.execute(SQL["bury_sources"], [list(ids)])
+    messages = column(change, SQL["bury_sources"], ids=list(ids))
+    change.erased.sources += len(messages)
+    change.erased.messages += sum(messages)
     change.touch(column(change, SQL["items_of_sources"], ids=list(ids)))
     drop_supports(change, column(change, SQL["supports_in_sources"], ids=list(ids)))
 
@@ -48,7 +55,7 @@ def erase_claims(change: Change, ids: Sequence[int]) -> None:
     if ids:
         touch_claims(change, ids)
         erase_items(change, column(change, SQL["items_of_claims"], ids=list(ids)))
-        change.connection.execute(SQL["delete_claims"], [list(ids)])
+        change.erased.claims += change.connection.execute(SQL["delete_claims"], [list(ids)]).rowcount
 
 
 def drop_supports(change: Change, ids: Sequence[int]) -> None:
@@ -65,8 +72,8 @@ def drop_supports(change: Change, ids: Sequence[int]) -> None:
 
 
 def touch_claims(change: Change, ids: Sequence[int]) -> None:
-    """Name all that a change to these claims bears on: themselves, their rivals, and the items that they cite."""
-    change.touch(column(change, SQL["borne_on"], ids=list(ids)))
+    """Touch all that a change to these claims affects: themselves, their rivals, and the items that they withhold."""
+    change.touch(column(change, SQL["affected_by_claims"], ids=list(ids)))
 
 
 def column(change: Change, query: str, **params: object) -> list[int]:

@@ -9,7 +9,11 @@ RETURNING snapshot_id;
 
 -- name: bury_sources
 UPDATE sources SET key = NULL, user_id = NULL, expires_at = '-infinity', settled = latest, visible = NULL
-WHERE id = ANY(%b::bigint[]);
+WHERE id = ANY(%(ids)b::bigint[])
+RETURNING (
+    SELECT count(*) FROM messages
+    WHERE source_id = sources.id AND base = (SELECT base FROM versions WHERE source_id = sources.id AND version = sources.latest)
+);
 
 -- name: items_of_sources
 SELECT id FROM items WHERE source_id = ANY(%(ids)b::bigint[]);
@@ -49,10 +53,12 @@ SELECT id FROM items i
 WHERE claim_id = ANY(%(ids)b::bigint[])
   AND NOT EXISTS (SELECT FROM claim_revisions r WHERE r.claim_id = i.claim_id AND r.item_id = i.id OFFSET 0);
 
--- name: borne_on
+-- name: affected_by_claims
 SELECT r.item_id
-FROM (SELECT DISTINCT topic FROM claims WHERE id = ANY(%(ids)b::bigint[])) t,
-     LATERAL (SELECT id FROM claims WHERE topic = t.topic AND brain_id + 0 = %(brain)s OFFSET 0) c,
+FROM (SELECT DISTINCT topic, scope FROM claims WHERE id = ANY(%(ids)b::bigint[])) t,
+     LATERAL (
+         SELECT id FROM claims WHERE topic = t.topic AND brain_id + 0 = %(brain)s AND scopes_overlap(t.scope, scope) OFFSET 0
+     ) c,
      LATERAL (SELECT item_id FROM claim_revisions WHERE claim_id = c.id OFFSET 0) r
 UNION
 SELECT cited.item_id

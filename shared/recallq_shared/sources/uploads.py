@@ -15,7 +15,7 @@ from recallq_shared.access.scopes import NamedScope
 from recallq_shared.problems import not_found
 from recallq_shared.sources import accept, retire
 from recallq_shared.sources.versions import digest_of
-from recallq_shared.storage.changes import changing
+from recallq_shared.storage.changes import Change, changing
 from recallq_shared.storage.database import Connection, named_queries
 
 SQL = named_queries(__file__)
@@ -65,19 +65,25 @@ def erasure_mark(what: Literal["source", "user"], name: str | None) -> bytes:
     return digest_of(what, name)
 
 
-def erase_source(connection: Connection, brain_id: int, pin: NamedScope, key: str) -> bool:
+def erase_source(change: Change, pin: NamedScope, key: str) -> bool:
     """Returns whether a file had been uploaded under this ID."""
+    connection, brain_id = change.connection, change.brain.id
     named = _own(connection, pin, "named", brain_id, [key])
-    connection.execute(SQL["erase"], [named])
+    _erase(change, named)
     holders = [file for (file,) in connection.execute(SQL["file_of"], [brain_id, key])]
     connection.execute(SQL["erase_reports"], [_own(connection, pin, "named", brain_id, holders)])
     connection.execute(SQL["mark_erased"], [erasure_mark("source", key), _own(connection, pin, "unread", brain_id)])
     return bool(named)
 
 
-def erase_user(connection: Connection, brain_id: int, user_id: str, pin: NamedScope) -> None:
-    connection.execute(SQL["erase"], [_own(connection, pin, "of_user", brain_id, user_id)])
+def erase_user(change: Change, pin: NamedScope, user_id: str) -> None:
+    connection, brain_id = change.connection, change.brain.id
+    _erase(change, _own(connection, pin, "of_user", brain_id, user_id))
     connection.execute(SQL["mark_erased"], [erasure_mark("user", user_id), _own(connection, pin, "unread", brain_id)])
+
+
+def _erase(change: Change, uploads: list[int]) -> None:
+    change.erased.files += sum(unread for (unread,) in change.connection.execute(SQL["erase"], [uploads]))
 
 
 def _own(connection: Connection, pin: NamedScope, query: str, *params: object) -> list[int]:

@@ -11,7 +11,7 @@ SELECT id, scope FROM uploads WHERE brain_id = %s AND report IS NULL;
 SELECT f.file FROM sources s JOIN file_sources f ON f.source_id = s.id WHERE s.brain_id = %s AND s.key = %s;
 
 -- name: erase
-DELETE FROM uploads WHERE id = ANY(%s::bigint[]);
+DELETE FROM uploads WHERE id = ANY(%s::bigint[]) RETURNING report IS NULL;
 
 -- name: erase_reports
 DELETE FROM uploads WHERE id = ANY(%s::bigint[]) AND report IS NOT NULL;

@@ -10,6 +10,7 @@ from typing import Any, Literal
 import msgspec
 from psycopg.types.json import Jsonb
 
+from recallq.wire.erasure import Erased
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.storage import postings
 from recallq_shared.storage.brains import BrainState, read_brain_state
@@ -95,7 +96,9 @@ class Change:
         self.last_item = brain.last_item
         self.touched: set[int] = set()
         self.erases = False
-        """Set it, and no result from before this change is delivered again."""
+        """If it is set, no earlier result that holds a touched item is delivered again."""
+        self.erased = Erased()
+        self.scopes: list[NamedScope] = []
 
     def add(self, entries: Sequence[Entry]) -> range:
         """Add items, whose vectors must be there already, and return their IDs."""
@@ -123,6 +126,13 @@ class Change:
         """Name every earlier item whose eligibility this change may alter: workers re-examine only those."""
         self.touched.update(ids)
 
+    def affect(self, scope: NamedScope) -> None:
+        """End the cached results of those who see this scope, as adding or touching an item of it would.
+
+        A change that adds, touches and affects nothing ends everybody's.
+        """
+        self.scopes.append(scope)
+
 
 def lock_brain(connection: Connection, brain_id: int) -> BrainState:
     """Shut out other changes until the transaction ends. Readers, and writers who only store, go on."""
@@ -135,5 +145,14 @@ def changing(connection: Connection, brain_id: int) -> Iterator[Change]:
     with connection.transaction():
         change = Change(connection, lock_brain(connection, brain_id))
         yield change
-        raised = {"brain": brain_id, "epoch": change.epoch, "last_item": change.last_item, "erases": change.erases}
-        connection.execute(SQL["raise_epoch"], raised | {"touched": sorted(change.touched)})
+        raised = {
+            "brain": brain_id,
+            "epoch": change.epoch,
+            "first_item": change.brain.last_item + 1,
+            "last_item": change.last_item,
+            "erases": change.erases,
+            "touched": sorted(change.touched),
+            "scopes": Jsonb(change.scopes),
+            "for_all": not (change.touched or change.scopes or change.last_item > change.brain.last_item),
+        }
+        connection.execute(SQL["raise_epoch"], raised)

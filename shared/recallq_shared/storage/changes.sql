@@ -7,10 +7,23 @@ WHERE brain_id = %(brain)s AND id = ANY(%(ids)b::integer[]) AND to_epoch > %(epo
 
 -- name: raise_epoch
 WITH logged AS (
-    INSERT INTO epochs (brain_id, epoch, last_item, touched)
-    VALUES (%(brain)s, %(epoch)s, %(last_item)s, %(touched)b::integer[])
+    INSERT INTO epochs (brain_id, epoch, last_item, touched, erases)
+    VALUES (%(brain)s, %(epoch)s, %(last_item)s, %(touched)b::integer[], %(erases)s)
+), affected AS (
+    SELECT i.scope
+    FROM (SELECT unnest(%(touched)b::integer[]) UNION ALL SELECT generate_series(%(first_item)s::integer, %(last_item)s)) changed (id),
+         LATERAL (SELECT scope FROM items WHERE brain_id = %(brain)s AND id = changed.id OFFSET 0) i
+    UNION
+    SELECT jsonb_array_elements(%(scopes)s)
+), scopes_logged AS (
+    INSERT INTO scope_changes (brain_id, dimension, bucket, epoch)
+    SELECT DISTINCT %(brain)s::bigint, dimension, scope_bucket(scope ->> dimension), %(epoch)s::bigint
+    FROM affected, unnest(ARRAY['project', 'user_id', 'agent_id', 'session_id']) dimension
+    ON CONFLICT (brain_id, dimension, bucket) DO UPDATE SET epoch = excluded.epoch
 )
 UPDATE brains
 SET epoch = %(epoch)s, last_item = %(last_item)s,
-    erased_epoch = CASE WHEN %(erases)s THEN %(epoch)s ELSE erased_epoch END
+    erased_epoch = CASE WHEN %(erases)s THEN %(epoch)s ELSE erased_epoch END,
+    changed_for_all = CASE WHEN %(for_all)s OR scopes_logged < epoch THEN %(epoch)s ELSE changed_for_all END,
+    scopes_logged = %(epoch)s
 WHERE id = %(brain)s;
