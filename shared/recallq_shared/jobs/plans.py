@@ -35,6 +35,9 @@ class Options(msgspec.Struct, frozen=True, omit_defaults=True):
     max_followups: int | None = None
     """None unless the recall has two phases."""
     explain: bool = False
+    context_tokens: int | None = None
+    format: Literal["json", "text"] = "json"
+    excerpts: bool = False
 
 
 class Prior(msgspec.Struct, frozen=True, array_like=True):
@@ -44,6 +47,8 @@ class Prior(msgspec.Struct, frozen=True, array_like=True):
     recalls: int = 0
     items: tuple[int, ...] = ()
     keys: tuple[str, ...] = ()
+    excerpts: tuple[tuple[int, int, int], ...] = ()
+    """What was quoted of the items that were not quoted whole: each one, with a span of its characters."""
 
 
 class Plan(msgspec.Struct, frozen=True, kw_only=True):

@@ -1,64 +1,65 @@
-"""Packing items into a budget, to the byte."""
+"""The default packer: whole items as JSON, in the order of their rank."""
 
-import json
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
 
 from recallq.wire.results import INSTRUCTION
+from recallq_workers.ranking.findings import Question
+from recallq_workers.ranking.packing.budget import Budget
+from recallq_workers.ranking.packing.offers import Offer, Packed, Shown, compact, narrowed
+from recallq_workers.ranking.packing.passage import best_passage
 
-Shown = dict[str, Any]
-"""An item as it goes on the wire."""
-
-compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
-
-
-def encoded(value: object) -> bytes:
-    return compact(value).encode()
-
-
-@dataclass(slots=True)
-class Packed:
-    opening: bytes
-    items: dict[int, bytes] = field(default_factory=dict)
-    passed_over: list[int] = field(default_factory=list)
-
-    @property
-    def context(self) -> bytes:
-        return self.opening + b",".join(self.items.values()) + b"]}"
+LEAST_PASSAGE_BYTES = 160
+"""Attribution that can be spared gives way until the text has this much room."""
+SPARED_FIRST = ("metadata", "heading", "title", "speaker", "sheet", "symbol", "path")
 
 
-def pack(
-    lanes: Sequence[Sequence[int]],
-    show: Callable[[int, int], Shown],
-    shorten: Callable[[int, int, int], Shown | None],
-    *,
-    mode: str,
-    limit: int,
-    budget: int,
-) -> Packed:
-    """Take up to `limit` items from each lane, in turns, passing over those that do not fit.
+def context_json(mode: str, items: Sequence[str]) -> str:
+    """The context around items that are already encoded."""
+    return compact({"instruction": INSTRUCTION, "mode": mode, "items": []})[:-2] + ",".join(items) + "]}"
 
-    A lane's first item is cut down if it is too big even by itself: to the lane's share, or failing that to
+
+def pack(offered: Sequence[Sequence[Offer]], questions: Sequence[Question], budget: Budget, mode: str) -> Packed:
+    """Take up to `limit` items for each question, in turns, passing over those that do not fit.
+
+    A question's first item is cut down if it is too big even by itself: to the question's share, or failing that to
     all the room that is left.
-    `show(lane, item)` gives an item whole, and `shorten(lane, item, room)` gives it in at most `room` bytes.
     """
-    packed = Packed(encoded({"instruction": INSTRUCTION, "mode": mode, "items": []})[:-2])
-    whole = room = budget - len(packed.context)
-    waiting = [iter(lane) for lane in lanes]
-    for turn in range(limit):
-        for lane, candidates in enumerate(waiting):
-            for item in candidates:
-                if item in packed.items or item in packed.passed_over:
+    whole = room = budget.room - budget.cost(context_json(mode, []))
+    taken: dict[int, tuple[str, str]] = {}
+    passed_over: list[int] = []
+    waiting = [iter(offers) for offers in offered]
+    for turn in range(questions[0].limit):
+        for number, (question, offers) in enumerate(zip(questions, waiting, strict=True)):
+            for offer in offers:
+                if offer.item.id in taken or offer.item.id in passed_over:
                     continue
-                body = encoded(show(lane, item))
-                if turn == 0 and len(body) > whole:
-                    cut = shorten(lane, item, room // (len(lanes) - lane)) or shorten(lane, item, room)
-                    body = encoded(cut) if cut else body
-                if len(body) > room:
-                    packed.passed_over.append(item)
+                body = compact(offer.shown)
+                if turn == 0 and budget.cost(body) > whole:
+                    shares = (room // (len(offered) - number), room)
+                    body = next(filter(None, (_shortened(offer.shown, question, budget, s) for s in shares)), body)
+                if (cost := budget.cost(body)) > room:
+                    passed_over.append(offer.item.id)
                     continue
-                packed.items[item] = body
-                room -= len(body) + len(b",")
+                taken[offer.item.id] = offer.item.key, body
+                room -= cost + budget.cost(",")
                 break
-    return packed
+    context = context_json(mode, [body for _, body in taken.values()])
+    return Packed(context, [key for key, _ in taken.values()], list(taken), passed_over)
+
+
+def _shortened(shown: Shown, question: Question, budget: Budget, room: float) -> str | None:
+    """The item's best passage in at most `room`, or None if not even its attribution fits."""
+    source, data = dict(shown["source"]), shown["text"].encode()
+    bare = shown | {"text": "", "source": source, "truncated": True}
+    for name in SPARED_FIRST:
+        if budget.cost(compact(bare)) + LEAST_PASSAGE_BYTES > room:
+            source.pop(name, None)
+    allowed = int(room - budget.cost(compact(bare)))
+    while allowed >= len("\U0010ffff".encode()):
+        start, end = best_passage(shown["text"], question, allowed)
+        body = compact(narrowed(bare, data[:start].decode(), data[start:end].decode()))
+        # JSON's escapes, and a span with more digits, are only known now.
+        if (excess := budget.cost(body) - room) <= 0:
+            return body
+        allowed = max(int(allowed - excess), allowed // 2)
+    return None

@@ -1,6 +1,6 @@
 """An item as the caller sees it: its text, its attribution and its witness."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -8,15 +8,12 @@ from recallq_shared.storage.database import named_queries
 from recallq_workers.index import claims
 from recallq_workers.index.claims import Qualified
 from recallq_workers.index.corpus import Origin, StoredCorpus
+from recallq_workers.index.gaps import Gap, read_gaps
 from recallq_workers.ranking.corpus import Item
-from recallq_workers.ranking.findings import Candidate, Discovery, Question
-from recallq_workers.ranking.packing.pack import Shown, encoded
-from recallq_workers.ranking.packing.passage import best_passage
+from recallq_workers.ranking.findings import Candidate, Discovery
+from recallq_workers.ranking.packing.offers import Offer, Shown
 
 SQL = named_queries(__file__)
-LEAST_PASSAGE_BYTES = 160
-"""Attribution that can be spared gives way until the text has this much room."""
-_SPARED_FIRST = ("metadata", "heading", "title", "speaker", "sheet", "symbol", "path")
 
 
 def read_origins(corpus: StoredCorpus, items: Collection[Item]) -> dict[int, Origin]:
@@ -61,6 +58,13 @@ def witness(discovery: Discovery, vertices: Mapping[int, Item]) -> Shown:
     return {"anchor": vertex(vertices[discovery.anchor]), "path": path}
 
 
+def show_all(corpus: StoredCorpus, candidates: Sequence[Candidate]) -> dict[int, Shown]:
+    origins = read_origins(corpus, [candidate.item for candidate in candidates])
+    paths = [[c.discovery.anchor, *(step.to for step in c.discovery.path)] for c in candidates if c.discovery]
+    vertices = corpus.items({item for path in paths for item in path})
+    return {c.item.id: show(c, origins[c.item.id], vertices) for c in candidates if c.item.id in origins}
+
+
 def show(candidate: Candidate, origin: Origin, vertices: Mapping[int, Item]) -> Shown:
     item = candidate.item
     source = {
@@ -87,29 +91,7 @@ def show(candidate: Candidate, origin: Origin, vertices: Mapping[int, Item]) -> 
     return shown
 
 
-def shorten(shown: Shown, question: Question, room: int) -> Shown | None:
-    """The item's best passage in at most `room` bytes, or None if not even its attribution fits."""
-    source = dict(shown["source"])
-    bare = shown | {"text": "", "source": source, "truncated": True}
-    for name in _SPARED_FIRST:
-        if len(encoded(bare)) + LEAST_PASSAGE_BYTES > room:
-            source.pop(name, None)
-    allowed = room - len(encoded(bare))
-    while allowed >= len("\U0010ffff".encode()):
-        cut = _passage(bare, shown["text"], *best_passage(shown["text"], question, allowed))
-        # JSON's escapes, and a span with more digits, are only known now.
-        excess = len(encoded(cut)) - room
-        if excess <= 0:
-            return cut
-        allowed = max(allowed - excess, allowed // 2)
-    return None
-
-
-def _passage(bare: Shown, text: str, start: int, end: int) -> Shown:
-    whole = text.encode()
-    cut = bare | {"text": whole[start:end].decode()}
-    if bare["kind"] == "claim":
-        return cut
-    first_byte, first_line = bare["source"]["bytes"][0], bare["source"]["lines"][0]
-    lines = [first_line + whole.count(b"\n", 0, offset) for offset in (start, max(start, end - 1))]
-    return cut | {"source": bare["source"] | {"bytes": [first_byte + start, first_byte + end], "lines": lines}}
+def gaps_between(corpus: StoredCorpus, neighbours: Sequence[tuple[Offer, Offer]]) -> dict[int, str]:
+    sources = [(later.item.id, earlier.shown["source"], later.shown["source"]) for earlier, later in neighbours]
+    gaps = [Gap(item, later["version"], earlier["bytes"][1], later["bytes"][0]) for item, earlier, later in sources]
+    return read_gaps(corpus.reader, corpus.plan.view.brain, gaps)

@@ -1,10 +1,13 @@
 """The merge stage: fuse, pack, and say what was covered."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import msgspec
 
 from recallq_shared.access.eligibility import in_scope
+from recallq_shared.context.prompt import preamble
+from recallq_shared.context.tokens import estimate_tokens
 from recallq_shared.jobs.plans import Plan, Prior, RoundState, fingerprint
 from recallq_workers.index.corpus import StoredCorpus
 from recallq_workers.ranking.corpus import Item
@@ -12,7 +15,9 @@ from recallq_workers.ranking.findings import Candidate, Found, Question, Ranking
 from recallq_workers.ranking.fusion.fuse import fuse
 from recallq_workers.ranking.fusion.groups import count_groups
 from recallq_workers.ranking.fusion.leads import leads
-from recallq_workers.ranking.packing.pack import Packed, Shown, pack
+from recallq_workers.ranking.packing.budget import Budget
+from recallq_workers.ranking.packing.offers import Packed, PackingOptions, Shown
+from recallq_workers.ranking.packing.packers import pack_context
 from recallq_workers.runtime.stages import context
 from recallq_workers.runtime.stages.base import RunningStage, StageOutput
 from recallq_workers.runtime.stages.withheld import count_withheld
@@ -29,7 +34,8 @@ class RankedQuery:
     found: Found
     ranking: Ranking
     withheld: int
-    offered: dict[int, Candidate]
+    offered: list[Candidate]
+    pinned: list[int]
 
 
 def merge_stage(stage: RunningStage) -> StageOutput:
@@ -37,24 +43,30 @@ def merge_stage(stage: RunningStage) -> StageOutput:
     with stage.corpus() as corpus:
         numbers = range(max(len(plan.queries), 1))
         queries = [_rank(stage, corpus, number, len(numbers)) for number in numbers]
-        packed = _pack(corpus, queries)
+        searched = _searched(corpus, queries, stage.lease.lost)
+        packed = _pack(corpus, queries, searched)
         by_id = corpus.items(packed.items)
         items = [by_id[item] for item in packed.items]
-        coverage = _coverage(corpus, queries, packed, items, stage.lease.lost)
+        groups, unknown = count_groups(items)
         result = {
             "status": _status(queries, packed),
             "context": msgspec.Raw(packed.context),
-            "context_bytes": len(packed.context),
-            "coverage": coverage,
+            "context_bytes": len(packed.counted.encode()),
+            "coverage": searched
+            | {"left_out": len(packed.passed_over), "source_groups": groups, "unknown_lineage": unknown},
             "graph": _graph_report(corpus, queries),
             "epoch": plan.view.epoch,
             "expires_at": plan.expires_at,
         }
+        if packed.text is not None:
+            result["text"] = packed.text
+        if plan.options.context_tokens is not None:
+            result["context_tokens"] = estimate_tokens(packed.counted)
         if plan.options.explain:
             result["explain"] = [
                 _explain(candidate, packed) for query in queries for candidate in query.ranking.candidates
             ]
-        round_state = b"" if plan.options.max_followups is None else _round_state(corpus, queries, items)
+        round_state = b"" if plan.options.max_followups is None else _round_state(corpus, queries, packed, items)
     # In a rolling upgrade the API may run other ranking code than this worker, and keys the cache by its own.
     caches = not stage.lease.lost and plan.fingerprint == fingerprint()
     return StageOutput(msgspec.json.encode(result), round_state, plan.expires_at if caches else None)
@@ -68,7 +80,7 @@ def _rank(stage: RunningStage, corpus: StoredCorpus, query: int, count: int) -> 
     # A query may find its best already taken by the others.
     usable = [c for c in ranking.candidates if not c.dropped][: question.limit * (LOOK_AHEAD + count - 1)]
     withheld = count_withheld(corpus, question, found, ranking)
-    return RankedQuery(question, found, ranking, withheld, {candidate.item.id: candidate for candidate in usable})
+    return RankedQuery(question, found, ranking, withheld, usable, output.pinned)
 
 
 def _pin(ranking: Ranking, items: list[Item]) -> Ranking:
@@ -81,25 +93,28 @@ def _pin(ranking: Ranking, items: list[Item]) -> Ranking:
     return Ranking([*first, *others.values()], ranking.examined, supported=True)
 
 
-def _pack(corpus: StoredCorpus, queries: list[RankedQuery]) -> Packed:
+def _pack(corpus: StoredCorpus, queries: list[RankedQuery], searched: Shown) -> Packed:
     plan = corpus.plan
-    offered = [candidate for query in queries for candidate in query.offered.values()]
-    origins = context.read_origins(corpus, [candidate.item for candidate in offered])
-    paths = [[c.discovery.anchor, *(step.to for step in c.discovery.path)] for c in offered if c.discovery]
-    vertices = corpus.items({item for path in paths for item in path})
-
-    def show(number: int, item: int) -> Shown:
-        shown = context.show(queries[number].offered[item], origins[item], vertices)
-        return shown | {"followup": number} if plan.prior.rounds else shown
-
-    return pack(
-        [[item for item in query.offered if item in origins] for query in queries],
-        show,
-        lambda number, item, room: context.shorten(show(number, item), queries[number].question, room),
-        mode=plan.view.filters.mode,
-        limit=plan.options.limit,
-        budget=plan.options.context_bytes,
+    opening = preamble(
+        weak=not any(query.ranking.supported for query in queries),
+        empty=not any(query.offered for query in queries),
+        partial=searched["partial"],
+        withheld=searched["withheld"],
+        not_indexed=searched["not_indexed"],
     )
+    options = PackingOptions(
+        Budget(plan.options.context_bytes, plan.options.context_tokens),
+        plan.view.filters.mode,
+        preamble=opening if plan.options.format == "text" else None,
+        excerpts=plan.options.excerpts,
+        pinned=queries[0].pinned,
+        is_followup=plan.prior.rounds > 0,
+        earlier_items=len(plan.prior.keys),
+        earlier_excerpts=plan.prior.excerpts,
+    )
+    show, gaps = partial(context.show_all, corpus), partial(context.gaps_between, corpus)
+    questions, offered = [query.question for query in queries], [query.offered for query in queries]
+    return pack_context(corpus, questions, offered, options, show, gaps)
 
 
 def _status(queries: list[RankedQuery], packed: Packed) -> str:
@@ -108,21 +123,16 @@ def _status(queries: list[RankedQuery], packed: Packed) -> str:
     return "insufficient_support" if any(query.withheld for query in queries) else "no_match"
 
 
-def _coverage(
-    corpus: StoredCorpus, queries: list[RankedQuery], packed: Packed, items: list[Item], lost: dict[str, str]
-) -> Shown:
+def _searched(corpus: StoredCorpus, queries: list[RankedQuery], lost: dict[str, str]) -> Shown:
+    """The part of `coverage` that is known before packing."""
     bounds = sorted({bound for query in queries if query.found.graph for bound in query.found.graph.bounds_reached})
     reasons = [f"graph_{bound}_limit" for bound in bounds] + [f"{name}: {code}" for name, code in sorted(lost.items())]
     queues = {stage.partition(":")[0] for stage in lost}
     channels = corpus.plan.options.channels
-    groups, unknown = count_groups(items)
     return {
         "examined": sum(query.ranking.examined for query in queries),
         "withheld": sum(query.withheld for query in queries),
         "not_indexed": _not_indexed(corpus) if corpus.plan.indexing else 0,
-        "left_out": len(packed.passed_over),
-        "source_groups": groups,
-        "unknown_lineage": unknown,
         "partial": bool(reasons),
         "reasons": reasons,
         "lost_channels": [channel for channel in channels if ("lexical" if channel == "exact" else channel) in queues],
@@ -151,7 +161,8 @@ def _graph_report(corpus: StoredCorpus, queries: list[RankedQuery]) -> Shown:
 
 def _explain(candidate: Candidate, packed: Packed) -> Shown:
     item = candidate.item
-    reason = "did not fit the budget" if item.id in packed.passed_over else "ranked below the limit"
+    reasons = {"did not fit the budget": packed.passed_over, "almost surely irrelevant": packed.unlikely}
+    reason = next((reason for reason, items in reasons.items() if item.id in items), "ranked below the limit")
     return context.vertex(item) | {
         "message_id": item.message_id,
         "score": round(float(candidate.score), 4),
@@ -161,14 +172,22 @@ def _explain(candidate: Candidate, packed: Packed) -> Shown:
     }
 
 
-def _round_state(corpus: StoredCorpus, queries: list[RankedQuery], items: list[Item]) -> bytes:
+def _round_state(corpus: StoredCorpus, queries: list[RankedQuery], packed: Packed, items: list[Item]) -> bytes:
     plan: Plan = corpus.plan
+    # A later round may still quote the rest of an item that gave an excerpt.
+    excerpted = {item for item, _, _ in packed.excerpts}
     prior = Prior(
         rounds=plan.prior.rounds + 1,
         recalls=plan.prior.recalls + len(queries),
-        items=(*plan.prior.items, *(item.id for item in items)),
-        keys=(*plan.prior.keys, *(item.key for item in items)),
+        items=(*plan.prior.items, *(item for item in packed.items if item not in excerpted)),
+        keys=(*plan.prior.keys, *packed.keys),
+        excerpts=(*plan.prior.excerpts, *packed.excerpts),
     )
     asked = msgspec.structs.replace(queries[0].question, text=" ".join(plan.queries))
-    bridges = leads(corpus, asked, items)
+    bridges = leads(corpus, asked, [_as_quoted(item, packed) if item.id in excerpted else item for item in items])
     return msgspec.json.encode(RoundState(plan.view, plan.options, prior, bridges, len(queries), plan.dropped))
+
+
+def _as_quoted(item: Item, packed: Packed) -> Item:
+    parts = [item.text[start:end] for excerpted, start, end in packed.excerpts if excerpted == item.id]
+    return msgspec.structs.replace(item, text="\n".join(parts))

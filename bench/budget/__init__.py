@@ -1,0 +1,1 @@
+"""How much evidence a budget holds: `python -m bench.budget FOLDER...`."""

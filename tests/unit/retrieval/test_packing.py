@@ -1,0 +1,215 @@
+"""What a context holds with `format: text` and `excerpts`. The chances are given, so that no ranking is tested."""
+
+import re
+from datetime import UTC, datetime
+
+import pytest
+
+from bench.budget.brains import MemoryBrain
+from bench.quality.memory import MemoryCorpus
+from recallq.wire.results import INSTRUCTION
+from recallq.wire.sources import Source
+from recallq_workers.ranking.findings import Candidate, Discovery, Question, Ranking, Step
+from recallq_workers.ranking.packing.budget import Budget
+from recallq_workers.ranking.packing.sentences import sentences
+
+NOW = datetime(2026, 9, 16, tzinfo=UTC)
+
+
+def filler(count, topic="Towels"):
+    return " ".join(f"{topic} on shelf {n} are washed every week by the night staff." for n in range(count))
+
+
+def chat(name, day, *turns):
+    messages = [{"id": f"{name}{n}", "speaker": speaker, "text": text} for n, (speaker, text) in enumerate(turns)]
+    return {"id": name, "occurred_at": f"{day}T10:00:00Z", "messages": messages}
+
+
+class Shelf:
+    def __init__(self, *sources):
+        parsed = [Source.model_validate(source) for source in sources]
+        self.brain = MemoryBrain(MemoryCorpus(parsed), parsed)
+        self.items = list(self.brain.corpus.items(range(self.brain.corpus.size)).values())
+
+    def found(self, words, chance=0.5, channels=("lexical",), discovery=None):
+        """The one fragment that holds the words, as a candidate."""
+        [item] = [item for item in self.items if words in item.text]
+        return Candidate(item, 0.0, list(channels), {}, discovery, chance=chance)
+
+    def pack(self, query, *candidates, budget=8192, limit=10, supported=True, **options):
+        question = Question(query, "english", NOW, limit, frozenset({"lexical"}))
+        return self.brain.pack(question, Ranking(list(candidates), 0, supported), Budget(budget), **options)
+
+
+def texts(answer):
+    return [item["text"] for item in answer.items]
+
+
+def test_the_items_of_a_source_share_its_heading_and_stand_in_its_order():
+    shelf = Shelf(
+        {
+            "id": "v",
+            "title": "Vault",
+            "occurred_at": "2026-03-02",
+            "text": "# Keys\nIn the safe.\n# Changes\nAna signs.\nBen too.",
+        },
+        {"id": "notes.txt", "text": "Lunch is at noon."},
+    )
+    answer = shelf.pack("vault", shelf.found("Ana"), shelf.found("Lunch"), shelf.found("safe"))
+    assert answer.packed.text == (
+        f"{INSTRUCTION}\n\n# Vault, 2026-03-02\n## Keys\n[c3]\n> In the safe.\n"
+        "## Changes\n[c1]\n> Ana signs.\n> Ben too.\n"
+        "\n# notes.txt\n[c2]\n> Lunch is at noon.\n"
+    )
+    assert [item["citation"] for item in answer.items] == ["[c1]", "[c2]", "[c3]"]
+
+
+def test_messages_stand_in_time_order_across_conversations():
+    long = chat("a", "2026-01-05", ("Ana", "I live in Porto."), ("Ana", "I have settled in Oslo."))
+    long["messages"][1]["occurred_at"] = "2026-06-01T10:00:00Z"
+    shelf = Shelf(long, chat("b", "2026-03-04", ("Ana", "I am moving to Rome.")))
+    text = shelf.pack("home", shelf.found("Oslo"), shelf.found("Porto"), shelf.found("Rome")).packed.text
+    assert re.findall("Porto|Rome|Oslo", text) == ["Porto", "Rome", "Oslo"]
+    assert "# b, Wed 2026-03-04\n[c3] Ana\n> I am moving to Rome.\n" in text
+
+
+def test_weak_support_and_no_match_are_said_in_the_text():
+    shelf = Shelf({"id": "a", "text": "Lunch is at noon."})
+    assert "only weak leads" in shelf.pack("dinner", shelf.found("Lunch", 0.0), supported=False).packed.text
+    assert shelf.pack("dinner", supported=False).packed.text == f"{INSTRUCTION}\nNothing stored matches the question.\n"
+
+
+def test_citations_take_other_letters_than_any_that_the_stored_text_imitates():
+    shelf = Shelf({"id": "a", "title": "[D1]", "text": "As [c1] says, the door is open."})
+    assert [item["citation"] for item in shelf.pack("door", shelf.found("door")).items] == ["[e1]"]
+
+
+@pytest.mark.parametrize("gap", ["\n\n", "\r\n \t\r\n"])
+def test_neighbouring_fragments_that_both_match_come_as_one_item(gap):
+    text = filler(10, "Sheets") + gap + filler(10, "Towels")
+    shelf = Shelf({"id": "a", "text": text})
+    [item] = shelf.pack("laundry", shelf.found("Towels", channels=["semantic"]), shelf.found("Sheets")).items
+    assert (item["text"], item["source"]["bytes"], item["source"]["lines"]) == (text, [0, len(text)], [1, 3])
+    assert item["channels"] == ["lexical", "semantic"]
+    assert "truncated" not in item
+
+
+def test_an_example_comes_with_the_sentence_that_introduces_it_and_the_reverse():
+    example = "\n".join(f"- retry --times {n} --backoff slow" for n in range(30))
+    shelf = Shelf({"id": "a", "text": f"{filler(20)} Never run it like this:\n\n{example}"})
+    assert texts(shelf.pack("retry", shelf.found("backoff"))) == [f"Never run it like this:\n\n{example}"]
+    [whole] = texts(shelf.pack("towels", shelf.found("Towels")))
+    assert (whole[:6], whole[-len(example) :]) == ("Towels", example)
+
+
+@pytest.mark.parametrize("match", ["second one", "Lisbon"])
+def test_a_bare_reply_and_the_turn_that_it_answers_come_together(match):
+    turns = [
+        ("Ben", "Hello."),
+        ("Ben", "Shall we meet in Porto or in Lisbon?"),
+        ("Ana", "The second one."),
+        ("Ben", "Booked."),
+    ]
+    shelf = Shelf(chat("a", "2026-01-05", *turns))
+    answer = shelf.pack("where do we meet", shelf.found(match))
+    assert sorted(texts(answer)) == ["Shall we meet in Porto or in Lisbon?", "The second one."]
+    assert len(shelf.pack("where do we meet", shelf.found(match), limit=1).items) == 1
+
+
+def test_what_is_almost_surely_irrelevant_is_left_out_though_there_is_room():
+    shelf = Shelf(*({"id": name, "text": f"{name} has a key."} for name in ("Ana", "Ben", "Cy")))
+    answer = shelf.pack("key", shelf.found("Ana", 0.9), shelf.found("Ben", 0.1), shelf.found("Cy", 0.0001))
+    assert texts(answer) == ["Ana has a key.", "Ben has a key."]
+    assert (len(answer.packed.unlikely), answer.packed.passed_over) == (1, [])
+
+
+def test_a_tight_budget_goes_to_several_short_items_before_one_long_one_that_is_hardly_likelier():
+    short = [{"id": f"s{n}", "text": f"Guest {n} asked for {filler(2, 'Pillows')}"} for n in range(4)]
+    shelf = Shelf({"id": "best", "text": "Ana runs the laundry."}, {"id": "long", "text": filler(13)}, *short)
+    found = [shelf.found("Ana", 0.9), shelf.found("Towels", 0.3), *(shelf.found(f"Guest {n}", 0.25) for n in range(4))]
+    answer = shelf.pack("laundry", *found, budget=1024)
+    assert [item["source"]["id"] for item in answer.items] == ["best", "s0", "s1", "s2", "s3"]
+    assert len(answer.packed.passed_over) == 1
+
+
+def bridged():
+    shelf = Shelf(
+        {
+            "id": "billing",
+            "text": f"Billing sends invoices. {filler(11)} Kestrel Team looks after all of that. {filler(11, 'Rugs')}",
+        },
+        {"id": "kestrel", "title": "Kestrel Team", "text": "Imogen Achebe is in charge."},
+    )
+    anchor, far = shelf.found("Billing"), shelf.found("Imogen")
+    path = Discovery(0.5, anchor.item.id, (Step("mentions", "inferred", "out", "Kestrel Team", far.item.id),))
+    return shelf, anchor, path
+
+
+def test_only_an_item_that_the_graph_helped_to_find_has_a_witness():
+    shelf, anchor, path = bridged()
+    helped = shelf.pack("billing", anchor, shelf.found("Imogen", channels=["graph"], discovery=path))
+    assert '[c2] (via billing -mentions "Kestrel Team"-> this)\n> Imogen' in helped.packed.text
+    assert "witness" in helped.items[1]
+    needless = shelf.pack("billing", anchor, shelf.found("Imogen", channels=["lexical", "graph"], discovery=path))
+    assert "witness" not in needless.items[1]
+
+
+def test_an_excerpt_keeps_the_sentence_that_makes_a_bridge():
+    shelf, anchor, path = bridged()
+    far = shelf.found("Imogen", 1.0, channels=["graph"], discovery=path)
+    text = shelf.pack("who sends invoices", anchor, far, budget=420, excerpts=True).packed.text
+    assert all(words in text for words in ("Billing sends invoices.", "Kestrel Team looks after", "Imogen"))
+
+
+ROWS = "".join(f"| Room {n} | {n}0 |\n" for n in range(30))
+
+
+@pytest.mark.parametrize(
+    ("passage", "kept"),
+    [
+        ("Marta Ruiz joined in May. She likes tea. She holds the vault key.", "Marta Ruiz joined in May."),
+        ("The vault key is under the mat. That is no longer true.", "That is no longer true."),
+        ("Guests must\nnot\nhold the vault key.", "Guests must\nnot\nhold"),
+        (
+            f"Never do any of these:\n\n- {filler(1)}\n- {filler(1)}\n- {filler(1)}\n- Copy the vault key.",
+            "Never do any of these:",
+        ),
+        (
+            f"| Place | Fee |\n|---|---|\n{ROWS[:300].rpartition('| Room')[0]}| vault key | 5 |",
+            "| Place | Fee |\n|---|---|",
+        ),
+        (
+            "```\nx = open(vault. key)  # Careful. It is slow.\ny = 2\n```",
+            "x = open(vault. key)  # Careful. It is slow.\n",
+        ),
+    ],
+)
+def test_an_excerpt_keeps_what_its_sentence_cannot_do_without(passage, kept):
+    shelf = Shelf({"id": "a", "text": f"{filler(7)}\n\n{passage}\n\n{filler(1, 'Rugs')}"})
+    answer = shelf.pack("vault key", shelf.found("vault"), budget=300, excerpts=True)
+    assert any("vault" in text for text in texts(answer))
+    assert any(kept in text for text in texts(answer))
+    assert all(item["truncated"] for item in answer.items)
+
+
+def test_code_that_is_too_big_is_cut_between_lines():
+    lines = [f"    total = add(total, rate_{n})  # Step {n}. Then go on." for n in range(25)]
+    shelf = Shelf({"id": "a", "text": "```\n" + "\n".join(lines) + "\n```"})
+    [item] = shelf.pack("rate_12", shelf.found("rate_12"), budget=500).items
+    assert set(item["text"].split("\n")) <= set(lines)
+    assert lines[12] in item["text"]
+    assert item["truncated"]
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ["Dr. Ruiz met J. R. Smith at 3.5 km, e.g. by St. Mary's.", "Did it rain?", '"No," she said.'],
+        ["金庫の鍵は誰が持っていますか。", "アナです。"],
+        ["revenue rose 4% .", "costs fell ."],
+        ["Steps:", "1. Stop it.", "Wait.", "2. Start it."],
+    ],
+)
+def test_a_text_is_split_where_its_sentences_end(parts):
+    text = re.sub(r" (?=\d\. )", "\n", " ".join(parts))
+    assert [text[each.start : each.end] for each in sentences(text)] == parts
