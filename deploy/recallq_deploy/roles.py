@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
@@ -124,10 +125,17 @@ def _check_database_url(name: str, url: str) -> None:
 
 
 def _check_redis_url(url: str) -> None:
-    from redis import ConnectionPool
+    from redis import ConnectionPool, RedisError
 
     try:
-        ConnectionPool.from_url(url)
+        pool = ConnectionPool.from_url(url)
     except ValueError:
         example = _EXAMPLES["RECALLQ_REDIS_URL"]
         raise StackError(f"RECALLQ_REDIS_URL must look like {example}, or unix:///PATH. {_ESCAPING}") from None
+    if "decode_responses" in parse_qs(urlsplit(url).query):
+        raise StackError("RECALLQ_REDIS_URL must not set `decode_responses`: recallq keeps binary values in Redis.")
+    try:
+        # This connects to nothing.
+        pool.make_connection()
+    except (TypeError, RedisError) as error:
+        raise StackError(f"RECALLQ_REDIS_URL has an option that redis-py does not take: {error}.") from None

@@ -16,7 +16,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import quote, urlsplit
 
 from celery import Celery, signals
 from celery.apps.worker import Worker
@@ -24,6 +24,7 @@ from celery.concurrency.thread import TaskPool
 from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from celery.worker import state
 from celery.worker.consumer import Consumer
+from redis import ConnectionPool
 
 from recallq.wire.fleet import MAX_CONCURRENCY
 from recallq_shared.settings import settings
@@ -32,6 +33,8 @@ log = logging.getLogger(__name__)
 
 RECONNECT_SECONDS = 0.5
 STALLED_SECONDS = 10
+_TRANSPORT_OPTIONS = ("client_name", "health_check_interval", "socket_connect_timeout")
+"""Those of a Redis URL's options that also suit a connection which waits for messages."""
 
 
 class CeleryWorker:
@@ -41,7 +44,7 @@ class CeleryWorker:
         # One is about unpickling as root, and only JSON is accepted. The other is about a default that stays in use.
         for needless in (SecurityWarning, CPendingDeprecationWarning):
             warnings.filterwarnings("ignore", category=needless)
-        self._app = celery_app()
+        self._app = celery_app(settings().redis_url)
         self._worker = _QuietWorker(
             app=self._app,
             hostname=name,
@@ -70,9 +73,13 @@ class CeleryWorker:
         return exit_code
 
 
-def celery_app() -> Celery:
-    app = Celery("recallq", broker=broker_url(settings().redis_url))
+def celery_app(redis_url: str) -> Celery:
+    """The URL means what it means to redis-py, which the rest of recallq connects with."""
+    app, options = Celery("recallq", broker=broker_url(redis_url)), _options_of(redis_url)
+    # Unless it is told otherwise, Kombu verifies no certificate.
+    tls = {"ssl_cert_reqs": "required"} | {name: value for name, value in options.items() if name.startswith("ssl_")}
     app.conf.update(
+        broker_use_ssl=urlsplit(redis_url).scheme == "rediss" and tls,
         worker_consumer=QueueConsumer,
         # Stages hand their output over through the run's record in Redis.
         task_ignore_result=True,
@@ -89,19 +96,25 @@ def celery_app() -> Celery:
             # No message has a priority, and each step would be one more list to poll for each queue.
             "priority_steps": [0],
             "socket_connect_timeout": 3,
-            "socket_keepalive": None if settings().redis_url.startswith("unix") else True,
+            "socket_keepalive": None if "path" in options else True,
+            **{name: options[name] for name in _TRANSPORT_OPTIONS if name in options},
         },
     )
     return app
 
 
 def broker_url(redis_url: str) -> str:
-    """Kombu and redis-py spell a Unix socket, and its database number, differently."""
-    parts = urlsplit(redis_url)
-    if parts.scheme != "unix":
-        return redis_url
-    database = parse_qs(parts.query).get("db", ["0"])[0]
-    return f"redis+socket://{parts.netloc}{parts.path}?virtual_host={database}"
+    """Kombu spells a Unix socket and a database's number differently, and fails on redis-py's other options."""
+    parts, options = urlsplit(redis_url), _options_of(redis_url)
+    user, password = (quote(options.get(name) or "", safe="") for name in ("username", "password"))
+    login, database = f"{user}:{password}@" if user or password else "", options.get("db", 0)
+    if parts.scheme == "unix":
+        return f"redis+socket://{login}{parts.path}?virtual_host={database}"
+    return f"{parts.scheme}://{login}{parts.netloc.rpartition('@')[2]}/{database}"
+
+
+def _options_of(redis_url: str) -> dict[str, Any]:
+    return ConnectionPool.from_url(redis_url).connection_kwargs
 
 
 @dataclass(frozen=True, slots=True)
