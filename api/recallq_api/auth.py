@@ -98,7 +98,7 @@ async def authenticate(request: Request, *, counted: bool = True) -> Caller:
     await install_admin_token()
     brain = request.path_params.get("brain", "")
     caller = await identify(request, brain if _is_brain_name(brain) else "")
-    # Polls are free, or a limited token could not collect what it was allowed to submit.
+    # Polls are not counted, or a rate-limited token could not collect the results of what it was allowed to submit.
     if counted and caller.requests_per_minute and not request.url.path.startswith("/v1/jobs/"):
         await spend(caller.token_id, caller.requests_per_minute)
     return caller
@@ -108,7 +108,10 @@ _installed: list[bool] = []
 
 
 async def install_admin_token() -> None:
-    """Make the configured token the first fleet admin's. Not at start, when the database may be down."""
+    """Store the configured token as the first fleet admin's.
+
+    This is not done at start, when the database may be down.
+    """
     if _installed:
         return
     if token := settings().admin_token:

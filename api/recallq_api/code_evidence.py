@@ -8,7 +8,7 @@ from recallq_shared.storage.database import primary
 
 
 def quoted_file(access: Access, asked: EvidenceRequest) -> str | None:
-    """Its text at the revision that is asked for, or in the newest snapshot."""
+    """The file's text at the requested revision, or else in the newest snapshot."""
     repository, _, path = asked.source_id.partition(":")
     with primary().connection() as connection:
         catalog = Catalog(connection, access.brain.id, access.pin)

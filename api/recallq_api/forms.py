@@ -42,7 +42,7 @@ class Form:
 
 class _Parser(MultiPartParser):
     spool_max_size = 0
-    """Never to disk, where erasure could not reach."""
+    """Uploads are never spooled to disk, where erasure could not reach them."""
 
 
 async def read_form(request: Request) -> Form:

@@ -1,4 +1,4 @@
-"""Values that callers hand back, which they can neither read nor alter."""
+"""Authenticated encryption for values that callers hand back, and must neither read nor alter."""
 
 import base64
 import hashlib

@@ -17,7 +17,8 @@ def serve(host: str, port: int) -> None:
     configure_logging()
     tracing.configure("recallq-api")
     app = Observed(create_app())
-    # What start-up made lives for good. Left to the collector, each full pass over it would stall a request.
+    # Objects from start-up are never freed. Unless frozen, each full garbage collection would walk them, and stall a
+    # request.
     gc.freeze()
     # The access log would hold source IDs and filters, which are users' text.
     uvicorn.run(

@@ -177,7 +177,7 @@ class Exchange:
                 failure = self._unreachable(error)
                 failure.__cause__ = error
                 if isinstance(error, _NEVER_SENT):
-                    # A service that never answered is more likely absent than restarting: say so soon.
+                    # A service that has never answered is more likely absent than restarting, so give up early.
                     again = self._has_answered or attempt < 2
                 else:
                     again = maybe_done = repeatable

@@ -39,7 +39,7 @@ Check = Callable[[], Iterator[Finding]]
 
 
 def examine(data_folder: Path | None = None) -> Iterator[Finding]:
-    """A check that fails ends its own subject, and the others go on."""
+    """Run every check. A failure ends the checks of that subject only."""
     try:
         settings = checked_settings()
     except StackError as error:
@@ -128,7 +128,10 @@ def _redis() -> Iterator[Finding]:
 
 
 def _models() -> Iterator[Finding]:
-    """Only warnings: this machine may run no worker that embeds. No paid service is called."""
+    """Check the models.
+
+    Faults are only warnings, since this machine may run no worker that embeds. No paid service is called.
+    """
     for name, model in listed_models().items():
         if isinstance(model, Local) and not _is_here(model):
             advice = "A semantic or ingest worker downloads it; with no network, point HF_HOME at a copy."

@@ -18,7 +18,7 @@ class Home:
 
     @property
     def data(self) -> Path:
-        """The servers' files and sockets. That only its owner can enter it is what keeps other users out."""
+        """The servers' files and sockets. Only the owner can enter this folder, which is what keeps other users out."""
         return self.path / "data"
 
     @property

@@ -21,7 +21,7 @@ def record(file: Path, processes: Iterable[Process]) -> None:
     children = []
     for process in processes:
         if process.running:
-            # The time of birth tells a child from a stranger that was given its ID later.
+            # The creation time tells our child from another process that was given its ID later.
             born = psutil.Process(process.pid).create_time()
             children.append((process.pid, born, process.command.orphan_signal))
     write_private(file, json.dumps(children))

@@ -63,7 +63,7 @@ class Process:
     def exit_code(self) -> int | None:
         child = self._child
         if child and child.returncode is None and child.poll() is not None:
-            # What a dead child had started is no longer its family, but is still in its process group.
+            # A dead child's own children can no longer be found through it, but they are still in its process group.
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)
         return child.returncode if child else None

@@ -51,7 +51,10 @@ class Supervisor:
                     self._restart_when_due(child)
 
     def stop(self) -> None:
-        """Let each tier finish its work, the last first. An interrupt meanwhile kills what is left."""
+        """Stop the children in the reverse of their starting order, letting each finish its work.
+
+        An interrupt kills the rest.
+        """
         try:
             for tier in reversed(self._tiers):
                 deadline = time.monotonic() + _GRACE

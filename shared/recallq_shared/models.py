@@ -77,14 +77,17 @@ def listed_models() -> dict[str, Local | Remote]:
 
 
 def model_named(name: str) -> Local | Remote:
-    """For a brain's admin to choose."""
+    """The model that a brain's admin asked for. Raises if it is not listed."""
     if name not in listed_models():
         raise invalid("embedding", f"must be one of the fleet's models: {', '.join(listed_models())}")
     return listed_models()[name]
 
 
 def model_in_use(name: str) -> Model:
-    """One that the operator has taken off the list gets the defaults, so that the other channels go on."""
+    """A brain's current model.
+
+    If it is no longer listed, this gives defaults, so that the other channels still work.
+    """
     return listed_models().get(name) or Model(name=name, dimension=1)
 
 

@@ -29,7 +29,7 @@ class ProblemError(Exception):
 
 
 def not_found(what: str) -> ProblemError:
-    """What does not exist and what the caller may not see answer alike."""
+    """The same error for what does not exist and for what the caller may not see, so that neither can be told."""
     detail = f"There is no such {what}, or this token may not see it. Check the name and the token."
     return ProblemError(404, f"{what.replace(' ', '_')}_not_found", detail)
 

@@ -33,7 +33,7 @@ class _Scrape(Collector):
 
 
 async def exposition() -> bytes:
-    """What a server that is down would have supplied is left out."""
+    """The metrics. If PostgreSQL or Redis is down, those that come from it are left out."""
     metrics: list[Metric] = []
     up = {("redis",): 1, ("postgresql",): 1}
     try:
@@ -73,7 +73,7 @@ def _of_fleet(fleet: Fleet) -> Iterator[Metric]:
 
 def _of_counts(counts: Counts) -> Iterator[Metric]:
     def counted(first: str, *known_labels: Iterable[str]) -> Samples:
-        """A series that is known to come starts at 0, or Prometheus would miss its first rise."""
+        """One counter's series. Those of the known labels start at 0, or Prometheus would miss their first rise."""
         return (dict.fromkeys(product(*known_labels), 0) if known_labels else {}) | counts.under(first)
 
     yield _counter("recalls", "Recalls that have ended.", ["status"], counted("jobs", _ENDS))

@@ -7,7 +7,7 @@ from recallq_shared.problems import not_found
 
 
 async def viewer(request: Request, brain_id: int, submitter: str | None) -> Caller:
-    """The caller as of now, if the job is theirs or they are an admin of all its brain."""
+    """Authenticate again. Raises unless the job is the caller's, or the caller is an unpinned admin of its brain."""
     caller = await identify(request, brain_id)
     oversees = caller.role == "admin" and not caller.pin
     if not (oversees or (caller.role and caller.token_id == submitter)):

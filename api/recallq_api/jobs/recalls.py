@@ -113,7 +113,7 @@ async def _deliver(
     if report.status in UNFINISHED or report.status == "cancelled":
         return job
     if current is None or current.erased_epoch > report.job.latest_epoch:
-        # A purge can trip a stage up, so this stands in for any other error too.
+        # A purge can make a stage fail, so this error also replaces any other.
         return job | {"status": "failed", "error": ERASED.document()}
     if report.status == "succeeded" and report.result is None:
         return job | {"status": "failed", "error": (LOST if report.run else ERASED).document()}
@@ -121,7 +121,7 @@ async def _deliver(
 
 
 async def _result(report: Report) -> msgspec.Raw:
-    """The merger's bytes, after the members that differ from one job to the next."""
+    """The result's JSON: the fields that differ between the jobs of a run, then the merge stage's bytes."""
     assert report.result is not None
     own = {"cached": report.job.cached} | ({"iterative": await round_of(report)} if report.round_state else {})
     return msgspec.Raw(msgspec.json.encode(own)[:-1] + b"," + report.result[1:])

@@ -10,7 +10,7 @@ import redis
 from recallq_shared.jobs.broker import DONE, async_client
 
 LOOK_AGAIN_SECONDS = 1.0
-"""A notice is lost if Redis is, so a waiter also looks for itself."""
+"""A published notice can be lost in a Redis outage, so a waiter also polls this often."""
 
 _watchers: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
 
@@ -34,7 +34,7 @@ class Watch:
 
 @contextmanager
 def watching(job_id: str, seconds: float) -> Iterator[Watch]:
-    """Enter before the first look at the job, so that its end cannot fall between the two."""
+    """Listen for a job's end. Enter this before first reading the job, so that an end in between is not missed."""
     watch = Watch(seconds)
     _watchers[job_id].add(watch.ended)
     try:

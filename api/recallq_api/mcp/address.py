@@ -38,5 +38,5 @@ def read_address(query: QueryParams) -> Address:
 
 
 def refused(error: ValidationError) -> RequestValidationError:
-    """In the form that the API words its refusals from."""
+    """The same error as the type that the API turns into a problem document."""
     return RequestValidationError([{**found, "loc": ("mcp", *found["loc"])} for found in error.errors()])

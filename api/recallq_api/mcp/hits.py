@@ -87,7 +87,7 @@ def _hit(item: Item, *, full: bool) -> Hit:
 
 
 def _snipped(item: Item, chars: int) -> Item:
-    """Its opening, under a span that still quotes the source exactly."""
+    """The item cut to its first characters, with its span shortened to match."""
     if not 0 < chars < len(item.text):
         return item
     text, source = item.text[:chars], item.source

@@ -23,7 +23,9 @@ class Selection:
 async def select_code(
     brain: BrainState, epoch: int, scope: NamedScope, filters: Filters, kind: GraphKind | None, *, walks: bool
 ) -> Selection:
-    """Refuses a combination that cannot work. If the recall `walks` the graph, that includes one with no generation."""
+    """Raises for options that cannot work together and, if the recall `walks` the graph, for a graph that is missing or
+    damaged.
+    """
     selected: Selected | None = None
     if brain.has_code:
         needs_code = walks and _asks_for_code(scope, filters, kind)
@@ -43,7 +45,11 @@ async def select_code(
 
 
 def _asks_for_code(scope: NamedScope, filters: Filters, kind: GraphKind | None) -> bool:
-    """An environment alone does not: it also scopes notes, whose recalls must outlive the brain's first repository."""
+    """Whether the recall needs code.
+
+    An environment alone does not say so: it also scopes notes, and recalls of those must keep working once the brain
+    gets a repository.
+    """
     if kind is not None:
         return kind != "knowledge"
     return "repositories" in scope and not filters.mode.startswith("strict")
@@ -54,7 +60,7 @@ def _manifest(brain: BrainState, epoch: int, scope: NamedScope, manifest: str | 
     with primary().connection() as connection:
         manifests = Manifests(connection, brain.id, epoch, scope)
         selected = manifests.chosen(manifest, environment)
-        # A caller who can see no code is in a brain without any.
+        # To a caller who may see none of its code, the brain must look like one without code.
         if selected is None and needed and manifests.head().members:
             advice = 'give it one, or send "manifest": "head" for the newest code, or ask for the `knowledge` graph'
             raise invalid("scope.environment", f"has no manifest, so there is no telling what code it runs; {advice}")

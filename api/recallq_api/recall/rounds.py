@@ -34,7 +34,10 @@ class Continuation(msgspec.Struct, frozen=True, array_like=True):
 
 
 async def round_of(report: Report) -> dict[str, Any]:
-    """Made at delivery, because jobs that share a run each need a continuation of their own."""
+    """The result's `iterative` part.
+
+    It is made at delivery, since each job that shares a run needs its own continuation.
+    """
     assert report.round_state is not None
     round_state, job = msgspec.json.decode(report.round_state, type=RoundState), report.job
     options, prior = round_state.options, round_state.prior

@@ -49,7 +49,7 @@ def export_brain(access: AdminAccess) -> StreamingResponse:
         "Content-Disposition": f'attachment; filename="{access.brain.name}.jsonl.gz"',
         "Cache-Control": "no-store",
     }
-    # The first is made here, while a failure can still be answered with a problem.
+    # The first chunk is made here, while a failure can still be answered with a problem document.
     return StreamingResponse(_streamed(next(chunks), chunks), headers=headers, media_type=ARCHIVE_MEDIA_TYPE)
 
 
@@ -111,7 +111,9 @@ async def _receive(request: Request, upload: uuid.UUID) -> bytes:
 
 
 def _make_room(caller: Caller, brain: str, upload: uuid.UUID) -> int:
-    """Count the records before the brain is made, so that a damaged archive leaves not even that."""
+    """Check the archive and count its records before creating the brain, so that a damaged archive leaves nothing
+    behind.
+    """
     with primary().connection() as connection:
         header, records = reading.read(parts.stored(connection, upload))
         count = sum(1 for _ in records)

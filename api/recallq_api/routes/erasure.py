@@ -1,4 +1,7 @@
-"""Erasing. From the answer on nothing returns what was erased; the brain's status shows the `purge` that follows."""
+"""Erasing.
+
+Once a route has answered, no call returns what was erased. The brain's status shows the `purge` that follows.
+"""
 
 import psycopg
 from fastapi import Response
@@ -30,19 +33,22 @@ def preview_erasure(access: NarrowedWriting, body: Erasure) -> Erased:
 
 @router.delete("/sources/{id:path}", status_code=204)
 def erase_source(access: NarrowedWriting, id: PathId) -> Response:
-    """With all its versions, and the claims that rest on it alone."""
+    """Erases a source with all its versions, and the claims that have no other support."""
     return _commit(access, Erasure(kind="source", id=id))
 
 
 @router.delete("/messages/{id:path}", status_code=204)
 def erase_message(access: NarrowedWriting, id: PathId, source_id: Id) -> Response:
-    """From every version of the conversation `source_id`."""
+    """Erases a message from every version of the conversation `source_id`."""
     return _commit(access, Erasure(kind="message", id=id, source_id=source_id))
 
 
 @router.delete("/claims/{id}", status_code=204)
 def erase_claim(access: NarrowedWriting, id: PathId) -> Response:
-    """With all its revisions. Erasing a rejected claim lifts the rejection, so that needs the admin role."""
+    """Erases a claim with all its revisions.
+
+    Erasing a rejected one ends the rejection, so that needs the admin role.
+    """
     return _commit(access, Erasure(kind="claim", id=id))
 
 
@@ -54,7 +60,7 @@ def erase_user(access: WriteAccess, id: PathId) -> Response:
 
 @router.delete("", status_code=204)
 def erase_brain(access: AdminAccess) -> Response:
-    """With every token's role on it. Its name is free at once."""
+    """Erases a brain, and every token's role on it. Its name is free at once."""
     return _commit(access, Erasure(kind="brain"))
 
 

@@ -79,6 +79,9 @@ def retire_files(access: NarrowedWriting, body: FileNames) -> RetiredFiles:
 
 
 def _fingerprint(form: Form) -> bytes:
-    """Of what the form says: its boundary is another each time that it is sent."""
+    """A digest of the form's content.
+
+    The raw body will not do, since its boundary differs each time that it is sent.
+    """
     files = [(name, hashlib.sha256(data).digest()) for name, data in form.files.items()]
     return repr((form.labels.model_dump_json(), files)).encode()

@@ -19,7 +19,7 @@ Epoch = Annotated[int | None, Query(ge=0, lt=2**63, description="The `next` of t
 
 @router.post("/environments/{name:path}/manifests", status_code=201)
 def create_manifest(access: WriteAccess, name: PathId, body: NewManifest) -> Manifest:
-    """It becomes the environment's current manifest. An environment exists from its first."""
+    """Makes a new current manifest for the environment, and creates the environment if this is its first."""
     if name == HEAD:
         raise invalid("name", "cannot be `head`, which is the built-in manifest of the newest snapshots")
     _check_owner(access, name)

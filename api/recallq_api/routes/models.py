@@ -15,7 +15,7 @@ router = guarded_router("brains")
 
 @router.get("/models")
 async def list_models() -> Page[EmbeddingModel]:
-    """Without their endpoints and keys."""
+    """Lists the models, without their endpoints and keys."""
     items = [
         EmbeddingModel(
             name=model.name,

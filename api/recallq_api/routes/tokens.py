@@ -58,7 +58,7 @@ def create_token(caller: Calling, body: NewToken) -> object:
 
 @router.get("/tokens", response_model=Page[Token])
 def list_tokens(caller: Calling, after: After = None, limit: PageSize = 100) -> object:
-    """Those that the caller may revoke."""
+    """Lists the tokens that the caller may revoke."""
     with primary().connection() as connection:
         rows = _tokens(connection, "list", _oversight(connection, caller) | {"after": after or "", "limit": limit + 1})
     return page_of(rows, limit, lambda row: row["id"])

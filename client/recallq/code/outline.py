@@ -123,7 +123,7 @@ class Reference:
     target: Expression
     line: int
     certain: bool = True
-    """False for what only may be a reference. If that fails to resolve, nothing was missed."""
+    """False if it may not be a reference at all. It then does not count as unresolved if nothing is found."""
 
 
 @dataclass(slots=True, eq=False)

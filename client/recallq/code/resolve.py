@@ -143,7 +143,9 @@ class Resolver:
         return self.member(named[0], name) if len(named) == 1 else None
 
     def _lineage(self, definition: Definition) -> list[Definition | External | None]:
-        """It and its bases, in the order in which members are sought: a shared base comes after all its heirs."""
+        """A type and its bases, in method resolution order: a shared base comes after all the types that derive from
+        it.
+        """
         if definition not in self._ancestors:
             self._ancestors[definition] = [definition]
             order: list[Definition | External | None] = []

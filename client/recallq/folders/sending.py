@@ -63,7 +63,7 @@ class Sender:
             stored |= held
             entries = list(root.entries())
             yield from self._choose(root, entries, files)
-            # First, so that a file that has been moved can take its sources' IDs along.
+            # Retire first, so that a file that was moved can take over its sources' IDs.
             yield from self._retire(root, entries, held)
         stamps = {name: _stamp(file.path) for name, file in files.items()}
         due = [file for name, file in files.items() if self._seen.get(name) != stamps[name]]
@@ -100,7 +100,7 @@ class Sender:
         if not self.sync:
             return
         present = {root.id_of(entry.relative) for entry in entries if isinstance(entry, Found)}
-        # What cannot be seen has not left.
+        # A file that cannot be read may still be there, so it is not retired.
         unseen = tuple(
             root.id_of(entry.relative).removesuffix("/") + "/"
             for entry in entries

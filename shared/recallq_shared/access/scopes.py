@@ -1,4 +1,4 @@
-"""The algebra of scopes: narrowing one by another, and who may change what."""
+"""Operations on scopes: narrowing one by another, and deciding who may change what."""
 
 import hashlib
 from collections.abc import Iterable
@@ -27,7 +27,7 @@ def _inside(value: str | list[str], bound: str | list[str]) -> bool:
 
 
 def narrow(bound: NamedScope, asked: NamedScope, *, by: str = "token", field: str = "scope") -> NamedScope:
-    """What was asked for, held within a bound that the caller cannot widen."""
+    """The requested scope combined with `bound`. Raises if the request reaches outside the bound."""
     for name, value in asked.items():
         if name in bound and not _inside(value, bound[name]):
             detail = f"This {by} is held to another `{name}`. Leave `{name}` out, or use another {by}."
@@ -36,7 +36,7 @@ def narrow(bound: NamedScope, asked: NamedScope, *, by: str = "token", field: st
 
 
 def belongs_to(scope: NamedScope, pin: NamedScope) -> bool:
-    """Whether something is the pin's own, and so may be changed by its holder. What is shared is not."""
+    """Whether `scope` lies inside the pin in every pinned dimension. A pinned token may change only such things."""
     return all(name in scope and _inside(scope[name], bound) for name, bound in pin.items())
 
 

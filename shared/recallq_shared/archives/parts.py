@@ -27,13 +27,13 @@ def hand_over(connection: Connection, upload: UUID, job_id: str) -> None:
 
 
 def drop(upload: UUID) -> None:
-    """Unless it has been handed to a job."""
+    """Delete an uploaded archive, unless it has been handed to a job."""
     with primary().connection() as connection:
         connection.execute(SQL["drop"], [upload])
 
 
 def forget_old_archives(connection: Connection) -> None:
-    """Those of jobs that have ended, and of uploads whose API died."""
+    """Delete the archives of jobs that have ended, and of uploads whose API process died."""
     connection.execute(SQL["forget"])
 
 

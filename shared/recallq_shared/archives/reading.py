@@ -86,7 +86,7 @@ def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _unpacked(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """In small steps, since a few bytes can stand for very many."""
+    """Decompress in small steps, since a few compressed bytes can expand to very many."""
     gzip, begun = zlib.decompressobj(_GZIP), False
     for chunk in chunks:
         if not begun and not chunk.startswith(b"\x1f\x8b"):

@@ -1,4 +1,4 @@
-"""Writing an archive, from one snapshot of the database, in the memory of one record."""
+"""Writing an archive from one snapshot of the database, with only one record in memory at a time."""
 
 import zlib
 from collections.abc import Generator, Iterator
@@ -21,7 +21,7 @@ _GZIP = 31
 
 
 def archive_of(brain_id: int) -> Generator[bytes, None, None]:
-    """It takes a connection of its own, which a slow reader may hold for long."""
+    """The archive, in chunks. It opens a connection outside the pool, since a slow reader may hold it for long."""
     options = " ".join(f"-c {name}={value}" for name, value in SESSION.items())
     with psycopg.connect(settings().database_url, options=options, application_name="recallq-export") as connection:
         connection.isolation_level, connection.read_only = psycopg.IsolationLevel.REPEATABLE_READ, True
@@ -41,7 +41,10 @@ def archive_of(brain_id: int) -> Generator[bytes, None, None]:
 
 
 def _unless_erased(brain: BrainState, chunk: bytearray) -> bytes:
-    """An expiry is let pass: the archive says when each source expires, and a busy brain would never be done."""
+    """Raise if somebody erased during the export.
+
+    Expiries do not count: the archive records them, and a brain with many would never finish exporting.
+    """
     with primary().connection() as connection:
         if not connection.execute(SQL["unerased"], [brain.id, brain.epoch]).rowcount:
             raise ProblemError(410, "result_erased", "Something in this brain was erased meanwhile. Export it again.")

@@ -1,4 +1,4 @@
-"""From the supports that a writer names to what is stored of them."""
+"""Resolving the supports that a writer names into the rows that are stored."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -24,7 +24,7 @@ EXCERPT_BYTES = 400
 
 
 class NotYetError(Exception):
-    """The version that is meant is stored, and a job is making it searchable."""
+    """The cited version is stored but not yet searchable. Try again when its job has ended."""
 
 
 class Support(msgspec.Struct, kw_only=True):
@@ -52,7 +52,7 @@ class Citation(msgspec.Struct):
 
 
 def cite(connection: Connection, brain_id: int, pin: NamedScope, asked: Sequence[NewSupport]) -> list[Citation]:
-    """One that is named twice counts once."""
+    """Resolve the supports of a claim. One that is named twice counts once."""
     citations: list[Citation] = []
     for position, support in enumerate(asked):
         citing = _cite_code if support.code is not None else _cite_source
@@ -106,7 +106,7 @@ def _cite_source(connection: Connection, brain_id: int, pin: NamedScope, asked: 
         source_key=key,
         span=[place.start, place.end, *([1, len(cited.texts)] if of_messages else lines)],
         digest=text_digest(quote),
-        # Any one of a conversation's messages can be erased by itself.
+        # No excerpt is kept of a whole conversation, since any one of its messages can be erased by itself.
         excerpt=None if of_messages else quote[:EXCERPT_BYTES].decode(errors="ignore"),
         scope=cited.scope,
         attribution=msgspec.to_builtins({name: value for name, value in attribution.items() if value}),

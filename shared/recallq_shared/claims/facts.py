@@ -24,13 +24,13 @@ class Fact:
 
 
 def _readings(fact_id: str) -> list[tuple[str, str | None]]:
-    """Each way to part it into a file and a symbol: either may hold a `#`."""
+    """Each way to split a fact ID into a file and a symbol, since either may contain a `#`."""
     marks = [at for at, character in enumerate(fact_id) if character == "#"]
     return [(fact_id, None), *((fact_id[:at], fact_id[at + 1 :]) for at in marks)]
 
 
 class Facts:
-    """Those of one snapshot. Its items are indexed only by snapshot, so all that will be wanted are read at once."""
+    """The code facts of one snapshot. Items can be looked up only by snapshot, so all wanted facts are read at once."""
 
     def __init__(self, connection: Connection, snapshot_id: int, wanted: Iterable[str]) -> None:
         self._connection, self._snapshot_id = connection, snapshot_id

@@ -1,4 +1,4 @@
-"""Following supports as their sources change. This makes no revision: freshness is a fact, not somebody's act."""
+"""Updating claims' supports when their sources change. That adds no revision: only a writer's act does."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -32,7 +32,7 @@ class SupportState(NamedTuple):
 def check_support(
     extent: Extent, place: Place, cited: SourceVersion, current: SourceVersion | None
 ) -> tuple[SupportState, list[int]]:
-    """Also the items of the current version that hold the cited text. A retired source has no current version."""
+    """The support's state, and the current items that hold the cited text. `current` is None for a retired source."""
     if current is None:
         return SupportState(False, cited.scope, cited.collection, cited.metadata), []
     traced = trace(extent, place, cited.texts, current.texts)
@@ -51,7 +51,7 @@ def check_code_support(digest: bytes, scope: NamedScope, current: Fact | None) -
 
 
 def follow_sources(change: Change, source_ids: Sequence[int]) -> None:
-    """Call it once the sources' new versions are published, or they are retired."""
+    """Update the supports that cite these sources. Call it after their new versions are published, or they retire."""
     if not change.brain.has_claims:
         return
     read = lru_cache(2)(lambda source, version: read_version(change.connection, source, version))
@@ -71,7 +71,7 @@ def follow_sources(change: Change, source_ids: Sequence[int]) -> None:
 
 
 def follow_repository(change: Change, repository: str) -> None:
-    """Call it once another snapshot has become the repository's newest."""
+    """Update the supports that cite a repository. Call it after another snapshot has become its newest."""
     rows = _rows(change, "of_repository", repository) if change.brain.has_claims else []
     newest = Catalog(change.connection, change.brain.id, {}).find(repository, None) if rows else None
     if newest is None:
@@ -86,7 +86,7 @@ def follow_repository(change: Change, repository: str) -> None:
 def record(
     change: Change, support_id: int, before: SupportState | None, after: SupportState, items: Iterable[int]
 ) -> bool:
-    """Whether anything is new."""
+    """Store a support's new state and the items that it cites. Returns whether anything changed."""
     named = {"support": support_id, "brain": change.brain.id, "epoch": change.epoch, "never": NEVER}
     added = change.connection.execute(SQL["cite"], named | {"items": list(items)}).rowcount
     if after != before:

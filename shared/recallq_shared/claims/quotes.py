@@ -1,4 +1,4 @@
-"""Finding cited text in a later version of its source. Pure."""
+"""Finding cited text in a later version of its source. Nothing here does I/O."""
 
 import hashlib
 from collections.abc import Iterator, Mapping
@@ -19,7 +19,7 @@ class Place(NamedTuple):
 class Traced(NamedTuple):
     intact: bool
     places: list[Place]
-    """Where the text is found. It may be found and yet not be intact, as a message that has grown."""
+    """Where the text is found now. It can be found and yet not be intact, as when a cited message has grown."""
 
 
 def text_digest(text: bytes) -> bytes:
@@ -31,7 +31,7 @@ def places_of(extent: Extent, cited: Place, texts: Texts) -> list[Place]:
 
 
 def trace(extent: Extent, cited: Place, then: Texts, now: Texts) -> Traced:
-    """Text that has only moved is intact. What was cited whole must also have gained nothing."""
+    """Find cited text in a new version. Moved text is intact; a whole source or message is not if it has grown."""
     renamed = {text: name for name, text in now.items()}
     intact, found = True, []
     for place in places_of(extent, cited, then):
@@ -48,7 +48,10 @@ def trace(extent: Extent, cited: Place, then: Texts, now: Texts) -> Traced:
 
 
 def _moved_to(place: Place, before: bytes, after: bytes) -> int | None:
-    """If the text stood several times and now stands fewer, the one that went may be the cited one."""
+    """Where the cited text is now.
+
+    None if it occurs fewer times than before, since the copy that went may be the cited one.
+    """
     quote = before[place.start : place.end]
     edges = _continues(before, place.start, -1), _continues(before, place.end - 1, 1)
     count = earlier = 0
@@ -60,7 +63,7 @@ def _moved_to(place: Place, before: bytes, after: bytes) -> int | None:
 
 
 def _occurrences(quote: bytes, text: bytes, edges: tuple[bool, bool]) -> Iterator[int]:
-    """Only where its edges are as they were: `port 80` does not occur in `port 8080`."""
+    """Where the quote occurs with the word boundaries that it had: `port 80` does not occur in `port 8080`."""
     start = text.find(quote) if quote else -1
     while start >= 0:
         fits = (_continues(text, start, -1), _continues(text, start + len(quote) - 1, 1)) == edges

@@ -55,7 +55,7 @@ class SourceVersion:
         ]
 
     def said(self) -> tuple[str | None, datetime | None]:
-        """By whom, and when, if one message is read."""
+        """The speaker and the time of the message that `only` names."""
         speaker, occurred_at = self._rows("said")[0] if self.only else (None, None)
         return speaker, occurred_at
 

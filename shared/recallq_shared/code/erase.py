@@ -32,7 +32,7 @@ def erase_snapshots(change: Change, ids: Sequence[int]) -> None:
 
 
 def erase_snapshots_within(change: Change, scope: NamedScope) -> None:
-    """Those that carry the scope, such as one user's."""
+    """Erase the snapshots that belong to a scope, such as one user's."""
     own = belonging_to(scope, "scope")
     erase_snapshots(change, column(change, SQL["belonging_to"].format(own.sql), **own.params))
 

@@ -32,7 +32,7 @@ class Work(msgspec.Struct, frozen=True, omit_defaults=True):
     knowledge: bool = True
     snapshots: tuple[int, ...] = ()
     language: str | None = None
-    """To change to, in a rebuild."""
+    """The brain's new language, if the rebuild changes it."""
     choice: dict[str, str] = {}
     """The graphs whose states are the job's result."""
 

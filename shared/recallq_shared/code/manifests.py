@@ -56,7 +56,7 @@ class Selected:
 
 @dataclass(frozen=True, slots=True)
 class Manifests:
-    """Those that a brain had at an epoch."""
+    """The manifests that a brain had at an epoch."""
 
     connection: Connection
     brain_id: int
@@ -104,7 +104,7 @@ class Manifests:
 def add_manifest(
     connection: Connection, brain_id: int, pin: NamedScope, environment: str, sent: NewManifest
 ) -> Manifest:
-    """It becomes the environment's current one. If that lists the same already, nothing changes."""
+    """Make a manifest the environment's current one. If the current one has the same entries, nothing changes."""
     with connection.transaction():
         brain = lock_brain(connection, brain_id)
         catalog, entries = Catalog(connection, brain_id, pin), {}

@@ -29,7 +29,7 @@ FROM manifest_entries e JOIN snapshots s ON s.id = e.snapshot_id
 WHERE e.manifest_id = %(manifest)s AND {in_scope};
 
 -- name: members
--- Every file has a name, so a graph without one has lost its rows.
+-- Every file adds a name to its graph, so a graph with no names has lost its rows.
 SELECT e.*,
        CASE WHEN g.snapshot_id IS NULL OR (SELECT 1 FROM code_names WHERE snapshot_id = e.id LIMIT 1) IS NULL THEN 'missing'
             WHEN g.damaged THEN 'damaged' END,

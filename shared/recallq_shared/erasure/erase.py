@@ -40,10 +40,11 @@ def erase_source(change: Change, pin: NamedScope, key: str) -> None:
 
 
 def erase_message(change: Change, pin: NamedScope, key: str, message_id: str) -> None:
-    """From every version of the conversation."""
+    """Erase a message from every version of its conversation."""
     connection = change.connection
     named = {"source": hold_own(connection, change.brain.id, pin, key), "message": message_id}
-    # The digests are chains over the messages: they would confirm a guess, and make a re-send look unchanged.
+    # A version's digests hash its messages, so they are replaced: they could confirm a guess at the erased text, and
+    # would make the conversation look unchanged if it were sent again.
     unlinked = named | {"salt": secrets.token_bytes(16)}
     if not connection.execute(SQL["delete_message"], unlinked).rowcount:
         raise not_found("message")
@@ -55,7 +56,7 @@ def erase_message(change: Change, pin: NamedScope, key: str, message_id: str) ->
 
 
 def erase_user(change: Change, pin: NamedScope, user_id: str) -> list[str]:
-    """All that carries the user's ID, and the pin too. Returns the IDs of the tokens that lost their role."""
+    """Erase all that belongs to the user, within the pin. Returns the IDs of the tokens that lost their role."""
     theirs = scopes.narrow(pin, {"user_id": user_id}, field="path")
     own = belonging_to(theirs, "scope")
     params = own.params | {"user": user_id, "name": change.brain.name}
@@ -78,7 +79,7 @@ def erase_user(change: Change, pin: NamedScope, user_id: str) -> list[str]:
 
 
 def erase_brain(change: Change) -> None:
-    """Its name is free at once. No role on it, and no entry of its audit log, passes to a new brain of that name."""
+    """Erase a brain. Its name is free at once, and no role on it passes to a new brain of that name."""
     connection, named = change.connection, {"brain": change.brain.id, "name": change.brain.name}
     connection.execute(SQL["bury_brain"], named)
     with connection.cursor(row_factory=kwargs_row(Erased)) as cursor:
@@ -96,7 +97,7 @@ def _forget_tokens(change: Change, tokens: list[str]) -> None:
 
 
 def erase_expired(connection: Connection, brain_id: int) -> bool:
-    """Recall has hidden these sources since they expired. Returns whether there may be more."""
+    """Erase some expired sources, which recalls already hide. Returns whether there may be more."""
     with connection.transaction():
         lock_brain(connection, brain_id)
         if expired := [source for (source,) in connection.execute(SQL["expired"], [brain_id, EXPIRED_AT_ONCE])]:

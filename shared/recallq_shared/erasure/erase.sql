@@ -10,7 +10,7 @@ UPDATE versions v SET digest = %(salt)s, text_digest = %(salt)s, size = v.size -
 FROM deleted d WHERE v.source_id = %(source)s AND v.base = d.base AND v.version >= d.version;
 
 -- name: unlink_items
--- The last of an item's lineage is the start of its version's `text_digest`.
+-- The last entry of an item's `lineage` is a prefix of its version's `text_digest`, so it must change too.
 UPDATE items i SET lineage[cardinality(lineage)] = left(encode(%(salt)s::bytea, 'hex'), 16)
 WHERE source_id = %(source)s AND lineage <> '{}'
   AND (SELECT text_digest FROM versions WHERE source_id = i.source_id AND version = i.version) = %(salt)s;
@@ -19,7 +19,7 @@ WHERE source_id = %(source)s AND lineage <> '{}'
 SELECT id FROM items WHERE source_id = %(source)s AND message_id = %(message)s;
 
 -- name: supports_in_message
--- Those that cite it, and those that cite a whole conversation of which nothing is left.
+-- The supports that cite the message, and those that cite a whole conversation of which nothing is left.
 SELECT p.id FROM supports p, LATERAL (SELECT * FROM versions WHERE source_id = p.source_id AND version = p.version OFFSET 0) v
 WHERE p.source_id = %(source)s AND (
     p.message_id = %(message)s OR (

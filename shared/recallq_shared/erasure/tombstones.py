@@ -1,4 +1,4 @@
-"""What every erasure is made of. Each of these runs inside a change."""
+"""The steps that all kinds of erasure share. Each must run inside a `Change`."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -59,7 +59,7 @@ def erase_claims(change: Change, ids: Sequence[int]) -> None:
 
 
 def drop_supports(change: Change, ids: Sequence[int]) -> None:
-    """A revision that is left with no support goes too, and with the newest revision goes the claim."""
+    """Delete supports. A revision that is left with none is deleted too, and if it is the newest, so is its claim."""
     if not ids:
         return
     erase_claims(change, column(change, SQL["claims_left_exposed"], ids=list(ids)))

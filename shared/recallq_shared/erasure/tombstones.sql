@@ -31,7 +31,7 @@ SELECT id FROM supports WHERE snapshot_id = ANY(%(snapshots)b::bigint[]);
 SELECT DISTINCT claim_id FROM supports WHERE id = ANY(%(ids)b::bigint[]);
 
 -- name: claims_left_exposed
--- Only the support kept such a claim from another user, who would see it once the support is gone.
+-- Claims that only the erased support hid from other users, who would see them once it is gone.
 SELECT DISTINCT p.claim_id FROM supports p
 WHERE p.id = ANY(%(ids)b::bigint[]) AND p.scope ? 'user_id'
   AND p.scope -> 'user_id' IS DISTINCT FROM (SELECT scope -> 'user_id' FROM claims WHERE id = p.claim_id);

@@ -40,7 +40,10 @@ _idle: list[redis.connection.AbstractConnection] = []
 
 
 def _command(*arguments: Argument) -> Any:
-    """A recall runs a dozen scripts, and the client's pool and bookkeeping cost more than each round trip."""
+    """Run a command on a bare connection.
+
+    A recall runs a dozen scripts, and redis-py's pool and bookkeeping cost more than the round trip.
+    """
     try:
         connection = _idle.pop()
     except IndexError:
@@ -61,7 +64,7 @@ _idle_async: list[redis.asyncio.connection.AbstractConnection] = []
 
 
 async def _async_command(*arguments: Argument) -> Any:
-    """As `_command`. One timeout for the exchange spares the task that the client's own starts for each write."""
+    """As `_command`, with one timeout around the whole exchange: redis-py's own starts a task for each write."""
     if _idle_async:
         connection = _idle_async.pop()
     else:

@@ -41,7 +41,7 @@ async def send(worker: str | None = None, *, concurrency: int | None = None, dra
 
 
 def receive(seconds: float) -> Iterator[WorkerCommand | None]:
-    """Each command as it comes. None once subscribed, and whenever this long has passed without one."""
+    """Yield each command as it comes. Yield None once subscribed, and whenever `seconds` pass without a command."""
     with client().pubsub() as subscription:
         subscription.subscribe(CHANNEL)
         while True:

@@ -14,9 +14,9 @@ class Heartbeat(msgspec.Struct, kw_only=True):
     name: str
     state: WorkerState
     queues: list[str]
-    """Those that it was started for."""
+    """The queues that it was started for."""
     consuming: list[str]
-    """Those that it takes tasks from now."""
+    """The queues that it takes tasks from now."""
     concurrency: int
     busy: int
     tasks: int
@@ -46,7 +46,7 @@ def leave(name: str) -> None:
 
 
 async def known() -> list[Heartbeat]:
-    """By name. A worker that stopped without a word is `silent` for a while, and then forgotten."""
+    """All workers, sorted by name. One that died without signing off is `silent` for a while, and then forgotten."""
     pipeline = async_client().pipeline(transaction=False)
     pipeline.time()
     pipeline.hvals(KEY)

@@ -41,7 +41,7 @@ class Options(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Prior(msgspec.Struct, frozen=True, array_like=True):
-    """What the earlier rounds of a two-phase recall came to."""
+    """What the earlier rounds of a two-phase recall returned."""
 
     rounds: int = 0
     recalls: int = 0
@@ -58,7 +58,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     space: Space
     options: Options
     queries: tuple[str, ...] = ()
-    """One; or the follow-ups; or none, for a look-up or a listing."""
+    """The recall's one query, or the follow-ups of a later round. Empty for a look-up or a listing."""
     dropped: int = 0
     """How many further follow-ups were sent than are allowed."""
     exact: tuple[str, str] | None = None
@@ -90,7 +90,7 @@ class StagePlan(msgspec.Struct, frozen=True, omit_defaults=True):
     queue: str
     after: dict[str, bool] = {}
     optional: bool = False
-    """The recall goes on without it."""
+    """If this stage fails or runs out of time, the recall goes on without it."""
     stages_after: int = 0
     """Filled in from its queue's `QueueSpec`, for the Lua scripts."""
 
@@ -127,7 +127,7 @@ def deadline_seconds(stages: list[StagePlan]) -> float:
 
 @cache
 def fingerprint() -> str:
-    """Stands for the ranking code and its weights, so that no release reads what another cached."""
+    """A hash of the server's code and weights. It is part of the cache key, so no release reads what another cached."""
     digest = hashlib.blake2b(digest_size=8)
     for package in ("recallq_shared", "recallq_workers"):
         spec = importlib.util.find_spec(package)

@@ -87,7 +87,7 @@ def accept_sources(
 
 
 def accept_messages(connection: Connection, brain: BrainState, writer: Writer, key: str, append: Append) -> Accepted:
-    """Add those of the messages that the conversation does not have."""
+    """Append the messages that the conversation does not have yet."""
     scope = _scope_of(append, brain, writer, "")
     current = _hold(connection, brain, [(key, True, scope)])[key]
     _check_owner(current, scope, writer, "id")
@@ -131,7 +131,7 @@ def _scope_of(labels: Labels, brain: BrainState, writer: Writer, field: str) -> 
 
 
 def _numbered(messages: list[Message], field: str) -> list[Message]:
-    """A message with no ID takes its place in the conversation, from 1, so that sending it again changes nothing."""
+    """Give each message without an ID its position, from 1, as its ID, so that sending it again changes nothing."""
     numbered = [m if m.id else m.model_copy(update={"id": str(place)}) for place, m in enumerate(messages, start=1)]
     if len({message.id for message in numbered}) < len(numbered):
         raise invalid(f"{field}messages", "has one with no ID, whose number another has as its ID; give each an ID")

@@ -14,7 +14,7 @@ WHERE brain_id = %s AND key = ANY(%s::text[])
 ORDER BY key FOR NO KEY UPDATE;
 
 -- name: latest
--- Of a document's text, only that it has one.
+-- The text is not read: the row says only whether the version has one.
 SELECT v.source_id, v.version, v.base, v.digest, v.text_digest, CASE WHEN v.text IS NOT NULL THEN '' END AS text,
        v.messages, v.size, v.title, v.occurred_at, v.collection, v.metadata, v.scope, v.origin, v.aliases,
        v.relations, v.trusted, v.standing

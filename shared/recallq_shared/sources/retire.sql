@@ -8,5 +8,5 @@ SELECT scope FROM versions WHERE source_id = %(id)s AND version = %(latest)s AND
 SELECT id FROM items WHERE source_id = %s AND to_epoch = %s;
 
 -- name: retire
--- Settling it stops any version that is still waiting from bringing it back.
+-- Raising `settled` keeps a version that still waits to be published from bringing the source back.
 UPDATE sources SET retired = true, visible = NULL, settled = latest WHERE id = %s;

@@ -44,7 +44,7 @@ def store(connection: Connection, job_id: str, brain_id: int, terms: Terms, file
 def retire_sources(
     connection: Connection, brain_id: int, pin: NamedScope, files: Sequence[str], but: Sequence[int] = ()
 ) -> set[str]:
-    """Retire those sources of the files that are the pin's own, and return the files that had any."""
+    """Retire the files' sources that belong to the pin, and return the names of the files that had any."""
     found = connection.execute(SQL["sources_of"], [brain_id, list(files), list(but)])
     own = {source_id: file for file, source_id, scope in found if scopes.belongs_to(scope, pin)}
     if own:
@@ -61,7 +61,10 @@ def retire_files(connection: Connection, brain_id: int, pin: NamedScope, files: 
 
 
 def erasure_mark(what: Literal["source", "user"], name: str | None) -> bytes:
-    """Which sources a file holds is not known until it is read, so an unread one notes what it must leave out."""
+    """A mark that tells an unread upload to leave out an erased source or user.
+
+    What it holds is not known until it is read.
+    """
     return digest_of(what, name)
 
 

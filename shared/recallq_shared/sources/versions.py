@@ -95,7 +95,10 @@ def draft(labels: Labels, scope: NamedScope, *, trusted: bool, was_standing: boo
 
 
 def extended(version: Version, messages: Iterable[Message]) -> Version:
-    """The version with more messages. The digests are chains, so this costs only the new ones."""
+    """The version with more messages.
+
+    Its digests are extended and not recomputed, so the cost is that of the new ones.
+    """
     longer = msgspec.structs.replace(version)
     for message in messages:
         text = message.whole_text

@@ -40,7 +40,7 @@ class BrainState(msgspec.Struct, frozen=True):
     now: datetime
     last_expiry: datetime | None
     next_expiry: datetime | None
-    """The times on either side of `now` at which an answer changes with no write."""
+    """The last and the next time at which a source expires, or a claim starts or stops holding."""
 
 
 Head = BrainState
@@ -55,5 +55,8 @@ def read_brain_state(connection: Connection, brain_id: int) -> BrainState:
 
 
 def record_expiry(connection: Connection, brain_id: int, at: datetime) -> None:
-    """Note that the brain's answers change at this time, so that no cache outlives it."""
+    """Note a time at which answers change without a write, so that cached results expire then.
+
+    The table is `moments`.
+    """
     connection.execute(SQL["record_expiry"], [brain_id, at])

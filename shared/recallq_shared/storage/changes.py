@@ -87,7 +87,7 @@ def index_entries(connection: Connection, brain: int, generation: int, numbered:
 
 
 class Change:
-    """Holds the brain's lock. Take that before any lock on a source."""
+    """One change to a brain. It holds the brain's lock, which must be taken before any lock on a source."""
 
     def __init__(self, connection: Connection, brain: BrainState) -> None:
         self.connection, self.brain = connection, brain
@@ -123,7 +123,7 @@ class Change:
             self.touch(ids)
 
     def touch(self, ids: Iterable[int]) -> None:
-        """Name every earlier item whose eligibility this change may alter: workers re-examine only those."""
+        """Record the existing items whose eligibility this change may alter. Workers check only those again."""
         self.touched.update(ids)
 
     def affect(self, scope: NamedScope) -> None:

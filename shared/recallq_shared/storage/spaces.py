@@ -10,7 +10,7 @@ from recallq_shared.storage.database import Connection, named_queries, one
 
 SQL = named_queries(__file__)
 KEPT_SECONDS = 120
-"""A replaced space outlasts the longest deadline of a recall that was admitted to it."""
+"""How long a replaced space is kept: longer than the deadline of any recall that may still be reading it."""
 
 
 def next_space(connection: Connection, brain_id: int) -> Space | None:
@@ -19,7 +19,10 @@ def next_space(connection: Connection, brain_id: int) -> Space | None:
 
 
 def choose_model(connection: Connection, brain: BrainState, name: str) -> None:
-    """The last choice stands. Choosing a model again takes up a failed change where it stopped."""
+    """Start changing to a model, in place of any change under way.
+
+    Choosing the same one again resumes a failed change.
+    """
     model, coming = model_named(name), next_space(connection, brain.id)
     wanted = (model.name, model.dimension)
     if coming and (coming.model, coming.dimension) != wanted:

@@ -1,4 +1,8 @@
-"""Passing vectors to and from PostgreSQL as `halfvec`, in binary."""
+"""Passing vectors to and from PostgreSQL as `halfvec`, in binary.
+
+The `pgvector` package makes the same bytes, but takes two to three times as long in each direction, and its adapters
+need a look-up of the type on each connection.
+"""
 
 import struct
 from dataclasses import dataclass

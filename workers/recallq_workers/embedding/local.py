@@ -32,7 +32,8 @@ class LocalModel:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.inter_op_num_threads = 1
-        # The arena would keep the peak of every thread for good, and a plan for each length of text.
+        # With these on, ONNX Runtime would keep each thread's peak memory for good, and a memory plan for each text
+        # length.
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         self._threads = threads
         self._session = onnxruntime.InferenceSession(
@@ -50,7 +51,7 @@ class LocalModel:
         self.dimension = len(self.embed_query("warm up"))
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """One unit row for each text. Each of `threads` threads takes whole texts."""
+        """One unit vector for each text. The texts are divided among `threads` threads."""
         # No batches: an int8 model scales its activations over the whole batch, padding included, so a text's vector
         # would depend on its neighbours. On a CPU, batching saves next to nothing.
         vectors = np.empty((len(texts), self.dimension), np.float32)

@@ -42,7 +42,10 @@ class BoundedCache(Generic[V]):
                 self._newer[key] = value
 
     def each(self, within: Hashable, ids: Iterable[int], read: Callable[[list[int]], Mapping[int, V]]) -> dict[int, V]:
-        """What is kept for each item, in their order. `read` supplies the rest, and may leave some out."""
+        """The cached value of each item, in the order of `ids`.
+
+        `read` fetches those that are missing, and may omit some.
+        """
         held = {item: self.get((within, item)) for item in ids}
         if unread := [item for item, value in held.items() if value is None]:
             fetched = read(unread)

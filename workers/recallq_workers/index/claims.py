@@ -12,7 +12,7 @@ from recallq_workers.index.reader import Reader
 
 SQL = named_queries(__file__)
 MAX_CITED = 500
-"""The edges from one item. A source that is cited whole may have thousands of fragments."""
+"""The most edges from one claim to what it cites. A source that is cited whole may have thousands of fragments."""
 
 
 class Qualified(NamedTuple):

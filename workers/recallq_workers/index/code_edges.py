@@ -20,7 +20,7 @@ SQL = named_queries(__file__)
 MAX_HOMONYMS = 12
 """A name that more facts have, such as `__init__.py`, points at none of them."""
 FAIR_SHARE = 500
-"""However many items are stepped from at once, each may have this many edges while the allowance lasts."""
+"""Each item of a hop may have at least this many edges, until the total allowance is used up."""
 
 
 class StoredCodeGraph:
@@ -34,7 +34,10 @@ class StoredCodeGraph:
         """Some item had more edges than were read."""
 
     def edges(self, items: Sequence[Item], direction: Direction, relations: Relations, allowance: int) -> list[Edge]:
-        """At most `allowance`, to eligible items. The rarer kinds go first, so that callers cannot drown them."""
+        """At most `allowance` edges, all to eligible items.
+
+        Rare relations go first, so that many callers cannot crowd them out.
+        """
         code = [item for item in items if item.kind == "code"]
         prose = [item for item in items if item.id not in self.programs] if self._combined else []
         ways: list[tuple[Callable[[Sequence[Item], Relations, int], list[Edge]], list[Item]]] = []
@@ -73,7 +76,7 @@ class StoredCodeGraph:
         return [(items[place - 1], *rest) for place, *rest in rows[:limit]]
 
     def _cited(self, items: Sequence[Item], direction: Direction, relations: Relations, limit: int) -> list[Edge]:
-        """Between claims and the code that supports them."""
+        """The edges between claims and the code that supports them."""
         linked = self._corpus.provenance([item.id for item in items if item.kind != "fragment"])
         found = [
             Edge(item, step.relation, step.direction, step.to, step.to)

@@ -1,5 +1,5 @@
 -- name: postings
--- A JSON object gives the terms by the first block that is wanted of them. Each list is then one pass over the index.
+-- The JSON parameter groups the terms by the first block that is wanted, so each group is one pass over the index.
 SELECT p.term, p.entries
 FROM jsonb_each(%(wanted)s::jsonb) wanted (block, terms), LATERAL (
     SELECT term, entries FROM postings

@@ -1,4 +1,4 @@
-"""A stage's way to the database: on its queue's own pool, within its deadline and its slot's lease."""
+"""A stage's access to the database: on its queue's own pool, within its deadline and its read slot's lease."""
 
 import math
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ from recallq_shared.storage.database import Connection, Pool, open_pool
 USUAL_SECONDS = LEASE_SECONDS - 2
 """The sessions' statement timeout. A slot is renewed every second, so its lease always has this much left."""
 POOL_SIZE = 64
-"""Slots bound what is really used, and idle connections are closed."""
+"""Generous, because read slots bound how many connections are in use, and idle ones are closed."""
 REPLICA_WAIT_SECONDS = 0.5
 
 _SESSION = {

@@ -28,7 +28,7 @@ class _Pieces:
 
     first: int
     lines: list[int] = field(default_factory=list)
-    """Where each begins."""
+    """The first line of each item."""
 
     def holding(self, line: int) -> int:
         return self.first + max(bisect_right(self.lines, line) - 1, 0)
@@ -67,7 +67,9 @@ def build_graph(connection: Connection, brain_id: int, snapshot_id: int) -> None
 
 
 def verify_graph(connection: Connection, snapshot_id: int) -> None:
-    """Derives it again, and marks it damaged if what is stored differs. The names of an older analyser do."""
+    """Derive a snapshot's graph again, and mark it damaged if the stored one differs, as it may if an older analyser
+    made its names.
+    """
     with connection.transaction():
         connection.execute(SQL["one_at_a_time"], [snapshot_id])
         edges = named = 0
@@ -112,7 +114,8 @@ def _add(rows: _Rows, repository: str, file: CodeFile, facts: dict[tuple[str, st
         rows.names += [(own.first, False, key) for key in prose_keys(repository, file.path, symbol)]
         for edge in holder.relations:
             target = facts[edge.path, edge.symbol].first if edge.path else None
-            # The line of a member is its own, and no piece of its holder shows it.
+            # A member's line belongs to the member's item, so no item of the class or file around it contains that
+            # line.
             via = own.first if edge.relation in ("declares", "has_method") else own.holding(edge.line)
             rows.edges.append((own.first, via, edge.line, target, edge.relation, edge.external))
 

@@ -1,5 +1,5 @@
 -- name: one_at_a_time
--- Not a lock on the snapshot's row, which an erasure takes after the brain's.
+-- An advisory lock. Locking the snapshot's row could deadlock with an erasure, which takes that after the brain's lock.
 SELECT pg_advisory_xact_lock(1668244581, (%s::bigint %% 2147483647)::integer);
 
 -- name: next_generation

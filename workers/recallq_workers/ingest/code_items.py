@@ -30,7 +30,7 @@ class Origin:
 
 
 def items_of(file: CodeFile, origin: Origin) -> list[NewItem]:
-    """The file's own, then each symbol's. A fact has at least one item, and its items are numbered in a row."""
+    """The file's own items, then each symbol's. Every fact has at least one, and a fact's items are consecutive."""
     source = fact_id(origin.repository, file.path)
     revision = origin.revision[:12] if _COMMIT.fullmatch(origin.revision) else origin.revision
     attribution = {"repository": origin.repository, "revision": revision, "path": file.path, "title": None}
@@ -80,7 +80,7 @@ def _pieces(file: CodeFile) -> dict[str | None, list[Cut]]:
 
 
 def _owners(symbols: list[Symbol], count: int) -> Iterator[str | None]:
-    """For each line. What lies inside a function, such as a route, is not cut out of it."""
+    """The symbol that owns each line. A symbol inside a function, such as a route, does not take lines from it."""
     waiting = sorted(symbols, key=lambda symbol: (-symbol.lines[0], symbol.lines[1]))
     around: list[Symbol] = []
     for line in range(1, count + 1):
@@ -120,7 +120,7 @@ class _Lines:
             first = stop
 
     def opening(self, first: int, end: int, *, whole: bool = True) -> Cut:
-        """For a fact that has no line to itself: the start of what it shares."""
+        """The text for a fact that owns no line: the start of the lines that it shares with others."""
         if not whole:
             first = self._blank.index(False)
             end = first + 1

@@ -19,7 +19,7 @@ from recallq_workers.ingest.indexing import entry_of
 SQL = named_queries(__file__)
 STEP_ITEMS = 1024
 KEPT_FOR = timedelta(seconds=120)
-"""An old generation outlives the longest recall that can have been submitted to it."""
+"""How long an old generation is kept: longer than the deadline of any recall that may still be reading it."""
 
 
 def extend(connection: Connection, brain_id: int, job_id: str, language: str | None) -> More | None:

@@ -34,7 +34,7 @@ def purge(step: Step) -> More | Finished:
             upkeep.forget(step.brain_id, erased_epoch)
         if (_purge_some if stands else _purge_brain)(connection, step):
             return More(step.done + 1, step.done + 2)
-        # A claim that is still on its way in holds its text in its job, and is about to fail if it cites what is gone.
+        # A claim job's payload holds its text. Empty those of ended jobs, and wait for earlier ones to end.
         connection.execute(SQL["forget_claims"], [step.brain_id])
         if connection.execute(SQL["earlier_claims"], [step.brain_id, step.job_id]).rowcount:
             return More(step.done + 1, step.done + 2, after_seconds=0.5)

@@ -12,7 +12,9 @@ _GRAPH_BYTES_EACH = 900
 _MAX_MEMORY_MB = 2048
 _PAUSE_SECONDS = 5
 _PATIENCE = 4
-"""Building costs half as much as inserting, so it waits for a pause in writing, or for this much growth."""
+"""Building an index costs half as much as inserting into one, so the build waits for a pause in writing, or until the
+brain is this many times the threshold.
+"""
 
 
 def index_name(space_id: int) -> str:

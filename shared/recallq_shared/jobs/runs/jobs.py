@@ -1,4 +1,4 @@
-"""A recall as its caller meets it: submit, read and cancel."""
+"""The API's side of a recall: submit, read and cancel."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -34,7 +34,10 @@ class Submission(msgspec.Struct, kw_only=True, omit_defaults=True):
     graph_budget: float
     max_waiting: int
     width: int
-    """Multiplies the brain's window, for runs that mostly wait on a provider."""
+    """Multiplies how many of the brain's runs may be on the queues at once.
+
+    Above 1 for runs that mostly wait for an embedding service.
+    """
     idempotency_key: str | None = None
     request_digest: str | None = None
 
@@ -105,7 +108,7 @@ def decode_report(job_id: str, reply: Any) -> Report | None:
 
 
 async def submit(submission: Submission, plan: bytes) -> Report | Refusal | None:
-    """The job, which under an idempotency key may be an earlier one, or why there is none."""
+    """Returns the job, or the reason for refusing it. With an idempotency key, the job may be an earlier one."""
     reply = await _submit.run(msgspec.json.encode(submission), plan)
     if isinstance(reply, bytes):
         refusal: Refusal = msgspec.convert(reply.decode(), Refusal)

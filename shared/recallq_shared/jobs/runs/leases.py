@@ -1,4 +1,4 @@
-"""A recall as a worker meets it: one stage and its read slot, held by leases that must be renewed."""
+"""A worker's side of a recall: one stage and its read slot, held by leases that must be renewed."""
 
 import time
 from collections.abc import Callable
@@ -37,7 +37,7 @@ class Lease:
         self.inputs: dict[str, bytes] = {name.decode(): output for name, output in inputs}
         """The output of each stage that this one follows."""
         self.lost: dict[str, str] = {name.decode(): code.decode() for name, code in lost}
-        """Why any of them has none."""
+        """For each earlier stage that was dropped, the code of its error."""
         self._held = True
         self._has_slot = self._note(time_left)
 
@@ -67,14 +67,18 @@ class Lease:
         return self._note(self._tell("renew", slot_seconds * 1000))
 
     def wait_for_slot(self, limit: Callable[[], int]) -> None:
-        """It is then held until the stage ends."""
+        """Block until the stage has a read slot, which it then keeps until it ends."""
         while not self._has_slot:
             self._has_slot = self._note(self._tell("take_slot", limit()))
             if not self._has_slot:
                 client().blpop([f"rq:slots:{self.queue}:released"], timeout=min(max(self.seconds_left(), 0.01), 0.1))
 
     def mark_payment(self) -> bytes | None:
-        """None to the one attempt that may call the provider. To any other, what that call got, if anything."""
+        """Note that a paid embedding call is about to be made.
+
+        Returns None if this attempt may make it. Otherwise an earlier attempt did, and this returns the vector that it
+        saved, or no bytes if it saved none.
+        """
         reply = self._tell("pay")
         if not reply:
             raise LeaseLostError
@@ -100,7 +104,7 @@ class Lease:
         return _stage(action, self.run, self.stage, self.queue, self._holder, self.attempt, *arguments)
 
     def _note(self, time_left: list[bytes] | None) -> bool:
-        """Take in what Redis says of the leases, and return whether a slot is held."""
+        """Update the deadlines from a script's reply, and return whether a slot is held."""
         if not time_left:
             self._held = False
             return False

@@ -1,9 +1,9 @@
--- What a worker does to a stage. After the claim, only the attempt that holds the lease is heard.
+-- What a worker does to a stage. After the claim, any attempt but the one that holds the lease is ignored.
 -- ARGV: action, run, stage, queue, slot holder, attempt (in a claim, the worker), and then the action's own.
 local action, run, name, queue, holder = ARGV[1], load(ARGV[2]), ARGV[3], ARGV[4], ARGV[5]
 local LAST_WORDS = {succeed = true, overrun = true, retry = true, fail = true, abandon = true}
 
--- A slot stands for a statement that may still be running, whatever has become of the run.
+-- The slot is renewed even if the run has ended, because the worker's SQL statement may still be running.
 local has_slot = action == 'renew' and extend_slot(queue, holder, tonumber(ARGV[7]))
 if LAST_WORDS[action] then release_slot(queue, holder) end
 if not run or run.status or action == 'abandon' then return false end
@@ -41,7 +41,7 @@ if action == 'renew' or action == 'take_slot' then
   return time_left()
 end
 
--- The mark goes down before the provider is called, and the vector replaces it afterwards.
+-- An empty mark is stored before the embedding service is called, and the vector replaces it afterwards.
 if action == 'pay' then
   return {redis.call('HSETNX', key, 'paid:' .. name, ''), redis.call('HGET', key, 'paid:' .. name)}
 end

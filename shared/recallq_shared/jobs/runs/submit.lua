@@ -13,7 +13,7 @@ if submission.idempotency_key then
   end
 end
 
--- A purge has been through since the API read the brain, and would not come back for this plan.
+-- A purge has cleared Redis since the API read the brain. This plan is older than the erasure, and would be missed.
 if submission.head < tonumber(redis.call('GET', brain_key(submission, 'erased')) or 0) then return 'erased' end
 
 local function reusable(pointer)
@@ -31,7 +31,7 @@ if not cached then
   end
   tally('cache:miss')
   run = reusable('rq:shared:' .. submission.key)
-  -- A run that may drop channels times them by its own deadline, so it serves only jobs that allow as long.
+  -- A run that may drop channels times them by its first job's deadline, so only jobs with that deadline can share it.
   if run and run.stages[1].optional and submission.deadline ~= run.first_deadline then run = nil end
 end
 

@@ -1,4 +1,4 @@
-"""What is done to runs in bulk."""
+"""Operations on many runs at once: sweeping, logging their ends, clearing the cache, and erasure."""
 
 import msgspec
 
@@ -22,7 +22,7 @@ class Ending(msgspec.Struct):
 
 
 def take_endings(limit: int) -> list[Ending]:
-    """Each is given out once."""
+    """Take jobs that have ended and are not yet logged. Each is returned to only one worker."""
     return [msgspec.json.decode(ending, type=Ending) for ending in _ended(limit)]
 
 
@@ -36,7 +36,7 @@ def set_window(runs: int) -> None:
 
 
 def clear_cache() -> None:
-    """Entries are keyed under this number, so the old ones are never read again and expire."""
+    """Raise the number that is part of every cache key. The old entries are never read again, and expire."""
     client().incr("rq:cache")
 
 

@@ -18,7 +18,7 @@ from recallq_workers.ingest.readers.formats import ParsedFile, read_file
 CPU_SECONDS = 120.0
 MEMORY_BYTES = 2 << 30
 _PATIENCE = 5
-"""How many times its CPU time a file may take by the clock, on a busy machine."""
+"""A file's limit by the clock, as a multiple of its limit of CPU time. It allows for a busy machine."""
 _INHERITED = ("PATH", "PYTHONPATH", "PYTHONHOME", "HOME", "LD_LIBRARY_PATH")
 """The child parses what strangers wrote, and gets none of the worker's credentials."""
 _UNSTORABLE = re.compile(r"(\\\\)|\\u0000|[\ud800-\udfff]")

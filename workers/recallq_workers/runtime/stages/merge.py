@@ -77,7 +77,7 @@ def _rank(stage: RunningStage, corpus: StoredCorpus, query: int, count: int) -> 
     ranking = fuse(corpus, question, found) if question.text else Ranking([], len(output.pinned), supported=False)
     if output.pinned:
         ranking = _pin(ranking, list(corpus.items(output.pinned).values()))
-    # A query may find its best already taken by the others.
+    # Offer more than `limit`, since the other queries may already have taken this one's best items.
     usable = [c for c in ranking.candidates if not c.dropped][: question.limit * (LOOK_AHEAD + count - 1)]
     withheld = count_withheld(corpus, question, found, ranking)
     return RankedQuery(question, found, ranking, withheld, usable, output.pinned)

@@ -62,7 +62,7 @@ def expression(file: Outline, node: Node | None, place: Place, depth: int = 0) -
 
 
 def typed(file: Outline, node: Node | None, place: Place) -> Expression:
-    """What has this type, or is promised with it."""
+    """An expression for a value of this type. A `Promise` of a type counts as that type."""
     if node is None:
         return None
     match node.type:

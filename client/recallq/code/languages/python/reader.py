@@ -238,7 +238,7 @@ class PythonReader(Reader):
                 return Instance(BUILT_IN) if node.type in _LITERALS else None
 
     def _typed(self, annotation: Node | None, place: Place) -> Expression:
-        """What has this type. It is read as text, since an annotation may be quoted."""
+        """An expression for a value of this type. The annotation is read as text, since it may be quoted."""
         written = re.sub(r"[\s'\"]", "", text(annotation)).removesuffix("|None").removeprefix("None|")
         if wrapped := _WRAPPED_TYPE.fullmatch(written):
             written = wrapped[1]
