@@ -1,0 +1,111 @@
+"""A user's program, written against the first release. Any release's client can run it against any later service.
+
+    program.py store BRAIN ARCHIVE    fill a brain, export it, and print the tokens that were made
+    program.py read BRAIN             print all that the brain holds, and what some questions find
+
+Add to it only what the oldest release in `RELEASES` can do.
+"""
+
+import contextlib
+import io
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from recallq import Client
+from recallq.cli import main
+
+REPOSITORY = {
+    "billing/invoice.py": "from billing.tax import add_vat\n\n\ndef invoice_total(net):\n    return add_vat(net)\n",
+    "billing/tax.py": "def add_vat(net):\n    return net * 1.2\n",
+}
+FILES = {
+    "handbook/leave.md": b"---\nowner: people\n---\n# Leave\n\nParental leave lasts sixteen weeks.\n",
+    "handbook/offices.csv": b"city,opened\nTrondheim,2019\nPorto,2023\n",
+}
+QUESTIONS = {
+    "newest version": ("who approves vault changes?", {}),
+    "earlier version": ("Marek", {"mode": "history", "channels": ["lexical"]}),
+    "by meaning": ("which food makes her ill?", {"channels": ["semantic"], "scope": {"user_id": "ana"}}),
+    "appended": ("allotment", {"channels": ["lexical"]}),
+    "file": ("parental leave", {"collection": "handbook", "metadata": {"owner": "people"}}),
+    "claim": ("vault approver", {"mode": "strict_accepted"}),
+    "code": ("add_vat", {"scope": {"repositories": ["billing"]}}),
+    "erased": ("quince", {"mode": "history", "channels": ["lexical"]}),
+}
+
+
+def store(client, archive):
+    client.create_brain()
+    labels = {"id": "runbook", "title": "Vault runbook", "collection": "ops", "metadata": {"team": "infra"}}
+    client.add("Marek approves vault changes.\n\nKeys rotate monthly.", **labels)
+    client.add("Ingrid approves vault changes.\n\nKeys rotate monthly.", **labels, aliases=["the safe"])
+    client.add("The pager rota ended in May.", id="rota", expires_at="2999-01-01T00:00:00Z")
+    client.retire("rota")
+    client.add("A recipe for quince jelly.", id="recipe")
+    client.erase_source("recipe")
+    for user, said in (("ana", "I am allergic to peanuts."), ("bo", "I am allergic to wasps.")):
+        client.append(f"chat-{user}", [{"id": "m1", "role": "user", "content": said}], scope={"user_id": user})
+    client.append("chat-ana", [{"id": "m2", "speaker": "Ana", "text": "I got an allotment."}], scope={"user_id": "ana"})
+    client.upload(FILES, collection="handbook", scope={"project": "hr"})
+    claim = client.propose("vault", "approver", "Ingrid", ["runbook"])
+    client.review(claim.id, "accepted", revision=claim.revision)
+    with tempfile.TemporaryDirectory() as folder:
+        snapshot = client.publish("billing", _committed(Path(folder)))
+    client.set_manifest("production", [{"repository": "billing", "snapshot": snapshot.id}])
+    client.set_task("triage", {"project": "hr"})
+    tokens = {
+        user: client.create_token(user, {client.brain: "reader"}, scope={"user_id": user}) for user in ("ana", "bo")
+    }
+    client.revoke_token(tokens["bo"].id)
+    while client.status().background:
+        time.sleep(0.1)
+    with Path(archive).open("wb") as file:
+        client.export_archive(file)
+    return {user: token.token for user, token in tokens.items()}
+
+
+def _committed(folder):
+    for name, text in REPOSITORY.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text)
+    author = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    for command in (["init", "-q"], ["add", "."], [*author, "commit", "-qm", "Start"]):
+        subprocess.run(["git", *command], cwd=folder, check=True)
+    return folder
+
+
+def read(client):
+    ids = [source.id for source in client.sources()]
+    first = client.recall("vault", iterative={}, limit=1)
+    return {
+        "versions": [client.source(id, version=v.version) for id in ids for v in client.versions(id)],
+        "revisions": [revision for claim in client.claims() for revision in client.revisions(claim.id)],
+        "snapshots": list(client.snapshots("billing")),
+        "manifests": list(client.manifests("production")),
+        "tasks": list(client.tasks()),
+        "answers": {
+            name: [item.text for item in client.recall(query, **options).context.items]
+            for name, (query, options) in QUESTIONS.items()
+        },
+        "evidence": client.evidence(client.recall("allotment", channels=["lexical"]).context.items[0]),
+        "followed_up": bool(client.followup(first, "parental leave").context.items),
+        "call_edges": sum(edge.relation == "calls" for edge in client.explore("add_vat", kind="combined").edges),
+        "command_line": _command("ask", "parental leave", "--brain", client.brain, "--json")["status"],
+    }
+
+
+def _command(*arguments):
+    with contextlib.redirect_stdout(io.StringIO()) as printed, contextlib.suppress(SystemExit):
+        main(list(arguments))
+    return json.loads(printed.getvalue())
+
+
+if __name__ == "__main__":
+    action, brain, *rest = sys.argv[1:]
+    with Client(brain=brain) as connected:
+        outcome = {"store": store, "read": read}[action](connected, *rest)
+    print(json.dumps(outcome, default=lambda reply: reply.model_dump(mode="json")))
