@@ -23,7 +23,7 @@ _SECTIONS = {
     "Ask": ("ask", "followup", "mcp"),
     "Store": ("add", "source", "claim", "brain", "models", "erase", "export", "import"),
     "Code and graphs": ("repo", "graph"),
-    "Access": ("login", "logout", "whoami", "token", "task", "operation"),
+    "Access": ("login", "logout", "whoami", "link", "token", "task", "operation"),
     "Run": ("up", "demo", "doctor", "serve", "worker", "migrate", "fleet", "eval"),
 }
 """How the help lists the commands. One that is not named here comes last."""

@@ -1,4 +1,4 @@
-"""`recallq login`, `logout` and `whoami`."""
+"""`recallq login`, `logout`, `whoami` and `link`."""
 
 import os
 import sys
@@ -53,3 +53,12 @@ def whoami(as_json: options.Json = False, home: options.Home = None) -> None:
         print_json(token)
     else:
         print_fields([("service", find_connection(home=home).url), *token])
+
+
+@app.command()
+def link(home: options.Home = None) -> None:
+    """Print a new link that signs one browser in to the workbench and the dashboard, with your token's rights."""
+    with options.connect(home=home) as client:
+        code = client._send("POST", "/v1/sessions/links").json()["code"]
+    say(f"{find_connection(home=home).url}/#signin={code}")
+    note("It works once, within 12 hours.")
