@@ -3,7 +3,11 @@
 from pathlib import Path
 
 from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import JSONResponse
 from starlette.staticfiles import StaticFiles
+
+from recallq.folders import secrets
+from recallq.folders.walking import INSTALLED_FOLDERS
 
 POLICY = (
     "default-src 'none'",
@@ -40,6 +44,18 @@ async def workbench(request: Request) -> Response:
 @router.api_route("/admin/", methods=["GET", "HEAD"])
 async def dashboard(request: Request) -> Response:
     return await static(request, "admin/index.html")
+
+
+@router.get("/static/workbench/screening.json")
+async def screening_rules() -> Response:
+    """What `recallq add` keeps out of a brain, so that the workbench holds back the same."""
+    rules = {
+        "installed": sorted(INSTALLED_FOLDERS),
+        "secret_names": secrets.SECRET_NAMES,
+        "secret_contents": [(what, pattern.pattern.decode()) for what, pattern in secrets.SECRET_CONTENTS],
+        "placeholder": secrets.PLACEHOLDER.pattern.decode(),
+    }
+    return JSONResponse(rules, headers=HEADERS)
 
 
 @router.api_route("/static/{path:path}", methods=["GET", "HEAD"])

@@ -3,17 +3,18 @@
 import fnmatch
 import re
 
-_NAMES = (
+SECRET_NAMES = (
     *(".env", ".env.*", "*.env", ".netrc", "_netrc", ".pgpass", "pgpass.conf", ".npmrc", ".pypirc", ".htpasswd"),
     *("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "*.pem", "*.key", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.kdbx"),
     *("credentials", "credentials.json", "credentials.csv", "*accesskeys.csv", "client_secret*.json", "kubeconfig"),
     *("secrets.json", "secrets.yaml", "secrets.yml", "secrets.toml", "secrets.txt", "passwords.txt", "passwords.csv"),
     *("*.tfstate", "*.tfstate.backup"),
 )
-_NAME = re.compile("|".join(map(fnmatch.translate, _NAMES)), re.IGNORECASE)
+_NAME = re.compile("|".join(map(fnmatch.translate, SECRET_NAMES)), re.IGNORECASE)
 
-# Each starts with a literal, which keeps the search of a large file fast.
-_CONTENTS = [
+# Each starts with a literal, which keeps the search of a large file fast. The workbench runs them too, so they
+# must mean the same in JavaScript.
+SECRET_CONTENTS = [
     (what, re.compile(pattern))
     for what, pattern in (
         # A manual shows the first line of a key; only a real one goes on with a line of Base64.
@@ -28,7 +29,7 @@ _CONTENTS = [
         ("an API key", rb"sk-(?:proj|svcacct|ant)-[\w-]{60}"),
     )
 ]
-_PLACEHOLDER = re.compile(rb"EXAMPLE|(.)\1{11}$")
+PLACEHOLDER = re.compile(rb"EXAMPLE|(.)\1{11}$")
 
 
 def secret_name(name: str) -> bool:
@@ -40,7 +41,7 @@ def secret_in(data: bytes) -> str | None:
     """What kind of secret the content holds, such as "a private key". Never the secret itself."""
     if b"\0" in data[:64]:  # UTF-16
         data = data.replace(b"\0", b"")
-    for what, pattern in _CONTENTS:
-        if any(not _PLACEHOLDER.search(match[0]) for match in pattern.finditer(data)):
+    for what, pattern in SECRET_CONTENTS:
+        if any(not PLACEHOLDER.search(match[0]) for match in pattern.finditer(data)):
             return what
     return None

@@ -10,7 +10,7 @@ from pathlib import Path
 from recallq.folders.ignores import Ignores
 from recallq.folders.secrets import secret_name
 
-_INSTALLED = {"node_modules", "__pycache__", "__MACOSX"}
+INSTALLED_FOLDERS = {"node_modules", "__pycache__", "__MACOSX"}
 
 
 class Why(str, Enum):
@@ -91,7 +91,7 @@ def _objection(path: Path, status: os.stat_result, ignores: Ignores) -> Why | No
     if stat.S_ISLNK(status.st_mode):
         return Why.LINK
     if is_folder:
-        return Why.INSTALLED if path.name in _INSTALLED or (path / "pyvenv.cfg").exists() else None
+        return Why.INSTALLED if path.name in INSTALLED_FOLDERS or (path / "pyvenv.cfg").exists() else None
     return None if stat.S_ISREG(status.st_mode) else Why.SPECIAL
 
 
