@@ -31,6 +31,6 @@ SELECT brain FROM roles WHERE token_id = %s AND role = 'admin';
 UPDATE tokens SET revoked_at = now() WHERE id = %s AND revoked_at IS NULL;
 
 -- name: audit
-SELECT id, at, actor, action, brain, details FROM audit
+SELECT id, at, actor, (SELECT name FROM tokens t WHERE t.id = actor) AS actor_name, action, brain, details FROM audit
 WHERE id < %(after)s AND (%(all)s OR brain = ANY(%(brains)s::text[])) AND (%(brain)s::text IS NULL OR brain = %(brain)s)
 ORDER BY id DESC LIMIT %(limit)s;

@@ -46,6 +46,7 @@ class AuditEntry(Reply):
     at: datetime
     actor: str
     """The ID of the token that did it."""
+    actor_name: str | None = None
     action: str
     brain: str | None
     details: dict[str, Any]
