@@ -2,9 +2,6 @@
 local key, cost = 'rq:rate:' .. ARGV[1], 60000 / tonumber(ARGV[2])
 local whole_at = math.max(tonumber(redis.call('GET', key) or 0), now) + cost
 local excess = whole_at - now - 60000
-if excess > 0.01 then
-  redis.call('HINCRBY', 'rq:metrics', 'rate_limited', 1)
-  return math.ceil(excess / 1000)
-end
+if excess > 0.01 then return math.ceil(excess / 1000) end
 redis.call('SET', key, whole_at, 'PX', 61000)
 return 0

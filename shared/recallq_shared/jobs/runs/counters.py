@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import chain
-from math import inf
+from math import ceil, inf
 from typing import Self
 
 from recallq_shared.jobs.broker import Script, async_client
@@ -11,6 +11,8 @@ from recallq_shared.jobs.broker import Script, async_client
 KEY = "rq:metrics"
 PERIOD_SECONDS = 10
 LATENCY_BOUNDS_MS = (1, 2.5, 5, 10, 15, 25, 40, 60, 100, 150, 250, 500, 1000, 2500, 5000, 10000, 30000, 90000, inf)
+BUCKET_GROWTH = 1.04
+"""Each bucket for percentiles ends this many times later than the one before."""
 
 _add = Script(__file__, "observe", "counters")
 
@@ -37,19 +39,22 @@ class Counts(Counter[str]):
         return [(bound, self[f"latency:{bound}"]) for bound in LATENCY_BOUNDS_MS]
 
     def latency_ms(self, quantile: float) -> float | None:
-        """Interpolated within its bucket, as Prometheus does."""
-        buckets = self.latencies()
-        rank, lower = quantile * sum(count for _, count in buckets), 0.0
-        for bound, count in buckets:
-            if count and rank <= count:
-                return lower if bound == inf else round(lower + (bound - lower) * rank / count, 2)
-            rank, lower = rank - count, bound
+        """The time of the recall of that rank, to within 2%. Only periods have these buckets, and totals do not."""
+        buckets = sorted((int(number), count) for (number,), count in self.under("took").items())
+        rank = ceil(quantile * sum(count for _, count in buckets))
+        for number, count in buckets:
+            if (rank := rank - count) <= 0:
+                return float(round(BUCKET_GROWTH ** (number - 0.5), 2))
         return None
 
 
 def add(counts: Mapping[str, int]) -> None:
     """Recalls need none of this: `observe.lua` counts them as they end."""
     _add(*chain.from_iterable((name, str(count)) for name, count in counts.items()))
+
+
+async def add_one(name: str) -> None:
+    await _add.run(name, "1")
 
 
 async def totals() -> Counts:

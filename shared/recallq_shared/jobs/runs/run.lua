@@ -79,14 +79,16 @@ local function still_on_queue(run, stage)
   return oldest and oldest < run.started + stage.sent_at + 1
 end
 
-local function end_job(id, status, problem)
+-- A job is partial if it succeeded without a stage that failed.
+local function end_job(id, status, problem, partial)
   local key = 'rq:job:' .. id
   local job = redis.call('HMGET', key, 'status', 'brain', 'submitted', 'cached')
   if job[1] or not job[2] then return end
   redis.call('HSET', key, 'status', status, 'finished', now, 'error', problem and cjson.encode(problem) or '')
+  if partial then redis.call('HSET', key, 'partial', 1) end
   redis.call('PEXPIRE', key, KEPT)
   redis.call('ZREM', 'rq:brain:' .. job[2] .. ':jobs', id)
-  observe_job(status, job[4] == '1', now - job[3], id, problem)
+  observe_job(status, job[4] == '1', now - job[3], id, problem, partial)
   if job[4] ~= '1' then redis.call('PUBLISH', 'rq:done', id) end
 end
 
@@ -126,15 +128,17 @@ end
 
 local function end_run(run, status, problem)
   local key = 'rq:run:' .. run.id
+  local partial = false
   run.status = status
   for _, stage in ipairs(run.stages) do
     if not ENDED[stage.status] then
       move(run, stage, problem and problem.stage == stage.name and 'failed' or 'skipped')
     end
+    partial = partial or (status == 'succeeded' and stage.status == 'failed')
     observe_stage(stage)
     redis.call('HDEL', key, 'out:' .. stage.name, 'paid:' .. stage.name)
   end
-  for id in pairs(run.jobs) do end_job(id, status, problem) end
+  for id in pairs(run.jobs) do end_job(id, status, problem, partial) end
   run.jobs = {}
   save(run)
   keep(run, KEPT)

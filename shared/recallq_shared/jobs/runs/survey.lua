@@ -64,6 +64,16 @@ local function indexed(index, before)
   return found, #found == SCAN
 end
 
+local function passes(filter, id)
+  local job = redis.call('HMGET', 'rq:job:' .. id, 'brain_name', 'kind', 'submitted', 'finished', 'partial')
+  if not job[1] then return false end
+  local finished = tonumber(job[4])
+  return (filter.brain or job[1]) == job[1] and (filter.kind or job[2]) == job[2] and (job[5] or not filter.partial)
+    and (finished or now) - job[3] >= (filter.min_ms or 0)
+    and (not filter.finished_from or (finished and finished >= filter.finished_from))
+    and (not filter.finished_before or (finished and finished < filter.finished_before))
+end
+
 -- The newest jobs that pass a filter and, unless that was all of them, the microsecond at which the search stopped.
 local function search(filter)
   local before, candidates, more = (filter.before - 0.5) / 1000, nil, false
@@ -76,8 +86,8 @@ local function search(filter)
   local reports, reached = {}, nil
   for _, candidate in ipairs(candidates) do
     if #reports == filter.limit then more = true break end
-    local id, job = candidate[1], redis.call('HMGET', 'rq:job:' .. candidate[1], 'brain_name', 'kind')
-    if job[1] and (filter.brain or job[1]) == job[1] and (filter.kind or job[2]) == job[2] then
+    local id = candidate[1]
+    if passes(filter, id) then
       local found = report(id, false)
       if found then table.insert(reports, {id, found}) end
     end

@@ -33,6 +33,11 @@ class Search(msgspec.Struct, omit_defaults=True):
     status: Status | None = None
     brain: str | None = None
     kind: str | None = None
+    partial: bool = False
+    min_ms: float = 0
+    finished_from: float | None = None
+    """In milliseconds, as is `finished_before`."""
+    finished_before: float | None = None
 
 
 async def pressure() -> Pressure:
