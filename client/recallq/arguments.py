@@ -19,7 +19,11 @@ class FilterArguments(TypedDict, total=False):
     for_all: Sequence[Dimension]
     operation: str | None
     collection: str | None
+    collections: Sequence[str] | None
+    source_ids: Sequence[str] | None
+    source_prefix: str | None
     metadata: Fields
+    where: Fields | None
     speaker: str | None
     occurred_from: Time | None
     occurred_before: Time | None
@@ -80,6 +84,9 @@ class Narrowing(TypedDict, total=False):
 class SourceFilters(Narrowing, total=False):
     prefix: str | None
     collection: str | None
+    collections: Sequence[str] | None
+    source_ids: Sequence[str] | None
+    where: Fields | None
     kind: Literal["document", "conversation"] | None
     state: Literal["indexing", "searchable", "retired"] | None
 

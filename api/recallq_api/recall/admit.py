@@ -3,6 +3,8 @@
 from datetime import datetime, timedelta
 from typing import Any
 
+import msgspec
+
 from recallq.wire.recall import Filters, GraphKind, Recall
 from recallq_api.auth import Access, require_unpinned
 from recallq_api.recall.code_selection import Selection, select_code
@@ -19,6 +21,7 @@ SQL = named_queries(__file__)
 CACHE_PERIOD = timedelta(minutes=15)
 LEAST_LIFE = timedelta(minutes=5)
 """A result from the last second of a period must still be of use to its caller."""
+_COPIED_FILTERS = (Filters.model_fields.keys() & ItemFilters.__struct_fields__) - {"scope"}
 
 
 async def plan_recall(access: Access, recall: Recall) -> Plan:
@@ -26,8 +29,10 @@ async def plan_recall(access: Access, recall: Recall) -> Plan:
         require_unpinned(access.pin, "use `explain`")
     walks = "graph" in recall.channels and recall.query is not None
     view, code = await freeze_view(access, recall, recall.graph.kind, walks=walks)
-    if recall.query is None and recall.exact is None and not view.filters.scope:
-        raise invalid("query", "is required, unless the recall has a `scope` to list or an `exact` to look up")
+    if recall.query is None and recall.exact is None and not (view.filters.scope or view.filters.has_condition):
+        raise invalid(
+            "query", "is required, unless the recall has a `scope` or a `where` to list, or an `exact` to look up"
+        )
     options = Options(
         channels=tuple(recall.channels),
         limit=recall.limit,
@@ -73,6 +78,7 @@ def plan_at(brain: BrainState, view: View, options: Options, **asked: Any) -> Pl
 async def freeze_view(
     access: Access, filters: Filters, kind: GraphKind | None, *, walks: bool
 ) -> tuple[View, Selection]:
+    effective = _item_filters(filters)
     brain, scope = access.brain, await _effective_scope(access, filters)
     if filters.mode == "strict_operational" and "environment" not in scope:
         raise invalid("scope.environment", "is required by the mode `strict_operational`")
@@ -80,22 +86,23 @@ async def freeze_view(
     if filters.knowledge_at:
         epoch, last_item = await _row("epoch_at", [brain.id, filters.knowledge_at, brain.epoch]) or (0, 0)
     code = await select_code(brain, epoch, scope, filters, kind, walks=walks)
-    effective = ItemFilters(
+    effective = msgspec.structs.replace(
+        effective,
         scope=scope,
-        collection=filters.collection,
-        metadata=filters.metadata,
-        speaker=filters.speaker,
-        occurred_from=filters.occurred_from,
-        occurred_before=filters.occurred_before,
-        trusted_only=filters.trusted_only,
-        mode=filters.mode,
-        fact_at=filters.fact_at,
         snapshots=code.snapshots,
         knowledge_at=filters.knowledge_at if brain.has_claims else None,
     )
     return View(
         brain.id, epoch, last_item, brain.epoch, brain.now, brain.last_expiry, brain.has_claims, effective
     ), code
+
+
+def _item_filters(filters: Filters) -> ItemFilters:
+    """Those that the request gives, by name. A badly written one is refused here, before a worker meets it."""
+    given = {name: getattr(filters, name) for name in _COPIED_FILTERS}
+    copied = ItemFilters(**{name: value for name, value in given.items() if value != {}})
+    copied.condition()
+    return copied
 
 
 async def _effective_scope(access: Access, filters: Filters) -> NamedScope:

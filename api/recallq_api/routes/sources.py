@@ -7,9 +7,11 @@ from fastapi import Query
 from psycopg.rows import dict_row
 
 from recallq.wire.base import Id, Page
+from recallq.wire.filters import IdList
 from recallq.wire.sources import Evidence, EvidenceRequest, SourceSummary, StoredSource
 from recallq_api.auth import Access
 from recallq_api.code_evidence import quoted_file
+from recallq_api.filtered_pages import filtered_page
 from recallq_api.narrowing import NarrowedReading
 from recallq_api.routing import After, PageSize, PathId, brain_router, page_of
 from recallq_shared.access.eligibility import in_scope
@@ -31,14 +33,25 @@ def list_sources(
     limit: PageSize = 100,
     prefix: Annotated[str, Query(max_length=512, description="Of the ID")] = "",
     collection: Id | None = None,
+    collections: Annotated[IdList | None, Query(description="Any of these")] = None,
+    source_ids: Annotated[IdList | None, Query(description="Any of these")] = None,
+    where: Annotated[str | None, Query(description="A filter on metadata in JSON, as in a recall")] = None,
     kind: Literal["document", "conversation"] | None = None,
     state: Literal["indexing", "searchable", "retired"] | None = None,
 ) -> object:
-    """The newest version of each source, in the order of their IDs."""
+    """The newest version of each source, in the order of their IDs.
+
+    With `where`, a page may be short or even empty before the last. Go on until `next` is null.
+    """
     filters = {"prefix": prefix, "collection": collection, "kind": kind, "state": state}
-    return page_of(
-        _versions(access, "list", after=after or "", limit=limit + 1, **filters), limit, lambda row: row["id"]
-    )
+    lists = {"collections": collections, "source_ids": source_ids}
+
+    def fetch(after: str, limit: int) -> list[Row]:
+        return _versions(access, "list", after=after, limit=limit, **filters, **lists)
+
+    if where is None:
+        return page_of(fetch(after or "", limit + 1), limit, lambda row: row["id"])
+    return filtered_page(fetch, where, after or "", limit)
 
 
 @router.get("/sources/{id:path}", response_model=StoredSource)

@@ -9,7 +9,7 @@ from recallq.arguments import DocumentArguments, Fields, LabelArguments, Narrowi
 from recallq.binding import Pages, call, listing
 from recallq.calls.base import Base
 from recallq.exchange import Steps, encode, result_of
-from recallq.wire.base import MAX_SOURCES
+from recallq.wire.base import MAX_SOURCES, Page
 from recallq.wire.jobs import Job
 from recallq.wire.sources import IngestResult, Message, Source, SourceSummary, StoredSource, Written
 
@@ -28,6 +28,11 @@ def _batches(sources: Iterable[Source | Fields]) -> Iterator[list[Source | Field
         size += added
     if batch:
         yield batch
+
+
+def _no_sources(after: str | None) -> Steps[Page[SourceSummary]]:
+    yield from ()
+    return Page(items=[])
 
 
 class SourceCalls(Base):
@@ -73,7 +78,12 @@ class SourceCalls(Base):
     @listing
     def sources(self, **filters: Unpack[SourceFilters]) -> Pages[SourceSummary]:
         """Go through the sources, in the order of their IDs."""
-        return self._pages(self._path("sources"), SourceSummary, **filters)
+        if any(ids is not None and not ids for ids in (filters.get("collections"), filters.get("source_ids"))):
+            # A URL cannot hold an empty list, and leaving it out would list everything.
+            return _no_sources
+        where = filters.get("where")
+        params = {**filters, "where": None if where is None else encode(where).decode()}
+        return self._pages(self._path("sources"), SourceSummary, **params)
 
     @listing
     def versions(self, id: str, **within: Unpack[Narrowing]) -> Pages[SourceSummary]:

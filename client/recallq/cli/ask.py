@@ -87,6 +87,10 @@ def ask(
     for_all: options.ForAll = None,
     operation: options.Operation = None,
     collection: Annotated[str | None, _option(FILTERS, "Only this collection.", metavar="NAME")] = None,
+    collections: options.Collections = None,
+    source_ids: options.SourceIds = None,
+    source_prefix: options.SourcePrefix = None,
+    where: options.Where = None,
     metadata: Annotated[
         list[str] | None, _option(FILTERS, "Only with this value. KEY:=JSON for one not text.", metavar="KEY=TEXT")
     ] = None,
@@ -145,6 +149,7 @@ def ask(
             "reference_time": reference_time,
         }
     )
+    recall |= options.filters_of(where, collections, source_ids, source_prefix)
     if iterative or max_followups is not None:
         recall["iterative"] = _given({"max_followups": max_followups})
     with options.connect(brain, home) as client:

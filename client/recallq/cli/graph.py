@@ -34,6 +34,10 @@ def explore(
     relations: Relations = None,
     manifest: Manifest = None,
     graphml: GraphMl = None,
+    where: options.Where = None,
+    collections: options.Collections = None,
+    source_ids: options.SourceIds = None,
+    source_prefix: options.SourcePrefix = None,
     project: options.Project = None,
     user_id: options.UserId = None,
     environment: options.Environment = None,
@@ -46,6 +50,7 @@ def explore(
     """List the edges around some vertices."""
     scope = options.scope_of(project, user_id, environment=environment, repositories=repositories)
     walk = _walk(kind, direction, relations, manifest, graphml, for_all)
+    walk |= options.filters_of(where, collections, source_ids, source_prefix)
     with options.connect(brain, home) as client:
         view = client.explore(*start or (), hops=hops, max_vertices=max_vertices, scope=scope, **walk)
     _settle(view, graphml, {f"start[{at}]": name for at, name in enumerate(start or ())})
@@ -67,6 +72,10 @@ def path(
     relations: Relations = None,
     manifest: Manifest = None,
     graphml: GraphMl = None,
+    where: options.Where = None,
+    collections: options.Collections = None,
+    source_ids: options.SourceIds = None,
+    source_prefix: options.SourcePrefix = None,
     project: options.Project = None,
     user_id: options.UserId = None,
     environment: options.Environment = None,
@@ -79,6 +88,7 @@ def path(
     """Show the shortest paths between two vertices."""
     scope = options.scope_of(project, user_id, environment=environment, repositories=repositories)
     walk = _walk(kind, direction, relations, manifest, graphml, for_all)
+    walk |= options.filters_of(where, collections, source_ids, source_prefix)
     with options.connect(brain, home) as client:
         view = client.paths(start, end, hops=hops, limit=limit, scope=scope, **walk)
     _settle(view, graphml, {"start": start, "end": end})

@@ -4,7 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
@@ -52,6 +52,16 @@ ForAll = Annotated[
         rich_help_panel="Scope",
     ),
 ]
+
+
+def _filter_option(flag: str, metavar: str, help: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=help, rich_help_panel="Filters")
+
+
+Where = Annotated[str | None, _filter_option("--where", "JSON", """By metadata, as in '{"sev": {"$gte": 3}}'.""")]
+Collections = Annotated[list[str] | None, _filter_option("--collections", "NAME,...", "Only these collections.")]
+SourceIds = Annotated[list[str] | None, _filter_option("--source-id", "ID", "Only this source. Repeat it for more.")]
+SourcePrefix = Annotated[str | None, _filter_option("--source-prefix", "TEXT", "Only sources whose ID starts so.")]
 
 
 def connect(brain: str = DEFAULT_BRAIN, home: Path | None = None) -> "Client":
@@ -108,11 +118,32 @@ def metadata_of(pairs: Iterable[str] | None) -> dict[str, Any]:
     return metadata
 
 
+def filters_of(
+    where: str | None, collections: list[str] | None, source_ids: list[str] | None, source_prefix: str | None = None
+) -> dict[str, Any]:
+    """Those that were given. An empty one, as from an unset shell variable, is never taken for no filter."""
+    filters: dict[str, Any] = {
+        "collections": listed(collections) if collections else None,
+        "source_ids": source_ids or None,
+        "source_prefix": source_prefix,
+    }
+    if where is not None:
+        advice = """Put it in single quotes, so that the shell leaves `$` alone: --where '{"sev": {"$gte": 3}}'"""
+        try:
+            filters["where"] = json.loads(where)
+        except (ValueError, RecursionError) as error:
+            raise Failure(f"--where is not JSON ({error}). {advice}", Exit.BAD_INPUT) from error
+        # In double quotes, a shell turns "$gte" into "".
+        if not isinstance(filters["where"], dict) or re.search(r'[{,]\s*""\s*:', where):
+            raise Failure(f"--where must be a JSON object, with no empty key. {advice}", Exit.BAD_INPUT)
+    return {name: value for name, value in filters.items() if value is not None}
+
+
 def expiry_of(text: str) -> datetime | str:
     """The time that a span such as `30d` ends. Anything else is left for the service to read as a date."""
     if span := re.fullmatch(r"(\d{1,5})([smhdw])", text):
         unit = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}[span[2]]
-        return datetime.now(UTC) + timedelta(**{unit: int(span[1])})
+        return datetime.now(timezone.utc) + timedelta(**{unit: int(span[1])})
     if text.isdecimal():
         raise Failure(f"--expires needs a unit, as in {text}d, or a date.", Exit.BAD_INPUT)
     return text

@@ -18,6 +18,9 @@ Id = Annotated[str, typer.Argument(help="The source's ID.")]
 def list_sources(
     prefix: Annotated[str | None, typer.Option(metavar="TEXT", help="Only IDs that start so.")] = None,
     collection: Annotated[str | None, typer.Option(metavar="NAME", help="Only this collection.")] = None,
+    collections: options.Collections = None,
+    source_ids: options.SourceIds = None,
+    where: options.Where = None,
     kind: Annotated[Literal["document", "conversation"] | None, typer.Option(help="Only this kind.")] = None,
     state: Annotated[Literal["indexing", "searchable", "retired"] | None, typer.Option(help="Only this state.")] = None,
     limit: Annotated[int | None, typer.Option("--limit", "-n", min=1, help="At most this many.")] = None,
@@ -40,6 +43,7 @@ def list_sources(
             user_id=user_id,
             agent_id=agent_id,
             session_id=session_id,
+            **options.filters_of(where, collections, source_ids),
         )
         fields = ("id", "kind", "version", "state", "bytes", "scope", "title")
         print_list(islice(sources, limit), fields, as_json, "No source matches.")

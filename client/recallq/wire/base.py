@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -84,9 +84,9 @@ def _in_range(moment: datetime) -> datetime:
     if not 1 < moment.year < 9999:
         raise ValueError("must be in a year from 2 to 9998")
     if (offset := moment.utcoffset()) is None:
-        return moment.replace(tzinfo=UTC)
+        return moment.replace(tzinfo=timezone.utc)
     # PostgreSQL refuses an offset of 16 hours or more.
-    return moment if abs(offset) < timedelta(hours=16) else moment.astimezone(UTC)
+    return moment if abs(offset) < timedelta(hours=16) else moment.astimezone(timezone.utc)
 
 
 def _deeper_than(value: object, levels: int) -> bool:
@@ -96,9 +96,9 @@ def _deeper_than(value: object, levels: int) -> bool:
     return levels == 0 or any(_deeper_than(child, levels - 1) for child in children)
 
 
-def _small_json(metadata: dict[str, Any]) -> dict[str, Any]:
-    if _deeper_than(metadata, MAX_METADATA_DEPTH):
-        raise PydanticCustomError("limit_exceeded", f"is nested deeper than the limit of {MAX_METADATA_DEPTH} levels")
+def small_json(metadata: dict[str, Any], levels: int = MAX_METADATA_DEPTH) -> dict[str, Any]:
+    if _deeper_than(metadata, levels):
+        raise PydanticCustomError("limit_exceeded", f"is nested deeper than the limit of {levels} levels")
     try:
         encoded = json.dumps(metadata, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
     except TypeError as error:
@@ -110,7 +110,7 @@ def _small_json(metadata: dict[str, Any]) -> dict[str, Any]:
 Id = Annotated[str, AfterValidator(not_blank), AfterValidator(at_most(512)), AfterValidator(_one_line)]
 Label = Annotated[str, AfterValidator(at_most(2048))]
 BrainName = Annotated[str, Field(pattern=BRAIN_NAME)]
-Metadata = Annotated[dict[str, Any], AfterValidator(_small_json)]
+Metadata = Annotated[dict[str, Any], AfterValidator(small_json)]
 Moment = Annotated[datetime, BeforeValidator(_not_digits_of_a_date), AfterValidator(_in_range)]
 """A date or a time in ISO 8601. One without an offset is in UTC."""
 Count = Annotated[int, Field(ge=0, lt=2**31)]

@@ -1,11 +1,13 @@
 """Asking: a recall and its follow-ups."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, model_validator
 from pydantic_core import PydanticCustomError
+from typing_extensions import Self
 
 from recallq.wire.base import Id, Label, Metadata, Moment, Request, at_most, not_blank
+from recallq.wire.filters import IdList, Where
 from recallq.wire.scope import Dimension, Scope
 
 Channel = Literal["exact", "lexical", "semantic", "graph"]
@@ -50,8 +52,17 @@ class Filters(Request):
     operation: Id | None = None
     """Use the scope that this operation froze."""
     collection: Id | None = None
+    collections: IdList | None = None
+    """Any of these. An empty list matches nothing."""
+    source_ids: IdList | None = None
+    """Any of these. An empty list matches nothing."""
+    source_prefix: Id | None = None
+    """What the source's ID must start with."""
     metadata: Metadata = {}
-    """Each key must have exactly this value."""
+    """Each key must have exactly this value, or a list that holds it."""
+    where: Where | None = None
+    """A filter on metadata as in MongoDB, such as `{"sev": {"$gte": 3}}`. The operators are `$eq $ne $gt $gte $lt $lte
+    $in $nin $contains $exists $and $or $not`, and a dot in a key steps into an object."""
     speaker: Label | None = None
     occurred_from: Moment | None = None
     occurred_before: Moment | None = None
@@ -72,7 +83,7 @@ class Filters(Request):
 
 class Recall(Filters):
     query: Query | None = None
-    """Left out, with a scope: that scope's claims, then its newest items."""
+    """Left out, with a scope or a filter: its claims, then its newest items."""
     channels: Annotated[list[Channel], Field(min_length=1), AfterValidator(_workable)] = list(CHANNELS)
     limit: Annotated[int, Field(ge=1, le=50)] = 10
     context_bytes: Annotated[int, Field(ge=1024, le=262_144)] = 8192

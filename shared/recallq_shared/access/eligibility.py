@@ -1,24 +1,47 @@
-"""What a caller may see. Every channel, the explorer and the merger use this one definition."""
+"""What a caller may see. Every channel, the explorer and the merger use this one definition.
 
+Scope, mode and time are SQL, from `eligible`. Filters whose values change from call to call are `CONDITIONS`.
+"""
+
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 from psycopg.types.json import Jsonb
 
 from recallq.wire.recall import Mode
 from recallq_shared.access.scopes import LISTS, SINGLE, NamedScope
+from recallq_shared.filters.conditions import Comparison, Condition, all_of
+from recallq_shared.filters.values import Field, time_key
+from recallq_shared.filters.where import parse_metadata, parse_where
 from recallq_shared.storage.database import named_queries
 
 SQL = named_queries(__file__)
 
+CONDITIONS: dict[str, Callable[[Any], Condition]] = {
+    "metadata": parse_metadata,
+    "where": parse_where,
+    "collections": lambda names: Comparison(Field("collection"), "text", "in", tuple(names)),
+    "source_ids": lambda ids: Comparison(Field("source_id"), "text", "in", tuple(ids)),
+    "source_prefix": lambda prefix: Comparison(Field("source_id"), "text", "prefix", prefix),
+    "occurred_from": lambda time: Comparison(Field("occurred_at"), "time", "gte", time_key(time)),
+    "occurred_before": lambda time: Comparison(Field("occurred_at"), "time", "lt", time_key(time)),
+}
+"""By the filter's name in `ItemFilters`."""
+
 
 class ItemFilters(msgspec.Struct, frozen=True, omit_defaults=True):
-    """The caller's effective scope, filters and mode."""
+    """The caller's effective scope, filters and mode. Each field of the request's `Filters` is copied by its name."""
 
     scope: NamedScope = {}
     collection: str | None = None
-    metadata: dict[str, Any] = {}
+    collections: list[str] | None = None
+    source_ids: list[str] | None = None
+    source_prefix: str | None = None
+    metadata: dict[str, Any] | None = None
+    where: dict[str, Any] | None = None
     speaker: str | None = None
     occurred_from: datetime | None = None
     occurred_before: datetime | None = None
@@ -31,6 +54,14 @@ class ItemFilters(msgspec.Struct, frozen=True, omit_defaults=True):
     """With no `fact_at`, claims must hold at this time; with neither, now."""
     include_withheld: bool = False
     """Also match what the mode or a review withholds. Used only to count those items, never to show them."""
+
+    @property
+    def has_condition(self) -> bool:
+        return any(getattr(self, name) is not None for name in CONDITIONS)
+
+    def condition(self) -> Condition:
+        """It raises a 422 for a filter that is badly written."""
+        return all_of(make(value) for name, make in CONDITIONS.items() if (value := getattr(self, name)) is not None)
 
 
 class View(msgspec.Struct, frozen=True):
@@ -48,6 +79,9 @@ class View(msgspec.Struct, frozen=True):
     has_claims: bool
     filters: ItemFilters = msgspec.field(name="lens")
     """This and `latest_epoch` are encoded under the names that they have in continuations from release 0.1."""
+
+    def without_condition(self) -> "View":
+        return replace(self, filters=replace(self.filters, **dict.fromkeys(CONDITIONS)))
 
 
 class Predicate(NamedTuple):
@@ -73,10 +107,6 @@ def belonging_to(pin: NamedScope, column: str) -> Predicate:
     return Predicate(" AND ".join(clauses) or "true", {f"pin_{name}": Jsonb(value) for name, value in pin.items()})
 
 
-def has_metadata(column: str) -> str:
-    return f"NOT EXISTS (SELECT FROM jsonb_each(%(metadata)s) m WHERE {column} -> m.key IS DISTINCT FROM m.value)"
-
-
 def indexed(view: View) -> Predicate:
     """The rows `i` of `items` that make the brain's statistics, whoever asks."""
     sql = "i.brain_id = %(brain)s AND i.from_epoch <= %(epoch)s"
@@ -88,6 +118,7 @@ def indexed(view: View) -> Predicate:
 
 def eligible(view: View) -> Predicate:
     """The condition on a row `i` of `items`. A brain with no claims is spared their rules."""
+    assert not view.filters.has_condition, "SQL would ignore the condition: use the workers' `eligibility_predicate`"
     filters, by_kind = view.filters, _evidence(view)
     if view.has_claims:
         by_kind = SQL["by_kind"].format(claim=_claim(filters), revision=SQL["revision"], evidence=by_kind)
@@ -95,8 +126,6 @@ def eligible(view: View) -> Predicate:
         (True, indexed(view).sql),
         (True, in_scope(filters.scope, "i.scope").sql),
         (filters.speaker is not None, "lower(i.speaker) = lower(%(speaker)s)"),
-        (filters.occurred_from is not None, "i.occurred_at >= %(occurred_from)s"),
-        (filters.occurred_before is not None, "i.occurred_at < %(occurred_before)s"),
         (_is_strict(filters), "i.kind = 'claim'"),
         (True, by_kind),
     )
@@ -108,7 +137,7 @@ def parameters(view: View) -> dict[str, Any]:
     filters = view.filters
     params = msgspec.structs.asdict(filters) | indexed(view).params | in_scope(filters.scope, "").params
     holds_at = filters.fact_at or min(filters.knowledge_at or view.now, view.now)
-    return params | {"now": view.now, "holds_at": holds_at, "metadata": Jsonb(filters.metadata)}
+    return params | {"now": view.now, "holds_at": holds_at}
 
 
 def supports(revision: str = "r") -> str:
@@ -142,7 +171,6 @@ def _evidence(view: View) -> str:
     return _all(
         (True, SQL["unexpired"].format(source="i.source_id")),
         (filters.collection is not None, "i.collection = %(collection)s"),
-        (bool(filters.metadata), SQL["metadata"].format(has_metadata=has_metadata("v.metadata"))),
         (filters.trusted_only, "i.trusted"),
         (filters.fact_at is not None, "coalesce(i.occurred_at <= %(fact_at)s, true)"),
         (
@@ -161,7 +189,6 @@ def _claim(filters: ItemFilters) -> str:
         (filters.mode != "history" or filters.fact_at is not None, SQL["holds"]),
         (True, supported(filters.scope)),
         (filters.collection is not None, _every_support("g.collection = %(collection)s")),
-        (bool(filters.metadata), _every_support(has_metadata("g.metadata"))),
         (strict and filters.mode == "strict_operational", SQL["verified"]),
         (strict, _every_support("g.intact")),
         (strict, f"NOT EXISTS (SELECT {rivals(filters.scope)} OFFSET 0)"),

@@ -1,9 +1,6 @@
 -- name: unexpired
 NOT coalesce({source} IN (SELECT s.id FROM sources s WHERE s.expires_at <= %(now)s AND s.brain_id + 0 = %(brain)s), false);
 
--- name: metadata
-EXISTS (SELECT FROM versions v WHERE v.source_id = i.source_id AND v.version = i.version AND {has_metadata});
-
 -- name: revision
 -- Of the claim that the item `i` states: the last that said so by the read point.
 SELECT * FROM claim_revisions

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
-from recallq_shared.access.eligibility import eligible
 from recallq_shared.storage.database import named_queries
 from recallq_shared.text import links, names
 from recallq_workers.index.code_edges import StoredCodeGraph
 from recallq_workers.index.corpus import StoredCorpus
+from recallq_workers.index.eligible import eligibility_predicate
 from recallq_workers.ranking import terms
 from recallq_workers.ranking.channels.code.edges import first_item
 from recallq_workers.ranking.channels.code.parts import Part
@@ -218,7 +218,7 @@ class GraphReader:
         return [entity] if entity in self.labels else []
 
     def _select(self, query: str, **params: object) -> list[int]:
-        predicate = eligible(self.corpus.plan.view)
+        predicate = eligibility_predicate(self.corpus.reader, self.corpus.plan.view)
         rows = self.corpus.reader.rows(
             SQL[query].format(eligible=predicate.sql), predicate.params | params, tailored=True
         )

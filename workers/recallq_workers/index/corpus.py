@@ -15,7 +15,8 @@ from recallq_shared.storage.database import named_queries
 from recallq_workers.embedding.halfvec import from_wire
 from recallq_workers.index import claims, vectors
 from recallq_workers.index.cache import BoundedCache
-from recallq_workers.index.masks import Mask, eligibility_mask, statistics_mask
+from recallq_workers.index.eligible import eligibility_mask, statistics_mask
+from recallq_workers.index.masks import Mask
 from recallq_workers.index.postings import read_postings
 from recallq_workers.index.reader import Reader
 from recallq_workers.ranking.corpus import Item, Mention, Postings, Vector
@@ -58,7 +59,7 @@ class StoredCorpus:
     @cached_property
     def _visible(self) -> Mask:
         mask = eligibility_mask(self.reader, self.plan.view)
-        return mask.without(self.plan.view, self.plan.prior.items) if self.plan.prior.items else mask
+        return mask.without(self.plan.prior.items) if self.plan.prior.items else mask
 
     @property
     def size(self) -> int:
@@ -69,7 +70,7 @@ class StoredCorpus:
         return self._statistics.total_length / self.size if self.size else 1.0
 
     def lengths(self, ids: NDArray[np.int32]) -> NDArray[np.uint16]:
-        return self._visible.lengths.take(ids, mode="clip")
+        return self._visible.lengths(ids)
 
     def postings(self, terms: Collection[str]) -> Mapping[str, Postings]:
         return read_postings(self.reader, self.plan, terms, self._statistics, self._visible)

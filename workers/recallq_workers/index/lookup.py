@@ -1,9 +1,9 @@
 """Recall with no ranking: the `exact` option, and a scope's listing."""
 
-from recallq_shared.access.eligibility import eligible
 from recallq_shared.jobs.plans import Plan
 from recallq_shared.storage.database import named_queries
 from recallq_workers.index.corpus import StoredCorpus
+from recallq_workers.index.eligible import eligibility_predicate
 from recallq_workers.ranking.findings import LexicalMatches
 
 SQL = named_queries(__file__)
@@ -27,6 +27,6 @@ def pinned(corpus: StoredCorpus, plan: Plan, matches: LexicalMatches | None) -> 
 
 
 def _select(corpus: StoredCorpus, plan: Plan, name: str, **params: object) -> list[int]:
-    predicate = eligible(plan.view)
+    predicate = eligibility_predicate(corpus.reader, plan.view)
     query = SQL[name].format(eligible=predicate.sql)
     return [item for (item,) in corpus.reader.rows(query, predicate.params | params, tailored=True)]

@@ -1,87 +1,128 @@
-"""A predicate's verdict on every item of a brain, as an array.
-
-With it, eligibility comes before ranking at the cost of an array look-up. The verdicts come from
-SQL, and are kept: at another epoch only the new items, and those that the epochs between touched, are asked about.
-"""
+"""A mask is a set of a brain's items, with each one's length in words. It never changes once it is made."""
 
 import itertools
+from abc import ABC, abstractmethod
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from functools import cached_property
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from recallq_shared.access.eligibility import Predicate, View, eligible, indexed
-from recallq_shared.storage.database import named_queries
-from recallq_workers.index.cache import BoundedCache
-from recallq_workers.index.reader import Reader
+Ids = NDArray[np.int32]
+Lengths = NDArray[np.uint16]
 
-SQL = named_queries(__file__)
-_MEMBER = np.dtype([("id", ">i4"), ("length", ">i2")])
+SPARSE_BELOW = 1 / 32
+"""A mask with less than this share of a brain's items lists them, so that its cost does not grow with the brain."""
 _serials = itertools.count()
 
 
-@dataclass(frozen=True, slots=True)
-class Mask:
-    epoch: int
-    latest_epoch: int
-    lengths: NDArray[np.uint16]
-    """By item ID. It is 0 for an item that fails the predicate."""
-    count: int
-    total_length: int
-    serial: int = field(default_factory=lambda: next(_serials))
+class Mask(ABC):
+    def __init__(self, last_item: int, count: int, nbytes: int) -> None:
+        self.last_item, self.count, self.nbytes = last_item, count, nbytes
+        self.serial = next(_serials)
+        """Names this mask in the keys of what is derived from it."""
 
-    @classmethod
-    def of(cls, view: View, lengths: NDArray[np.uint16]) -> "Mask":
-        return cls(
-            view.epoch, view.latest_epoch, lengths, int(np.count_nonzero(lengths)), int(lengths.sum(dtype=np.int64))
-        )
+    @staticmethod
+    def of(last_item: int, ids: Ids, lengths: Lengths) -> "Mask":
+        """`ids` are distinct, in any order."""
+        if len(ids) < last_item * SPARSE_BELOW:
+            order = ids.argsort()
+            return _Sparse(last_item, ids[order], lengths[order])
+        by_id = np.zeros(last_item + 2, np.uint16)
+        by_id[ids] = lengths
+        return _Dense(by_id)
+
+    @property
+    @abstractmethod
+    def ids(self) -> Ids:
+        """In ascending order."""
+
+    @property
+    @abstractmethod
+    def total_length(self) -> int: ...
+
+    @abstractmethod
+    def lengths(self, ids: Ids) -> Lengths:
+        """0 for an item that is not in the mask."""
+
+    @abstractmethod
+    def changed(self, last_item: int, removed: Ids, added: Ids, lengths: Lengths) -> "Mask":
+        """An item may be both removed and added; if it is in the mask and is added, it must be."""
+
+    def among(self, ascending: Ids) -> NDArray[np.intp]:
+        """The positions in `ascending` of the mask's items."""
+        return self.lengths(ascending).nonzero()[0]
 
     def keep(self, ids: Collection[int]) -> list[int]:
-        lengths, size = self.lengths.data, len(self.lengths)
-        return [int(item) for item in ids if item < size and lengths[item]]
+        asked = np.fromiter(ids, np.int32, len(ids))
+        return list(asked[self.lengths(asked) > 0].tolist())
 
-    def without(self, view: View, ids: Collection[int]) -> "Mask":
-        lengths = self.lengths.copy()
-        lengths[self.keep(ids)] = 0
-        return Mask.of(view, lengths)
+    def only(self, ids: Ids) -> "Mask":
+        """`ids` are distinct."""
+        lengths = self.lengths(ids)
+        return Mask.of(self.last_item, ids[lengths > 0], lengths[lengths > 0])
 
-
-_masks: BoundedCache[Mask] = BoundedCache(64 * 2**20, lambda mask: mask.lengths.nbytes)
-
-
-def statistics_mask(reader: Reader, view: View, generation: int) -> Mask:
-    key = (view.brain, generation, view.filters.mode == "history", view.filters.snapshots)
-    return _at_hand(key, view) or _work_out(reader, view, key, indexed(view))
+    def without(self, ids: Collection[int]) -> "Mask":
+        return self.changed(self.last_item, np.asarray(ids, np.int32), np.empty(0, np.int32), np.empty(0, np.uint16))
 
 
-def eligibility_mask(reader: Reader, view: View) -> Mask:
-    key = (view.brain, msgspec.json.encode(view.filters, order="deterministic"), view.last_expiry)
-    return _at_hand(key, view) or _work_out(reader, view, key, eligible(view))
+class _Dense(Mask):
+    def __init__(self, by_id: Lengths) -> None:
+        """`by_id` ends in one more 0, which stands for every later item."""
+        super().__init__(len(by_id) - 2, int(np.count_nonzero(by_id)), by_id.nbytes)
+        self._by_id = by_id
+
+    @property
+    def ids(self) -> Ids:
+        return (self._by_id > 0).nonzero()[0].astype(np.int32)
+
+    @cached_property
+    def total_length(self) -> int:
+        return int(self._by_id.sum(dtype=np.int64))
+
+    def lengths(self, ids: Ids) -> Lengths:
+        return self._by_id.take(ids, mode="clip")
+
+    def keep(self, ids: Collection[int]) -> list[int]:
+        # For the few IDs that are usually asked about, this is quicker than making an array of them.
+        by_id, last_item = self._by_id.data, self.last_item
+        return [int(item) for item in ids if item <= last_item and by_id[item]]
+
+    def changed(self, last_item: int, removed: Ids, added: Ids, lengths: Lengths) -> Mask:
+        by_id, shared = np.zeros(last_item + 2, np.uint16), min(last_item, self.last_item) + 1
+        by_id[:shared] = self._by_id[:shared]
+        by_id[removed[removed <= last_item]] = 0
+        by_id[added] = lengths
+        return _Dense(by_id)
 
 
-def _at_hand(key: tuple[object, ...], view: View) -> Mask | None:
-    mask = _masks.get(key)
-    return mask if mask and (mask.epoch, mask.latest_epoch) == (view.epoch, view.latest_epoch) else None
+class _Sparse(Mask):
+    def __init__(self, last_item: int, ascending: Ids, lengths: Lengths) -> None:
+        super().__init__(last_item, len(ascending), ascending.nbytes + lengths.nbytes)
+        self._ids, self._lengths = ascending, lengths
 
+    @property
+    def ids(self) -> Ids:
+        return self._ids
 
-def _work_out(reader: Reader, view: View, key: tuple[object, ...], predicate: Predicate) -> Mask:
-    lengths = np.zeros(view.last_item + 1, dtype=np.uint16)
-    params = predicate.params | {"last_item": view.last_item}
-    if known := _masks.get(key):
-        shared = min(len(known.lengths), len(lengths))
-        lengths[:shared] = known.lengths[:shared]
-        params |= {
-            "first_new": shared,
-            "since": min(known.epoch, view.epoch),
-            "until": max(known.latest_epoch, view.latest_epoch),
-        }
-    [(members, touched)] = reader.rows(SQL["changed" if known else "all"].format(predicate.sql), params, tailored=True)
-    asked = np.frombuffer(touched or b"", dtype=">i4")
-    lengths[asked[asked < len(lengths)]] = 0
-    passed = np.frombuffer(members or b"", dtype=_MEMBER)
-    lengths[passed["id"]] = passed["length"]
-    mask = Mask.of(view, lengths)
-    _masks.put(key, mask)
-    return mask
+    @cached_property
+    def total_length(self) -> int:
+        return int(self._lengths.sum(dtype=np.int64))
+
+    def lengths(self, ids: Ids) -> Lengths:
+        if not self.count:
+            return np.zeros(len(ids), np.uint16)
+        at = self._ids.searchsorted(ids)
+        return np.where(self._ids.take(at, mode="clip") == ids, self._lengths.take(at, mode="clip"), np.uint16(0))
+
+    def among(self, ascending: Ids) -> NDArray[np.intp]:
+        if len(ascending) <= self.count:
+            return super().among(ascending)
+        at = ascending.searchsorted(self._ids)
+        return np.asarray(at[ascending.take(at, mode="clip") == self._ids])
+
+    def changed(self, last_item: int, removed: Ids, added: Ids, lengths: Lengths) -> Mask:
+        kept = (self._ids <= last_item) & ~np.isin(self._ids, removed)
+        return Mask.of(
+            last_item, np.concatenate((self._ids[kept], added)), np.concatenate((self._lengths[kept], lengths))
+        )

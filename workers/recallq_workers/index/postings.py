@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from recallq_shared.jobs.plans import Plan
 from recallq_shared.storage.database import named_queries
@@ -38,17 +37,22 @@ class _Term:
         return _Term(upto, Postings(len(items), items, counts))
 
     def through(self, statistics: Mask, visible: Mask) -> Postings:
-        if not self.whole.frequency or visible.count == self.upto == len(visible.lengths) - 1:
+        if not self.whole.frequency or visible.count == visible.last_item == self.upto:
             return self.whole
         masks, masked = (statistics.serial, visible.serial), self.masked
         if masked and masked[0] == masks:
             return masked[1]
         items, counts = self.whole.items, self.whole.counts
-        if self.upto >= len(visible.lengths):
-            items = items[: items.searchsorted(len(visible.lengths))]
-        kept: NDArray[np.intp] = visible.lengths.take(items).nonzero()[0]
-        frequency = len(kept) if visible.count == statistics.count else np.count_nonzero(statistics.lengths.take(items))
-        postings = Postings(int(frequency), items.take(kept), counts.take(kept))
+        kept = visible.among(items)
+        if visible.count == statistics.count:
+            frequency = len(kept)
+        elif masked and masked[0][0] == statistics.serial:
+            frequency = masked[1].frequency
+        elif statistics.count == statistics.last_item == self.upto:
+            frequency = len(items)
+        else:
+            frequency = int(np.count_nonzero(statistics.lengths(items)))
+        postings = Postings(frequency, items.take(kept), counts.take(kept))
         self.masked = masks, postings
         return postings
 

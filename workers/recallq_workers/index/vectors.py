@@ -3,8 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
 from recallq_shared.jobs.plans import Plan
 from recallq_shared.storage.database import named_queries
 from recallq_workers.embedding.halfvec import HalfVec
@@ -38,7 +36,7 @@ def nearest(reader: Reader, plan: Plan, visible: Mask, vector: Vector, limit: in
         if len(kept) >= limit:
             return _best([row for row in rows if row[0] in kept], limit)
         wanted *= 4
-    ids = id_array(np.flatnonzero(visible.lengths).tolist())
+    ids = id_array(visible.ids.tolist())
     # A purge may take a vector from under a recall, whose result is then never delivered.
     rows = reader.rows(SQL["score"], params | {"ids": ids, "limit": limit})
     return _best([row for row in rows if row[1] is not None], limit)

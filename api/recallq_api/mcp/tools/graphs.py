@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from recallq.wire.base import Id
+from recallq.wire.filters import Where
 from recallq.wire.graphs import MAX_PATH_HOPS, MAX_VIEW_VERTICES, GraphPath, GraphView, VertexName, ViewEdge
 from recallq.wire.recall import GraphKind
 from recallq.wire.results import INSTRUCTION, Attribution
@@ -23,6 +24,8 @@ class Walking(ScopedArguments):
     environment: Id | None = None
     """Use the code that is deployed here, such as `production`, instead of the newest."""
     manifest: Id | None = None
+    where: Where | None = None
+    """As in `recall`."""
     graphml: bool = False
     """Also return a GraphML document, for saving to a file."""
 
@@ -84,7 +87,7 @@ async def find_path(link: Link, arguments: Connecting) -> Surveyed:
 
 
 async def _walk(link: Link, arguments: Walking) -> dict[str, Any]:
-    asked = arguments.model_dump(include={"direction", "relations", "kind", "manifest", "graphml", "hops"})
+    asked = arguments.model_dump(include={"direction", "relations", "kind", "manifest", "where", "graphml", "hops"})
     held = {"scope": await link.scope(arguments), "for_all": link.address.for_all, "operation": link.address.operation}
     return asked | held
 

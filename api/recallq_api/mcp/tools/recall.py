@@ -1,13 +1,14 @@
 """Asking, in one phase or in two."""
 
 from datetime import datetime
-from typing import Annotated, TypedDict, Unpack
+from typing import Annotated, TypedDict, Unpack, cast
 
 from pydantic import AfterValidator, Field
 
 from recallq.arguments import RecallArguments
 from recallq.wire.base import Count, Id, Moment
-from recallq.wire.recall import MAX_FOLLOWUPS, Mode, Query
+from recallq.wire.filters import IdList, Where
+from recallq.wire.recall import MAX_FOLLOWUPS, Filters, Mode, Query
 from recallq.wire.results import Result, Round
 from recallq.wire.scope import IdSet
 from recallq_api.mcp import handles
@@ -36,6 +37,8 @@ class Asking(ScopedArguments):
     """Keep only what trusted writers stored, and accepted claims."""
     all_projects: bool = False
     """Look beyond this connection's project."""
+    where: Where | None = None
+    """MongoDB-style metadata filter, e.g. {"sev":{"$gte":3}}."""
 
 
 class Question(Asking):
@@ -49,6 +52,12 @@ class Question(Asking):
     """Narrow the call to these repositories."""
     collection: Id | None = None
     """Search only this collection."""
+    collections: IdList | None = None
+    """Or only these."""
+    source_ids: IdList | None = None
+    """Only these sources."""
+    source_prefix: Id | None = None
+    """Only source IDs that start so."""
     occurred_from: Moment | None = None
     """Only what dates from this time or later."""
     occurred_before: Moment | None = None
@@ -134,14 +143,13 @@ class LaterRound(Continued):
 async def _ask(link: Link, query: str | None, asking: Asking, **options: Unpack[RecallArguments]) -> Result:
     common: RecallArguments = {
         "scope": await link.scope(asking, all_projects=asking.all_projects),
-        "all_projects": asking.all_projects,
         "for_all": link.address.for_all,
         "operation": link.address.operation,
-        "trusted_only": asking.trusted_only,
         "limit": asking.k,
         "context_bytes": (asking.k + 1) * BYTES_FOR_EACH_HIT,
     }
-    return await link.client.recall(query, **(common | options))
+    filters = cast(RecallArguments, asking.model_dump(include=set(Filters.model_fields)))
+    return await link.client.recall(query, **(filters | common | options))
 
 
 async def _continuing(link: Link, state: Round, snippet_chars: int, *, full: bool) -> _Continuing:
@@ -164,17 +172,7 @@ async def recall(link: Link, arguments: Question) -> Answer:
     Use it before you answer anything about this user, team or codebase that you cannot know by yourself. Each hit
     quotes its source exactly. If the answer depends on a fact that you must find first, use `recall_iterative`.
     """
-    result = await _ask(
-        link,
-        arguments.query,
-        arguments,
-        collection=arguments.collection,
-        occurred_from=arguments.occurred_from,
-        occurred_before=arguments.occurred_before,
-        mode=arguments.mode,
-        knowledge_at=arguments.knowledge_at,
-        fact_at=arguments.fact_at,
-    )
+    result = await _ask(link, arguments.query, arguments)
     return Answer(**summary_of(result), hits=hits_of(result, arguments.snippet_chars, full=arguments.full))
 
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from recallq_shared.text.words import keywords
 from recallq_workers.index import lookup, vectors
 from recallq_workers.index.corpus import StoredCorpus
-from recallq_workers.index.masks import Mask, eligibility_mask, statistics_mask
+from recallq_workers.index.eligible import eligibility_mask, statistics_mask
 from recallq_workers.index.postings import read_postings
 from recallq_workers.ranking.findings import Found, Question, Ranking
 
@@ -19,7 +19,7 @@ def count_withheld(corpus: StoredCorpus, question: Question, found: Found, ranki
     shown, everything = eligibility_mask(reader, view), eligibility_mask(reader, wider)
     if shown.count == everything.count:
         return 0
-    hidden = Mask.of(view, everything.lengths * (shown.lengths == 0))
+    hidden = everything.without(shown.ids)
     if not plan.queries and plan.exact is None:
         return hidden.count
     unbounded = StoredCorpus(reader, replace(plan, view=wider))

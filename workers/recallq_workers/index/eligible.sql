@@ -13,3 +13,9 @@ SELECT (
     FROM asked, LATERAL (SELECT * FROM items WHERE brain_id = %(brain)s AND id = asked.id OFFSET 0) i
     WHERE {0}
 ), (SELECT string_agg(int4send(id), '') FROM touched);
+
+-- name: listed
+i.id = ANY(%(passing)s::integer[]);
+
+-- name: in_bitmap
+get_bit(%(passing)s::bytea, least(i.id, %(past_last_item)s)) = 1;

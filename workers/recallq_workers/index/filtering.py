@@ -1,0 +1,143 @@
+"""Applying a recall's condition in the worker, so that a filter whose values keep changing costs PostgreSQL nothing.
+
+The items of a mask are split into batches. Each field of a batch is read once, when a filter first names it, and kept
+as a sorted index. After a write, only the new items and the claims that it touched are read again.
+"""
+
+import itertools
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from recallq_shared.access import eligibility
+from recallq_shared.access.eligibility import View
+from recallq_shared.filters.conditions import Comparison, Condition, evaluate
+from recallq_shared.filters.field_index import FieldIndex
+from recallq_shared.filters.values import Field, Kind
+from recallq_shared.storage.database import named_queries
+from recallq_workers.index.cache import BoundedCache
+from recallq_workers.index.masks import Ids, Mask
+from recallq_workers.index.reader import Reader
+from recallq_workers.index.vectors import id_array
+
+SQL = named_queries(__file__)
+BATCH_ITEMS = 8192
+SMALL_BATCH_ITEMS = 32
+"""A batch of up to this many is always read again with the items that follow it."""
+_SUPPORT_BITS = 32
+_serials = itertools.count()
+
+
+@dataclass(frozen=True, slots=True)
+class _Batch:
+    view: View
+    """The read point at which its fields are read."""
+    records: NDArray[np.int64]
+    """Ascending: an item's ID in the high bits, and for a claim the position of a support in the low ones."""
+    items: Ids
+    """Those whose verdict comes from this batch. An item that is read again moves to a later one."""
+    serial: int = field(default_factory=lambda: next(_serials))
+
+
+@dataclass(frozen=True, slots=True)
+class _Batches:
+    view: View
+    mask_serial: int
+    batches: list[_Batch]
+
+    @property
+    def nbytes(self) -> int:
+        return sum(batch.records.nbytes + batch.items.nbytes + 1000 for batch in self.batches)
+
+
+_batches: BoundedCache[_Batches] = BoundedCache(48 * 2**20, lambda held: held.nbytes)
+_indexes: BoundedCache[FieldIndex] = BoundedCache(128 * 2**20, lambda index: index.nbytes)
+
+
+def filtered(reader: Reader, view: View, key: Hashable, mask: Mask, condition: Condition) -> Mask:
+    """The items of the mask that pass. `key` names the mask from one epoch to the next."""
+    if not mask.count:
+        return mask
+    batches = _batches_of(reader, view, key, mask)
+    return mask.only(np.concatenate([_passing(reader, batch, condition) for batch in batches]))
+
+
+def _passing(reader: Reader, batch: _Batch, condition: Condition) -> Ids:
+    def rows_of(comparison: Comparison) -> NDArray[np.int32]:
+        return _index(reader, batch, comparison.field, comparison.kind).rows(comparison)
+
+    passes = evaluate(condition, len(batch.records), rows_of)
+    passed = _items_of(batch.records[passes])
+    if not batch.view.has_claims:
+        return passed if len(batch.items) == len(batch.records) else passed[np.isin(passed, batch.items)]
+    # A claim passes only if all its supports do.
+    return batch.items[np.isin(batch.items, passed) & ~np.isin(batch.items, _items_of(batch.records[~passes]))]
+
+
+def _index(reader: Reader, batch: _Batch, named: Field, kind: Kind) -> FieldIndex:
+    if (index := _indexes.get((batch.serial, named, kind))) is None:
+        stored = _read(reader, batch.view, np.unique(_items_of(batch.records)), named)
+        row_of = {record: row for row, record in enumerate(batch.records.tolist())}
+        rows = ((value, [row_of[record] for record in records if record in row_of]) for value, records in stored)
+        index = FieldIndex(named, kind, rows)
+        _indexes.put((batch.serial, named, kind), index)
+    return index
+
+
+def _batches_of(reader: Reader, view: View, key: Hashable, mask: Mask) -> list[_Batch]:
+    held = _batches.get(key)
+    if held and held.mask_serial == mask.serial:
+        return held.batches
+    batches = _still_true(reader, view, held, mask) if held else []
+    unread = (mask.without(np.concatenate([batch.items for batch in batches])) if batches else mask).ids
+    # Small batches are merged as they double, so an item is read again only a few times, and batches stay few.
+    while batches and 0 < len(unread) < BATCH_ITEMS // 2 and len(batches[-1].items) <= len(unread) + SMALL_BATCH_ITEMS:
+        unread = np.union1d(unread, batches.pop().items)
+    for first in range(0, len(unread), BATCH_ITEMS):
+        items = unread[first : first + BATCH_ITEMS]
+        batches.append(_Batch(view, _records(reader, view, items), items))
+    _batches.put(key, _Batches(view, mask.serial, batches))
+    return batches
+
+
+def _still_true(reader: Reader, view: View, held: _Batches, mask: Mask) -> list[_Batch]:
+    """The batches, less the items that have left the mask or whose fields may have changed."""
+    if view.has_claims:
+        # A fragment's fields never change. A claim's follow the sources that support it.
+        epochs = {"since": min(held.view.epoch, view.epoch), "until": max(held.view.latest_epoch, view.latest_epoch)}
+        [(touched,)] = reader.rows(SQL["touched"], {"brain": view.brain, **epochs})
+        mask = mask.without(np.frombuffer(touched or b"", ">i4").astype(np.int32))
+    # This recall's replica may not yet have the items of a batch that a later recall made.
+    usable = [batch for batch in held.batches if batch.view.latest_epoch <= view.latest_epoch]
+    kept = [replace(batch, items=batch.items[mask.among(batch.items)]) for batch in usable]
+    # A batch that has lost most of its items is dropped, and the rest of them are read again.
+    return [now for before, now in zip(usable, kept, strict=True) if len(now.items) * 32 > len(before.records)]
+
+
+def _records(reader: Reader, view: View, items: Ids) -> NDArray[np.int64]:
+    if not view.has_claims:
+        return items.astype(np.int64) << _SUPPORT_BITS
+    stored = _read(reader, view, items, Field("collection"))
+    return np.array(sorted(record for _, records in stored for record in records), np.int64)
+
+
+def _read(reader: Reader, view: View, items: Ids, named: Field) -> list[tuple[object, list[int]]]:
+    """Each value of the field's column, with the records that have it."""
+    query = SQL["values"].format(
+        of_item=SQL[f"{named.column}_of_item"],
+        of_support=SQL[f"{named.column}_of_support"],
+        revision=eligibility.SQL["revision"],
+        supports=eligibility.supports(),
+    )
+    params = eligibility.parameters(view) | {"ids": id_array(items.tolist()), "keys": named.top_level_keys}
+    return [
+        (value and msgspec.json.decode(value), np.frombuffer(records, ">i8").tolist())
+        for value, records in reader.rows(query, params)
+    ]
+
+
+def _items_of(records: NDArray[np.int64]) -> Ids:
+    return (records >> _SUPPORT_BITS).astype(np.int32)
