@@ -37,14 +37,14 @@ def work(queues: Sequence[str], concurrency: int | None) -> None:
     if unknown := [queue for queue in queues if queue not in QUEUES]:
         raise StackError(f"There is no queue {', '.join(unknown)}. The queues are {', '.join(QUEUES)}.")
     if set(queues) == {"ingest"}:
-        _give_way()
+        _lower_priority()
     checked_settings()
     from recallq_workers.runtime import worker
 
     worker.work(list(dict.fromkeys(queues or QUEUES)), concurrency)
 
 
-def _give_way() -> None:
+def _lower_priority() -> None:
     os.nice(INGEST_NICENESS)
     # Most Linux systems share the processor between sessions first, and niceness counts only within one.
     if os.getsid(0) == os.getpid():

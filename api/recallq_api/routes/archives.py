@@ -62,7 +62,7 @@ async def import_brain(request: Request, caller: Calling, brain: BrainPath, wait
     upload = uuid.uuid4()
     try:
         digest = await _receive(request, upload)
-        count = await run_in_threadpool(_make_room, caller, brain, upload)
+        count = await run_in_threadpool(_check_and_create, caller, brain, upload)
         brain_state = access_of(await identify(request, brain), "admin").brain
         by = await submitter_of(request, brain_state.id, digest)
 
@@ -110,7 +110,7 @@ async def _receive(request: Request, upload: uuid.UUID) -> bytes:
     return digest.digest()
 
 
-def _make_room(caller: Caller, brain: str, upload: uuid.UUID) -> int:
+def _check_and_create(caller: Caller, brain: str, upload: uuid.UUID) -> int:
     """Check the archive and count its records before creating the brain, so that a damaged archive leaves nothing
     behind.
     """

@@ -10,7 +10,7 @@ from psycopg.types.json import Jsonb
 from recallq.wire.claims import NewSupport
 from recallq_shared.access.eligibility import in_scope
 from recallq_shared.access.scopes import NamedScope
-from recallq_shared.claims.facts import Facts
+from recallq_shared.claims.facts import SnapshotFacts
 from recallq_shared.claims.freshness import SupportState, check_code_support, check_support, record
 from recallq_shared.claims.quotes import Extent, Place, places_of, text_digest
 from recallq_shared.claims.source_versions import SourceVersion, read_version
@@ -120,11 +120,11 @@ def _cite_code(connection: Connection, brain_id: int, pin: NamedScope, asked: Ne
     fact_id, catalog = asked.code or "", Catalog(connection, brain_id, pin)
     repository = fact_id.partition(":")[0]
     snapshot = catalog.find(repository, asked.snapshot, f"{field}.snapshot")
-    cited = Facts(connection, snapshot.id, [fact_id]).find(fact_id) if snapshot else None
+    cited = SnapshotFacts(connection, snapshot.id, [fact_id]).find(fact_id) if snapshot else None
     if snapshot is None or cited is None:
         raise _missing(f"{field}.code", "file or symbol" + (", in this snapshot," if asked.snapshot else ""))
     newest = catalog.find(repository, None) or snapshot
-    current = cited if newest == snapshot else Facts(connection, newest.id, [fact_id]).find(fact_id)
+    current = cited if newest == snapshot else SnapshotFacts(connection, newest.id, [fact_id]).find(fact_id)
     support = Support(
         extent="code",
         snapshot_id=snapshot.id,

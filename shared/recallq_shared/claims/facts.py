@@ -23,25 +23,25 @@ class Fact:
     attribution: dict[str, Any]
 
 
-def _readings(fact_id: str) -> list[tuple[str, str | None]]:
+def _splits(fact_id: str) -> list[tuple[str, str | None]]:
     """Each way to split a fact ID into a file and a symbol, since either may contain a `#`."""
     marks = [at for at, character in enumerate(fact_id) if character == "#"]
     return [(fact_id, None), *((fact_id[:at], fact_id[at + 1 :]) for at in marks)]
 
 
-class Facts:
+class SnapshotFacts:
     """The code facts of one snapshot. Items can be looked up only by snapshot, so all wanted facts are read at once."""
 
     def __init__(self, connection: Connection, snapshot_id: int, wanted: Iterable[str]) -> None:
         self._connection, self._snapshot_id = connection, snapshot_id
         self._file = lru_cache(1)(self._read_file)
         self._items: dict[str, list[Any]] = {}
-        files = list({source_key for fact_id in wanted for source_key, _ in _readings(fact_id)})
+        files = list({source_key for fact_id in wanted for source_key, _ in _splits(fact_id)})
         for source_key, *item in connection.execute(SQL["items"], [snapshot_id, files]):
             self._items.setdefault(source_key, []).append(item)
 
     def find(self, fact_id: str) -> Fact | None:
-        for source_key, symbol in _readings(fact_id):
+        for source_key, symbol in _splits(fact_id):
             for item, title, _, _ in self._items.get(source_key, ()):
                 if title == symbol:
                     return self._fact(source_key, symbol, item)

@@ -9,7 +9,7 @@ from psycopg.rows import namedtuple_row
 from psycopg.types.json import Jsonb
 
 from recallq_shared.access.scopes import NamedScope
-from recallq_shared.claims.facts import Fact, Facts
+from recallq_shared.claims.facts import Fact, SnapshotFacts
 from recallq_shared.claims.quotes import Extent, Place, text_digest, trace
 from recallq_shared.claims.source_versions import SourceVersion, read_version
 from recallq_shared.code.catalog import Catalog
@@ -76,7 +76,7 @@ def follow_repository(change: Change, repository: str) -> None:
     newest = Catalog(change.connection, change.brain.id, {}).find(repository, None) if rows else None
     if newest is None:
         return
-    facts, moved = Facts(change.connection, newest.id, [row.fact for row in rows]), []
+    facts, moved = SnapshotFacts(change.connection, newest.id, [row.fact for row in rows]), []
     for row in rows:
         if record(change, row.id, _state_of(row), *check_code_support(row.digest, row.scope, facts.find(row.fact))):
             moved.append(row.claim_id)

@@ -26,7 +26,7 @@ _WHAT_IS_WRONG: dict[Fault, str] = {
 }
 
 
-class Work(msgspec.Struct, frozen=True, omit_defaults=True):
+class GraphWork(msgspec.Struct, frozen=True, omit_defaults=True):
     """The payload of a `rebuild` or a `verify` job."""
 
     knowledge: bool = True
@@ -69,16 +69,16 @@ def graphs_chosen(connection: Connection, brain: BrainState, pin: NamedScope, ch
     return [graph for graph in graphs if choice.kind in (None, graph.kind)]
 
 
-def work_on(graphs: list[Graph], choice: GraphChoice) -> Work:
+def work_on(graphs: list[Graph], choice: GraphChoice) -> GraphWork:
     snapshots = sorted({member.id for graph in graphs for member in graph.members})
-    return Work(
+    return GraphWork(
         any(graph.has_knowledge for graph in graphs), tuple(snapshots), None, choice.model_dump(exclude_none=True)
     )
 
 
 def states(connection: Connection, brain: BrainState, graphs: list[Graph], *, besides_job: str | None = None) -> Graphs:
     rows = connection.execute(SQL["rebuilding"], [brain.id, besides_job])
-    rebuilding = [msgspec.convert(payload, Work) for (payload,) in rows]
+    rebuilding = [msgspec.convert(payload, GraphWork) for (payload,) in rows]
     verified_at = one(connection.execute(SQL["verified_at"], [brain.id]))[0]
     return Graphs(graphs=[_state(graph, brain, rebuilding, verified_at) for graph in graphs])
 
@@ -109,7 +109,7 @@ def _advice(brain: BrainState, member: Member | None, fault: Fault) -> str:
     return f"{what} {_WHAT_IS_WRONG[fault]}. Run `{command}`, with `--manifest` if you named one."
 
 
-def _state(graph: Graph, brain: BrainState, rebuilding: list[Work], verified_at: datetime | None) -> GraphStatus:
+def _state(graph: Graph, brain: BrainState, rebuilding: list[GraphWork], verified_at: datetime | None) -> GraphStatus:
     faults, snapshots = _faults(graph, brain), {member.id for member in graph.members}
     building = any(
         (work.knowledge and graph.has_knowledge) or snapshots.intersection(work.snapshots) for work in rebuilding

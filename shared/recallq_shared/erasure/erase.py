@@ -52,7 +52,7 @@ def erase_message(change: Change, pin: NamedScope, key: str, message_id: str) ->
     connection.execute(SQL["unlink_items"], unlinked)
     erase_items(change, column(change, SQL["items_of_message"], **named))
     drop_supports(change, column(change, SQL["supports_in_message"], **named))
-    touch_claims(change, column(change, SQL["spoil_supports"], **named, epoch=change.epoch, never=NEVER))
+    touch_claims(change, column(change, SQL["mark_supports_changed"], **named, epoch=change.epoch, never=NEVER))
 
 
 def erase_user(change: Change, pin: NamedScope, user_id: str) -> list[str]:

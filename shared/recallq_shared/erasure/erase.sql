@@ -28,7 +28,7 @@ WHERE p.source_id = %(source)s AND (
     )
 );
 
--- name: spoil_supports
+-- name: mark_supports_changed
 -- A conversation that was cited whole no longer says all that it said.
 WITH spoilt AS (
     UPDATE supports p SET digest = NULL, span[2] = v.size

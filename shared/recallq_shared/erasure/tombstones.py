@@ -36,7 +36,9 @@ def erase_items(change: Change, ids: Sequence[int]) -> None:
     """Hide these items for good. The code facts among them stop supporting claims."""
     queue_purge(change)
     change.touch(ids)
-    buried = change.connection.execute(SQL["bury_items"], {"never": NEVER, "brain": change.brain.id, "ids": list(ids)})
+    buried = change.connection.execute(
+        SQL["tombstone_items"], {"never": NEVER, "brain": change.brain.id, "ids": list(ids)}
+    )
     if snapshots := list({snapshot for (snapshot,) in buried if snapshot is not None}):
         drop_supports(change, column(change, SQL["supports_in_snapshots"], snapshots=snapshots))
 
@@ -44,7 +46,7 @@ def erase_items(change: Change, ids: Sequence[int]) -> None:
 def erase_sources(change: Change, ids: Sequence[int]) -> None:
     """The sources must be locked. Their items stay as they are until the purge, so this is quick at any size."""
     queue_purge(change)
-    messages = column(change, SQL["bury_sources"], ids=list(ids))
+    messages = column(change, SQL["tombstone_sources"], ids=list(ids))
     change.erased.sources += len(messages)
     change.erased.messages += sum(messages)
     change.touch(column(change, SQL["items_of_sources"], ids=list(ids)))

@@ -1,13 +1,13 @@
 -- name: on_request
 UPDATE brains SET erased_on_request = %s WHERE id = %s;
 
--- name: bury_items
+-- name: tombstone_items
 -- With no `to_epoch` or signature to match, no later version of the source can share the row.
 UPDATE items SET from_epoch = %(never)s, to_epoch = 0, signature = NULL
 WHERE brain_id = %(brain)s AND id = ANY(%(ids)b::integer[])
 RETURNING snapshot_id;
 
--- name: bury_sources
+-- name: tombstone_sources
 UPDATE sources SET key = NULL, user_id = NULL, expires_at = '-infinity', settled = latest, visible = NULL
 WHERE id = ANY(%(ids)b::bigint[])
 RETURNING (

@@ -35,7 +35,7 @@ class Accepted:
 
 
 @dataclass(slots=True)
-class _Held:
+class _LockedSource:
     """A source that this transaction has locked."""
 
     id: int
@@ -61,7 +61,7 @@ def accept_sources(
     scoped = [_scope_of(source, brain, writer, field) for source, field in zip(sources, fields, strict=True)]
     keys = [source.id or secrets.token_hex(8) for source in sources]
     rows = [(key, source.id is not None, scope) for key, source, scope in zip(keys, sources, scoped, strict=True)]
-    held = _hold(connection, brain, rows)
+    held = _lock_sources(connection, brain, rows)
     accepted: list[Accepted] = []
     versions: list[Version] = []
     turns: list[Turn] = []
@@ -89,7 +89,7 @@ def accept_sources(
 def accept_messages(connection: Connection, brain: BrainState, writer: Writer, key: str, append: Append) -> Accepted:
     """Append the messages that the conversation does not have yet."""
     scope = _scope_of(append, brain, writer, "")
-    current = _hold(connection, brain, [(key, True, scope)])[key]
+    current = _lock_sources(connection, brain, [(key, True, scope)])[key]
     _check_owner(current, scope, writer, "id")
     latest = current.latest
     if latest and latest.text is not None:
@@ -151,11 +151,13 @@ def _not_yet_held(connection: Connection, latest: Version | None, messages: list
     return [message for message in named if message.id not in texts]
 
 
-def _hold(connection: Connection, brain: BrainState, rows: list[tuple[str, bool, NamedScope]]) -> dict[str, _Held]:
+def _lock_sources(
+    connection: Connection, brain: BrainState, rows: list[tuple[str, bool, NamedScope]]
+) -> dict[str, _LockedSource]:
     """Lock the sources with these keys, making those that are missing. Always in key order, against deadlock."""
     first = {key: (is_named, scope.get("user_id")) for key, is_named, scope in reversed(rows)}
     keys = list(first)
-    if not connection.execute(SQL["brain_stands"], [brain.id]).rowcount:
+    if not connection.execute(SQL["lock_brain_name"], [brain.id]).rowcount:
         raise not_found("brain")
     connection.execute(SQL["create"], [brain.id, keys, [first[k][0] for k in keys], [first[k][1] for k in keys]])
     sources = connection.execute(SQL["lock"], [brain.id, keys]).fetchall()
@@ -165,7 +167,9 @@ def _hold(connection: Connection, brain: BrainState, rows: list[tuple[str, bool,
     with connection.cursor(row_factory=dict_row) as cursor:
         found = cursor.execute(SQL["latest"], [[source[1] for source in sources]])
         latest = {row["source_id"]: msgspec.convert(row, Version) for row in found}
-    return {key: _Held(pk, user, retired, expires, latest.get(pk)) for key, pk, user, retired, expires in sources}
+    return {
+        key: _LockedSource(pk, user, retired, expires, latest.get(pk)) for key, pk, user, retired, expires in sources
+    }
 
 
 def _taken(field: str) -> ProblemError:
@@ -173,7 +177,7 @@ def _taken(field: str) -> ProblemError:
     return ProblemError(409, "source_scope_conflict", detail, field=field)
 
 
-def _check_owner(current: _Held, scope: NamedScope, writer: Writer, field: str) -> None:
+def _check_owner(current: _LockedSource, scope: NamedScope, writer: Writer, field: str) -> None:
     if current.user_id != scope.get("user_id"):
         raise _taken(field)
     if current.latest and not scopes.belongs_to(current.latest.scope, writer.pin):
@@ -181,7 +185,7 @@ def _check_owner(current: _Held, scope: NamedScope, writer: Writer, field: str) 
 
 
 def _store(
-    connection: Connection, brain: BrainState, held: list[_Held], versions: list[Version], turns: list[Turn]
+    connection: Connection, brain: BrainState, held: list[_LockedSource], versions: list[Version], turns: list[Turn]
 ) -> None:
     if versions:
         store(connection, versions, turns)

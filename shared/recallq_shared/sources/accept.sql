@@ -1,4 +1,4 @@
--- name: brain_stands
+-- name: lock_brain_name
 -- Erasing a brain clears its name, which waits for this lock; raising its epoch does not.
 SELECT FROM brains WHERE id = %s AND name IS NOT NULL FOR KEY SHARE;
 

@@ -34,7 +34,7 @@ class Terms(BaseModel):
 
 
 def store(connection: Connection, job_id: str, brain_id: int, terms: Terms, files: Iterable[tuple[str, bytes]]) -> None:
-    if not connection.execute(accept.SQL["brain_stands"], [brain_id]).rowcount:
+    if not connection.execute(accept.SQL["lock_brain_name"], [brain_id]).rowcount:
         raise not_found("brain")
     shared = Jsonb(terms.scope), Jsonb(terms.model_dump(mode="json", exclude_defaults=True))
     with connection.cursor() as cursor:

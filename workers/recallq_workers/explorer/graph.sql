@@ -4,7 +4,7 @@ WHERE i.source_id = (SELECT id FROM sources WHERE brain_id = %(brain)s AND key =
 ORDER BY i.to_epoch DESC LIMIT 1;
 
 -- name: fragment
--- Or any other item, by the ID that it has in a context.
+-- Finds an item of any kind, by the ID that it has in a context.
 SELECT i.id FROM items i WHERE i.key = %(name)s AND {eligible} LIMIT %(limit)s;
 
 -- name: claim

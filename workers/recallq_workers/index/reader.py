@@ -13,14 +13,14 @@ from recallq_shared.jobs.runs.leases import LEASE_SECONDS, Lease, LeaseLostError
 from recallq_shared.settings import settings
 from recallq_shared.storage.database import Connection, Pool, open_pool
 
-USUAL_SECONDS = LEASE_SECONDS - 2
+STATEMENT_SECONDS = LEASE_SECONDS - 2
 """The sessions' statement timeout. A slot is renewed every second, so its lease always has this much left."""
 POOL_SIZE = 64
 """Generous, because read slots bound how many connections are in use, and idle ones are closed."""
 REPLICA_WAIT_SECONDS = 0.5
 
 _SESSION = {
-    "statement_timeout": f"{USUAL_SECONDS:.0f}s",
+    "statement_timeout": f"{STATEMENT_SECONDS:.0f}s",
     "default_transaction_read_only": "on",
     "plan_cache_mode": "force_generic_plan",
     "hnsw.ef_search": "100",
@@ -44,7 +44,7 @@ class Reader:
         A `tailored` one is planned for its values each time; any other is planned once.
         """
         connection = self._connection
-        if self._lease.seconds_left() > USUAL_SECONDS:
+        if self._lease.seconds_left() > STATEMENT_SECONDS:
             with suppress(psycopg.errors.QueryCanceled):
                 return self._run(query, params, tailored=tailored)
         seconds = self._lease.seconds_left()

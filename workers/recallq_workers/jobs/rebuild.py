@@ -7,7 +7,7 @@ import msgspec
 
 from recallq.wire.graphs import GraphChoice
 from recallq_shared.code.erase import ERASED
-from recallq_shared.code.generations import Work, graphs_chosen, states
+from recallq_shared.code.generations import GraphWork, graphs_chosen, states
 from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.problems import ProblemError
 from recallq_shared.storage.brains import read_brain_state
@@ -16,7 +16,7 @@ from recallq_workers.ingest.code_graph import build_graph, verify_graph
 from recallq_workers.jobs import generations
 
 ForSnapshot = Callable[[Connection, int], None]
-ForKnowledge = Callable[[Connection, Work, int], More | None]
+ForKnowledge = Callable[[Connection, GraphWork, int], More | None]
 
 
 def rebuild(step: Step) -> More | Finished:
@@ -32,7 +32,7 @@ def verify(step: Step) -> More | Finished:
 
 
 def _take(step: Step, for_snapshot: ForSnapshot, for_knowledge: ForKnowledge) -> More | Finished:
-    work = msgspec.convert(step.payload, Work)
+    work = msgspec.convert(step.payload, GraphWork)
     snapshots = len(work.snapshots)
     with primary().connection() as connection:
         if step.done < snapshots:

@@ -11,7 +11,7 @@ _LOCK = 0x686E_7377
 _GRAPH_BYTES_EACH = 900
 _MAX_MEMORY_MB = 2048
 _PAUSE_SECONDS = 5
-_PATIENCE = 4
+_GROWTH_FACTOR = 4
 """Building an index costs half as much as inserting into one, so the build waits for a pause in writing, or until the
 brain is this many times the threshold.
 """
@@ -30,7 +30,7 @@ def build_index(step: Step) -> More | Finished:
         is_busy = connection.execute(latest, [brain.id, brain.epoch, _PAUSE_SECONDS]).rowcount
     if space is None:
         return Finished()
-    if is_busy and brain.last_item < _PATIENCE * settings().vector_index_from:
+    if is_busy and brain.last_item < _GROWTH_FACTOR * settings().vector_index_from:
         return More(0, 1, after_seconds=1)
     space_id, dimension = space
     with psycopg.connect(settings().database_url, autocommit=True) as own:

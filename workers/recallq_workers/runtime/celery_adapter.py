@@ -83,7 +83,7 @@ def celery_app(redis_url: str) -> Celery:
         worker_consumer=QueueConsumer,
         # Stages hand their output over through the run's record in Redis.
         task_ignore_result=True,
-        # A running task counts against the prefetch count, which so is the worker's concurrency.
+        # A running task counts against the prefetch count, so that count is the worker's concurrency.
         task_acks_late=True,
         worker_prefetch_multiplier=1,
         worker_enable_prefetch_count_reduction=False,

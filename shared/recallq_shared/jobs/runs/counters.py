@@ -35,7 +35,7 @@ class Counts(Counter[str]):
         return {tuple(parts[1:]): count for parts, count in named if parts[0] == first}
 
     def latencies(self) -> list[tuple[float, int]]:
-        """Each bound, with how many recalls took longer than the one before and no longer than it."""
+        """The latency histogram: each bucket's upper bound, with the number of recalls in that bucket alone."""
         return [(bound, self[f"latency:{bound}"]) for bound in LATENCY_BOUNDS_MS]
 
     def latency_ms(self, quantile: float) -> float | None:
@@ -49,7 +49,7 @@ class Counts(Counter[str]):
 
 
 def add(counts: Mapping[str, int]) -> None:
-    """Recalls need none of this: `observe.lua` counts them as they end."""
+    """Add to some counters. Recalls are not counted here, but by `observe.lua` as they end."""
     _add(*chain.from_iterable((name, str(count)) for name, count in counts.items()))
 
 

@@ -39,7 +39,7 @@ class Lease:
         self.lost: dict[str, str] = {name.decode(): code.decode() for name, code in lost}
         """For each earlier stage that was dropped, the code of its error."""
         self._held = True
-        self._has_slot = self._note(time_left)
+        self._has_slot = self._update_deadlines(time_left)
 
     @classmethod
     def claim(cls, run: str, stage: str, queue: str, worker: str, slots: int) -> Self | None:
@@ -64,46 +64,46 @@ class Lease:
 
     def renew(self, slot_seconds: float = LEASE_SECONDS) -> bool:
         """Keep the stage, and its slot for at least this much longer. False if it has no slot."""
-        return self._note(self._tell("renew", slot_seconds * 1000))
+        return self._update_deadlines(self._run_action("renew", slot_seconds * 1000))
 
     def wait_for_slot(self, limit: Callable[[], int]) -> None:
         """Block until the stage has a read slot, which it then keeps until it ends."""
         while not self._has_slot:
-            self._has_slot = self._note(self._tell("take_slot", limit()))
+            self._has_slot = self._update_deadlines(self._run_action("take_slot", limit()))
             if not self._has_slot:
                 client().blpop([f"rq:slots:{self.queue}:released"], timeout=min(max(self.seconds_left(), 0.01), 0.1))
 
-    def mark_payment(self) -> bytes | None:
+    def begin_paid_call(self) -> bytes | None:
         """Note that a paid embedding call is about to be made.
 
         Returns None if this attempt may make it. Otherwise an earlier attempt did, and this returns the vector that it
         saved, or no bytes if it saved none.
         """
-        reply = self._tell("pay")
+        reply = self._run_action("pay")
         if not reply:
             raise LeaseLostError
         return None if reply[0] else bytes(reply[1])
 
-    def keep_purchase(self, vector: bytes) -> None:
-        self._tell("paid", vector)
+    def save_paid_vector(self, vector: bytes) -> None:
+        self._run_action("paid", vector)
 
     def succeed(self, output: bytes, round_state: bytes = b"", cache_until: datetime | None = None) -> None:
-        self._tell("succeed", output, round_state, cache_until.timestamp() * 1000 if cache_until else 0)
+        self._run_action("succeed", output, round_state, cache_until.timestamp() * 1000 if cache_until else 0)
 
     def fail(self, problem: ProblemError, *, retry: bool = False) -> None:
-        self._tell("retry" if retry else "fail", msgspec.json.encode(problem.document()))
+        self._run_action("retry" if retry else "fail", msgspec.json.encode(problem.document()))
 
     def overrun(self) -> None:
-        self._tell("overrun")
+        self._run_action("overrun")
 
     def abandon(self) -> None:
         """Give back the slot of a stage whose lease is lost."""
-        self._tell("abandon")
+        self._run_action("abandon")
 
-    def _tell(self, action: str, *arguments: Argument) -> Any:
+    def _run_action(self, action: str, *arguments: Argument) -> Any:
         return _stage(action, self.run, self.stage, self.queue, self._holder, self.attempt, *arguments)
 
-    def _note(self, time_left: list[bytes] | None) -> bool:
+    def _update_deadlines(self, time_left: list[bytes] | None) -> bool:
         """Update the deadlines from a script's reply, and return whether a slot is held."""
         if not time_left:
             self._held = False

@@ -98,7 +98,7 @@ local function save(run, due)
 end
 
 -- A brain has only a small window of runs on the queues, so a flood waits in its own brain's list.
--- While others ask too, a flood's window is halved: their tasks then find a free core, and not only a free thread.
+-- The window is halved while other brains are asking too, so that their tasks find a free core as well as a thread.
 local function release(brain_run)
   local waiting, active = brain_key(brain_run, 'waiting'), brain_key(brain_run, 'active')
   local window = tonumber(redis.call('GET', 'rq:window') or 4) * brain_run.width
@@ -115,7 +115,7 @@ local function release(brain_run)
       run.released = true
       for _, stage in ipairs(run.stages) do
         if not stage.after then
-          -- The time in the brain's list was a wait for a worker too.
+          -- Time spent in the brain's waiting list counts as queue wait.
           stage.status, stage.since, stage.queued_at = 'queued', 0, 0
           send(run, stage)
         end

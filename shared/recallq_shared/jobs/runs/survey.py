@@ -1,4 +1,4 @@
-"""Recalls as an operator meets them: how many wait where, and which there have been."""
+"""An operator's view of recalls: how many wait on each queue, and the list of recent ones."""
 
 import msgspec
 
@@ -19,7 +19,7 @@ class Load(msgspec.Struct):
     oldest_ms: float = 0
 
 
-class Pressure(msgspec.Struct):
+class FleetLoad(msgspec.Struct):
     now: float
     queues: dict[str, Load]
     backlogs: dict[int, int]
@@ -40,8 +40,8 @@ class Search(msgspec.Struct, omit_defaults=True):
     finished_before: float | None = None
 
 
-async def pressure() -> Pressure:
-    return msgspec.json.decode(await _survey.run("pressure"), type=Pressure)
+async def pressure() -> FleetLoad:
+    return msgspec.json.decode(await _survey.run("pressure"), type=FleetLoad)
 
 
 async def search(wanted: Search) -> tuple[list[Report], int | None]:

@@ -17,7 +17,7 @@ from recallq_workers.ingest.readers.formats import ParsedFile, read_file
 
 CPU_SECONDS = 120.0
 MEMORY_BYTES = 2 << 30
-_PATIENCE = 5
+_CLOCK_FACTOR = 5
 """A file's limit by the clock, as a multiple of its limit of CPU time. It allows for a busy machine."""
 _INHERITED = ("PATH", "PYTHONPATH", "PYTHONHOME", "HOME", "LD_LIBRARY_PATH")
 """The child parses what strangers wrote, and gets none of the worker's credentials."""
@@ -47,7 +47,7 @@ class Sandbox:
         try:
             pipe.send_bytes(name.encode())
             pipe.send_bytes(data)
-            answer = json.loads(pipe.recv_bytes()) if pipe.poll(self._cpu_seconds * _PATIENCE) else None
+            answer = json.loads(pipe.recv_bytes()) if pipe.poll(self._cpu_seconds * _CLOCK_FACTOR) else None
         except (EOFError, OSError) as error:
             self._stop()
             if process.returncode in (-signal.SIGTERM, -signal.SIGINT):  # the worker is being stopped

@@ -44,10 +44,10 @@ def _embed(stage: RunningStage, text: str) -> Vector:
     lease, space = stage.lease, stage.plan.space
     if not model_in_use(space.model).paid:
         return embedding.embed_query(space, text, lease.seconds_left())
-    bought = lease.mark_payment()
+    bought = lease.begin_paid_call()
     if bought is None:
         bought = embedding.embed_query(space, text, lease.seconds_left()).tobytes()
-        lease.keep_purchase(bought)
+        lease.save_paid_vector(bought)
     if not bought:
         detail = (
             "The call to the embedding service was cut short, and is never paid for twice. Submit the recall again."
