@@ -35,7 +35,7 @@ _ADVICE = {
     "scope_required": "Here that is a flag, such as `--user-id ID` or `--for-all user_id`.",
     "unauthorized": "Here the token comes from RECALLQ_TOKEN, else `recallq login`, else `recallq up`.",
 }
-"""The service words its advice for a program that speaks HTTP."""
+"""Hints for the command line. The service's own messages are written for callers that use HTTP."""
 
 
 class Failure(RecallqError):

@@ -90,7 +90,7 @@ class Predicate(NamedTuple):
 
 
 def in_scope(scope: NamedScope, column: str) -> Predicate:
-    """A dimension that is named sees its own value, and rows that have none."""
+    """The rows that a scope may see: for each dimension that it names, those with its value or with none."""
     clauses: list[str] = []
     for name in SINGLE:
         if name in scope:
@@ -102,13 +102,13 @@ def in_scope(scope: NamedScope, column: str) -> Predicate:
 
 
 def belonging_to(pin: NamedScope, column: str) -> Predicate:
-    """`scopes.belongs_to` in SQL: the rows that are the pin's own."""
+    """`scopes.belongs_to` in SQL: the rows that have every value of the pin, and so are not shared beyond it."""
     clauses = [f"{column} -> '{name}' <@ %(pin_{name})s" for name in pin]
     return Predicate(" AND ".join(clauses) or "true", {f"pin_{name}": Jsonb(value) for name, value in pin.items()})
 
 
 def indexed(view: View) -> Predicate:
-    """The rows `i` of `items` that make the brain's statistics, whoever asks."""
+    """The rows `i` of `items` that word statistics are counted over. Scope and filters do not change them."""
     sql = "i.brain_id = %(brain)s AND i.from_epoch <= %(epoch)s"
     sql += " AND (i.snapshot_id IS NULL OR i.snapshot_id = ANY(%(snapshots)s::bigint[]))"
     if view.filters.mode != "history":
@@ -117,7 +117,7 @@ def indexed(view: View) -> Predicate:
 
 
 def eligible(view: View) -> Predicate:
-    """The condition on a row `i` of `items`. A brain with no claims is spared their rules."""
+    """The condition that a row `i` of `items` must meet. The rules for claims are left out if the brain has none."""
     assert not view.filters.has_condition, "SQL would ignore the condition: use the workers' `eligibility_predicate`"
     filters, by_kind = view.filters, _evidence(view)
     if view.has_claims:
@@ -133,7 +133,7 @@ def eligible(view: View) -> Predicate:
 
 
 def parameters(view: View) -> dict[str, Any]:
-    """For any SQL that is made of this module's parts."""
+    """The query parameters for any SQL that is built from this module's pieces."""
     filters = view.filters
     params = msgspec.structs.asdict(filters) | indexed(view).params | in_scope(filters.scope, "").params
     holds_at = filters.fact_at or min(filters.knowledge_at or view.now, view.now)
@@ -161,7 +161,7 @@ def rivals(scope: NamedScope) -> str:
 
 
 def freshness() -> str:
-    """Of the revision `r`."""
+    """An SQL expression for the freshness of the claim revision `r`."""
     return SQL["freshness"].format(intact=_every_support("g.intact"))
 
 

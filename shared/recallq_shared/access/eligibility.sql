@@ -2,12 +2,12 @@
 NOT coalesce({source} IN (SELECT s.id FROM sources s WHERE s.expires_at <= %(now)s AND s.brain_id + 0 = %(brain)s), false);
 
 -- name: revision
--- Of the claim that the item `i` states: the last that said so by the read point.
+-- The latest revision, up to the read point, of those that the claim item `i` was indexed for.
 SELECT * FROM claim_revisions
 WHERE claim_id = i.claim_id AND item_id = i.id AND from_epoch <= %(epoch)s ORDER BY revision DESC LIMIT 1;
 
 -- name: supports
--- Those `p` of a revision, and how `g` their sources stood at the read point.
+-- The supports `p` of a revision, each with the state `g` that its source had at the read point.
 FROM supports p, LATERAL (
     SELECT * FROM sightings WHERE support_id = p.id AND to_epoch > %(epoch)s ORDER BY to_epoch LIMIT 1
 ) g
@@ -43,7 +43,7 @@ CASE WHEN r.superseded_by IS NOT NULL OR r.to_epoch <= %(epoch)s THEN 'supersede
      WHEN {intact} THEN 'current' ELSE 'needs_verification' END;
 
 -- name: not_withheld
--- A rejection withholds where its claim applies.
+-- The item `i` is not evidence of a rejected claim. Only claims in the caller's scope count.
 i.id NOT IN (
     SELECT cited.item_id
     FROM claim_revisions r,

@@ -8,7 +8,7 @@ from recallq_workers.ranking.findings import LexicalMatches
 
 SQL = named_queries(__file__)
 OWNERS = ("user_id", "session_id", "agent_id", "areas", "repositories", "project", "environment")
-"""The dimensions of a scope, from the one whose items are most its own to the most widely shared."""
+"""The dimensions of a scope, from the most specific to the most widely shared."""
 
 
 def pinned(corpus: StoredCorpus, plan: Plan, matches: LexicalMatches | None) -> list[int]:

@@ -13,7 +13,9 @@ from recallq_workers.ranking.corpus import Vector
 SQL = named_queries(__file__)
 _SCAN = SQL["nearest"].format(space="%(space)s", embedding="embedding")
 SCAN_ADVANTAGE = 4
-"""Scoring one item by its ID costs about this many rows of a space's scan, and a row from its index this many items."""
+"""A rough ratio of costs, used twice: scoring an item by its ID against scanning a row, and getting a row from the HNSW
+index against scoring an item.
+"""
 OVERSAMPLING = 1.3
 
 Scored = tuple[int, float, str]
@@ -37,7 +39,7 @@ def nearest(reader: Reader, plan: Plan, visible: Mask, vector: Vector, limit: in
             return _best([row for row in rows if row[0] in kept], limit)
         wanted *= 4
     ids = id_array(visible.ids.tolist())
-    # A purge may take a vector from under a recall, whose result is then never delivered.
+    # A purge may have deleted a vector meanwhile. That does no harm: the recall's result is then never delivered.
     rows = reader.rows(SQL["score"], params | {"ids": ids, "limit": limit})
     return _best([row for row in rows if row[1] is not None], limit)
 

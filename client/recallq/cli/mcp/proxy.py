@@ -16,7 +16,7 @@ from recallq.exchange import M
 from recallq.installation import installed_version
 
 PROTOCOL = "2025-11-25"
-"""Spoken to the service. The host agrees its own version with this process."""
+"""The protocol version used with the service. The host negotiates its own with this process."""
 
 
 class _Answer(BaseModel):

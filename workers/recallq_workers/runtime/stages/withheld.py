@@ -27,7 +27,7 @@ def count_withheld(corpus: StoredCorpus, question: Question, found: Found, ranki
     words = keywords(question.text, question.language)
     for postings in read_postings(reader, plan, words, statistics_mask(reader, view, plan.generation), hidden).values():
         matches.update(postings.items.tolist())
-    # A search by meaning is dear, so it is made only where the status hangs on it.
+    # A semantic search is costly, so it is made only if the result's status depends on it.
     if found.semantic and not matches and not ranking.candidates:
         nearest = vectors.nearest(
             reader, plan, hidden, np.frombuffer(found.semantic.vector, np.float32), question.limit
