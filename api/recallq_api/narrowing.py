@@ -42,3 +42,6 @@ async def _writing(access: WriteAccess, asked: Asked) -> Access:
 
 NarrowedReading = Annotated[Access, Depends(_reading)]
 NarrowedWriting = Annotated[Access, Depends(_writing)]
+Shared = Annotated[
+    bool, Query(description="If false, only what has the named scope itself, and nothing that it shares with others")
+]

@@ -31,6 +31,7 @@ class Hit(Output):
     text: str
     source: Cited
     claim: Qualifications | None = None
+    standing: bool | None = None
     historical: bool | None = None
     """It has since been replaced or retired."""
     truncated: bool | None = None

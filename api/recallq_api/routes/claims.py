@@ -22,7 +22,7 @@ from recallq.wire.claims import (
 from recallq_api import audit
 from recallq_api.auth import Access, AdminAccess
 from recallq_api.jobs import durable as jobs
-from recallq_api.narrowing import NarrowedReading, NarrowedWriting
+from recallq_api.narrowing import NarrowedReading, NarrowedWriting, Shared
 from recallq_api.routing import After, PageSize, PathId, brain_router, page_of
 from recallq_shared.access import eligibility, scopes
 from recallq_shared.claims import revisions
@@ -57,12 +57,16 @@ def list_claims(
     conflicted: bool | None = None,
     subject: Id | None = None,
     source_id: Annotated[Id | None, Query(description="Only the claims that this source supports")] = None,
+    standing: bool | None = None,
+    shared: Shared = True,
 ) -> object:
     """The newest revision of each claim, in the order of their IDs."""
     filters = {"review": review, "lifecycle": lifecycle, "freshness": freshness, "conflicted": conflicted}
-    named = {"subject": subject, "source": source_id, "after": after or "", "limit": limit + 1}
+    named = {"subject": subject, "source": source_id, "standing": standing, "after": after or "", "limit": limit + 1}
     with primary().connection() as connection:
-        return page_of(_rows(connection, access, "list", **filters, **named), limit, lambda row: row["id"])
+        return page_of(
+            claim_rows(connection, access, "list", shared=shared, **filters, **named), limit, lambda row: row["id"]
+        )
 
 
 @router.get("/claims/{id}", response_model=Claim)
@@ -79,7 +83,7 @@ def list_revisions(
 ) -> object:
     """Newest first."""
     with primary().connection() as connection:
-        rows = _rows(connection, access, "revisions", key=id, after=after or 2**31, limit=limit + 1)
+        rows = claim_rows(connection, access, "revisions", key=id, after=after or 2**31, limit=limit + 1)
     if not rows and after is None:
         raise not_found("claim")
     return page_of(rows, limit, lambda row: row["revision"])
@@ -149,15 +153,19 @@ def _qualify(access: Access, key: str, asked: ClaimChange) -> Row:
 
 def _read(access: Access, key: str, revision: int | None) -> Row:
     with primary().connection() as connection:
-        rows = _rows(connection, access, "one", key=key, revision=revision)
+        rows = claim_rows(connection, access, "one", key=key, revision=revision)
     if not rows:
         raise not_found("claim")
     return rows[0]
 
 
-def _rows(connection: Connection, access: Access, name: str, **params: object) -> list[Row]:
+def claim_rows(
+    connection: Connection, access: Access, name: str, *, shared: bool = True, **params: object
+) -> list[Row]:
     pin, view = access.pin, revisions.view_of(read_brain_state(connection, access.brain.id), access.pin)
+    own = eligibility.belonging_to({} if shared else pin, "c.scope")
     parts = {
+        "own": own.sql,
         "freshness": eligibility.freshness(),
         "rivals": eligibility.rivals(pin),
         "supports": eligibility.supports(),
@@ -165,4 +173,4 @@ def _rows(connection: Connection, access: Access, name: str, **params: object) -
     }
     query = SQL[name].format(shown=SQL["shown"].format(**parts), **parts)
     with connection.cursor(row_factory=dict_row) as cursor:
-        return cursor.execute(query, eligibility.parameters(view) | params, prepare=False).fetchall()
+        return cursor.execute(query, eligibility.parameters(view) | own.params | params, prepare=False).fetchall()

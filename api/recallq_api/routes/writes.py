@@ -3,7 +3,7 @@
 from fastapi import Request, Response
 
 from recallq.wire.jobs import Job
-from recallq.wire.sources import Append, IngestResult, SourceBatch
+from recallq.wire.sources import Append, IngestResult, SourceBatch, StandingChange
 from recallq_api.jobs import durable as jobs
 from recallq_api.jobs.replies import Wait, submit_route, submitter_of
 from recallq_api.narrowing import NarrowedWriting
@@ -11,6 +11,7 @@ from recallq_api.routing import PathId, brain_router
 from recallq_shared.jobs import durable
 from recallq_shared.sources.accept import Writer, accept_messages, accept_sources, attach
 from recallq_shared.sources.retire import retire
+from recallq_shared.sources.standing import set_standing
 from recallq_shared.storage.database import Connection, primary
 
 router = brain_router("sources")
@@ -41,6 +42,21 @@ async def append_messages(
     def store(connection: Connection) -> str:
         job_id = durable.create(connection, brain.id, "ingest", submitter=by, warnings=request.state.warnings)
         attach(connection, job_id, [accept_messages(connection, brain, Writer(access.pin, access.trusted), id, body)])
+        return job_id
+
+    return await jobs.submit(request, wait, store)
+
+
+@router.post("/sources/{id:path}/standing", **submit_route(Job[IngestResult]))
+async def mark_standing(
+    request: Request, access: NarrowedWriting, id: PathId, body: StandingChange, wait: Wait = 0
+) -> Response:
+    """Whether a document comes with every recall in its scope. A change makes a new version with the same text."""
+    brain, by, writer = access.brain, await submitter_of(request, access.brain.id), Writer(access.pin, access.trusted)
+
+    def store(connection: Connection) -> str:
+        job_id = durable.create(connection, brain.id, "ingest", submitter=by)
+        attach(connection, job_id, [set_standing(connection, brain, writer, id, standing=body.standing)])
         return job_id
 
     return await jobs.submit(request, wait, store)

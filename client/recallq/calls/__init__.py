@@ -9,9 +9,19 @@ from recallq.calls.erasure import ErasureCalls
 from recallq.calls.files import FileCalls
 from recallq.calls.recall import RecallCalls
 from recallq.calls.sources import SourceCalls
+from recallq.calls.users import UserCalls
 
 
 class Calls(
-    RecallCalls, SourceCalls, FileCalls, ClaimCalls, ErasureCalls, ArchiveCalls, BrainCalls, AccessCalls, CodeCalls
+    RecallCalls,
+    SourceCalls,
+    FileCalls,
+    ClaimCalls,
+    ErasureCalls,
+    ArchiveCalls,
+    BrainCalls,
+    AccessCalls,
+    CodeCalls,
+    UserCalls,
 ):
     pass

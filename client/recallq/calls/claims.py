@@ -1,7 +1,9 @@
 """Claims. Each change names the revision that it replaces, so that two writers cannot overwrite each other."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias, TypedDict, Unpack
+from typing import TypeAlias, TypedDict
+
+from typing_extensions import Unpack
 
 from recallq.arguments import Fields, Narrowing, Time
 from recallq.binding import Pages, call, listing
@@ -19,11 +21,13 @@ class Validity(TypedDict, total=False):
     valid_from: Time | None
     valid_until: Time | None
     note: str | None
+    standing: bool
 
 
 class ClaimArguments(Validity, total=False):
     scope: Scope | Fields
     for_all: Sequence[Dimension]
+    multi_valued: bool
 
 
 class ClaimFilters(Narrowing, total=False):
@@ -33,6 +37,8 @@ class ClaimFilters(Narrowing, total=False):
     conflicted: bool | None
     subject: str | None
     source_id: str | None
+    standing: bool | None
+    shared: bool | None
 
 
 def _cited(supports: Supports) -> list[NewSupport | Fields]:
@@ -97,11 +103,13 @@ class ClaimCalls(Base):
         revision: int,
         value: Value | None = None,
         supports: Supports | None = None,
+        within: Narrowing | None = None,
         **fields: Unpack[Validity],
     ) -> Steps[Claim]:
-        """Change what is named; a time that is None is cleared. The claim must then be reviewed again."""
+        """Change what is named; a time that is None is cleared. Any change but of `standing` needs a new review."""
         cited = None if supports is None else _cited(supports)
-        return self._change(id, "revise", revision=revision, value=value, supports=cited, **fields)
+        body = {"revision": revision, "value": value, "supports": cited, **fields}
+        return self._exchange.call("POST", self._path("claims", id, "revise"), Claim, body=body, params=within or {})
 
     @call
     def withdraw(self, id: str, *, revision: int, note: str | None = None) -> Steps[Claim]:

@@ -42,6 +42,10 @@ def add(
     metadata: Annotated[
         list[str] | None, typer.Option(metavar="KEY=TEXT", help="Or KEY:=JSON. Repeat it for more.")
     ] = None,
+    standing: Annotated[
+        bool | None,
+        typer.Option("--standing/--not-standing", help="Whether they come with every recall in their scope."),
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Send the files that have not changed too.")] = False,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Name every file.")] = False,
     as_json: options.Json = False,
@@ -68,6 +72,7 @@ def add(
     labels = Labels.model_validate(
         {
             "collection": collection,
+            "standing": standing,
             "metadata": options.metadata_of(metadata),
             "scope": options.scope_of(project, user_id, agent_id, session_id, environment, repositories, areas),
             "for_all": options.listed(for_all),

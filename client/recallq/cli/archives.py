@@ -2,8 +2,9 @@
 
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import IO, Annotated
 
 import typer
 
@@ -33,17 +34,21 @@ def export(
                 raise Failure("An archive is not for a terminal. Name a file, or pipe it.", Exit.BAD_INPUT)
             client.export_archive(sys.stdout.buffer)
             return
-        if file.exists() and not (force and file.is_file()):
-            raise Failure(f"{file} exists. Name another file, or add --force to replace a file.", Exit.BAD_INPUT)
-        if not file.parent.is_dir():
-            raise Failure(f"There is no folder {file.parent}.", Exit.BAD_INPUT)
-        # It takes its name only once it is whole, and only its owner can read it.
-        with tempfile.TemporaryDirectory(dir=file.parent, prefix=".recallq-") as folder:
-            partial = Path(folder, "archive")
-            partial.touch(0o600)
-            with partial.open("wb") as out:
-                client.export_archive(out)
-            partial.replace(file)
+        write_privately(file, client.export_archive, force=force)
+
+
+def write_privately(file: Path, write: Callable[[IO[bytes]], object], *, force: bool) -> None:
+    """The file takes its name only once it is whole, and only its owner can read it."""
+    if file.exists() and not (force and file.is_file()):
+        raise Failure(f"{file} exists. Name another file, or add --force to replace a file.", Exit.BAD_INPUT)
+    if not file.parent.is_dir():
+        raise Failure(f"There is no folder {file.parent}.", Exit.BAD_INPUT)
+    with tempfile.TemporaryDirectory(dir=file.parent, prefix=".recallq-") as folder:
+        partial = Path(folder, "export")
+        partial.touch(0o600)
+        with partial.open("wb") as out:
+            write(out)
+        partial.replace(file)
     note(f"Wrote {file} ({file.stat().st_size:,} bytes).")
 
 

@@ -25,6 +25,9 @@ Revision = Annotated[
 Note = Annotated[str | None, typer.Option(metavar="TEXT", help="Why. It is kept with the revision.")]
 ValidFrom = Annotated[str | None, typer.Option(metavar="TIME", help="When it starts to hold.")]
 ValidUntil = Annotated[str | None, typer.Option(metavar="TIME", help="When it stops holding.")]
+Standing = Annotated[
+    bool | None, typer.Option("--standing/--not-standing", help="Whether it comes with every recall in its scope.")
+]
 Sources = Annotated[
     list[str] | None,
     typer.Option("--source", "-s", metavar="ID", help="A source that supports it. Repeat it for more."),
@@ -87,6 +90,10 @@ def propose(
     valid_from: ValidFrom = None,
     valid_until: ValidUntil = None,
     note: Note = None,
+    standing: Annotated[bool, typer.Option("--standing", help="Bring it with every recall in its scope.")] = False,
+    multi_valued: Annotated[
+        bool, typer.Option("--multi-valued", help="Other values can hold beside this one, as with allergies.")
+    ] = False,
     project: options.Project = None,
     user_id: options.UserId = None,
     agent_id: options.AgentId = None,
@@ -111,6 +118,8 @@ def propose(
             valid_from=valid_from,
             valid_until=valid_until,
             note=note,
+            standing=standing,
+            multi_valued=multi_valued,
         )
     _report(claim, as_json)
 
@@ -125,6 +134,7 @@ def list_claims(
     conflicted: Annotated[bool, typer.Option("--conflicted", help="Only those in a conflict.")] = False,
     subject: Annotated[str | None, typer.Option(metavar="TEXT", help="Only those with this subject.")] = None,
     source: Annotated[str | None, typer.Option(metavar="ID", help="Only those that this source supports.")] = None,
+    standing: Annotated[bool, typer.Option("--standing", help="Only the standing ones.")] = False,
     limit: Annotated[int | None, typer.Option("--limit", "-n", min=1, help="At most this many.")] = None,
     project: options.Project = None,
     user_id: options.UserId = None,
@@ -141,6 +151,7 @@ def list_claims(
             conflicted=conflicted or None,
             subject=subject,
             source_id=source,
+            standing=standing or None,
             project=project,
             user_id=user_id,
         )
@@ -212,14 +223,20 @@ def revise(
     code: Code = None,
     valid_from: ValidFrom = None,
     valid_until: ValidUntil = None,
+    standing: Standing = None,
     revision: Revision = None,
     note: Note = None,
     brain: options.Brain = DEFAULT_BRAIN,
     as_json: options.Json = False,
     home: options.Home = None,
 ) -> None:
-    """Change a claim's value, its supports or its time; an empty time clears it. It then awaits review again."""
+    """Change a claim's value, its supports or its time; an empty time clears it. It then awaits review again.
+
+    A change of --standing alone keeps its review.
+    """
     given: Validity = {"note": note}
+    if standing is not None:
+        given["standing"] = standing
     if valid_from is not None:
         given["valid_from"] = valid_from or None
     if valid_until is not None:

@@ -2,10 +2,11 @@
 
 import json
 from datetime import datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from pydantic_core import PydanticCustomError
+from typing_extensions import Self
 
 from recallq.wire.base import Count, Id, Label, Moment, Reply, Request, not_blank
 from recallq.wire.scope import Dimension, IdSet, Scope
@@ -72,6 +73,10 @@ class NewClaim(Request):
     valid_until: Moment | None = None
     """It holds up to, but not at, this time."""
     note: Label | None = None
+    standing: bool = False
+    """It comes with every recall in its scope."""
+    multi_valued: bool = False
+    """Several values can hold at once, as with allergies. Two such claims are never in conflict."""
 
 
 class ClaimChange(Request):
@@ -81,12 +86,16 @@ class ClaimChange(Request):
 
 
 class Revise(ClaimChange):
-    """What is left out stays as it is; a time that is null is cleared. The claim is then proposed and active."""
+    """What is left out stays as it is; a time that is null is cleared.
+
+    The claim is then proposed and active, unless only `standing` is changed.
+    """
 
     value: Value | None = None
     supports: Supports | None = None
     valid_from: Moment | None = None
     valid_until: Moment | None = None
+    standing: bool | None = None
 
 
 class Review(ClaimChange):
@@ -150,5 +159,7 @@ class Claim(Reply):
     """The IDs of up to 10 claims that it conflicts with."""
     note: str | None
     author: str
-    """The ID of the token that made this revision."""
+    """The ID of the token that made this revision, or `model:NAME` if it was extracted."""
     written_at: datetime
+    standing: bool = False
+    multi_valued: bool = False

@@ -172,6 +172,10 @@ class Append(Labels):
     messages: Messages
 
 
+class StandingChange(Request):
+    standing: bool
+
+
 class Written(Reply):
     id: str
     version: int

@@ -98,6 +98,7 @@ class Message(Record, kw_only=True):
     role: Short | None = None
     tools_from: Number | None = None
     metadata: Json | None = None
+    extracted: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -154,6 +155,8 @@ class Claim(Record, kw_only=True):
     subject: Key
     predicate: Key
     scope: Scope = {}
+    multi_valued: bool = False
+    replaces: list[Key] = []
 
 
 class Item(Record, kw_only=True):

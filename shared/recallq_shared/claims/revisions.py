@@ -41,6 +41,7 @@ class Revision(msgspec.Struct, kw_only=True):
     environments: list[str] = []
     note: str | None
     author: str
+    standing: bool = False
 
     @property
     def stands(self) -> bool:
@@ -54,6 +55,9 @@ class Topic(msgspec.Struct):
     subject: str
     predicate: str
     scope: NamedScope
+    multi_valued: bool = False
+    replaces: list[str] = []
+    """Of an extracted claim: the earlier claims that it takes the place of."""
 
     @property
     def digest(self) -> bytes:
@@ -141,7 +145,30 @@ def qualify(change: Change, pin: NamedScope, author: str, key: str, asked: Claim
     else:
         revision.lifecycle = "withdrawn"
     append(change, revision)
+    if isinstance(asked, Review) and asked.decision == "accepted" and revision.stands:
+        replace_earlier(change, pin, Held(held.topic, revision))
     return revision.revision
+
+
+def replace_earlier(change: Change, pin: NamedScope, claim: Held) -> None:
+    """Supersede what a claim `replaces`. Until it is accepted itself, those that are accepted stay, beside it."""
+    begins = claim.newest.valid_from
+    for key in claim.topic.replaces:
+        earlier = find(change.connection, change.brain, pin, key)
+        if earlier is None or not earlier.newest.stands or not scopes.belongs_to(earlier.topic.scope, pin):
+            continue
+        if earlier.newest.review == "accepted" and claim.newest.review != "accepted":
+            continue
+        last = earlier.newest
+        revision = msgspec.structs.replace(last, revision=last.revision + 1, author=claim.newest.author, note=None)
+        if begins is None or begins <= change.brain.now or (last.valid_from and last.valid_from >= begins):
+            revision.superseded_by = claim.topic.key
+        elif last.valid_until is None or last.valid_until > begins:
+            # A change that is still to come leaves the earlier claim true until then.
+            revision.valid_until = begins
+        else:
+            continue
+        append(change, revision)
 
 
 def _environments(scope: NamedScope, asked: Operational) -> list[str]:

@@ -38,9 +38,14 @@ def propose(connection: Connection, brain: BrainState, pin: NamedScope, author: 
     citations = citing.cite(connection, brain.id, pin, asked.supports)
     scope = _agreed(citations) | scopes.narrow(pin, scopes.named(asked.scope))
     scopes.require(brain.require_scope, scope, asked.for_all)
-    topic = Topic("", asked.subject, asked.predicate, scope)
+    topic = Topic("", asked.subject, asked.predicate, scope, asked.multi_valued)
     revision = Revision(
-        value=asked.value, valid_from=asked.valid_from, valid_until=asked.valid_until, note=asked.note, author=author
+        value=asked.value,
+        valid_from=asked.valid_from,
+        valid_until=asked.valid_until,
+        note=asked.note,
+        author=author,
+        standing=asked.standing,
     )
     _check(connection, brain, topic, revision)
     places = [(s.source_key, s.fact, s.version, s.message_id, s.span, s.digest) for s in (c.support for c in citations)]
@@ -52,6 +57,10 @@ def propose(connection: Connection, brain: BrainState, pin: NamedScope, author: 
         if not connection.execute(SQL["taken"], [brain.id, topic.key]).rowcount:
             break
         if (twin := revisions.find(connection, brain, pin, topic.key)) and _repeats(twin.newest, revision):
+            if asked.standing and not twin.newest.standing:
+                return revise(
+                    connection, brain, pin, author, topic.key, Revise(revision=twin.newest.revision, standing=True)
+                )
             return twin
     return Draft(topic, revision, citations, _item(topic, revision, _latest(citations)))
 
@@ -75,9 +84,14 @@ def revise(connection: Connection, brain: BrainState, pin: NamedScope, author: s
         valid_until=asked.valid_until if "valid_until" in given else before.valid_until,
         note=asked.note,
         author=author,
+        standing=before.standing if asked.standing is None else asked.standing,
     )
+    if asked.standing is not None and not (asked.value or citations or given & {"valid_from", "valid_until"}):
+        revision = msgspec.structs.replace(
+            before, revision=number, note=asked.note, author=author, standing=asked.standing
+        )
     _check(connection, brain, held.topic, revision)
-    if (revision.value, revision.valid_from) == (before.value, before.valid_from):
+    if (revision.value, revision.valid_from, revision.standing) == (before.value, before.valid_from, before.standing):
         return Draft(held.topic, revision, citations, None)
     cited_at = (
         _latest(citations) if citations else one(connection.execute(SQL["cited_at"], [before.claim_id, before.base]))[0]
@@ -90,6 +104,7 @@ def write(change: Change, draft: Draft, entries: Sequence[Entry]) -> None:
     topic, revision = draft.topic, msgspec.structs.replace(draft.revision)
     if not revision.claim_id:
         row = [change.brain.id, topic.key, topic.subject, topic.predicate, topic.digest, Jsonb(topic.scope)]
+        row += [topic.multi_valued, topic.replaces]
         revision.claim_id = one(change.connection.execute(SQL["create"], row))[0]
         change.connection.execute(SQL["has_claims"], [change.brain.id])
     for entry in entries:
@@ -134,4 +149,5 @@ def _item(topic: Topic, revision: Revision, cited_at: datetime | None) -> NewIte
         scope=topic.scope,
         occurred_at=revision.valid_from or cited_at,
         lineage=[item_key(topic.key)],
+        standing=revision.standing,
     )

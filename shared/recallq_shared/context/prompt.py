@@ -28,7 +28,9 @@ _PLAIN_NAME = re.compile(r"[\w .'@/#~-]+")
 _LIKE_A_CITATION = re.compile(r"\[\s*([a-z]+)\s*\d", re.IGNORECASE)
 
 
-def preamble(*, weak: bool, empty: bool, partial: bool, withheld: int, not_indexed: int) -> str:
+def preamble(
+    *, weak: bool, empty: bool, partial: bool, withheld: int, not_indexed: int, standing_left_out: int = 0
+) -> str:
     """The instruction, and what a reader must know about the search as a whole."""
     lines = [
         INSTRUCTION,
@@ -36,6 +38,7 @@ def preamble(*, weak: bool, empty: bool, partial: bool, withheld: int, not_index
         partial and "Warning: the search was incomplete, so evidence may be missing.",
         not_indexed and "Warning: some sources are not searchable yet.",
         withheld and "Warning: some matches were withheld as rejected or not accepted.",
+        standing_left_out and "Warning: some standing facts did not fit.",
     ]
     return "".join(f"{line}\n" for line in lines if line)
 
@@ -123,6 +126,8 @@ def _place(item: WireItem) -> Iterator[str]:
 
 
 def _cautions(item: WireItem) -> Iterator[str]:
+    if item.get("standing"):
+        yield "standing"
     if claim := item.get("claim"):
         yield "claim: " + ", ".join(_qualifications(claim))
     if item.get("historical"):

@@ -38,6 +38,7 @@ class Options(msgspec.Struct, frozen=True, omit_defaults=True):
     context_tokens: int | None = None
     format: Literal["json", "text"] = "json"
     excerpts: bool = False
+    standing_share: float = 0.25
 
 
 class Prior(msgspec.Struct, frozen=True, array_like=True):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from recallq_shared.sources.roles import Role
 from recallq_workers.ranking.corpus import Mention
 
 
@@ -31,6 +32,7 @@ class Passage:
     speaker: str | None = None
     occurred_at: datetime | None = None
     in_conversation: bool = False
+    role: Role | None = None
     aliases: tuple[str, ...] = ()
     """Other names that the writer gave to the source's subject."""
     labels: str = ""

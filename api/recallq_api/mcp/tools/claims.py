@@ -32,6 +32,8 @@ class Proposal(ScopedArguments):
     """The stored text that says so."""
     valid_from: Moment | None = None
     valid_until: Moment | None = None
+    standing: bool = False
+    """Bring it with every recall."""
 
 
 class Proposed(Output):
@@ -58,6 +60,7 @@ async def propose_claim(link: Link, arguments: Proposal) -> Proposed:
         for_all=link.address.for_all,
         valid_from=arguments.valid_from,
         valid_until=arguments.valid_until,
+        standing=arguments.standing,
         within=await link.scope(arguments),
     )
     return Proposed.model_validate(claim, from_attributes=True)

@@ -24,6 +24,8 @@ class Memory(ScopedArguments):
     occurred_at: Moment | None = None
     """When it happened or became true. Now, if left out."""
     collection: Id | None = None
+    standing: bool | None = None
+    """Bring it with every recall: an allergy, a name, how to answer."""
 
 
 class Forgetting(ScopedArguments):
@@ -72,7 +74,7 @@ async def remember(link: Link, arguments: Memory) -> Written:
     """
     scope = await link.scope(arguments)
     source = {
-        **arguments.model_dump(include={"text", "title", "collection"}),
+        **arguments.model_dump(include={"text", "title", "collection", "standing"}),
         "id": arguments.id or _made_up_id(arguments.text, scope),
         "occurred_at": arguments.occurred_at or datetime.now(UTC),
         "for_all": link.address.for_all,

@@ -34,7 +34,7 @@ def compose(
         runs = sorted(_runs(selection), key=lambda run: (min(ranks[p.offer.item.id] for p in run), run[0].start))
         shown = [_item(run) for run in runs]
         if preamble is not None:
-            letters = citation_letters(map(compact, shown))
+            letters = citation_letters(map(compact, [*shown, *options.standing]))
             shown = [item | {"citation": f"[{letters}{n}]"} for n, item in enumerate(shown, options.earlier_items + 1)]
         items = [(run[0].offer.item, item) for run, item in zip(runs, shown, strict=True)]
         written = layout.write(items)

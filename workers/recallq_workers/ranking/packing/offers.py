@@ -29,6 +29,8 @@ class PackingOptions:
     """How many items the earlier rounds returned. Citations count on from there."""
     earlier_excerpts: Collection[tuple[int, int, int]] = ()
     """As `Packed.excerpts`, of the earlier rounds."""
+    standing: Collection[Shown] = ()
+    """Items that join the context after packing. No citation may look like anything in them either."""
 
 
 @dataclass(slots=True, eq=False)

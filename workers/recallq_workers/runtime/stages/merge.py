@@ -1,5 +1,6 @@
 """The merge stage: fuse, pack, and say what was covered."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,6 +11,7 @@ from recallq_shared.context.prompt import preamble
 from recallq_shared.context.tokens import estimate_tokens
 from recallq_shared.jobs.plans import Plan, Prior, RoundState, fingerprint
 from recallq_workers.index.corpus import StoredCorpus
+from recallq_workers.index.standing import standing_items
 from recallq_workers.ranking.corpus import Item
 from recallq_workers.ranking.findings import Candidate, Found, Question, Ranking
 from recallq_workers.ranking.fusion.fuse import fuse
@@ -18,6 +20,7 @@ from recallq_workers.ranking.fusion.leads import leads
 from recallq_workers.ranking.packing.budget import Budget
 from recallq_workers.ranking.packing.offers import Packed, PackingOptions, Shown
 from recallq_workers.ranking.packing.packers import pack_context
+from recallq_workers.ranking.packing.standing import Reserved, joined, reserve
 from recallq_workers.runtime.stages import context
 from recallq_workers.runtime.stages.base import RunningStage, StageOutput
 from recallq_workers.runtime.stages.withheld import count_withheld
@@ -44,7 +47,10 @@ def merge_stage(stage: RunningStage) -> StageOutput:
         numbers = range(max(len(plan.queries), 1))
         queries = [_rank(stage, corpus, number, len(numbers)) for number in numbers]
         searched = _searched(corpus, queries, stage.lease.lost)
-        packed = _pack(corpus, queries, searched)
+        reserved = _reserve_for_standing(corpus, queries[0])
+        if reserved.left_out:
+            searched["standing_left_out"] = reserved.left_out
+        packed = _pack(corpus, queries, searched, reserved)
         by_id = corpus.items(packed.items)
         items = [by_id[item] for item in packed.items]
         groups, unknown = count_groups(items)
@@ -93,7 +99,19 @@ def _pin(ranking: Ranking, items: list[Item]) -> Ranking:
     return Ranking([*first, *others.values()], ranking.examined, supported=True)
 
 
-def _pack(corpus: StoredCorpus, queries: list[RankedQuery], searched: Shown) -> Packed:
+def _reserve_for_standing(corpus: StoredCorpus, query: RankedQuery) -> Reserved:
+    """A follow-up adds to a context that has them already, and `history` is not about what holds now."""
+    plan, filters = corpus.plan, corpus.plan.view.filters
+    budget, share = Budget(plan.options.context_bytes, plan.options.context_tokens), plan.options.standing_share
+    wanted = share and not plan.prior.rounds and filters.mode != "history"
+    items, count = standing_items(corpus, filters.scope) if wanted else ([], 0)
+    found = {candidate.item.id: candidate.channels for candidate in query.offered}
+    candidates = [Candidate(item, 0.0, found.get(item.id, []), {}) for item in items]
+    shown = context.show_all(corpus, candidates) if candidates else {}
+    return reserve(shown, count, budget, share, as_text=plan.options.format == "text")
+
+
+def _pack(corpus: StoredCorpus, queries: list[RankedQuery], searched: Shown, reserved: Reserved) -> Packed:
     plan = corpus.plan
     opening = preamble(
         weak=not any(query.ranking.supported for query in queries),
@@ -101,9 +119,10 @@ def _pack(corpus: StoredCorpus, queries: list[RankedQuery], searched: Shown) -> 
         partial=searched["partial"],
         withheld=searched["withheld"],
         not_indexed=searched["not_indexed"],
+        standing_left_out=reserved.left_out,
     )
     options = PackingOptions(
-        Budget(plan.options.context_bytes, plan.options.context_tokens),
+        reserved.rest,
         plan.view.filters.mode,
         preamble=opening if plan.options.format == "text" else None,
         excerpts=plan.options.excerpts,
@@ -111,10 +130,15 @@ def _pack(corpus: StoredCorpus, queries: list[RankedQuery], searched: Shown) -> 
         is_followup=plan.prior.rounds > 0,
         earlier_items=len(plan.prior.keys),
         earlier_excerpts=plan.prior.excerpts,
+        standing=reserved.items.values(),
     )
-    show, gaps = partial(context.show_all, corpus), partial(context.gaps_between, corpus)
+
+    def show(candidates: Sequence[Candidate]) -> dict[int, Shown]:
+        return context.show_all(corpus, [c for c in candidates if c.item.id not in reserved.items])
+
     questions, offered = [query.question for query in queries], [query.offered for query in queries]
-    return pack_context(corpus, questions, offered, options, show, gaps)
+    packed = pack_context(corpus, questions, offered, options, show, partial(context.gaps_between, corpus))
+    return joined(packed, reserved.items, [candidate.item.key for candidate in offered[0]], options.mode)
 
 
 def _status(queries: list[RankedQuery], packed: Packed) -> str:

@@ -1,0 +1,25 @@
+"""One user at a time. These calls cover what has the user's ID in its scope, and nothing that is shared."""
+
+from typing import IO
+
+from recallq.binding import Pages, call, listing
+from recallq.calls.base import Base
+from recallq.exchange import Steps
+from recallq.wire.users import User
+
+
+class UserCalls(Base):
+    @listing
+    def users(self) -> Pages[User]:
+        """Go through the brain's users with their counts, in the order of their IDs."""
+        return self._pages(self._path("users"), User)
+
+    @call
+    def user(self, user_id: str) -> Steps[User]:
+        """Count what is held about one user."""
+        return (yield from self._exchange.call("GET", self._path("users", user_id), User))
+
+    @call
+    def export_user(self, user_id: str, file: IO[bytes]) -> Steps[None]:
+        """Write all that is held about one user, with its history, to a binary file as JSON Lines."""
+        yield from self._exchange.send("GET", self._path("export", "users", user_id), into=file)

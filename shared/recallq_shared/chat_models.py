@@ -1,0 +1,49 @@
+"""The chat models that a brain may use for extraction. The fleet's operator lists them in RECALLQ_CHAT_MODELS."""
+
+import os
+from functools import cache
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, TypeAdapter, ValidationError
+
+from recallq.wire.base import BrainName
+
+VARIABLE = "RECALLQ_CHAT_MODELS"
+
+
+class ChatEndpoint(BaseModel):
+    """A model behind an endpoint like OpenAI's `/chat/completions`."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: str = ""
+    url: str = Field(pattern=r"^https?://[^/@\s]+(/\S*)?$", repr=False)
+    model: str
+    key_env: str | None = Field(default=None, pattern=r"^[A-Z][A-Z0-9_]*$")
+    """The name of the variable that holds the key, which only the ingest workers need."""
+    response_format: Literal["json_schema", "json_object", "text"] = "json_schema"
+    parameters: dict[str, JsonValue] = {"temperature": 0, "max_tokens": 2048}
+    """Further members of each request."""
+    batch_bytes: int = Field(default=12_000, ge=1000, le=1_000_000)
+    """How much text of new messages one call reads."""
+    concurrency: int = Field(default=4, ge=1, le=64)
+    """How many calls one brain may have under way."""
+    timeout_seconds: float = Field(default=120, gt=0, le=3600)
+
+
+def parse_chat_models(listed: str) -> dict[str, ChatEndpoint]:
+    """Raises ValueError, which quotes nothing of the list: a key may have been put there by mistake."""
+    try:
+        entries = TypeAdapter(dict[BrainName, ChatEndpoint]).validate_json(listed or "{}")
+    except ValidationError as error:
+        first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+        place = ".".join(map(str, first["loc"]))
+        raise ValueError(
+            f"{VARIABLE}{f', {place}' if place else ''}: {first['msg']}. See docs/extraction.md."
+        ) from None
+    return {name: entry.model_copy(update={"name": name}) for name, entry in entries.items()}
+
+
+@cache
+def listed_chat_models() -> dict[str, ChatEndpoint]:
+    return parse_chat_models(os.environ.get(VARIABLE, ""))

@@ -1,0 +1,30 @@
+"""Marking a stored document as standing, or as no longer so."""
+
+from psycopg.rows import dict_row
+
+from recallq.wire.sources import Source
+from recallq_shared.problems import ProblemError
+from recallq_shared.sources.accept import Accepted, Writer, accept_sources
+from recallq_shared.sources.retire import hold_own
+from recallq_shared.storage.brains import BrainState
+from recallq_shared.storage.database import Connection, named_queries, one
+
+SQL = named_queries(__file__)
+
+
+def set_standing(connection: Connection, brain: BrainState, writer: Writer, key: str, *, standing: bool) -> Accepted:
+    """It is a label, so this makes a new version with the same text."""
+    source_id = hold_own(connection, brain.id, writer.pin, key)
+    with connection.cursor(row_factory=dict_row) as cursor:
+        fields = one(cursor.execute(SQL["newest"], [source_id]))
+    if fields["text"] is None:
+        detail = "This source is a conversation. Propose a standing claim that cites the message which matters."
+        raise ProblemError(409, "not_a_document", detail, field="id")
+    if fields.pop("retired"):
+        raise ProblemError(409, "source_retired", "This source is retired. Send it again to bring it back.", field="id")
+    # A trusted writer does not vouch for a text by marking it.
+    writer = Writer(writer.pin, trusted=fields.pop("trusted") and writer.trusted)
+    fields["relations"] = [dict(zip(("subject", "relation", "object"), r, strict=True)) for r in fields["relations"]]
+    for_all = [name for name in brain.require_scope if name not in fields["scope"]]
+    source = Source.model_validate(fields | {"standing": standing, "for_all": for_all})
+    return accept_sources(connection, brain, writer, [source])[0]
