@@ -91,6 +91,11 @@ class SourceCalls(Base):
         return self._pages(self._path("versions", id), SourceSummary, **within)
 
     @call
+    def set_standing(self, id: str, standing: bool, **within: Unpack[Narrowing]) -> Steps[Written]:
+        """Say whether a stored document comes with every recall in its scope."""
+        return (yield from self._write(self._path("sources", id, "standing"), {"standing": standing}, **within))[0]
+
+    @call
     def retire(self, id: str, **within: Unpack[Narrowing]) -> Steps[None]:
         """Take a source out of recall and keep its history. It comes back if it is sent again."""
         yield from self._exchange.send("POST", self._path("sources", id, "retire"), params=within)

@@ -21,7 +21,7 @@ _HELP = """Store documents, conversations, claims and code. Ask, and get a small
 Start with `recallq up`. Then, in another terminal, `recallq add FOLDER` and `recallq ask "QUESTION"`."""
 _SECTIONS = {
     "Ask": ("ask", "followup", "mcp"),
-    "Store": ("add", "source", "claim", "brain", "models", "erase", "export", "import"),
+    "Store": ("add", "source", "claim", "user", "brain", "models", "extraction", "erase", "export", "import"),
     "Code and graphs": ("repo", "graph"),
     "Access": ("login", "logout", "whoami", "link", "token", "task", "operation"),
     "Run": ("up", "demo", "doctor", "serve", "worker", "migrate", "fleet", "eval"),

@@ -95,6 +95,19 @@ def retire(
 
 
 @app.command()
+def standing(
+    id: Id,
+    off: Annotated[bool, typer.Option("--off", help="Take the mark away.")] = False,
+    brain: options.Brain = DEFAULT_BRAIN,
+    home: options.Home = None,
+) -> None:
+    """Mark a document as standing, so that it comes with every recall in its scope."""
+    with options.connect(brain, home) as client:
+        client.set_standing(id, not off)
+    say(f"{id} is {'not ' if off else ''}standing.")
+
+
+@app.command()
 def append(
     id: Annotated[str, typer.Argument(help="The conversation's ID.")],
     text: Annotated[str, typer.Argument(help="The message, or - to read it.")],

@@ -13,6 +13,7 @@ from recallq.wire.base import Count, Id, Label, Moment, not_blank
 from recallq.wire.results import INSTRUCTION, Attribution
 from recallq.wire.sources import Evidence, Text, Written
 from recallq_api.mcp.tool import Link, Output, ScopedArguments, tool
+from recallq_shared.claims.stating import PREFIX as CLAIM_PREFIX
 
 
 class Memory(ScopedArguments):
@@ -31,6 +32,17 @@ class Memory(ScopedArguments):
 class Forgetting(ScopedArguments):
     id: Id
     """The `source.id` of a hit, or the `id` that `remember` returned. It is not the hit's own `id`."""
+
+
+class Marking(ScopedArguments):
+    id: Id
+    """A hit's `claim.id` if it is a claim, else its `source.id`."""
+    standing: bool
+
+
+class Marked(Output):
+    id: str
+    standing: bool
 
 
 class Forgotten(Output):
@@ -87,6 +99,21 @@ async def remember(link: Link, arguments: Memory) -> Written:
         await link.client.create_brain()
         [written] = await link.client.add_many([source], **scope)
     return written
+
+
+@tool("Mark as standing", "adds")
+async def set_standing(link: Link, arguments: Marking) -> Marked:
+    """Make a stored memory or claim come with every recall, or stop that. Use it for what must never be overlooked."""
+    scope = await link.scope(arguments)
+    try:
+        await link.client.set_standing(arguments.id, arguments.standing, **scope)
+    except ProblemError as error:
+        if error.code != "source_not_found" or not arguments.id.startswith(CLAIM_PREFIX):
+            raise
+        claim = await link.client.claim(arguments.id, **scope)
+        if claim.standing != arguments.standing:
+            await link.client.revise(claim.id, revision=claim.revision, standing=arguments.standing, within=scope)
+    return Marked(id=arguments.id, standing=arguments.standing)
 
 
 @tool("Forget", "destroys")
