@@ -80,6 +80,8 @@ class Item(Reply):
     source: Attribution
     witness: Witness | None = None
     claim: Qualifications | None = None
+    standing: bool = False
+    """It comes with every recall in its scope."""
     historical: bool = False
     """In history mode: it has since been replaced or retired."""
     truncated: bool = False
@@ -102,6 +104,8 @@ class Coverage(Reply):
     """Sources that are stored and not yet searchable."""
     left_out: int
     """Items that were passed over because they did not fit."""
+    standing_left_out: int = 0
+    """Standing items that did not fit their share of the budget."""
     source_groups: int
     unknown_lineage: int
     partial: bool

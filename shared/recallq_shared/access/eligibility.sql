@@ -36,7 +36,7 @@ FROM claims own, LATERAL (
 ) other
 WHERE own.id = r.claim_id AND {own_in_force} AND {other_in_force} AND other.value_digest <> r.value_digest
   AND tstzrange(other.valid_from, other.valid_until) && tstzrange(r.valid_from, r.valid_until)
-  AND scopes_overlap(own.scope, rival.scope) AND {in_scope} AND {supported};
+  AND NOT (own.multi_valued AND rival.multi_valued) AND scopes_overlap(own.scope, rival.scope) AND {in_scope} AND {supported};
 
 -- name: freshness
 CASE WHEN r.superseded_by IS NOT NULL OR r.to_epoch <= %(epoch)s THEN 'superseded'
