@@ -38,6 +38,9 @@ class RecallArguments(FilterArguments, total=False):
     channels: Sequence[Channel]
     limit: int
     context_bytes: int
+    context_tokens: int | None
+    format: Literal["json", "text"]
+    excerpts: bool
     source_diversity: bool
     exact: Exact | Fields | None
     semantic_min_similarity: float | None

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from recallq.wire.recall import Filters, GraphKind, Recall
+from recallq.wire.recall import MAX_CONTEXT_BYTES, Filters, GraphKind, Recall
 from recallq_api.auth import Access, require_unpinned
 from recallq_api.recall.code_selection import Selection, select_code
 from recallq_shared.access import scopes
@@ -33,10 +33,14 @@ async def plan_recall(access: Access, recall: Recall) -> Plan:
         raise invalid(
             "query", "is required, unless the recall has a `scope` or a `where` to list, or an `exact` to look up"
         )
+    in_tokens_alone = recall.context_tokens is not None and "context_bytes" not in recall.model_fields_set
     options = Options(
         channels=tuple(recall.channels),
         limit=recall.limit,
-        context_bytes=recall.context_bytes,
+        context_bytes=MAX_CONTEXT_BYTES if in_tokens_alone else recall.context_bytes,
+        context_tokens=recall.context_tokens,
+        format=recall.format,
+        excerpts=recall.excerpts,
         reference_time=recall.reference_time
         or recall.knowledge_at
         or _period_end(access.brain.now) - timedelta(seconds=1),

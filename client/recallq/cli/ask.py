@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from recallq.cli import options
-from recallq.cli.context import print_result
+from recallq.cli.context import print_result, print_text
 from recallq.cli.failure import Exit, Failure
 from recallq.cli.terminal import print_json
 from recallq.connection import DEFAULT_BRAIN
@@ -35,7 +35,7 @@ def _lookup(exact: str) -> dict[str, str]:
 
 
 def _show(result: "Result", as_json: bool) -> None:
-    (print_json if as_json else print_result)(result)
+    (print_json if as_json else print_result if result.text is None else print_text)(result)
 
 
 @app.command()
@@ -49,6 +49,11 @@ def ask(
     home: options.Home = None,
     limit: Annotated[int | None, _option(SIZE, "At most this many items, 1 to 50 (10).", "--limit", "-n")] = None,
     context_bytes: Annotated[int | None, _option(SIZE, "The budget, 1,024 to 262,144 (8,192).")] = None,
+    context_tokens: Annotated[int | None, _option(SIZE, "A budget in tokens, 256 to 65,536.")] = None,
+    format: Annotated[
+        Literal["json", "text"] | None, _option(SIZE, "With text, print the context for a model's prompt.")
+    ] = None,
+    excerpts: Annotated[bool, _option(SIZE, "Quote only the sentences that matter.", "--excerpts")] = False,
     source_diversity: Annotated[bool, _option(SIZE, "Keep room for sources that are not yet present.")] = True,
     include_metadata: Annotated[list[str] | None, _option(SIZE, "Metadata keys to show.", metavar="KEY,...")] = None,
     explain: Annotated[
@@ -123,6 +128,9 @@ def ask(
         {
             "limit": limit,
             "context_bytes": context_bytes,
+            "context_tokens": context_tokens,
+            "format": format,
+            "excerpts": excerpts or None,
             "source_diversity": source_diversity,
             "include_metadata": options.listed(include_metadata),
             "explain": explain,

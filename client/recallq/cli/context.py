@@ -1,6 +1,8 @@
 """A recall's result, laid out for a person."""
 
+import sys
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from typing import TYPE_CHECKING
 
 from recallq.cli.terminal import console, line, print_table, safe
@@ -28,6 +30,16 @@ def print_result(result: "Result") -> None:
         _print_round(result.iterative)
 
 
+def print_text(result: "Result") -> None:
+    """The text alone goes to standard output, so that it can be piped into a prompt."""
+    print(safe(result.text or ""), end="")
+    with redirect_stdout(sys.stderr):
+        if result.explain is not None:
+            _print_explanation(result.explain)
+        if result.iterative:
+            _print_round(result.iterative)
+
+
 def _print_item(number: int, item: "Item") -> None:
     from rich.text import Text
 
@@ -37,7 +49,7 @@ def _print_item(number: int, item: "Item") -> None:
         name = f"Claim citing {name}"
     heading: list[str | tuple[str, str]]
     heading = [(f"{number}.".ljust(_INDENT - 1) + " " + line(name), "bold"), "  ", line(" · ".join(place))]
-    out.print(Text.assemble(*heading, "  ", (f"[{', '.join(item.channels)}]", "cyan")), soft_wrap=True)
+    out.print(Text.assemble(*heading, "  ", (f"[{', '.join(item.channels) or 'neighbour'}]", "cyan")), soft_wrap=True)
     # The bar keeps stored text from passing for an item's heading or path.
     bar = Text(f"{margin}{'|' if out.options.ascii_only else '│'} ", "dim")
     for paragraph in safe(item.text).strip("\n").split("\n"):
@@ -84,7 +96,7 @@ def _notes(item: "Item") -> Iterator[tuple[str, object]]:
     if item.historical:
         yield "note", "since replaced or retired"
     if item.truncated:
-        yield "note", "cut to its best passage to fit"
+        yield "note", "cut to its best passage"
 
 
 def _path(witness: "Witness", item: "Item") -> str:

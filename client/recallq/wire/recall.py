@@ -17,6 +17,7 @@ Query = Annotated[str, AfterValidator(not_blank), AfterValidator(at_most(4096))]
 
 CHANNELS: tuple[Channel, ...] = ("exact", "lexical", "semantic", "graph")
 MAX_FOLLOWUPS = 8
+MAX_CONTEXT_BYTES = 262_144
 
 
 def _workable(channels: list[Channel]) -> list[Channel]:
@@ -86,7 +87,13 @@ class Recall(Filters):
     """Left out, with a scope or a filter: its claims, then its newest items."""
     channels: Annotated[list[Channel], Field(min_length=1), AfterValidator(_workable)] = list(CHANNELS)
     limit: Annotated[int, Field(ge=1, le=50)] = 10
-    context_bytes: Annotated[int, Field(ge=1024, le=262_144)] = 8192
+    context_bytes: Annotated[int, Field(ge=1024, le=MAX_CONTEXT_BYTES)] = 8192
+    context_tokens: Annotated[int, Field(ge=256, le=65_536)] | None = None
+    """A budget in tokens, by an estimate that errs on the high side. It replaces the default of `context_bytes`."""
+    format: Literal["json", "text"] = "json"
+    """With `text` the result gains `text`, ready for a prompt, and the budget counts that."""
+    excerpts: bool = False
+    """Items may be runs of sentences, chosen for the question."""
     source_diversity: bool = True
     exact: Exact | None = None
     """Look one thing up, and pin it first."""

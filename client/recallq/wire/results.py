@@ -85,7 +85,9 @@ class Item(Reply):
     historical: bool = False
     """In history mode: it has since been replaced or retired."""
     truncated: bool = False
-    """It was cut to its best passage to fit."""
+    """It is an excerpt, or was cut to its best passage to fit."""
+    citation: str | None = None
+    """What stands before it in the result's `text`, such as `[c1]`."""
     followup: int | None = None
     """The position, from 0, of the follow-up that found it."""
 
@@ -169,7 +171,12 @@ class Explained(Reply):
 class Result(Reply):
     status: Literal["results", "insufficient_support", "no_match"]
     context: Context
+    text: str | None = None
+    """With `format: text`, the context as a model should read it."""
     context_bytes: int
+    """The size of `text` if there is one, and else of `context` as compact JSON."""
+    context_tokens: int | None = None
+    """The same in estimated tokens, if the budget was given in them."""
     coverage: Coverage
     graph: GraphReport
     epoch: int

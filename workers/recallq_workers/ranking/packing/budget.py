@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from recallq_shared.context.tokens import estimate_tokens
+from recallq_shared.context.tokens import token_weight
 
 _USUAL_BYTES_PER_TOKEN = 3
 
@@ -22,4 +22,4 @@ class Budget:
         size = len(text.encode())
         if self.tokens is None:
             return size
-        return self.room * max(size / self.bytes, estimate_tokens(text) / self.tokens)
+        return self.room * max(size / self.bytes, token_weight(text) / self.tokens)
