@@ -19,8 +19,8 @@ from recallq_shared.telemetry import tracing
 
 SQL = named_queries(__file__)
 CACHE_PERIOD = timedelta(minutes=15)
-LEAST_LIFE = timedelta(minutes=5)
-"""A result from the last second of a period must still be of use to its caller."""
+MIN_VALIDITY = timedelta(minutes=5)
+"""The least time that a result stays valid, even if it was made in the last second of a cache period."""
 _COPIED_FILTERS = (Filters.model_fields.keys() & ItemFilters.__struct_fields__) - {"scope"}
 
 
@@ -64,7 +64,7 @@ async def plan_recall(access: Access, recall: Recall) -> Plan:
 def plan_at(brain: BrainState, view: View, options: Options, **asked: Any) -> Plan:
     """A plan that uses the index as it is in this state of the brain."""
     # "Yesterday" changes its meaning at midnight.
-    changes = [_period_end(brain.now) + LEAST_LIFE, _midnight(brain.now) + timedelta(days=1), brain.next_expiry]
+    changes = [_period_end(brain.now) + MIN_VALIDITY, _midnight(brain.now) + timedelta(days=1), brain.next_expiry]
     return Plan(
         view=view,
         generation=brain.generation,

@@ -120,7 +120,7 @@ def set_operational_state(access: NarrowedWriting, id: PathId, body: Operational
 
 
 async def _state(request: Request, access: Access, payload: Row) -> Row:
-    """Hand it to a worker, which has the model, and wait."""
+    """Hand a proposal or a revision to a worker, which has the embedding model, and wait for it."""
     by = durable.Submitter(access.token_id)
     payload |= {"pin": access.pin}
     job_id = await jobs.start(lambda c: durable.create(c, access.brain.id, "claim", payload, submitter=by))
@@ -132,7 +132,7 @@ async def _state(request: Request, access: Access, payload: Row) -> Row:
 
 
 def _give_up(job_id: str) -> Row:
-    """So that a claim whose writer was told of a failure does not appear later."""
+    """Cancel the job, so that a claim whose writer was told of a failure does not appear later."""
     with primary().connection() as connection:
         ended = connection.execute(SQL["give_up"], [job_id]).fetchone()
     if not ended or not ended[0]:

@@ -52,7 +52,7 @@ def _supports(
 
 
 def _quoted(client: "Client", id: str, quote: str) -> "NewSupport":
-    """Where the words first stand, however the lines are broken there."""
+    """Where the quoted words first occur, whatever the line breaks between them."""
     from recallq.wire.claims import NewSupport
 
     source, words = client.source(id), re.compile(r"\s+".join(map(re.escape, quote.split())))

@@ -270,7 +270,7 @@ class Task(Record, kw_only=True):
 
 class End(Record, kw_only=True):
     records: int
-    """How many stand between the header and this."""
+    """How many records there are between the header and this one."""
 
 
 TABLES: dict[type[Record], str] = {

@@ -1,4 +1,4 @@
-"""A claim's revisions, and the changes that leave what it says as it is."""
+"""A claim's revisions, and the changes that leave its text alone: review, withdrawal and the like."""
 
 import unicodedata
 from dataclasses import dataclass
@@ -49,7 +49,7 @@ class Revision(msgspec.Struct, kw_only=True):
 
 
 class Topic(msgspec.Struct):
-    """What no revision of a claim changes."""
+    """The parts of a claim that are the same in all its revisions."""
 
     key: str
     subject: str
@@ -89,7 +89,10 @@ def find(connection: Connection, brain: BrainState, pin: NamedScope, key: str) -
 
 
 def hold(connection: Connection, brain: BrainState, pin: NamedScope, key: str, revision: int | None = None) -> Held:
-    """A claim that the holder of this pin may change. Only the brain's lock keeps it as it is."""
+    """Find a claim, and check that the holder of this pin may change it.
+
+    It locks nothing: take the brain's lock first.
+    """
     held = find(connection, brain, pin, key)
     if held is None:
         raise not_found("claim")

@@ -34,7 +34,7 @@ class Draft:
 
 
 def propose(connection: Connection, brain: BrainState, pin: NamedScope, author: str, asked: NewClaim) -> Draft | Held:
-    """A claim that already says just this, on the same supports, is returned instead: so a retry is harmless."""
+    """Draft a new claim. If an equal one exists, with the same supports, return that, so that a retry is harmless."""
     citations = citing.cite(connection, brain.id, pin, asked.supports)
     scope = _agreed(citations) | scopes.narrow(pin, scopes.named(asked.scope))
     scopes.require(brain.require_scope, scope, asked.for_all)
@@ -66,7 +66,7 @@ def propose(connection: Connection, brain: BrainState, pin: NamedScope, author: 
 
 
 def revise(connection: Connection, brain: BrainState, pin: NamedScope, author: str, key: str, asked: Revise) -> Draft:
-    """The review and the operational state were of what it said before, so they start again."""
+    """Draft a new revision. Its review and operational state start afresh, since they were about the old text."""
     held = revisions.hold(connection, brain, pin, key, asked.revision)
     before, number, given = held.newest, asked.revision + 1, asked.model_fields_set
     if before.review == "rejected":
@@ -116,7 +116,7 @@ def write(change: Change, draft: Draft, entries: Sequence[Entry]) -> None:
 
 
 def _agreed(citations: Sequence[Citation]) -> NamedScope:
-    """A claim keeps its supports' scope, so that erasing one of them shows it to nobody new."""
+    """The scope that all the supports share. The claim keeps it, so that erasing a support shows it to nobody new."""
     of_supports = [citation.support.scope for citation in citations]
     values = {name: [scope[name] for scope in of_supports if name in scope] for name in scopes.SINGLE + scopes.LISTS}
     return {name: found[0] for name, found in values.items() if found and found.count(found[0]) == len(found)}
@@ -138,7 +138,7 @@ def _latest(citations: Sequence[Citation]) -> datetime | None:
 
 
 def _item(topic: Topic, revision: Revision, cited_at: datetime | None) -> NewItem:
-    """It names none of the supports, so it can stay as it is when one of them is erased."""
+    """The claim's item. It mentions none of the supports, so it need not change when one of them is erased."""
     text = f"{topic.subject} {topic.predicate} {revision.value}"
     return NewItem(
         kind="claim",

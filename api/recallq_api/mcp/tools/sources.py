@@ -72,7 +72,7 @@ class Surroundings(Evidence):
 
 
 def _made_up_id(text: str, scope: Narrowing) -> str:
-    """The same in the same scope, so that a memory that is stored twice is held once."""
+    """An ID made from the text and the scope, so that a memory that is stored twice is kept once."""
     return "memory-" + hashlib.sha256(json.dumps([text, scope], sort_keys=True).encode()).hexdigest()[:20]
 
 
