@@ -1,5 +1,6 @@
 """Reading what is stored: sources, their versions, and a span in its surroundings."""
 
+import re
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
@@ -38,6 +39,8 @@ def list_sources(
     where: Annotated[str | None, Query(description="A filter on metadata in JSON, as in a recall")] = None,
     kind: Literal["document", "conversation"] | None = None,
     state: Literal["indexing", "searchable", "retired"] | None = None,
+    search: Annotated[str, Query(max_length=200, description="A part of the title or the ID, in any case")] = "",
+    shared: Annotated[bool, Query(description="Also those that lack a dimension of the caller's scope")] = True,
 ) -> object:
     """The newest version of each source, in the order of their IDs.
 
@@ -45,9 +48,10 @@ def list_sources(
     """
     filters = {"prefix": prefix, "collection": collection, "kind": kind, "state": state}
     lists = {"collections": collections, "source_ids": source_ids}
+    matching = {"pattern": _in_any_case(search) or None, "dimensions": [] if shared else list(access.pin)}
 
     def fetch(after: str, limit: int) -> list[Row]:
-        return _versions(access, "list", after=after, limit=limit, **filters, **lists)
+        return _versions(access, "list", after=after, limit=limit, **filters, **lists, **matching)
 
     if where is None:
         return page_of(fetch(after or "", limit + 1), limit, lambda row: row["id"])
@@ -105,6 +109,16 @@ def surroundings(text: str, asked: EvidenceRequest) -> Row:
         "text": whole[start:end].decode(),
         "after": whole[end : end + asked.around_bytes].decode(errors="ignore"),
     }
+
+
+def _in_any_case(text: str) -> str:
+    """A regular expression for the text. `ILIKE` would fold only ASCII letters in a database with the C locale."""
+
+    def either(character: str) -> str:
+        cases = {case for case in (character, character.lower(), character.upper()) if len(case) == 1}
+        return f"[{''.join(sorted(cases))}]" if len(cases) > 1 else re.escape(character)
+
+    return "".join(map(either, text.strip()))
 
 
 def _within(messages: Iterable[Row], size: int) -> list[Any]:

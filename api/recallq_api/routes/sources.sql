@@ -16,6 +16,8 @@ SELECT * FROM (
     FROM sources s, LATERAL (SELECT * FROM versions WHERE source_id = s.id AND version = s.latest OFFSET 0) v
     WHERE {visible} AND s.key > %(after)s AND starts_with(s.key, %(prefix)s)
       AND (%(source_ids)s::text[] IS NULL OR s.key = ANY(%(source_ids)s::text[]))
+      AND (%(pattern)s::text IS NULL OR s.key ~ %(pattern)s OR v.title ~ %(pattern)s)
+      AND v.scope ?& %(dimensions)s::text[]
 ) listed
 WHERE coalesce(kind = %(kind)s, true) AND coalesce(state = %(state)s, true)
   AND (%(collection)s::text IS NULL OR collection = %(collection)s)
