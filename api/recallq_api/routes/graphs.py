@@ -6,7 +6,7 @@ import msgspec
 from fastapi import Request, Response
 
 from recallq.wire.base import Id
-from recallq.wire.graphs import Explore, FindPaths, GraphChoice, Graphs, GraphView, Walk
+from recallq.wire.graphs import Explore, FindNames, FindPaths, GraphChoice, Graphs, GraphView, Walk
 from recallq.wire.jobs import Job
 from recallq.wire.recall import GraphKind
 from recallq_api import audit
@@ -35,6 +35,12 @@ async def explore(request: Request, access: ReadAccess, body: Explore, wait: Wai
 async def find_paths(request: Request, access: ReadAccess, body: FindPaths, wait: Wait = 0) -> Response:
     """The shortest paths between two vertices."""
     return await _walk(request, access, "paths", body, wait)
+
+
+@router.post("/graphs/names", **submit_route(Job[GraphView]))
+async def find_names(request: Request, access: ReadAccess, body: FindNames, wait: Wait = 0) -> Response:
+    """Some vertices whose names hold what has been typed so far, the likeliest first. The view has no edges."""
+    return await _walk(request, access, "names", body, wait)
 
 
 @router.get("/graphs")

@@ -28,6 +28,7 @@ class WalkArguments(FilterArguments, total=False):
 class ExploreArguments(WalkArguments, total=False):
     max_vertices: int
     max_edges: int
+    after: int
 
 
 class ChoiceArguments(TypedDict, total=False):

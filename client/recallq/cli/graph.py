@@ -119,11 +119,14 @@ def _walk(
 def _settle(view: "GraphView", graphml: Path | None, asked: dict[str, str]) -> None:
     for field, name in asked.items():
         if f"not_found: {field}" in view.reasons:
-            raise Failure(f"Nothing in the {view.kind} graph is called {name!r}. Try `recallq ask`.", Exit.NOT_FOUND)
+            similar = " or ".join(map(repr, view.suggestions.get(field, ())))
+            advice = f"Did you mean {similar}?" if similar else "Try `recallq ask`."
+            raise Failure(f"Nothing in the {view.kind} graph is called {name!r}. {advice}", Exit.NOT_FOUND)
     if graphml and view.graphml:
         graphml.write_text(view.graphml, encoding="utf-8")
     if view.partial:
-        note(f"This is only a part: {', '.join(view.reasons)}. Narrow it with --relations or --direction.")
+        advice = "Raise --hops, up to 8" if view.reasons == ["hops"] else "Narrow it with --relations or --direction"
+        note(f"This is only a part: {', '.join(view.reasons)}. {advice}.")
 
 
 def _names(view: "GraphView") -> dict[str, str]:

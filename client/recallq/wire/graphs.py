@@ -3,9 +3,10 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
+from pydantic_core import PydanticCustomError
 
-from recallq.wire.base import Id, Label, Reply, Request, not_blank
+from recallq.wire.base import Count, Id, Label, Reply, Request, not_blank
 from recallq.wire.recall import Filters, GraphKind
 from recallq.wire.results import Attribution
 
@@ -36,6 +37,14 @@ class Explore(Walk):
     hops: Annotated[int, Field(ge=1, le=MAX_PATH_HOPS)] = 2
     max_vertices: Annotated[int, Field(ge=1, le=MAX_VIEW_VERTICES)] = 100
     max_edges: Annotated[int, Field(ge=1, le=MAX_VIEW_EDGES)] = MAX_VIEW_EDGES
+    after: Count = 0
+    """The `next` of an earlier view of the same start, for the next page of its neighbours. It needs `hops` 1."""
+
+    @model_validator(mode="after")
+    def _pages_are_of_neighbours(self) -> "Explore":
+        if self.after and (self.hops > 1 or not self.start):
+            raise PydanticCustomError("invalid", "needs a `start`, and `hops` 1", {"field": "after"})
+        return self
 
 
 class FindPaths(Walk):
@@ -44,6 +53,12 @@ class FindPaths(Walk):
     hops: Annotated[int, Field(ge=1, le=MAX_PATH_HOPS)] = MAX_PATH_HOPS
     limit: Annotated[int, Field(ge=1, le=20)] = 3
     """How many of the shortest paths to return."""
+
+
+class FindNames(Walk):
+    text: VertexName
+    """Some words of a name, a title or a symbol. The last may be unfinished."""
+    limit: Annotated[int, Field(ge=1, le=20)] = 8
 
 
 class ViewVertex(Reply):
@@ -83,10 +98,14 @@ class GraphView(Reply):
     vertices: list[ViewVertex]
     edges: list[ViewEdge]
     paths: list[GraphPath] = []
-    """From a path query: the shortest, or none."""
+    """From a path query: the shortest. That there is none is known only if the view is not `partial`."""
     partial: bool
     reasons: list[str]
     """The bounds that were reached, and the names that matched nothing."""
+    suggestions: dict[str, list[str]] = {}
+    """For each field that matched nothing, such as `start[0]` or `end`, names that hold its words."""
+    next: int | None = None
+    """If the start has more neighbours than fit, pass this as `after` to get the next page of them."""
     graphml: str | None = None
     cached: bool = False
 

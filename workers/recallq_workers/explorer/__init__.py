@@ -1,20 +1,30 @@
-"""The explorer: a bounded view of a graph, or its shortest paths, as one stage on the graph queue."""
+"""The explorer: a bounded view of a graph, its shortest paths or its names, as one stage on the graph queue."""
 
-from recallq.wire.graphs import Explore, FindPaths
+from recallq.wire.graphs import Explore, FindNames, FindPaths, Walk
 from recallq_workers.explorer.drawing import draw, finish
 from recallq_workers.explorer.graph import GraphReader
-from recallq_workers.explorer.search import around, between
+from recallq_workers.explorer.search import Subgraph, around, between, named_like
 from recallq_workers.runtime.stages.base import RunningStage, StageOutput
+
+_REQUESTS: dict[str, type[Walk]] = {"view": Explore, "paths": FindPaths, "names": FindNames}
 
 
 def explore_stage(stage: RunningStage) -> StageOutput:
     plan = stage.plan
     assert plan.exploration is not None
     [(kind, sent)] = plan.exploration.items()
-    asked = Explore.model_validate(sent) if kind == "view" else FindPaths.model_validate(sent)
+    asked = _REQUESTS[kind].model_validate(sent)
     with stage.corpus() as corpus:
         reader = GraphReader(corpus, asked.relations)
-        found = around(reader, asked) if isinstance(asked, Explore) else between(reader, asked)
-        view = draw(reader, found)
+        view = draw(reader, _search(reader, asked))
     finish(view, asked)
     return StageOutput(view.model_dump_json(exclude_unset=True).encode(), cache_until=plan.expires_at)
+
+
+def _search(reader: GraphReader, asked: Walk) -> Subgraph:
+    if isinstance(asked, FindPaths):
+        return between(reader, asked)
+    if isinstance(asked, FindNames):
+        return named_like(reader, asked)
+    assert isinstance(asked, Explore)
+    return around(reader, asked)

@@ -42,6 +42,8 @@ def draw(reader: GraphReader, subgraph: Subgraph) -> GraphView:
         ],
         partial=bool(bounds),
         reasons=bounds + [f"not_found: {field}" for field in subgraph.unknown],
+        suggestions=subgraph.unknown,
+        next=subgraph.next,
     )
 
 

@@ -1,11 +1,11 @@
 """The graph as the explorer sees it: items, and the sources and entities that a recall's witness steps across."""
 
 from collections.abc import Collection, Iterator, Sequence
-from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
 from recallq_shared.storage.database import named_queries
-from recallq_shared.text import links, names
+from recallq_shared.text import names
+from recallq_workers.explorer import entities
 from recallq_workers.index.code_edges import StoredCodeGraph
 from recallq_workers.index.corpus import StoredCorpus
 from recallq_workers.index.eligible import eligibility_predicate
@@ -62,6 +62,10 @@ class GraphReader:
             return found
         kinds = ("source", "fragment", "code", "claim", "entity")
         return next((found for kind in kinds if (found := self._find(name, kind))), [])
+
+    def holds(self, item: Item) -> bool:
+        """Whether an eligible item belongs to this kind of graph."""
+        return self._code is not None if item.kind == "code" else self._kind != "repository"
 
     def overview(self, limit: int) -> list[Vertex]:
         facts = (self._code.busiest(limit) or self._select("first_files", limit=limit)) if self._code else []
@@ -132,19 +136,25 @@ class GraphReader:
 
     def _sources_and_entities(self, items: list[Item]) -> Iterator[Link]:
         yield from (self._part_of(item) for item in items if item.kind == "fragment")
+        implied = {item.id: entities.implied_in(item) for item in items}
+        written = {item.id: entities.written_in(item) for item in items}
+        keys = {key for named in (*written.values(), *implied.values()) for key in named}
+        postings = self._written.postings([terms.NAME + key for key in keys])
+        holders = {key: len(postings[terms.NAME + key].items) for key in keys}
+        shared = entities.labels_of(self._written, {key for of in implied.values() for key in of if holders[key] > 1})
         mentions = [
-            (item, each)
+            (item, key, evidence)
             for item in items
-            for each in item.mentions
-            # A source's file name is the source, which has a vertex already.
-            if each.role == "mentions" or (each.role == "about" and not _is_file_name(each.label, item))
+            for key, evidence in (implied[item.id] | written[item.id]).items()
+            if key in written[item.id] or key in shared
         ]
-        postings = self._written.postings({mention.term for _, mention in mentions})
         # Rare names that lead somewhere first, and last those that nothing else has.
-        for item, mention in sorted(mentions, key=lambda pair: len(postings[pair[1].term].items) - 1 or MAX_VERTICES):
-            entity = Named("entity", mention.term[1:])
-            self.labels.setdefault(entity, mention.label)
-            yield Link(item.id, entity, "mentions", "inferred", mention.label)
+        for item, key, evidence in sorted(
+            mentions, key=lambda mention: max(holders[mention[1]] - 1, 0) or MAX_VERTICES
+        ):
+            entity = Named("entity", key)
+            self.labels.setdefault(entity, written[item.id].get(key) or shared[key])
+            yield Link(item.id, entity, "mentions", "inferred", evidence)
 
     def _holders(self, named: list[Named], direction: Direction) -> Iterator[Link]:
         marks = [mark for mark, way in ((terms.POINTS_FROM, "in"), (terms.POINTS_AT, "out")) if direction != way]
@@ -152,17 +162,18 @@ class GraphReader:
         for term, holders in self._holding(ends).items():
             yield from (link for item in holders for link in self._recorded(item, term))
         wanted = {
-            vertex: terms.NAME + vertex.key if vertex.kind == "entity" else terms.SOURCE + links.address(vertex.key)
+            vertex: entities.terms_of(vertex.key) if vertex.kind == "entity" else (terms.source_term(vertex.key),)
             for vertex in named
             if direction != "out"
         }
-        holding = self._holding(set(wanted.values()))
-        for vertex, term in wanted.items():
-            for item in holding[term]:
-                if vertex.kind == "source" and (item.kind, item.source) == ("fragment", vertex.key):
-                    yield self._part_of(item)
-                elif label := next((mention.label for mention in item.mentions if mention.term == term), None):
-                    yield Link(item.id, vertex, "mentions", "inferred", label)
+        holding = self._holding({term for of_vertex in wanted.values() for term in of_vertex})
+        for vertex, of_vertex in wanted.items():
+            for item in {item.id: item for term in of_vertex for item in holding[term]}.values():
+                if vertex.kind == "source":
+                    if (item.kind, item.source) == ("fragment", vertex.key):
+                        yield self._part_of(item)
+                elif evidence := (entities.implied_in(item) | entities.written_in(item)).get(vertex.key):
+                    yield Link(item.id, vertex, "mentions", "inferred", evidence)
 
     def _recorded(self, item: Item, term: str) -> list[Link]:
         found = []
@@ -196,26 +207,34 @@ class GraphReader:
         }
 
     def _find(self, name: str, kind: str) -> list[Vertex]:
-        has_knowledge = self._kind != "repository"
         if kind == "entity":
-            return self._entity(names.name_key(name)) if has_knowledge else []
-        ids = self._select(kind, name=name, limit=MAX_MATCHES)
+            return self._entity(names.name_key(name)) if self._kind != "repository" else []
+        ids = self._select(kind, name=name, limit=MAX_MATCHES + 1)
         if kind == "code" and not ids and self._code:
-            ids = self._code.named(names.name_key(name), MAX_MATCHES)
-        items = [i for i in self.corpus.items(ids).values() if (self._code if i.kind == "code" else has_knowledge)]
+            ids = self._code.named(names.name_key(name), MAX_MATCHES + 1)
+        if len(ids) > MAX_MATCHES:
+            self.bounds.add("matches")
+        items = [item for item in self.corpus.items(ids[:MAX_MATCHES]).values() if self.holds(item)]
         if kind == "source":
             return [self._part_of(item).end for item in items]
         return list(dict.fromkeys(map(first_item, items)))
 
     def _entity(self, key: str) -> list[Vertex]:
-        entity, marks = Named("entity", key), (terms.NAME, terms.POINTS_FROM, terms.POINTS_AT)
-        for term, held in self._written.postings([mark + key for mark in marks]).items():
+        """The entity of this name, or else those of which it is a shorter form."""
+        entity = Named("entity", key)
+        for term, held in self._written.postings([terms.POINTS_FROM + key, terms.POINTS_AT + key]).items():
             for item in self._written.items(held.items[:MAX_MATCHES].tolist()).values():
                 self._recorded(item, term)
-                for mention in item.mentions:
-                    if mention.term == terms.NAME + key:
-                        self.labels.setdefault(entity, mention.label)
-        return [entity] if entity in self.labels else []
+        written = [
+            name for item in entities.sample(self._written, [key])[key] for name in entities.written_in(item).items()
+        ]
+        found = [name for name in written if name[0] == key]
+        if entity in self.labels and not found:
+            return [entity]
+        found = found or [name for name in written if key in names.shortenings(name[0])]
+        for other, label in found:
+            self.labels.setdefault(Named("entity", other), label)
+        return list(dict.fromkeys(Named("entity", other) for other, _ in found))
 
     def _select(self, query: str, **params: object) -> list[int]:
         predicate = eligibility_predicate(self.corpus.reader, self.corpus.plan.view)
@@ -223,11 +242,6 @@ class GraphReader:
             SQL[query].format(eligible=predicate.sql), predicate.params | params, tailored=True
         )
         return [row[0] for row in rows]
-
-
-def _is_file_name(label: str, item: Item) -> bool:
-    file = PurePosixPath(item.source)
-    return label != item.title and label in (file.name, file.stem)
 
 
 def _link(near: int, step: Step, far: int) -> Link:

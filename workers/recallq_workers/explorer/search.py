@@ -2,15 +2,17 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
 import networkx as nx
 
-from recallq.wire.graphs import Explore, FindPaths
+from recallq.wire.graphs import Explore, FindNames, FindPaths
 from recallq_workers.explorer.graph import GraphReader, Link, Vertex
+from recallq_workers.explorer.suggestions import suggest
 from recallq_workers.ranking.channels.knowledge.edges import Direction
 
 _OPPOSITE: dict[Direction, Direction] = {"in": "out", "out": "in", "both": "both"}
+SUGGESTIONS = 5
 _START, _END = "start", "end"
 
 
@@ -22,22 +24,39 @@ class Subgraph:
     paths: list[tuple[list[Vertex], list[Link]]] = field(default_factory=list)
     bounds: set[str] = field(default_factory=set)
     """Those of the view itself that were reached."""
-    unknown: list[str] = field(default_factory=list)
-    """The fields of the request that name no vertex."""
+    unknown: dict[str, list[str]] = field(default_factory=dict)
+    """The fields of the request that name no vertex, each with names that are like it."""
+    next: int | None = None
+    """Where the next page of the start's neighbours begins, if there is one."""
+
+
+def named_like(reader: GraphReader, asked: FindNames) -> Subgraph:
+    return Subgraph([], list(suggest(reader, asked.text, asked.limit)))
+
+
+def _look_up(reader: GraphReader, names: dict[str, str]) -> tuple[dict[str, list[Vertex]], dict[str, list[str]]]:
+    """The vertices that each field of a request names, and suggestions for the fields that name none."""
+    found = {field: reader.find(name) for field, name in names.items()}
+    unknown = [field for field in names if not found[field]]
+    return found, {field: list(dict.fromkeys(suggest(reader, names[field], SUGGESTIONS).values())) for field in unknown}
 
 
 def around(reader: GraphReader, asked: Explore) -> Subgraph:
-    named = [reader.find(name) for name in asked.start]
-    start = [vertex for found in named for vertex in found] if named else reader.overview(-(-asked.max_vertices // 4))
+    named, unknown = _look_up(reader, {f"start[{at}]": name for at, name in enumerate(asked.start)})
+    start = list(dict.fromkeys(chain(*named.values()))) if named else reader.overview(-(-asked.max_vertices // 4))
     kept = dict.fromkeys(start[: asked.max_vertices])
-    unknown = [f"start[{at}]" for at, found in enumerate(named) if not found]
     subgraph = Subgraph(list(kept) if named else [], unknown=unknown)
+    if len(start) > len(kept):
+        subgraph.bounds.add("max_vertices")
     links: dict[tuple[Vertex, Vertex, str], Link] = {}
     frontier = list(kept)
-    for _ in range(asked.hops):
+    for hop in range(asked.hops):
         known = len(kept)
-        for link in _in_turns(reader.links(frontier, asked.direction), set(frontier)):
-            if (link.start, link.end, link.relation) in links:
+        found = _in_turns(reader.links(frontier, asked.direction), set(frontier))
+        neighbours = list(dict.fromkeys(end for link in found for end in (link.start, link.end) if end not in kept))
+        passed = set(neighbours[: asked.after])
+        for link in found:
+            if (link.start, link.end, link.relation) in links or link.start in passed or link.end in passed:
                 continue
             if len(kept) + sum(end not in kept for end in {link.start, link.end}) > asked.max_vertices:
                 subgraph.bounds.add("max_vertices")
@@ -46,6 +65,9 @@ def around(reader: GraphReader, asked: Explore) -> Subgraph:
             else:
                 kept |= {link.start: None, link.end: None}
                 links[link.start, link.end, link.relation] = link
+        if hop == 0 and named:
+            left_out = (at for at, vertex in enumerate(neighbours) if at >= asked.after and vertex not in kept)
+            subgraph.next = next(left_out, None)
         frontier = [] if subgraph.bounds else list(kept)[known:]
     subgraph.vertices, subgraph.links = list(kept), list(links.values())
     return subgraph
@@ -65,8 +87,8 @@ def _in_turns(links: list[Link], frontier: set[Vertex]) -> list[Link]:
 
 
 def between(reader: GraphReader, asked: FindPaths) -> Subgraph:
-    ends = {_START: reader.find(asked.start), _END: reader.find(asked.end)}
-    subgraph = Subgraph(ends[_START], unknown=[side for side, found in ends.items() if not found])
+    ends, unknown = _look_up(reader, {_START: asked.start, _END: asked.end})
+    subgraph = Subgraph(ends[_START], unknown=unknown)
     graph: nx.DiGraph[Vertex | str] = nx.DiGraph()
     graph.add_edges_from([*((_START, vertex) for vertex in ends[_START]), *((vertex, _END) for vertex in ends[_END])])
     reached = {side: set(found) for side, found in ends.items()}
@@ -87,6 +109,8 @@ def between(reader: GraphReader, asked: FindPaths) -> Subgraph:
         for path in islice(nx.all_shortest_paths(graph, _START, _END), asked.limit):
             vertices = [vertex for vertex in path if not isinstance(vertex, str)]
             subgraph.paths.append((vertices, [graph.edges[step]["link"] for step in pairwise(vertices)]))
+    elif all(frontiers.values()):
+        subgraph.bounds.add("hops")
     on_paths = [vertex for vertices, _ in subgraph.paths for vertex in vertices]
     subgraph.vertices = list(dict.fromkeys([*ends[_START], *on_paths, *ends[_END]]))
     subgraph.links = list(dict.fromkeys(link for _, links in subgraph.paths for link in links))

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from recallq.wire.base import Id
+from recallq.wire.base import Count, Id
 from recallq.wire.filters import Where
 from recallq.wire.graphs import MAX_PATH_HOPS, MAX_VIEW_VERTICES, GraphPath, GraphView, VertexName, ViewEdge
 from recallq.wire.recall import GraphKind
@@ -35,6 +35,8 @@ class Exploring(Walking):
     """Symbols, file paths, names, or the IDs of hits, sources or vertices. Left out, an overview."""
     hops: Annotated[int, Field(ge=1, le=MAX_PATH_HOPS)] = 1
     max_vertices: Annotated[int, Field(ge=1, le=MAX_VIEW_VERTICES)] = 30
+    after: Count = 0
+    """An answer's `next`, for more neighbours."""
 
 
 class Connecting(Walking):
@@ -61,6 +63,8 @@ class Surveyed(Output):
     partial: bool
     reasons: list[str]
     """The bounds that were reached, and the names that matched nothing."""
+    suggestions: dict[str, list[str]] | None
+    next: int | None
     graphml: str | None
 
 
@@ -71,7 +75,10 @@ async def explore_graph(link: Link, arguments: Exploring) -> Surveyed:
     Use it when you know the thing and want all its links. To find the thing first, or to get text, use `recall`.
     """
     view = await link.client.explore(
-        *arguments.start or (), max_vertices=arguments.max_vertices, **await _walk(link, arguments)
+        *arguments.start or (),
+        max_vertices=arguments.max_vertices,
+        after=arguments.after,
+        **await _walk(link, arguments),
     )
     return _surveyed(view, view.edges, None)
 
@@ -100,5 +107,7 @@ def _surveyed(view: GraphView, edges: list[ViewEdge] | None, paths: list[GraphPa
         paths=paths,
         partial=view.partial,
         reasons=view.reasons,
+        suggestions=view.suggestions or None,
+        next=view.next,
         graphml=view.graphml,
     )

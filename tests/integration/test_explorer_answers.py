@@ -1,0 +1,83 @@
+"""The explorer says "none" only when there is none, and helps with a name that it does not know."""
+
+from itertools import combinations
+
+import networkx as nx
+import pytest
+
+from tests.integration.code.shop import graphs
+from tests.service import problem
+
+NOTES = {
+    "heron.md": ("Heron runbook", "Heron is our order database. It is maintained by Priya Raman."),
+    "billing.md": ("Billing", "Our invoices are stored in Heron. They are checked by Tom Becker."),
+    "audit.md": ("Audit", "The books were signed by Professor Tom Becker and by Ines Duarte."),
+    "travel.md": ("Travel", "Flights are booked by Ines Duarte.\n\n## Kestrel\n\nIt holds the receipts."),
+    "tools.md": ("Tools", "Receipts are scanned into Kestrel by Doctor Wanda Okafor."),
+    "a/readme.md": ("Garden", "The roses are pruned by Lena Hartwig."),
+    "b/readme.md": ("Kitchen", "The oven is cleaned by Omar Siddiq."),
+}
+
+
+@pytest.fixture(scope="module")
+def notes(service):
+    brain = service.new_brain()
+    brain.add(*({"id": id, "title": title, "text": text} for id, (title, text) in NOTES.items()))
+    brain.add({"id": "diary", "text": "Lunch was with Tomasz Beckenbauer.", "scope": {"user_id": "ana"}})
+    return brain
+
+
+def labels(view):
+    return [vertex["label"] for vertex in view["vertices"]]
+
+
+def test_a_name_that_is_also_a_files_name_joins_two_notes(notes):
+    [path] = graphs(notes, "paths", start="Priya Raman", end="Tom Becker")["paths"]
+    assert path["vertices"][2] == "entity:heron"
+    assert "Heron" in labels(graphs(notes, "views", start=["heron.md"], hops=2))
+
+
+def test_a_path_is_found_from_either_end_wherever_the_whole_graph_has_one(notes):
+    whole = graphs(notes, "views", start=list(NOTES), hops=8, max_vertices=500)
+    graph = nx.Graph((edge["start"], edge["end"]) for edge in whole["edges"])
+    ends = ["entity:priya raman", "entity:tom becker", "entity:ines duarte", "entity:kestrel", "entity:lena hartwig"]
+    assert nx.has_path(graph, ends[0], ends[3])
+    assert not nx.has_path(graph, "entity:lena hartwig", "entity:omar siddiq")
+    for pair in combinations(ends, 2):
+        hops = nx.shortest_path_length(graph, *pair) if nx.has_path(graph, *pair) else None
+        for start, end in (pair, pair[::-1]):
+            view = graphs(notes, "paths", start=start, end=end, limit=1)
+            assert [len(path["edges"]) for path in view["paths"]] == ([hops] if hops and hops <= 8 else []), pair
+            assert view["partial"] == bool(hops and hops > 8), pair
+
+
+def test_a_search_that_runs_out_of_hops_is_partial(notes):
+    view = graphs(notes, "paths", start="Priya Raman", end="Tom Becker", hops=3)
+    assert (view["paths"], view["partial"], view["reasons"]) == ([], True, ["hops"])
+
+
+def test_a_shorter_form_finds_its_name_and_a_surname_gets_suggestions(notes):
+    assert graphs(notes, "views", start=["Wanda Okafor"], hops=1)["start"]
+    view = graphs(notes, "paths", start="Raman", end="Zebedee")
+    assert view["suggestions"] == {"start": ["Priya Raman"], "end": []}
+
+
+def test_names_are_suggested_from_what_the_caller_may_see(notes):
+    assert {"Tom Becker", "Tomasz Beckenbauer"} <= set(labels(graphs(notes, "names", text="beck")))
+    assert labels(graphs(notes, "names", text="HERON run")) == ["Heron runbook"]
+    ben = notes.as_token(scope={"user_id": "ben"})
+    assert "Tom Becker" in labels(graphs(ben, "names", text="beck"))
+    assert "Beckenbauer" not in str([graphs(ben, "names", text="beck"), graphs(ben, "views", start=["Beckenbauer"])])
+
+
+def test_all_the_neighbours_of_a_vertex_come_in_pages(brain):
+    brain.add(*({"id": f"n{number}", "text": f"Order {number} is kept in Heron."} for number in range(32)))
+    asked = {"start": ["Heron"], "hops": 1, "max_vertices": 25}
+    first = graphs(brain, "views", **asked)
+    second = graphs(brain, "views", after=first["next"], **asked)
+    assert [(len(page["edges"]), page["next"], page["partial"]) for page in (first, second)] == [
+        (24, 24, True),
+        (8, None, False),
+    ]
+    assert len({edge["start"] for edge in first["edges"] + second["edges"]}) == 32
+    assert problem(brain.post("graphs/views", {"start": ["Heron"], "after": 24})) == (422, "invalid", "after")
