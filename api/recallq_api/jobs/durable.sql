@@ -2,7 +2,13 @@
 -- The sources' IDs are looked up at each delivery, so that an erased one is gone from here too.
 SELECT j.id, j.brain_id, j.kind, j.token_id, j.status, j.done, j.total, j.warnings, j.result, j.error, j.attempts,
        j.run_ms, j.submitted_at, j.started_at, j.finished_at, now() AS now,
-       (SELECT json_agg(json_build_object('id', s.key, 'version', w.version, 'outcome', w.outcome) ORDER BY w.position)
+       (SELECT json_agg(json_strip_nulls(json_build_object(
+            'id', s.key, 'version', w.version, 'outcome', w.outcome,
+            'moved_from', CASE WHEN w.outcome = 'updated' THEN nullif(
+                (SELECT scope FROM versions WHERE source_id = w.source_id AND version = w.version - 1),
+                (SELECT scope FROM versions WHERE source_id = w.source_id AND version = w.version)
+            ) END
+        )) ORDER BY w.position)
         FROM job_sources w, LATERAL (SELECT key FROM sources WHERE id = w.source_id OFFSET 0) s
         WHERE w.job_id = j.id AND j.status = 'succeeded' AND s.key IS NOT NULL) AS sources,
        (SELECT jsonb_agg(u.report || jsonb_build_object('name', u.name) ORDER BY u.id) FROM uploads u

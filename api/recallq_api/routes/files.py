@@ -15,6 +15,7 @@ from recallq_api.forms import FORM_SCHEMA, Form, read_form
 from recallq_api.jobs import durable as jobs
 from recallq_api.jobs.replies import Wait, submit_route, submitter_of
 from recallq_api.narrowing import NarrowedReading, NarrowedWriting
+from recallq_api.routes.writes import OnMove
 from recallq_api.routing import After, PageSize, brain_router, page_of
 from recallq_shared.access import scopes
 from recallq_shared.access.eligibility import in_scope
@@ -32,12 +33,12 @@ _UPLOAD["openapi_extra"]["requestBody"] = FORM_SCHEMA
 
 
 @router.post("/files", **_UPLOAD)
-async def upload_files(request: Request, access: WriteAccess, wait: Wait = 0) -> Response:
+async def upload_files(request: Request, access: WriteAccess, wait: Wait = 0, on_move: OnMove = "allow") -> Response:
     """The files are stored before the answer. One that cannot be read is reported, and the others still go in."""
     form = await read_form(request)
     # An upload can take minutes, in which the token may have been revoked.
     brain = access_of(await authenticate(request, counted=False), "writer").brain
-    terms = uploads.Terms(labels=form.labels, pin=access.pin, trusted=access.trusted)
+    terms = uploads.Terms(labels=form.labels, pin=access.pin, trusted=access.trusted, may_move=on_move == "allow")
     scope = terms.scope
     if any(format_of(name) != "JSON" for name in form.files):  # sources in JSON may name their own scope
         scopes.require(brain.require_scope, scope, form.labels.for_all, "labels.scope")

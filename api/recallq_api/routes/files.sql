@@ -1,12 +1,13 @@
 -- name: list
 SELECT f.file AS name,
        CASE WHEN count(*) = max(f.siblings) AND bool_and(s.latest = f.version AND s.settled = f.version)
-            THEN max(f.digest) END AS digest
+            THEN max(f.digest) END AS digest,
+       bool_and(seen.scope <> '{{}}') AS scoped
 FROM file_sources f,
 LATERAL (
     SELECT id, latest, settled FROM sources
     WHERE id = f.source_id AND key IS NOT NULL AND NOT retired AND coalesce(expires_at > now(), true) OFFSET 0
 ) s,
-LATERAL (SELECT FROM versions v WHERE v.source_id = s.id AND v.version = s.latest AND {in_scope} OFFSET 0) seen
+LATERAL (SELECT scope FROM versions v WHERE v.source_id = s.id AND v.version = s.latest AND {in_scope} OFFSET 0) seen
 WHERE f.brain_id = %(brain)s AND f.file > %(after)s AND starts_with(f.file, %(prefix)s)
 GROUP BY f.file ORDER BY f.file LIMIT %(limit)s;

@@ -1,6 +1,8 @@
 """Writing sources, appending to conversations, and retiring either."""
 
-from fastapi import Request, Response
+from typing import Annotated, Literal
+
+from fastapi import Query, Request, Response
 
 from recallq.wire.jobs import Job
 from recallq.wire.sources import Append, IngestResult, SourceBatch, StandingChange
@@ -16,9 +18,15 @@ from recallq_shared.storage.database import Connection, primary
 
 router = brain_router("sources")
 
+OnMove = Annotated[
+    Literal["allow", "refuse"], Query(description="What to do with a source whose new version has another scope")
+]
+
 
 @router.post("/sources", **submit_route(Job[IngestResult]))
-async def add_sources(request: Request, access: NarrowedWriting, body: SourceBatch, wait: Wait = 0) -> Response:
+async def add_sources(
+    request: Request, access: NarrowedWriting, body: SourceBatch, wait: Wait = 0, on_move: OnMove = "allow"
+) -> Response:
     """The sources are stored before the answer, and searchable once the job succeeds."""
     brain, by = access.brain, await submitter_of(request, access.brain.id)
 
@@ -26,7 +34,8 @@ async def add_sources(request: Request, access: NarrowedWriting, body: SourceBat
         job_id = durable.create(
             connection, brain.id, "ingest", submitter=by, total=len(body.sources), warnings=request.state.warnings
         )
-        attach(connection, job_id, accept_sources(connection, brain, Writer(access.pin, access.trusted), body.sources))
+        writer = Writer(access.pin, access.trusted, may_move=on_move == "allow")
+        attach(connection, job_id, accept_sources(connection, brain, writer, body.sources))
         return job_id
 
     return await jobs.submit(request, wait, store)

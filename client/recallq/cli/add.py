@@ -47,6 +47,7 @@ def add(
         typer.Option("--standing/--not-standing", help="Whether they come with every recall in their scope."),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Send the files that have not changed too.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Move files to another scope without asking.")] = False,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Name every file.")] = False,
     as_json: options.Json = False,
     project: options.Project = None,
@@ -64,6 +65,9 @@ def add(
     Reads Markdown, text, reStructuredText, HTML, PDF, Word, PowerPoint, Excel, CSV, JSON, e-mail and chat logs.
     A file's ID is its folder's name and its path in there. What has not changed is not sent again. Hidden files,
     ignored files and secrets are skipped. The exit code is 1 if any file failed; the others still go in.
+
+    A file keeps the scope that you leave out, and all its labels if you give none. You are asked before one is moved
+    to another scope.
     """
     from recallq.folders.sending import Sender
     from recallq.wire.sources import Labels
@@ -81,10 +85,10 @@ def add(
     with options.connect(brain, home) as client:
         _create_brain(client)
         sender = Sender(client, labels, sync=sync, force=force, include=include or ())
-        outcomes = _run(sender, roots)
+        outcomes = _run(sender, roots, yes)
         _report(outcomes, verbose, as_json)
         if watch:
-            _watch(sender, roots, outcomes, as_json)
+            _watch(sender, roots, outcomes, as_json, yes)
     if any(outcome.state == "failed" for outcome in outcomes):
         raise typer.Exit(Exit.FAILED)
 
@@ -114,17 +118,34 @@ def _create_brain(client: "Client") -> None:
         ) from error
 
 
-def _run(sender: "Sender", roots: list["Root"]) -> list["Outcome"]:
+def _agrees_to(moves: list["Outcome"]) -> bool:
+    if not sys.stdin.isatty():
+        return False
+    for move in moves[:_LISTED]:
+        note(line(move.reason))
+    files = "this file" if len(moves) == 1 else f"these {len(moves):,} files"
+    return typer.confirm(f"Move {files}? Those who see only the present scope would lose them.", err=True)
+
+
+def _run(sender: "Sender", roots: list["Root"], yes: bool) -> list["Outcome"]:
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TimeElapsedColumn
+
+    from recallq.folders.sending import WouldMove
 
     screen = console(stderr=True)
     columns = SpinnerColumn(), "Adding", BarColumn(), MofNCompleteColumn(), "files", TimeElapsedColumn()
     with Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal) as bar:
         task = bar.add_task("", total=None)
-        return list(sender.run(roots, lambda done, total: bar.update(task, completed=done, total=total)))
+        outcomes = list(sender.run(roots, lambda done, total: bar.update(task, completed=done, total=total)))
+    moves: dict[str, Outcome] = {outcome.name: outcome for outcome in outcomes if isinstance(outcome, WouldMove)}
+    if moves and (yes or _agrees_to(list(moves.values()))):
+        return [*(outcome for outcome in outcomes if outcome.name not in moves), *sender.move(moves)]
+    for move in moves.values():
+        move.reason = f"{move.reason} Add --yes to move it, or give the folder another --name."
+    return outcomes
 
 
-def _watch(sender: "Sender", roots: list["Root"], first: list["Outcome"], as_json: bool) -> None:
+def _watch(sender: "Sender", roots: list["Root"], first: list["Outcome"], as_json: bool, yes: bool) -> None:
     import watchfiles
 
     note("Watching for changes. Press Ctrl-C to stop.")
@@ -138,7 +159,7 @@ def _watch(sender: "Sender", roots: list["Root"], first: list["Outcome"], as_jso
         if not (changes or behind):
             continue
         try:
-            outcomes = _run(sender, roots)
+            outcomes = _run(sender, roots, yes)
         except (NotConnectedError, ProblemError) as error:
             if isinstance(error, ProblemError) and error.status < 500:
                 raise
@@ -169,6 +190,8 @@ def _describe(outcomes: list["Outcome"], verbose: bool) -> None:
     for outcome in outcomes:
         if outcome.state == "skipped":
             skipped[outcome.reason or ""].append(outcome.name)
+        elif outcome.moved:
+            say(f"Moved {line(outcome.name)} to another scope")
         elif outcome.state == "retired" or (verbose and outcome.state != "failed"):
             say(f"{outcome.state.capitalize()} {line(outcome.name)}")
     for reason, names in skipped.items():

@@ -1,7 +1,7 @@
 """Bringing a brain in step with some files. The service says what it has, so an interrupted run just goes on."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -34,6 +34,12 @@ class Outcome(BaseModel):
     state: State
     reason: str | None = None
     warnings: list[str] = []
+    moved: bool = False
+    """It has replaced a source of another scope."""
+
+
+class WouldMove(Outcome):
+    """A file that was not stored, because it would replace a source of another scope."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,32 +57,45 @@ class Sender:
     sync: bool = False
     force: bool = False
     include: Sequence[str] = ()
+    _files: dict[str, _File] = field(default_factory=dict)
     _seen: dict[str, tuple[int, int, int]] = field(default_factory=dict)
     """The size and times of each file that an earlier run of this sender has dealt with."""
 
     def run(self, roots: Sequence[Root], progress: Callable[[int, int], object]) -> Iterator[Outcome]:
         """`progress` is told how many files are done, and of how many."""
-        stored: dict[str, str | None] = {}
+        stored: dict[str, StoredFile] = {}
         files: dict[str, _File] = {}
+        exposed: set[str] = set()
+        unlabelled = not self.labels.model_dump(include={"scope", "for_all"}, exclude_defaults=True)
         for root in roots:
             held = self._stored(root)
             stored |= held
             entries = list(root.entries())
             yield from self._choose(root, entries, files)
+            if unlabelled and held and all(file.scoped for file in held.values()) and not self.client.whoami().scope:
+                exposed |= {root.id_of(entry.relative) for entry in entries}
             # Retire first, so that a file that was moved can take over its sources' IDs.
             yield from self._retire(root, entries, held)
         stamps = {name: _stamp(file.path) for name, file in files.items()}
         due = [file for name, file in files.items() if self._seen.get(name) != stamps[name]]
-        yield from self._send(due, stored, lambda done: progress(done, len(due)))
-        self._seen = stamps
+        for outcome in self._send(due, stored, lambda done: progress(done, len(due)), on_move="refuse"):
+            if outcome.state == "added" and outcome.name in exposed:
+                outcome.warnings.append("has no scope, unlike the folder's other files, so every reader can see it")
+            yield outcome
+        self._seen, self._files = stamps, files
+
+    def move(self, names: Collection[str]) -> Iterator[Outcome]:
+        """Send again these files of the last run, and let them replace sources of another scope."""
+        for outcome in self._send([self._files[name] for name in names], {}, lambda _: None, on_move="allow"):
+            yield outcome.model_copy(update={"moved": outcome.state == "updated"})
 
     def _narrowing(self) -> dict[str, str]:
         return self.labels.scope.model_dump(include={"project", "user_id", "agent_id", "session_id"}, exclude_none=True)
 
-    def _stored(self, root: Root) -> dict[str, str | None]:
+    def _stored(self, root: Root) -> dict[str, StoredFile]:
         path, prefix = self.client._path("files"), root.prefix
         pages = self.client._pages(path, StoredFile, prefix=prefix[:_MAX_ID_BYTES], limit=1000, **self._narrowing())
-        return {file.name: file.digest for file in self.client._iterate(pages) if root.is_folder or file.name == prefix}
+        return {file.name: file for file in self.client._iterate(pages) if root.is_folder or file.name == prefix}
 
     def _choose(self, root: Root, entries: list[Found | Skipped], files: dict[str, _File]) -> Iterator[Outcome]:
         for entry in entries:
@@ -96,7 +115,7 @@ class Sender:
             else:
                 files[name] = _File(name, entry.path, named=not root.is_folder)
 
-    def _retire(self, root: Root, entries: list[Found | Skipped], held: dict[str, str | None]) -> Iterator[Outcome]:
+    def _retire(self, root: Root, entries: list[Found | Skipped], held: Collection[str]) -> Iterator[Outcome]:
         if not self.sync:
             return
         present = {root.id_of(entry.relative) for entry in entries if isinstance(entry, Found)}
@@ -113,7 +132,7 @@ class Sender:
             yield from (Outcome(name=name, state="retired") for name in retired.names)
 
     def _send(
-        self, files: list[_File], stored: dict[str, str | None], show: Callable[[int], object]
+        self, files: list[_File], stored: dict[str, StoredFile], show: Callable[[int], object], *, on_move: str
     ) -> Iterator[Outcome]:
         named = {file.name for file in files if file.named}
         running: deque[tuple[Job[UploadResult], list[str]]] = deque()
@@ -129,7 +148,9 @@ class Sender:
         def submit() -> Iterator[Outcome]:
             if len(running) == JOBS_AT_ONCE:
                 yield from finish_oldest()
-            job = self.client._submit(self.client._path("files"), UploadResult, **form(batch, self.labels))
+            job = self.client._submit(
+                self.client._path("files"), UploadResult, **form(batch, self.labels) | {"params": {"on_move": on_move}}
+            )
             running.append((job, list(batch)))
             batch.clear()
 
@@ -148,14 +169,14 @@ class Sender:
         while running:
             yield from finish_oldest()
 
-    def _content(self, file: _File, stored: str | None) -> bytes | Outcome:
+    def _content(self, file: _File, stored: StoredFile | None) -> bytes | Outcome:
         """The bytes to send, or why there are none."""
         try:
             with file.path.open("rb") as stream:
                 data = stream.read(MAX_FILE_BYTES)
         except OSError as error:
             return _failed(file.name, f"{Why.UNREADABLE}: {error.strerror}")
-        if not self.force and stored == file_digest(data, self.labels):
+        if not self.force and stored and stored.digest == file_digest(data, self.labels):
             return Outcome(name=file.name, state="unchanged")
         if secret := secret_in(data):
             return Outcome(
@@ -176,6 +197,8 @@ class Sender:
         for report in result.files:
             if state := _STATES.get(report.outcome):
                 yield Outcome(name=report.name, state=state, warnings=report.warnings)
+            elif report.code == "would_move":
+                yield WouldMove(name=report.name, state="failed", reason=report.detail)
             elif report.outcome == "refused" and (report.code not in _NOTHING_TO_READ or report.name in named):
                 yield _failed(report.name, report.detail)
             else:

@@ -76,6 +76,8 @@ class StoredFile(Reply):
     name: str
     digest: str | None
     """Of its bytes and labels. Null unless all its sources are searchable, as the file gave them."""
+    scoped: bool = False
+    """Each of its sources has a scope."""
 
 
 class FileNames(Request):

@@ -180,6 +180,8 @@ class Written(Reply):
     id: str
     version: int
     outcome: Literal["created", "updated", "unchanged"]
+    moved_from: Scope | None = None
+    """The scope of the version before, if this one has another."""
 
 
 class IngestResult(Reply):

@@ -1,6 +1,7 @@
 """Operations on scopes: narrowing one by another, and deciding who may change what."""
 
 import hashlib
+import json
 from collections.abc import Iterable
 
 from recallq.wire.scope import Scope
@@ -38,6 +39,16 @@ def narrow(bound: NamedScope, asked: NamedScope, *, by: str = "token", field: st
 def belongs_to(scope: NamedScope, pin: NamedScope) -> bool:
     """Whether `scope` lies inside the pin in every pinned dimension. A pinned token may change only such things."""
     return all(name in scope and _inside(scope[name], bound) for name, bound in pin.items())
+
+
+def inherited(earlier: NamedScope, sent: NamedScope, for_all: Iterable[str]) -> NamedScope:
+    """A new version keeps each dimension that it leaves out, unless `for_all` names it."""
+    return {name: value for name, value in earlier.items() if name not in for_all} | sent
+
+
+def in_words(scope: NamedScope) -> str:
+    said = [f"{name} {json.dumps(value, ensure_ascii=False)}" for name, value in sorted(scope.items())]
+    return ", ".join(said) or "no scope"
 
 
 def require(required: Iterable[str], scope: NamedScope, for_all: Iterable[str], field: str = "scope") -> None:

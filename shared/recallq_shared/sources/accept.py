@@ -25,6 +25,8 @@ SQL = named_queries(__file__)
 class Writer:
     pin: NamedScope
     trusted: bool
+    may_move: bool = True
+    """Whether a new version may have another scope than the last."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,9 +67,12 @@ def accept_sources(
     accepted: list[Accepted] = []
     versions: list[Version] = []
     turns: list[Turn] = []
-    for source, field, scope, key in zip(sources, fields, scoped, keys, strict=True):
+    for source, field, key in zip(sources, fields, keys, strict=True):
         current = held[key]
+        scope = _next_scope(current, source, writer)
         _check_owner(current, scope, writer, f"{field}id")
+        if current.latest and current.latest.scope != scope and not writer.may_move:
+            raise _would_move(key, current.latest.scope, scope, f"{field}scope")
         current.expires_at = source.expires_at
         latest, messages = current.latest, _numbered(source.messages or [], field)
         empty = draft(source, scope, trusted=writer.trusted, was_standing=bool(latest and latest.standing))
@@ -128,6 +133,17 @@ def _scope_of(labels: Labels, brain: BrainState, writer: Writer, field: str) -> 
     scope = scopes.narrow(writer.pin, scopes.named(labels.scope), field=f"{field}scope")
     scopes.require(brain.require_scope, scope, labels.for_all, f"{field}scope")
     return scope
+
+
+def _next_scope(current: _LockedSource, labels: Labels, writer: Writer) -> NamedScope:
+    # What another scope holds is refused by `_check_owner`, and must not show in any other error.
+    earlier = current.latest.scope if current.latest and scopes.belongs_to(current.latest.scope, writer.pin) else {}
+    return scopes.narrow(writer.pin, scopes.inherited(earlier, scopes.named(labels.scope), labels.for_all))
+
+
+def _would_move(key: str, earlier: NamedScope, scope: NamedScope, field: str) -> ProblemError:
+    detail = f"{key!r} is stored with {scopes.in_words(earlier)}, and would be replaced with {scopes.in_words(scope)}."
+    return ProblemError(409, "would_move", detail, field=field)
 
 
 def _numbered(messages: list[Message], field: str) -> list[Message]:
@@ -192,5 +208,5 @@ def _store(
     numbers = [source.latest.version if source.latest else 0 for source in held]
     expiries = [source.expires_at for source in held]
     connection.execute(SQL["advance"], [[source.id for source in held], numbers, expiries])
-    for moment in sorted({moment for moment in expiries if moment}):
-        record_expiry(connection, brain.id, moment)
+    for moment, user_id in sorted({(source.expires_at, source.user_id or "") for source in held if source.expires_at}):
+        record_expiry(connection, brain.id, moment, user_id or None)

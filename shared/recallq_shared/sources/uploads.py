@@ -9,11 +9,12 @@ from typing import Literal
 from psycopg.types.json import Jsonb
 from pydantic import BaseModel
 
-from recallq.wire.sources import Labels
+from recallq.wire.sources import Labels, Source
 from recallq_shared.access import scopes
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.problems import not_found
 from recallq_shared.sources import accept, retire
+from recallq_shared.sources.kept_labels import Kept, labels_for, read_kept
 from recallq_shared.sources.versions import digest_of
 from recallq_shared.storage.changes import Change, changing
 from recallq_shared.storage.database import Connection, named_queries
@@ -27,18 +28,31 @@ class Terms(BaseModel):
     labels: Labels
     pin: NamedScope
     trusted: bool
+    may_move: bool = True
+    kept: Kept | None = None
+    """Of one file, from its earlier uploads."""
 
     @property
     def scope(self) -> NamedScope:
         return scopes.narrow(self.pin, scopes.named(self.labels.scope), field="labels.scope")
 
+    def labels_of(self, sources: Sequence[Source]) -> Labels:
+        """What a file with these sources is stored with."""
+        return labels_for(self.labels, self.scope, self.kept.applied_to(sources) if self.kept else Labels())
+
 
 def store(connection: Connection, job_id: str, brain_id: int, terms: Terms, files: Iterable[tuple[str, bytes]]) -> None:
     if not connection.execute(accept.SQL["lock_brain_name"], [brain_id]).rowcount:
         raise not_found("brain")
-    shared = Jsonb(terms.scope), Jsonb(terms.model_dump(mode="json", exclude_defaults=True))
+    # Settled now, and not when the file is read: by then an erasure may have taken the scope that it should keep.
+    contents, rows = dict(files), []
+    kept = read_kept(connection, brain_id, terms.pin, contents)
+    for name, data in contents.items():
+        own = terms.model_copy(update={"kept": kept.get(name)})
+        scope, stored = scopes.named(own.labels_of([]).scope), own.model_dump(mode="json", exclude_defaults=True)
+        rows.append((job_id, brain_id, name, Jsonb(scope), Jsonb(stored), data))
     with connection.cursor() as cursor:
-        cursor.executemany(SQL["store"], [(job_id, brain_id, name, *shared, data) for name, data in files])
+        cursor.executemany(SQL["store"], rows)
 
 
 def retire_sources(

@@ -36,6 +36,8 @@ class _Upload:
     name: str
     terms: Terms
     digest: str
+    labels: Labels = field(default_factory=Labels)
+    """Those that were sent, with those that the file keeps."""
     sources: list[Source] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     outcome: str = "unchanged"
@@ -51,7 +53,7 @@ def read_files(step: Step) -> More | Finished:
         unread = [upload for (upload,) in connection.execute(SQL["unread"], [step.job_id])]
         sources = one(connection.execute(SQL["attached"], [step.job_id]))[0]
     if unread:
-        _accept(step, list(_read_some(unread)))
+        _accept(step, list(_read_some(step.job_id, unread)))
         return More(0, step.total)
     outcome = publish_sources(replace(step, done=step.payload.get("published", 0), total=sources))
     if isinstance(outcome, Finished):
@@ -62,19 +64,20 @@ def read_files(step: Step) -> More | Finished:
     )
 
 
-def _read_some(unread: list[int]) -> Iterator[_Upload]:
+def _read_some(job_id: str, unread: list[int]) -> Iterator[_Upload]:
     until, size = time.monotonic() + STEP_SECONDS, 0
     with Sandbox() as sandbox:
         for upload_id in unread:
             with primary().connection() as connection:
-                row = connection.execute(SQL["upload"], [upload_id], binary=True).fetchone()
+                row = connection.execute(SQL["upload"], [upload_id, job_id], binary=True).fetchone()
             if row is None:
                 continue
             name, terms, data = row[0], Terms.model_validate(row[1]), row[2]
             upload = _Upload(upload_id, name, terms, file_digest(data, terms.labels))
             try:
                 reading = sandbox.read(name, data)
-                upload.sources = [_labelled(source, terms.labels) for source in reading.sources]
+                upload.labels = terms.labels_of(reading.sources)
+                upload.sources = [_labelled(source, upload.labels) for source in reading.sources]
                 upload.warnings = reading.warnings
             except (Refusal, ProblemError) as refusal:
                 upload.refuse(refusal.code, refusal.detail)
@@ -100,7 +103,9 @@ def _labelled(source: Source, labels: Labels) -> Source:
 def _accept(step: Step, read: list[_Upload]) -> None:
     with primary().connection() as connection, connection.transaction():
         brain = lock_brain(connection, step.brain_id)
-        waiting = {row[0]: row[1:] for row in connection.execute(SQL["waiting"], [[upload.id for upload in read]])}
+        waiting = {
+            row[0]: row[1:] for row in connection.execute(SQL["waiting"], [[upload.id for upload in read], step.job_id])
+        }
         read = [upload for upload in read if upload.id in waiting]
         for upload in read:
             erased, superseded = waiting[upload.id]
@@ -141,12 +146,15 @@ def _store_what_can_be(connection: Connection, brain: BrainState, job_id: str, r
 def _store(connection: Connection, brain: BrainState, job_id: str, read: list[_Upload]) -> None:
     terms = read[0].terms
     sources = [source for upload in read for source in upload.sources]
-    accepted = accept_sources(connection, brain, Writer(terms.pin, terms.trusted), sources) if sources else []
+    accepted = (
+        accept_sources(connection, brain, Writer(terms.pin, terms.trusted, terms.may_move), sources) if sources else []
+    )
     ids = [written.source_id for written in accepted]
     files: dict[int, str] = dict(connection.execute(SQL["read_from"], [ids]))
     rest, rows = iter(accepted), {}
     own = [(upload, list(islice(rest, len(upload.sources)))) for upload in read]
     for upload, versions in own:
+        labels = Jsonb(upload.labels.model_dump(mode="json", exclude_defaults=True))
         for source, written in zip(upload.sources, versions, strict=True):
             # Two exports that each number their records from 1 must not overwrite each other.
             if (
@@ -156,7 +164,14 @@ def _store(connection: Connection, brain: BrainState, job_id: str, read: list[_U
                     f"has a source with the ID {source.id!r}, as {other!r} does; change the ID, or retire that file"
                 )
                 raise ProblemError(409, "id_taken", detail)
-            rows[written.source_id] = (written.source_id, upload.name, upload.digest, written.version, len(versions))
+            rows[written.source_id] = (
+                written.source_id,
+                upload.name,
+                upload.digest,
+                written.version,
+                len(versions),
+                labels,
+            )
     if rows:
         connection.execute(SQL["record"], [brain.id, *map(list, zip(*rows.values(), strict=True))])
     attach(connection, job_id, accepted, one(connection.execute(SQL["attached"], [job_id]))[0])

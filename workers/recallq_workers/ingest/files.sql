@@ -2,7 +2,7 @@
 SELECT id FROM uploads WHERE job_id = %s AND report IS NULL ORDER BY id;
 
 -- name: upload
-SELECT name, terms, content FROM uploads WHERE id = %s AND report IS NULL;
+SELECT name, terms, content FROM uploads WHERE id = %s AND job_id = %s AND report IS NULL;
 
 -- name: waiting
 -- Jobs do not run in the order of their submits. An upload from another scope overtakes nothing.
@@ -11,17 +11,18 @@ SELECT id, erased, EXISTS (
     WHERE later.name = u.name AND later.brain_id = u.brain_id AND later.id > u.id
       AND u.scope @> later.scope AND later.report ->> 'outcome' IN ('created', 'updated', 'unchanged')
 )
-FROM uploads u WHERE id = ANY(%s::bigint[]) AND report IS NULL;
+FROM uploads u WHERE id = ANY(%s::bigint[]) AND job_id = %s AND report IS NULL;
 
 -- name: read_from
 SELECT f.source_id, f.file FROM file_sources f, LATERAL (SELECT retired FROM sources WHERE id = f.source_id OFFSET 0) s
 WHERE f.source_id = ANY(%s::bigint[]) AND NOT s.retired;
 
 -- name: record
-INSERT INTO file_sources (brain_id, source_id, file, digest, version, siblings)
-SELECT %s, * FROM unnest(%s::bigint[], %s::text[], %s::text[], %s::integer[], %s::integer[])
+INSERT INTO file_sources (brain_id, source_id, file, digest, version, siblings, labels)
+SELECT %s, * FROM unnest(%s::bigint[], %s::text[], %s::text[], %s::integer[], %s::integer[], %s::jsonb[])
 ON CONFLICT (source_id) DO UPDATE
-SET file = excluded.file, digest = excluded.digest, version = excluded.version, siblings = excluded.siblings;
+SET file = excluded.file, digest = excluded.digest, version = excluded.version, siblings = excluded.siblings,
+    labels = excluded.labels;
 
 -- name: report
 UPDATE uploads SET content = NULL, terms = NULL, report = %s WHERE id = %s;
