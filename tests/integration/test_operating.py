@@ -9,7 +9,6 @@ from pathlib import Path
 import httpx
 import psycopg
 import pytest
-import redis
 
 from recallq.wire.queues import QUEUES
 from recallq_deploy.programs import server_program
@@ -115,7 +114,6 @@ def test_workers_are_replaced_unnoticed_and_a_dump_restores_to_the_same_answers(
 
     options = ["--no-owner", "--no-privileges", "--no-comments", "--exit-on-error"]
     subprocess.run([server_program("pg_restore"), *options, "-d", restored, dump], check=True)
-    redis.Redis.from_url(own_servers.redis_url).flushdb()
     with Stack(servers=own_servers, workers=EVERYTHING, env={"RECALLQ_DATABASE_URL": restored}) as stack:
         assert recalled(stack) == ["The ferry leaves at noon."]
         write(stack, "The ferry leaves at dawn.")

@@ -7,28 +7,31 @@ from datetime import UTC, datetime
 import msgspec
 from fastapi import Request, Response
 
-from recallq_api.auth import Access
+from recallq_api.auth import Access, access_of, identify
 from recallq_api.jobs import recall_ids
 from recallq_api.jobs.owners import viewer
 from recallq_api.jobs.replies import UNFINISHED, JobDocument, job_reply, submitter_of
 from recallq_api.jobs.waiting import Watch, watching
+from recallq_api.jobs.withholding import ERASED, why_withheld
 from recallq_api.recall.rounds import round_of
 from recallq_api.shedding import end_turn
+from recallq_shared.access.scopes import user_digest
 from recallq_shared.jobs import durable
-from recallq_shared.jobs.plans import Plan, cache_key, deadline_seconds, stages_of
+from recallq_shared.jobs.plans import Plan, cache_key, caught_up, deadline_seconds, stages_of
 from recallq_shared.jobs.runs import KEPT_SECONDS, jobs
 from recallq_shared.jobs.runs.jobs import Report, StageState, Submission
 from recallq_shared.models import model_in_use
 from recallq_shared.problems import ProblemError, not_found
 from recallq_shared.settings import settings
 from recallq_shared.storage.brains import BrainState
+from recallq_shared.storage.history import is_in_history, rewound
 
 PROVIDER_WIDTH = 8
 """Runs that wait on an embedding service leave the workers idle, so more of them are released at once."""
 
-ERASED = ProblemError(
-    410, "result_erased", "Something in this brain was erased after the recall was submitted. Ask again."
-)
+SUBMITS = 3
+"""How often a plan is offered to Redis, if erasures keep overtaking it."""
+
 LOST = ProblemError(
     503, "job_lost", "The record of this recall was lost with Redis. Nothing stored is affected. Ask again."
 )
@@ -39,9 +42,13 @@ async def submit(
 ) -> Response:
     """Admit the plan, which may ask for fewer `seconds` than its stages allow, and answer with its job."""
     job_id = await recall_ids.issue(access.brain.id, access.token_id)
-    submission = await _submission(request, access, job_id, kind, plan, seconds)
     with watching(job_id, wait) as watch:
-        report = await jobs.submit(submission, msgspec.json.encode(plan))
+        for _ in range(SUBMITS):
+            submission = await _submission(request, access, job_id, kind, plan, seconds)
+            report = await jobs.submit(submission, msgspec.json.encode(plan))
+            if report != "erased":
+                break
+            access, plan = await _after_purge(request, access, plan)
         if isinstance(report, str):
             raise _refusal(report)
         end_turn(request.scope)
@@ -77,6 +84,8 @@ async def _submission(
         brain=str(access.brain.id),
         brain_name=access.brain.name,
         latest_epoch=plan.view.latest_epoch,
+        stamp=plan.view.stamp,
+        user=user_digest(plan.view.filters.scope.get("user_id")),
         token=access.token_id,
         key=cache_key(plan),
         fresh="no-cache" in request.headers.get("cache-control", "").lower(),
@@ -88,6 +97,17 @@ async def _submission(
         idempotency_key=by.key_in_redis,
         request_digest=by.request_digest.hex() if by.request_digest else None,
     )
+
+
+async def _after_purge(request: Request, access: Access, plan: Plan) -> tuple[Access, Plan]:
+    """Redis says that a purge has been through since the brain was read, and would not come back for this plan."""
+    access, view = access_of(await identify(request, access.brain.id), "reader"), plan.view
+    if not await is_in_history(view.brain, view.latest_epoch, view.stamp):
+        raise rewound()
+    if access.brain.erased_epoch <= view.latest_epoch:
+        # The database knows of no such erasure, so it has gone back in time since that purge.
+        await jobs.forget_purge(view.brain)
+    return access, caught_up(plan, access.brain)
 
 
 def _refusal(reason: jobs.Refusal) -> ProblemError:
@@ -110,20 +130,23 @@ async def _deliver(
     job = document(report)
     # The token may have been revoked during the wait, or something erased.
     current = (await viewer(request, brain.id, owner)).brain if waited else brain
-    if report.status in UNFINISHED or report.status == "cancelled":
+    if report.status != "succeeded":
         return job
-    if current is None or current.erased_epoch > report.job.latest_epoch:
-        # A purge can make a stage fail, so this error also replaces any other.
-        return job | {"status": "failed", "error": ERASED.document()}
-    if report.status == "succeeded" and report.result is None:
+    if withheld := await why_withheld(report, current):
+        return job | {"status": "failed", "error": withheld.document()}
+    if report.result is None:
         return job | {"status": "failed", "error": (LOST if report.run else ERASED).document()}
-    return job | {"result": await _result(report)} if report.result else job
+    return job | {"result": await _result(report)}
 
 
 async def _result(report: Report) -> msgspec.Raw:
     """The result's JSON: the fields that differ between the jobs of a run, then the merge stage's bytes."""
     assert report.result is not None
     own = {"cached": report.job.cached} | ({"iterative": await round_of(report)} if report.round_state else {})
+    if report.run and report.run.latest_epoch < report.job.latest_epoch:
+        # It was made at an earlier epoch, and nothing that the caller may see has changed since.
+        members = msgspec.json.decode(report.result, type=dict[str, msgspec.Raw])
+        return msgspec.Raw(msgspec.json.encode({**own, **members, "epoch": report.job.latest_epoch}))
     return msgspec.Raw(msgspec.json.encode(own)[:-1] + b"," + report.result[1:])
 
 

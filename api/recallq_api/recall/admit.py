@@ -8,6 +8,7 @@ import msgspec
 from recallq.wire.recall import MAX_CONTEXT_BYTES, Filters, GraphKind, Recall
 from recallq_api.auth import Access, require_unpinned
 from recallq_api.recall.code_selection import Selection, select_code
+from recallq_api.recall.visible_changes import seen_from
 from recallq_shared.access import scopes
 from recallq_shared.access.eligibility import ItemFilters, View
 from recallq_shared.access.scopes import NamedScope
@@ -56,9 +57,18 @@ async def plan_recall(access: Access, recall: Recall) -> Plan:
         explain=recall.explain,
     )
     queries = (recall.query.strip(),) if recall.query else ()
-    return plan_at(
+    return await cacheable_plan(
         access.brain, view, options, queries=queries, exact=recall.exact and (recall.exact.kind, recall.exact.id)
     )
+
+
+async def cacheable_plan(brain: BrainState, view: View, options: Options, **asked: Any) -> Plan:
+    """A plan about the present is cached until something changes that its scope can see."""
+    if view.epoch != view.latest_epoch:
+        return plan_at(brain, view, options, **asked)
+    seen = await seen_from(view.filters.scope, brain)
+    view = msgspec.structs.replace(view, last_expiry=seen.brain.last_expiry)
+    return plan_at(seen.brain, view, options, last_visible_change=seen.last_change, **asked)
 
 
 def plan_at(brain: BrainState, view: View, options: Options, **asked: Any) -> Plan:
@@ -97,7 +107,7 @@ async def freeze_view(
         knowledge_at=filters.knowledge_at if brain.has_claims else None,
     )
     return View(
-        brain.id, epoch, last_item, brain.epoch, brain.now, brain.last_expiry, brain.has_claims, effective
+        brain.id, epoch, last_item, brain.epoch, brain.now, brain.last_expiry, brain.has_claims, effective, brain.stamp
     ), code
 
 

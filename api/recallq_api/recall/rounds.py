@@ -15,6 +15,7 @@ from recallq_shared.jobs.plans import Options, Plan, Prior, RoundState
 from recallq_shared.jobs.runs.jobs import Report
 from recallq_shared.problems import ProblemError
 from recallq_shared.settings import settings
+from recallq_shared.storage.history import is_in_history
 
 MAX_ROUNDS = 8
 ASK = (
@@ -80,10 +81,9 @@ async def plan_followups(access: Access, request: Followups) -> tuple[Plan, floa
     allowed = last.options.max_followups
     if not allowed or last.prior.rounds >= MAX_ROUNDS:
         raise _refused(422, "continuation_exhausted", "allows no further round")
-    # The knowledge time stays as it was. What has been erased or has expired since is still gone.
-    view = msgspec.structs.replace(
-        last.view, latest_epoch=brain.epoch, now=brain.now, last_expiry=brain.last_expiry, has_claims=brain.has_claims
-    )
+    if not await is_in_history(brain.id, last.view.latest_epoch, last.view.stamp):
+        raise _refused(410, "continuation_expired", "is from before the database went back in time")
+    view = last.view.caught_up(brain)
     queries = tuple(query.strip() for query in request.followups[:allowed])
     dropped = len(request.followups) - len(queries)
     return plan_at(brain, view, last.options, queries=queries, dropped=dropped, prior=last.prior), last.deadline_seconds

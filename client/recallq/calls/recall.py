@@ -13,7 +13,7 @@ from recallq.wire.sources import Evidence
 
 _ATTEMPTS = 3
 _ASK_AGAIN = ("result_erased", "job_lost")
-"""Failures that say nothing about the question. Anybody's erasure in the brain ends the recalls in flight."""
+"""Failures that say nothing about the question."""
 
 
 class RecallCalls(Base):

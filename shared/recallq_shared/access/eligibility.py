@@ -16,6 +16,7 @@ from recallq_shared.access.scopes import LISTS, SINGLE, NamedScope
 from recallq_shared.filters.conditions import Comparison, Condition, all_of
 from recallq_shared.filters.values import Field, time_key
 from recallq_shared.filters.where import parse_metadata, parse_where
+from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.database import named_queries
 
 SQL = named_queries(__file__)
@@ -79,6 +80,19 @@ class View(msgspec.Struct, frozen=True):
     has_claims: bool
     filters: ItemFilters = msgspec.field(name="lens")
     """This and `latest_epoch` are encoded under the names that they have in continuations from release 0.1."""
+    stamp: datetime | None = None
+    """Of `latest_epoch`: see `storage.history`."""
+
+    def caught_up(self, brain: BrainState) -> "View":
+        """The same read point, less what has been erased or has expired since. It must be in the brain's history."""
+        return msgspec.structs.replace(
+            self,
+            latest_epoch=brain.epoch,
+            stamp=brain.stamp,
+            now=brain.now,
+            last_expiry=brain.last_expiry,
+            has_claims=brain.has_claims,
+        )
 
     def without_condition(self) -> "View":
         return replace(self, filters=replace(self.filters, **dict.fromkeys(CONDITIONS)))

@@ -12,7 +12,7 @@ import msgspec
 from recallq.wire.recall import Channel, GraphKind
 from recallq_shared.access.eligibility import View
 from recallq_shared.jobs.queues import SPECS
-from recallq_shared.storage.brains import Space
+from recallq_shared.storage.brains import BrainState, Space
 
 MERGE = "merge"
 
@@ -69,6 +69,8 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     indexing: bool = False
     expires_at: datetime
     fingerprint: str
+    last_visible_change: tuple[int, datetime] | None = None
+    """The last epoch that changed what the caller may see, and its stamp. The cache is then keyed by that one."""
     trace: dict[str, str] = {}
     """The submit's trace context, where tracing is on."""
 
@@ -122,6 +124,11 @@ def stages_of(plan: Plan) -> list[StagePlan]:
     return [*stages, StagePlan(MERGE, MERGE, dict.fromkeys((stage.name for stage in stages), True))]
 
 
+def caught_up(plan: Plan, brain: BrainState) -> Plan:
+    """The plan of a recall that an erasure overtook, without what was erased."""
+    return msgspec.structs.replace(plan, view=plan.view.caught_up(brain), last_visible_change=None)
+
+
 def deadline_seconds(stages: list[StagePlan]) -> float:
     return max(SPECS[stage.queue].deadline_seconds for stage in stages)
 
@@ -142,5 +149,7 @@ def fingerprint() -> str:
 def cache_key(plan: Plan) -> str:
     """Equal for plans that must give equal results. The time is left out: until `expires_at` it changes nothing."""
     timeless = msgspec.structs.replace(plan.view, now=plan.expires_at)
+    if plan.last_visible_change:
+        timeless = msgspec.structs.replace(timeless, epoch=0, last_item=0, latest_epoch=0, stamp=None)
     same = msgspec.structs.replace(plan, view=timeless, trace={})
     return hashlib.blake2b(msgspec.json.encode(same, order="deterministic"), digest_size=16).hexdigest()

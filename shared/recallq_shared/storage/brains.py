@@ -23,6 +23,8 @@ class BrainState(msgspec.Struct, frozen=True):
     id: int
     name: str
     epoch: int
+    stamp: datetime
+    """Of the epoch: see `storage.history`."""
     erased_epoch: int
     last_item: int
     generation: int
@@ -54,9 +56,9 @@ def read_brain_state(connection: Connection, brain_id: int) -> BrainState:
     return decode_brain_state(row[0])
 
 
-def record_expiry(connection: Connection, brain_id: int, at: datetime) -> None:
+def record_expiry(connection: Connection, brain_id: int, at: datetime, user_id: object = None) -> None:
     """Note a time at which answers change without a write, so that cached results expire then.
 
-    The table is `moments`.
+    The table is `moments`. With a `user_id`, it is only the answers that may show something of that user.
     """
-    connection.execute(SQL["record_expiry"], [brain_id, at])
+    connection.execute(SQL["record_expiry"], [brain_id, at, user_id])

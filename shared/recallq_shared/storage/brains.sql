@@ -6,6 +6,7 @@ SELECT json_build_object(
     'has_claims', b.has_claims, 'has_code', b.has_code, 'damaged', b.damaged, 'created_at', b.created_at,
     'space', (SELECT row_to_json(s) FROM spaces s WHERE s.id = b.space_id),
     'indexing', EXISTS (SELECT FROM sources s WHERE s.brain_id = b.id AND s.settled < s.latest),
+    'stamp', (SELECT stamp FROM epoch_stamps e WHERE e.brain_id = b.id AND e.epoch = b.epoch),
     'now', now(),
     'last_expiry', (SELECT max(at) FROM moments m WHERE m.brain_id = b.id AND m.at <= now()),
     'next_expiry', (SELECT min(at) FROM moments m WHERE m.brain_id = b.id AND m.at > now())
@@ -14,4 +15,5 @@ FROM brains b
 WHERE b.name IS NOT NULL;
 
 -- name: record_expiry
-INSERT INTO moments (brain_id, at) VALUES (%s, %s) ON CONFLICT DO NOTHING;
+INSERT INTO moments (brain_id, at, user_bucket) VALUES (%s, %s, scope_bucket(%s))
+ON CONFLICT (brain_id, at) DO UPDATE SET user_bucket = -1 WHERE moments.user_bucket NOT IN (-1, excluded.user_bucket);

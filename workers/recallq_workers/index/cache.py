@@ -13,7 +13,7 @@ class BoundedCache(Generic[V]):
     """Two halves: when the newer is full the older is dropped, and what is used moves to the newer.
 
     That comes close to evicting the least recently used. A recall makes hundreds of look-ups, and here
-    a hit is one dictionary access with no lock.
+    a hit is one dictionary access with no lock. The key of anything read from a brain starts with `Reader.cache_key`.
     """
 
     def __init__(self, max_bytes: int, bytes_of: Callable[[V], int]) -> None:

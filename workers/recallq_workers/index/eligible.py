@@ -41,13 +41,13 @@ _filtered: BoundedCache[Mask] = BoundedCache(16 * 2**20, lambda mask: mask.nbyte
 
 
 def statistics_mask(reader: Reader, view: View, generation: int) -> Mask:
-    key = (view.brain, generation, view.filters.mode == "history", view.filters.snapshots)
+    key = (reader.cache_key, generation, view.filters.mode == "history", view.filters.snapshots)
     return _cached(key, view) or _ask(reader, view, key, indexed(view), has_index=False)
 
 
 def eligibility_mask(reader: Reader, view: View) -> Mask:
     wider = view.without_condition()
-    rules = (view.brain, _encoded(wider))
+    rules = (reader.cache_key, _encoded(wider))
     key, has_index = (*rules, view.last_expiry), any(name in view.filters.scope for name in INDEXED_DIMENSIONS)
     mask = _cached(key, view) or _ask(reader, wider, key, eligible(wider), has_index=has_index)
     if not view.filters.has_condition:

@@ -23,10 +23,10 @@ class Gap(NamedTuple):
 
 def read_gaps(reader: Reader, brain: int, gaps: Sequence[Gap]) -> dict[int, str]:
     """By item. That of a source which has just been erased is left out."""
-    known = {gap: text for gap in gaps if (text := _gaps.get((brain, gap))) is not None}
+    known = {gap: text for gap in gaps if (text := _gaps.get((reader.cache_key, gap))) is not None}
     if unread := {gap.item: gap for gap in gaps if gap not in known}:
         columns = {name: [getattr(gap, name) for gap in unread.values()] for name in Gap._fields}
         for item, data in reader.rows(SQL["gaps"], {"brain": brain, **columns}):
             known[unread[item]] = text = bytes(data).decode()
-            _gaps.put((brain, unread[item]), text)
+            _gaps.put((reader.cache_key, unread[item]), text)
     return {gap.item: text for gap, text in known.items()}

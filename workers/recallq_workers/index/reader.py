@@ -12,6 +12,8 @@ from recallq.wire.queues import CHANNEL_QUEUES
 from recallq_shared.jobs.runs.leases import LEASE_SECONDS, Lease, LeaseLostError, OverrunError
 from recallq_shared.settings import settings
 from recallq_shared.storage.database import Connection, Pool, open_pool
+from recallq_shared.storage.history import rewound
+from recallq_workers.index.cache_keys import cache_key_on
 
 STATEMENT_SECONDS = LEASE_SECONDS - 2
 """The sessions' statement timeout. A slot is renewed every second, so its lease always has this much left."""
@@ -65,21 +67,35 @@ class Reader:
         with psycopg.ClientCursor(self._connection) as cursor:
             return cursor.execute(query, params).fetchall()
 
-    @cached_property
+    @property
+    def cache_key(self) -> int:
+        """Stands for the brain in the key of anything that is cached. The brain's ID would outlive a failover."""
+        return self._server[1]
+
+    @property
     def _connection(self) -> Connection:
-        return self._replica() or self._held.enter_context(self._pool(settings().database_url).connection())
+        return self._server[0]
+
+    @cached_property
+    def _server(self) -> tuple[Connection, int]:
+        if replica := self._replica():
+            return replica
+        connection = self._held.enter_context(self._pool(settings().database_url).connection())
+        key = cache_key_on(connection, self._lease.plan.view, is_primary=True)
+        if key is None:
+            raise rewound()
+        return connection, key
 
     def _pool(self, url: str) -> Pool:
         return open_pool(url, self._lease.queue, POOL_SIZE, _SESSION)
 
-    def _replica(self) -> Connection | None:
-        """A connection to the queue's replica, if it has one that is up and has the recall's epoch."""
+    def _replica(self) -> tuple[Connection, int] | None:
+        """The queue's replica, if it has one that is up and has the recall's epoch."""
         if not (url := settings().replica_url(self._lease.queue)):
             return None
-        view, caught_up = self._lease.plan.view, "SELECT FROM brains WHERE id = %s AND epoch >= %s"
         with suppress(psycopg.OperationalError), ExitStack() as trial:
             connection = trial.enter_context(self._pool(url).connection(REPLICA_WAIT_SECONDS))
-            if connection.execute(caught_up, [view.brain, view.latest_epoch]).rowcount:
+            if (key := cache_key_on(connection, self._lease.plan.view, is_primary=False)) is not None:
                 self._held.push(trial.pop_all())
-                return connection
+                return connection, key
         return None

@@ -30,13 +30,16 @@ def purge(step: Step) -> More | Finished:
         if brain is None:
             return Finished()
         stands, erased_epoch = brain
-        if not step.done:
-            upkeep.forget(step.brain_id, erased_epoch)
+        # A job that release 0.1 made does not say which erasure it is for.
+        names_erasure = stands and "epoch" in step.payload
+        if not (step.done or names_erasure):
+            upkeep.forget_all(step.brain_id, erased_epoch)
         if (_purge_some if stands else _purge_brain)(connection, step):
             return More(step.done + 1, step.done + 2)
         # A claim job's payload holds its text. Empty those of ended jobs, and wait for earlier ones to end.
         connection.execute(SQL["forget_claims"], [step.brain_id])
-        if connection.execute(SQL["earlier_claims"], [step.brain_id, step.job_id]).rowcount:
+        waits = connection.execute(SQL["earlier_claims"], [step.brain_id, step.job_id]).rowcount
+        if waits or (names_erasure and not _forget_recalls(connection, step)):
             return More(step.done + 1, step.done + 2, after_seconds=0.5)
     return Finished()
 
@@ -48,6 +51,16 @@ def keep_erasing(connection: Connection) -> None:
         # The brain itself may have been erased since.
         with suppress(ProblemError):
             erase_expired(connection, brain_id)
+
+
+def _forget_recalls(connection: Connection, step: Step) -> bool:
+    """False while a recall from before the erasure is still running."""
+    epoch = step.payload["epoch"]
+    touched = connection.execute(SQL["touched"], [step.brain_id, epoch], binary=True).fetchone()
+    if not upkeep.forget(step.brain_id, epoch, touched[0] if touched else [], step.payload.get("user")):
+        return False
+    connection.execute(SQL["forget_user"], [step.job_id])
+    return True
 
 
 def _purge_some(connection: Connection, step: Step) -> bool:

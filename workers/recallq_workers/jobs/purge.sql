@@ -35,6 +35,13 @@ DELETE FROM cited_items WHERE item_id = ANY(%(ids)b::integer[]) AND brain_id = %
 -- name: delete_sources
 DELETE FROM sources WHERE id = ANY(%s::bigint[]);
 
+-- name: touched
+SELECT touched FROM epochs WHERE brain_id = %s AND epoch = %s;
+
+-- name: forget_user
+-- The digest would confirm a guess at the user's ID.
+UPDATE jobs SET payload = payload - 'user' WHERE id = %s;
+
 -- name: forget_claims
 UPDATE jobs SET payload = '{}' WHERE brain_id = %s AND kind = 'claim' AND payload <> '{}' AND finished_at IS NOT NULL;
 

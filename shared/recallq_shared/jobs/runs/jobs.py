@@ -1,12 +1,13 @@
 """The API's side of a recall: submit, read and cancel."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Literal
 
 import msgspec
 
 from recallq.wire.jobs import Status
-from recallq_shared.jobs.broker import Script
+from recallq_shared.jobs.broker import Script, async_client
 from recallq_shared.jobs.plans import StagePlan
 
 _submit = Script(__file__, "observe", "run", "submit")
@@ -25,6 +26,10 @@ class Submission(msgspec.Struct, kw_only=True, omit_defaults=True):
     brain: str
     brain_name: str
     latest_epoch: int = msgspec.field(name="head")
+    stamp: datetime | None = None
+    """Of `latest_epoch`."""
+    user: str | None = None
+    """The digest of the scope's `user_id`."""
     token: str
     key: str
     fresh: bool
@@ -57,6 +62,7 @@ class StageState(msgspec.Struct):
 
 class RunState(msgspec.Struct):
     started: float
+    latest_epoch: int = msgspec.field(name="head")
     stages: list[StageState]
 
 
@@ -71,6 +77,8 @@ class JobState(msgspec.Struct):
     deadline: float
     cached: bool
     shared: bool
+    stamp: datetime | None = None
+    user: str | None = None
     status: Status | None = None
     finished: float | None = None
     error: str = ""
@@ -84,6 +92,8 @@ class Report:
     """None once an erasure has dropped it."""
     result: bytes | None
     round_state: bytes | None
+    rests_on: list[int] | None
+    """The items that the result shows or names."""
     look_again_in: float
     """The seconds until a deadline or a lease of its run falls due."""
     now: float
@@ -103,8 +113,9 @@ def decode_report(job_id: str, reply: Any) -> Report | None:
     fields, (state, *outputs), wait, now = reply
     pairs = {name.decode(): value.decode() for name, value in zip(fields[::2], fields[1::2], strict=True)}
     job = msgspec.convert(pairs, JobState, strict=False)
-    result, round_state = outputs if outputs and job.status == "succeeded" else (None, None)
-    return Report(job_id, job, _decode_run(state) if state else None, result, round_state, int(wait) / 1000, int(now))
+    result, round_state, items = outputs if outputs and job.status == "succeeded" else (None, None, None)
+    run, rests_on = _decode_run(state) if state else None, msgspec.json.decode(items) if items else None
+    return Report(job_id, job, run, result, round_state, rests_on, int(wait) / 1000, int(now))
 
 
 async def submit(submission: Submission, plan: bytes) -> Report | Refusal | None:
@@ -119,6 +130,11 @@ async def submit(submission: Submission, plan: bytes) -> Report | Refusal | None
 async def read(job_id: str, *, with_result: bool = True) -> Report | None:
     """None if Redis no longer has the job."""
     return decode_report(job_id, await _job.run("read" if with_result else "peek", job_id))
+
+
+async def forget_purge(brain_id: int) -> None:
+    """Admit plans again that read the brain before its last purge."""
+    await async_client().delete(f"rq:brain:{brain_id}:erased")
 
 
 async def cancel(job_id: str) -> Report | None:

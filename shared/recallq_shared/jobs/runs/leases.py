@@ -1,7 +1,7 @@
 """A worker's side of a recall: one stage and its read slot, held by leases that must be renewed."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from datetime import datetime
 from typing import Any, Self
 
@@ -87,8 +87,15 @@ class Lease:
     def save_paid_vector(self, vector: bytes) -> None:
         self._run_action("paid", vector)
 
-    def succeed(self, output: bytes, round_state: bytes = b"", cache_until: datetime | None = None) -> None:
-        self._run_action("succeed", output, round_state, cache_until.timestamp() * 1000 if cache_until else 0)
+    def succeed(
+        self, output: bytes, round_state: bytes, cache_until: datetime | None, rests_on: Set[int] | None
+    ) -> None:
+        until = cache_until.timestamp() * 1000 if cache_until else 0
+        self._run_action("succeed", output, round_state, until, msgspec.json.encode(rests_on))
+
+    def restart(self, plan: Plan) -> None:
+        """Begin the whole run again."""
+        self._run_action("restart", msgspec.json.encode(plan), plan.view.latest_epoch)
 
     def fail(self, problem: ProblemError, *, retry: bool = False) -> None:
         self._run_action("retry" if retry else "fail", msgspec.json.encode(problem.document()))

@@ -6,9 +6,13 @@
 --   rq:brain:B:jobs      unfinished jobs, by deadline: what admission counts
 --   rq:brain:B:waiting   runs that have not been released to the queues, oldest first
 --   rq:brain:B:active    runs that have
---   rq:brain:B:runs      every run that is still kept, for erasure
+--   rq:brain:B:runs      runs that the next purge must look at, because they may hold a query
+--   rq:brain:B:about:X   runs by what an erasure may name: an item's ID, a user's digest, or `all`
+--   rq:brain:B:erased    the epoch of the last erasure that has been purged
 -- Times inside a run are milliseconds since `run.started`.
 local KEPT = 15 * 60 * 1000
+-- A run is cached for 20 minutes at most, and kept for KEPT after its last hit.
+local LISTED = 40 * 60 * 1000
 local LEASE = 6000
 local MAX_ATTEMPTS = 3
 -- A message that has left its queue, and whose stage is still unclaimed after this long, went down with a worker.
@@ -35,6 +39,13 @@ end
 local function keep(run, milliseconds)
   redis.call('PEXPIRE', 'rq:run:' .. run.id, whole(milliseconds))
   redis.call('ZADD', brain_key(run, 'runs'), now + milliseconds, run.id)
+end
+
+local function list_under(run, label)
+  local key = brain_key(run, 'about:' .. label)
+  redis.call('ZREMRANGEBYSCORE', key, '-inf', now)
+  redis.call('ZADD', key, now + LISTED, run.id)
+  redis.call('PEXPIRE', key, LISTED)
 end
 
 local function cache_key(key)
@@ -233,6 +244,6 @@ local function report(id, with_result)
     if not run then return false end
     wait = advance(run)
   end
-  local fields = with_result and {'state', 'result', 'carry'} or {'state'}
+  local fields = with_result and {'state', 'result', 'carry', 'rests_on'} or {'state'}
   return {redis.call('HGETALL', key), redis.call('HMGET', 'rq:run:' .. job[1], unpack(fields)), whole(wait), whole(now)}
 end

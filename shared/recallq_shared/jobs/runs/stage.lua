@@ -1,7 +1,7 @@
 -- What a worker does to a stage. After the claim, any attempt but the one that holds the lease is ignored.
 -- ARGV: action, run, stage, queue, slot holder, attempt (in a claim, the worker), and then the action's own.
 local action, run, name, queue, holder = ARGV[1], load(ARGV[2]), ARGV[3], ARGV[4], ARGV[5]
-local LAST_WORDS = {succeed = true, overrun = true, retry = true, fail = true, abandon = true}
+local LAST_WORDS = {succeed = true, overrun = true, retry = true, fail = true, abandon = true, restart = true}
 
 -- The slot is renewed even if the run has ended, because the worker's SQL statement may still be running.
 local has_slot = action == 'renew' and extend_slot(queue, holder, tonumber(ARGV[7]))
@@ -54,6 +54,10 @@ if action == 'succeed' then
   if stage == run.stages[#run.stages] then
     local result, round_state, cache_until = ARGV[7], ARGV[8], tonumber(ARGV[9])
     redis.call('HSET', key, 'result', result, 'carry', round_state)
+    if ARGV[10] ~= 'null' then
+      redis.call('HSET', key, 'rests_on', ARGV[10])
+      for _, item in ipairs(cjson.decode(ARGV[10])) do list_under(run, whole(item)) end
+    end
     if run.caches and cache_until > now then
       redis.call('SET', cache_key(run.key), run.id, 'PXAT', whole(cache_until - 1))
     end
@@ -67,6 +71,15 @@ if action == 'succeed' then
 elseif action == 'overrun' then
   -- A job that joined since the claim may have brought more time.
   if cutoff(run, stage) - elapsed > 50 then retry(run, stage, out_of_time(stage)) else lose(run, stage, out_of_time(stage)) end
+elseif action == 'restart' then
+  -- Every stage runs again, on a new plan. A query embedding that was paid for is kept.
+  run.head, run.caches = tonumber(ARGV[8]), false
+  redis.call('HSET', key, 'plan', ARGV[7])
+  for _, each in ipairs(run.stages) do
+    redis.call('HDEL', key, 'out:' .. each.name)
+    move(run, each, 'pending')
+    each.lost = nil
+  end
 elseif action == 'retry' then
   retry(run, stage, cjson.decode(ARGV[7]))
 else

@@ -41,6 +41,7 @@ if not run then
     id = submission.run, brain = submission.brain, head = submission.head, key = submission.key, started = math.floor(now),
     deadline = submission.deadline, next_deadline = submission.deadline, graph_budget = submission.graph_budget, width = submission.width,
     first_deadline = submission.deadline, stages = submission.stages, jobs = {}, first_job = submission.job, caches = not submission.fresh,
+    user = submission.user,
   }
   for _, stage in ipairs(run.stages) do
     stage.status, stage.attempts, stage.queue_wait, stage.slot_wait, stage.run = 'pending', 0, 0, 0, 0
@@ -48,12 +49,17 @@ if not run then
   redis.call('HSET', 'rq:run:' .. run.id, 'plan', plan)
   redis.call('ZREMRANGEBYSCORE', brain_key(run, 'runs'), '-inf', now)
   redis.call('RPUSH', brain_key(run, 'waiting'), run.id)
+  list_under(run, 'all')
+  if run.user then list_under(run, run.user) end
   redis.call('ZADD', 'rq:asking', now, run.brain)
 end
 
 redis.call('HSET', job_key, 'kind', submission.kind, 'run', run.id, 'brain', submission.brain, 'brain_name', submission.brain_name,
   'token', submission.token, 'head', submission.head, 'submitted', now, 'deadline', now + submission.deadline,
   'cached', cached and 1 or 0, 'shared', shared and 1 or 0)
+for _, name in ipairs({'stamp', 'user'}) do
+  if submission[name] then redis.call('HSET', job_key, name, submission[name]) end
+end
 redis.call('ZADD', 'rq:jobs', now, submission.job)
 redis.call('ZREMRANGEBYSCORE', 'rq:jobs', '-inf', now - KEPT)
 keep(run, KEPT + 90000)

@@ -1,5 +1,8 @@
 """Operations on many runs at once: sweeping, logging their ends, clearing the cache, and erasure."""
 
+from collections.abc import Sequence
+from typing import Literal, cast
+
 import msgspec
 
 from recallq_shared.jobs.broker import Script, client
@@ -7,6 +10,7 @@ from recallq_shared.jobs.broker import Script, client
 _sweep = Script(__file__, "observe", "run", "sweep")
 _forget = Script(__file__, "observe", "run", "forget")
 _ended = Script(__file__, "ended")
+_AT_ONCE = 200
 
 
 class Ending(msgspec.Struct):
@@ -40,10 +44,35 @@ def clear_cache() -> None:
     client().incr("rq:cache")
 
 
-def forget(brain_id: int, erased_epoch: int) -> None:
+def forget_all(brain_id: int, erased_epoch: int) -> None:
     """Drop every run that read the brain before this epoch, and admit no more such."""
-    _forget(brain_id, erased_epoch)
+    for listing in ("runs", "about:all"):
+        _forget_listed("drop", brain_id, erased_epoch, listing)
+
+
+def forget(brain_id: int, erased_epoch: int, items: Sequence[int], user: str | None) -> bool:
+    """Of the runs that read the brain before this epoch, drop the user's and those that rest on the items.
+
+    The others keep their results and lose their queries, which may quote what was erased. Returns False while one of
+    them is still running: what it will rest on is not known yet.
+    """
+    if user:
+        _forget_listed("drop", brain_id, erased_epoch, f"about:{user}")
+    if _forget_listed("strip", brain_id, erased_epoch, "runs"):
+        return False
+    for start in range(0, len(items), _AT_ONCE):
+        listings = [f"rq:brain:{brain_id}:about:{item}" for item in items[start : start + _AT_ONCE]]
+        runs = cast(list[bytes], client().zunion(listings))
+        for first in range(0, len(runs), _AT_ONCE):
+            _forget("drop", brain_id, erased_epoch, *runs[first : first + _AT_ONCE])
+    return True
+
+
+def _forget_listed(action: Literal["drop", "strip"], brain_id: int, erased_epoch: int, listing: str) -> int:
+    # With no runs, the script only closes admission. That must come before the listing is read.
+    unfinished: int = _forget(action, brain_id, erased_epoch)
     cursor = None
     while cursor != 0:
-        cursor, runs = client().zscan(f"rq:brain:{brain_id}:runs", cursor or 0, count=200)
-        _forget(brain_id, erased_epoch, *(run for run, _ in runs))
+        cursor, runs = client().zscan(f"rq:brain:{brain_id}:{listing}", cursor or 0, count=_AT_ONCE)
+        unfinished += _forget(action, brain_id, erased_epoch, *(run for run, _ in runs))
+    return unfinished

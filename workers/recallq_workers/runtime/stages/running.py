@@ -2,13 +2,18 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 
 import psycopg
 import redis
 
+from recallq_shared.jobs.plans import Plan, caught_up
 from recallq_shared.jobs.queues import SPECS
 from recallq_shared.jobs.runs.leases import Lease, LeaseLostError, OverrunError
 from recallq_shared.problems import ProblemError
+from recallq_shared.storage.brains import read_brain_state
+from recallq_shared.storage.database import primary
+from recallq_shared.storage.history import read_stamps
 from recallq_shared.telemetry import logs, tracing
 from recallq_workers.runtime.maintenance import Maintenance
 from recallq_workers.runtime.stages.base import RunningStage, StageOutput
@@ -16,6 +21,7 @@ from recallq_workers.runtime.stages.channels import graph_stage, lexical_stage, 
 from recallq_workers.runtime.stages.merge import merge_stage
 
 log = logging.getLogger(__name__)
+MAX_RESTARTS = 5
 
 
 def _explore(stage: RunningStage) -> StageOutput:
@@ -63,8 +69,22 @@ def _execute(stage: RunningStage, lease: Lease) -> None:
     except redis.RedisError:
         raise
     except Exception:
+        if plan := _plan_after_erasure(lease):
+            lease.restart(plan)
+            return
         log.exception("a stage failed", extra={"stage": lease.stage})
         detail = f"The {lease.stage} stage failed. Its worker's log has the cause, under the job ID {lease.job}."
         lease.fail(ProblemError(500, "stage_failed", detail))
     else:
-        lease.succeed(output.body, output.round_state, output.cache_until)
+        lease.succeed(output.body, output.round_state, output.cache_until, None)
+
+
+def _plan_after_erasure(lease: Lease) -> Plan | None:
+    """An erasure can take away an item that an earlier stage found. That is no reason for the recall to fail."""
+    view = lease.plan.view
+    with suppress(psycopg.Error, ProblemError), primary().connection() as connection:
+        brain = read_brain_state(connection, view.brain)
+        stamp = read_stamps(connection, view.brain, [view.latest_epoch]).get(view.latest_epoch)
+        if brain.erased_epoch > view.latest_epoch and stamp == view.stamp and lease.attempt <= MAX_RESTARTS:
+            return caught_up(lease.plan, brain)
+    return None

@@ -1,0 +1,31 @@
+"""Telling whether the database still has the history in which something was read.
+
+After a failover to a replica that was behind, or a restore, the database gives out epoch numbers and item IDs
+again, for other text. So whatever is kept outside it (a plan, a result, a continuation, a worker's cache) carries
+the stamp of its epoch: the microsecond at which that was written. If the database has that epoch with that stamp,
+it also has all that came before. PostgreSQL's timeline would not do: a copied data folder keeps it.
+"""
+
+from datetime import datetime
+
+from recallq_shared.problems import ProblemError
+from recallq_shared.storage.database import Connection, async_primary, named_queries
+
+SQL = named_queries(__file__)
+
+
+def rewound() -> ProblemError:
+    detail = "The database went back in time after this recall was submitted, as after a failover. Ask again."
+    return ProblemError(503, "job_lost", detail)
+
+
+def read_stamps(connection: Connection, brain_id: int, epochs: list[int]) -> dict[int, datetime]:
+    """Of those of the epochs that the database has."""
+    return dict(connection.execute(SQL["stamps"], [brain_id, epochs], prepare=True))
+
+
+async def is_in_history(brain_id: int, epoch: int, stamp: datetime | None) -> bool:
+    """What release 0.1 left in Redis has no stamp, and passes if its epoch exists."""
+    async with async_primary().connection() as connection:
+        found = await (await connection.execute(SQL["stamps"], [brain_id, [epoch]], prepare=True)).fetchone()
+    return found is not None and stamp in (None, found[1])
