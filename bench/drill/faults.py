@@ -11,6 +11,7 @@ import psutil
 import psycopg
 
 from bench.drill.fleet import Fleet
+from bench.drill.rewind import forgotten
 from recallq.wire.queues import QUEUES
 from tests.stack import wait_for
 
@@ -80,6 +81,33 @@ def _lag_replica(fleet):
             replica.execute("SELECT pg_wal_replay_resume()")
 
 
+@contextmanager
+def _rewind(fleet):
+    """One user's text is lost, and another's takes its epoch and its item ID. The replica keeps what was lost."""
+    traffic, name = fleet.traffic, fleet.traffic.new_name().lower()
+    brain, users = f"/v1/brains/{name}", ("ana", "bo")
+
+    def write(user):
+        source = {"text": f"The safe code belongs to {user}.", "scope": {"user_id": user}}
+        traffic.finished("POST", f"{brain}/sources", json={"sources": [{"id": user, **source}]})
+
+    def recall(user):
+        job = traffic.finished("POST", f"{brain}/recalls", json={"query": "safe code", "scope": {"user_id": user}})
+        return [item["text"] for item in job["result"]["context"]["items"]]
+
+    traffic.insist("PUT", brain, json={})
+    # The drill's own sources must all outlive the rewind, so that it can go on checking them.
+    with traffic.not_writing(), forgotten(fleet.stack.servers):
+        write("ana")
+        for user in users:
+            recall(user)
+    write("bo")
+    if (seen := [recall(user) for user in users]) != [[], ["The safe code belongs to bo."]]:
+        traffic.ledger.violation("leak after a rewind", f"ana and bo saw {seen}")
+    fleet.rebuild_replica()
+    yield
+
+
 FAULTS = (
     *(Fault(f"kill the {queue} worker", partial(_kill_worker, queue), queue) for queue in QUEUES),
     *(Fault(f"freeze the {queue} worker", partial(_frozen, queue), queue, longest=12) for queue in QUEUES),
@@ -89,5 +117,6 @@ FAULTS = (
     Fault("kill Redis, losing its data", lambda fleet: _killed(fleet.stack.redis), dependency_down=True),
     Fault("restart PostgreSQL", lambda fleet: _stopped(fleet.stack.postgres), dependency_down=True),
     Fault("kill PostgreSQL", lambda fleet: _killed(fleet.stack.postgres), dependency_down=True),
+    Fault("take PostgreSQL back in time", _rewind, longest=0),
     Fault("let the replica lag", _lag_replica, longest=5),
 )

@@ -1,13 +1,13 @@
 """The fleet under drill: a worker for each queue, and a streaming replica that two channels read from."""
 
-import subprocess
+import shutil
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
+from bench.drill.rewind import copy_primary
 from bench.drill.traffic import Traffic
 from recallq.wire.queues import QUEUES
 from recallq_deploy.postgres import Postgres
-from recallq_deploy.programs import server_program
 from tests.stack import Server, Servers, Stack, Worker
 
 
@@ -16,13 +16,20 @@ class Fleet:
     stack: Stack
     replica_url: str
     traffic: Traffic
+    replica: Server
+
+    def rebuild_replica(self):
+        self.replica.stop()
+        shutil.rmtree(_replica_of(self.stack.servers).cluster)
+        _copy_primary(self.stack.servers, _replica_of(self.stack.servers))
+        self.replica.start()
 
 
 @contextmanager
 def running_fleet(ledger):
     with ExitStack() as cleanup:
         servers = cleanup.enter_context(Servers())
-        cluster = Postgres(servers.folder, name="replica", port=5433)
+        cluster = _replica_of(servers)
         _copy_primary(servers, cluster)
         replica = Server(cluster.command(), servers.logs)
         cleanup.callback(replica.stop)
@@ -30,13 +37,15 @@ def running_fleet(ledger):
         env = {"RECALLQ_LEXICAL_DATABASE_URL": cluster.url(), "RECALLQ_GRAPH_DATABASE_URL": cluster.url()}
         workers = [Worker(queue, (queue,)) for queue in QUEUES]
         stack = cleanup.enter_context(Stack(servers=servers, env=env, workers=workers))
-        yield Fleet(stack, cluster.url(), Traffic(stack, ledger))
+        yield Fleet(stack, cluster.url(), Traffic(stack, ledger), replica)
+
+
+def _replica_of(servers):
+    return Postgres(servers.folder, name="replica", port=5433)
 
 
 def _copy_primary(servers, replica):
-    options = ["--checkpoint=fast", "--no-sync", "--create-slot", "--slot=replica"]
-    backup = [server_program("pg_basebackup"), "--dbname", servers.database_url, "--pgdata", replica.cluster]
-    subprocess.run([*backup, *options], check=True)
+    copy_primary(servers, replica.cluster, "--create-slot", "--slot=replica")
     sockets = replica.path_from_inside(replica.cluster) / ".."
     (replica.cluster / "standby.signal").touch()
     (replica.cluster / "postgresql.auto.conf").write_text(

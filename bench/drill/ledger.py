@@ -25,8 +25,11 @@ def gauge_text(name, revision):
 
 
 def gauge_source(name, revision, *, named):
-    """A source that is not `named` gets its ID from the service, so only an idempotency key stops it doubling."""
-    return {"text": gauge_text(name, revision), **({"id": name} if named else {})}
+    """A source that is not `named` gets its ID from the service, so only an idempotency key stops it doubling.
+
+    Only named sources are erased. They belong to one user, and the others to all.
+    """
+    return {"text": gauge_text(name, revision), **({"id": name, "scope": {"user_id": "keeper"}} if named else {})}
 
 
 @dataclass(frozen=True)

@@ -37,15 +37,18 @@ class Traffic:
         self.surging = threading.Event()
         """While set, two more callers write and recall back to back."""
         self._changing = []
+        self._shared = []
+        self._writers = threading.Semaphore(2)
         self._numbers = itertools.count()
 
     def flowing(self, seed, rate):
         """About `rate` recalls and `rate` / 2 writes a second, while the service keeps up."""
         return self._calling(
-            (self._writer(random.Random(f"{seed} writer")), 2 / rate),
+            (self._unless_held(self._writer(random.Random(f"{seed} writer"))), 2 / rate),
+            (self._bystander(random.Random(f"{seed} bystander")), 2 / rate),
             *((self._reader(random.Random(f"{seed} reader {n}")), 2 / rate) for n in range(2)),
             (self._surge(lambda: self.recall(self._latest()[-1], wait=0.3, cached=False)), 0.005),
-            (self._surge(lambda: self.write(self.new_name(), named=False, wait=0.3)), 0.02),
+            (self._surge(self._unless_held(lambda: self.write(self.new_name(), named=False, wait=0.3))), 0.02),
             (self._poll_unfinished, 0.5),
         )
 
@@ -87,6 +90,34 @@ class Traffic:
             time.sleep(0.2)
         raise TimeoutError(f"{method} {path} was refused for {_RETRY_FOR} s")
 
+    def finished(self, method, path, **options):
+        """Submit a job, again if a fault makes it fail, and return it once it has succeeded."""
+
+        def succeeded():
+            job = self.insist(method, path, params={"wait": 30}, **options).json()
+            return job["status"] == "succeeded" and job
+
+        return wait_for(succeeded, f"{method} {path}", _RETRY_FOR, interval=0.2)
+
+    @contextmanager
+    def not_writing(self):
+        """Inside, every write has finished, and no other begins. Recalls go on."""
+        with self._writers, self._writers:
+            for brain in (BRAIN, UPLOADS):
+                self.insist("PUT", brain, json={})
+            wait_for(self._is_idle, "the writes to finish", _RETRY_FOR, interval=0.2)
+            yield
+
+    def _is_idle(self):
+        return not any(self.insist("GET", f"{brain}/status").json()["background"] for brain in (BRAIN, UPLOADS))
+
+    def _unless_held(self, step):
+        def guarded():
+            with self._writers:
+                step()
+
+        return guarded
+
     def new_name(self):
         return gauge_name(next(self._numbers))
 
@@ -102,6 +133,8 @@ class Traffic:
         response.raise_for_status()
         self.ledger.stored(name, revision)
         self.ledger.count("writes acknowledged")
+        if not named:
+            self._shared.append(name)
 
         def on_end(job):
             if job["status"] == "succeeded":
@@ -148,6 +181,10 @@ class Traffic:
         def on_end(job):
             if job["status"] == "succeeded":
                 self.ledger.check(name, promises, job["result"])
+                if "scope" in options:
+                    self.ledger.count("bystanders' contexts checked")
+            elif "scope" in options and job["error"]["code"] == "result_erased":
+                self.ledger.violation("bystander's result erased", job["id"])
             else:
                 self.ledger.count(f"recalls failed with {job['error']['code']}")
 
@@ -189,7 +226,7 @@ class Traffic:
                 self.write(names[-1])
             elif roll < 0.35:
                 self.write(self.new_name(), named=False)
-            elif roll < 0.38:
+            elif roll < 0.45:
                 self.erase(names.pop(-chance.randint(1, 5)))
             else:
                 self.write(chance.choice(names[-5:]), wait=chance.choice((0, 1)))
@@ -204,6 +241,10 @@ class Traffic:
                 self.recall(name, wait=2)
 
         return step
+
+    def _bystander(self, chance):
+        """Another user, who sees nothing that is erased, and who comes back for each result later."""
+        return lambda: self._shared and self.recall(chance.choice(self._shared), wait=0, scope={"user_id": "bystander"})
 
     def _surge(self, call):
         return lambda: self.surging.wait(0.5) and call()

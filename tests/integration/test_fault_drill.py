@@ -15,6 +15,7 @@ KINDS = (
     "restart Redis with its data",
     "kill Redis, losing its data",
     "kill PostgreSQL",
+    "take PostgreSQL back in time",
     "let the replica lag",
 )
 
@@ -27,3 +28,4 @@ def test_no_fault_loses_a_source_spoils_a_context_strands_a_job_or_leaks_a_slot(
     assert tuple(outcome.recoveries) == KINDS
     assert outcome.ledger.counts["workers struck with a task in hand"] > 0
     assert outcome.ledger.counts["contexts checked"] > len(KINDS)
+    assert outcome.ledger.counts["erasures"] and outcome.ledger.counts["bystanders' contexts checked"]
