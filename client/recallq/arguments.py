@@ -41,6 +41,7 @@ class RecallArguments(FilterArguments, total=False):
     context_tokens: int | None
     format: Literal["json", "text"]
     excerpts: bool
+    standing_share: float
     source_diversity: bool
     exact: Exact | Fields | None
     semantic_min_similarity: float | None
@@ -92,6 +93,8 @@ class SourceFilters(Narrowing, total=False):
     where: Fields | None
     kind: Literal["document", "conversation"] | None
     state: Literal["indexing", "searchable", "retired"] | None
+    standing: bool | None
+    shared: bool | None
 
 
 class BrainArguments(TypedDict, total=False):

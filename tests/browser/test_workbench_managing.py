@@ -224,7 +224,7 @@ def test_a_reader_is_offered_no_change_anywhere(visit, brain):
     ok(brain.post("environments/production/manifests", {"snapshots": [{"repository": "shop"}]}))
     page = visit(at(brain, "tokens"), caller=brain.as_token("reader").service)
     expect(page.get_by_role("navigation").get_by_role("link")).to_have_text(
-        ["Recall", "Graph", "Sources", "Claims", "Code"]
+        ["Recall", "Graph", "Sources", "Claims", "Users", "Code"]
     )
     for view, opener in (
         ("Graph", None),

@@ -53,6 +53,7 @@ def test_a_listing_can_leave_out_what_is_shared(shop):
     def listed(what, **params):
         return {entry["id"] for entry in ok(shop.get(what, user_id=ANA, **params))["items"]}
 
+    assert (listed("sources"), listed("sources", shared=False)) == ({"help", "note", "chat"}, {"note", "chat"})
     assert listed("claims") == {shop.claim["id"], shop.shared_claim["id"]}
     assert listed("claims", shared=False) == {shop.claim["id"]}
 

@@ -45,6 +45,7 @@ async def plan_recall(access: Access, recall: Recall) -> Plan:
         reference_time=recall.reference_time
         or recall.knowledge_at
         or _period_end(access.brain.now) - timedelta(seconds=1),
+        standing_share=recall.standing_share,
         source_diversity=recall.source_diversity,
         min_similarity=recall.semantic_min_similarity,
         graph_kind=code.graph_kind,

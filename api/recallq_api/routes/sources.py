@@ -13,7 +13,7 @@ from recallq.wire.sources import Evidence, EvidenceRequest, SourceSummary, Store
 from recallq_api.auth import Access
 from recallq_api.code_evidence import quoted_file
 from recallq_api.filtered_pages import filtered_page
-from recallq_api.narrowing import NarrowedReading
+from recallq_api.narrowing import NarrowedReading, Shared
 from recallq_api.routing import After, PageSize, PathId, brain_router, page_of
 from recallq_shared.access.eligibility import in_scope
 from recallq_shared.problems import invalid, not_found
@@ -40,13 +40,14 @@ def list_sources(
     kind: Literal["document", "conversation"] | None = None,
     state: Literal["indexing", "searchable", "retired"] | None = None,
     search: Annotated[str, Query(max_length=200, description="A part of the title or the ID, in any case")] = "",
-    shared: Annotated[bool, Query(description="Also those that lack a dimension of the caller's scope")] = True,
+    standing: bool | None = None,
+    shared: Shared = True,
 ) -> object:
     """The newest version of each source, in the order of their IDs.
 
     With `where`, a page may be short or even empty before the last. Go on until `next` is null.
     """
-    filters = {"prefix": prefix, "collection": collection, "kind": kind, "state": state}
+    filters = {"prefix": prefix, "collection": collection, "kind": kind, "state": state, "standing": standing}
     lists = {"collections": collections, "source_ids": source_ids}
     matching = {"pattern": _in_any_case(search) or None, "dimensions": [] if shared else list(access.pin)}
 

@@ -19,7 +19,7 @@ SELECT * FROM (
       AND (%(pattern)s::text IS NULL OR s.key ~ %(pattern)s OR v.title ~ %(pattern)s)
       AND v.scope ?& %(dimensions)s::text[]
 ) listed
-WHERE coalesce(kind = %(kind)s, true) AND coalesce(state = %(state)s, true)
+WHERE coalesce(kind = %(kind)s, true) AND coalesce(state = %(state)s, true) AND coalesce(standing = %(standing)s, true)
   AND (%(collection)s::text IS NULL OR collection = %(collection)s)
   AND (%(collections)s::text[] IS NULL OR collection = ANY(%(collections)s::text[]))
 ORDER BY id LIMIT %(limit)s;

@@ -54,6 +54,9 @@ def ask(
         Literal["json", "text"] | None, _option(SIZE, "With text, print the context for a model's prompt.")
     ] = None,
     excerpts: Annotated[bool, _option(SIZE, "Quote only the sentences that matter.", "--excerpts")] = False,
+    standing_share: Annotated[
+        float | None, _option(SIZE, "The most of the budget that standing facts take, 0 to 0.5 (0.25).")
+    ] = None,
     source_diversity: Annotated[bool, _option(SIZE, "Keep room for sources that are not yet present.")] = True,
     include_metadata: Annotated[list[str] | None, _option(SIZE, "Metadata keys to show.", metavar="KEY,...")] = None,
     explain: Annotated[
@@ -131,6 +134,7 @@ def ask(
             "context_tokens": context_tokens,
             "format": format,
             "excerpts": excerpts or None,
+            "standing_share": standing_share,
             "source_diversity": source_diversity,
             "include_metadata": options.listed(include_metadata),
             "explain": explain,

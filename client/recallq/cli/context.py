@@ -93,6 +93,8 @@ def _notes(item: "Item") -> Iterator[tuple[str, object]]:
         yield "metadata", item.source.metadata
     if item.followup is not None:
         yield "follow-up", item.followup + 1
+    if item.standing:
+        yield "note", "standing: it comes with every recall"
     if item.historical:
         yield "note", "since replaced or retired"
     if item.truncated:

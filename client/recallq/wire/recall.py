@@ -94,6 +94,8 @@ class Recall(Filters):
     """With `text` the result gains `text`, ready for a prompt, and the budget counts that."""
     excerpts: bool = False
     """Items may be runs of sentences, chosen for the question."""
+    standing_share: Annotated[float, Field(ge=0, le=0.5)] = 0.25
+    """The most of the budget that standing items may take. They do not count against `limit`."""
     source_diversity: bool = True
     exact: Exact | None = None
     """Look one thing up, and pin it first."""

@@ -1,9 +1,11 @@
 -- name: newest
 -- The scope's own items go before those that it shares: by the first of the named dimensions that an item has.
+-- System prompts and tool traffic go after what people said.
 SELECT i.id FROM items i
 WHERE {eligible}
 ORDER BY (SELECT min(place) FROM unnest(%(named)s::text[]) WITH ORDINALITY n (name, place) WHERE i.scope ? n.name),
-         i.kind = 'claim' DESC, coalesce(i.occurred_at, i.created_at) DESC, i.source_key, i.position DESC
+         i.kind = 'claim' DESC, coalesce(i.speaker IN ('system', 'developer', 'tool', 'function'), false),
+         coalesce(i.occurred_at, i.created_at) DESC, i.source_key, i.position DESC
 LIMIT %(limit)s;
 
 -- name: source

@@ -24,8 +24,11 @@ export function path(parts, ...values) {
   return String.raw(parts, ...values.map(encodeURIComponent));
 }
 
-/** Options: `query` (empty values are left out), `body` (JSON, unless a Blob or FormData), `headers`, `signal`, `timeout`. */
-export async function request(method, url, { query = {}, body, headers, signal, timeout = TIMEOUT_MS } = {}) {
+/**
+ * Options: `query` (empty values are left out), `body` (JSON, unless a Blob or FormData), `headers`, `signal`, `timeout`,
+ * and `asText` for a reply that is not to be parsed.
+ */
+export async function request(method, url, { query = {}, body, headers, signal, timeout = TIMEOUT_MS, asText } = {}) {
   const search = new URLSearchParams(Object.entries(query).filter(([, value]) => (value ?? "") !== ""));
   let response, text;
   try {
@@ -47,6 +50,7 @@ export async function request(method, url, { query = {}, body, headers, signal, 
   }
   signal?.throwIfAborted();
   if (response.status === 401) sessionEvents.dispatchEvent(new Event("unauthorized"));
+  if (response.ok && asText) return text;
   const isJson = response.headers.get("Content-Type")?.includes("json") && text;
   if (response.ok) return isJson ? JSON.parse(text) : null;
   const detail = `The service answered ${response.status}. Try again shortly.`;

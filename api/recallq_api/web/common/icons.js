@@ -39,6 +39,7 @@ const PATHS = {
   theme: "M20 14.5A8.5 8.5 0 1 1 9.5 4 7 7 0 0 0 20 14.5z",
   trash: "M4 7h16M9 7V4h6v3M6.5 7l1 13h9l1-13",
   upload: "M12 16V5M7 9l5-5 5 5M4 20h16",
+  user: `${ring(12, 8, 4)}M4 20a8 6 0 0 1 16 0`,
 };
 
 export function icon(name) {

@@ -13,9 +13,10 @@ import { recallView } from "./recall/view.js";
 import { settingsView } from "./settings.js";
 import { sourcesView } from "./sources/view.js";
 import { tokensView } from "./tokens.js";
+import { usersView } from "./users/view.js";
 
 const PAGE = "Workbench";
-const VIEWS = [recallView, graphView, sourcesView, claimsView, codeView, tokensView, settingsView];
+const VIEWS = [recallView, graphView, sourcesView, claimsView, usersView, codeView, tokensView, settingsView];
 
 function start(me, brains) {
   const picker = brainPicker(me, brains);

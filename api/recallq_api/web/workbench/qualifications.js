@@ -20,6 +20,7 @@ export function qualifications(claim) {
     claim.lifecycle !== "active" && show("lifecycle"),
     show("freshness"),
     show("operational"),
+    claim.standing && badge("standing", "accent", "It comes with every recall in its scope"),
     claim.valid_from && badge(`from ${day(claim.valid_from)}`),
     claim.valid_until && badge(`until ${day(claim.valid_until)}`),
   ];

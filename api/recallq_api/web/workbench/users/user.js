@@ -1,0 +1,100 @@
+/** One user: their own claims and sources, to see, correct, export and erase. Nothing shared is shown. */
+
+import { get, post } from "../../common/api.js";
+import { download } from "../../common/clipboard.js";
+import { button, linkButton } from "../../common/controls.js";
+import { fill, h } from "../../common/dom.js";
+import { bytes, count } from "../../common/format.js";
+import { pagedTable } from "../../common/tables.js";
+import { badge, card, empty, pageHeader, when } from "../../common/widgets.js";
+import { revise } from "../claims/changes.js";
+import { changeButton, openClaim, statement } from "../claims/claim.js";
+import { erase } from "../erasure.js";
+import { keepFresh } from "../freshness.js";
+import { PAGE_SIZE } from "../lists.js";
+import { qualifications } from "../qualifications.js";
+import { openSource, stateBadge } from "../sources/source.js";
+
+const SLOW_TIMEOUT_MS = 300_000;
+
+export async function renderUser(brain, id, signal) {
+  const summary = h("span");
+  const readCounts = async () => fill(summary, describe(await get(brain.url`/users/${id}`, { signal })));
+  await readCounts();
+  const own = (url) => (after) => get(url, { query: { user_id: id, shared: false, after, limit: PAGE_SIZE }, signal });
+  const claims = claimsTable(brain, own(brain.url`/claims`));
+  const sources = sourcesTable(brain, own(brain.url`/sources`));
+
+  function refresh() {
+    readCounts().catch(() => fill(summary));
+    return Promise.all([claims.refresh(), sources.refresh()]);
+  }
+
+  async function exportUser() {
+    const text = await get(brain.url`/export/users/${id}`, { asText: true, timeout: SLOW_TIMEOUT_MS, signal });
+    download("user.jsonl", text, "application/jsonl");
+  }
+
+  async function eraseUser() {
+    const loss = `This removes ${summary.textContent || "all that is theirs"}, and nothing that is shared.`;
+    if (await erase({ what: "the user", name: id, loss, url: brain.url`/users/${id}` }))
+      location.assign(brain.address("users"));
+  }
+
+  await keepFresh(brain, signal, refresh);
+  return [
+    pageHeader(
+      h("bdi", id),
+      summary,
+      button("Export", exportUser, { icon: "download" }),
+      brain.canWrite && button("Erase this user…", eraseUser, { icon: "trash" }),
+    ),
+    card({ title: "Claims" }, claims.element),
+    card({ title: "Sources" }, sources.element),
+  ];
+}
+
+function describe(user) {
+  const kinds = ["conversation", "message", "document", "claim", "snapshot", "task"];
+  const held = kinds.filter((kind) => user[`${kind}s`]).map((kind) => count(user[`${kind}s`], kind));
+  return new Intl.ListFormat("en").format(held);
+}
+
+function claimsTable(brain, load) {
+  function actions(claim) {
+    const change = { revision: claim.revision, standing: !claim.standing };
+    const mark = () => post(brain.url`/claims/${claim.id}/revise`, change, { timeout: SLOW_TIMEOUT_MS });
+    return [
+      changeButton("Correct", () => revise(brain, claim), list.refresh),
+      changeButton(claim.standing ? "Unmark as standing" : "Mark as standing", mark, list.refresh),
+    ];
+  }
+
+  const list = pagedTable({
+    label: "Claims",
+    columns: [
+      { title: "Claim", cell: (claim) => linkButton(statement(claim), () => openClaim(brain, claim.id)) },
+      { title: "Qualifications", cell: (claim) => h("div.row", qualifications(claim)) },
+      { title: "Written", class: "number", cell: (claim) => when(claim.written_at) },
+      brain.canWrite && { class: "actions", cell: (claim) => claim.review !== "rejected" && actions(claim) },
+    ],
+    load,
+    whenEmpty: () => empty("claim", "No claims", "No claim has this user in its scope."),
+  });
+  return list;
+}
+
+function sourcesTable(brain, load) {
+  return pagedTable({
+    label: "Sources",
+    columns: [
+      { title: "Source", cell: ({ id, title }) => linkButton(h("bdi", title || id), () => openSource(brain, id)) },
+      { title: "Kind", cell: (source) => source.kind },
+      { title: "State", cell: (source) => h("div.row", stateBadge(source), source.standing && badge("standing", "accent")) },
+      { title: "Size", class: "number", cell: (source) => bytes(source.bytes) },
+      { title: "Written", class: "number", cell: (source) => when(source.written_at) },
+    ],
+    load,
+    whenEmpty: () => empty("file", "No sources", "No document or conversation has this user in its scope."),
+  });
+}

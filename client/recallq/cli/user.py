@@ -1,0 +1,84 @@
+"""`recallq user`."""
+
+import sys
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from recallq.cli import options
+from recallq.cli.archives import write_privately
+from recallq.cli.failure import Exit, Failure
+from recallq.cli.terminal import print_fields, print_json, print_list, say
+from recallq.connection import DEFAULT_BRAIN
+
+app = typer.Typer(name="user", help="See, correct and export what is held about one user.", no_args_is_help=True)
+Id = Annotated[str, typer.Argument(help="The user's ID.")]
+
+
+@app.command("list")
+def list_users(
+    limit: Annotated[int | None, typer.Option("--limit", "-n", min=1, help="At most this many.")] = None,
+    brain: options.Brain = DEFAULT_BRAIN,
+    as_json: options.Json = False,
+    home: options.Home = None,
+) -> None:
+    """List the users, with counts of what is theirs alone."""
+    fields = ("id", "conversations", "messages", "documents", "claims", "bytes", "last_written_at")
+    with options.connect(brain, home) as client:
+        print_list(islice(client.users(), limit), fields, as_json, "Nothing in this brain has a user_id.")
+
+
+@app.command()
+def show(
+    id: Id, brain: options.Brain = DEFAULT_BRAIN, as_json: options.Json = False, home: options.Home = None
+) -> None:
+    """List a user's own sources and claims: what `recallq erase user` would erase. Nothing shared is listed."""
+    with options.connect(brain, home) as client:
+        user = client.user(id)
+        sources, claims = client.sources(user_id=id, shared=False), client.claims(user_id=id, shared=False)
+        if as_json:
+            listed = {"sources": list(sources), "claims": list(claims)}
+            print_json(user.model_copy(update={"held": listed}))
+            return
+        print_fields(user)
+        print()
+        print_list(sources, ("id", "kind", "state", "standing", "bytes", "title"), False, "They have no sources.")
+        print()
+        fields = ("id", "review", "lifecycle", "freshness", "standing", "subject", "predicate", "value")
+        print_list(claims, fields, False, "They have no claims.")
+
+
+@app.command()
+def correct(
+    id: Id,
+    claim: Annotated[str, typer.Argument(help="The ID of one of their claims.")],
+    value: Annotated[str, typer.Argument(help="Its true value.")],
+    note: Annotated[str | None, typer.Option(metavar="TEXT", help="Why. It is kept with the revision.")] = None,
+    brain: options.Brain = DEFAULT_BRAIN,
+    home: options.Home = None,
+) -> None:
+    """Correct a claim about the user. One that is shared, or another user's, is refused."""
+    with options.connect(brain, home) as client:
+        revision = client.claim(claim, user_id=id).revision
+        revised = client.revise(claim, revision=revision, value=value, note=note, within={"user_id": id})
+    say(f"{revised.id}, revision {revised.revision}: {revised.subject} {revised.predicate} {revised.value}")
+
+
+@app.command()
+def export(
+    id: Id,
+    file: Annotated[Path, typer.Argument(dir_okay=False, allow_dash=True, help="Where to write it, or - for a pipe.")],
+    force: Annotated[bool, typer.Option("--force", "-f", help="Replace the file if it exists.")] = False,
+    brain: options.Brain = DEFAULT_BRAIN,
+    home: options.Home = None,
+) -> None:
+    """Write all that is held about a user, with its history, as JSON Lines."""
+    with options.connect(brain, home) as client:
+        if str(file) != "-":
+            write_privately(file, lambda out: client.export_user(id, out), force=force)
+        elif sys.stdout.isatty():
+            raise Failure("Stored text could act on a terminal. Name a file, or pipe it.", Exit.BAD_INPUT)
+        else:
+            client.export_user(id, sys.stdout.buffer)
