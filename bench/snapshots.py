@@ -27,7 +27,7 @@ from recallq_shared.storage.brains import Space
 from recallq_shared.storage.database import primary
 from recallq_workers import embedding
 from recallq_workers.embedding import halfvec  # noqa: F401  A connection knows only the adapters loaded before it.
-from recallq_workers.jobs.steps import take_step
+from recallq_workers.jobs.scheduler import Scheduler
 from tests.stack import Stack, wait_for
 
 CALLERS = 10_000
@@ -52,9 +52,11 @@ def random_vectors(space: Space, texts: list[str]) -> np.ndarray:
 
 def work(client: Client, *path: str, body: object, result: type[Reply]) -> Any:
     job = client._submit(client._path(*path), result, body=body)
+    scheduler = Scheduler(SimpleNamespace(renewing=lambda renew: nullcontext(), takes_tasks=lambda queue: True))
     while client.status().background.keys() - {"drop_generations", "index_vectors"}:
         for _ in range(10):
-            take_step(SimpleNamespace(renewing=lambda renew: nullcontext()))
+            scheduler.take_step()
+            scheduler.finish()
     return client._finish(job)
 
 

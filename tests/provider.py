@@ -34,6 +34,10 @@ class Provider(ThreadingHTTPServer):
         self.calls, self.times = [], []
         self.script = []
         """The status, headers and body of the next answers."""
+        self.answering = None
+        """A function from a call's texts to an answer, or to None for the usual one."""
+        self.paid = []
+        """The texts that it has given vectors for."""
         self.open.set()
 
     def __enter__(self):
@@ -51,8 +55,11 @@ class Provider(ThreadingHTTPServer):
         self.open.wait()
         if self.script:
             return self.script.pop(0)
+        if self.answering and (answer := self.answering(call["input"])):
+            return answer
         if (path, authorization) != ("/v1/embeddings", f"Bearer {KEY}"):
             return 401, {}, {"error": f"Incorrect key: {authorization}"}
+        self.paid += call["input"]
         size = call.get("dimensions", self.dimension)
         data = [{"index": index, "embedding": vector(text, size)} for index, text in enumerate(call["input"])]
         return 200, {}, {"data": data[::-1]}

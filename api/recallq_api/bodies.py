@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from fastapi import Request
@@ -15,6 +16,10 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _MAX_WARNINGS = 20
 _MAX_MEMBERS = 4096
 """More than any valid object holds. Each unknown one would cost an error of its own."""
+MAX_VALUES = 2_000_000
+MAX_CONTAINERS = 500_000
+"""Objects and lists. Parsed, each takes about 70 bytes, though it may be written in 3."""
+_SCAN_BYTES = 256 * 1024
 
 
 async def read_bytes(request: Request, limit: int) -> bytes:
@@ -32,6 +37,7 @@ async def read_bytes(request: Request, limit: int) -> bytes:
             chunks.append(chunk)
     except ClientDisconnect:
         raise ProblemError(400, "incomplete_body", "The connection closed before the body was whole.") from None
+    request.state.body_bytes = size
     return b"".join(chunks)
 
 
@@ -39,6 +45,7 @@ def parse(body: bytes) -> tuple[Any, list[str]]:
     """The JSON, in which each NUL and lone surrogate has become U+FFFD, and a warning for each field that had one."""
     warnings: list[str] = []
     try:
+        check_size(body)
         value = json.loads(body, parse_constant=_refuse_constant, object_hook=_few_members)
         if _SUSPECT.search(body) or b"\x00" in body:
             value = _mend(value, (), warnings)
@@ -49,6 +56,35 @@ def parse(body: bytes) -> tuple[Any, list[str]]:
     except ValueError as error:
         raise _malformed(str(error)) from None
     return value, warnings[:_MAX_WARNINGS]
+
+
+def check_size(body: bytes) -> None:
+    """Refuse JSON with too many values, without building them."""
+    if len(body) <= MAX_CONTAINERS:
+        return
+    if not (encoding := json.detect_encoding(body)).startswith("utf-8"):
+        body = body.decode(encoding, errors="replace").encode()
+    values = containers = 0
+    for syntax in _outside_strings(body):
+        values += syntax.count(b",")
+        containers += syntax.count(b"{") + syntax.count(b"[")
+        if values > MAX_VALUES or containers > MAX_CONTAINERS:
+            detail = (
+                f"The body has more than the limit of {MAX_VALUES:,} values, or of {MAX_CONTAINERS:,} objects and"
+                " lists. Send less in each request."
+            )
+            raise ProblemError(422, "limit_exceeded", detail, field="body")
+
+
+def _outside_strings(body: bytes) -> Iterator[bytes]:
+    """The JSON with its strings left out, a piece at a time."""
+    in_string, escape = False, b""
+    for start in range(0, len(body), _SCAN_BYTES):
+        piece = (escape + body[start : start + _SCAN_BYTES]).replace(b"\\\\", b"").replace(b'\\"', b"")
+        escape = b"\\" if piece.endswith(b"\\") else b""
+        parts = piece.split(b'"')
+        yield b"".join(parts[in_string::2])
+        in_string ^= len(parts) % 2 == 0
 
 
 def _malformed(reason: str) -> ProblemError:

@@ -11,6 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
+from recallq_shared.jobs import outages
 from recallq_shared.problems import ProblemError
 
 log = logging.getLogger(__name__)
@@ -45,6 +46,11 @@ def problem_of(error: Exception) -> ProblemError:
     if isinstance(error, HTTPException):
         phrase = HTTPStatus(error.status_code).phrase
         return ProblemError(error.status_code, phrase.lower().replace(" ", "_"), f"{phrase}. See /openapi.json.")
+    if outages.is_disk_full(error):
+        problem = outages.disk_full()
+        outages.report(problem, 0)
+        problem.retry_after = 5
+        return problem
     if isinstance(error, psycopg.OperationalError):
         return ProblemError(503, "database_unavailable", "PostgreSQL is unavailable. Try again shortly.", retry_after=1)
     if isinstance(error, redis.RedisError):
@@ -60,6 +66,8 @@ def respond(error: Exception) -> JSONResponse:
         headers["Retry-After"] = str(problem.retry_after)
     if problem.status == HTTPStatus.UNAUTHORIZED:
         headers["WWW-Authenticate"] = "Bearer"
+    if problem.status == HTTPStatus.REQUEST_TIMEOUT:
+        headers["Connection"] = "close"
     return JSONResponse(problem.document(), problem.status, headers, media_type="application/problem+json")
 
 

@@ -8,8 +8,10 @@ from http import HTTPMethod, HTTPStatus
 import redis
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from recallq_api.body_timeout import BodyTimeout
 from recallq_api.shedding import Shedding
 from recallq_shared.jobs.runs import counters
+from recallq_shared.settings import settings
 from recallq_shared.telemetry import tracing
 
 FLUSH_SECONDS = 1.0
@@ -20,7 +22,8 @@ class Observed:
     """Wraps the whole app, so that it also sees the answers to errors."""
 
     def __init__(self, app: ASGIApp) -> None:
-        self._app, self._http = app, Shedding(app, self._count_shed)
+        self._app = app
+        self._http = Shedding(BodyTimeout(app, settings().body_timeout_seconds), self._count_shed)
         self._counts: Counter[str] = Counter()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

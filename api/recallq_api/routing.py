@@ -1,11 +1,14 @@
 """What happens before any route runs: the token is checked, and only then is the body read."""
 
+import asyncio
 import time
 from collections.abc import Callable, Coroutine
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Request, Response, params
+from fastapi.concurrency import run_in_threadpool
 from fastapi.dependencies.utils import get_flat_params
+from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 
 from recallq.wire.base import MAX_REQUEST_BYTES, Id
@@ -18,6 +21,7 @@ Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 FRESH_SECONDS = 0.1
 SMALL_REQUEST_BYTES = 2**20
 """For callers who can store nothing. Parsed, a body can take many times its size."""
+_parsing_large_body = asyncio.Lock()
 
 PathId = Annotated[Id, Path()]
 PageSize = Annotated[int, Query(ge=1, le=1000)]
@@ -32,7 +36,18 @@ class _ParsedRequest(Request):
         request.scope["headers"] = [*headers, (b"content-type", b"application/json")]
         super().__init__(request.scope, request.receive)
         self._body = body or b"{}"
+
+    def parse(self) -> None:
         self._json, self.state.warnings = bodies.parse(self._body)
+        self.state.json = self._json
+
+    def parse_and_validate(self, route: APIRoute) -> None:
+        """FastAPI is then handed the model, and has nothing left to validate on the event loop."""
+        self.parse()
+        assert route.body_field is not None
+        self._json, errors = route.body_field.validate(self._json, loc=("body",))
+        if errors:
+            raise RequestValidationError(errors)
 
 
 class PublicRoute(APIRoute):
@@ -49,13 +64,23 @@ class PublicRoute(APIRoute):
             _check_url(request, known)
             if self.body_field:
                 admitted_at = time.monotonic()
-                request = _ParsedRequest(request, await bodies.read_bytes(request, limit))
+                request = await self._parsed(request, await bodies.read_bytes(request, limit))
                 # While a slow body came in, the token may have been revoked, or something erased.
                 if time.monotonic() - admitted_at > FRESH_SECONDS:
                     await self.admit(request, again=True)
             return await handle(request)
 
         return guarded
+
+    async def _parsed(self, request: Request, body: bytes) -> Request:
+        parsed = _ParsedRequest(request, body)
+        if len(body) <= SMALL_REQUEST_BYTES:
+            parsed.parse()
+        else:
+            # On a thread, so that other requests go on; and one at a time, which bounds the memory.
+            async with _parsing_large_body:
+                await run_in_threadpool(parsed.parse_and_validate, self)
+        return parsed
 
 
 class GuardedRoute(PublicRoute):

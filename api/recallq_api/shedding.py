@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from http import HTTPStatus
 from time import monotonic
 
@@ -22,7 +23,9 @@ SHUT_SECONDS = 0.2
 JUDGED_AT_ONCE = 4
 """Half of the API's database pool, so that no other caller queues behind a flood."""
 TURN_WAIT_SECONDS = 2
-"""After this a recall goes on without a turn: those who hold them may be slow to send their bodies."""
+"""After this a recall goes on without a turn."""
+BODY_WAIT_SECONDS = 0.02
+"""A recall whose body keeps it waiting for longer gives up its turn."""
 _TURN = "recallq.turn"
 
 
@@ -53,6 +56,7 @@ class Shedding:
             if scope["path"].endswith(("/recalls", "/followups")) and await _take_turn(caller.turns):
                 turn.callback(caller.turns.release)
                 scope[_TURN] = turn
+                receive = partial(_receive_or_end_turn, receive, turn)
             if monotonic() >= caller.shut_until:
                 return await self._judge(caller, scope, receive, send)
         scope["route"] = caller.route
@@ -78,6 +82,14 @@ def end_turn(scope: Scope) -> None:
     """The recall is admitted. While it is waited for, the caller's next may be judged."""
     if turn := scope.get(_TURN):
         turn.close()
+
+
+async def _receive_or_end_turn(receive: Receive, turn: ExitStack) -> Message:
+    timer = asyncio.get_running_loop().call_later(BODY_WAIT_SECONDS, turn.close)
+    try:
+        return await receive()
+    finally:
+        timer.cancel()
 
 
 async def _take_turn(turns: asyncio.Semaphore) -> bool:

@@ -30,6 +30,12 @@ class Settings(BaseSettings):
     """How long the continuation of a two-phase recall is good for."""
     max_waiting_recalls: int = Field(default=128, ge=1)
     """How many recalls of one brain may wait before the next gets 429."""
+    max_waiting_writes: int = Field(default=20_000, ge=1)
+    """How many unfinished jobs one brain may have before the next write gets 429."""
+    max_waiting_write_bytes: int = Field(default=8 * 2**30, ge=1)
+    """How large their requests may be together, likewise."""
+    body_timeout_seconds: float = Field(default=20, gt=0)
+    """How long a request's body may stall before it gets 408."""
     vector_index_from: int = Field(default=3000, ge=1)
     """How many items a brain needs before its vectors get an approximate index."""
     alive_file: Path | None = None

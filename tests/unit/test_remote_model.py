@@ -46,15 +46,15 @@ def test_no_call_passes_a_limit_and_no_part_of_a_text_is_left_out(provider):
     assert max(len("".join(call["input"]).encode()) for call in provider.calls) <= 300
 
 
-def test_ingestion_tries_again_when_it_is_told_to(provider):
-    provider.script = [(429, {"Retry-After": "1"}, {}), (500, {}, {})]
-    assert model(provider).embed(["text"]).shape == (1, 64)
-    assert len(provider.calls) == 3
-    assert provider.times[1] - provider.times[0] >= 1
+def test_an_empty_account_is_told_from_a_rate_limit(provider):
+    provider.script = [(429, {}, {"error": {"code": code}}) for code in ("insufficient_quota", "rate_limit_exceeded")]
+    quota, rate = (failure(model(provider).embed, ["text"]) for _ in range(2))
+    assert (quota.code, rate.code, len(provider.calls)) == ("embedding_quota", "embedding_unavailable", 2)
+    assert "billing" in quota.detail
 
 
 @pytest.mark.parametrize(("header", "seconds"), [("90", 90), ("Fri, 01 Jan 2100 00:00:00 GMT", 3600)])
-def test_a_long_pause_is_left_to_the_job(provider, header, seconds):
+def test_a_pause_is_left_to_the_job(provider, header, seconds):
     provider.script = [(429, {"Retry-After": header}, {})]
     assert failure(model(provider).embed, ["text"]).retry_after == seconds
     assert len(provider.calls) == 1

@@ -79,3 +79,16 @@ def test_few_of_a_callers_recalls_are_judged_at_once_and_any_number_are_waited_f
 
     assert {reply.status_code for reply in asyncio.run(flood())} == {200}
     assert max(most) == JUDGED_AT_ONCE
+
+
+def test_recalls_whose_bodies_stall_give_up_their_turns(monkeypatch):
+    monkeypatch.setattr(shedding, "TURN_WAIT_SECONDS", 3600)
+    everybody = asyncio.Barrier(2 * JUDGED_AT_ONCE)
+    scope = {"method": "POST", "path": "/v1/brains/a/recalls", "headers": [(b"authorization", b"a")]}
+
+    async def stall():
+        door = Shedding(lambda scope, receive, send: receive(), print)
+        asked = [door(dict(scope), everybody.wait, None) for _ in range(everybody.parties)]
+        return await asyncio.wait_for(asyncio.gather(*asked), 30)
+
+    assert len(asyncio.run(stall())) == everybody.parties

@@ -10,6 +10,7 @@ from recallq.wire.base import Page
 from recallq.wire.fleet import FleetJob
 from recallq.wire.jobs import Status
 from recallq_api.jobs import durable, recalls
+from recallq_shared.jobs import outages
 from recallq_shared.jobs.durable import PREFIX
 from recallq_shared.jobs.runs import jobs, survey
 from recallq_shared.jobs.runs.jobs import Report
@@ -21,7 +22,18 @@ MAX_SEARCHES = 20
 """A rare filter among very many recalls gives a short page, and the cursor from which to go on."""
 
 _EPOCH, _MICROSECOND = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
-_COMMON = ("id", "kind", "status", "error", "stages", "progress", "submitted_at", "deadline_at", "finished_at")
+_COMMON = (
+    "id",
+    "kind",
+    "status",
+    "error",
+    "waiting",
+    "stages",
+    "progress",
+    "submitted_at",
+    "deadline_at",
+    "finished_at",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,12 +107,14 @@ async def _select(conditions: list[str], params: dict[str, Any]) -> list[FleetJo
     query = SQL["jobs"].format(conditions=" AND ".join(SQL[name] for name in conditions))
     async with async_primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
         # Not prepared: which index serves depends on the values.
-        return [_of_row(row) for row in await (await cursor.execute(query, params, prepare=False)).fetchall()]
+        rows = await (await cursor.execute(query, params, prepare=False)).fetchall()
+    known = await outages.current_async()
+    return [_of_row(row, known) for row in rows]
 
 
-def _of_row(row: dict[str, Any]) -> FleetJob:
+def _of_row(row: dict[str, Any], known: dict[str, outages.Outage]) -> FleetJob:
     return _job(
-        durable.document(row),
+        durable.document(row, known),
         durable=True,
         brain=row["brain"],
         token=row["token_id"],

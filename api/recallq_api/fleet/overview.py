@@ -4,8 +4,9 @@ from datetime import UTC, datetime
 from typing import cast
 
 from recallq.wire.fleet import Backlog, Fleet, Queue, SlotHolder, Worker
+from recallq.wire.jobs import Waiting
 from recallq.wire.queues import QUEUES
-from recallq_shared.jobs import heartbeats
+from recallq_shared.jobs import heartbeats, outages
 from recallq_shared.jobs.broker import async_client
 from recallq_shared.jobs.heartbeats import Heartbeat
 from recallq_shared.jobs.queues import READ_CONTROLS, controls_of
@@ -45,6 +46,7 @@ async def overview() -> Fleet:
         workers=[worker_of(beat) for beat in beats],
         backlogs=[Backlog(brain=name, recalls=recalls, durable_jobs=durable) for name, recalls, durable in backlogs],
         dead_jobs=dead,
+        outages=[Waiting(**outage.document()) for outage in (await outages.current_async()).values()],
     )
 
 

@@ -2,9 +2,12 @@
 -- The service's own jobs are also those that purge an erased brain.
 UPDATE jobs j
 SET status = 'queued', error = NULL, attempts = 0, lease = lease + 1, due_at = now(), finished_at = NULL,
-    dismissed = false
+    dismissed = false, waiting = NULL, waits = 0, started_at = NULL, payload = payload - 'embedded'
 WHERE id = %s AND status = 'failed'
   AND (token_id IS NULL OR EXISTS (SELECT FROM brains WHERE id = j.brain_id AND name IS NOT NULL));
+
+-- name: hurry
+UPDATE jobs SET due_at = now() WHERE id = %s AND status = 'queued';
 
 -- name: dismiss
 UPDATE jobs SET dismissed = true WHERE id = %s AND status = 'failed';

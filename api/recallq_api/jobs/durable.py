@@ -1,7 +1,7 @@
 """Submitting and reading durable jobs."""
 
-from collections.abc import Callable
-from datetime import datetime
+from collections.abc import Callable, Mapping
+from datetime import datetime, timedelta
 from typing import Any
 
 from fastapi import Request, Response
@@ -11,11 +11,13 @@ from psycopg.rows import dict_row
 from recallq_api.jobs.owners import viewer
 from recallq_api.jobs.replies import UNFINISHED, JobDocument, job_reply
 from recallq_api.jobs.waiting import watching
-from recallq_shared.jobs import durable
+from recallq_shared.jobs import durable, lanes, outages
 from recallq_shared.problems import forbidden, not_found
 from recallq_shared.storage.database import Connection, async_primary, named_queries, primary
 
 SQL = named_queries(__file__)
+YOUNG = timedelta(seconds=1)
+"""A job that was just submitted is spared the look for outages."""
 
 
 async def submit(request: Request, wait: float, store: Callable[[Connection], str]) -> Response:
@@ -30,7 +32,7 @@ async def start(store: Callable[[Connection], str]) -> str:
                 job_id = store(connection)
         except durable.RepeatedError as repeated:
             return repeated.job_id
-        durable.wake(2)
+        durable.wake()
         return job_id
 
     return await run_in_threadpool(commit)
@@ -44,7 +46,8 @@ async def read(request: Request, job_id: str, wait: float) -> JobDocument:
             while row["status"] in UNFINISHED and await watch.pause():
                 row = await _row(job_id)
             await viewer(request, row["brain_id"], row["token_id"])
-    return document(row)
+    may_wait = row["status"] in UNFINISHED and row["now"] - row["submitted_at"] > YOUNG
+    return document(row, await outages.current_async() if may_wait else {})
 
 
 async def cancel(request: Request, job_id: str) -> JobDocument:
@@ -58,7 +61,7 @@ async def cancel(request: Request, job_id: str) -> JobDocument:
             durable.cancel(connection, job_id)
 
     await run_in_threadpool(commit)
-    return document(await _row(job_id))
+    return document(await _row(job_id), {})
 
 
 async def _row(job_id: str) -> dict[str, Any]:
@@ -69,7 +72,7 @@ async def _row(job_id: str) -> dict[str, Any]:
     return row
 
 
-def document(row: dict[str, Any]) -> JobDocument:
+def document(row: dict[str, Any], known: Mapping[str, outages.Outage]) -> JobDocument:
     """From a row of `jobs`, with `now` and any `sources` beside it."""
     status, result = row["status"], row["result"]
     if status == "succeeded" and (row.get("sources") or row["kind"] == "ingest"):
@@ -86,5 +89,23 @@ def document(row: dict[str, Any]) -> JobDocument:
         "slot_wait_ms": 0,
         "run_ms": round(row["run_ms"], 2),
     }
-    same = {name: row[name] for name in ("id", "kind", "status", "error", "submitted_at", "finished_at", "warnings")}
-    return same | {"result": result, "stages": [stage], "progress": {"done": row["done"], "total": row["total"]}}
+    same = {name: row[name] for name in ("id", "kind", "status", "submitted_at", "finished_at", "warnings")}
+    progress = {"done": row["done"], "total": row["total"]}
+    causes = {"error": _error(row), "waiting": _waiting(row, known) if status in UNFINISHED else None}
+    return same | causes | {"result": result, "stages": [stage], "progress": progress}
+
+
+def _error(row: dict[str, Any]) -> dict[str, Any] | None:
+    """The sources at fault are named at each delivery, and not in what is stored, so that an erased one is not."""
+    error: dict[str, Any] | None = row["error"]
+    if error is None or not (refused := row.get("refused")):
+        return error
+    names = [f"`{at['id']}`" + (f" (message `{at['message_id']}`)" if at["message_id"] else "") for at in refused]
+    return error | {"detail": f"{error['detail']} Refused: {', '.join(names)}."}
+
+
+def _waiting(row: dict[str, Any], known: Mapping[str, outages.Outage]) -> dict[str, Any] | None:
+    """What the job itself last met; or else what others have met, which it is kept from trying for."""
+    if row["waiting"]:
+        return {**row["waiting"], "retry_at": row["due_at"] if row["status"] == "queued" else row["now"]}
+    return next(iter(outages.affecting(known, lanes.model_of(row["lane"]))), None)

@@ -1,7 +1,17 @@
 -- name: job
 -- The sources' IDs are looked up at each delivery, so that an erased one is gone from here too.
 SELECT j.id, j.brain_id, j.kind, j.token_id, j.status, j.done, j.total, j.warnings, j.result, j.error, j.attempts,
-       j.run_ms, j.submitted_at, j.started_at, j.finished_at, now() AS now,
+       j.run_ms, j.submitted_at, j.started_at, j.finished_at, j.lane, j.waiting, j.due_at, now() AS now,
+       CASE WHEN j.error ->> 'code' = 'embedding_refused' THEN (
+           SELECT json_agg(refused) FROM (
+               SELECT DISTINCT w.position, i.source_key AS id, i.message_id
+               FROM job_sources w,
+                    LATERAL (SELECT FROM sources WHERE id = w.source_id AND key IS NOT NULL OFFSET 0) s,
+                    LATERAL (SELECT * FROM unembedded WHERE source_id = w.source_id AND refused_at IS NOT NULL OFFSET 0) u,
+                    LATERAL (SELECT * FROM items WHERE brain_id = u.brain_id AND id = u.item_id AND to_epoch > 0 OFFSET 0) i
+               WHERE w.job_id = j.id ORDER BY 1, 3 LIMIT 20
+           ) refused
+       ) END AS refused,
        (SELECT json_agg(json_strip_nulls(json_build_object(
             'id', s.key, 'version', w.version, 'outcome', w.outcome,
             'moved_from', CASE WHEN w.outcome = 'updated' THEN nullif(

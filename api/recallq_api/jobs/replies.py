@@ -32,14 +32,15 @@ def submit_route(model: Any) -> dict[str, Any]:
 async def submitter_of(request: Request, brain_id: int, body: bytes | None = None) -> Submitter:
     """`body` stands in for a body that is not JSON."""
     token_id, key = request.state.caller.token_id, request.headers.get("idempotency-key")
+    size = getattr(request.state, "body_bytes", 0)
     if key is None:
-        return Submitter(token_id)
+        return Submitter(token_id, request_bytes=size)
     if not 0 < len(key) <= 512:
         raise invalid("Idempotency-Key", "must be 1 to 512 characters")
     asked = sorted(item for item in request.query_params.multi_items() if item[0] != "wait")
-    content = await request.json() if body is None else hashlib.sha256(body).digest()
+    content = request.state.json if body is None else hashlib.sha256(body).digest()
     sent = msgspec.json.encode((brain_id, request.scope["path"], asked, content), order="sorted")
-    return Submitter(token_id, hashlib.sha256(key.encode()).digest(), hashlib.sha256(sent).digest())
+    return Submitter(token_id, hashlib.sha256(key.encode()).digest(), hashlib.sha256(sent).digest(), size)
 
 
 def job_reply(job: JobDocument, *, submitted: bool = False) -> Response:

@@ -13,6 +13,7 @@ from recallq_shared.code.manifests import Manifests
 from recallq_shared.jobs import durable
 from recallq_shared.models import DEFAULT_MODEL, model_named
 from recallq_shared.problems import ProblemError, invalid, not_found
+from recallq_shared.sources import unindexed
 from recallq_shared.storage.brains import BrainState, read_brain_state
 from recallq_shared.storage.changes import lock_brain
 from recallq_shared.storage.database import Connection, named_queries, one, primary
@@ -85,6 +86,12 @@ def read_status(access: ReadAccess) -> object:
         counts = one(
             cursor.execute(query, items.params | {"token": access.token_id, "pinned": bool(access.pin)}, prepare=False)
         )
+        behind = unindexed.Survey(*one(connection.execute(*unindexed.survey(brain.id, access.pin))))
+    counts |= {
+        "not_indexed": behind.sources,
+        "indexing_lag_seconds": behind.lag_seconds,
+        "waiting": behind.causes(brain.space.model, of_any_job=not access.pin),
+    }
     return {"name": brain.name, "epoch": brain.epoch, "erased_epoch": brain.erased_epoch, **counts}
 
 

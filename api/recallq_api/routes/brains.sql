@@ -26,10 +26,7 @@ WHERE brain_id = %s AND kind = 'rebuild' AND finished_at IS NULL AND payload ->>
 -- name: status
 SELECT * FROM (
     SELECT count(*) FILTER (WHERE NOT s.retired) AS sources,
-           count(*) FILTER (WHERE s.retired) AS retired_sources,
-           count(*) FILTER (WHERE s.settled < s.latest) AS not_indexed,
-           coalesce(extract(epoch FROM now() - min(v.written_at) FILTER (WHERE s.settled < s.latest)), 0)::float8
-               AS indexing_lag_seconds
+           count(*) FILTER (WHERE s.retired) AS retired_sources
     FROM sources s JOIN versions v ON v.source_id = s.id AND v.version = s.latest
     WHERE s.brain_id = %(brain)s AND s.key IS NOT NULL AND coalesce(s.expires_at > now(), true) AND {in_scope}
 ) written, (

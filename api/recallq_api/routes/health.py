@@ -5,7 +5,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from recallq_api.routing import PublicRoute
 from recallq_shared import migrations
-from recallq_shared.jobs import heartbeats
+from recallq_shared.jobs import heartbeats, outages
 from recallq_shared.jobs.queues import RECALL_QUEUES, SPECS
 from recallq_shared.problems import ProblemError
 from recallq_shared.storage.database import primary
@@ -30,6 +30,9 @@ async def ready() -> dict[str, str]:
             f"No worker serves {', '.join(idle)}. Start `recallq worker --queues {','.join(idle)}`, "
             "or see with `recallq fleet workers` whether one is drained."
         )
+    # Recalls go on while writes wait, so the service is still ready.
+    if full := (await outages.current_async()).get(outages.DISK):
+        return {"status": "ready", "warning": full.problem["code"], "detail": full.problem["detail"]}
     return {"status": "ready"}
 
 

@@ -4,8 +4,10 @@ from functools import cache
 
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from recallq.wire.base import MAX_REQUEST_BYTES
+from recallq_api import bodies
 from recallq_api.auth import identify, install_admin_token, unauthorized
 from recallq_api.mcp.address import read_address
 
@@ -21,9 +23,18 @@ def _server() -> ASGIApp:
 
 
 class _Delegated(Response):
+    """Hands the SDK a request whose body has been read, under the limits of every other route."""
+
+    def __init__(self, body: bytes) -> None:
+        super().__init__()
+        self._unread: list[Message] = [{"type": "http.request", "body": body}]
+
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def replayed() -> Message:
+            return self._unread.pop() if self._unread else await receive()
+
         serve = await run_in_threadpool(_server)
-        await serve(scope, receive, send)
+        await serve(scope, replayed, send)
 
 
 @router.api_route("/mcp", methods=["POST", "GET", "DELETE"])
@@ -35,4 +46,6 @@ async def speak_mcp(request: Request) -> Response:
     await install_admin_token()
     await identify(request, "")
     request.state.token, request.state.address = token, read_address(request.query_params)
-    return _Delegated()
+    body = await bodies.read_bytes(request, MAX_REQUEST_BYTES)
+    await run_in_threadpool(bodies.check_size, body)
+    return _Delegated(body)

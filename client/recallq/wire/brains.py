@@ -4,6 +4,7 @@ from datetime import datetime
 
 from recallq.wire.access import Role
 from recallq.wire.base import Id, Reply, Request
+from recallq.wire.jobs import Waiting
 from recallq.wire.scope import Dimension
 
 
@@ -48,3 +49,5 @@ class BrainStatus(Reply):
     """The age of the oldest source that is not yet searchable."""
     background: dict[str, int]
     """Unfinished background jobs by kind, such as `purge` or `reembed`."""
+    waiting: list[Waiting] = []
+    """Why those jobs, or the sources that are not indexed, do not go on."""

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from recallq.wire.base import Problem, Reply, Request
-from recallq.wire.jobs import Progress, Stage, Status
+from recallq.wire.jobs import Progress, Stage, Status, Waiting
 from recallq.wire.queues import QueueName as QueueName
 
 MAX_CONCURRENCY = 256
@@ -81,6 +81,8 @@ class Fleet(Reply):
     """The ten brains with the most unfinished work."""
     dead_jobs: int
     """Durable jobs that failed for good, and that nobody has retried or dismissed."""
+    outages: list[Waiting] = []
+    """What durable jobs are waiting for: a full disk, or an embedding model."""
 
 
 class Period(Reply):
@@ -135,6 +137,7 @@ class FleetJob(Reply):
     """The ID of the token that submitted it. Null for the service's own work."""
     status: Status
     error: Problem | None
+    waiting: Waiting | None = None
     dead: bool = False
     cached: bool = False
     joined_at_ms: float = 0

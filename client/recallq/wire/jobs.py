@@ -25,6 +25,13 @@ class Progress(Reply):
     total: int
 
 
+class Waiting(Problem):
+    """Why accepted work does not go on just now. It goes on by itself once the cause has passed."""
+
+    retry_at: datetime | None = None
+    """When it is tried next. Null if it takes a write to try again."""
+
+
 class Job(Reply, Generic[R]):
     id: str
     kind: str
@@ -37,3 +44,4 @@ class Job(Reply, Generic[R]):
     finished_at: datetime | None = None
     progress: Progress | None = None
     warnings: list[str] = []
+    waiting: Waiting | None = None

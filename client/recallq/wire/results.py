@@ -103,7 +103,9 @@ class Coverage(Reply):
     withheld: int
     """Matches that the mode or a rejection kept back."""
     not_indexed: int
-    """Sources that are stored and not yet searchable."""
+    """Sources that are stored and not yet searchable, or only by their words."""
+    waiting: list[str] = []
+    """The codes of what keeps them so, such as `embedding_unavailable`. The brain's status has the details."""
     left_out: int
     """Items that were passed over because they did not fit."""
     standing_left_out: int = 0

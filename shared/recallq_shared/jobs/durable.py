@@ -16,6 +16,7 @@ from psycopg.types.json import Jsonb
 from recallq_shared.jobs.broker import DONE, Script, client
 from recallq_shared.jobs.runs import KEPT_SECONDS
 from recallq_shared.problems import ProblemError
+from recallq_shared.settings import settings
 from recallq_shared.storage.database import Connection, named_queries
 from recallq_shared.telemetry import tracing
 
@@ -30,6 +31,7 @@ class Submitter:
     token_id: str
     idempotency_key: bytes | None = None
     request_digest: bytes | None = None
+    request_bytes: int = 0
 
     @property
     def key_in_redis(self) -> str | None:
@@ -51,6 +53,9 @@ class Step:
     """1, unless the steps just before this one failed or died."""
     lease: int
     trace: tracing.Carrier = field(default_factory=dict)
+    lane: str = ""
+    waits: int = 0
+    """How many steps just before this one met an outage."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +67,8 @@ class More:
     payload: dict[str, Any] | None = None
     """Replaces the job's."""
     after_seconds: float = 0
+    lane: str | None = None
+    """For the next step, if not the same."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,16 +98,33 @@ def create(
     total: int = 1,
     warnings: Sequence[str] = (),
 ) -> str:
-    """Add a job, in the caller's transaction. Call `wake` once that has committed."""
+    """Add a job, in the caller's transaction. Call `wake` once that has committed.
+
+    A caller's job is refused if the brain has too much waiting. The service's own never is.
+    """
     job_id = PREFIX + secrets.token_hex(12)
     by = (submitter.token_id, submitter.idempotency_key, submitter.request_digest) if submitter else (None, None, None)
     row = [job_id, brain_id, kind, *by, Jsonb(payload or {}), total, list(warnings), Jsonb(tracing.carrier())]
-    if connection.execute(SQL["create"], row).rowcount:
+    room: list[int | None] = [None, None]
+    if submitter:
+        room = [settings().max_waiting_writes, settings().max_waiting_write_bytes]
+    if connection.execute(SQL["create"], [*row, submitter.request_bytes if submitter else 0, brain_id, *room]).rowcount:
         if submitter:
             _keep_key_from_recalls(submitter, job_id)
         return job_id
     first = connection.execute(SQL["by_key"], by[:2]).fetchone()
-    raise RepeatedError(first[0]) if first and first[1] == by[2] else key_reused()
+    if first is None:
+        raise _too_many_writes()
+    raise RepeatedError(first[0]) if first[1] == by[2] else key_reused()
+
+
+def _too_many_writes() -> ProblemError:
+    detail = (
+        f"The brain has reached its limit of {settings().max_waiting_writes:,} unfinished jobs, or of"
+        f" {settings().max_waiting_write_bytes / 2**20:,.0f} MiB in them. Nothing was stored. Send it again when some"
+        " have finished; the brain's status says what they wait for."
+    )
+    return ProblemError(429, "too_many_writes", detail, retry_after=5)
 
 
 def _keep_key_from_recalls(by: Submitter, job_id: str) -> None:

@@ -1,6 +1,8 @@
 -- name: create
-INSERT INTO jobs (id, brain_id, kind, token_id, idempotency_key, request_digest, payload, total, warnings, trace)
-VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s)
+INSERT INTO jobs (id, brain_id, kind, token_id, idempotency_key, request_digest, payload, total, warnings, trace, bytes)
+SELECT %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s
+FROM (SELECT count(*) AS jobs, sum(bytes) AS bytes FROM jobs WHERE brain_id = %s AND finished_at IS NULL) backlog
+WHERE (backlog.jobs >= %s::bigint OR backlog.bytes >= %s::bigint) IS NOT TRUE
 ON CONFLICT (token_id, idempotency_key) WHERE idempotency_key IS NOT NULL DO NOTHING;
 
 -- name: by_key

@@ -5,7 +5,8 @@ SELECT json_build_object(
     'generation', b.generation, 'analyser', b.analyser, 'language', b.language, 'require_scope', b.require_scope,
     'has_claims', b.has_claims, 'has_code', b.has_code, 'damaged', b.damaged, 'created_at', b.created_at,
     'space', (SELECT row_to_json(s) FROM spaces s WHERE s.id = b.space_id),
-    'indexing', EXISTS (SELECT FROM sources s WHERE s.brain_id = b.id AND s.settled < s.latest),
+    'indexing', EXISTS (SELECT FROM sources s WHERE s.brain_id = b.id AND s.settled < s.latest)
+                OR EXISTS (SELECT FROM unembedded u WHERE u.brain_id = b.id),
     'stamp', (SELECT stamp FROM epoch_stamps e WHERE e.brain_id = b.id AND e.epoch = b.epoch),
     'now', now(),
     'last_expiry', (SELECT max(at) FROM moments m WHERE m.brain_id = b.id AND m.at <= now()),

@@ -1,6 +1,7 @@
 """Connections to PostgreSQL, and the named queries that run on them."""
 
 import re
+import select
 import threading
 from functools import cache
 from pathlib import Path
@@ -43,12 +44,33 @@ def _pool_options(name: str, size: int, session: dict[str, str]) -> dict[str, An
         "application_name": f"recallq-{name}",
         "connect_timeout": 3,
         "tcp_user_timeout": 15_000,
+        # So that an idle connection to a host that has vanished is found dead before a caller is given it.
+        "keepalives_idle": 5,
+        "keepalives_interval": 2,
         "prepare_threshold": 1,
         "options": " ".join(f"-c {key}={value}" for key, value in (SESSION | session).items()),
     }
     # A short reconnect_timeout restarts the pool's back-off, so that a database is found soon after it returns.
     limits = {"min_size": 1, "max_size": size, "timeout": WAIT_SECONDS, "reconnect_timeout": 2, "max_idle": 60}
     return {"name": name, "kwargs": connect, **limits}
+
+
+def _has_unread_input(connection: Connection | AsyncConnection) -> bool:
+    """A server says nothing on an idle connection, unless it has closed it. This costs no round trip."""
+    poll = select.poll()
+    poll.register(connection.fileno(), select.POLLIN)
+    return bool(poll.poll(0))
+
+
+def _check(connection: Connection) -> None:
+    """If it raises, the pool hands out another connection."""
+    if _has_unread_input(connection):
+        connection.execute("")
+
+
+async def _check_async(connection: AsyncConnection) -> None:
+    if _has_unread_input(connection):
+        await connection.execute("")
 
 
 class Pool(ConnectionPool[Connection]):
@@ -76,7 +98,7 @@ def open_pool(url: str, name: str, size: int, session: dict[str, str] | None = N
     """The process's one pool of this name on this server, opened on first use."""
     with _opening:
         if (url, name) not in _pools:
-            _pools[url, name] = Pool(url, open=True, **_pool_options(name, size, session or {}))
+            _pools[url, name] = Pool(url, open=True, check=_check, **_pool_options(name, size, session or {}))
         return _pools[url, name]
 
 
@@ -89,4 +111,4 @@ def primary() -> Pool:
 def async_primary() -> AsyncPool:
     """The API's pool for the short reads of its hot path. The app opens it."""
     session = {"statement_timeout": "5s", "plan_cache_mode": "force_generic_plan"}
-    return AsyncPool(settings().database_url, open=False, **_pool_options("api", 8, session))
+    return AsyncPool(settings().database_url, open=False, check=_check_async, **_pool_options("api", 8, session))

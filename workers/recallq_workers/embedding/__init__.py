@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from recallq_shared.jobs.queues import INGEST_NICENESS
 from recallq_shared.models import DEFAULT_MODEL, Local, Remote, listed_models, unlisted, wrong_dimension
-from recallq_shared.problems import ProblemError
 from recallq_shared.storage.brains import Space
+from recallq_workers.embedding.failures import ModelOutageError
 
 if TYPE_CHECKING:
     from recallq_workers.embedding.local import LocalModel
@@ -43,6 +43,14 @@ def embed_passages(space: Space, texts: Sequence[str]) -> "Vector":
     return (_local(model, space) if isinstance(model, Local) else _remote(model, space)).embed(texts)
 
 
+def calls_for(space: Space, texts: Sequence[str]) -> list[slice]:
+    """The texts in runs that each take one call."""
+    if not texts:
+        return []
+    model = _model(space)
+    return [slice(len(texts))] if isinstance(model, Local) else list(_remote(model, space).calls_for(texts))
+
+
 def _model(space: Space) -> Local | Remote:
     if space.model not in listed_models():
         raise unlisted(space.model)
@@ -61,7 +69,7 @@ def _local(model: Local, space: Space) -> "LocalModel":
     except Exception as error:  # the Hub, the tokenizer and ONNX Runtime share no base class
         log.exception("a model could not be loaded", extra={"model": model.name})
         detail = f"The model `{model.name}` could not be loaded. Its operator should check `onnx` and `file`."
-        raise ProblemError(503, "embedding_unavailable", detail) from error
+        raise ModelOutageError(model.name, 503, "embedding_unavailable", detail, retry_after=10) from error
     if loaded.dimension != space.dimension:
         raise wrong_dimension(model.name, loaded.dimension, space.dimension)
     return loaded

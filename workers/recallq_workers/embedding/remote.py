@@ -14,20 +14,18 @@ from functools import cache
 import httpx
 import msgspec
 import numpy as np
-from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt, wait_random_exponential
 
 from recallq_shared.models import Remote, wrong_dimension
 from recallq_shared.problems import ProblemError
+from recallq_workers.embedding.failures import InternalServerError, ModelOutageError
 from recallq_workers.ranking.corpus import Vector
 
-ATTEMPTS = 4
-LONGEST_PAUSE_SECONDS = 20
-"""A service that asks for more gets it from the job, which waits without holding a worker."""
+QUOTA_PAUSE_SECONDS = 60
+_ERROR_BYTES = 16_384
 _LONGEST_RETRY_AFTER = 3600
 _SPECIAL_TOKENS = 8
 _REPLY_BYTES_A_NUMBER = 48
 _ADVICE = {401: "the key", 403: "the key", 404: "`url` and `model`", 413: "`max_batch` and `max_tokens`"}
-_back_off = wait_random_exponential(multiplier=0.5, min=0.1, max=8)
 
 
 class _Embedding(msgspec.Struct):
@@ -58,15 +56,16 @@ class RemoteModel:
         return _pooled(parts, vectors)
 
     def embed(self, texts: Sequence[str]) -> Vector:
-        """One unit row for each text."""
-        retrying = Retrying(
-            retry=retry_if_exception(_passes_soon), stop=stop_after_attempt(ATTEMPTS), wait=_pause, reraise=True
-        )
+        """One unit row for each text. A failure is not tried again here: the job waits, and holds no thread."""
         split = [self._parts(self._model.passage_prefix, text) for text in texts]
         batches = self._batches([part for parts in split for part in parts])
-        vectors = np.concatenate([retrying(self._ask, batch, math.inf) for batch in batches])
+        vectors = np.concatenate([self._ask(batch, math.inf) for batch in batches])
         rows = np.split(vectors, np.cumsum([len(parts) for parts in split])[:-1])
         return np.stack([_pooled(parts, own) for parts, own in zip(split, rows, strict=True)])
+
+    def calls_for(self, texts: Sequence[str]) -> Iterator[slice]:
+        """A text that is too long for one call has a run to itself."""
+        return self._runs([self._parts(self._model.passage_prefix, text) for text in texts])
 
     def _parts(self, prefix: str, text: str) -> list[str]:
         """The service's tokenizer is unknown, but none makes more tokens than there are bytes."""
@@ -80,26 +79,28 @@ class RemoteModel:
             rest = rest[len(part.encode()) :]
         return [*parts, prefix + rest.decode()]
 
-    def _batches(self, texts: list[str]) -> Iterator[list[str]]:
-        batch: list[str] = []
-        tokens = 0
-        for text in texts:
-            size = len(text.encode()) + _SPECIAL_TOKENS
-            if batch and (len(batch) == self._model.max_batch or tokens + size > self._model.max_batch_tokens):
-                yield batch
-                batch, tokens = [], 0
-            batch.append(text)
-            tokens += size
-        yield batch
+    def _batches(self, parts: list[str]) -> Iterator[list[str]]:
+        return (parts[run] for run in self._runs([[part] for part in parts]))
+
+    def _runs(self, groups: list[list[str]]) -> Iterator[slice]:
+        """Runs of whole groups of parts, each run within the limits of a call."""
+        start = inputs = tokens = 0
+        for place, parts in enumerate(groups):
+            size = sum(len(part.encode()) + _SPECIAL_TOKENS for part in parts)
+            if inputs and (inputs + len(parts) > self._model.max_batch or tokens + size > self._model.max_batch_tokens):
+                yield slice(start, place)
+                start, inputs, tokens = place, 0, 0
+            inputs, tokens = inputs + len(parts), tokens + size
+        yield slice(start, len(groups))
 
     def _ask(self, texts: list[str], deadline: float) -> Vector:
         try:
             reply = self._post(texts, min(deadline, time.monotonic() + self._model.timeout_seconds))
         except (httpx.TimeoutException, TimeoutError):
-            raise self._problem(504, "embedding_timeout", "did not answer in time. Try again shortly") from None
+            raise self._outage(504, "embedding_timeout", "did not answer in time. Try again shortly") from None
         except httpx.HTTPError as error:
             detail = f"could not be reached ({type(error).__name__}). Try again shortly"
-            raise self._problem(503, "embedding_unavailable", detail) from None
+            raise self._outage(503, "embedding_unavailable", detail) from None
         return self._vectors(reply, len(texts))
 
     def _post(self, texts: list[str], deadline: float) -> bytearray:
@@ -133,10 +134,13 @@ class RemoteModel:
 
     def _check(self, response: httpx.Response) -> None:
         status = response.status_code
+        if status == 402 or (status == 429 and b"insufficient_quota" in _start_of(response)):
+            what = "says that the account's quota or credit is used up. Its operator should check the plan and billing"
+            raise self._outage(424, "embedding_quota", what, QUOTA_PAUSE_SECONDS)
         if status in (408, 409, 429) or status >= 500:
-            problem = self._problem(503, "embedding_unavailable", f"answered {status}. Try again shortly")
-            problem.retry_after = _retry_after(response.headers.get("retry-after", ""))
-            raise problem
+            pause = _retry_after(response.headers.get("retry-after", ""))
+            kind = InternalServerError if status == 500 else ModelOutageError
+            raise self._outage(503, "embedding_unavailable", f"answered {status}. Try again shortly", pause, kind)
         if not response.is_success:
             advice = _ADVICE.get(status, "`url`, `model`, `send_dimension` and the limits")
             raise self._problem(424, "embedding_refused", f"answered {status}. Its operator should check {advice}")
@@ -166,6 +170,20 @@ class RemoteModel:
     def _problem(self, status: int, code: str, what: str) -> ProblemError:
         return ProblemError(status, code, f"The embedding service of `{self._model.name}` {what}.")
 
+    def _outage(
+        self,
+        status: int,
+        code: str,
+        what: str,
+        retry_after: int | None = None,
+        kind: type[ModelOutageError] = ModelOutageError,
+    ) -> ModelOutageError:
+        return kind(self._model.name, status, code, self._problem(status, code, what).detail, retry_after)
+
+
+def _start_of(response: httpx.Response) -> bytes:
+    return next(response.iter_bytes(_ERROR_BYTES), b"")
+
 
 def _pooled(parts: list[str], vectors: Vector) -> Vector:
     total = np.array([len(part) or 1 for part in parts], np.float32) @ vectors
@@ -178,12 +196,3 @@ def _retry_after(header: str) -> int | None:
         with suppress(ValueError, OverflowError):
             return min(max(math.ceil(seconds(header)), 1), _LONGEST_RETRY_AFTER)
     return None
-
-
-def _passes_soon(error: BaseException) -> bool:
-    return isinstance(error, ProblemError) and error.status >= 500 and (error.retry_after or 0) <= LONGEST_PAUSE_SECONDS
-
-
-def _pause(state: RetryCallState) -> float:
-    error = state.outcome.exception() if state.outcome else None
-    return (isinstance(error, ProblemError) and error.retry_after) or _back_off(state)

@@ -21,9 +21,10 @@ from recallq_shared.storage.changes import lock_brain
 from recallq_shared.storage.database import Connection, named_queries, one, primary
 from recallq_workers.ingest.readers.file import Refusal, invalid
 from recallq_workers.ingest.readers.sandbox import Sandbox
-from recallq_workers.ingest.sources import publish_sources
+from recallq_workers.ingest.sources import index_sources
 
 SQL = named_queries(__file__)
+REFUSED = "the embedding service refused a part of it, which can be found by its words but not by its meaning"
 STEP_SECONDS = 4
 STEP_BYTES = 16 * 1024 * 1024
 
@@ -55,13 +56,14 @@ def read_files(step: Step) -> More | Finished:
     if unread:
         _accept(step, list(_read_some(step.job_id, unread)))
         return More(0, step.total)
-    outcome = publish_sources(replace(step, done=step.payload.get("published", 0), total=sources))
-    if isinstance(outcome, Finished):
-        return outcome
-    # Progress is in files, which is what the caller counts.
-    return replace(
-        outcome, done=step.total * outcome.done // sources, total=step.total, payload={"published": outcome.done}
-    )
+    outcome = index_sources(replace(step, total=sources))
+    if isinstance(outcome, More):
+        # Progress is in files, which is what the caller counts.
+        return replace(outcome, done=min(step.total * outcome.done // sources, step.total), total=step.total)
+    if outcome:
+        with primary().connection() as connection:
+            connection.execute(SQL["warn_of_refusals"], {"job": step.job_id, "positions": outcome, "warning": REFUSED})
+    return Finished()
 
 
 def _read_some(job_id: str, unread: list[int]) -> Iterator[_Upload]:

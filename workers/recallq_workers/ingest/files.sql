@@ -29,3 +29,10 @@ UPDATE uploads SET content = NULL, terms = NULL, report = %s WHERE id = %s;
 
 -- name: attached
 SELECT coalesce(max(position) + 1, 0) FROM job_sources WHERE job_id = %s;
+
+-- name: warn_of_refusals
+UPDATE uploads u SET report = jsonb_set(report, '{warnings}', (report -> 'warnings') || to_jsonb(%(warning)s::text))
+WHERE job_id = %(job)s AND NOT report -> 'warnings' ? %(warning)s AND name IN (
+    SELECT (SELECT file FROM file_sources WHERE source_id = j.source_id)
+    FROM job_sources j WHERE job_id = %(job)s AND position = ANY(%(positions)s::integer[])
+);

@@ -3,13 +3,13 @@
 import hashlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import msgspec
 
 from recallq_shared.jobs import durable
 from recallq_shared.settings import settings
-from recallq_shared.storage.brains import Head, Space
+from recallq_shared.storage.brains import BrainState, Space
 from recallq_shared.storage.changes import Change, Entry, NewItem, changing
 from recallq_shared.storage.database import Connection, named_queries
 from recallq_workers import embedding
@@ -27,10 +27,12 @@ class StaleError(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Prepared:
-    head: Head
+    brain: BrainState
     entries: list[Entry]
-    vectors: dict[bytes, HalfVec]
-    """By digest, for the texts that the space lacked."""
+    texts: dict[bytes, str]
+    """What is embedded for the entries, by digest."""
+    vectors: dict[bytes, HalfVec] | None = None
+    """For the texts that the space lacked. None if the vectors are to follow."""
 
 
 def passage_of(item: NewItem) -> Passage:
@@ -62,49 +64,57 @@ def entry_of(item: NewItem, language: str) -> tuple[Entry, str]:
     return Entry(item, described.terms, described.length, body, digest), described.embedded_text
 
 
-def prepare(
-    connection: Connection, head: Head, items: Sequence[NewItem], drafted: Mapping[bytes, HalfVec] | None = None
-) -> Prepared:
-    described = [entry_of(item, head.language) for item in items]
-    texts = {entry.digest: text for entry, text in described}
-    vectors = {digest: vector for digest, vector in (drafted or {}).items() if texts.pop(digest, None)}
-    return Prepared(head, [entry for entry, _ in described], vectors | embed_missing(connection, head.space, texts))
+def prepare(brain: BrainState, items: Sequence[NewItem]) -> Prepared:
+    """For publishing the words at once. The vectors follow: see `vectors.py`."""
+    described = [entry_of(item, brain.language) for item in items]
+    return Prepared(brain, [entry for entry, _ in described], {entry.digest: text for entry, text in described})
 
 
-def unembedded(connection: Connection, space: Space, digests: Collection[bytes]) -> list[bytes]:
+def with_vectors(prepared: Prepared, lacking: Collection[bytes]) -> Prepared:
+    """For publishing words and vectors in one change. `lacking` is from `lacking_vectors`."""
+    texts = [prepared.texts[digest] for digest in lacking]
+    vectors = embedding.embed_passages(prepared.brain.space, texts) if texts else ()
+    return replace(prepared, vectors=dict(zip(lacking, map(HalfVec, vectors), strict=True)))
+
+
+def lacking_vectors(connection: Connection, space: Space, digests: Collection[bytes]) -> list[bytes]:
+    if not digests:
+        return []
     held = {digest for (digest,) in connection.execute(SQL["vectors_held"], [space.id, list(digests)])}
     return [digest for digest in digests if digest not in held]
 
 
-def embed_missing(connection: Connection, space: Space, texts: dict[bytes, str]) -> dict[bytes, HalfVec]:
-    missing = unembedded(connection, space, texts)
-    vectors = embedding.embed_passages(space, [texts[digest] for digest in missing]) if missing else ()
-    return dict(zip(missing, map(HalfVec, vectors), strict=True))
-
-
-def store_vectors(connection: Connection, space: Space, vectors: dict[bytes, HalfVec]) -> None:
+def store_vectors(connection: Connection, space: Space, vectors: Mapping[bytes, HalfVec]) -> None:
     # In one order everywhere, or two writers of the same texts could deadlock.
-    rows = [(space.id, digest, vectors[digest]) for digest in sorted(vectors)]
-    with connection.cursor() as cursor:
-        cursor.executemany(SQL["add_vector"], rows)
+    if rows := [(space.id, digest, vectors[digest]) for digest in sorted(vectors)]:
+        with connection.cursor() as cursor:
+            cursor.executemany(SQL["add_vector"], rows)
+
+
+def await_vectors(connection: Connection, brain_id: int, space: Space, items: Sequence[int]) -> int:
+    """List those of the items that lack a vector as `unembedded`, and return how many. Hold the brain's lock."""
+    asked = {"brain": brain_id, "space": space.id, "items": list(items)}
+    return connection.execute(SQL["await_vectors"], asked).rowcount if items else 0
 
 
 @contextmanager
 def publishing(connection: Connection, prepared: Prepared) -> Iterator[Change]:
     """A change in which the prepared entries can be added. If it raises, their vectors are rolled back too."""
-    before = prepared.head
+    before, vectors = prepared.brain, prepared.vectors
     with connection.transaction():
         # Before the brain's lock, because an approximate index makes these the slowest of the writes.
-        store_vectors(connection, before.space, prepared.vectors)
+        store_vectors(connection, before.space, vectors or {})
         with changing(connection, before.id) as change:
-            head = change.head
-            if (head.generation, head.language, head.space.id) != (before.generation, before.language, before.space.id):
+            now = change.brain
+            if (now.generation, now.language, now.space.id) != (before.generation, before.language, before.space.id):
                 raise StaleError
             # A purge may have taken a vector that was there when it was looked for.
-            if unembedded(connection, head.space, {entry.digest for entry in prepared.entries}):
+            if vectors is not None and lacking_vectors(connection, now.space, prepared.texts.keys() - vectors.keys()):
                 raise StaleError
             yield change
-            index_when_large(connection, head.id, head.space, change.last_item)
+            if vectors is None:
+                await_vectors(connection, now.id, now.space, range(now.last_item + 1, change.last_item + 1))
+            index_when_large(connection, now.id, now.space, change.last_item)
 
 
 def index_when_large(connection: Connection, brain_id: int, space: Space, items: int) -> None:

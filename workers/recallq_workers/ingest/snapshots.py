@@ -1,4 +1,4 @@
-"""The snapshot job: giving a snapshot's files their items, a few at a time, and then its graph.
+"""The snapshot job: giving a snapshot's files their items, a few at a time, then their vectors, then its graph.
 
 No recall selects a snapshot before the last step, so it appears whole.
 """
@@ -9,6 +9,7 @@ from recallq_shared.claims.freshness import follow_repository
 from recallq_shared.code.accept import unpacked
 from recallq_shared.code.catalog import Catalog
 from recallq_shared.code.erase import ERASED
+from recallq_shared.jobs import lanes
 from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.storage.brains import read_brain_state
 from recallq_shared.storage.changes import changing
@@ -16,6 +17,7 @@ from recallq_shared.storage.database import Connection, named_queries, primary
 from recallq_workers.ingest.code_graph import swapping_graph
 from recallq_workers.ingest.code_items import Origin, items_of
 from recallq_workers.ingest.indexing import StaleError, prepare, publishing
+from recallq_workers.ingest.vectors import Owner, embed_some
 
 SQL = named_queries(__file__)
 STEP_BYTES = 128 * 1024
@@ -33,8 +35,14 @@ def publish_snapshot(step: Step) -> More | Finished:
             with suppress(StaleError):
                 indexed = _index(connection, step.brain_id, Origin(*origin), indexed)
             return More(indexed, files)
-        if must_wait:
-            return More(indexed, files, after_seconds=0.5)
+    if unfinished := embed_some(step, Owner("snapshot", snapshot_id)):
+        return More(indexed, files, after_seconds=unfinished.after_seconds)
+    if must_wait:
+        return More(indexed, files, after_seconds=0.5)
+    if step.lane != lanes.BULK:
+        return More(indexed, files, lane=lanes.BULK)
+    with primary().connection() as connection:
+        connection.execute(SQL["warn_of_refusals"], {"job": step.job_id, "snapshot": snapshot_id})
         if not is_newest:
             brain = step.brain_id
             with changing(connection, brain) if published else swapping_graph(connection, brain, snapshot_id) as change:
@@ -49,7 +57,7 @@ def _index(connection: Connection, brain_id: int, origin: Origin, first: int) ->
     asked = {"snapshot": origin.id, "first": first, "bytes": STEP_BYTES}
     files = [unpacked(body) for (body,) in connection.execute(SQL["next_files"], asked, binary=True)]
     items = [item for file in files for item in items_of(file, origin)]
-    prepared = prepare(connection, read_brain_state(connection, brain_id), items)
+    prepared = prepare(read_brain_state(connection, brain_id), items)
     with publishing(connection, prepared) as change:
         # Another job for the same snapshot, or an erasure, may have come first.
         if not connection.execute(SQL["advance"], [len(files), origin.id, first]).rowcount:

@@ -28,3 +28,12 @@ WHERE own.id = %(job)s AND other.brain_id = own.brain_id AND other.finished_at I
 WITH published AS (UPDATE snapshots SET published = true WHERE id = %(snapshot)s RETURNING id),
      logged AS (INSERT INTO publications (snapshot_id, epoch) SELECT id, %(epoch)s FROM published)
 UPDATE brains SET has_code = true WHERE id = %(brain)s;
+
+-- name: warn_of_refusals
+-- By number, since a warning is not erased with the files that it would name.
+UPDATE jobs SET warnings = warnings || refused.warning
+FROM (
+    SELECT 'The embedding service refused ' || count(*) || ' of the code facts. They can be found by name and by their words.'
+    FROM unembedded WHERE snapshot_id = %(snapshot)s HAVING count(*) > 0
+) refused (warning)
+WHERE id = %(job)s AND refused.warning <> ALL(warnings);

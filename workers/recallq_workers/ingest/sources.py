@@ -1,63 +1,63 @@
-"""The ingest job: publishing the versions that a write stored, a few at a time."""
+"""The ingest job: the words of the versions that a write stored are published, and then their vectors follow.
 
-from dataclasses import dataclass
+The payload's `published` is the position of the first source whose words may not be in. Progress counts the sources
+that have their vectors too.
+"""
 
-import msgspec
-from psycopg.rows import dict_row
-
-from recallq_shared.claims.freshness import follow_sources
+from recallq_shared.jobs import durable, lanes
 from recallq_shared.jobs.durable import Finished, More, Step
-from recallq_shared.sources.versions import Turn, Version
+from recallq_shared.jobs.outages import OutageError
+from recallq_shared.problems import ProblemError
+from recallq_shared.sources.unindexed import text_refused
 from recallq_shared.storage.brains import read_brain_state
-from recallq_shared.storage.changes import NEVER, NewItem
-from recallq_shared.storage.database import Connection, named_queries, one, primary
-from recallq_workers.ingest import drafts
-from recallq_workers.ingest.fragments import fragments_of
-from recallq_workers.ingest.indexing import StaleError, prepare, publishing
+from recallq_shared.storage.database import named_queries, primary
+from recallq_workers.ingest.indexing import StaleError
+from recallq_workers.ingest.publishing import Due, publish
+from recallq_workers.ingest.vectors import SMALL_ITEMS, Owner, embed_some, refused_positions
 
 SQL = named_queries(__file__)
+SMALL_BYTES = 16 * 1024
 STEP_BYTES = 256 * 1024
 STEP_SOURCES = 500
-"""A step takes a few seconds. A larger source is taken by itself."""
-
-
-@dataclass(frozen=True, slots=True)
-class Due:
-    position: int
-    source_id: int
-    version: int
-    key: str
-    named: bool
-    settled: int
-    erasures: int
-    visible: int | None
-    size: int
-
-
-@dataclass(frozen=True, slots=True)
-class Revision:
-    """How a source's items change."""
-
-    added: list[NewItem]
-    closed: list[int]
+"""A step takes about a second. A larger source is taken by itself."""
 
 
 def publish_sources(step: Step) -> More | Finished:
+    outcome = index_sources(step)
+    if isinstance(outcome, More):
+        return outcome
+    if outcome:
+        with primary().connection() as connection:
+            model = read_brain_state(connection, step.brain_id).space.model
+        raise text_refused(model, f"sources[{outcome[0]}]")
+    return Finished()
+
+
+def index_sources(step: Step) -> More | list[int]:
+    """Once nothing is left to do, the positions of the sources in which the embedding service refused a text."""
+    # After a failure, one source at a time: those before the one at fault still go in.
+    limit = STEP_SOURCES if step.attempts == 1 else 1
     with primary().connection() as connection:
-        # After a failure, one source at a time: those before the one at fault still go in.
-        limit = STEP_SOURCES if step.attempts == 1 else 1
-        waiting = [Due(*row) for row in connection.execute(SQL["due"], [step.job_id, step.done, limit + 1])]
-        taken = _first_few(waiting[:limit])
-        try:
+        asked = [step.job_id, step.payload.get("published", 0), limit + 1]
+        waiting = [Due(*row) for row in connection.execute(SQL["due"], asked)]
+        if taken := first_few(waiting[:limit]):
+            is_small = len(waiting) <= SMALL_ITEMS and sum(due.size for due in waiting) <= SMALL_BYTES
+            if not is_small:
+                lanes.require(step, lanes.BULK)
             dues = list({due.source_id: due for due in taken}.values())
-            if dues and not _publish(connection, step.brain_id, dues):
-                return More(step.done, step.total)
-        except StaleError:
-            return More(step.done, step.total)
-    return More(waiting[len(taken)].position, step.total) if len(taken) < len(waiting) else Finished()
+            try:
+                is_embedded = publish(connection, step.brain_id, dues, is_small=is_small)
+            except StaleError:
+                return More(0, step.total)
+            if len(taken) < len(waiting):
+                return More(0, step.total, {"published": waiting[len(taken)].position})
+            if is_embedded and len(taken) == step.total and not any(due.lacks_vectors for due in taken):
+                return []
+    return _embed(step)
 
 
-def _first_few(waiting: list[Due]) -> list[Due]:
+def first_few(waiting: list[Due]) -> list[Due]:
+    """As many as make a step."""
     size = 0
     for count, due in enumerate(waiting):
         size += due.size
@@ -66,54 +66,25 @@ def _first_few(waiting: list[Due]) -> list[Due]:
     return waiting
 
 
-def _publish(connection: Connection, brain_id: int, dues: list[Due]) -> bool:
-    """False if a large source needs another step."""
-    brain = read_brain_state(connection, brain_id)
-    ids, numbers = [due.source_id for due in dues], [due.version for due in dues]
-    with connection.cursor(row_factory=dict_row) as cursor:
-        versions = {
-            row["source_id"]: msgspec.convert(row, Version) for row in cursor.execute(SQL["versions"], [ids, numbers])
-        }
-    if len(versions) < len(dues):
-        raise StaleError
-    revisions = [_revise(connection, due, versions[due.source_id]) for due in dues]
-    items, first = [item for revision in revisions for item in revision.added], dues[0]
-    # By what is new, so that an append to a long conversation is a small write.
-    is_large = sum(len(item.text.encode()) for item in items) > STEP_BYTES
-    if is_large and drafts.embed_ahead(connection, brain.space, first.source_id, first.erasures, items):
-        return False
-    drafted = drafts.read(connection, brain.space, first.source_id) if is_large else None
-    prepared = prepare(connection, brain, items, drafted)
-    with publishing(connection, prepared) as change:
-        # An erasure, a retirement or a later version may have come first.
-        if set(connection.execute(SQL["lock"], [ids])) != {(due.source_id, due.settled, due.erasures) for due in dues}:
-            raise StaleError
-        change.close([item for revision in revisions for item in revision.closed])
-        change.add(prepared.entries)
-        drafts.drop(connection, ids)
-        connection.execute(SQL["settle"], {"ids": ids, "numbers": numbers, "epoch": change.epoch})
-        follow_sources(change, [due.source_id for due in dues if not _appends(due, versions[due.source_id])])
-    return True
+def _embed(step: Step) -> More | list[int]:
+    done = step.payload.get("embedded", 0)
+    try:
+        unfinished = embed_some(step, Owner("sources", done))
+    except lanes.OtherLaneError as move:
+        return More(done, step.total, {"published": step.total, "embedded": done}, lane=move.lane)
+    except ProblemError as problem:
+        if problem.status == 424 and not isinstance(problem, OutageError):
+            _leave_to_embed_job(step.brain_id)
+        raise
+    if unfinished:
+        progress = {"published": step.total, "embedded": unfinished.position}
+        return More(unfinished.position, step.total, progress, unfinished.after_seconds)
+    with primary().connection() as connection:
+        return refused_positions(connection, step.job_id)
 
 
-def _appends(due: Due, version: Version) -> bool:
-    return due.visible is not None and due.visible >= version.base
-
-
-def _revise(connection: Connection, due: Due, version: Version) -> Revision:
-    if _appends(due, version):
-        first = one(connection.execute(SQL["next_position"], [due.source_id, NEVER]))[0]
-        turns = _turns(connection, version, after=due.visible or 0)
-        return Revision(fragments_of(due.key, version, turns, named=due.named, first=first), [])
-    turns = _turns(connection, version, after=0) if version.text is None else []
-    fragments = fragments_of(due.key, version, turns, named=due.named)
-    current: dict[bytes | None, int] = (
-        dict(connection.execute(SQL["current"], [due.source_id, NEVER])) if due.visible else {}
-    )
-    added = [item for item in fragments if current.pop(item.signature, None) is None]
-    return Revision(added, list(current.values()))
-
-
-def _turns(connection: Connection, version: Version, *, after: int) -> list[Turn]:
-    params = {"source": version.source_id, "base": version.base, "after": after, "count": version.messages}
-    return [Turn(*row) for row in connection.execute(SQL["turns"], params)]
+def _leave_to_embed_job(brain_id: int) -> None:
+    """The writer is told at once of a wrong key or address. The vectors follow by themselves once it is mended."""
+    with primary().connection() as connection:
+        if not connection.execute(SQL["embed_job_waits"], [brain_id]).rowcount:
+            durable.create(connection, brain_id, "embed")

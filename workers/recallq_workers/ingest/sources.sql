@@ -1,38 +1,12 @@
 -- name: due
 SELECT j.position, s.id, j.version, s.key, s.named, s.settled, s.erasures, s.visible,
-       (SELECT size FROM versions WHERE source_id = s.id AND version = j.version)
+       (SELECT v.size - coalesce((
+            SELECT size FROM versions WHERE source_id = s.id AND version = s.visible AND version >= v.base
+        ), 0) FROM versions v WHERE v.source_id = s.id AND v.version = j.version),
+       EXISTS (SELECT FROM unembedded WHERE source_id = s.id OFFSET 0)
 FROM job_sources j, LATERAL (SELECT * FROM sources WHERE id = j.source_id OFFSET 0) s
 WHERE j.job_id = %s AND j.position >= %s AND s.key IS NOT NULL AND s.settled < j.version
 ORDER BY j.position LIMIT %s;
 
--- name: versions
-SELECT v.* FROM unnest(%s::bigint[], %s::integer[]) AS wanted (source_id, version),
-LATERAL (SELECT * FROM versions WHERE source_id = wanted.source_id AND version = wanted.version OFFSET 0) v;
-
--- name: turns
-SELECT source_id, base, position, version, id, speaker, text, occurred_at, trusted, role, tools_from, metadata
-FROM messages
-WHERE source_id = %(source)s AND base = %(base)s AND position < %(count)s
-  AND position >= coalesce((SELECT messages FROM versions WHERE source_id = %(source)s AND version = %(after)s), 0)
-ORDER BY position;
-
--- name: next_position
-SELECT coalesce(max(position) + 1, 0) FROM items WHERE source_id = %s AND to_epoch = %s;
-
--- name: current
-SELECT signature, id FROM items WHERE source_id = %s AND to_epoch = %s;
-
--- name: lock
-SELECT id, settled, erasures FROM sources
-WHERE id = ANY(%s::bigint[]) AND key IS NOT NULL
-ORDER BY key FOR NO KEY UPDATE;
-
--- name: settle
-WITH published AS (
-    UPDATE versions v SET from_epoch = %(epoch)s
-    FROM unnest(%(ids)s::bigint[], %(numbers)s::integer[]) AS due (source_id, version)
-    WHERE v.source_id = due.source_id AND v.version = due.version
-)
-UPDATE sources s SET settled = due.version, visible = due.version
-FROM unnest(%(ids)s::bigint[], %(numbers)s::integer[]) AS due (source_id, version)
-WHERE s.id = due.source_id;
+-- name: embed_job_waits
+SELECT FROM jobs WHERE brain_id = %s AND kind = 'embed' AND finished_at IS NULL AND status = 'queued';

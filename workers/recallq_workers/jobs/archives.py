@@ -17,7 +17,8 @@ from recallq_shared.storage.changes import changing, lock_brain
 from recallq_shared.storage.database import Connection, named_queries, one, primary
 from recallq_shared.text import LANGUAGES
 from recallq_workers.ingest.code_graph import build_graph
-from recallq_workers.ingest.indexing import index_when_large
+from recallq_workers.ingest.indexing import await_vectors, index_when_large
+from recallq_workers.ingest.vectors import embed_brain
 from recallq_workers.jobs.loading import Loader
 
 SQL = named_queries(__file__)
@@ -27,6 +28,12 @@ _MISFITS = (psycopg.DataError, psycopg.IntegrityError, psycopg.errors.ProgramLim
 
 
 def import_archive(step: Step) -> More | Finished:
+    """Vectors that the archive lacks follow in further steps."""
+    if "result" in step.payload:
+        outcome = embed_brain(step)
+        if isinstance(outcome, More):
+            return More(step.done, step.total, after_seconds=outcome.after_seconds)
+        return Finished(step.payload["result"])
     with primary().connection() as connection:
         try:
             with connection.transaction():
@@ -35,7 +42,7 @@ def import_archive(step: Step) -> More | Finished:
                 result = one(connection.execute(SQL["result"], [step.job_id]))[0] or _import(connection, step)
         except _MISFITS:
             raise reading.damaged("its records do not fit together") from None
-    return Finished(result)
+    return More(step.total, step.total, {"result": result}) if result["embedded"] else Finished(result)
 
 
 def _import(connection: Connection, step: Step) -> dict[str, int]:
@@ -55,10 +62,14 @@ def _import(connection: Connection, step: Step) -> dict[str, int]:
         build_graph(connection, brain, snapshot)
     with changing(connection, brain) as change:
         index_when_large(connection, brain, change.brain.space, change.last_item)
+        if await_vectors(connection, brain, change.brain.space, range(1, loader.items + 1)):
+            # It goes on if the import is cancelled from here on.
+            durable.create(connection, brain, "embed")
+    embedded = one(connection.execute(SQL["to_embed"], [brain]))[0]
     if waiting := [Accepted(s, version, "created") for s, version in connection.execute(SQL["unsettled"], [brain])]:
         attach(connection, durable.create(connection, brain, "ingest", total=len(waiting)), waiting)
     counts = {f"{name}s": len(loader.ids[f"{name}_id"]) for name in ("source", "claim", "snapshot")}
-    result = Imported(**counts, items=loader.items, embedded=loader.embedded).model_dump()
+    result = Imported(**counts, items=loader.items, embedded=embedded).model_dump()
     if not connection.execute(SQL["settle"], {"result": Jsonb(result), "job": step.job_id}).rowcount:
         raise _cancelled()
     return result

@@ -60,3 +60,7 @@ SELECT id, latest FROM sources WHERE brain_id = %s AND settled < latest ORDER BY
 -- name: settle
 WITH dropped AS (DELETE FROM archive_parts WHERE job_id = %(job)s)
 UPDATE jobs SET result = %(result)s WHERE id = %(job)s AND finished_at IS NULL;
+
+-- name: to_embed
+SELECT count(DISTINCT (SELECT digest FROM items WHERE brain_id = u.brain_id AND id = u.item_id))
+FROM unembedded u WHERE brain_id = %s;

@@ -1,7 +1,10 @@
 """The handler for each kind of durable job, and the chores that make such jobs. They load on first use."""
 
+from recallq_shared.jobs.lanes import BULK, UPKEEP
+
 HANDLERS = {
     "ingest": "recallq_workers.ingest.sources:publish_sources",
+    "embed": "recallq_workers.ingest.vectors:embed_brain",
     "index_vectors": "recallq_workers.jobs.vector_index:build_index",
     "files": "recallq_workers.ingest.files:read_files",
     "reembed": "recallq_workers.jobs.reembed:reembed",
@@ -14,7 +17,14 @@ HANDLERS = {
     "verify": "recallq_workers.jobs.rebuild:verify",
     "drop_generations": "recallq_workers.jobs.generations:drop_generations",
 }
-"""Each takes a `Step` and returns `More` or `Finished`. A `ProblemError` under 500 fails the job at once."""
+"""Each takes a `Step` and returns `More` or `Finished`. A `ProblemError` under 500 fails the job at once,
+unless it is an `OutageError`."""
+
+LANES = {
+    **dict.fromkeys(("files", "snapshot"), BULK),
+    **dict.fromkeys(("import", "rebuild", "verify", "index_vectors", "drop_space", "drop_generations"), UPKEEP),
+}
+"""Where the kinds that are never quick begin."""
 
 CHORES: tuple[str, ...] = (
     "recallq_workers.jobs.purge:keep_erasing",

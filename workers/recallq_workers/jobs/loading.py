@@ -24,7 +24,7 @@ from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.changes import Entry, NewItem, index_entries
 from recallq_shared.storage.database import Connection
 from recallq_workers.embedding.halfvec import HalfVec
-from recallq_workers.ingest.indexing import embed_missing, entry_of, store_vectors
+from recallq_workers.ingest.indexing import entry_of, store_vectors
 
 Row = dict[str, Any]
 
@@ -55,7 +55,6 @@ class Loader:
         self._added_at = array("q")
         """Each item's epoch. Items are numbered afresh, so that a brain's arrays are as small as they can be."""
         self.ids: dict[str, dict[int, int]] = {name: {} for name in (*_NUMBERED.values(), "item_id")}
-        self.embedded = 0
 
     @property
     def items(self) -> int:
@@ -130,14 +129,12 @@ class Loader:
         brain, space, given = self._brain, self._brain.space, {}
         fits = (self._header.embedding, self._header.dimension) == (space.model, space.dimension)
         for row, (entry, _) in zip(rows, described, strict=True):
-            if (vector := row.pop("vector")) and fits and row["digest"] == entry.digest:
+            if (vector := row.pop("vector")) and fits:
                 if len(vector) != 2 * space.dimension:
                     raise damaged("a vector has the wrong length")
-                given[entry.digest] = HalfVec(np.frombuffer(vector, ">f2").astype(np.float32))
-            row |= {"digest": entry.digest, "length": entry.stored_length}
+                given[row["digest"]] = HalfVec(np.frombuffer(vector, ">f2").astype(np.float32))
+            # An item keeps its vector, which may have been paid for, even if this release would embed another text.
+            row |= {"digest": row["digest"] if fits else entry.digest, "length": entry.stored_length}
         store_vectors(self._connection, space, given)
-        made = embed_missing(self._connection, space, {entry.digest: text for entry, text in described})
-        store_vectors(self._connection, space, made)
-        self.embedded += len(made)
         numbered = [(row["id"], entry) for row, (entry, _) in zip(rows, described, strict=True)]
         index_entries(self._connection, brain.id, brain.generation, numbered)

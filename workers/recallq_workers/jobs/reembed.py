@@ -3,58 +3,84 @@
 import msgspec
 from psycopg.rows import dict_row
 
+from recallq_shared.jobs import durable, lanes
 from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.settings import settings
-from recallq_shared.storage.brains import BrainState, Space, read_brain_state
+from recallq_shared.storage.brains import Space, read_brain_state
 from recallq_shared.storage.changes import NEVER, NewItem, changing, lock_brain
-from recallq_shared.storage.database import Connection, named_queries, primary
+from recallq_shared.storage.database import named_queries, primary
 from recallq_shared.storage.spaces import discard, next_space
-from recallq_workers.ingest.indexing import MAX_INDEXED_DIMENSION, embed_missing, entry_of, store_vectors
+from recallq_workers.embedding import batches
+from recallq_workers.ingest.describe import embedded_text
+from recallq_workers.ingest.indexing import (
+    MAX_INDEXED_DIMENSION,
+    await_vectors,
+    lacking_vectors,
+    passage_of,
+    store_vectors,
+)
 from recallq_workers.jobs.vector_index import build_index, index_name
 
 SQL = named_queries(__file__)
-STEP_ITEMS = 128
 LAST_ITEMS = 32
-"""So few are embedded with the brain locked, or a steady writer could put the swap off for ever."""
+"""So few get their vectors just after the swap, or a steady writer could put it off for ever."""
 DROP_VECTORS = 5000
 
 
 def reembed(step: Step) -> More | Finished:
-    """`step.done` is the last item that has its new vector."""
+    """`step.done` is the last item that has been tried. The payload lists those that the service refused."""
     with primary().connection() as connection:
         brain, space = read_brain_state(connection, step.brain_id), next_space(connection, step.brain_id)
-        if space is None or space.id != step.payload["space"]:
-            return Finished()
-        done = min(step.done + STEP_ITEMS, brain.last_item)
-        _fill(connection, brain, space, step.done, done)
-        if done < brain.last_item:
-            return More(done, brain.last_item)
-        if not space.indexed and done >= settings().vector_index_from and space.dimension <= MAX_INDEXED_DIMENSION:
-            build_index(step)
-            return More(done, brain.last_item, after_seconds=1)
-        with connection.transaction():
-            brain = lock_brain(connection, step.brain_id)
-            if next_space(connection, brain.id) != space or brain.last_item - done > LAST_ITEMS:
-                return More(done, max(brain.last_item, 1))
-            _fill(connection, brain, space, done, brain.last_item)
-            with changing(connection, brain.id):
-                connection.execute(SQL["serve"], [space.id, brain.id])
-                discard(connection, brain.id, brain.space)
-    return Finished()
+    if space is None or space.id != step.payload["space"]:
+        return Finished()
+    done, refused = step.done, step.payload.get("refused", [])
+    if _wants_index(space, done) and brain.last_item - done <= LAST_ITEMS:
+        lanes.require(step, lanes.UPKEEP)
+        build_index(step)
+        return More(done, brain.last_item, after_seconds=1)
+    lanes.require(step, lanes.embedding(space.model, bulk=True))
+    done = min(done + batches.texts_a_step(space, step.waits), brain.last_item)
+    refused = refused + _fill(step, space, done)
+    if done == brain.last_item and not _wants_index(space, done) and _swap(brain.id, space, done, refused):
+        return Finished()
+    return More(done, max(brain.last_item, 1), step.payload | {"refused": refused})
 
 
-def _fill(connection: Connection, brain: BrainState, space: Space, after: int, last: int) -> None:
-    query, params = SQL["items"].format(columns=", ".join(NewItem.__struct_fields__)), [brain.id, after, last, NEVER]
-    with connection.cursor(row_factory=dict_row) as cursor:
+def _wants_index(space: Space, items: int) -> bool:
+    return not space.indexed and items >= settings().vector_index_from and space.dimension <= MAX_INDEXED_DIMENSION
+
+
+def _fill(step: Step, space: Space, last: int) -> list[int]:
+    """Embed the items after `step.done`, up to the last. Returns those that were refused."""
+    query = SQL["items"].format(columns=", ".join(NewItem.__struct_fields__))
+    params = [step.brain_id, step.done, last, NEVER]
+    with primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
         rows = cursor.execute(query, params).fetchall()
-    texts = {row["digest"]: entry_of(msgspec.convert(row, NewItem), brain.language)[1] for row in rows}
-    if vectors := embed_missing(connection, space, texts):
-        with connection.transaction():
+        texts = {row["digest"]: embedded_text(passage_of(msgspec.convert(row, NewItem))) for row in rows}
+        texts = {digest: texts[digest] for digest in lacking_vectors(connection, space, texts)}
+    refused: list[int] = []
+    for batch in batches.embed(space, texts, step.waits):
+        refused += [row["id"] for row in rows if row["digest"] in batch.refused]
+        with primary().connection() as connection, connection.transaction():
             # A purge that ran meanwhile would never come back for these.
-            lock_brain(connection, brain.id)
-            standing = {digest for (digest,) in connection.execute(SQL["standing"], params)}
-            if (coming := next_space(connection, brain.id)) and coming.id == space.id:
-                store_vectors(connection, space, {digest: vectors[digest] for digest in standing & vectors.keys()})
+            lock_brain(connection, step.brain_id)
+            unerased = {digest for (digest,) in connection.execute(SQL["standing"], params)}
+            if (coming := next_space(connection, step.brain_id)) and coming.id == space.id:
+                store_vectors(connection, space, {d: batch.vectors[d] for d in unerased & batch.vectors.keys()})
+    return refused
+
+
+def _swap(brain_id: int, space: Space, done: int, refused: list[int]) -> bool:
+    with primary().connection() as connection, connection.transaction():
+        brain = lock_brain(connection, brain_id)
+        if next_space(connection, brain_id) != space or brain.last_item - done > LAST_ITEMS:
+            return False
+        with changing(connection, brain_id):
+            connection.execute(SQL["serve"], {"space": space.id, "brain": brain_id})
+            if await_vectors(connection, brain_id, space, [*refused, *range(done + 1, brain.last_item + 1)]):
+                durable.create(connection, brain_id, "embed")
+            discard(connection, brain_id, brain.space)
+    return True
 
 
 def drop_space(step: Step) -> More | Finished:

@@ -7,7 +7,9 @@ WHERE brain_id = %s AND id > %s AND id <= %s AND from_epoch <> %s;
 SELECT DISTINCT digest FROM items WHERE brain_id = %s AND id > %s AND id <= %s AND from_epoch <> %s;
 
 -- name: serve
-UPDATE brains SET space_id = %s WHERE id = %s;
+-- What the old space lacked is of no more concern.
+WITH forgotten AS (DELETE FROM unembedded WHERE brain_id = %(brain)s)
+UPDATE brains SET space_id = %(space)s WHERE id = %(brain)s;
 
 -- name: delete_some
 DELETE FROM vectors

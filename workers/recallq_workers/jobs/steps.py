@@ -1,97 +1,136 @@
-"""Taking one step of whichever durable job's turn it is."""
+"""Taking one step of a durable job, and recording how it ended."""
 
 import logging
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import suppress
+from dataclasses import replace
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import psycopg
-from psycopg.rows import class_row
+import redis
 from psycopg.types.json import Jsonb
 
-from recallq_shared.jobs import durable
+from recallq_shared.jobs import durable, lanes, outages
+from recallq_shared.jobs.broker import client
 from recallq_shared.jobs.durable import Finished, More, Step
+from recallq_shared.jobs.lanes import OtherLaneError
+from recallq_shared.jobs.outages import OutageError
 from recallq_shared.problems import ProblemError
 from recallq_shared.storage.database import named_queries, primary
 from recallq_shared.telemetry import logs, tracing
-from recallq_workers.jobs.handlers import HANDLERS
-
-if TYPE_CHECKING:
-    from recallq_workers.runtime.maintenance import Maintenance
+from recallq_workers.jobs import pauses
+from recallq_workers.jobs.handlers import HANDLERS, LANES
 
 log = logging.getLogger(__name__)
 SQL = named_queries(__file__)
 LEASE_SECONDS = 8
 MAX_ATTEMPTS = 6
-SUSPECT_AFTER = 2
-_one_suspect = threading.Lock()
+LONGEST_WAIT_SECONDS = 30
+"""Between two tries in an outage, unless the service asks for more."""
+_UNRECORDED_SECONDS = 7 * 86_400
+
+Outcome = More | Finished | OtherLaneError | ProblemError
 
 
-def take_step(maintenance: "Maintenance") -> None:
+def run(step: Step) -> Outcome:
+    logs.job_id.set(step.job_id)
+    started = time.monotonic()
+    if step.attempts > 1 and _last_end_went_unrecorded(step):
+        step = replace(step, attempts=1)
+    outcome = _attempt(step)
     try:
-        with _claimed() as step:
-            if step is None:
-                return
-            logs.job_id.set(step.job_id)
-            started = time.monotonic()
-            with maintenance.renewing(lambda: _record("renew", step, seconds=LEASE_SECONDS)):
-                outcome = _attempt(step)
-            _settle(step, outcome, 1000 * (time.monotonic() - started))
-    except psycopg.OperationalError:
-        log.warning("the database is unavailable; the step will be taken again when its lease lapses")
-    else:
-        durable.wake()
+        _settle(step, outcome, 1000 * (time.monotonic() - started))
+    except psycopg.OperationalError as error:
+        log.warning("the end of a step could not be recorded; it will be taken again when its lease lapses")
+        pauses.begin(outage_of(error))
+        with suppress(redis.RedisError):
+            client().set(_unrecorded_key(step), 1, ex=_UNRECORDED_SECONDS)
+    return outcome
 
 
-@contextmanager
-def _claimed() -> Iterator[Step | None]:
-    """A job that kills its worker takes the steps beside it along, and they would share its fate try for try.
-
-    So a process takes only one job at a time whose last tries failed.
-    """
-    with ExitStack() as suspicion:
-        if suspects := _one_suspect.acquire(blocking=False):
-            suspicion.callback(_one_suspect.release)
-        wanted = {"seconds": LEASE_SECONDS, "kinds": list(HANDLERS), "tries": None if suspects else SUSPECT_AFTER}
-        with primary().connection() as connection, connection.cursor(row_factory=class_row(Step)) as cursor:
-            step = cursor.execute(SQL["claim"], wanted).fetchone()
-        if step is None or step.attempts <= SUSPECT_AFTER:
-            suspicion.close()
-        yield step
+def renew(step: Step) -> None:
+    _record("renew", step, seconds=LEASE_SECONDS)
 
 
-def _attempt(step: Step) -> More | Finished | ProblemError:
+def outage_of(error: Exception) -> OutageError:
+    """For an error of the disk, of PostgreSQL or of Redis."""
+    if outages.is_disk_full(error):
+        return outages.disk_full()
+    if isinstance(error, redis.RedisError):
+        return OutageError(503, "redis_unavailable", "Redis is unavailable. The job goes on when it is back.")
+    return OutageError(503, "database_unavailable", "PostgreSQL is unavailable. The job goes on when it is back.")
+
+
+def _unrecorded_key(step: Step) -> str:
+    return f"rq:unrecorded:{step.job_id}"
+
+
+def _last_end_went_unrecorded(step: Step) -> bool:
+    """Such a step looks, in the database, like one whose worker died. It must not count as that."""
+    with suppress(redis.RedisError):
+        return bool(client().delete(_unrecorded_key(step)))
+    return False
+
+
+def _attempt(step: Step) -> Outcome:
     if step.attempts > MAX_ATTEMPTS:
         detail = f"Its worker died in each of {MAX_ATTEMPTS} tries, so it was set aside. Mend the cause, and retry it."
         return ProblemError(500, "worker_lost", detail)
+    if step.lane == lanes.QUICK and step.kind in LANES:
+        return OtherLaneError(LANES[step.kind])
     try:
         with tracing.task_span(step.kind, step.trace, step.job_id, step.attempts):
-            outcome: More | Finished = resolve_name(HANDLERS[step.kind])(step)
+            try:
+                outcome: More | Finished = resolve_name(HANDLERS[step.kind])(step)
+            except OtherLaneError as move:
+                return move
     except ProblemError as problem:
         return problem
     except Exception as error:
+        if _passes_by_itself(error):
+            return outage_of(error)
         log.exception("a step failed", extra={"kind": step.kind})
         detail = f"It failed with {type(error).__name__}. The worker's log has the place, under this job's ID."
         return ProblemError(500, "job_failed", detail)
     return outcome
 
 
-def _settle(step: Step, outcome: More | Finished | ProblemError, run_ms: float) -> None:
+def _passes_by_itself(error: Exception) -> bool:
+    if isinstance(error, psycopg.OperationalError):
+        # Class 54 is a statement that exceeds one of PostgreSQL's limits, as it always will.
+        return not (error.sqlstate or "").startswith("54")
+    return isinstance(error, redis.RedisError) or outages.is_disk_full(error)
+
+
+def _settle(step: Step, outcome: Outcome, run_ms: float) -> None:
+    if isinstance(outcome, More | Finished):
+        pauses.end(step.lane)
     if isinstance(outcome, More):
         payload = None if outcome.payload is None else Jsonb(outcome.payload)
         progress = {"done": outcome.done, "total": outcome.total, "payload": payload}
-        _record("continue", step, run_ms=run_ms, seconds=outcome.after_seconds, **progress)
+        lane = step.lane if outcome.lane is None else outcome.lane
+        _record("continue", step, run_ms=run_ms, seconds=outcome.after_seconds, lane=lane, **progress)
     elif isinstance(outcome, Finished):
         _record("succeed", step, run_ms=run_ms, result=Jsonb(outcome.result))
         durable.announce(step.job_id)
+    elif isinstance(outcome, OtherLaneError):
+        _record("move", step, run_ms=run_ms, lane=outcome.lane)
+    elif isinstance(outcome, OutageError):
+        pauses.begin(outcome)
+        _wait(replace(step, attempts=0, waits=step.waits + 1), outcome, run_ms, 2 ** min(step.waits, 10))
     elif outcome.status >= 500 and step.attempts < MAX_ATTEMPTS:
-        _record("back_off", step, run_ms=run_ms, seconds=outcome.retry_after or 2 ** (step.attempts - 1))
+        _wait(step, outcome, run_ms, 2 ** (step.attempts - 1))
     else:
         _record("fail", step, run_ms=run_ms, error=Jsonb(outcome.document()))
         durable.announce(step.job_id)
+
+
+def _wait(step: Step, problem: ProblemError, run_ms: float, back_off: int) -> None:
+    seconds = problem.retry_after or min(back_off, LONGEST_WAIT_SECONDS)
+    log.warning("a job waits", extra={"kind": step.kind, "code": problem.code, "seconds": seconds})
+    counts = {"attempts": step.attempts, "waits": step.waits}
+    _record("wait", step, run_ms=run_ms, seconds=seconds, waiting=Jsonb(problem.document()), **counts)
 
 
 def _record(event: str, step: Step, **params: Any) -> None:

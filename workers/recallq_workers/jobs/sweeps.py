@@ -4,12 +4,14 @@ from pkgutil import resolve_name
 
 from recallq_shared.jobs import durable
 from recallq_shared.storage.database import named_queries, one, primary
+from recallq_workers.jobs import pauses
 from recallq_workers.jobs.handlers import CHORES
 
 SQL = named_queries(__file__)
 
 
 def sweep() -> None:
+    pauses.refresh()
     with primary().connection() as connection:
         if due := one(connection.execute(SQL["due"]))[0]:
             durable.wake(due)

@@ -1,6 +1,6 @@
 -- name: due
--- The ingest queue is kept as long as the backlog, up to a point, so that its length can scale the workers.
-SELECT count(*) FROM (SELECT FROM jobs WHERE finished_at IS NULL AND due_at <= now() LIMIT 256) due;
+-- Two messages are enough: a worker that claims a step sends another if more are due.
+SELECT count(*) FROM (SELECT FROM jobs WHERE finished_at IS NULL AND due_at <= now() LIMIT 2) due;
 
 -- name: forget_old_jobs
 -- A failed job is kept for longer, so that an operator finds it.

@@ -63,6 +63,10 @@ class Maintenance:
         finally:
             self._renewals.discard(renew)
 
+    def takes_tasks(self, queue: str) -> bool:
+        """False while the queue is paused, or this worker drains or stops."""
+        return queue in self._consumer.consuming and not self._consumer.stopping
+
     def slot_limit(self, queue: str) -> int:
         return self._slots[queue]
 

@@ -14,7 +14,7 @@ from recallq_shared.jobs.queues import RECALL_QUEUES, SPECS
 from recallq_shared.telemetry import tracing
 from recallq_shared.telemetry.logs import configure_logging
 from recallq_workers import embedding
-from recallq_workers.jobs.steps import take_step
+from recallq_workers.jobs.scheduler import Scheduler
 from recallq_workers.runtime.celery_adapter import CeleryWorker
 from recallq_workers.runtime.maintenance import Maintenance
 from recallq_workers.runtime.stages.running import run_stage
@@ -45,11 +45,13 @@ def work(queues: Sequence[str], concurrency: int | None = None) -> None:
     maintenance = Maintenance(name, list(queues), worker.consumer)
     for queue in RECALL_QUEUES:
         worker.handle(queue, partial(run_stage, maintenance, queue))
-    worker.handle("ingest", partial(take_step, maintenance))
+    scheduler = Scheduler(maintenance)
+    worker.handle("ingest", scheduler.take_step)
     log.info("the worker starts", extra={"worker": name, "concurrency": concurrency})
     _tune_interpreter()
     with maintenance:
         exit_code = worker.run()
+        scheduler.finish()
     log.info("the worker has stopped", extra={"worker": name})
     sys.exit(exit_code)
 

@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from recallq_shared.storage.database import named_queries
 from recallq_workers.index import claims
 from recallq_workers.index.claims import Qualified
 from recallq_workers.index.corpus import Origin, StoredCorpus
@@ -12,8 +11,6 @@ from recallq_workers.index.gaps import Gap, read_gaps
 from recallq_workers.ranking.corpus import Item
 from recallq_workers.ranking.findings import Candidate, Discovery
 from recallq_workers.ranking.packing.offers import Offer, Shown
-
-SQL = named_queries(__file__)
 
 
 def read_origins(corpus: StoredCorpus, items: Collection[Item]) -> dict[int, Origin]:

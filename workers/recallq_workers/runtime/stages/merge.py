@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import partial
 
 import msgspec
 
-from recallq_shared.access.eligibility import in_scope
 from recallq_shared.context.prompt import preamble
 from recallq_shared.context.tokens import estimate_tokens
 from recallq_shared.jobs.plans import Plan, Prior, RoundState, fingerprint
+from recallq_shared.sources import unindexed
 from recallq_workers.index.corpus import StoredCorpus
 from recallq_workers.index.standing import standing_items
 from recallq_workers.ranking.corpus import Item
@@ -25,6 +26,8 @@ from recallq_workers.runtime.stages import context
 from recallq_workers.runtime.stages.base import RunningStage, StageOutput
 from recallq_workers.runtime.stages.withheld import count_withheld
 
+CACHED_WHILE_INDEXING = timedelta(seconds=2)
+"""What sources wait for changes with no write, and `coverage` must not go on naming an outage that is over."""
 LOOK_AHEAD = 2
 """To fill the room that a large item leaves, the packer sees this many times `limit` candidates."""
 
@@ -75,7 +78,8 @@ def merge_stage(stage: RunningStage) -> StageOutput:
         round_state = b"" if plan.options.max_followups is None else _round_state(corpus, queries, packed, items)
     # In a rolling upgrade the API may run other ranking code than this worker, and keys the cache by its own.
     caches = not stage.lease.lost and plan.fingerprint == fingerprint()
-    return StageOutput(msgspec.json.encode(result), round_state, plan.expires_at if caches else None)
+    until = min(plan.expires_at, plan.view.now + CACHED_WHILE_INDEXING) if searched["not_indexed"] else plan.expires_at
+    return StageOutput(msgspec.json.encode(result), round_state, until if caches else None)
 
 
 def _rank(stage: RunningStage, corpus: StoredCorpus, query: int, count: int) -> RankedQuery:
@@ -156,17 +160,18 @@ def _searched(corpus: StoredCorpus, queries: list[RankedQuery], lost: dict[str, 
     return {
         "examined": sum(query.ranking.examined for query in queries),
         "withheld": sum(query.withheld for query in queries),
-        "not_indexed": _not_indexed(corpus) if corpus.plan.indexing else 0,
+        **(_unindexed(corpus) if corpus.plan.indexing else {"not_indexed": 0}),
         "partial": bool(reasons),
         "reasons": reasons,
         "lost_channels": [channel for channel in channels if ("lexical" if channel == "exact" else channel) in queues],
     }
 
 
-def _not_indexed(corpus: StoredCorpus) -> int:
-    scope = in_scope(corpus.plan.view.filters.scope, "v.scope")
-    query = context.SQL["not_indexed"].format(in_scope=scope.sql)
-    return int(corpus.reader.rows(query, scope.params | {"brain": corpus.plan.view.brain})[0][0])
+def _unindexed(corpus: StoredCorpus) -> Shown:
+    view = corpus.plan.view
+    behind = unindexed.Survey(*corpus.reader.rows(*unindexed.survey(view.brain, view.filters.scope))[0])
+    codes = sorted(cause["code"] for cause in behind.causes(corpus.plan.space.model))
+    return {"not_indexed": behind.sources} | ({"waiting": codes} if codes else {})
 
 
 def _graph_report(corpus: StoredCorpus, queries: list[RankedQuery]) -> Shown:

@@ -1,0 +1,105 @@
+"""Giving vectors to items that were published with their words only.
+
+The table `unembedded` lists those items. A job embeds the ones that it answers for, and ends when none is left.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import msgspec
+from psycopg.rows import dict_row
+
+from recallq_shared.jobs import lanes
+from recallq_shared.jobs.durable import Finished, More, Step
+from recallq_shared.jobs.outages import OutageError
+from recallq_shared.problems import ProblemError
+from recallq_shared.storage.brains import Space, read_brain_state
+from recallq_shared.storage.changes import NewItem, changing
+from recallq_shared.storage.database import Connection, named_queries, primary
+from recallq_workers.embedding import batches
+from recallq_workers.embedding.batches import Batch
+from recallq_workers.ingest.describe import embedded_text
+from recallq_workers.ingest.indexing import StaleError, lacking_vectors, passage_of, store_vectors
+
+SQL = named_queries(__file__)
+SMALL_ITEMS = 32
+"""A job with no more than this to embed is a small write."""
+_COLUMNS = ", ".join(f"i.{name}" for name in NewItem.__struct_fields__)
+
+
+@dataclass(frozen=True, slots=True)
+class Owner:
+    """Whose items to embed: those of a job's sources from a position on, of a snapshot, or of the whole brain."""
+
+    kind: Literal["sources", "snapshot", "brain"]
+    number: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Unfinished:
+    position: int
+    """Of the first of a job's sources that lacked a vector when the step began."""
+    after_seconds: float = 0
+
+
+def embed_some(step: Step, owner: Owner) -> Unfinished | None:
+    """One step's worth. None if nothing is left but what the service has refused."""
+    with primary().connection() as connection:
+        space = read_brain_state(connection, step.brain_id).space
+        count = batches.texts_a_step(space, step.waits) if step.attempts == 1 else 1
+        asked = {"brain": step.brain_id, "job": step.job_id, "number": owner.number}
+        query = SQL[f"of_{owner.kind}"].format(is_own=SQL["is_own"])
+        left = connection.execute(query, asked | {"limit": max(count, SMALL_ITEMS) + 1}).fetchall()
+        if not left:
+            return None
+        if lanes.model_of(step.lane) != space.model:
+            raise lanes.OtherLaneError(lanes.embedding(space.model, bulk=len(left) > SMALL_ITEMS))
+        with connection.cursor(row_factory=dict_row) as cursor:
+            wanted = asked | {"items": [item for _, item in left[:count]]}
+            rows = cursor.execute(SQL["take"].format(columns=_COLUMNS), wanted).fetchall()
+        items = {row["id"]: row["digest"] for row in rows}
+        lacking = set(lacking_vectors(connection, space, set(items.values())))
+    texts = {
+        row["digest"]: embedded_text(passage_of(msgspec.convert(row, NewItem)))
+        for row in rows
+        if row["digest"] in lacking and not row["erased"]
+    }
+    try:
+        # Those that are erased, or whose text has been embedded for another item, need no call.
+        if needless := {item: digest for item, digest in items.items() if digest not in texts}:
+            _store(step.brain_id, space, list(needless), {}, Batch())
+        # No connection is held while the model works.
+        for batch in batches.embed(space, texts, step.waits):
+            _store(step.brain_id, space, [i for i, digest in items.items() if digest in batch.vectors], items, batch)
+    except StaleError:
+        return Unfinished(left[0][0])
+    # With no rows, another job is embedding them at this moment.
+    return None if len(rows) == len(left) else Unfinished(left[0][0], after_seconds=0 if rows else 0.5)
+
+
+def _store(brain_id: int, space: Space, done: list[int], digests: dict[int, bytes], batch: Batch) -> None:
+    refused = [item for item, digest in digests.items() if digest in batch.refused]
+    with primary().connection() as connection, connection.transaction():
+        store_vectors(connection, space, batch.vectors)
+        with changing(connection, brain_id) as change:
+            if change.brain.space.id != space.id:
+                raise StaleError
+            settled = {"brain": brain_id, "space": space.id, "done": done, "refused": refused}
+            connection.execute(SQL["settle"], settled | {"digests": list(batch.vectors)})
+            change.touch([*done, *refused])
+
+
+def refused_positions(connection: Connection, job_id: str) -> list[int]:
+    """Those of a job's sources in which the service refused a text that the job brought."""
+    return [position for (position,) in connection.execute(SQL["refused"].format(is_own=SQL["is_own"]), [job_id])]
+
+
+def embed_brain(step: Step) -> More | Finished:
+    """The embed job, which takes what no writer's job is left to embed. It outwaits a fault in the settings too."""
+    try:
+        unfinished = embed_some(step, Owner("brain"))
+    except ProblemError as problem:
+        if problem.status != 424 or isinstance(problem, OutageError):
+            raise
+        raise OutageError(problem.status, problem.code, problem.detail) from problem
+    return More(0, 1, after_seconds=unfinished.after_seconds) if unfinished else Finished()
