@@ -253,7 +253,7 @@ def test_a_refused_text_names_its_source_and_lets_the_rest_go_on(service, hosted
     assert found["coverage"]["waiting"] == ["embedding_refused"]
     provider.answering = None
     assert hosted.add(sources[17])[0]["outcome"] == "unchanged"
-    assert (nearest(hosted, "herb hemlock grows"), ok(hosted.get("status"))["not_indexed"]) == ("n17", 0)
+    assert (ok(hosted.get("status"))["not_indexed"], provider.paid[-1]) == (0, "Herb hemlock grows.")
 
 
 def test_a_refused_message_stops_no_later_append_and_its_name_is_erased_with_it(service, hosted, provider):
@@ -304,7 +304,7 @@ def test_a_large_source_is_embedded_over_several_steps_and_paid_for_once(stack, 
     job = service.ended(ok(hosted.post("sources", {"sources": [manual(900)]})))
     embedded = [text for call in provider.calls for text in call["input"]]
     assert (job["status"], len(embedded), len(set(embedded))) == ("succeeded", 900, 900)
-    assert sql(stack, "SELECT 1 FROM unembedded") == []
+    assert ok(hosted.get("status"))["not_indexed"] == 0
     assert hosted.recall("p7", channels=["lexical"])["context"]["items"][0]["source"]["heading"] == "Part p7"
 
 

@@ -22,8 +22,9 @@ from recallq_workers.ingest.indexing import (
 from recallq_workers.jobs.vector_index import build_index, index_name
 
 SQL = named_queries(__file__)
+PATIENCE = 10
 LAST_ITEMS = 32
-"""So few get their vectors just after the swap, or a steady writer could put it off for ever."""
+"""When new writes have put off the swap that many times, this many items may get their vectors just after it."""
 DROP_VECTORS = 5000
 
 
@@ -41,9 +42,12 @@ def reembed(step: Step) -> More | Finished:
     lanes.require(step, lanes.embedding(space.model, bulk=True))
     done = min(done + batches.texts_a_step(space, step.waits), brain.last_item)
     refused = refused + _fill(step, space, done)
-    if done == brain.last_item and not _wants_index(space, done) and _swap(brain.id, space, done, refused):
-        return Finished()
-    return More(done, max(brain.last_item, 1), step.payload | {"refused": refused})
+    misses = step.payload.get("misses", 0)
+    if done == brain.last_item and not _wants_index(space, done):
+        if _swap(brain.id, space, done, refused, behind=LAST_ITEMS if misses >= PATIENCE else 0):
+            return Finished()
+        misses += 1
+    return More(done, max(brain.last_item, 1), step.payload | {"refused": refused, "misses": misses})
 
 
 def _wants_index(space: Space, items: int) -> bool:
@@ -70,10 +74,11 @@ def _fill(step: Step, space: Space, last: int) -> list[int]:
     return refused
 
 
-def _swap(brain_id: int, space: Space, done: int, refused: list[int]) -> bool:
+def _swap(brain_id: int, space: Space, done: int, refused: list[int], *, behind: int) -> bool:
+    """Unless more items than `behind` have been written since the last that is done."""
     with primary().connection() as connection, connection.transaction():
         brain = lock_brain(connection, brain_id)
-        if next_space(connection, brain_id) != space or brain.last_item - done > LAST_ITEMS:
+        if next_space(connection, brain_id) != space or brain.last_item - done > behind:
             return False
         with changing(connection, brain_id):
             connection.execute(SQL["serve"], {"space": space.id, "brain": brain_id})
