@@ -9,6 +9,7 @@ import msgspec
 
 from recallq_shared.jobs import durable
 from recallq_shared.settings import settings
+from recallq_shared.sources.roles import role_of
 from recallq_shared.storage.brains import BrainState, Space
 from recallq_shared.storage.changes import Change, Entry, NewItem, changing
 from recallq_shared.storage.database import Connection, named_queries
@@ -44,6 +45,7 @@ def passage_of(item: NewItem) -> Passage:
         title=item.title,
         heading=item.heading,
         speaker=item.speaker,
+        role=role_of(item.speaker, (item.attribution or {}).get("role")),
         occurred_at=item.occurred_at,
         in_conversation=item.message_id is not None,
         aliases=tuple(recorded.get("aliases", ())),
