@@ -139,7 +139,7 @@ def eligible(view: View) -> Predicate:
     sql = _all(
         (True, indexed(view).sql),
         (True, in_scope(filters.scope, "i.scope").sql),
-        (filters.speaker is not None, "lower(i.speaker) = lower(%(speaker)s)"),
+        (filters.speaker is not None, "lower(%(speaker)s) IN (lower(i.speaker), lower(i.attribution ->> 'role'))"),
         (_is_strict(filters), "i.kind = 'claim'"),
         (True, by_kind),
     )

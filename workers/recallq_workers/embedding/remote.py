@@ -38,7 +38,7 @@ class _Reply(msgspec.Struct):
 
 
 @cache
-def _client(host: str) -> httpx.Client:
+def http_client(host: str) -> httpx.Client:
     # A proxy from the environment cannot reach this machine's loopback.
     return httpx.Client(trust_env=host not in ("localhost", "127.0.0.1", "::1"))
 
@@ -110,7 +110,7 @@ class RemoteModel:
         seconds, reply = max(deadline - time.monotonic(), 0.001), bytearray()
         # Room for the largest model, so that a wrong dimension is reported as that.
         limit = len(texts) * 16_000 * _REPLY_BYTES_A_NUMBER
-        client = _client(self._url.host)
+        client = http_client(self._url.host)
         with client.stream("POST", self._url, json=body, headers=self._headers(), timeout=seconds) as response:
             self._check(response)
             # httpx bounds each read, and not their sum.
@@ -138,7 +138,7 @@ class RemoteModel:
             what = "says that the account's quota or credit is used up. Its operator should check the plan and billing"
             raise self._outage(424, "embedding_quota", what, QUOTA_PAUSE_SECONDS)
         if status in (408, 409, 429) or status >= 500:
-            pause = _retry_after(response.headers.get("retry-after", ""))
+            pause = retry_after(response.headers.get("retry-after", ""))
             kind = InternalServerError if status == 500 else ModelOutageError
             raise self._outage(503, "embedding_unavailable", f"answered {status}. Try again shortly", pause, kind)
         if not response.is_success:
@@ -190,7 +190,7 @@ def _pooled(parts: list[str], vectors: Vector) -> Vector:
     return np.asarray(total / max(float(np.linalg.norm(total)), 1e-12), np.float32)
 
 
-def _retry_after(header: str) -> int | None:
+def retry_after(header: str) -> int | None:
     """Seconds, or a date."""
     for seconds in (float, lambda date: parsedate_to_datetime(date).timestamp() - time.time()):
         with suppress(ValueError, OverflowError):

@@ -15,6 +15,7 @@ from recallq_shared.storage.changes import Change, Entry, NewItem, changing
 from recallq_shared.storage.database import Connection, named_queries
 from recallq_workers import embedding
 from recallq_workers.embedding.halfvec import HalfVec
+from recallq_workers.index.standing import standing_term
 from recallq_workers.ingest.describe import describe
 from recallq_workers.ingest.passages import Passage
 
@@ -61,9 +62,10 @@ def digest_of_text(text: str) -> bytes:
 def entry_of(item: NewItem, language: str) -> tuple[Entry, str]:
     """The item as the index keeps it, and the text whose vector stands for it."""
     described = describe(passage_of(item), language)
-    body = msgspec.msgpack.encode((described.terms, described.mentions))
+    terms = described.terms | {standing_term(item.scope): 1} if item.standing else described.terms
+    body = msgspec.msgpack.encode((terms, described.mentions))
     digest = digest_of_text(described.embedded_text)
-    return Entry(item, described.terms, described.length, body, digest), described.embedded_text
+    return Entry(item, terms, described.length, body, digest), described.embedded_text
 
 
 def prepare(brain: BrainState, items: Sequence[NewItem]) -> Prepared:
