@@ -16,7 +16,7 @@ SQL = named_queries(__file__)
 LOGGED = ("project", "user_id", "agent_id", "session_id")
 """The dimensions by which `raise_epoch` logs each change."""
 MAX_PENDING = 200
-"""With more sources than this waiting to be indexed, some are taken to be in the scope."""
+"""With more sources and items than this waiting to be indexed, some are taken to be in the scope."""
 
 
 class Seen(NamedTuple):

@@ -4,8 +4,14 @@
 SELECT last.epoch, (SELECT stamp FROM epoch_stamps WHERE brain_id = b.id AND epoch = last.epoch),
        %(indexing)s AND (
            SELECT count(*) > {max_pending} OR coalesce(bool_or({in_scope}), false)
-           FROM (SELECT id, latest FROM sources WHERE brain_id = b.id AND settled < latest LIMIT {max_pending} + 1) s,
-                LATERAL (SELECT scope FROM versions WHERE source_id = s.id AND version = s.latest OFFSET 0) v
+           FROM (
+               SELECT (SELECT scope FROM versions WHERE source_id = s.id AND version = s.latest)
+               FROM sources s WHERE brain_id = b.id AND settled < latest
+               UNION ALL
+               SELECT (SELECT scope FROM items WHERE brain_id = u.brain_id AND id = u.item_id)
+               FROM unembedded u WHERE brain_id = b.id
+               LIMIT {max_pending} + 1
+           ) v
        ),
        expiries.last, expiries.next
 FROM brains b, LATERAL (
