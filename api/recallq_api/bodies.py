@@ -15,7 +15,7 @@ _SUSPECT = re.compile(rb"\\u0000|\\u[dD][89a-fA-F]|\xed[\xa0-\xbf]")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _MAX_WARNINGS = 20
 _MAX_MEMBERS = 4096
-"""More than any valid object holds. Each unknown one would cost an error of its own."""
+"""More members than any valid object has. Without this limit, pydantic would build an error for each unknown one."""
 MAX_VALUES = 2_000_000
 MAX_CONTAINERS = 500_000
 """Objects and lists. Parsed, each takes about 70 bytes, though it may be written in 3."""

@@ -20,7 +20,7 @@ Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
 FRESH_SECONDS = 0.1
 SMALL_REQUEST_BYTES = 2**20
-"""For callers who can store nothing. Parsed, a body can take many times its size."""
+"""The limit for callers who cannot write. A parsed body can take many times its size in memory."""
 _parsing_large_body = asyncio.Lock()
 
 PathId = Annotated[Id, Path()]
@@ -109,10 +109,10 @@ def guarded_router(tag: str, prefix: str = "/v1") -> APIRouter:
 
 
 def brain_router(tag: str) -> APIRouter:
-    """For routes under one brain. Each takes a `Reading`, a `Writing` or an `Administering`."""
+    """A router for routes under one brain. Each takes a `ReadAccess`, a `WriteAccess` or an `AdminAccess`."""
     return guarded_router(tag, "/v1/brains/{brain}")
 
 
 def page_of(rows: list[Any], limit: int, cursor: Callable[[Any], object]) -> dict[str, Any]:
-    """From rows that were fetched with a limit one higher."""
+    """A page, from rows that were fetched with `limit + 1` to learn whether more follow."""
     return {"items": rows[:limit], "next": str(cursor(rows[limit - 1])) if len(rows) > limit else None}

@@ -18,12 +18,12 @@ from cachetools import LRUCache
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 REFUSALS_A_SECOND = 8
-"""A caller who heeds Retry-After stays under this, and has each request judged by itself."""
+"""A caller who obeys Retry-After stays under this, and so never gets a repeated refusal."""
 SHUT_SECONDS = 0.2
-JUDGED_AT_ONCE = 4
+ADMITTED_AT_ONCE = 4
 """Half of the API's database pool, so that no other caller queues behind a flood."""
 TURN_WAIT_SECONDS = 2
-"""After this a recall goes on without a turn."""
+"""After this long a recall stops waiting for its turn, since the requests ahead may be slow to send their bodies."""
 BODY_WAIT_SECONDS = 0.02
 """A recall whose body keeps it waiting for longer gives up its turn."""
 _TURN = "recallq.turn"
@@ -31,7 +31,7 @@ _TURN = "recallq.turn"
 
 @dataclass(slots=True)
 class _Caller:
-    turns: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(JUDGED_AT_ONCE))
+    turns: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(ADMITTED_AT_ONCE))
     refused_at: deque[float] = field(default_factory=lambda: deque(maxlen=REFUSALS_A_SECOND))
     shut_until: float = 0
     reply: tuple[Message, ...] = ()

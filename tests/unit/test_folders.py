@@ -5,7 +5,7 @@ import random
 import pytest
 
 from recallq.folders.secrets import secret_in, secret_name
-from recallq.folders.walking import Found, Skipped, Why, walk
+from recallq.folders.walking import Found, Skipped, SkipReason, walk
 
 BODY = base64.b64encode(random.Random(1).randbytes(48)).decode()
 KEY = f"-----BEGIN RSA PRIVATE KEY-----\n{BODY}\n-----END RSA PRIVATE KEY-----\n"
@@ -34,14 +34,14 @@ def test_what_is_passed_over_is_listed_with_its_reason(tmp_path):
     os.mkfifo(root / "pipe.txt")
     assert found(root) == ["a.md", "b/c.md"]
     assert skipped(root) == {
-        ".env": Why.SECRET,
-        "ID_RSA": Why.SECRET,
-        ".cache": Why.HIDDEN,
-        "~$e.docx": Why.HIDDEN,
-        "env": Why.INSTALLED,
-        "out": Why.LINK,
-        "alias.md": Why.LINK,
-        "pipe.txt": Why.SPECIAL,
+        ".env": SkipReason.SECRET,
+        "ID_RSA": SkipReason.SECRET,
+        ".cache": SkipReason.HIDDEN,
+        "~$e.docx": SkipReason.HIDDEN,
+        "env": SkipReason.INSTALLED,
+        "out": SkipReason.LINK,
+        "alias.md": SkipReason.LINK,
+        "pipe.txt": SkipReason.SPECIAL,
     }
 
 
@@ -65,7 +65,7 @@ def test_the_enclosing_repository_has_a_say_unless_it_ignores_the_root_itself(tm
 
 
 def test_a_root_that_is_gone_is_unreadable_and_not_empty(tmp_path):
-    assert skipped(tmp_path / "unmounted") == {"": Why.UNREADABLE}
+    assert skipped(tmp_path / "unmounted") == {"": SkipReason.UNREADABLE}
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from starlette.responses import JSONResponse
 
 from recallq_api import shedding
-from recallq_api.shedding import JUDGED_AT_ONCE, REFUSALS_A_SECOND, SHUT_SECONDS, Shedding, end_turn
+from recallq_api.shedding import ADMITTED_AT_ONCE, REFUSALS_A_SECOND, SHUT_SECONDS, Shedding, end_turn
 
 
 class Full:
@@ -61,7 +61,7 @@ def test_a_caller_who_heeds_retry_after_is_always_judged(full):
 
 
 def test_few_of_a_callers_recalls_are_judged_at_once_and_any_number_are_waited_for():
-    judging, most, everybody = set(), [], asyncio.Barrier(5 * JUDGED_AT_ONCE)
+    judging, most, everybody = set(), [], asyncio.Barrier(5 * ADMITTED_AT_ONCE)
 
     async def app(scope, receive, send):
         judging.add(id(scope))
@@ -78,12 +78,12 @@ def test_few_of_a_callers_recalls_are_judged_at_once_and_any_number_are_waited_f
             return await asyncio.gather(*asked)
 
     assert {reply.status_code for reply in asyncio.run(flood())} == {200}
-    assert max(most) == JUDGED_AT_ONCE
+    assert max(most) == ADMITTED_AT_ONCE
 
 
 def test_recalls_whose_bodies_stall_give_up_their_turns(monkeypatch):
     monkeypatch.setattr(shedding, "TURN_WAIT_SECONDS", 3600)
-    everybody = asyncio.Barrier(2 * JUDGED_AT_ONCE)
+    everybody = asyncio.Barrier(2 * ADMITTED_AT_ONCE)
     scope = {"method": "POST", "path": "/v1/brains/a/recalls", "headers": [(b"authorization", b"a")]}
 
     async def stall():

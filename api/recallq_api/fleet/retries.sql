@@ -1,5 +1,5 @@
 -- name: reopen
--- The service's own jobs are also those that purge an erased brain.
+-- A job that the service made itself can be reopened even if its brain is erased: it may be that brain's purge.
 UPDATE jobs j
 SET status = 'queued', error = NULL, attempts = 0, lease = lease + 1, due_at = now(), finished_at = NULL,
     dismissed = false, waiting = NULL, waits = 0, started_at = NULL, payload = payload - 'embedded'

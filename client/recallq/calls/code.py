@@ -40,7 +40,7 @@ class ChoiceArguments(TypedDict, total=False):
 
 class CodeCalls(Base):
     def _send_parts(self, name: str, snapshot: NewSnapshot) -> Steps[NewSnapshot]:
-        """What is left to send of a snapshot, once any files that do not fit one request have gone ahead."""
+        """Send ahead, as parts, the files that do not fit one request, and return the snapshot with the rest."""
         from recallq.code.parts import in_parts
 
         *ahead, last = [part.files for part in in_parts(snapshot.files)] or [[]]

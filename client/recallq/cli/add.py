@@ -184,7 +184,7 @@ def _report(outcomes: list["Outcome"], verbose: bool, as_json: bool) -> None:
 
 def _describe(outcomes: list["Outcome"], verbose: bool) -> None:
     from recallq.folders.sending import State
-    from recallq.folders.walking import Why
+    from recallq.folders.walking import SkipReason
 
     skipped: dict[str, list[str]] = defaultdict(list)
     for outcome in outcomes:
@@ -195,7 +195,7 @@ def _describe(outcomes: list["Outcome"], verbose: bool) -> None:
         elif outcome.state == "retired" or (verbose and outcome.state != "failed"):
             say(f"{outcome.state.capitalize()} {line(outcome.name)}")
     for reason, names in skipped.items():
-        shown = names if verbose or reason.startswith(Why.SECRET) else names[:_LISTED]
+        shown = names if verbose or reason.startswith(SkipReason.SECRET) else names[:_LISTED]
         more = f", and {len(names) - len(shown):,} more (-v names all)" if len(shown) < len(names) else ""
         say(f"Skipped ({line(reason)}): {', '.join(map(line, shown))}{more}")
     sys.stdout.flush()

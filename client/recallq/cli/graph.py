@@ -160,7 +160,7 @@ def _maintenance(command: str, method: str, summary: str) -> None:
 
 
 def _print_states(report: "Graphs", environments: dict[str, str]) -> None:
-    """`environments` has the name of each by its current manifest's ID."""
+    """`environments` maps the ID of each current manifest to its environment's name."""
     names = {manifest: f"{name} ({manifest})" for manifest, name in environments.items()}
     rows = (
         (g.kind, names.get(g.name, g.name), g.state, g.generation, g.verified_at, "; ".join(g.left_out))

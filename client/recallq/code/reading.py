@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from recallq.code.git import Commit, Entry, Git, GitError
 from recallq.folders.secrets import secret_in, secret_name
-from recallq.folders.walking import Found, Why, walk
+from recallq.folders.walking import Found, SkipReason, walk
 from recallq.wire.code import FilePath, LeftOut
 
 MAX_FILE_BYTES = 1024 * 1024
@@ -48,7 +48,7 @@ class Contents:
 
     def add(self, path: str, data: bytes) -> None:
         if secret := secret_in(data):
-            self.skip(path, f"{Why.SECRET}: it holds {secret}")
+            self.skip(path, f"{SkipReason.SECRET}: it holds {secret}")
         elif (text := _decoded(data)) is None:
             self.skip(path, "not text")
         elif text.removeprefix("\ufeff").strip():
@@ -87,7 +87,9 @@ def _read_commit(git: Git, commit: Commit, entries: list[Entry]) -> Contents:
         raise UnreadableRepository(f"Mend the committed .recallqignore: {error}") from error
     for entry in entries:
         if entry.is_link or entry.is_submodule:
-            contents.skip(entry.path, Why.LINK if entry.is_link else "a submodule: add it as a repository of its own")
+            contents.skip(
+                entry.path, SkipReason.LINK if entry.is_link else "a submodule: add it as a repository of its own"
+            )
         elif not ignored.match_file(entry.path) and contents.wants(entry.path, entry.size):
             wanted.append(entry)
     for entry, data in git.contents(wanted):
@@ -99,13 +101,13 @@ def _read_folder(folder: Path) -> Contents:
     contents = Contents()
     for entry in walk(folder):
         if not isinstance(entry, Found):
-            if entry.why not in {Why.IGNORED, Why.INSTALLED} and entry.relative != ".git":
+            if entry.why not in {SkipReason.IGNORED, SkipReason.INSTALLED} and entry.relative != ".git":
                 contents.skip(entry.relative, entry.why)
         elif contents.wants(entry.relative, entry.size):
             try:
                 contents.add(entry.relative, entry.path.read_bytes())
             except OSError as error:
-                contents.skip(entry.relative, f"{Why.UNREADABLE}: {error.strerror}")
+                contents.skip(entry.relative, f"{SkipReason.UNREADABLE}: {error.strerror}")
     digest = hashlib.sha256()
     for path, text in sorted(contents.texts.items()):
         digest.update(f"{path}\0{text}\0".encode())
@@ -119,9 +121,9 @@ def _objection(path: str, size: int) -> str | None:
     except ValidationError:
         return "its path is too long, or is not plain text"
     if secret_name(PurePosixPath(path).name):
-        return Why.SECRET
+        return SkipReason.SECRET
     if _GENERATED.search(path):
-        return Why.INSTALLED
+        return SkipReason.INSTALLED
     return f"larger than {MAX_FILE_BYTES // 1024**2} MiB" if size > MAX_FILE_BYTES else None
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from recallq.code.extract import extract
 from recallq.code.outline import Repository
 from recallq.code.reading import UnreadableRepository, read
-from recallq.folders.walking import Why
+from recallq.folders.walking import SkipReason
 from recallq.wire.code import MAX_NAMED_FILES, MAX_SNAPSHOT_FILES, Extraction, NewSnapshot
 
 
@@ -19,7 +19,7 @@ def take_snapshot(folder: Path, name: str, revision: str | None = None, *, worki
             "Add its folders as separate repositories, or name some in a .recallqignore."
         )
     extracted = extract(Repository(name, folder.resolve().name, contents.texts))
-    secrets_first = sorted(contents.skipped, key=lambda file: not file.reason.startswith(Why.SECRET))
+    secrets_first = sorted(contents.skipped, key=lambda file: not file.reason.startswith(SkipReason.SECRET))
     coverage = Extraction(
         extractor="recallq",
         resolved=extracted.references["resolved"],

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing_extensions import Self
 
 from recallq.folders.secrets import secret_name
-from recallq.folders.walking import Found, Skipped, Why, walk
+from recallq.folders.walking import Found, Skipped, SkipReason, walk
 from recallq.wire.files import format_of
 
 _NOT_IN_AN_ID = re.compile(r"[\x00-\x1f\x7f\udc80-\udcff]")
@@ -50,11 +50,11 @@ class Root:
         if self.is_folder:
             yield from walk(self.path)
         elif secret_name(self.path.name):
-            yield Skipped(self.path.name, Why.SECRET)
+            yield Skipped(self.path.name, SkipReason.SECRET)
         elif self.path.is_file():
             yield Found(self.path, self.path.name, self.path.stat().st_size)
         elif self.path.exists():
-            yield Skipped(self.path.name, Why.SPECIAL)
+            yield Skipped(self.path.name, SkipReason.SPECIAL)
 
     def wants(self, file: Found, include: Sequence[str]) -> bool:
         """A file that is named, or matches a pattern, is read as text if its format is unknown."""

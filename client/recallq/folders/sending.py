@@ -13,7 +13,7 @@ from recallq.client import Client
 from recallq.errors import ProblemError
 from recallq.folders.roots import Root
 from recallq.folders.secrets import secret_in
-from recallq.folders.walking import Found, Skipped, Why
+from recallq.folders.walking import Found, Skipped, SkipReason
 from recallq.wire.files import MAX_FILE_BYTES, MAX_FILES, RetiredFiles, StoredFile, UploadResult, file_digest
 from recallq.wire.jobs import Job
 from recallq.wire.sources import Labels
@@ -101,7 +101,7 @@ class Sender:
         for entry in entries:
             name = root.id_of(entry.relative)
             if isinstance(entry, Skipped):
-                failed = entry.why is Why.UNREADABLE or not root.is_folder
+                failed = entry.why is SkipReason.UNREADABLE or not root.is_folder
                 reason = f"{entry.why}: {entry.detail}" if entry.detail else entry.why.value
                 yield Outcome(name=name, state="failed" if failed else "skipped", reason=reason)
             elif not root.wants(entry, self.include):
@@ -123,7 +123,7 @@ class Sender:
         unseen = tuple(
             root.id_of(entry.relative).removesuffix("/") + "/"
             for entry in entries
-            if isinstance(entry, Skipped) and entry.why is Why.UNREADABLE
+            if isinstance(entry, Skipped) and entry.why is SkipReason.UNREADABLE
         )
         gone = [name for name in held if name not in present and not f"{name}/".startswith(unseen)]
         for start in range(0, len(gone), MAX_FILES):
@@ -175,12 +175,14 @@ class Sender:
             with file.path.open("rb") as stream:
                 data = stream.read(MAX_FILE_BYTES)
         except OSError as error:
-            return _failed(file.name, f"{Why.UNREADABLE}: {error.strerror}")
+            return _failed(file.name, f"{SkipReason.UNREADABLE}: {error.strerror}")
         if not self.force and stored and stored.digest == file_digest(data, self.labels):
             return Outcome(name=file.name, state="unchanged")
         if secret := secret_in(data):
             return Outcome(
-                name=file.name, state="failed" if file.named else "skipped", reason=f"{Why.SECRET}: holds {secret}"
+                name=file.name,
+                state="failed" if file.named else "skipped",
+                reason=f"{SkipReason.SECRET}: holds {secret}",
             )
         return data
 

@@ -13,7 +13,7 @@ from recallq.folders.secrets import secret_name
 INSTALLED_FOLDERS = {"node_modules", "__pycache__", "__MACOSX"}
 
 
-class Why(str, Enum):
+class SkipReason(str, Enum):
     HIDDEN = "hidden"
     IGNORED = "named in an ignore file"
     SECRET = "looks like a secret"
@@ -40,7 +40,7 @@ class Skipped:
 
     relative: str
     """Empty for the root itself."""
-    why: Why
+    why: SkipReason
     detail: str | None = None
 
 
@@ -80,20 +80,20 @@ def walk(root: Path) -> Iterator[Found | Skipped]:
         pending += reversed(inner)
 
 
-def _objection(path: Path, status: os.stat_result, ignores: Ignores) -> Why | None:
+def _objection(path: Path, status: os.stat_result, ignores: Ignores) -> SkipReason | None:
     is_folder = stat.S_ISDIR(status.st_mode)
     if not is_folder and secret_name(path.name):
-        return Why.SECRET
+        return SkipReason.SECRET
     if path.name.startswith((".", "~$")):  # `~$` marks the lock files of Office
-        return Why.HIDDEN
+        return SkipReason.HIDDEN
     if ignores.cover(path, is_folder):
-        return Why.IGNORED
+        return SkipReason.IGNORED
     if stat.S_ISLNK(status.st_mode):
-        return Why.LINK
+        return SkipReason.LINK
     if is_folder:
-        return Why.INSTALLED if path.name in INSTALLED_FOLDERS or (path / "pyvenv.cfg").exists() else None
-    return None if stat.S_ISREG(status.st_mode) else Why.SPECIAL
+        return SkipReason.INSTALLED if path.name in INSTALLED_FOLDERS or (path / "pyvenv.cfg").exists() else None
+    return None if stat.S_ISREG(status.st_mode) else SkipReason.SPECIAL
 
 
 def _unreadable(relative: str, error: OSError) -> Skipped:
-    return Skipped(relative, Why.UNREADABLE, error.strerror)
+    return Skipped(relative, SkipReason.UNREADABLE, error.strerror)

@@ -65,7 +65,7 @@ class Topic(msgspec.Struct):
 
 
 @dataclass(frozen=True, slots=True)
-class Held:
+class StoredClaim:
     topic: Topic
     newest: Revision
 
@@ -81,14 +81,16 @@ def view_of(brain: BrainState, pin: NamedScope) -> View:
     )
 
 
-def find(connection: Connection, brain: BrainState, pin: NamedScope, key: str) -> Held | None:
+def find(connection: Connection, brain: BrainState, pin: NamedScope, key: str) -> StoredClaim | None:
     query = SQL["find"].format(in_scope=eligibility.in_scope(pin, "c.scope").sql, supported=eligibility.supported(pin))
     with connection.cursor(row_factory=dict_row) as cursor:
         row = cursor.execute(query, eligibility.parameters(view_of(brain, pin)) | {"key": key}).fetchone()
-    return Held(msgspec.convert(row, Topic), msgspec.convert(row, Revision)) if row else None
+    return StoredClaim(msgspec.convert(row, Topic), msgspec.convert(row, Revision)) if row else None
 
 
-def hold(connection: Connection, brain: BrainState, pin: NamedScope, key: str, revision: int | None = None) -> Held:
+def hold(
+    connection: Connection, brain: BrainState, pin: NamedScope, key: str, revision: int | None = None
+) -> StoredClaim:
     """Find a claim, and check that the holder of this pin may change it.
 
     It locks nothing: take the brain's lock first.
@@ -149,11 +151,11 @@ def qualify(change: Change, pin: NamedScope, author: str, key: str, asked: Claim
         revision.lifecycle = "withdrawn"
     append(change, revision)
     if isinstance(asked, Review) and asked.decision == "accepted" and revision.stands:
-        replace_earlier(change, pin, Held(held.topic, revision))
+        replace_earlier(change, pin, StoredClaim(held.topic, revision))
     return revision.revision
 
 
-def replace_earlier(change: Change, pin: NamedScope, claim: Held) -> None:
+def replace_earlier(change: Change, pin: NamedScope, claim: StoredClaim) -> None:
     """Supersede what a claim `replaces`. Until it is accepted itself, those that are accepted stay, beside it."""
     begins = claim.newest.valid_from
     for key in claim.topic.replaces:

@@ -13,7 +13,7 @@ from recallq_shared.access import scopes
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.claims import citing, revisions
 from recallq_shared.claims.citing import Citation
-from recallq_shared.claims.revisions import Held, Revision, Topic
+from recallq_shared.claims.revisions import Revision, StoredClaim, Topic
 from recallq_shared.problems import invalid
 from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.changes import Change, Entry, NewItem, item_key
@@ -33,7 +33,9 @@ class Draft:
     """None if the item of the revision before says the same."""
 
 
-def propose(connection: Connection, brain: BrainState, pin: NamedScope, author: str, asked: NewClaim) -> Draft | Held:
+def propose(
+    connection: Connection, brain: BrainState, pin: NamedScope, author: str, asked: NewClaim
+) -> Draft | StoredClaim:
     """Draft a new claim. If an equal one exists, with the same supports, return that, so that a retry is harmless."""
     citations = citing.cite(connection, brain.id, pin, asked.supports)
     scope = _agreed(citations) | scopes.narrow(pin, scopes.named(asked.scope))

@@ -60,12 +60,12 @@ class Step:
 
 @dataclass(frozen=True, slots=True)
 class More:
-    """A handler's word that the job needs another step."""
+    """What a handler returns if its job needs another step."""
 
     done: int
     total: int
     payload: dict[str, Any] | None = None
-    """Replaces the job's."""
+    """If given, it replaces the job's payload."""
     after_seconds: float = 0
     lane: str | None = None
     """For the next step, if not the same."""
@@ -77,7 +77,7 @@ class Finished:
 
 
 class RepeatedError(Exception):
-    """The submit was made before. Raised inside its transaction, so that nothing is stored twice."""
+    """The idempotency key was used before. Raised inside the submit's transaction, so that nothing is stored twice."""
 
     def __init__(self, job_id: str) -> None:
         self.job_id = job_id
@@ -128,7 +128,10 @@ def _too_many_writes() -> ProblemError:
 
 
 def _keep_key_from_recalls(by: Submitter, job_id: str) -> None:
-    """Recalls keep their keys in Redis, and look nowhere else. A write does not need Redis to be up."""
+    """Note the idempotency key in Redis, the only place where recalls look for one.
+
+    If Redis is down, the write goes on.
+    """
     with suppress(redis.RedisError):
         if by.key_in_redis and not _note_key(by.key_in_redis, job_id, by.request_digest or b"", KEPT_SECONDS):
             raise key_reused()
@@ -146,7 +149,7 @@ def cancel(connection: Connection, job_id: str) -> None:
 
 
 def wake(workers: int = 1) -> None:
-    """See that the queue holds this many messages. If Redis is down, a sweeper does it later."""
+    """Fill the ingest queue up to this many messages. If Redis is down, a sweeper does it later."""
     with suppress(redis.RedisError):
         _wake(workers)
 

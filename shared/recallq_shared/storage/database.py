@@ -25,7 +25,10 @@ SESSION = {"TimeZone": "UTC", "jit": "off", "enable_seqscan": "off", "client_con
 
 
 def named_queries(module_file: str) -> dict[str, str]:
-    """The queries in the `.sql` file beside a module, by the `-- name:` line above each."""
+    """The queries in the `.sql` file beside a module, by the `-- name:` line above each.
+
+    CONTRIBUTING.md has the conventions, such as what `OFFSET 0` and `+ 0` are for.
+    """
     parts = re.split(r"^-- name: (\w+)\n", Path(module_file).with_suffix(".sql").read_text(), flags=re.MULTILINE)
     return {name: query.strip().removesuffix(";") for name, query in zip(parts[1::2], parts[2::2], strict=True)}
 

@@ -56,7 +56,7 @@ class RemoteModel:
         return _pooled(parts, vectors)
 
     def embed(self, texts: Sequence[str]) -> Vector:
-        """One unit row for each text. A failure is not tried again here: the job waits, and holds no thread."""
+        """One unit vector for each text."""
         split = [self._parts(self._model.passage_prefix, text) for text in texts]
         batches = self._batches([part for parts in split for part in parts])
         vectors = np.concatenate([self._ask(batch, math.inf) for batch in batches])

@@ -23,7 +23,7 @@ class Subgraph:
     links: list[Link] = field(default_factory=list)
     paths: list[tuple[list[Vertex], list[Link]]] = field(default_factory=list)
     bounds: set[str] = field(default_factory=set)
-    """Those of the view itself that were reached."""
+    """Which of the request's own bounds were reached."""
     unknown: dict[str, list[str]] = field(default_factory=dict)
     """The fields of the request that name no vertex, each with names that are like it."""
     next: int | None = None

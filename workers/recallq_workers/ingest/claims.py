@@ -3,7 +3,7 @@
 from recallq.wire.claims import NewClaim, Revise
 from recallq_shared.claims import stating
 from recallq_shared.claims.citing import NotYetError
-from recallq_shared.claims.revisions import Held
+from recallq_shared.claims.revisions import StoredClaim
 from recallq_shared.claims.stating import Draft
 from recallq_shared.jobs import lanes
 from recallq_shared.jobs.durable import Finished, More, Step
@@ -18,7 +18,10 @@ SQL = named_queries(__file__)
 
 
 def publish_claim(step: Step) -> More | Finished:
-    """The payload holds the claim's text. It is emptied with the outcome, so a step that is run twice writes once."""
+    """The payload holds the claim's text, and is emptied in the transaction that writes it.
+
+    So a repeated step writes once.
+    """
     try:
         if step.payload:
             _publish(step)
@@ -42,7 +45,7 @@ def _publish(step: Step) -> None:
     with primary().connection() as connection:
         brain = read_brain_state(connection, step.brain_id)
         draft = _draft(connection, brain, step)
-        if isinstance(draft, Held):
+        if isinstance(draft, StoredClaim):
             connection.execute(SQL["settle"], [draft.topic.key, draft.newest.revision, step.job_id])
             return
         prepared = prepare(brain, [draft.item] if draft.item else [])
@@ -58,7 +61,7 @@ def _publish(step: Step) -> None:
         stating.write(change, draft, prepared.entries)
 
 
-def _draft(connection: Connection, brain: BrainState, step: Step) -> Draft | Held:
+def _draft(connection: Connection, brain: BrainState, step: Step) -> Draft | StoredClaim:
     asked, pin, author = step.payload["asked"], step.payload["pin"], step.token_id or ""
     if key := step.payload.get("claim"):
         return stating.revise(connection, brain, pin, author, key, Revise.model_validate(asked))

@@ -5,7 +5,8 @@ SELECT id FROM uploads WHERE job_id = %s AND report IS NULL ORDER BY id;
 SELECT name, terms, content FROM uploads WHERE id = %s AND job_id = %s AND report IS NULL;
 
 -- name: waiting
--- Jobs do not run in the order of their submits. An upload from another scope overtakes nothing.
+-- Also says whether a later upload of the same file is already stored, as jobs may run out of order. One from another
+-- scope does not count.
 SELECT id, erased, EXISTS (
     SELECT FROM uploads later
     WHERE later.name = u.name AND later.brain_id = u.brain_id AND later.id > u.id

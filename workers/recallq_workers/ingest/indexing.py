@@ -89,7 +89,7 @@ def lacking_vectors(connection: Connection, space: Space, digests: Collection[by
 
 
 def store_vectors(connection: Connection, space: Space, vectors: Mapping[bytes, HalfVec]) -> None:
-    # In one order everywhere, or two writers of the same texts could deadlock.
+    # Always in the same order, or two writers of the same texts could deadlock.
     if rows := [(space.id, digest, vectors[digest]) for digest in sorted(vectors)]:
         with connection.cursor() as cursor:
             cursor.executemany(SQL["add_vector"], rows)

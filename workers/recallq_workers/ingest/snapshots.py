@@ -26,7 +26,7 @@ STEP_BYTES = 128 * 1024
 def publish_snapshot(step: Step) -> More | Finished:
     snapshot_id: int = step.payload["snapshot"]
     with primary().connection() as connection:
-        # Asked first: once no earlier job is left, which snapshot is the newest can no longer change by one.
+        # Check this first: once no earlier job is left, none can change which snapshot is the newest.
         must_wait = connection.execute(SQL["earlier"], {"job": step.job_id, "snapshot": snapshot_id}).rowcount
         if (row := connection.execute(SQL["snapshot"], [snapshot_id]).fetchone()) is None:
             raise ERASED

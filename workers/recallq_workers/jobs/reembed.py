@@ -66,7 +66,7 @@ def _fill(step: Step, space: Space, last: int) -> list[int]:
     for batch in batches.embed(space, texts, step.waits):
         refused += [row["id"] for row in rows if row["digest"] in batch.refused]
         with primary().connection() as connection, connection.transaction():
-            # A purge that ran meanwhile would never come back for these.
+            # Take the lock before storing: a purge that ran meanwhile would not come back to delete these vectors.
             lock_brain(connection, step.brain_id)
             unerased = {digest for (digest,) in connection.execute(SQL["standing"], params)}
             if (coming := next_space(connection, step.brain_id)) and coming.id == space.id:

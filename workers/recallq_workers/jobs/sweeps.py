@@ -1,4 +1,4 @@
-"""What keeps durable work moving when no message does."""
+"""Periodic checks that keep durable jobs moving if their messages were lost."""
 
 from pkgutil import resolve_name
 

@@ -57,7 +57,7 @@ def work(queues: Sequence[str], concurrency: int | None = None) -> None:
 
 
 def _tune_interpreter() -> None:
-    # What was loaded at the start lives for good, and need not be walked by each collection.
+    # Objects from start-up are never freed, so the garbage collector need not walk them.
     gc.freeze()
     gc.set_threshold(20_000)
     # Otherwise a task waits 5 ms for the GIL after each round trip, whenever another is computing.
