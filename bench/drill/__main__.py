@@ -43,6 +43,9 @@ def main():
     parser.add_argument("--logs", type=Path, help="write the logs of the API and the workers here")
     options = parser.parse_args()
     faults = [fault for fault in FAULTS if options.only in fault.name]
+    for fault in [fault for fault in faults if not fault.is_possible()]:
+        print(f"Left out, since it cannot be done here (mounting takes root): {fault.name}", file=sys.stderr)
+        faults.remove(fault)
     if not faults:
         parser.error(f"--only matches none of: {'; '.join(fault.name for fault in FAULTS)}")
     plan = until_interrupted(shuffled_rounds(faults, options.faults, options.seed))

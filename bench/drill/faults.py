@@ -11,6 +11,7 @@ import psutil
 import psycopg
 
 from bench.drill.fleet import Fleet
+from bench.drill.outages import can_mount, embedding_outage, full_disk
 from bench.drill.rewind import forgotten
 from recallq.wire.queues import QUEUES
 from tests.stack import wait_for
@@ -28,6 +29,8 @@ class Fault:
     """Callers must be told 503, promptly."""
     longest: float = 2
     """How many seconds it may last."""
+    is_possible: Callable[[], bool] = lambda: True
+    """On this machine, and for this user."""
 
 
 @contextmanager
@@ -118,5 +121,7 @@ FAULTS = (
     Fault("restart PostgreSQL", lambda fleet: _stopped(fleet.stack.postgres), dependency_down=True),
     Fault("kill PostgreSQL", lambda fleet: _killed(fleet.stack.postgres), dependency_down=True),
     Fault("take PostgreSQL back in time", _rewind, longest=0),
+    Fault("fail the embedding service", embedding_outage, longest=5),
+    Fault("fill the disk", full_disk, longest=5, is_possible=can_mount),
     Fault("let the replica lag", _lag_replica, longest=5),
 )

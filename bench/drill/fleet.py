@@ -1,13 +1,16 @@
 """The fleet under drill: a worker for each queue, and a streaming replica that two channels read from."""
 
+import json
 import shutil
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
+from bench.drill.outages import MODEL
 from bench.drill.rewind import copy_primary
 from bench.drill.traffic import Traffic
 from recallq.wire.queues import QUEUES
 from recallq_deploy.postgres import Postgres
+from tests.provider import KEY, Provider
 from tests.stack import Server, Servers, Stack, Worker
 
 
@@ -17,6 +20,7 @@ class Fleet:
     replica_url: str
     traffic: Traffic
     replica: Server
+    provider: Provider
 
     def rebuild_replica(self):
         self.replica.stop()
@@ -35,9 +39,12 @@ def running_fleet(ledger):
         cleanup.callback(replica.stop)
         replica.start()
         env = {"RECALLQ_LEXICAL_DATABASE_URL": cluster.url(), "RECALLQ_GRAPH_DATABASE_URL": cluster.url()}
+        provider = cleanup.enter_context(Provider())
+        model = {"url": provider.url, "model": "bag", "dimension": provider.dimension, "key_env": "PROVIDER_KEY"}
+        env |= {"RECALLQ_MODELS": json.dumps({MODEL: model}), "PROVIDER_KEY": KEY}
         workers = [Worker(queue, (queue,)) for queue in QUEUES]
         stack = cleanup.enter_context(Stack(servers=servers, env=env, workers=workers))
-        yield Fleet(stack, cluster.url(), Traffic(stack, ledger), replica)
+        yield Fleet(stack, cluster.url(), Traffic(stack, ledger), replica, provider)
 
 
 def _replica_of(servers):

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal, TypeAlias, TypedDict
 
+from recallq.wire.brains import Retention
 from recallq.wire.recall import Channel, Exact, GraphOptions, Iterative, Mode
 from recallq.wire.scope import Dimension, Scope
 from recallq.wire.sources import Location, Relation
@@ -101,6 +102,7 @@ class BrainArguments(TypedDict, total=False):
     require_scope: Sequence[Dimension] | None
     language: str | None
     embedding: str | None
+    retention: Retention | Fields | None
 
 
 class TokenArguments(TypedDict, total=False):

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 import psycopg
 import pytest
+import redis
 
 from recallq_workers.embedding.batches import PROBE
 from recallq_workers.jobs.steps import MAX_ATTEMPTS
@@ -376,3 +377,25 @@ def test_a_brain_whose_model_is_taken_off_the_list_keeps_its_other_channels(stac
     assert ok(hosted.submit("car", wait=30))["error"]["code"] == "embedding_unlisted"
     choose(hosted, "hosted")
     assert settled(hosted)["name"] == "hosted"
+
+
+def test_a_disk_too_full_to_record_a_failure_is_not_taken_for_a_dead_worker(stack, service):
+    """The drill fills a real disk. Here triggers choose which statements find no room: all but the claim of a step."""
+    brain = service.new_brain()
+    sql(
+        stack,
+        """CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
+        CREATE TRIGGER no_room BEFORE INSERT ON items EXECUTE FUNCTION no_room();
+        CREATE TRIGGER no_room BEFORE UPDATE OF waiting ON jobs EXECUTE FUNCTION no_room()""",
+    )
+    job = add_later(brain, {"id": "late", "text": "Parcels arrive at noon."})
+    lapse = "UPDATE jobs SET due_at = now() WHERE id = %s RETURNING attempts"
+    with redis.Redis.from_url(stack.redis_url) as broker:
+        for _ in range(MAX_ATTEMPTS + 1):
+            wait_for(lambda: broker.exists(f"rq:unrecorded:{job['id']}"))
+            [(tried,)] = sql(stack, lapse, job["id"])
+            wait_for(lambda tried=tried: look(brain, job)["stages"][0]["attempts"] > tried)
+    assert waiting(brain, job)["code"] == ok(service.get("/readyz"))["warning"] == "disk_full"
+    assert [cause["code"] for cause in ok(brain.get("status"))["waiting"]] == ["disk_full"]
+    sql(stack, "DROP FUNCTION no_room CASCADE")
+    assert service.ended(job)["status"] == "succeeded"

@@ -82,6 +82,7 @@ class Upgrade:
     """What the release said that it held."""
     tokens: dict
     unfinished_jobs: list
+    notes_stored_at: str
 
 
 @pytest.fixture(scope="package", params=RELEASES)
@@ -92,10 +93,11 @@ def upgrade(request):
             surface = released.run("surface.py", service)
             tokens = released.run("program.py", service, "store", "old", folder / "old.recallq")
             held = released.run("program.py", service, "read", "old")
+            noted_at = released.run("cut_notes.py", service, "notes", folder / "notes.recallq")
             jobs = _leave_writes_unfinished(service)
         with today.up(home) as service:
             ok(service.patch("/v1/fleet/queues/ingest", json={"paused": False}))
-            yield Upgrade(released, today, service, folder, surface, held, tokens, jobs)
+            yield Upgrade(released, today, service, folder, surface, held, tokens, jobs, noted_at)
 
 
 def _leave_writes_unfinished(service):

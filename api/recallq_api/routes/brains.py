@@ -1,6 +1,7 @@
 """Creating brains, and reading and changing their settings."""
 
 from psycopg.rows import dict_row
+from psycopg.types.json import Jsonb
 
 from recallq.wire.access import Role
 from recallq.wire.base import Page
@@ -18,7 +19,7 @@ from recallq_shared.storage.brains import BrainState, read_brain_state
 from recallq_shared.storage.changes import lock_brain
 from recallq_shared.storage.database import Connection, named_queries, one, primary
 from recallq_shared.storage.spaces import choose_model
-from recallq_shared.text import ANALYSER_VERSION, LANGUAGES
+from recallq_shared.text import ANALYSER_VERSION, CUTTER_VERSION, LANGUAGES
 
 SQL = named_queries(__file__)
 DEFAULT_LANGUAGE = "english"
@@ -43,11 +44,17 @@ def create_brain(caller: Calling, brain: BrainPath, body: BrainSettings) -> Brai
         raise not_found("brain")
     model = model_named(body.embedding or DEFAULT_MODEL)
     with primary().connection() as connection, connection.transaction():
-        chosen = [ANALYSER_VERSION, body.language or DEFAULT_LANGUAGE, sorted(set(body.require_scope or ()))]
+        chosen = [
+            ANALYSER_VERSION,
+            CUTTER_VERSION,
+            body.language or DEFAULT_LANGUAGE,
+            sorted(set(body.require_scope or ())),
+        ]
         if created := connection.execute(SQL["create"], [brain, *chosen]).fetchone():
             connection.execute(
                 SQL["first_space"], {"brain": created[0], "model": model.name, "dimension": model.dimension}
             )
+            _retain(connection, created[0], body)
             audit.record(connection, caller.token_id, "brain.create", brain, **body.model_dump(exclude_none=True))
         return _unchanged(
             _show(read_brain_state(connection, one(connection.execute(SQL["id"], [brain]))[0]), "admin"), body
@@ -120,6 +127,13 @@ def _apply(connection: Connection, brain: BrainState, body: BrainSettings) -> No
         durable.create_once(connection, brain.id, "rebuild", {"language": body.language})
     if body.embedding is not None:
         choose_model(connection, brain, body.embedding)
+    _retain(connection, brain.id, body)
+
+
+def _retain(connection: Connection, brain_id: int, body: BrainSettings) -> None:
+    if body.retention is not None:
+        limits = Jsonb(body.retention.model_dump(exclude_none=True))
+        connection.execute(SQL["retain"], {"limits": limits, "brain": brain_id})
 
 
 def _show(brain: BrainState, role: Role) -> Brain:
@@ -131,5 +145,6 @@ def _show(brain: BrainState, role: Role) -> Brain:
         require_scope=brain.require_scope,  # type: ignore[arg-type]
         language=brain.language,
         embedding=brain.space.model,
+        retention=brain.retention,
         created_at=brain.created_at,
     )

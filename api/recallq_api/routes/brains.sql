@@ -1,12 +1,12 @@
 -- name: list
 SELECT b.name, CASE WHEN %(all)s THEN 'admin' ELSE r.role END AS role, b.epoch, b.erased_epoch, b.require_scope,
-       b.language, (SELECT model FROM spaces WHERE id = b.space_id) AS embedding, b.created_at
+       b.language, b.retention, (SELECT model FROM spaces WHERE id = b.space_id) AS embedding, b.created_at
 FROM brains b LEFT JOIN roles r ON r.brain = b.name AND r.token_id = %(token)s
 WHERE b.name > %(after)s AND (%(all)s OR r.role IS NOT NULL)
 ORDER BY b.name LIMIT %(limit)s;
 
 -- name: create
-INSERT INTO brains (name, analyser, language, require_scope) VALUES (%s, %s, %s, %s)
+INSERT INTO brains (name, analyser, cutter, language, require_scope) VALUES (%s, %s, %s, %s, %s)
 ON CONFLICT (name) DO NOTHING RETURNING id;
 
 -- name: first_space
@@ -18,6 +18,9 @@ SELECT id FROM brains WHERE name = %s;
 
 -- name: require_scope
 UPDATE brains SET require_scope = %s WHERE id = %s;
+
+-- name: retain
+UPDATE brains SET retention = %(limits)s, prune_at = CASE WHEN %(limits)s <> '{}'::jsonb THEN now() END WHERE id = %(brain)s;
 
 -- name: cancel_other_languages
 UPDATE jobs SET status = 'cancelled', finished_at = now()

@@ -22,6 +22,8 @@ RequireScope = Annotated[
 ]
 Language = Annotated[str | None, typer.Option(metavar="NAME", help="For stemming, such as english. Or none.")]
 Embedding = Annotated[str | None, typer.Option(metavar="MODEL", help="One of the models that the operator lists.")]
+KeepVersions = Annotated[str | None, typer.Option(metavar="N", help="Old versions to keep of each source. Or all.")]
+KeepDays = Annotated[str | None, typer.Option(metavar="N", help="Days to keep a version once replaced. Or all.")]
 
 
 def _settings(require_scope: list[str] | None, language: str | None, embedding: str | None) -> "BrainArguments":
@@ -78,11 +80,19 @@ def set_settings(
     require_scope: RequireScope = None,
     language: Language = None,
     embedding: Embedding = None,
+    keep_versions: KeepVersions = None,
+    keep_days: KeepDays = None,
     as_json: options.Json = False,
     home: options.Home = None,
 ) -> None:
     """Change the settings that are named."""
-    if not (settings := _settings(require_scope, language, embedding)):
-        raise Failure("Name a setting: --require-scope, --language or --embedding.", Exit.BAD_INPUT)
+    settings = _settings(require_scope, language, embedding)
+    limits = {unit: limit for unit, limit in (("versions", keep_versions), ("days", keep_days)) if limit is not None}
+    if not (settings or limits):
+        named = "--require-scope, --language, --embedding, --keep-versions or --keep-days"
+        raise Failure(f"Name a setting: {named}.", Exit.BAD_INPUT)
     with options.connect(name, home) as client:
+        if limits:
+            wanted = client.settings().retention | limits
+            settings["retention"] = {unit: limit for unit, limit in wanted.items() if limit != "all"}
         print_record(client.update_brain(**settings), as_json)

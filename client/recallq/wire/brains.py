@@ -1,11 +1,23 @@
 """Brains: their settings and their state."""
 
 from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field
 
 from recallq.wire.access import Role
-from recallq.wire.base import Id, Reply, Request
+from recallq.wire.base import Count, Id, Reply, Request
 from recallq.wire.jobs import Waiting
 from recallq.wire.scope import Dimension
+
+
+class Retention(Request):
+    """Limits on each source's old versions. One that passes either is deleted, unless a claim cites it."""
+
+    versions: Count | None = None
+    """How many to keep, besides the newest."""
+    days: Annotated[float, Field(ge=0, le=36_500)] | None = None
+    """How long to keep one after it was replaced."""
 
 
 class BrainSettings(Request):
@@ -17,6 +29,8 @@ class BrainSettings(Request):
     """The stemming language, such as `english`, or `none`."""
     embedding: Id | None = None
     """One of the models that the fleet's operator lists."""
+    retention: Retention | None = None
+    """Replaces both limits: `{}` keeps every version, as a new brain does."""
 
 
 class Brain(Reply):
@@ -30,6 +44,8 @@ class Brain(Reply):
     require_scope: list[Dimension]
     language: str
     embedding: str
+    retention: dict[str, int | float] = {}
+    """The limits of `Retention` that are set."""
     created_at: datetime
 
 

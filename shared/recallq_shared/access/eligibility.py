@@ -127,6 +127,9 @@ def indexed(view: View) -> Predicate:
     sql += " AND (i.snapshot_id IS NULL OR i.snapshot_id = ANY(%(snapshots)s::bigint[]))"
     if view.filters.mode != "history":
         sql += " AND i.to_epoch > %(epoch)s"
+    else:
+        # An item that an upgrade has cut again has an empty signature. History has its text in the new items.
+        sql += " AND (i.to_epoch > %(epoch)s OR i.signature IS DISTINCT FROM '')"
     return Predicate(sql, {"brain": view.brain, "epoch": view.epoch, "snapshots": list(view.filters.snapshots)})
 
 

@@ -21,6 +21,7 @@ FORMAT = "recallq-archive"
 VERSION = 2
 
 Number = Annotated[int, Meta(ge=0, le=2**30)]
+Shift = Annotated[int, Meta(ge=-(2**29), le=2**29)]
 Epoch = Annotated[int, Meta(ge=1, le=2**40)]
 Time = Annotated[datetime, Meta(tz=True)]
 Key = Annotated[str, Meta(min_length=1, max_length=2048)]
@@ -47,6 +48,8 @@ class Header(Record, kw_only=True):
     require_scope: list[Dimension]
     embedding: Key
     dimension: Annotated[int, Meta(ge=1, le=16_000)]
+    cutter: Number = 1
+    retention: Json = {}
 
 
 class Source(Record, kw_only=True):
@@ -80,6 +83,7 @@ class Version(Record, kw_only=True):
     aliases: list[Key] = []
     relations: list[Annotated[list[Key], Meta(min_length=3, max_length=3)]] = []
     locations: list[dict[Literal["start", "page", "slide", "sheet"], int | str]] = []
+    shifts: list[Annotated[list[Shift], Meta(min_length=3, max_length=3)]] | None = None
     trusted: bool = False
     standing: bool = False
     written_at: Time

@@ -60,6 +60,8 @@ def _records(connection: Connection, brain: BrainState) -> Generator[Record, Non
         require_scope=msgspec.convert(brain.require_scope, list[Dimension]),
         embedding=brain.space.model,
         dimension=brain.space.dimension,
+        cutter=brain.cutter,
+        retention=brain.retention,
     )
     count = 0
     for kind in TABLES:

@@ -12,9 +12,15 @@ FROM versions v LEFT JOIN LATERAL (
 WHERE v.source_id = %(source)s AND v.version = %(version)s AND coalesce(v.text, m.text) IS NOT NULL;
 
 -- name: fragments
-SELECT message_id, id, span[1], span[2] FROM items
-WHERE source_id = %(source)s AND from_epoch <= %(epoch)s AND to_epoch > %(epoch)s AND coalesce(message_id = %(only)s, true)
-ORDER BY position;
+-- A version that an upgrade has cut again has the items of both cuts.
+SELECT i.message_id, i.id, placed.span[1], placed.span[2]
+FROM versions v, items i, LATERAL (
+    SELECT CASE WHEN i.version < v.version AND v.shifts IS NOT NULL THEN shifted(i.span, i.position, v.shifts) ELSE i.span END
+    OFFSET 0
+) placed (span)
+WHERE v.source_id = %(source)s AND v.version = %(version)s AND i.source_id = %(source)s
+  AND i.version <= v.version AND i.to_epoch > %(epoch)s AND coalesce(i.message_id = %(only)s, true)
+ORDER BY i.position;
 
 -- name: said
 SELECT speaker, occurred_at FROM messages

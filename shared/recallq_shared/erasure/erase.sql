@@ -13,7 +13,7 @@ FROM deleted d WHERE v.source_id = %(source)s AND v.base = d.base AND v.version 
 -- The last entry of an item's `lineage` is a prefix of its version's `text_digest`, so it must change too.
 UPDATE items i SET lineage[cardinality(lineage)] = left(encode(%(salt)s::bytea, 'hex'), 16)
 WHERE source_id = %(source)s AND lineage <> '{}'
-  AND (SELECT text_digest FROM versions WHERE source_id = i.source_id AND version = i.version) = %(salt)s;
+  AND coalesce((SELECT text_digest FROM versions WHERE source_id = i.source_id AND version = i.version) = %(salt)s, true);
 
 -- name: items_of_message
 SELECT id FROM items WHERE source_id = %(source)s AND message_id = %(message)s;

@@ -25,6 +25,9 @@ class Heartbeat(msgspec.Struct, kw_only=True):
     last_command: int = msgspec.field(name="obeyed")
     """The number of the last command that has taken effect."""
     started_at: float
+    analyser: int = 1
+    cutter: int = 1
+    """The versions that it indexes with. Release 0.1 does not say."""
     at: float = 0
 
     @property
@@ -43,6 +46,12 @@ def beat(heartbeat: Heartbeat) -> None:
 
 def leave(name: str) -> None:
     client().hdel(KEY, name)
+
+
+def any_ingests_with_older(analyser: int, cutter: int) -> bool:
+    now, beats = client().time()[0], map(_decode, client().hvals(KEY))
+    ingesting = [beat for beat in beats if "ingest" in beat.queues and now - beat.at <= SILENT_SECONDS]
+    return any(beat.analyser < analyser or beat.cutter < cutter for beat in ingesting)
 
 
 async def known() -> list[Heartbeat]:

@@ -1,6 +1,7 @@
 """A brain's present state: its epoch, its settings, and how its text is indexed."""
 
 from datetime import datetime
+from typing import Any
 
 import msgspec
 
@@ -29,8 +30,11 @@ class BrainState(msgspec.Struct, frozen=True):
     last_item: int
     generation: int
     analyser: int
+    cutter: int
     language: str
     require_scope: list[str]
+    retention: dict[str, Any]
+    """The limits of a `Retention` that are set."""
     has_claims: bool
     has_code: bool
     damaged: bool

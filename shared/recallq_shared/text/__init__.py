@@ -3,7 +3,10 @@
 import Stemmer
 
 ANALYSER_VERSION = 1
-"""Raise it when the same passage would be given other index terms."""
+"""Raise it when the same passage would be given other index terms. Brains of a lower version are then rebuilt."""
+
+CUTTER_VERSION = 2
+"""Raise it when the same text would be cut into other fragments. Brains of a lower version are then cut again."""
 
 DEFAULT_LANGUAGE = "english"
 LANGUAGES: tuple[str, ...] = ("none", *sorted(Stemmer.algorithms()))

@@ -25,7 +25,10 @@ WHERE i.brain_id = %(brain)s AND i.id = ANY(%(ids)s::integer[]);
 
 -- name: origins
 -- Versions share rows, so an item cites the last version that held it at the read point.
-SELECT i.id, coalesce(v.version, i.version), i.span, i.to_epoch <= %(epoch)s::bigint, i.attribution,
+-- If retention has deleted those, it cites the first that is left.
+SELECT i.id, coalesce(v.version, i.version),
+       CASE WHEN i.version < v.version AND v.shifts IS NOT NULL THEN shifted(i.span, i.position, v.shifts) ELSE i.span END,
+       i.to_epoch <= %(epoch)s::bigint, i.attribution,
        (SELECT jsonb_object_agg(key, labels -> key)
         FROM unnest(%(keys)s::text[]) key, LATERAL (
             -- A message's own metadata goes before its conversation's.
@@ -35,8 +38,12 @@ SELECT i.id, coalesce(v.version, i.version), i.span, i.to_epoch <= %(epoch)s::bi
         ) merged
         WHERE labels ? key)
 FROM items i LEFT JOIN LATERAL (
-    SELECT version, base, metadata FROM versions
-    WHERE source_id = i.source_id AND from_epoch <= least(%(epoch)s::bigint, i.to_epoch - 1)
-    ORDER BY version DESC LIMIT 1
+    (SELECT version, base, metadata, shifts FROM versions
+     WHERE source_id = i.source_id AND version >= i.version AND from_epoch <= least(%(epoch)s::bigint, i.to_epoch - 1)
+     ORDER BY version DESC LIMIT 1)
+    UNION ALL
+    (SELECT version, base, metadata, shifts FROM versions
+     WHERE source_id = i.source_id AND version >= i.version AND from_epoch IS NOT NULL ORDER BY version LIMIT 1)
+    LIMIT 1
 ) v ON true
 WHERE i.brain_id = %(brain)s AND i.id = ANY(%(ids)s::integer[]);

@@ -19,7 +19,9 @@ GROUP BY 1;
      SELECT v.metadata || coalesce((
          SELECT m.metadata FROM messages m WHERE m.source_id = i.source_id AND m.id = i.message_id AND m.base = v.base
      ), '{}') AS metadata
-     FROM versions v WHERE v.source_id = i.source_id AND v.version = i.version OFFSET 0
+     -- The first version that held the item, of those that retention has left.
+     FROM versions v WHERE v.source_id = i.source_id AND v.version >= i.version AND v.from_epoch IS NOT NULL
+     ORDER BY v.version LIMIT 1
  ) labels, unnest(%(keys)s::text[]) key
  WHERE labels.metadata ? key);
 

@@ -50,10 +50,15 @@ def fragments_of(key: str, version: Version, turns: Sequence[Turn], *, named: bo
             attribution=place or None,
             recorded={name: value for name, value in recorded.items() if value} or None,
         )
-        told = (item.message_id, item.speaker, item.occurred_at, item.trusted, item.attribution, item.recorded)
-        item.signature = digest_of(labels, position, item.span, item.heading, item.text, told)
+        item.signature = signature_of(item, labels, position, item.span)
         items.append(item)
     return items
+
+
+def signature_of(item: NewItem, labels: bytes, position: int, span: list[int]) -> bytes:
+    """Equal to a stored item's signature if this one, standing in that one's place, would be the same."""
+    told = (item.message_id, item.speaker, item.occurred_at, item.trusted, item.attribution, item.recorded)
+    return digest_of(labels, position, span, item.heading, item.text, told)
 
 
 def _lineage(key: str, version: Version, *, named: bool) -> list[str]:

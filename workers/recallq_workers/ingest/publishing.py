@@ -11,10 +11,11 @@ from recallq_shared.models import model_in_use
 from recallq_shared.problems import ProblemError
 from recallq_shared.sources.versions import Turn, Version
 from recallq_shared.storage.brains import read_brain_state
-from recallq_shared.storage.changes import NEVER, NewItem
+from recallq_shared.storage.changes import NEVER
 from recallq_shared.storage.database import Connection, named_queries, one
 from recallq_workers.ingest.fragments import fragments_of
 from recallq_workers.ingest.indexing import StaleError, lacking_vectors, prepare, publishing, with_vectors
+from recallq_workers.ingest.revisions import CurrentItem, Revision, for_new_version
 from recallq_workers.ingest.vectors import SMALL_ITEMS
 
 SQL = named_queries(__file__)
@@ -37,14 +38,6 @@ class Due:
     lacks_vectors: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Revision:
-    """How a source's items change."""
-
-    added: list[NewItem]
-    closed: list[int]
-
-
 def publish(connection: Connection, brain_id: int, dues: list[Due], *, is_small: bool) -> bool:
     """Whether the vectors went in with the words, as those of a small write do if the model is local."""
     brain = read_brain_state(connection, brain_id)
@@ -63,6 +56,9 @@ def publish(connection: Connection, brain_id: int, dues: list[Due], *, is_small:
         if not is_small:
             connection.execute(SQL["adopt_drafts"], {"ids": ids, "space": brain.space.id, "brain": brain_id})
         connection.execute(SQL["settle"], {"ids": ids, "numbers": numbers, "epoch": change.epoch})
+        for due, revision in zip(dues, revisions, strict=True):
+            if revision.shifts:
+                connection.execute(SQL["shift"], [revision.shifts, due.source_id, due.version])
         follow_sources(change, [due.source_id for due in dues if not _appends(due, versions[due.source_id])])
     return prepared.vectors is not None
 
@@ -92,6 +88,11 @@ def read_turns(connection: Connection, version: Version, *, after: int = 0) -> l
     return [Turn(*row) for row in connection.execute(SQL["turns"], params)]
 
 
+def current_items(connection: Connection, due: Due) -> list[CurrentItem]:
+    asked = {"source": due.source_id, "visible": due.visible, "never": NEVER}
+    return [CurrentItem(*row) for row in connection.execute(SQL["current"], asked)]
+
+
 def _appends(due: Due, version: Version) -> bool:
     return due.visible is not None and due.visible >= version.base
 
@@ -100,10 +101,6 @@ def _revise(connection: Connection, due: Due, version: Version) -> Revision:
     if _appends(due, version):
         first = one(connection.execute(SQL["next_position"], [due.source_id, NEVER]))[0]
         turns = read_turns(connection, version, after=due.visible or 0)
-        return Revision(fragments_of(due.key, version, turns, named=due.named, first=first), [])
+        return Revision(fragments_of(due.key, version, turns, named=due.named, first=first))
     fragments = fragments_of(due.key, version, read_turns(connection, version), named=due.named)
-    current: dict[bytes | None, int] = (
-        dict(connection.execute(SQL["current"], [due.source_id, NEVER])) if due.visible else {}
-    )
-    added = [item for item in fragments if current.pop(item.signature, None) is None]
-    return Revision(added, list(current.values()))
+    return for_new_version(version, fragments, current_items(connection, due) if due.visible else [])

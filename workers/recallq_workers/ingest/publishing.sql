@@ -13,7 +13,14 @@ ORDER BY position;
 SELECT coalesce(max(position) + 1, 0) FROM items WHERE source_id = %s AND to_epoch = %s;
 
 -- name: current
-SELECT signature, id FROM items WHERE source_id = %s AND to_epoch = %s;
+SELECT i.id, i.position, i.signature, i.span,
+       CASE WHEN i.version < v.version AND v.shifts IS NOT NULL THEN shifted(i.span, i.position, v.shifts) ELSE i.span END
+FROM versions v, items i
+WHERE v.source_id = %(source)s AND v.version = %(visible)s AND i.source_id = %(source)s AND i.to_epoch = %(never)s
+ORDER BY i.position;
+
+-- name: shift
+UPDATE versions SET shifts = %s::integer[] WHERE source_id = %s AND version = %s;
 
 -- name: lock
 SELECT id, settled, erasures FROM sources

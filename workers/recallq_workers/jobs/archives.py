@@ -5,8 +5,10 @@ from uuid import UUID
 
 import psycopg
 from psycopg.types.json import Jsonb
+from pydantic import ValidationError
 
 from recallq.wire.archives import Imported
+from recallq.wire.brains import Retention
 from recallq_shared.archives import parts, reading
 from recallq_shared.archives.records import Header, Record
 from recallq_shared.jobs import durable
@@ -15,7 +17,7 @@ from recallq_shared.problems import ProblemError
 from recallq_shared.sources.accept import Accepted, attach
 from recallq_shared.storage.changes import changing, lock_brain
 from recallq_shared.storage.database import Connection, named_queries, one, primary
-from recallq_shared.text import LANGUAGES
+from recallq_shared.text import CUTTER_VERSION, LANGUAGES
 from recallq_workers.ingest.code_graph import build_graph
 from recallq_workers.ingest.indexing import await_vectors, index_when_large
 from recallq_workers.ingest.vectors import embed_brain
@@ -80,7 +82,12 @@ def _adopt(connection: Connection, brain_id: int, header: Header) -> None:
         raise reading.damaged("its language is none that this service knows")
     if connection.execute(SQL["changing"], [brain_id]).rowcount:
         raise ProblemError(409, "brain_busy", "The brain's language or model is being changed. Import once that ends.")
-    connection.execute(SQL["adopt"], {"brain": brain_id, "language": header.language, "required": header.require_scope})
+    try:
+        retention = Retention.model_validate(header.retention).model_dump(exclude_none=True)
+    except ValidationError:
+        raise reading.damaged("its `retention` is not valid") from None
+    adopted = {"language": header.language, "required": header.require_scope, "retention": Jsonb(retention)}
+    connection.execute(SQL["adopt"], adopted | {"brain": brain_id, "cutter": min(header.cutter, CUTTER_VERSION)})
 
 
 def _batches(records: Iterator[tuple[Record, int]]) -> Iterator[list[Record]]:

@@ -2,12 +2,13 @@
 SELECT result FROM jobs WHERE id = %s;
 
 -- name: changing
-SELECT FROM jobs WHERE brain_id = %s AND finished_at IS NULL AND kind IN ('rebuild', 'reembed');
+SELECT FROM jobs WHERE brain_id = %s AND finished_at IS NULL AND kind IN ('rebuild', 'reembed', 'recut');
 
 -- name: adopt
 WITH forgotten AS (DELETE FROM epochs WHERE brain_id = %(brain)s)
 UPDATE brains
-SET language = %(language)s,
+SET language = %(language)s, cutter = %(cutter)s, retention = %(retention)s || retention,
+    prune_at = CASE WHEN %(retention)s || retention <> '{}' THEN now() END,
     require_scope = ARRAY(SELECT DISTINCT unnest(require_scope || %(required)s::text[]) ORDER BY 1)
 WHERE id = %(brain)s;
 

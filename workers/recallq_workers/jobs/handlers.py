@@ -15,6 +15,9 @@ HANDLERS = {
     "snapshot": "recallq_workers.ingest.snapshots:publish_snapshot",
     "rebuild": "recallq_workers.jobs.rebuild:rebuild",
     "verify": "recallq_workers.jobs.rebuild:verify",
+    "recut": "recallq_workers.jobs.upgrades:recut",
+    "index_digests": "recallq_workers.jobs.vector_index:index_digests",
+    "prune": "recallq_workers.jobs.retention:prune",
     "drop_generations": "recallq_workers.jobs.generations:drop_generations",
 }
 """Each takes a `Step` and returns `More` or `Finished`. A `ProblemError` under 500 fails the job at once,
@@ -23,11 +26,14 @@ unless it is an `OutageError`."""
 LANES = {
     **dict.fromkeys(("files", "snapshot"), BULK),
     **dict.fromkeys(("import", "rebuild", "verify", "index_vectors", "drop_space", "drop_generations"), UPKEEP),
+    **dict.fromkeys(("recut", "index_digests", "prune"), UPKEEP),
 }
 """Where the kinds that are never quick begin."""
 
 CHORES: tuple[str, ...] = (
     "recallq_workers.jobs.purge:keep_erasing",
+    "recallq_workers.jobs.upgrades:start_upgrades",
+    "recallq_workers.jobs.retention:start_pruning",
     "recallq_shared.archives.parts:forget_old_archives",
     "recallq_shared.code.accept:forget_old_parts",
 )

@@ -42,6 +42,19 @@ def build_index(step: Step) -> More | Finished:
     return Finished()
 
 
+def index_digests(_step: Step) -> More | Finished:
+    """Build the index that migration 0010 leaves to a job where `items` is large."""
+    with psycopg.connect(settings().database_url, autocommit=True) as own:
+        if not one(own.execute("SELECT pg_try_advisory_lock(%s)", [_LOCK]))[0]:
+            return More(0, 1, after_seconds=2)
+        is_built = "SELECT FROM pg_index WHERE indexrelid = to_regclass('items_by_digest_and_brain') AND indisvalid"
+        if not own.execute(is_built).rowcount:
+            own.execute("DROP INDEX CONCURRENTLY IF EXISTS items_by_digest_and_brain")
+            own.execute("CREATE INDEX CONCURRENTLY items_by_digest_and_brain ON items (digest, (brain_id + 0))")
+        own.execute("DROP INDEX CONCURRENTLY IF EXISTS items_by_digest")
+    return Finished()
+
+
 def create_index(connection: Connection, space_id: int, dimension: int, vectors: int) -> None:
     # A graph that outgrows this memory is built on disk, many times slower.
     megabytes = min(64 + vectors * (2 * dimension + _GRAPH_BYTES_EACH) // 2**20, _MAX_MEMORY_MB)

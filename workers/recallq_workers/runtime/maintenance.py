@@ -18,6 +18,7 @@ from recallq_shared.jobs.queues import READ_CONTROLS, controls_of
 from recallq_shared.jobs.runs import upkeep
 from recallq_shared.settings import settings
 from recallq_shared.storage.database import primary
+from recallq_shared.text import ANALYSER_VERSION, CUTTER_VERSION
 from recallq_workers.jobs import sweeps
 from recallq_workers.runtime import endings
 from recallq_workers.runtime.celery_adapter import QueueConsumer, Subscription
@@ -133,6 +134,8 @@ class Maintenance:
             version=self._version,
             last_command=subscription.command if subscription else 0,
             started_at=self._started_at,
+            analyser=ANALYSER_VERSION,
+            cutter=CUTTER_VERSION,
         )
         heartbeats.beat(heartbeat)
 
