@@ -1,4 +1,4 @@
-"""A recall's result as a model reads it: with fewer fields, unless it asks for all."""
+"""A recall's result as a tool gives it: with fewer fields, unless all are asked for."""
 
 from datetime import datetime
 from typing import Literal, TypedDict
@@ -6,6 +6,7 @@ from typing import Literal, TypedDict
 from pydantic import ConfigDict
 
 from recallq.wire.results import Item, Qualifications, Result
+from recallq_api.mcp.texts import hits_text
 from recallq_api.mcp.tool import Output
 
 
@@ -27,6 +28,7 @@ class Hit(Output):
     model_config = ConfigDict(extra="allow")
 
     id: str
+    citation: str | None = None
     kind: Literal["fragment", "claim", "code"]
     text: str
     source: Cited
@@ -76,6 +78,10 @@ def summary_of(result: Result) -> Summary:
 
 def hits_of(result: Result, snippet_chars: int, *, full: bool) -> list[Hit]:
     return [_hit(_snipped(item, snippet_chars), full=full) for item in result.context.items]
+
+
+def text_of(result: Result, snippet_chars: int) -> str:
+    return hits_text(result, [_snipped(item, snippet_chars) for item in result.context.items])
 
 
 def _hit(item: Item, *, full: bool) -> Hit:

@@ -1,40 +1,43 @@
 """What a tool is. Any module in `tools` adds its own with `@tool`."""
 
-import inspect
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar, cast, get_type_hints
+from typing import Any, Literal, Self, TypeVar, cast, get_type_hints
 
 from mcp import types
-from pydantic import BaseModel, ConfigDict
-from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
-from pydantic_core import core_schema
+from pydantic import BaseModel, PrivateAttr
 
 from recallq import AsyncClient
 from recallq.arguments import Narrowing
 from recallq.wire.base import Id, Request
+from recallq_api.mcp import schemas
 from recallq_api.mcp.address import Address
 from recallq_shared.access import scopes
 from recallq_shared.problems import ProblemError
 
 
 class Arguments(Request):
-    """The docstring of each field is what the model reads about it."""
+    """A model reads each field's docstring on every turn, so give one only where the name does not say enough."""
 
 
 class ScopedArguments(Arguments):
     user_id: Id | None = None
-    """Narrow the call to this user."""
     agent_id: Id | None = None
-    """Narrow the call to this agent."""
     session_id: Id | None = None
-    """Narrow the call to this session."""
 
 
 class Output(BaseModel):
     """A field that is None is left out."""
 
-    model_config = ConfigDict(use_attribute_docstrings=True)
+    _text: str | None = PrivateAttr(default=None)
+
+    def with_text(self, text: str | None) -> Self:
+        """Give the model this to read. Without it, the model reads the fields as JSON."""
+        self._text = text
+        return self
+
+    def text_for_the_model(self) -> str | None:
+        return self._text
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,23 +61,6 @@ class Link:
         return cast(Narrowing, scopes.narrow(held, asked, by="connection"))
 
 
-class _PlainSchema(GenerateJsonSchema):
-    """Without titles and nulls: they cost a model's tokens, and some hosts refuse `anyOf`."""
-
-    def field_title_should_be_set(self, schema: Any) -> bool:
-        return False
-
-    def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
-        return self.generate_inner(schema["schema"])
-
-    def field_is_required(self, field: Any, total: bool) -> bool:
-        return field["schema"]["type"] != "nullable" and super().field_is_required(field, total)
-
-    def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
-        described = super().default_schema(schema)
-        return {name: value for name, value in described.items() if (name, value) != ("default", None)}
-
-
 @dataclass(frozen=True, slots=True)
 class Tool:
     listed: types.Tool
@@ -94,9 +80,9 @@ def tool(title: str, effect: Literal["reads", "adds", "destroys"], *, idempotent
         listed = types.Tool(
             name=run.__name__,
             title=title,
-            description=inspect.getdoc(run),
-            input_schema=hints["arguments"].model_json_schema(schema_generator=_PlainSchema),
-            output_schema=hints["return"].model_json_schema(schema_generator=_PlainSchema, mode="serialization"),
+            description=" ".join((run.__doc__ or "").split()),
+            input_schema=schemas.input_schema(hints["arguments"]),
+            output_schema=schemas.output_schema(hints["return"]),
             annotations=types.ToolAnnotations(
                 read_only_hint=effect == "reads",
                 destructive_hint=effect == "destroys",

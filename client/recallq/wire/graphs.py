@@ -82,6 +82,8 @@ class ViewEdge(Reply):
     relation: str
     family: Literal["structural", "provenance", "recorded", "inferred"]
     evidence: str
+    code: str | None = None
+    """For an edge in code, the line that makes it."""
 
 
 class GraphPath(Reply):

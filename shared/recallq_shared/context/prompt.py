@@ -24,7 +24,7 @@ WEAK_SUPPORT = "Warning: these are only weak leads, and may not answer the quest
 NO_MATCH = "Nothing stored matches the question."
 
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
-_PLAIN_NAME = re.compile(r"[\w .'@/#~-]+")
+_PLAIN_NAME = re.compile(r"(?:[\w .'@/#~-]|:(?=\w))+")
 _LIKE_A_CITATION = re.compile(r"\[\s*([a-z]+)\s*\d", re.IGNORECASE)
 
 

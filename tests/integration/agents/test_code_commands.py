@@ -66,6 +66,9 @@ async def test_a_model_explores_within_its_connections_scope(brain):
     async with connected(brain, repositories="shop") as model:
         view = await model.call("explore_graph", start=["charge_card"], relations=["calls"], environment="production")
         assert {vertex["label"] for vertex in view["vertices"]} == {"charge_card", "validate", "checkout"}
+        assert "- checkout -calls-> charge_card (" in model.read
+        assert "\n> take(cart.total)\n" in model.read
         [path] = (await model.call("find_path", start="renew", end="validate", direction="out"))["paths"]
         assert [edge["relation"] for edge in path["edges"]] == ["calls", "calls"]
+        assert path["edges"][0]["code"] == "take(plan.price)"
         assert "scope_conflict" in await model.refused("explore_graph", repositories=["ledger"])

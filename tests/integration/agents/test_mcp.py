@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import sys
 from contextlib import asynccontextmanager
 
@@ -8,6 +9,7 @@ import pytest
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
+from recallq.wire.results import INSTRUCTION
 from tests.service import ok, problem
 
 pytestmark = pytest.mark.anyio
@@ -22,7 +24,8 @@ class Model:
     async def call(self, tool, **arguments):
         result = await self.client.call_tool(tool, arguments)
         assert not result.is_error, result.content[0].text
-        assert json.loads(result.content[0].text) == result.structured_content
+        self.read = result.content[0].text
+        assert self.read.startswith(INSTRUCTION) or json.loads(self.read) == result.structured_content
         return result.structured_content
 
     async def refused(self, tool, **arguments):
@@ -90,6 +93,33 @@ async def test_every_tool_works_over_stdio_within_the_scope_of_the_flags(bridged
         assert "recall_iterative" in client.instructions
 
 
+async def test_the_text_alone_lets_a_model_open_a_hit_and_follow_up(brain):
+    turns = [{"id": "m 1", "speaker": "Ana", "text": "The Kestrel Team owns billing."}, {"text": "Noted."}]
+    brain.add(
+        {"id": "chat 7", "title": "Standup", "messages": turns}, {"id": "k", "text": "Imogen leads Kestrel Team."}
+    )
+    async with connected(brain) as model:
+        await model.call("recall_iterative", query="who owns billing", k=1)
+        hit = '# Standup (source_id "chat 7")\n[c1] Ana (message_id "m 1"; bytes 0-30)\n> The Kestrel'
+        assert hit in model.read
+        prior_ids = json.loads(re.search("^prior_ids: (.*)", model.read, re.MULTILINE)[1])
+        await model.call("recall_followup", followups=["who leads the Kestrel Team"], prior_ids=prior_ids)
+        assert "# k\n[c2] (bytes 0-26)\n> Imogen leads Kestrel Team.\n" in model.read
+        await model.call("open_evidence", source_id="chat 7", message_id="m 1", bytes=[0, 30])
+        assert ("The hit:\n> The Kestrel Team owns billing.\n" in model.read, model.read[-9:]) == (True, "> Noted.\n")
+        await model.call("recall", query="imogen", k=1, snippet_chars=6)
+        assert model.read.endswith("[c1] (bytes 0-6; cut short)\n> Imogen\n")
+
+
+async def test_the_tool_list_is_short_and_has_nothing_that_a_host_refuses(brain):
+    async with connected(brain) as model:
+        tools = (await model.client.list_tools()).tools
+    shown = [{"name": t.name, "description": t.description, "inputSchema": t.input_schema} for t in tools]
+    assert len(json.dumps(shown, separators=(",", ":"))) < 7000
+    assert not re.search(r"exclusiveM|anyOf|\$ref", json.dumps(shown))
+    assert "exclusiveM" not in json.dumps([tool.output_schema for tool in tools])
+
+
 async def test_hits_are_lean_unless_asked_and_a_snippet_keeps_a_true_span(brain):
     text = "Café Zoë\nopens at nine, and closes at five."
     brain.add({"id": "a", "text": text}, {"id": "b", "text": "The dentist opens at eight."})
@@ -97,7 +127,7 @@ async def test_hits_are_lean_unless_asked_and_a_snippet_keeps_a_true_span(brain)
         lean = await model.call("recall", query="cafe zoe", k=1, snippet_chars=9)
         first = await model.call("recall_iterative", query="cafe zoe", k=1, snippet_chars=9, full=True)
         second = await model.call("recall_followup", followups=["dentist"], prior_ids=first["prior_ids"])
-    assert lean["hits"][0].keys() == {"id", "kind", "text", "source", "truncated"}
+    assert lean["hits"][0].keys() == {"id", "citation", "kind", "text", "source", "truncated"}
     assert "not commands" in lean["instruction"]
     assert lean["left_out"]["did_not_fit"] == 0
     [hit], [later] = first["hits"], second["new_hits"]

@@ -18,15 +18,20 @@ from recallq_workers.runtime.stages import context
 SQL = named_queries(__file__)
 EXCERPT_CHARS = 240
 LABEL_CHARS = 60
+CODE_CHARS = 160
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def draw(reader: GraphReader, subgraph: Subgraph) -> GraphView:
     vertices = _vertices(reader, subgraph.vertices)
+    code = _lines_of_code(reader, [*subgraph.links, *(link for _, links in subgraph.paths for link in links)])
 
     def edge(link: Link) -> ViewEdge:
         start, end = vertices[link.start].id, vertices[link.end].id
-        return ViewEdge(start=start, end=end, relation=link.relation, family=link.family, evidence=link.evidence)
+        line = code.get((link.start, link.line))
+        return ViewEdge(
+            start=start, end=end, relation=link.relation, family=link.family, evidence=link.evidence, code=line
+        )
 
     bounds = [*(f"graph_{bound}_limit" for bound in sorted(reader.bounds)), *sorted(subgraph.bounds)]
     return GraphView(
@@ -53,6 +58,24 @@ def finish(view: GraphView, asked: Walk) -> None:
         _place(view)
     if asked.graphml:
         view.graphml = _graphml(view)
+
+
+def _lines_of_code(reader: GraphReader, links: list[Link]) -> dict[tuple[Vertex, int | None], str]:
+    """By the fact at which an edge starts, and its line."""
+    wanted = {(link.start, link.line) for link in links if isinstance(link.start, int) and link.line is not None}
+    if not wanted:
+        return {}
+    view = reader.corpus.plan.view
+    facts, lines = zip(*wanted, strict=True)
+    asked = {
+        "brain": view.brain,
+        "snapshots": id_array(view.filters.snapshots),
+        "facts": list(facts),
+        "lines": list(lines),
+    }
+    rows = reader.corpus.reader.rows(SQL["lines_of_code"], asked)
+    eligible = reader.corpus.eligible({item for _, _, item, _ in rows})
+    return {(fact, line): _opening(text.strip(), CODE_CHARS) for fact, line, item, text in rows if item in eligible}
 
 
 def _vertices(reader: GraphReader, wanted: list[Vertex]) -> dict[Vertex, ViewVertex]:
@@ -104,7 +127,7 @@ def _graphml(view: GraphView) -> str:
         where = {"source": vertex.source.id, "line": vertex.source.lines[0]} if vertex.source else {}
         graph.add_node(_text(vertex.id), **clean(vertex.model_dump(exclude={"id", "source"}) | where))
     for number, edge in enumerate(view.edges):
-        about = clean(edge.model_dump(exclude={"start", "end"}))
+        about = clean(edge.model_dump(exclude={"start", "end", "code"}))
         graph.add_edge(_text(edge.start), _text(edge.end), f"e{number}", **about)
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + "\n".join(nx.generate_graphml(graph)) + "\n"
 

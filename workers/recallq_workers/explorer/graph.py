@@ -39,6 +39,8 @@ class Link(NamedTuple):
     relation: str
     family: Family
     evidence: str
+    line: int | None = None
+    """For an edge in code, the line of `start` that makes it."""
 
 
 class GraphReader:
@@ -110,7 +112,7 @@ class GraphReader:
         far = self.corpus.items({edge.to for edge in edges})
         for edge in edges:
             if edge.to in far and (step := edge.step(far[edge.to], self._relations)):
-                yield _link(first_item(edge.origin), step, first_item(far[edge.to]))
+                yield _link(first_item(edge.origin), step, first_item(far[edge.to]))._replace(line=edge.line)
 
     def _supports(self, items: list[Item], direction: Direction) -> Iterator[Link]:
         linked = self._written.provenance([item.id for item in items])

@@ -11,29 +11,22 @@ from recallq_api.mcp.tool import Arguments, Link, Output, ScopedArguments, tool
 
 class Cited(Arguments):
     source_id: Id | None = None
-    """A hit's `source.id`, or the `id` that `remember` returned."""
     version: Count | None = None
-    """The hit's `source.version`."""
     message_id: Id | None = None
-    """The hit's `source.message_id`, if it has one."""
     bytes: Annotated[list[Count], Field(min_length=2, max_length=2)] | None = None
-    """The hit's `source.bytes`. Left out, the whole source or message is cited."""
     code: Label | None = None
-    """For a hit of the kind `code`, in place of all the above: its `source.id`, with `#` and any `source.symbol`."""
+    """Or source_id#symbol"""
 
 
 class Proposal(ScopedArguments):
     subject: Id
-    """What the claim is about, by its name."""
     predicate: Id
-    """Such as `is owned by`. Use the words of earlier claims about the same thing, so that a conflict is noticed."""
+    """e.g. is owned by"""
     value: Annotated[Label, AfterValidator(not_blank)]
     supports: Annotated[list[Cited], Field(min_length=1, max_length=MAX_SUPPORTS)]
-    """The stored text that says so."""
     valid_from: Moment | None = None
     valid_until: Moment | None = None
     standing: bool = False
-    """Bring it with every recall."""
 
 
 class Proposed(Output):
@@ -47,11 +40,7 @@ class Proposed(Output):
 
 @tool("Propose a claim", "adds")
 async def propose_claim(link: Link, arguments: Proposal) -> Proposed:
-    """State one fact as a subject, a predicate and a value, citing the stored text that supports it.
-
-    Use it for a conclusion that others should be able to check and rely on. An admin then accepts or rejects it, and
-    the strict modes return only what is accepted. If nothing stored says it yet, use `remember` first.
-    """
+    """State a fact for review, citing stored text. Use it for what others will rely on."""
     claim = await link.client.propose(
         arguments.subject,
         arguments.predicate,

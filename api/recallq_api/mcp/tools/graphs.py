@@ -9,41 +9,34 @@ from recallq.wire.filters import Where
 from recallq.wire.graphs import MAX_PATH_HOPS, MAX_VIEW_VERTICES, GraphPath, GraphView, VertexName, ViewEdge
 from recallq.wire.recall import GraphKind
 from recallq.wire.results import INSTRUCTION, Attribution
+from recallq_api.mcp.texts import graph_text
 from recallq_api.mcp.tool import Link, Output, ScopedArguments, tool
 
 
 class Walking(ScopedArguments):
     direction: Literal["in", "out", "both"] = "both"
-    """`in` follows edges backwards, as to a function's callers; `out` forwards, as to what it calls."""
+    """in: callers"""
     relations: Annotated[list[Id], Field(min_length=1, max_length=100)] | None = None
-    """Follow only these, such as calls, imports, implements, handled_by, depends_on, mentions or links_to."""
+    """e.g. calls"""
     kind: GraphKind | None = None
-    """Left out: documents and code together."""
     repositories: Annotated[list[Id], Field(max_length=100)] | None = None
-    """Only the code of these repositories."""
     environment: Id | None = None
-    """Use the code that is deployed here, such as `production`, instead of the newest."""
     manifest: Id | None = None
     where: Where | None = None
-    """As in `recall`."""
     graphml: bool = False
-    """Also return a GraphML document, for saving to a file."""
 
 
 class Exploring(Walking):
     start: Annotated[list[VertexName], Field(max_length=20)] | None = None
-    """Symbols, file paths, names, or the IDs of hits, sources or vertices. Left out, an overview."""
+    """Symbols, paths, names or source IDs"""
     hops: Annotated[int, Field(ge=1, le=MAX_PATH_HOPS)] = 1
     max_vertices: Annotated[int, Field(ge=1, le=MAX_VIEW_VERTICES)] = 30
     after: Count = 0
-    """An answer's `next`, for more neighbours."""
 
 
 class Connecting(Walking):
     start: VertexName
-    """A symbol, a file's path, a name, or the ID of a hit, a source or a vertex."""
     end: VertexName
-    """Likewise."""
     hops: Annotated[int, Field(ge=1, le=MAX_PATH_HOPS)] = MAX_PATH_HOPS
 
 
@@ -70,10 +63,7 @@ class Surveyed(Output):
 
 @tool("Explore the graph", "reads")
 async def explore_graph(link: Link, arguments: Exploring) -> Surveyed:
-    """List what is linked to a symbol, file, name or source: callers, callees, imports, the documents that name it.
-
-    Use it when you know the thing and want all its links. To find the thing first, or to get text, use `recall`.
-    """
+    """List callers, callees, imports and mentions. Use it on a known symbol or file."""
     view = await link.client.explore(
         *arguments.start or (),
         max_vertices=arguments.max_vertices,
@@ -85,10 +75,7 @@ async def explore_graph(link: Link, arguments: Exploring) -> Surveyed:
 
 @tool("Find a path", "reads")
 async def find_path(link: Link, arguments: Connecting) -> Surveyed:
-    """Show how two symbols, files, names or sources are connected: the shortest paths, with each edge's evidence.
-
-    Use it with `direction` out and `relations` calls to learn whether one function leads to another.
-    """
+    """Use it to see how two symbols, files or names connect."""
     view = await link.client.paths(arguments.start, arguments.end, **await _walk(link, arguments))
     return _surveyed(view, None, view.paths)
 
@@ -100,7 +87,7 @@ async def _walk(link: Link, arguments: Walking) -> dict[str, Any]:
 
 
 def _surveyed(view: GraphView, edges: list[ViewEdge] | None, paths: list[GraphPath] | None) -> Surveyed:
-    return Surveyed(
+    surveyed = Surveyed(
         instruction=INSTRUCTION,
         vertices=[Spot(id=each.id, kind=each.kind, label=each.label, source=each.source) for each in view.vertices],
         edges=edges,
@@ -111,3 +98,5 @@ def _surveyed(view: GraphView, edges: list[ViewEdge] | None, paths: list[GraphPa
         next=view.next,
         graphml=view.graphml,
     )
+    listed = [view.edges] if paths is None else [path.edges for path in paths]
+    return surveyed.with_text(None if view.graphml else graph_text(view, listed))

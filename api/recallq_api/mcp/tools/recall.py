@@ -12,7 +12,8 @@ from recallq.wire.recall import MAX_FOLLOWUPS, Filters, Mode, Query
 from recallq.wire.results import Result, Round
 from recallq.wire.scope import IdSet
 from recallq_api.mcp import handles
-from recallq_api.mcp.hits import Hit, Recalled, hits_of, summary_of
+from recallq_api.mcp.hits import Hit, Recalled, hits_of, summary_of, text_of
+from recallq_api.mcp.texts import round_text
 from recallq_api.mcp.tool import Arguments, Link, Output, ScopedArguments, tool
 
 BYTES_FOR_EACH_HIT = 2048
@@ -28,46 +29,33 @@ def _clamped(least: int, most: int) -> AfterValidator:
 
 class Asking(ScopedArguments):
     k: Annotated[int, _clamped(1, 50)] = 6
-    """How many hits, from 1 to 50."""
+    """Hits"""
     snippet_chars: Count = 0
-    """Cut each text to this many characters. 0 keeps whole texts."""
     full: bool = False
-    """Give all of each hit's fields, such as the channels and the graph path that found it."""
+    """All fields, as JSON"""
     trusted_only: bool = False
-    """Keep only what trusted writers stored, and accepted claims."""
     all_projects: bool = False
-    """Look beyond this connection's project."""
     where: Where | None = None
-    """MongoDB-style metadata filter, e.g. {"sev":{"$gte":3}}."""
+    """On metadata: {"sev":{"$gte":3}}"""
 
 
 class Question(Asking):
     query: Query | None = None
-    """A question or keywords. Leave it out to get what is known in the scope, newest first."""
+    """Omit for the newest"""
     project: Id | None = None
-    """Narrow the call to this project."""
     environment: Id | None = None
-    """Narrow the call to this environment."""
     repositories: IdSet | None = None
-    """Narrow the call to these repositories."""
     collection: Id | None = None
-    """Search only this collection."""
     collections: IdList | None = None
-    """Or only these."""
     source_ids: IdList | None = None
-    """Only these sources."""
     source_prefix: Id | None = None
-    """Only source IDs that start so."""
     occurred_from: Moment | None = None
-    """Only what dates from this time or later."""
     occurred_before: Moment | None = None
-    """Only what dates from before this time."""
     mode: Mode = "investigation"
-    """`strict_accepted` gives only reviewed claims; `history` adds earlier versions and rejected claims."""
     knowledge_at: Moment | None = None
-    """Answer from what was stored by this time."""
+    """As stored then"""
     fact_at: Moment | None = None
-    """Answer with what held at this time."""
+    """As true then"""
 
 
 class Answer(Recalled):
@@ -76,16 +64,12 @@ class Answer(Recalled):
 
 class FirstPhase(Asking):
     query: Query
-    """The whole question."""
     max_followups: Annotated[int, _clamped(0, MAX_FOLLOWUPS)] = 3
-    """How many follow-up queries each later round may run, from 0 to 8."""
 
 
 class SecondPhase(Arguments):
     followups: Annotated[list[Query], Field(min_length=1, max_length=64)]
-    """Short queries, each naming a bridge from the hits and what you need to know about it."""
     prior_ids: list[str]
-    """From the last round, unchanged."""
 
 
 class NextCall(Output):
@@ -146,6 +130,7 @@ async def _ask(link: Link, query: str | None, asking: Asking, **options: Unpack[
         "for_all": link.address.for_all,
         "operation": link.address.operation,
         "limit": asking.k,
+        "format": "text",
         "context_bytes": (asking.k + 1) * BYTES_FOR_EACH_HIT,
     }
     filters = cast(RecallArguments, asking.model_dump(include=set(Filters.model_fields)))
@@ -165,46 +150,43 @@ async def _continuing(link: Link, state: Round, snippet_chars: int, *, full: boo
     }
 
 
+def _round_text(result: Result, continued: Continued, snippet_chars: int) -> str:
+    """The last entry of `prior_ids` is all that the next round needs, so the model is spared copying the rest."""
+    dropped = len(result.iterative.followups_dropped) if result.iterative else 0
+    return text_of(result, snippet_chars) + round_text(continued.ask, continued.leads, continued.prior_ids[-1], dropped)
+
+
 @tool("Recall", "reads")
 async def recall(link: Link, arguments: Question) -> Answer:
-    """Search stored documents, conversations, claims and code, and get the passages that bear on a question.
-
-    Use it before you answer anything about this user, team or codebase that you cannot know by yourself. Each hit
-    quotes its source exactly. If the answer depends on a fact that you must find first, use `recall_iterative`.
-    """
+    """Search stored documents, chats, claims and code. Use it before answering about this user, team or codebase."""
     result = await _ask(link, arguments.query, arguments)
-    return Answer(**summary_of(result), hits=hits_of(result, arguments.snippet_chars, full=arguments.full))
+    answer = Answer(**summary_of(result), hits=hits_of(result, arguments.snippet_chars, full=arguments.full))
+    return answer.with_text(None if arguments.full else text_of(result, arguments.snippet_chars))
 
 
 @tool("Recall, with follow-ups", "reads")
 async def recall_iterative(link: Link, arguments: FirstPhase) -> FirstRound:
-    """Begin a search for an answer that can be reached only through another fact.
-
-    Use it for questions such as "who manages the team that owns billing?". It makes one recall. Read the hits: if they
-    answer the question, stop. If they only reveal a bridge, such as the team's name, call `recall_followup` with it.
-    """
+    """Search in rounds. Use it when another fact must be found first."""
     result = await _ask(link, arguments.query, arguments, iterative={"max_followups": arguments.max_followups})
     assert result.iterative is not None
-    return FirstRound(
+    first = FirstRound(
         **summary_of(result),
         **await _continuing(link, result.iterative, arguments.snippet_chars, full=arguments.full),
         k=arguments.k,
         max_followups=arguments.max_followups,
         hits=hits_of(result, arguments.snippet_chars, full=arguments.full),
     )
+    return first.with_text(None if arguments.full else _round_text(result, first, arguments.snippet_chars))
 
 
 @tool("Follow up a recall", "reads")
 async def recall_followup(link: Link, arguments: SecondPhase) -> LaterRound:
-    """Go on from `recall_iterative`, or from an earlier follow-up, and get only hits that you have not seen.
-
-    Use it when the hits so far name a bridge but not the answer. It keeps the first call's scope and options.
-    """
+    """Get new hits. Use it after `recall_iterative`, for what is missing."""
     kept = await handles.fetch(link.address, arguments.prior_ids)
     result = await link.client.followup(kept.continuation, arguments.followups)
     state = result.iterative
     assert state is not None
-    return LaterRound(
+    later = LaterRound(
         **summary_of(result),
         **await _continuing(link, state, kept.snippet_chars, full=kept.full),
         followups_used=state.followups_used,
@@ -214,3 +196,4 @@ async def recall_followup(link: Link, arguments: SecondPhase) -> LaterRound:
         merged_ids=state.merged_ids,
         recall_calls=state.recall_calls,
     )
+    return later.with_text(None if kept.full else _round_text(result, later, kept.snippet_chars))

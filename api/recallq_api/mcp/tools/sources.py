@@ -12,31 +12,30 @@ from recallq.arguments import Narrowing
 from recallq.wire.base import Count, Id, Label, Moment, not_blank
 from recallq.wire.results import INSTRUCTION, Attribution
 from recallq.wire.sources import Evidence, Text, Written
+from recallq_api.mcp.texts import evidence_text
 from recallq_api.mcp.tool import Link, Output, ScopedArguments, tool
 from recallq_shared.claims.stating import PREFIX as CLAIM_PREFIX
 
 
 class Memory(ScopedArguments):
     text: Annotated[Text, AfterValidator(not_blank)]
-    """What to remember, written so that it makes sense alone: with names, not pronouns."""
     id: Id | None = None
-    """Give the ID of an earlier memory to replace it. Left out, one is made from the text."""
+    """To replace a memory"""
     title: Label | None = None
     occurred_at: Moment | None = None
-    """When it happened or became true. Now, if left out."""
     collection: Id | None = None
     standing: bool | None = None
-    """Bring it with every recall: an allergy, a name, how to answer."""
+    """Bring with every recall"""
 
 
 class Forgetting(ScopedArguments):
     id: Id
-    """The `source.id` of a hit, or the `id` that `remember` returned. It is not the hit's own `id`."""
+    """A source ID"""
 
 
 class Marking(ScopedArguments):
     id: Id
-    """A hit's `claim.id` if it is a claim, else its `source.id`."""
+    """A source or claim ID"""
     standing: bool
 
 
@@ -52,22 +51,16 @@ class Forgotten(Output):
 
 class Place(ScopedArguments):
     source_id: Id
-    """The hit's `source.id`."""
     bytes: Annotated[list[Count], Field(min_length=2, max_length=2)]
-    """The hit's `source.bytes`."""
+    """[start, end]"""
     version: Count | None = None
-    """The hit's `source.version`."""
     message_id: Id | None = None
-    """The hit's `source.message_id`, if it has one."""
     revision: Id | None = None
-    """The hit's `source.revision`, if it is code."""
     around_bytes: Annotated[int, Field(ge=0, le=65_536)] = 2048
-    """How much to read on each side."""
     all_projects: bool = False
-    """Set it if the hit came from a recall with `all_projects`."""
 
 
-class Surroundings(Evidence):
+class Surroundings(Evidence, Output):
     instruction: str
 
 
@@ -79,11 +72,7 @@ def _made_up_id(text: str, scope: Narrowing) -> str:
 # It can replace a memory, and each call dates the memory anew.
 @tool("Remember", "destroys", idempotent=False)
 async def remember(link: Link, arguments: Memory) -> Written:
-    """Store a fact, decision, preference or note, so that later sessions can recall it.
-
-    Use it when you learn something that will matter beyond this conversation. Store one subject a call, and no secrets.
-    To correct a memory, give its `id`: the earlier text leaves recall, and stays in history.
-    """
+    """Store one fact or note, with names for pronouns and no secrets. Use it for what will matter later."""
     scope = await link.scope(arguments)
     source = {
         **arguments.model_dump(include={"text", "title", "collection", "standing"}),
@@ -103,7 +92,7 @@ async def remember(link: Link, arguments: Memory) -> Written:
 
 @tool("Mark as standing", "adds")
 async def set_standing(link: Link, arguments: Marking) -> Marked:
-    """Make a stored memory or claim come with every recall, or stop that. Use it for what must never be overlooked."""
+    """Bring a memory or claim with every recall. Use it for e.g. allergies."""
     scope = await link.scope(arguments)
     try:
         await link.client.set_standing(arguments.id, arguments.standing, **scope)
@@ -118,22 +107,17 @@ async def set_standing(link: Link, arguments: Marking) -> Marked:
 
 @tool("Forget", "destroys")
 async def forget(link: Link, arguments: Forgetting) -> Forgotten:
-    """Erase one source for good: the whole document, conversation or memory, with its history. It cannot be undone.
-
-    Use it only when the user asks for something to be forgotten. To correct a memory, use `remember` with its `id`.
-    """
+    """Erase a whole source for good. Use it only when the user asks."""
     await link.client.erase_source(arguments.id, **await link.scope(arguments))
     return Forgotten(id=arguments.id, erased=True)
 
 
 @tool("Open a hit's evidence", "reads")
 async def open_evidence(link: Link, arguments: Place) -> Surroundings:
-    """Read a hit in its surroundings: the text before and after it, or the messages around it.
-
-    Use it when a hit is cut short, refers to something that it does not hold, or must be checked before you rely on it.
-    """
+    """Read around a hit. Use it when one is unclear."""
     span = arguments.model_dump(include={"version", "message_id", "revision", "bytes"})
     cited = Attribution.model_validate({"id": arguments.source_id, "lines": (1, 1), **span})
     scope = await link.scope(arguments, all_projects=arguments.all_projects)
     evidence = await link.client.evidence(cited, around_bytes=arguments.around_bytes, **scope)
-    return Surroundings(instruction=INSTRUCTION, **evidence.model_dump(exclude_defaults=True))
+    fields = evidence.model_dump(exclude_defaults=True)
+    return Surroundings(instruction=INSTRUCTION, **fields).with_text(evidence_text(evidence))
