@@ -18,7 +18,7 @@ from recallq_shared.problems import ProblemError, forbidden, invalid, not_found
 from recallq_shared.sources.versions import digest_of
 from recallq_shared.storage.brains import BrainState, record_expiry
 from recallq_shared.storage.changes import NEVER, Change
-from recallq_shared.storage.database import Connection, named_queries
+from recallq_shared.storage.database import Connection, named_queries, one
 
 SQL = named_queries(__file__)
 
@@ -127,7 +127,8 @@ def append(change: Change, revision: Revision) -> None:
     touch_claims(change, [revision.claim_id])
     for moment in (revision.valid_from, revision.valid_until):
         if moment and moment > change.brain.now:
-            record_expiry(change.connection, change.brain.id, moment)
+            (user_id,) = one(change.connection.execute(SQL["user_of"], [revision.claim_id]))
+            record_expiry(change.connection, change.brain.id, moment, user_id)
 
 
 def qualify(change: Change, pin: NamedScope, author: str, key: str, asked: ClaimChange) -> int:

@@ -21,3 +21,6 @@ INSERT INTO claim_revisions (
     %(valid_from)s, %(valid_until)s, %(review)s, %(withholds)s, %(lifecycle)s, %(superseded_by)s, %(operational)s,
     %(environments)s, %(note)s, %(author)s, %(standing)s, clock_timestamp()
 );
+
+-- name: user_of
+SELECT scope ->> 'user_id' FROM claims WHERE id = %s;

@@ -53,6 +53,9 @@ def publish(connection: Connection, brain_id: int, dues: list[Due], *, is_small:
         lock_unchanged(connection, dues)
         change.close([item for revision in revisions for item in revision.closed])
         change.add(prepared.entries)
+        # A version that changes no fragment still changes the version that they cite.
+        for version in versions.values():
+            change.affect(version.scope)
         if not is_small:
             connection.execute(SQL["adopt_drafts"], {"ids": ids, "space": brain.space.id, "brain": brain_id})
         connection.execute(SQL["settle"], {"ids": ids, "numbers": numbers, "epoch": change.epoch})
