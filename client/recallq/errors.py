@@ -32,9 +32,10 @@ class ProblemError(RecallqError):
 class WaitTimeoutError(RecallqError, TimeoutError):
     """A job outlasted the client's `timeout`. The service goes on with it."""
 
-    def __init__(self, job_id: str) -> None:
+    def __init__(self, job_id: str, cause: str | None = None) -> None:
         super().__init__(job_id)
-        self.job_id = job_id
+        self.job_id, self._cause = job_id, cause
 
     def __str__(self) -> str:
-        return f"Job {self.job_id} has not ended yet, and goes on. Check that the workers run, or raise `timeout`."
+        advice = self._cause or "Check that the workers run, or raise `timeout`."
+        return f"Job {self.job_id} has not ended yet, and goes on. {advice}"

@@ -5,6 +5,7 @@ Nothing here does I/O. A call is a generator that yields a request to send or se
 """
 
 import json
+import logging
 import math
 import random
 import time
@@ -207,13 +208,17 @@ class Exchange:
     def finish(self, job: Job[M], watch: Callable[[Job[M]], object] | None = None, spent: float = 0) -> Steps[Job[M]]:
         """Wait for a job to end, however it ends. `watch` sees each state of it."""
         deadline = time.monotonic() + self._timeout - spent
+        cause = None
         while True:
             if watch:
                 watch(job)
             if job.status not in ("queued", "running"):
                 return job
+            if job.waiting and job.waiting.detail != cause:
+                cause = job.waiting.detail
+                logging.getLogger("recallq").warning("Job %s waits, and goes on by itself. %s", job.id, cause)
             if (left := deadline - time.monotonic()) <= 0:
-                raise WaitTimeoutError(job.id)
+                raise WaitTimeoutError(job.id, job.waiting.detail if job.waiting else None)
             wait = round(min(left, PROGRESS_POLL_SECONDS if watch else LONG_POLL_SECONDS), 3)
             job = yield from self.call("GET", f"/v1/jobs/{segment(job.id)}", type(job), params={"wait": wait})
 

@@ -161,5 +161,5 @@ spec:
   maxReplicaCount: 10
   triggers:
     - type: redis
-      metadata: { listName: ingest, listLength: "2" }
+      metadata: { listName: "rq:backlog:ingest", listLength: "2" }
       authenticationRef: { name: recallq-redis }

@@ -7,7 +7,9 @@ import pytest
 import redis
 
 from recallq_workers.embedding.batches import PROBE
+from recallq_workers.jobs.scheduler import SERVICE_THREADS
 from recallq_workers.jobs.steps import MAX_ATTEMPTS
+from recallq_workers.jobs.sweeps import BACKLOG
 from tests.memory import erase, purged
 from tests.provider import KEY, Provider
 from tests.service import Service, cited, ok, problem
@@ -162,7 +164,7 @@ def hurried(brain, job):
     return brain.service.ended(job)
 
 
-def test_a_hanging_service_holds_up_no_other_brain_and_no_words(service, hosted, provider):
+def test_a_hanging_service_holds_up_no_other_brain_and_no_words(stack, service, hosted, provider):
     provider.open.clear()
     jobs = [add_later(hosted, {"id": f"n{n}", "text": f"Lighthouse number {n}."}) for n in range(12)]
     wait_for(lambda: len(provider.calls) > 2)
@@ -170,6 +172,9 @@ def test_a_hanging_service_holds_up_no_other_brain_and_no_words(service, hosted,
     wait_for(lambda: len(cited(hosted.recall("lighthouse", channels=["lexical"], limit=20))) == len(jobs))
     assert hosted.recall("lighthouse", channels=["lexical"])["coverage"]["not_indexed"] == len(jobs)
     assert {look(hosted, job)["finished_at"] for job in jobs} == {None}
+    assert ok(hosted.get("sources/n0"))["state"] == "indexing"
+    with redis.Redis.from_url(stack.redis_url) as broker:
+        wait_for(lambda: broker.llen(BACKLOG) >= len(jobs) - 2 * SERVICE_THREADS, "the backlog that KEDA reads")
     provider.open.set()
     assert {service.ended(job)["status"] for job in jobs} == {"succeeded"}
     assert hosted.recall("lighthouse", channels=["lexical"])["coverage"]["not_indexed"] == 0
@@ -204,7 +209,7 @@ def test_a_write_outwaits_an_outage_and_everybody_is_told_why(stack, service, ho
     provider.answering = None
     ended = hurried(hosted, job)
     assert (ended["status"], ended["waiting"], nearest(hosted, "parcels arrive")) == ("succeeded", None, "late")
-    assert ok(hosted.get("status"))["waiting"] == []
+    wait_for(lambda: ok(hosted.get("status"))["waiting"] == [], interval=0.2)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import yaml
 from recallq.wire.queues import CHANNEL_QUEUES, QUEUES
 from recallq_deploy.services import LOCAL_WORKERS
 from recallq_shared.jobs.queues import SPECS, Controls, controls_of
+from recallq_workers.jobs.sweeps import BACKLOG
 
 
 def test_each_queue_has_a_spec_and_only_channels_have_slots():
@@ -40,4 +41,5 @@ def test_kubernetes_runs_and_scales_a_worker_for_every_queue(pytestconfig):
         for each in objects
         if each["kind"] == "ScaledObject"
     }
-    assert served == scaled == {f"recallq-{queue}": queue for queue in QUEUES}
+    assert served == {f"recallq-{queue}": queue for queue in QUEUES}
+    assert scaled == served | {"recallq-ingest": BACKLOG}

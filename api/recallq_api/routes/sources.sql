@@ -1,6 +1,8 @@
 -- name: summary
 s.key AS id, CASE WHEN v.text IS NULL THEN 'conversation' ELSE 'document' END AS kind, v.version,
-CASE WHEN v.version = s.visible THEN 'searchable'
+CASE WHEN v.version = s.visible AND EXISTS (SELECT FROM unembedded WHERE source_id = s.id AND refused_at IS NULL OFFSET 0)
+     THEN 'indexing'
+     WHEN v.version = s.visible THEN 'searchable'
      WHEN v.version > s.settled THEN 'indexing'
      WHEN v.version = s.latest THEN 'retired'
      ELSE 'superseded' END AS state,

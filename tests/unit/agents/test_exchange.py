@@ -117,3 +117,11 @@ def test_an_answer_without_a_result_is_a_problem(answer, code):
     with pytest.raises(ProblemError) as refused:
         scripted(answer)[0].add("text")
     assert refused.value.code == code
+
+
+def test_a_caller_hears_once_why_a_job_waits(caplog):
+    waiting = {"title": "", "status": 503, "code": "disk_full", "detail": "The disk is full."}
+    client, _ = scripted(httpx.Response(202, json={**JOB, "status": "queued", "waiting": waiting}), timeout=0.05)
+    with pytest.raises(WaitTimeoutError, match="The disk is full"):
+        client.add("text")
+    assert caplog.text.count("The disk is full") == 1

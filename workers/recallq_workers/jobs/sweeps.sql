@@ -1,6 +1,5 @@
 -- name: due
--- Two messages are enough: a worker that claims a step sends another if more are due.
-SELECT count(*) FROM (SELECT FROM jobs WHERE finished_at IS NULL AND due_at <= now() LIMIT 2) due;
+SELECT count(*) FROM (SELECT FROM jobs WHERE finished_at IS NULL AND due_at <= now() AND lane <> ALL(%s::text[]) LIMIT 256) due;
 
 -- name: forget_old_jobs
 -- A failed job is kept for longer, so that an operator finds it.
