@@ -1,12 +1,15 @@
-"""Labelled data sets, loaded into memory, and their embeddings, kept on disk between runs."""
+"""Labelled data sets, loaded into memory. Their embeddings and their indexes are kept on disk between runs."""
 
 import gzip
 import hashlib
+import inspect
 import json
+import pickle
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,44 +17,92 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.quality.memory import MemoryCorpus
-from recallq.wire.sources import Source
+from bench.quality import memory
+from bench.quality.memory import Embed, MemoryCorpus
+from recallq.wire.recall import CHANNELS
+from recallq.wire.sources import Message, Source
+from recallq_shared.sources.roles import role_of
+from recallq_shared.text import acronyms, common, dates, english, links, names, words
+from recallq_shared.text.history import NO_HISTORY, History, last_turns
 from recallq_workers.embedding.local import LocalModel
-from recallq_workers.ranking.corpus import Vector
+from recallq_workers.ingest import cutting, describe
+from recallq_workers.ranking import corpus, terms
+from recallq_workers.ranking.channels.semantic import texts_to_embed
+from recallq_workers.ranking.corpus import Item, Vector
+from recallq_workers.ranking.findings import Question
+
+CACHE = Path.home() / ".cache/recallq"
+NOW = datetime(2026, 9, 16, 12, tzinfo=UTC)
+"""The reference time of a question that gives none."""
+_INDEXING = (memory, cutting, describe, terms, corpus, acronyms, common, dates, english, links, names, words)
 
 
 class Embeddings:
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path = CACHE / "bench-vectors.db") -> None:
         file.parent.mkdir(parents=True, exist_ok=True)
-        self._database = sqlite3.connect(file)
-        self._database.execute("CREATE TABLE IF NOT EXISTS vectors (hash BLOB PRIMARY KEY, vector BLOB)")
+        self.folder = file.parent
+        self._database = sqlite3.connect(file, timeout=60, isolation_level=None)
+        self._database.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;"
+            "CREATE TABLE IF NOT EXISTS vectors (hash BLOB PRIMARY KEY, vector BLOB)"
+        )
 
     @cached_property
     def _model(self) -> LocalModel:
         return LocalModel()
 
     def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        with self._database:
-            return np.array([self._embed(text) for text in texts])
+        return np.array([self._embed(text) for text in texts])
 
     def _embed(self, text: str) -> Vector:
         digest = hashlib.sha256(text.lower().encode()).digest()  # The default model ignores case.
         if row := self._database.execute("SELECT vector FROM vectors WHERE hash = ?", (digest,)).fetchone():
             return np.frombuffer(row[0], np.float32)
         vector = self._model.embed_query(text)
-        self._database.execute("INSERT INTO vectors VALUES (?, ?)", (digest, vector.tobytes()))
+        self._database.execute("INSERT OR IGNORE INTO vectors VALUES (?, ?)", (digest, vector.tobytes()))
         return vector
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Query:
     text: str
-    vector: Vector
     corpus: MemoryCorpus
+    embed: Embed
     relevant: frozenset[str]
-    category: str
-    held_out: bool
-    """Every second question takes no part in fitting the weights."""
+    """The IDs of the sources or messages that hold its evidence. Empty if the brain has no answer."""
+    category: str = ""
+    spans: tuple[tuple[str, int, int], ...] = ()
+    """The evidence's source and bytes, where the set marks them. They are then what is counted."""
+    history: History = NO_HISTORY
+    now: datetime = NOW
+
+    def question(self, limit: int, channels: Sequence[str] = CHANNELS, **options: Any) -> Question:
+        asked, answered = self.history
+        options |= {"asked_before": asked, "answered_before": answered, "min_similarity": 0.2}
+        return Question(self.text, "english", self.now, limit, frozenset(channels), **options)
+
+    @cached_property
+    def vector(self) -> NDArray[np.float32]:
+        """A row for each text that the semantic channel embeds."""
+        return self.embed(texts_to_embed(self.question(1)))
+
+    @cached_property
+    def _evidence(self) -> frozenset[object]:
+        return frozenset((source, at) for source, start, end in self.spans for at in range(start, end)) or self.relevant
+
+    def evidence_in(self, item: Item) -> frozenset[object]:
+        """The parts of the evidence that the item holds: bytes if there are spans, and otherwise its ID."""
+        if not self.spans:
+            return self.relevant & {item.message_id or item.source}
+        start, end = self.corpus.spans[item.id]
+        overlaps = (range(max(start, a), min(end, b)) for source, a, b in self.spans if source == item.source)
+        return frozenset((item.source, at) for overlap in overlaps for at in overlap)
+
+    def share(self, found: frozenset[object]) -> float:
+        return len(found) / len(self._evidence)
+
+    def recall(self, items: Sequence[Item]) -> float:
+        return self.share(frozenset().union(*map(self.evidence_in, items)))
 
 
 @dataclass(frozen=True)
@@ -59,28 +110,48 @@ class DataSet:
     name: str
     queries: list[Query]
     k: int
+    """How many items are scored: 10 messages, or 5 fragments of documents."""
 
 
 def load(folder: Path, embed: Embeddings, *, lower_case: bool = False) -> DataSet:
     """With `lower_case`, every title, text and question loses its capitals."""
-    brains: defaultdict[str, list[Source]] = defaultdict(list)
-    with gzip.open(folder / "sources.jsonl.gz", "rt", encoding="utf-8") as lines:
-        for fields in map(json.loads, lines):
-            brains[fields.pop("brain")].append(Source.model_validate(_lowered(fields) if lower_case else fields))
-    corpora = {brain: MemoryCorpus(sources, embed) for brain, sources in brains.items()}
+    corpora = _indexed(folder / "sources.jsonl.gz", embed, lower_case=lower_case)
     queries = [
         Query(
             text=fields["query"].lower() if lower_case else fields["query"],
-            vector=embed([fields["query"]])[0],
             corpus=corpora[fields["brain"]],
+            embed=embed,
             relevant=frozenset(fields["relevant"]),
             category=fields["category"],
-            held_out=number % 2 == 1,
+            spans=tuple((span["source"], *span["bytes"]) for span in fields.get("spans", ())),
+            history=last_turns(_turns(fields.get("history", ())), fields["query"]),
+            now=datetime.fromisoformat(fields.get("options", {}).get("reference_time", NOW.isoformat())),
         )
-        for number, fields in enumerate(_records(folder / "queries.jsonl"))
+        for fields in _records(folder / "queries.jsonl")
     ]
-    conversational = any(source.messages for sources in brains.values() for source in sources)
-    return DataSet(folder.name, queries, 10 if conversational else 5)
+    is_talk = any(item.message_id for each in corpora.values() for item in each.all_items[:1])
+    return DataSet(folder.name, queries, 10 if is_talk else 5)
+
+
+def _indexed(file: Path, embed: Embeddings, *, lower_case: bool) -> Mapping[str, MemoryCorpus]:
+    """The brains in the file. They are indexed again only when it has changed, or the code that indexes it."""
+    code = [Path(inspect.getfile(module)) for module in _INDEXING]
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in (file, *code))).hexdigest()[:16]
+    kept = embed.folder / f"bench-index-{file.parent.name}{'-lowered' * lower_case}-{digest}.pickle"
+    if kept.exists():
+        return pickle.loads(kept.read_bytes())
+    brains: defaultdict[str, list[Source]] = defaultdict(list)
+    with gzip.open(file, "rt", encoding="utf-8") as lines:
+        for fields in map(json.loads, lines):
+            brains[fields.pop("brain")].append(Source.model_validate(_lowered(fields) if lower_case else fields))
+    corpora = {brain: MemoryCorpus(sources, embed) for brain, sources in brains.items()}
+    kept.with_suffix(".part").write_bytes(pickle.dumps(corpora))
+    kept.with_suffix(".part").replace(kept)
+    return corpora
+
+
+def _turns(messages: Sequence[Any]) -> list[tuple[str | None, str]]:
+    return [(role_of(each.speaker, each.role), each.text or "") for each in map(Message.model_validate, messages)]
 
 
 def _records(file: Path) -> Iterator[Any]:

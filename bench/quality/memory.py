@@ -1,13 +1,16 @@
 """A brain held in memory, behind the same `Corpus` protocol as PostgreSQL, and a recall over it."""
 
+import copy
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recallq.wire.sources import Message, Source
+from recallq_shared.sources.roles import role_of
 from recallq_workers.ingest.cutting import cut
 from recallq_workers.ingest.describe import describe, place_relations
 from recallq_workers.ingest.passages import Description, Passage
@@ -21,41 +24,62 @@ Embed = Callable[[Sequence[str]], NDArray[np.float32]]
 class MemoryCorpus:
     def __init__(self, sources: Iterable[Source], embed: Embed | None = None, hidden: Collection[str] = ()) -> None:
         """The sources whose IDs are in `hidden` are stored, and not eligible."""
-        described = [pair for source in sources for pair in _items(source)]
-        self._items = [item(number) for number, (item, _) in enumerate(described)]
-        self._hidden = {item.id for item in self._items if item.source in hidden}
-        self._places = {(item.source, item.position): item.id for item in self._items}
-        self._lengths = np.array([description.length for _, description in described], np.uint16)
-        holders: defaultdict[str, dict[int, int]] = defaultdict(dict)
-        for item in self._items:
-            for term, count in item.terms.items() if item.id not in self._hidden else ():
-                holders[term][item.id] = count
-        self._postings = {
-            term: Postings(len(held), np.fromiter(held, np.int32), np.fromiter(held.values(), np.uint8))
-            for term, held in holders.items()
-        }
-        self._vectors = (
-            embed([description.embedded_text for _, description in described]) if embed else np.empty((0, 0))
-        )
-        self.size = len(self._items)
-        self.mean_length = float(self._lengths.mean()) if self.size else 0.0
+        described = [each for source in sources for each in _items(source)]
+        self.all_items = [item(number) for number, (item, _, _) in enumerate(described)]
+        self.spans = [span for _, _, span in described]
+        """Each item's bytes in its source or message."""
+        self._places = {(item.source, item.position): item.id for item in self.all_items}
+        self._lengths = np.array([description.length for _, description, _ in described], np.uint16)
+        holders: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
+        for item in self.all_items:
+            for term, count in item.terms.items():
+                holders[term].append((item.id, count))
+        # One array for all terms, so that a corpus is quick to save and load.
+        entries = np.array([entry for held in holders.values() for entry in held], np.int32).reshape(-1, 2)
+        self._holders, self._counts = entries[:, 0].copy(), entries[:, 1].astype(np.uint8)
+        self._ranges = dict(zip(holders, pairwise([0, *accumulate(map(len, holders.values()))]), strict=True))
+        texts = [description.embedded_text for _, description, _ in described]
+        self._vectors = embed(texts) if embed and texts else np.empty((0, 0))
+        self._show(np.array([item.source not in hidden for item in self.all_items], np.bool_))
+
+    def only(self, kept: NDArray[np.bool_]) -> "MemoryCorpus":
+        """A brain that holds only those of the items that are marked."""
+        part = copy.copy(self)
+        part._show(kept)
+        return part
+
+    def _show(self, visible: NDArray[np.bool_]) -> None:
+        self._visible, self.size = visible, int(visible.sum())
+        self.mean_length = float(self._lengths[visible].mean()) if self.size else 0.0
 
     def lengths(self, ids: NDArray[np.int32]) -> NDArray[np.uint16]:
         return self._lengths[ids]
 
     def postings(self, terms: Collection[str]) -> Mapping[str, Postings]:
-        return {term: self._postings.get(term, NO_POSTINGS) for term in terms}
+        return {term: self._postings(*self._ranges[term]) if term in self._ranges else NO_POSTINGS for term in terms}
+
+    def _postings(self, start: int, end: int) -> Postings:
+        items, counts = self._holders[start:end], self._counts[start:end]
+        if self.size < len(self.all_items):
+            items, counts = items[self._visible[items]], counts[self._visible[items]]
+        return Postings(len(items), items, counts)
+
+    def indexed(self, terms: Collection[str]) -> set[str]:
+        return {term for term in terms if term in self._ranges}
 
     def eligible(self, ids: Collection[int]) -> set[int]:
-        return set(ids) - self._hidden
+        return {item for item in ids if self._visible[item]}
 
     def items(self, ids: Collection[int]) -> Mapping[int, Item]:
-        return {item: self._items[item] for item in ids if item not in self._hidden}
+        return {item: self.all_items[item] for item in ids if self._visible[item]}
 
-    def nearest(self, vector: Vector, limit: int) -> list[tuple[int, float]]:
-        cosines = self._vectors @ vector
-        best = np.argsort(-cosines)[: limit + len(self._hidden)].tolist()
-        return [(item, float(cosines[item])) for item in best if item not in self._hidden][:limit]
+    def nearest(self, vector: Vector, limit: int, without: Collection[int] = ()) -> list[tuple[int, float]]:
+        ids = self._visible.nonzero()[0]
+        ids = ids[~np.isin(ids, without)] if len(without) else ids
+        cosines = (self._vectors @ vector)[ids] if len(ids) else np.empty(0)
+        best = np.argpartition(-cosines, limit)[:limit] if len(ids) > limit else np.arange(len(ids))
+        best = best[np.argsort(-cosines[best], kind="stable")]
+        return list(zip(ids[best].tolist(), cosines[best].tolist(), strict=True))
 
     def vectors(self, ids: Collection[int]) -> Mapping[int, Vector]:
         return {item: self._vectors[item] for item in ids} if len(self._vectors) else {}
@@ -63,9 +87,10 @@ class MemoryCorpus:
     def beside(self, ids: Collection[int], reach: int) -> Mapping[int, Mapping[int, int]]:
         return {
             item.id: {
-                offset: self._places[place]
+                offset: other
                 for offset in range(-reach, reach + 1)
-                if offset and (place := (item.source, item.position + offset)) in self._places
+                if offset and (other := self._places.get((item.source, item.position + offset))) is not None
+                if self._visible[other]
             }
             for item in self.items(ids).values()
         }
@@ -74,7 +99,7 @@ class MemoryCorpus:
         return {}
 
 
-def _items(source: Source) -> Iterator[tuple[Callable[[int], Item], Description]]:
+def _items(source: Source) -> Iterator[tuple[Callable[[int], Item], Description, tuple[int, int]]]:
     name = source.id or ""
     parts = [
         (message, each)
@@ -92,13 +117,14 @@ def _items(source: Source) -> Iterator[tuple[Callable[[int], Item], Description]
             heading=each.heading,
             speaker=message.speaker,
             occurred_at=message.occurred_at or source.occurred_at,
+            role=role_of(message.speaker, message.role),
             in_conversation=source.messages is not None,
             aliases=tuple(source.aliases),
             labels=each.labels,
             relations=placed[position],
         )
         description = describe(passage, "english")
-        yield _numbered(passage, description, message.id, source.origin or name), description
+        yield _numbered(passage, description, message.id, source.origin or name), description, each.bytes
 
 
 def _numbered(passage: Passage, description: Description, message: str | None, origin: str) -> Callable[[int], Item]:
@@ -117,15 +143,17 @@ def _numbered(passage: Passage, description: Description, message: str | None, o
         lineage=(origin,),
         terms=description.terms,
         mentions=description.mentions,
+        role=passage.role,
     )
 
 
 def run_channels(corpus: MemoryCorpus, question: Question, vector: Vector | None = None) -> Found:
+    """`vector` is the question's embedding, or a row for each of `semantic.texts_to_embed`."""
     found = Found()
     if question.channels & {"exact", "lexical"}:
         found.lexical = lexical.search(corpus, question)
     if "semantic" in question.channels and vector is not None:
-        found.semantic = semantic.search(corpus, question, vector)
+        found.semantic = semantic.search(corpus, question, list(np.atleast_2d(vector)))
     if "graph" in question.channels:
         found.graph = knowledge.discover(corpus, question, found)
     return found

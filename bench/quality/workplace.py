@@ -1,12 +1,13 @@
-"""A small brain of the kind that users bring: tickets, notes and chats, many in lower case. It is model-labelled."""
+"""A small brain of the kind that users bring: tickets, notes and chats, many in lower case.
+
+It is model-labelled, and takes no part in fitting the weights.
+"""
 
 from datetime import UTC, datetime
 
 from bench.quality.data import DataSet, Query
 from bench.quality.memory import Embed, MemoryCorpus
 from recallq.wire.sources import Message, Source
-
-NOW = datetime(2026, 9, 16, 12, tzinfo=UTC)
 
 NOTES = {
     "OPS-4012": "checkout latency spiked after the tuesday deploy. root cause was a missing index in ledger-db.",
@@ -139,5 +140,5 @@ def sources() -> list[Source]:
 def data_set(embed: Embed) -> DataSet:
     corpus = MemoryCorpus(sources(), embed)
     labelled = {**ANSWERABLE, **{question: [] for question in UNANSWERABLE}}
-    queries = [Query(text, embed([text])[0], corpus, frozenset(ids), "", False) for text, ids in labelled.items()]
+    queries = [Query(text, corpus, embed, frozenset(ids)) for text, ids in labelled.items()]
     return DataSet("workplace", queries, 5)

@@ -62,10 +62,10 @@ def test_a_pause_is_left_to_the_job(provider, header, seconds):
 
 def test_a_query_is_never_tried_again(provider):
     provider.script = [(503, {}, {})]
-    assert failure(model(provider).embed_query, "text", 30).code == "embedding_unavailable"
+    assert failure(model(provider).embed_queries, ["text"], 30).code == "embedding_unavailable"
     assert len(provider.calls) == 1
     provider.open.clear()
-    assert failure(model(provider).embed_query, "text", 0.2).code == "embedding_timeout"
+    assert failure(model(provider).embed_queries, ["text"], 0.2).code == "embedding_timeout"
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,7 @@ def _replanned(plan: Plan, brain: BrainState) -> Plan:
     about_now = was.epoch == was.latest_epoch and plan.options.reference_time > was.now - timedelta(seconds=1)
     if about_now and not (plan.prior.rounds or was.filters.snapshots):
         view = msgspec.structs.replace(view, epoch=brain.epoch, last_item=brain.last_item)
-    asked = ("queries", "dropped", "exact", "prior", "exploration")
+    asked = ("queries", "history", "dropped", "exact", "prior", "exploration")
     return plan_at(brain, view, plan.options, **{name: getattr(plan, name) for name in asked})
 
 

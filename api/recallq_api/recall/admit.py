@@ -14,9 +14,11 @@ from recallq_shared.access.eligibility import ItemFilters, View
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.jobs.plans import Options, Plan, fingerprint
 from recallq_shared.problems import ProblemError, forbidden, invalid, not_found
+from recallq_shared.sources.roles import role_of
 from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.database import async_primary, named_queries
 from recallq_shared.telemetry import tracing
+from recallq_shared.text.history import last_turns
 
 SQL = named_queries(__file__)
 CACHE_PERIOD = timedelta(minutes=15)
@@ -58,9 +60,9 @@ async def plan_recall(access: Access, recall: Recall) -> Plan:
         explain=recall.explain,
     )
     queries = (recall.query.strip(),) if recall.query else ()
-    return await cacheable_plan(
-        access.brain, view, options, queries=queries, exact=recall.exact and (recall.exact.kind, recall.exact.id)
-    )
+    said = [(role_of(message.speaker, message.role), message.text or "") for message in recall.history]
+    history, exact = last_turns(said, recall.query or ""), recall.exact and (recall.exact.kind, recall.exact.id)
+    return await cacheable_plan(access.brain, view, options, queries=queries, history=history, exact=exact)
 
 
 async def cacheable_plan(brain: BrainState, view: View, options: Options, **asked: Any) -> Plan:

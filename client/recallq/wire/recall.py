@@ -9,6 +9,7 @@ from typing_extensions import Self
 from recallq.wire.base import Id, Label, Metadata, Moment, Request, at_most, not_blank
 from recallq.wire.filters import IdList, Where
 from recallq.wire.scope import Dimension, Scope
+from recallq.wire.sources import Message
 
 Channel = Literal["exact", "lexical", "semantic", "graph"]
 Mode = Literal["investigation", "strict_accepted", "strict_operational", "history"]
@@ -17,6 +18,7 @@ Query = Annotated[str, AfterValidator(not_blank), AfterValidator(at_most(4096))]
 
 CHANNELS: tuple[Channel, ...] = ("exact", "lexical", "semantic", "graph")
 MAX_FOLLOWUPS = 8
+MAX_HISTORY = 200
 MAX_CONTEXT_BYTES = 262_144
 
 
@@ -85,6 +87,8 @@ class Filters(Request):
 class Recall(Filters):
     query: Query | None = None
     """Left out, with a scope or a filter: its claims, then its newest items."""
+    history: Annotated[list[Message], Field(max_length=MAX_HISTORY)] = []
+    """The conversation's earlier messages, oldest first, which the query may lean on. The last turn or two count."""
     channels: Annotated[list[Channel], Field(min_length=1), AfterValidator(_workable)] = list(CHANNELS)
     limit: Annotated[int, Field(ge=1, le=50)] = 10
     context_bytes: Annotated[int, Field(ge=1024, le=MAX_CONTEXT_BYTES)] = 8192

@@ -110,6 +110,8 @@ class Coverage(Reply):
     """Items that were passed over because they did not fit."""
     standing_left_out: int = 0
     """Standing items that did not fit their share of the budget."""
+    rewritten: int = 0
+    """Words of the query that were read as a misspelling, as two words, or with their acronym."""
     source_groups: int
     unknown_lineage: int
     partial: bool
@@ -172,6 +174,8 @@ class Explained(Reply):
 
 class Result(Reply):
     status: Literal["results", "insufficient_support", "no_match"]
+    support: float | None = None
+    """The chance, from 0 to 1, that the items hold an answer. None where nothing was asked, as in a listing."""
     context: Context
     text: str | None = None
     """With `format: text`, the context as a model should read it."""

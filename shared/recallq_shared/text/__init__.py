@@ -2,7 +2,7 @@
 
 import Stemmer
 
-ANALYSER_VERSION = 1
+ANALYSER_VERSION = 2
 """Raise it when the same passage would be given other index terms. Brains of a lower version are then rebuilt."""
 
 CUTTER_VERSION = 2

@@ -35,6 +35,7 @@ def _in_year(day: date, year: int) -> date:
     return day + relativedelta(year=year)
 
 
+LONGEST_TOLD_DAYS = 31
 _LEAP_YEAR = 2000
 _MONTH = rf"(?P<month>{'|'.join(MONTHS)}|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\.?)"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
@@ -55,7 +56,7 @@ _UNITS = {
 _SHIFTS = {"last": -1, "previous": -1, "this": 0, "next": 1}
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 
-_RELATIVE = re.compile(r"\b(?:last|past|previous|this|next|ago|yesterday|today|tonight)\b")
+_RELATIVE = re.compile(r"\b(?:last|past|previous|this|next|ago|yesterday|today|tonight|tomorrow)\b")
 _TIME_WORDS = re.compile(
     rf"\b(?:yesterday|today|tonight|tomorrow|ago|recently|(?:19|20)\d\d|{'|'.join(WEEKDAYS)}"
     rf"|{'|'.join(month for month in MONTHS if month != 'may')}|days|weeks?|weekend|months?|years?"
@@ -83,6 +84,21 @@ def periods(question: str, now: datetime) -> list[Period]:
                 continue  # 31 February is no date, but its month may still count.
             text = text[: match.start()] + "#" * len(match[0]) + text[match.end() :]
     return found
+
+
+def told_periods(text: str, said: datetime) -> list[Period]:
+    """The days and months that a text speaks of, counted from when it was said: "last Saturday", "on 3 March"."""
+    if not tells_when(text):
+        return []
+    told = [_nearest(period, said.date()) if period.yearly else period for period in periods(text, said)]
+    return [period for period in told if (period.end - period.start).days <= LONGEST_TOLD_DAYS]
+
+
+def _nearest(yearly: Period, today: date) -> Period:
+    """People speak more of what has happened than of what will, so a day up to nine months back is meant."""
+    starts = [_in_year(yearly.start, year) for year in range(max(today.year - 1, 1), min(today.year + 2, 9999))]
+    start = min(starts, key=lambda day: abs((today - day).days - 90))
+    return Period(start, start + (yearly.end - yearly.start), words=yearly.words)
 
 
 def _month(match: re.Match[str]) -> int:
@@ -141,6 +157,10 @@ def _last_weekday(match: re.Match[str], today: date) -> Period:
     return _around(today - timedelta((today.weekday() - WEEKDAYS.index(match["weekday"]) - 1) % 7 + 1), "day")
 
 
+def _next_weekday(match: re.Match[str], today: date) -> Period:
+    return _around(today + timedelta((WEEKDAYS.index(match["weekday"]) - today.weekday() - 1) % 7 + 1), "day")
+
+
 def _last_month(match: re.Match[str], today: date) -> Period:
     return _around(date(today.year - (_month(match) >= today.month), _month(match), 1), "month")
 
@@ -166,6 +186,8 @@ _FORMS = [
         (rf"(?P<shift>{'|'.join(_SHIFTS)}) {_UNIT}(?! of)", _shifted),
         (rf"{_COUNT} {_UNIT}s? ago", _ago),
         (rf"(?:last|on) (?P<weekday>{'|'.join(WEEKDAYS)})(?! ?,? #| before| after)", _last_weekday),
+        (rf"next (?P<weekday>{'|'.join(WEEKDAYS)})", _next_weekday),
+        (r"tomorrow", _days_back(-1)),
         (r"day before yesterday", _days_back(2)),
         (r"(?:yesterday|last night)", _days_back(1)),
         (r"(?:today|tonight|this (?:morning|afternoon|evening))", _days_back(0)),

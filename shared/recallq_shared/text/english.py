@@ -3,11 +3,11 @@
 import re
 
 
-def _listed(text: str) -> frozenset[str]:
+def listed(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-STOP_WORDS = _listed(
+STOP_WORDS = listed(
     """a about above after again against all also am an and any are aren as at be because been before being below
     between both but by can could couldn d did didn do does doesn doing don down during each either few for from
     further had hadn has hasn have haven having he her here hers herself him himself his how however i if in into is
@@ -17,12 +17,19 @@ STOP_WORDS = _listed(
     whether which while who whom whose why will with would wouldn you your yours yourself yourselves"""
 )
 
-NAME_JOINERS = _listed(
+FRAMING_WORDS = listed(
+    """according anything chat conversation describe discuss earlier example explain give happen kind know let like
+    likely many mean mention much need please previous purpose regarding remember remind say something specific talk
+    tell text thing think type want way wonder"""
+)
+"""Words with which a question is put, and that its answer seldom holds: "remind me what kind you mentioned"."""
+
+NAME_JOINERS = listed(
     "a al and at bin da das de del della den der des di do du el en for from ibn in la le of on the to van von with y"
 )
 """Lower-case words that can stand inside a name: `Bank of England`, `Ludwig van Beethoven`."""
 
-ABBREVIATIONS = _listed("dr jr mr mrs ms mt prof sr st vs")
+ABBREVIATIONS = listed("dr jr mr mrs ms mt prof sr st vs")
 
 CHANGE_WORDS = re.compile(
     r"\b(?:moved|relocated|switched|changed|upgraded|downgraded|replaced|renamed|migrated|rescheduled|postponed"

@@ -6,7 +6,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from recallq_shared.text.english import ABBREVIATIONS, MONTHS, NAME_JOINERS, STOP_WORDS, WEEKDAYS
+from recallq_shared.text.common import is_common, leads_in
+from recallq_shared.text.english import ABBREVIATIONS, BASE_FORMS, MONTHS, NAME_JOINERS, STOP_WORDS, WEEKDAYS, listed
 from recallq_shared.text.words import TOKEN, fold, is_unspaced, whole
 
 KEY_WORDS = 4
@@ -18,6 +19,11 @@ SHORT_NOTE_CHARS = 160
 _CALENDAR = frozenset((*MONTHS, *WEEKDAYS))
 _IDENTIFIER = re.compile(r"[^\W\d_].*\d|\w_+\w|^[a-z]+[A-Z]|\w\w(?:[./\\@]|::)[^\W\d]\w|[+#]$")
 _WITHIN_NAME = frozenset((" ", "\u00a0", "\n", "'", "’", " & ", "'s ", "’s "))
+_SENTENCE_BREAK = re.compile(r"[.!?:|\n•]|\s[-–—]\s")
+_COPULAS = listed("has is was")
+_STATES = listed("handles leads lives maintains manages owns sits")
+_AFTER_AN_OBJECT = listed("about before for if to when whether")
+_NOT_OF_A_NAME = ("ing", "tion", "tions", "ment", "ments", "ness", "ity", "ers", "ies", "ally")
 _SYMBOL_PATH = re.compile(r"\.|::")
 _QUALIFIER = re.compile(r"^\d{1,3}(?:\.\d{1,3})*\.\s|^\d{1,3}(?:\.\d{1,3})+\s|\s?\([^()]*\)\s*$")
 _OPENING_ENDS = re.compile(r"[(,;:\n]|\s[-–—]\s|\s(?:is|was|are|were|has|had|refers|means)\s")
@@ -94,27 +100,69 @@ def familiar(key: str) -> str:
 
 def names(text: str, scanned: Sequence[Token]) -> list[Name]:
     """Identifiers and runs of capitalised words, in order. Runs joined by `of` or the like also count as one."""
-    found: dict[str, Name] = {}
+    return names_and_openers(text, scanned)[0]
 
-    def keep(first: int, last: int) -> None:
+
+def names_and_openers(text: str, scanned: Sequence[Token]) -> tuple[list[Name], list[Name]]:
+    """The names; and the openers, which may have their capital only because they start a sentence."""
+    found: dict[str, Name] = {}
+    openers: dict[str, Name] = {}
+
+    def keep(among: dict[str, Name], first: int, last: int) -> None:
         run = scanned[first : last + 1]
         key = key_of(run)
         is_plain = not any(token.words for token in run) and (first == last or run[-1].folded == "i")
         if len(key) > 1 and not is_plain and key not in _CALENDAR:
             label = " ".join(text[run[0].start : run[-1].end].split())[:MAX_LABEL_CHARS]
-            found.setdefault(key, Name(key, label, run[0].start))
+            among.setdefault(key, Name(key, label, run[0].start))
 
     chain: list[tuple[int, int]] = []
     for first, last in _runs(text, scanned):
-        chain = (
-            [*chain[-2:], (first, last)] if chain and _joins(text, scanned, chain[-1][1], first) else [(first, last)]
-        )
-        for start, _ in chain:
-            keep(start, last)
+        is_opener = False
+        if _opens_a_sentence(text, scanned, first):
+            if _leads_in(scanned, first, last):
+                keep(openers, first, last)
+                chain, first = [], first + 1
+            elif is_opener := first == last and not _acts(text, scanned, first):
+                keep(openers, first, last)
+        if first <= last:
+            is_joined = chain and _joins(text, scanned, chain[-1][1], first)
+            chain = [*chain[-2:], (first, last)] if is_joined else [(first, last)]
+            for start, _ in chain[:-1] if is_opener else chain:
+                keep(found, start, last)
     for at, token in enumerate(scanned):
         if token.identifier:
-            keep(at, at)
-    return sorted(found.values(), key=lambda name: (name.start, -len(name.label)))
+            keep(found, at, at)
+    in_order = sorted(found.values(), key=lambda name: (name.start, -len(name.label)))
+    return in_order, [name for key, name in openers.items() if key not in found]
+
+
+def _opens_a_sentence(text: str, scanned: Sequence[Token], at: int) -> bool:
+    """Whether the word would have its capital even if it were no name."""
+    token = scanned[at]
+    if not token.words or token.identifier or not text[token.start + 1 : token.end].islower():
+        return False
+    return not at or _SENTENCE_BREAK.search(text, scanned[at - 1].end, token.start) is not None
+
+
+def _leads_in(scanned: Sequence[Token], first: int, last: int) -> bool:
+    """Whether a run's first word is a verb or a greeting. A name there would be followed by its verb."""
+    following = scanned[last + 1].folded if last + 1 < len(scanned) else ""
+    if last > first and following in _COPULAS:
+        return False
+    return leads_in(scanned[first].folded) or (last - first == 2 and following in _AFTER_AN_OBJECT)
+
+
+def _acts(text: str, scanned: Sequence[Token], at: int) -> bool:
+    """Whether an uncommon word in the singular owns or does something, as a person would: `Priya approved it`."""
+    word = scanned[at].folded
+    if at + 1 == len(scanned) or word.endswith(_NOT_OF_A_NAME) or is_common(word):
+        return False
+    following = scanned[at + 1].folded
+    if text[scanned[at].end : scanned[at + 1].start] in ("'", "’"):
+        return following == "s"
+    is_verb = following in _COPULAS or following in BASE_FORMS or following.endswith("ed")
+    return is_verb or (following.endswith("s") and (leads_in(following) or following in _STATES))
 
 
 def _runs(text: str, scanned: Sequence[Token]) -> Iterator[tuple[int, int]]:
@@ -185,7 +233,10 @@ def subjects(text: str, scanned: Sequence[Token], found: Sequence[Name]) -> list
         run = [token for token in scanned[:9] if token.end <= ending.start()]
         is_label = 0 < len(run) < 5 and all(token.words for token in run) and (len(run) > 1 or ending[0] == ":")
         is_defined = ending[0].strip().isalpha() or ending[0] == "(" or is_label
-        if is_defined and 0 < len(run) < 9 and any(token.words for token in run):
+        is_ordinary = bool(run) and (
+            is_common(run[0].folded) if len(run) == 1 else is_label and leads_in(run[0].folded)
+        )
+        if is_defined and not is_ordinary and 0 < len(run) < 9 and any(token.words for token in run):
             opening.append(Name(key_of(run), text[run[0].start : run[-1].end][:MAX_LABEL_CHARS], run[0].start))
     if found and all(not token.words for token in scanned[:3] if token.start < found[0].start):
         opening += [name for name in found[:1] if name.start < 12]

@@ -103,6 +103,16 @@ def _stem(word: str, language: str) -> str:
         return str(_stemmer(language).stemWord(word)) or word
 
 
+def stems(plain: list[str], language: str) -> list[str]:
+    """Of many folded words at once. They hold letters only."""
+    if language == "none":
+        return plain
+    if language == "english":
+        plain = [BASE_FORMS.get(word, word) for word in plain]
+    with _STEMMING:
+        return list(_stemmer(language).stemWords(plain))
+
+
 @cache
 def _stemmer(language: str) -> Stemmer.Stemmer:
     return Stemmer.Stemmer(language, 0)

@@ -28,14 +28,12 @@ def warm() -> None:
         _load(model)
 
 
-def embed_query(space: Space, text: str, seconds: float) -> "Vector":
-    """One attempt, of at most `seconds` if it is a call to a service."""
+def embed_queries(space: Space, texts: Sequence[str], seconds: float) -> "list[Vector]":
+    """One attempt for them all, of at most `seconds` if it is a call to a service."""
     model = _model(space)
-    return (
-        _local(model, space).embed_query(text)
-        if isinstance(model, Local)
-        else _remote(model, space).embed_query(text, seconds)
-    )
+    if isinstance(model, Local):
+        return list(map(_local(model, space).embed_query, texts))
+    return list(_remote(model, space).embed_queries(texts, seconds))
 
 
 def embed_passages(space: Space, texts: Sequence[str]) -> "Vector":

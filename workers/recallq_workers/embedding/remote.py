@@ -49,17 +49,18 @@ class RemoteModel:
         url = httpx.URL(model.url)
         self._url = url.copy_with(path=url.path.rstrip("/").removesuffix("/embeddings") + "/embeddings")
 
-    def embed_query(self, text: str, seconds: float) -> Vector:
+    def embed_queries(self, texts: Sequence[str], seconds: float) -> Vector:
         """Never tried again: it may have been paid for, and somebody is waiting."""
-        parts, deadline = self._parts(self._model.query_prefix, text), time.monotonic() + seconds
-        vectors = np.concatenate([self._ask(batch, deadline) for batch in self._batches(parts)])
-        return _pooled(parts, vectors)
+        return self._embed(self._model.query_prefix, texts, time.monotonic() + seconds)
 
     def embed(self, texts: Sequence[str]) -> Vector:
         """One unit vector for each text."""
-        split = [self._parts(self._model.passage_prefix, text) for text in texts]
+        return self._embed(self._model.passage_prefix, texts, math.inf)
+
+    def _embed(self, prefix: str, texts: Sequence[str], deadline: float) -> Vector:
+        split = [self._parts(prefix, text) for text in texts]
         batches = self._batches([part for parts in split for part in parts])
-        vectors = np.concatenate([self._ask(batch, math.inf) for batch in batches])
+        vectors = np.concatenate([self._ask(batch, deadline) for batch in batches])
         rows = np.split(vectors, np.cumsum([len(parts) for parts in split])[:-1])
         return np.stack([_pooled(parts, own) for parts, own in zip(split, rows, strict=True)])
 

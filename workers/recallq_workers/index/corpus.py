@@ -17,7 +17,7 @@ from recallq_workers.index import claims, vectors
 from recallq_workers.index.cache import BoundedCache
 from recallq_workers.index.eligible import eligibility_mask, statistics_mask
 from recallq_workers.index.masks import Mask
-from recallq_workers.index.postings import read_postings
+from recallq_workers.index.postings import indexed_terms, read_postings
 from recallq_workers.index.reader import Reader
 from recallq_workers.ranking.corpus import Item, Mention, Postings, Vector
 
@@ -75,6 +75,9 @@ class StoredCorpus:
     def postings(self, terms: Collection[str]) -> Mapping[str, Postings]:
         return read_postings(self.reader, self.plan, terms, self._statistics, self._visible)
 
+    def indexed(self, terms: Collection[str]) -> set[str]:
+        return indexed_terms(self.reader, self.plan, terms)
+
     def eligible(self, ids: Collection[int]) -> set[int]:
         return set(self._visible.keep(ids))
 
@@ -98,8 +101,9 @@ class StoredCorpus:
 
         return _origins.each((view.brain, view.epoch, keys), ids, read)
 
-    def nearest(self, vector: Vector, limit: int) -> list[tuple[int, float]]:
-        return vectors.nearest(self.reader, self.plan, self._visible, vector, limit)
+    def nearest(self, vector: Vector, limit: int, without: Collection[int] = ()) -> list[tuple[int, float]]:
+        visible = self._visible.without(without) if without else self._visible
+        return vectors.nearest(self.reader, self.plan, visible, vector, limit)
 
     def vectors(self, ids: Collection[int]) -> Mapping[int, NDArray[np.floating]]:
         def read(unread: list[int]) -> dict[int, NDArray[np.float16]]:

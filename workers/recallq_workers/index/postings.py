@@ -75,6 +75,11 @@ def read_postings(
     return {term: known.through(statistics, visible) for term, known in held.items()}
 
 
+def indexed_terms(reader: Reader, plan: Plan, terms: Collection[str]) -> set[str]:
+    params = {"brain": plan.view.brain, "generation": plan.generation, "terms": msgspec.json.encode(terms).decode()}
+    return {term for (term,) in reader.rows(SQL["indexed"], params)}
+
+
 def _new_blocks(reader: Reader, plan: Plan, terms: Mapping[str, _Term]) -> Mapping[str, list[bytes]]:
     wanted: defaultdict[int, list[str]] = defaultdict(list)
     for term, known in terms.items():

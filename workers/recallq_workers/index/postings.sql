@@ -7,3 +7,8 @@ FROM jsonb_each(%(wanted)s::jsonb) wanted (block, terms), LATERAL (
       AND term = ANY(ARRAY(SELECT jsonb_array_elements_text(wanted.terms)))
     ORDER BY term, block
 ) p;
+
+-- name: indexed
+SELECT DISTINCT term FROM postings
+WHERE brain_id = %(brain)s AND generation = %(generation)s
+  AND term = ANY(ARRAY(SELECT jsonb_array_elements_text(%(terms)s::jsonb)));

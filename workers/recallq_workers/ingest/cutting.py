@@ -16,6 +16,8 @@ MAX_CODE_BYTES = 4096
 ENOUGH_BYTES = 500
 """Paragraphs are joined until there is this much. A longer one always ends a fragment, so an edit moves few cuts."""
 MAX_HEADING_CHARS = 300
+_ANCHOR = re.compile(r"<a (?:name|id)=[^<>]{1,300}>\s?</a>|\{#[\w:.-]{1,200}\}")
+"""A link target in a heading, which no reader sees."""
 
 _BOM = b"\xef\xbb\xbf"
 _LANDMARK = re.compile(
@@ -124,7 +126,7 @@ def _landmarks(data: bytes, start: int) -> Iterator[tuple[Span, int, str]]:
         elif mark["fence"]:
             opening = mark
         elif mark["hashes"]:
-            name = mark["atx"].decode().strip()
+            name = _ANCHOR.sub("", mark["atx"].decode()).strip()
             unclosed = name.rstrip("#")
             yield mark.span(), len(mark["hashes"]), unclosed.rstrip() if unclosed.endswith(" ") else name
         else:

@@ -2,22 +2,24 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from datetime import UTC
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime, timedelta
 
-from recallq_shared.text import links, names
+from recallq_shared.text import acronyms, dates, links, names
 from recallq_shared.text.words import keywords, words
 from recallq_workers.ingest.passages import Description, Passage
 from recallq_workers.ranking import terms
 from recallq_workers.ranking.corpus import Mention
-from recallq_workers.ranking.terms import Standing
+from recallq_workers.ranking.terms import Aboutness
 
 Relation = tuple[str, str, str]
 
 MAX_LABEL_CHARS = 400
 """How much of a title or heading is read. It is repeated for each fragment under it."""
+MAX_TOLD_PERIODS = 6
 
 _TICKET = re.compile(r"[A-Z][A-Z0-9]{1,11}-\d{1,12}")
+_PATH_WORD = re.compile(r"[^\W\d_]{3,}")
 _FILE_NAME = re.compile(r"(?:^|[/\\])(([^/\\]+)\.[A-Za-z]\w{0,7})$")
 
 
@@ -25,33 +27,39 @@ def describe(passage: Passage, language: str) -> Description:
     """A pure function of the passage, so nothing here depends on what else a brain holds, or in what order it came."""
     title, heading = (passage.title or "")[:MAX_LABEL_CHARS], (passage.heading or "")[:MAX_LABEL_CHARS]
     ticket = passage.source if _is_ticket(passage) else ""
-    context = (title, heading, ticket, passage.speaker or "", passage.labels, *passage.aliases)
+    context = (title, heading, ticket, passage.speaker or "", passage.labels, _path_words(passage), *passage.aliases)
     counted = Counter(words("\n".join((*context, passage.text)), language))
     index = {word: min(count, 255) for word, count in counted.items()}
 
     scanned = names.tokens(passage.text)
-    found = names.names(passage.text, scanned)
+    found, openers = names.names_and_openers(passage.text, scanned)
     mentions: dict[str, Mention] = {}
-    for key, label, standing in _subjects(passage, scanned, found):
-        index[terms.SUBJECT + key] = max(standing, index.get(terms.SUBJECT + key, 0))
-        if standing > Standing.SHORTENED:
+    for key, label, aboutness in _subjects(passage, scanned, found):
+        index[terms.SUBJECT + key] = max(aboutness, index.get(terms.SUBJECT + key, 0))
+        if aboutness > Aboutness.SHORTENED:
             mentions.setdefault(key, Mention(terms.NAME + key, label[: names.MAX_LABEL_CHARS], "about"))
-        if standing >= Standing.OPENING:
+        if aboutness >= Aboutness.OPENING:
             index[terms.NAME + key] = terms.MARKED
     for name in (*found, *(names.names(title, names.tokens(title)) if passage.position == 0 else ())):
         mentions.setdefault(name.key, Mention(terms.NAME + name.key, name.label, "mentions"))
         index.update((terms.NAME + key, terms.MARKED) for key in (name.key, *names.shortenings(name.key)))
+    for name in openers:
+        mentions.setdefault(name.key, Mention(terms.NAME + name.key, name.label, "opens"))
+        index.setdefault(terms.NAME + name.key, terms.GUESSED)
     if names.hides_names(passage.text):
         for pair in names.word_pairs(passage.text, scanned):
             index.setdefault(terms.NAME + pair.key, terms.GUESSED)
 
     pointers = list(dict.fromkeys((*_links(passage), *_recorded(passage.relations))))
-    index.update((pointer.term, 1) for pointer in pointers)
+    index.update((each.term, terms.LINKED if each.role == "links_to" else terms.RECORDED) for each in pointers)
+    index.update((term, terms.INITIALS) for term in _initials(mentions.values()))
+    spelled_out = list(dict.fromkeys(_acronyms(f"{title}\n{heading}\n{passage.text}")))
+    index.update((each.term, terms.DEFINED) for each in spelled_out)
     index.update((term, 1) for term in _circumstances(passage))
     return Description(
         terms={term: int(count) for term, count in index.items()},
         length=min(max(counted.total(), 1), 65_535),
-        mentions=(*mentions.values(), *pointers),
+        mentions=(*mentions.values(), *pointers, *spelled_out),
         embedded_text=embedded_text(passage),
     )
 
@@ -63,22 +71,22 @@ def embedded_text(passage: Passage) -> str:
 
 def _subjects(
     passage: Passage, scanned: Sequence[names.Token], found: Sequence[names.Name]
-) -> Iterator[tuple[str, str, Standing]]:
+) -> Iterator[tuple[str, str, Aboutness]]:
     leads = passage.position == 0
-    labelled = [(label, Standing.TITLE if leads else Standing.CONTINUED) for label in _titles(passage)]
+    labelled = [(label, Aboutness.TITLE if leads else Aboutness.CONTINUED) for label in _titles(passage)]
     if passage.heading:
-        labelled.append((names.unqualified(passage.heading.rpartition(" > ")[2]), Standing.HEADING))
-    subjects = [(names.name_key(label), label, standing) for label, standing in labelled]
+        labelled.append((names.unqualified(passage.heading.rpartition(" > ")[2]), Aboutness.HEADING))
+    subjects = [(names.name_key(label), label, aboutness) for label, aboutness in labelled]
     if not passage.in_conversation:
-        opening = Standing.OPENING if leads else Standing.HEADING
+        opening = Aboutness.OPENING if leads else Aboutness.HEADING
         subjects += [(name.key, name.label, opening) for name in names.subjects(passage.text, scanned, found)]
-    for key, label, standing in subjects:
+    for key, label, aboutness in subjects:
         if key:
-            yield key, label, standing
-            if standing >= Standing.OPENING:
+            yield key, label, aboutness
+            if aboutness >= Aboutness.OPENING:
                 short = names.name_key(label.partition(",")[0])
                 shorter = (*names.shortenings(key), short, names.familiar(short))
-                yield from ((each, label, Standing.SHORTENED) for each in shorter if each)
+                yield from ((each, label, Aboutness.SHORTENED) for each in shorter if each)
 
 
 def _titles(passage: Passage) -> Iterator[str]:
@@ -93,9 +101,28 @@ def _titles(passage: Passage) -> Iterator[str]:
     yield from passage.aliases
 
 
+def _path_words(passage: Passage) -> str:
+    """The folders and the name of a file say what it is about, and its text seldom repeats them."""
+    if passage.in_conversation or not _FILE_NAME.search(passage.source):
+        return ""
+    return " ".join(dict.fromkeys(_PATH_WORD.findall(passage.source.rpartition(".")[0][-MAX_LABEL_CHARS:])))
+
+
 def _is_ticket(passage: Passage) -> bool:
     """An ID such as `OPS-4012` is how other texts, and questions, refer to the source."""
     return not passage.in_conversation and _TICKET.fullmatch(passage.source) is not None
+
+
+def _initials(named: Iterable[Mention]) -> Iterator[str]:
+    """Of the names with three words or more. Two letters would fit too many."""
+    for mention in named:
+        if mention.term.count(" ") > 1 and mention.role != "opens" and "," not in mention.label:
+            yield terms.ACRONYM + acronyms.initials(mention.label)
+
+
+def _acronyms(text: str) -> Iterator[Mention]:
+    for letters, phrase in acronyms.definitions(text):
+        yield Mention(terms.ACRONYM + letters, phrase[: names.MAX_LABEL_CHARS], "spells_out")
 
 
 def _links(passage: Passage) -> Iterator[Mention]:
@@ -128,6 +155,19 @@ def _circumstances(passage: Passage) -> Iterator[str]:
     if passage.occurred_at:
         day = passage.occurred_at.astimezone(UTC).date()
         yield from (terms.day_term(day), terms.month_term(day), terms.any_year_term(day))
+        if passage.role not in terms.ROLES:
+            yield from map(terms.told, _told_dates(passage.text, passage.occurred_at.astimezone(UTC)))
+    if passage.role in terms.ROLES:
+        yield terms.ROLES[passage.role]
+
+
+def _told_dates(text: str, said: datetime) -> Iterator[str]:
+    for period in dates.told_periods(text, said)[:MAX_TOLD_PERIODS]:
+        length = (period.end - period.start).days
+        for day in (period.start + timedelta(offset) for offset in range(length if length <= 7 else 1)):
+            yield from (terms.month_term(day), terms.any_year_term(day))
+            if length <= 7:
+                yield terms.day_term(day)
 
 
 def place_relations(texts: Sequence[str], relations: Sequence[Relation]) -> list[tuple[Relation, ...]]:

@@ -80,13 +80,16 @@ class Corpus(Protocol):
     def postings(self, terms: Collection[str]) -> Mapping[str, Postings]:
         """An entry for every term, with the eligible items alone."""
 
+    def indexed(self, terms: Collection[str]) -> set[str]:
+        """Those of many terms that any item may hold, eligible or not. It is much cheaper than their postings."""
+
     def eligible(self, ids: Collection[int]) -> set[int]:
         """Those of the items that the caller may see."""
 
     def items(self, ids: Collection[int]) -> Mapping[int, Item]:
         """Those of the items that the caller may see, in full."""
 
-    def nearest(self, vector: Vector, limit: int) -> list[tuple[int, float]]:
+    def nearest(self, vector: Vector, limit: int, without: Collection[int] = ()) -> list[tuple[int, float]]:
         """The eligible items closest to the vector, best first, with their cosines."""
 
     def vectors(self, ids: Collection[int]) -> Mapping[int, NDArray[np.floating]]:

@@ -1,66 +1,138 @@
-"""An item's own match with the question, on one scale, whichever channels ran."""
+"""An item's own match with the question, from postings and cosines alone, whichever channels ran."""
 
 from collections.abc import Mapping
 from itertools import repeat
+from typing import TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from recallq_workers.ranking import weights
+from recallq_workers.ranking import constants, weights
+from recallq_workers.ranking.bm25 import Ids, Scores, as_ids
 from recallq_workers.ranking.corpus import Corpus
-from recallq_workers.ranking.findings import Found, Question
-from recallq_workers.ranking.query import Ids, ParsedQuery, Scores, as_ids
+from recallq_workers.ranking.findings import Found, Question, SemanticMatches
+from recallq_workers.ranking.query import ParsedQuery
 
-TAIL_RANK = 30
-"""The cosine at this rank counts as 0, which makes the scale the same for any model."""
-LEAST_SPREAD = 0.15
+Features = dict[str, Scores]
+"""A value for each item, under the name of its weight. A feature that is 0 for every item may be left out."""
+Vectors = Mapping[int, NDArray[np.floating]]
+V = TypeVar("V", float, Scores)
+
+
+class Nearness:
+    """Cosines with one embedded query, on a scale that is the same for any model."""
+
+    def __init__(self, matches: SemanticMatches, floor: float) -> None:
+        self._vector = np.frombuffer(matches.vector, np.float32)
+        self.cosines = dict(matches.cosines)
+        ranked = sorted(self.cosines.values(), reverse=True)
+        self._tail = ranked[constants.TAIL_RANK - 1] if len(ranked) >= constants.TAIL_RANK else floor
+        self._spread = max(ranked[0] - self._tail if ranked else 0.0, constants.LEAST_SPREAD * (1 - floor) / 0.8)
+        self._unmeasured = min(ranked[-1] if ranked else 0.0, self._tail) - self._spread / 4
+        self.best = (ranked[0] - floor) / max(1 - floor, 0.01) if ranked else 0.0
+        """The best cosine, from 0 at the model's floor to 1."""
+
+    def measure(self, vectors: Vectors) -> None:
+        """Work out the cosines that the semantic channel did not report. Until then they are guessed."""
+        if missing := {item: vectors[item] for item in vectors if item not in self.cosines}:
+            cosines = np.array(list(missing.values()), np.float32) @ self._vector
+            self.cosines.update(zip(missing, cosines.tolist(), strict=True))
+
+    def of(self, ids: Ids) -> Scores:
+        cosines = np.fromiter(map(self.cosines.get, ids.tolist(), repeat(self._unmeasured)), np.float64, len(ids))
+        return np.maximum((cosines - self._tail) / self._spread, -2.0)
 
 
 class Matching:
     def __init__(self, corpus: Corpus, question: Question, found: Found) -> None:
-        self.query = ParsedQuery(corpus, question)
-        self._semantic = found.semantic
-        self.exact = found.lexical.exact if found.lexical else {}
+        lexical, semantic = found.lexical, found.semantic
+        self.query = ParsedQuery(corpus, question, rewrites=lexical.rewrites if lexical else {})
+        self.exact = lexical.exact if lexical else {}
         self.nameless = 1 - min(max(self.exact.values(), default=0.0), 1.0)
         """1 if the question names nothing that the brain knows, and 0 if it names an item outright."""
-        self.by_words = found.lexical is not None and "lexical" in question.channels
-        self.cosines = dict(found.semantic.cosines) if found.semantic else {}
-        ranked = sorted(self.cosines.values(), reverse=True)
-        self._tail = ranked[TAIL_RANK - 1] if len(ranked) >= TAIL_RANK else question.model_floor
-        self._spread = max(ranked[0] - self._tail if ranked else 0.0, LEAST_SPREAD)
-        self._unmeasured = min(ranked[-1] if ranked else 0.0, self._tail) - self._spread / 4
+        self.by_words = lexical is not None and "lexical" in question.channels
+        self.nearness = semantic and Nearness(semantic, question.model_floor)
+        in_context = semantic and semantic.in_context
+        self.nearness_in_context = in_context and Nearness(in_context, question.model_floor)
 
-        self.ids = as_ids(sorted({*(found.lexical.lexical if found.lexical else ()), *self.exact, *self.cosines}))
+        matches = (lexical and lexical.lexical, self.exact, *(each and each.cosines for each in (semantic, in_context)))
+        self.ids = as_ids(sorted({item for each in matches for item in each or ()}))
         """All that the channels found. Every one is eligible."""
         self.bm25 = self.query.bm25(self.ids)
         self.best_bm25 = float(self.bm25.sum(axis=0).max(initial=0.0)) or 1.0
-        self.scores = total(self.features(self.ids, self.bm25))
+        self._best_in_history = [
+            float(words.bm25(self.ids).sum(axis=0).max(initial=0.0)) or 1.0 for words in self.query.history
+        ]
+        self.leaning = self._leaning() if self.query.history else 0.0
+        """How far the question seems to depend on its history, from 0 to 1."""
+        self.scores = weighed(weights.MATCH, self.features(self.ids, self.bm25))
 
-    def measure(self, vectors: Mapping[int, NDArray[np.floating]]) -> None:
-        """Work out the cosines that the semantic channel did not report. Until then they are guessed."""
-        if self._semantic and (missing := {item: vectors[item] for item in vectors if item not in self.cosines}):
-            cosines = np.array(list(missing.values()), np.float64) @ np.frombuffer(self._semantic.vector, np.float32)
-            self.cosines.update(zip(missing, cosines.tolist(), strict=True))
+    def measure(self, vectors: Vectors) -> None:
+        for nearness in (self.nearness, self.nearness_in_context):
+            if nearness:
+                nearness.measure(vectors)
 
-    def features(self, ids: Ids, bm25: Scores) -> dict[str, Scores]:
+    def semantic(self, ids: Ids) -> Scores:
+        return self.nearness.of(ids) if self.nearness else np.zeros(len(ids))
+
+    def features(self, ids: Ids, bm25: Scores) -> Features:
         """The values that `weights.MATCH` weighs."""
-        features = {"speaker": self.query.spoken(ids), "date": self.query.dated(ids)}
+        features = self.topic_features(ids, bm25) | self._role_features(ids)
+        if self.query.speakers:
+            features["speaker"] = self.query.spoken(ids)
+        if self.query.periods:
+            features |= {"date": self.query.dated(ids), "tells_of_date": self.query.tells_of_period(ids)}
+        if self.query.history:
+            features |= self._history_features(ids, features)
+        return features
+
+    def topic_features(self, ids: Ids, bm25: Scores) -> Features:
+        """Those that say what an item is about, and not who said it or when."""
+        features: Features = {}
         if self.by_words:
             features["lexical"] = bm25.sum(axis=0) / self.best_bm25
             features["coverage"] = self.query.shares @ (bm25 > 0)
         if self.exact:
             features["exact"] = np.array([self.exact.get(item, 0.0) for item in ids.tolist()])
-        if self._semantic:
-            features["semantic"] = self.nearness(ids)
-            features["meaning"] = features["semantic"] * self.nameless
+        if self.nearness:
+            features["semantic"] = self.nearness.of(ids)
         return features
 
-    def nearness(self, ids: Ids) -> Scores:
-        if not self._semantic:
-            return np.zeros(len(ids))
-        cosines = np.fromiter(map(self.cosines.get, ids.tolist(), repeat(self._unmeasured)), np.float64, len(ids))
-        return np.maximum((cosines - self._tail) / self._spread, -1.0)
+    def _role_features(self, ids: Ids) -> Features:
+        form, assistant = self.query.form, self.query.in_role("assistant", ids)
+        name = "assistant_asked" if form.about_assistant else "assistant_unasked" if form.about_asker else "assistant"
+        return {name: assistant, "tool": self.query.in_role("system", ids) + self.query.in_role("tool", ids)}
+
+    def _history_features(self, ids: Ids, own: Features) -> Features:
+        features: Features = {}
+        if self.by_words:
+            names = ("asked_before", "answered_before")
+            for name, words, best in zip(names, self.query.history, self._best_in_history, strict=True):
+                features[name] = words.bm25(ids).sum(axis=0) / best * self.leaning
+        if self.nearness_in_context:
+            features["in_context"] = (self.nearness_in_context.of(ids) - own["semantic"]) * self.leaning
+        return features
+
+    def _leaning(self) -> float:
+        return float(logistic(weighed(weights.LEANING, self.leaning_features())))
+
+    def leaning_features(self) -> dict[str, float]:
+        """The values that `weights.LEANING` weighs."""
+        query, own = self.query, self.topic_features(self.ids, self.bm25)
+        best = self.ids[np.argsort(-weighed(weights.MATCH, own), kind="stable")[:3]] if own else self.ids[:0]
+        shared = [float((words.shares @ (words.counts(best) > 0)).max(initial=0.0)) for words in query.history]
+        return {
+            "bias": 1.0,
+            "refers_back": float(query.form.refers_back),
+            "telling": float(np.log1p(query.rarity.sum() / query.rarest)),
+            "cosine": self.nearness.best if self.nearness else 0.4,
+            "same_subject": max(shared) ** 0.5,
+        }
 
 
-def total(features: dict[str, Scores]) -> Scores:
-    return np.asarray(sum(weights.MATCH[name] * values for name, values in features.items()))
+def weighed(table: Mapping[str, float], features: Mapping[str, V]) -> V:
+    return cast(V, sum([table[name] * values for name, values in features.items()]))
+
+
+def logistic(log_odds: float) -> float:
+    return float(1 / (1 + np.exp(min(-log_odds, 50.0))))

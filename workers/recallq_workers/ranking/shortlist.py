@@ -3,10 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from recallq_workers.ranking.query import Scores
-
-MAX_TIED = 400
-"""Ties are broken by key, which takes a read of each item. Past this many exact ties, the newest are read."""
+from recallq_workers.ranking import constants
+from recallq_workers.ranking.bm25 import Scores
 
 
 def shortlist(scores: Scores, wanted: int, needed: int) -> NDArray[np.intp]:
@@ -19,5 +17,5 @@ def shortlist(scores: Scores, wanted: int, needed: int) -> NDArray[np.intp]:
     first_out = -np.partition(-scores, wanted)[wanted]
     kept = (scores > first_out).nonzero()[0]
     if len(kept) < min(needed, wanted):
-        kept = np.concatenate((kept, (scores == first_out).nonzero()[0][-max(MAX_TIED, wanted) :]))
+        kept = np.concatenate((kept, (scores == first_out).nonzero()[0][-max(constants.MAX_TIED, wanted) :]))
     return np.asarray(kept[np.argsort(-scores[kept], kind="stable")])

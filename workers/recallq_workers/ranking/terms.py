@@ -9,20 +9,28 @@ NAME = "@"
 """The item mentions this name. The count is `MARKED`, or `GUESSED` if no capital or shape marks it as one."""
 GUESSED, MARKED = 1, 2
 SUBJECT = "#"
-"""The item is about this name. The count is its `Standing`."""
+"""The item is about this name. The count is its `Aboutness`."""
 SOURCE = "/"
 """The item is part of the source with this address."""
 POINTS_AT = ">"
-"""The item links to this address or name, or records a relation whose object it is."""
+"""The item links to this address or name, or records a relation whose object it is. The count tells which."""
+LINKED, RECORDED = 1, 2
 POINTS_FROM = "<"
 """The item records a relation whose subject is this name."""
 SPEAKER = "!"
 """This name, or one word of it, is the speaker's."""
 DATE = "~"
 """The item occurred on this day, in this month, or in this month of some year."""
+TOLD = "*"
+"""The item speaks of this day or month: "last Saturday", counted from when it was said."""
+ACRONYM = "="
+"""The item spells these letters out. The count is `DEFINED`, or `INITIALS` if they are only a name's initials."""
+INITIALS, DEFINED = 1, 2
+ROLES = {role: "^" + role for role in ("assistant", "system", "tool")}
+"""The item is a message in this role. A person's messages have none of them."""
 
 
-class Standing(IntEnum):
+class Aboutness(IntEnum):
     """Why an item counts as being about a name, from the weakest reason to the strongest."""
 
     SHORTENED = 1
@@ -35,6 +43,10 @@ class Standing(IntEnum):
 
 def source_term(source: str) -> str:
     return SOURCE + links.address(source)
+
+
+def told(date_term: str) -> str:
+    return TOLD + date_term.removeprefix(DATE)
 
 
 def day_term(day: date) -> str:

@@ -1,170 +1,239 @@
-"""Every ranking weight, with its meaning. docs/retrieval.md says how they were fitted and what each is worth."""
+"""Ranking's fitted weights, with their meanings. `python -m bench.fit` rewrites the numbers; see docs/retrieval.md.
 
-from collections.abc import Mapping
-
-from recallq_workers.ranking.terms import Standing
-
-BM25_SATURATION = 1.2
-BM25_LENGTH_PENALTY = 0.6
-BM25_SHORTEST = 0.4
-"""No item counts as shorter than this share of the mean, or scraps under a matching heading would win."""
-
-STANDING = {
-    Standing.SHORTENED: 0.4,
-    Standing.HEADING: 0.75,
-    Standing.CONTINUED: 0.7,
-    Standing.OPENING: 0.9,
-    Standing.TITLE: 1.0,
-}
-"""How surely an item is about a name that the question holds."""
-EXACT_MENTION = 0.25
-"""Mentioning a name in the question, against being about it."""
-EXACT_IDENTIFIER = 0.7
-"""The same for an identifier, such as a ticket number, which nobody writes by chance."""
-EXACT_UNMARKED = 0.3
-"""A phrase in lower case, in a question that gives its names capitals."""
-EXACT_NESTED = 0.2
-"""A phrase inside a longer one that is also a name."""
+Each table gives log-odds, as the sum of its weights times their features. A weight marked "fixed" is set by judgement,
+as the data sets have too few examples of it. Other numbers that are set by judgement are in constants.py.
+"""
 
 MATCH = {
-    "lexical": 1.0,  # BM25, as a share of the best.
-    "coverage": 0.54,  # The share of the question's words, by rarity, that it holds.
-    "semantic": 0.73,  # The cosine, from 0 for the last of the nearest to 1 for the first.
-    "meaning": 0.12,  # The same again, as far as the question names nothing that the brain knows.
-    "exact": 0.71,  # It is about, or mentions, a rare name or identifier in the question.
-    "speaker": 0.57,  # The question names who said it.
-    "date": 1.2,  # It occurred in, or just after, a period that the question names.
+    "lexical": 2.78,  # BM25, as a share of the best.
+    "coverage": 3.81,  # The share of the question's words, by rarity, that it holds.
+    "semantic": 2.86,  # The cosine, from 0 for the 30th nearest to 1 for the nearest.
+    "exact": 2.06,  # It is about, or mentions, a rare name or identifier in the question.
+    "speaker": 2.76,  # The question names who said it.
+    "date": 3.45,  # It occurred in, or just after, a period that the question names.
+    "tells_of_date": 2.67,  # It speaks of that period: "last Saturday", counted from its own date.
+    "assistant": -1.0,  # An assistant said it, and the question is about neither the asker nor the assistant (fixed).
+    "assistant_unasked": -5.31,  # An assistant said it, and the question is about the asker.
+    "assistant_asked": 1.13,  # An assistant said it, and the question is about what the assistant said.
+    "tool": -3.5,  # It is a system prompt, a tool call or a tool's result (fixed).
+    "asked_before": 2.4,  # BM25 for the user's last message in the history, as far as the question leans on that.
+    "answered_before": 3.44,  # The same for the assistant's last message.
+    "in_context": 0.81,  # What `semantic` gains when the question is joined to its history, likewise.
 }
-"""An item's own match with the question. The best by these are the graph's anchors."""
+"""An item's rough match, before it is read. The best by these become anchors, and are read for fusion."""
 
-CONTEXT = {
-    "reply": 0.33,  # The match of the message before it.
-    "answer": 0.52,  # The same again, if that message asks something.
-    "lead_in": 0.3,  # The match of the message after it.
-    "nearby": 0.28,  # The better match of the messages two places away.
-    "conversation": 0.16,  # How much of the question the whole conversation covers.
-    "substance": 0.43,  # A message's length, on a log scale: "Thanks!" is seldom the evidence.
-    "completes": 0.44,  # The match of the messages around it with the words that it lacks itself.
-    "personal": 0.23,  # The question names its speaker, who speaks of themselves in it.
-    "opening": 0.32,  # It is one of the first two, where people tell their news.
-    "asks": -0.2,  # It ends in a question.
-    "tells_when": 0.21,  # The question asks when, and it names a time.
+LEANING = {
+    "bias": 1.29,
+    "refers_back": 3.43,  # It has a word such as "it" or "those".
+    "telling": -2.08,  # The log of how many rare words' worth it has of its own.
+    "cosine": -0.77,  # Its best cosine alone, from 0 at the model's floor to 1.
+    "same_subject": 4.84,  # The share of the history that its own best matches hold.
 }
-"""What a message gains from the conversation around it."""
-
-FUSION = {
-    "phrases": 0.3,  # The share of the question's pairs of words that stand together in it too.
-    "title": 1.0,  # The share of the question in its title and headings, as far as the question names nothing.
-    "newly_named": 0.58,  # Its `exact` match, as far as no better item covers the same words.
-    "novelty": 0.63,  # Its match with the words that no better item covers.
-    "repeat": -0.35,  # Each better fragment of the same document.
-}
-"""What a fragment of a document gains or loses from the other candidates."""
-NOVELTY_FOR_STATEMENTS = 0.2
-"""The share of `novelty` and `newly_named` that is left when the query is a statement or keywords."""
-
-GRAPH = {
-    "bias": 3.52,
-    "chance": 0.8,  # The log of the chance that the path to it is the one that the question needs.
-    "own": -0.72,  # Its score so far: an item that matches well by itself has less to gain.
-}
-"""What a discovered item gains, before a soft floor at 0."""
-
-RECENCY = 0.02
-"""The lead of the newest over the oldest, among items that match about equally."""
-RECENCY_WHEN_ASKED = 0.5
-"""The same when the question says "now" or "latest"."""
-ABOUT_EQUAL = 0.6
-"""The share of the best score that an item needs for its age to count."""
-RESTATEMENT_OVERLAP = 0.5
-"""The share of their words that two items have in common if the later one restates the earlier."""
-RESTATEMENT_MATCH = 0.7
-"""The share of the earlier item's score that a restatement needs to replace it."""
-SAME_SPEAKER = 0.28
-"""The likeness that two messages have from their speaker alone, and that is taken off.
-
-Likeness is the cosine of two items with each other, from 0 at the model's floor to 1.
-"""
-SAME_MATTER = 0.5
-"""The likeness to the best match from which an item gets all of `RECENCY_WHEN_ASKED`."""
-OTHER_MATTER = 0.2
-"""The share of it that an item with no likeness gets."""
-CHANGE_SURE = 0.27
-CHANGE_POSSIBLE = 0.1
-"""The likeness with which a later item that speaks of a change goes before an earlier one, or just after it."""
-NEWS_SURE = 0.38
-"""The first of those, for one that only hints at a change."""
-DIVERSITY_RELEVANCE = 0.5
-"""The share of the best item's match that an item needs to take a place kept for a new source group."""
+"""That a question goes on with the subject of its history."""
 
 ANCHOR = {
-    "bias": -0.48,
-    "first": -0.48,  # It is the best match.
-    "gap": 0.97,  # How far its match is below the best.
-    "novelty": 0.69,  # Its match with the words that the anchors before it lack.
-    "repeat": -2.28,  # An anchor before it is of the same document.
-    "named": 2.35,  # The question names it, with words that the anchors before it lack.
+    "bias": -0.35,
+    "first": 0.16,  # It is the best match.
+    "gap": 0.33,  # How far its match is below the best.
+    "novelty": 0.51,  # Its match with the words that the anchors before it lack.
+    "repeat": 0.68,  # An anchor before it is of the same document.
+    "named": 2.45,  # The question names it, with words that the anchors before it lack.
 }
-"""The log-odds that an anchor is part of the evidence."""
-ONWARD = 0.6
-"""The chance that a question which needed one hop needs another."""
+"""That an anchor is part of the evidence."""
 
 LINK = {
     # The kind of edge.
-    "to_subject": 1.23,  # The item is about a name that is mentioned here.
-    "from_mention": -2.28,  # It mentions what this is about.
-    "same_subject": 0.13,  # Both are about one name.
-    "shared_name": -1.24,  # Both mention one name.
-    "explicit": 2.0,  # A writer linked them, or recorded a relation.
-    "next": -3.16,  # It is beside this in its source.
+    "to_subject": 3.88,  # The item is about a name that is mentioned here.
+    "from_mention": 0.61,  # It mentions what this is about.
+    "same_subject": 2.26,  # Both are about one name.
+    "shared_name": 0.53,  # Both mention one name.
+    "explicit": 2.0,  # A writer recorded a relation, or a claim cites it (fixed).
+    "link": 0.0,  # One has a link to the other (fixed).
+    "next": -2.72,  # It is beside this in its source.
     # The name that makes the edge.
-    "standing": 1.69,  # How surely the item is about the name, from 0 for a title down.
-    "crowd": -0.96,  # The log of how many items the edge leads to. It damps hubs.
-    "fame": -1.19,  # The log of how many items mention the name.
-    "no_better": 0.55,  # No item has the name as its title or opening words.
-    "late": -1.2,  # The log of how far into the text the name stands.
-    "one_word": -1.36,  # A single word is often not a name at all.
-    "guessed": -1.35,  # The name is a shortening, or a guess in text without capitals.
-    "familiar": -2.71,  # Only the surname and the start of the first name agree.
-    "bare_word": -1.76,  # It is just a word that both hold, in text that is written without capitals.
-    "in_question": -1.51,  # The question holds the name, so it is no bridge.
-    "cue": 3.09,  # A word of the question stands just before the name: "directed by".
-    "surroundings": 0.39,  # The share of the question that stands around the name.
+    "aboutness": -0.18,  # How surely the item is about the name, from 0 for a title down.
+    "crowd": -1.0,  # The log of how many items the edge leads to. It damps hubs.
+    "fame": -1.58,  # The log of how many items mention the name.
+    "no_better": -1.57,  # No item has the name as its title or opening words.
+    "late": -0.95,  # The log of how far into the text the name stands.
+    "one_word": -0.27,  # A single word is often not a name at all.
+    "guessed": -1.13,  # The name is a shortening, or a guess in text without capitals.
+    "familiar": -1.31,  # Only the surname and the start of the first name agree.
+    "bare_word": -0.74,  # It is just a word that both hold, in text that is written without capitals.
+    "in_question": -1.27,  # The question holds the name, so it is no bridge.
+    "cue": 1.34,  # A word of the question stands just before the name: "directed by".
+    "surroundings": 0.95,  # The share of the question that stands around the name.
     # The item at the far end.
-    "lacking": 5.08,  # Its match with the part of the question that the path does not cover.
-    "covered": -1.53,  # Its match with the part that the path does cover.
-    "nearness": 1.8,  # Its `semantic` match.
-    "statement": -1.81,  # The query is a statement or keywords, which seldom need a chain of facts.
-    "indirect": 0.94,  # The question describes things in place of naming them.
-    "unfinished": 0.74,  # The share of the question that the path does not cover.
+    "lacking": 4.62,  # Its match with the part of the question that the path does not cover.
+    "covered": -0.16,  # Its match with the part that the path does cover.
+    "nearness": 3.03,  # Its `semantic` match.
+    "statement": -0.4,  # The query is a statement or keywords, which seldom need a chain of facts.
+    "indirect": -0.46,  # The question describes things in place of naming them.
+    "unfinished": -1.6,  # The share of the question that the path does not cover.
+    "nameless": -0.64,  # The question names nothing that the brain knows.
+    "from_message": -1.48,  # The path ends at a message.
+    "from_long_source": -0.97,  # The log of how many fragments the source at its end has.
 }
-"""The log-odds that an edge leads to the next piece of evidence, against the path ending here."""
+"""That an edge leads to the next piece of evidence, against the path ending here."""
+
+FUSION = {
+    # As in MATCH, but for `date`, which here fades outside the period.
+    "lexical": 0.71,
+    "coverage": 1.61,
+    "semantic": 2.08,
+    "exact": 1.5,
+    "speaker": 2.05,
+    "date": 2.61,
+    "tells_of_date": 2.21,
+    "assistant": -1.0,  # (fixed)
+    "assistant_unasked": -5.83,
+    "assistant_asked": 0.93,
+    "tool": -3.5,  # (fixed)
+    "asked_before": 2.42,
+    "answered_before": 2.66,
+    "in_context": 0.89,
+    # How the question stands in it.
+    "lexical_squared": 1.49,  # The square of `lexical`, which sets the very best matches apart.
+    "semantic_far": -0.58,  # `semantic` again where it is below 0: among far items, farther means little.
+    "rarest": 0.57,  # It holds the question's rarest word.
+    "sentence": 1.12,  # The share of the question, by rarity, in its best sentence.
+    "phrases": 1.61,  # The share of the question's pairs of words that stand together in it too.
+    "title": -0.88,  # The share of the question in its title and headings, as far as the question names nothing.
+    "whole_title": 0.92,  # The share of its title that the question holds.
+    "looked_up": 2.5,  # It is about an identifier in the question, as a section of a reference is (fixed).
+    "defines": 0.94,  # It is code that defines a function or type which the question names.
+    "number": 0.92,  # The question asks for a number; -1 if it holds none.
+    # A fragment of a document.
+    "first_fragment": 0.71,  # It opens its document.
+    "adjacent": 1.93,  # The fragments next to it match.
+    "prose": 0.49,  # From -1 for a list of names or figures to 0 for running text.
+    # Any message.
+    "conversation": 0.87,  # How well its whole conversation matches, from -1 to 0 for the best.
+    "siblings": 1.9,  # Other messages of its conversation match.
+    "answer": 1.66,  # The match of the message before it, if that one asks something.
+    "completes": 1.82,  # The match of the messages around it with the words that it lacks itself.
+    "personal": 0.78,  # The question names its speaker, who speaks of themselves in it.
+    "news": 0.8,  # It has words such as "just" and "by the way", with which people bring news.
+    "tells_when": 1.92,  # The question asks when, and it names a time.
+    # A message between people.
+    "reply": 0.98,  # The match of the message before it.
+    "lead_in": 0.74,  # The match of the message after it.
+    "nearby": 0.44,  # The better match of the messages two places away.
+    "substance": 0.7,  # Its length, on a log scale: "Nice!" is seldom the evidence.
+    "asks": -0.79,  # It ends in a question.
+    "opening": 0.56,  # It is one of the first two, where people tell their news.
+    "semantic_people": -0.75,  # Added to `semantic`: a short message's embedding says less.
+    "sentence_people": -1.29,  # Added to `sentence`: a short message is all one sentence.
+    # A message in a chat with an assistant.
+    "user_opening": 1.61,  # It is the user's, and opens the chat.
+    "user_substance": 0.74,  # It is the user's; its length, as for `substance`.
+    "user_reply": -0.66,  # It is the user's; the match of the message before it, which it may only be echoing.
+    "user_lead_in": -0.71,  # It is the user's; the match of the message after it.
+    "lexical_chat": 0.24,  # Added to `lexical`.
+    "acknowledges": -3.0,  # It is the assistant's, and only confirms what it was told (fixed).
+}
+"""That an item is the evidence, by its own match."""
+
+SELECTION = {
+    "novelty": 1.31,  # Its match with the words that no placed item holds.
+    "novelty_statement": -0.55,  # The same, when the query is a statement or keywords.
+    "novelty_message": 0.41,  # The same for a message.
+    "newly_named": 6.27,  # Its `exact` match, as far as no placed item holds the same words.
+    "like_placed": 1.47,  # Its greatest likeness to a placed item.
+    "like_placed_message": 0.9,  # The same for a message.
+    "repeat": -2.5,  # Placed fragments of its document: 1 for one, rising towards 2 (fixed).
+    "repeat_long": 0.35,  # The same, times the log of how many fragments the document has (fixed).
+    "repeat_code": 1.8,  # The same, in code (fixed).
+    "adjoins": 0.48,  # It stands next to a placed fragment.
+    "same_message": -4.0,  # Each placed fragment of the same message (fixed).
+    "same_conversation": -1.32,  # Placed messages of its conversation, when the question counts or lists things.
+}
+"""What an item gains or loses from those that were placed before it.
+
+The three for repeats are off without `source_diversity`. They are fixed because most data sets label whole documents,
+and so give no credit for a second fragment of one, however useful it is.
+"""
+
+PATH = {
+    "bias": 5.81,
+    "chance": 1.8,  # The log of the chance that its path is the one that the question needs.
+    "first": 0.6,  # The score of the best item, which sets the scale.
+    "indirect": 0.15,  # The question describes things in place of naming them.
+    "statement": -0.42,  # The query is a statement or keywords.
+    "nameless": -0.79,  # The question names nothing that the brain knows.
+    "unfinished": -0.29,  # The share of the question that no placed item holds.
+    "message": -3.63,  # It is a message.
+    "long_source": -1.2,  # The log of how many fragments its document has.
+    "same_source": -1.31,  # A placed item is of its source.
+    "same_message": -4.0,  # As in SELECTION (fixed).
+    "novelty": 3.33,  # As in SELECTION.
+    "lexical": -1.56,  # As in MATCH.
+    "semantic": -0.45,  # As in MATCH.
+}
+"""That an item which the graph discovered is the evidence, by its path. A hop takes a place only if these are high."""
+
+CHANCE = {
+    "bias": 1.69,
+    "share": 0.3,  # The log of its share of all the candidates' odds.
+    "lead": 0.19,  # The same among those that were still to be placed.
+    "place": -1.29,  # The log of its place.
+}
+"""That a placed item is evidence. The packer spends its bytes by this."""
 
 SUPPORT = {
     "bias": -0.58,
-    "cosine": 8.77,  # The best cosine, from 0 at the model's floor to 1.
-    "covered": 3.18,  # The share of the question's words, by rarity, that the best few items hold.
-    "size": -1.43,  # The log of the brain's size: the more it holds, the closer its nearest miss.
-    "dated": 2.22,  # One of them is from a period that the question names.
-    "message": 1.85,  # The best is a message. Messages are short, and match less on every other count.
-    "exact": 2.72,  # Their best `exact` match.
-    "phrases": 5.01,  # Their best share of the question's pairs of words.
-    "names_unmet": -3.04,  # The share of the question's names that none of them holds.
-    "asks": -2.76,  # The query is a question.
+    "size": -0.63,
+    "covered": -0.6,
+    "covered_by_one": 0.65,
+    "unknown": -0.17,
+    "rarest_missing": 0.45,
+    "matched": 2.52,
+    "sentence": 1.44,
+    "phrases": 1.19,
+    "exact": 1.07,
+    "dated": 1.97,
+    "speaker": 0.03,
+    "message": 0.46,
+    "covered_message": 0.64,
+    "names_unmet": -1.23,
+    "asks": -0.5,
+    "indirect": 0.2,
+    "refers_back": 0.2,
+    "about_asker": 0.08,
+    "length": -1.51,
+    "path": 1.3,
+    "history": 0.36,
+    "cosine": 3.09,
+    "cosine_size": 0.41,
+    "cosine_message": 0.56,
+    "cosine_first": 0.48,
+    "in_context": 3.2,
+    "agreement": 0.41,
 }
-"""The log-odds that the brain holds an answer. Below 0, a recall is `insufficient_support`."""
+"""That the result holds an answer, where one question in five has none."""
+
 SUPPORT_BY_WORDS = {
-    "bias": 1.96,
-    "covered": 3.45,
-    "size": -0.99,
-    "message": 2.5,
-    "exact": 3.67,
-    "phrases": 5.27,
-    "names_unmet": -3.66,
-    "asks": -2.45,
+    "bias": -1.69,
+    "size": -0.37,
+    "covered": -1.43,
+    "covered_by_one": 2.52,
+    "unknown": -0.3,
+    "rarest_missing": 0.48,
+    "matched": 2.36,
+    "sentence": 2.05,
+    "phrases": 1.34,
+    "exact": 2.53,
+    "dated": 2.38,
+    "speaker": 0.75,
+    "message": 0.22,
+    "covered_message": 1.18,
+    "names_unmet": -1.41,
+    "asks": -0.45,
+    "indirect": -0.03,
+    "refers_back": -0.06,
+    "about_asker": 0.15,
+    "length": -0.72,
+    "path": 0.0,
+    "history": 0.87,
 }
 """The same without the semantic channel."""
-
-
-def weigh(weights: Mapping[str, float], features: Mapping[str, float]) -> float:
-    return sum([weights[name] * value for name, value in features.items()])

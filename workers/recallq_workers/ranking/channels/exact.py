@@ -7,16 +7,13 @@ import numpy as np
 
 from recallq_shared.text import names
 from recallq_shared.text.words import words
-from recallq_workers.ranking import terms, weights
+from recallq_workers.ranking import constants, terms
+from recallq_workers.ranking.bm25 import Ids, Scores, summed
 from recallq_workers.ranking.findings import Question
-from recallq_workers.ranking.query import Ids, ParsedQuery, Scores, summed
-from recallq_workers.ranking.terms import Standing
+from recallq_workers.ranking.query import ParsedQuery
+from recallq_workers.ranking.terms import Aboutness
 
-MAX_PHRASES = 300
-MAX_HOLDERS = 5_000
-"""A name that more items hold tells nothing that its words do not."""
-
-STANDINGS = np.array([0.0, *(weights.STANDING[standing] for standing in Standing)])
+ABOUTNESS = np.array([0.0, *(constants.ABOUTNESS[aboutness] for aboutness in Aboutness)])
 
 
 class Phrase(NamedTuple):
@@ -46,7 +43,7 @@ def phrases(question: Question) -> list[Phrase]:
         found.setdefault(name.key, Phrase(name.key, name.start, name.start + len(name.label), True, ""))
     if scanned and not found:
         found[""] = Phrase(names.key_of(scanned), 0, len(text), True, "")
-    return sorted(found.values(), key=lambda phrase: not phrase.marked)[:MAX_PHRASES]
+    return sorted(found.values(), key=lambda phrase: not phrase.marked)[: constants.MAX_PHRASES]
 
 
 def terms_of(found: Sequence[Phrase]) -> list[str]:
@@ -66,25 +63,25 @@ def score(query: ParsedQuery, found: Sequence[Phrase], question: Question) -> tu
     scores: list[Scores] = []
     for phrase in subjects:
         about = postings[terms.SUBJECT + phrase.key]
-        if len(about.items) <= MAX_HOLDERS:
-            standings = STANDINGS[about.counts]
-            rivals = int(((about.counts == about.counts.max()) & (about.counts != Standing.CONTINUED)).sum()) or 1
+        if len(about.items) <= constants.MAX_HOLDERS:
+            aboutness = ABOUTNESS[about.counts]
+            rivals = int(((about.counts == about.counts.max()) & (about.counts != Aboutness.CONTINUED)).sum()) or 1
             telling = sum(rarity.get(word, rarest / 2) for word in words(phrase.key, question.language)) / rarest
-            weight = 1 + weights.EXACT_IDENTIFIER if phrase.identifier else min(telling, 1.0) ** 2
-            weight *= (1.0 if phrase.marked else weights.EXACT_UNMARKED) / rivals**0.5
+            weight = 1 + constants.EXACT_IDENTIFIER if phrase.identifier else min(telling, 1.0) ** 2
+            weight *= (1.0 if phrase.marked else constants.EXACT_UNMARKED) / rivals**0.5
             ids.append(about.items)
-            scores.append(standings * weight * _freedom(phrase, subjects))
+            scores.append(aboutness * weight * _freedom(phrase, subjects))
     for phrase in mentioned:
         holders = postings[terms.NAME + phrase.key]
-        if len(holders.items) <= MAX_HOLDERS:
-            weight = weights.EXACT_IDENTIFIER if phrase.identifier else weights.EXACT_MENTION
+        if len(holders.items) <= constants.MAX_HOLDERS:
+            weight = constants.EXACT_IDENTIFIER if phrase.identifier else constants.EXACT_MENTION
             weight *= (query.rarity_of(holders.frequency) / rarest) ** 2 * _freedom(phrase, mentioned)
             ids.append(holders.items)
-            scores.append(weight * np.where(holders.counts == terms.MARKED, 1.0, weights.EXACT_UNMARKED))
+            scores.append(weight * np.where(holders.counts == terms.MARKED, 1.0, constants.EXACT_UNMARKED))
     for phrase in found:
         if phrase.identifier:
-            ids.append(postings[terms.source_term(phrase.identifier)].items[:MAX_HOLDERS])
-            scores.append(np.full(len(ids[-1]), weights.STANDING[Standing.CONTINUED]))
+            ids.append(postings[terms.source_term(phrase.identifier)].items[: constants.MAX_HOLDERS])
+            scores.append(np.full(len(ids[-1]), constants.ABOUTNESS[Aboutness.CONTINUED]))
     return summed(ids, scores)
 
 
@@ -92,4 +89,4 @@ def _freedom(phrase: Phrase, others: Sequence[Phrase]) -> float:
     nested = any(
         other.start <= phrase.start and phrase.end <= other.end and len(other.key) > len(phrase.key) for other in others
     )
-    return weights.EXACT_NESTED if nested else 1.0
+    return constants.EXACT_NESTED if nested else 1.0

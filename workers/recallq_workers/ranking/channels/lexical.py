@@ -2,56 +2,85 @@
 
 import numpy as np
 
-from recallq_workers.ranking import weights
+from recallq_workers.ranking import constants, rewriting
+from recallq_workers.ranking.bm25 import Ids, Scores, Words, summed
 from recallq_workers.ranking.channels import exact
 from recallq_workers.ranking.corpus import Corpus
 from recallq_workers.ranking.findings import LexicalMatches, Question
-from recallq_workers.ranking.query import Ids, ParsedQuery, Scores, summed
+from recallq_workers.ranking.query import ParsedQuery
 from recallq_workers.ranking.shortlist import shortlist
-
-DEPTH = 60
-"""How many matches go on to the later stages, besides the limit."""
-NOMINATING_POSTINGS = 20_000
-"""The rarest words, up to this many postings, nominate the candidates. Commoner words only add to their scores."""
-RESCORED = 1_000
 
 
 def search(corpus: Corpus, question: Question) -> LexicalMatches:
     phrases = exact.phrases(question) if "exact" in question.channels else []
-    query = ParsedQuery(corpus, question, also=exact.terms_of(phrases))
-    depth = DEPTH + question.limit
+    by_words = "lexical" in question.channels
+    also = exact.terms_of(phrases) + (rewriting.acronym_terms(question) if by_words else [])
+    query = ParsedQuery(corpus, question, also)
+    depth = constants.LEXICAL_DEPTH + question.limit
     matches = LexicalMatches({}, _best(*exact.score(query, phrases, question), depth))
-    if "lexical" in question.channels:
+    if by_words:
+        if rewrites := rewriting.rewrites(corpus, question, query):
+            query, matches.rewrites = ParsedQuery(corpus, question, rewrites=rewrites), rewrites
         ids = _nominees(query, depth)
-        scores = query.bm25(ids).sum(axis=0) + _date_rarity(query) * query.dated(ids)
-        matches.lexical = _best(ids, scores * (1 + weights.MATCH["speaker"] * query.spoken(ids)), depth)
+        scores = (query.bm25(ids).sum(axis=0) + _date_rarity(query) * _in_period(query, ids)) * _voice(query, ids)
+        matches.lexical = _best(ids, scores, depth) if not query.history else _with_history(query, ids, scores, depth)
     return matches
+
+
+def _with_history(query: ParsedQuery, ids: Ids, scores: Scores, depth: int) -> dict[int, float]:
+    """The best with the history's words, and the best without them, in case the subject has changed."""
+    earlier = sum(words.bm25(ids).sum(axis=0) for words in query.history) * _voice(query, ids)
+    own = scores > 0
+    return _best(ids[own], scores[own], depth) | _best(ids, scores + constants.HISTORY_SHARE * earlier, depth // 2)
 
 
 def _nominees(query: ParsedQuery, needed: int) -> Ids:
     """The best items by the rarer words alone, so that the work does not grow with the commonest word's list."""
-    ids = [day.items[-NOMINATING_POSTINGS:] for day in query.days]
+    ids = [day.items[-constants.NOMINATING_POSTINGS :] for day in (*query.days, *query.told_days)]
     scores = [np.full(len(each), _date_rarity(query)) for each in ids]
+    for words, share in ((query, 1.0), *((words, constants.HISTORY_SHARE) for words in query.history)):
+        for holders, parts in _rarer_words(words, needed):
+            ids.append(holders)
+            scores.append(parts * share)
+    nominees, partial = summed(ids, scores)
+    if len(nominees) <= constants.RESCORED:
+        return nominees
+    return np.sort(nominees[shortlist(partial * _voice(query, nominees), constants.RESCORED, needed)])
+
+
+def _rarer_words(words: Words, needed: int) -> list[tuple[Ids, Scores]]:
+    lists = []
     total = longest = 0
-    for word, rarity in zip(query.words, query.rarity.tolist(), strict=True):
-        postings = query.postings[word]
+    for word, rarity in zip(words.words, words.rarity.tolist(), strict=True):
+        postings = words.postings[word]
         total += len(postings.items)
-        if total > NOMINATING_POSTINGS and longest >= needed:
+        if total > constants.NOMINATING_POSTINGS and longest >= needed:
             break
         longest = max(longest, len(postings.items))
-        ids.append(postings.items)
-        scores.append(rarity * query.saturate(postings.counts, postings.items))
-    nominees, partial = summed(ids, scores)
-    return np.sort(nominees[shortlist(partial, RESCORED, needed)])
+        lists.append((postings.items, rarity * words.saturate(postings.counts, postings.items)))
+    return lists
+
+
+def _voice(query: ParsedQuery, ids: Ids) -> Scores:
+    """A factor for who spoke. Without it an assistant's essays and a tool's output would fill the list."""
+    factors = np.where(query.spoken(ids), constants.NAMED_SPEAKER_BOOST, 1.0)
+    if not query.form.about_assistant:
+        factors[query.in_role("assistant", ids) > 0] *= constants.ASSISTANT_DISCOUNT
+    factors[query.in_role("system", ids) + query.in_role("tool", ids) > 0] *= constants.TOOL_DISCOUNT
+    return factors
+
+
+def _in_period(query: ParsedQuery, ids: Ids) -> Scores:
+    return np.maximum(query.dated(ids), query.tells_of_period(ids))
 
 
 def _date_rarity(query: ParsedQuery) -> float:
-    """A period in the question counts as one more word, held by the items that occurred in it."""
-    return query.rarity_of(sum(day.frequency for day in query.days))
+    """A period in the question counts as one more word, held by the items that occurred in it or speak of it."""
+    return query.rarity_of(sum(day.frequency for day in (*query.days, *query.told_days)))
 
 
 def _best(ids: Ids, scores: Scores, depth: int) -> dict[int, float]:
-    kept = shortlist(scores, depth, depth - DEPTH // 2)
+    kept = shortlist(scores, depth, max(depth - constants.LEXICAL_DEPTH // 2, 1))
     if len(kept) > depth:
         # A crowd of ties is usually copies of one text, which will take a single place.
         below = (scores < scores[kept[-1]]).nonzero()[0]

@@ -1,15 +1,45 @@
 """The semantic channel: the items whose embeddings are nearest to the question's."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from recallq_shared.text import questions
+from recallq_workers.ranking import constants, terms
+from recallq_workers.ranking.bm25 import as_ids, held_by_any
 from recallq_workers.ranking.corpus import Corpus, Vector
 from recallq_workers.ranking.findings import Question, SemanticMatches
 
-DEPTH = 30
-"""How many matches go on to the later stages, besides the limit."""
+
+def texts_to_embed(question: Question) -> list[str]:
+    """The question; and if it has a history, the question after what was said before it."""
+    if before := " ".join(filter(None, (question.asked_before, question.answered_before[:200]))):
+        return [question.text, f"{before} {question.text}"]
+    return [question.text]
 
 
-def search(corpus: Corpus, question: Question, vector: Vector) -> SemanticMatches:
-    nearest = corpus.nearest(vector, DEPTH + question.limit)
+def search(corpus: Corpus, question: Question, vectors: Sequence[Vector]) -> SemanticMatches:
+    """`vectors` are those of `texts_to_embed`."""
+    depth = constants.SEMANTIC_DEPTH + question.limit
+    nearest = corpus.nearest(vectors[0], depth)
+    if len(nearest) == depth:
+        nearest += _crowded_out(corpus, question, vectors[0], nearest)
     cosines = {item: cosine for item, cosine in nearest if cosine >= question.min_similarity}
-    return SemanticMatches(cosines, vector.astype(np.float32).tobytes())
+    in_context = search(corpus, question, vectors[1:]) if len(vectors) > 1 else None
+    return SemanticMatches(cosines, vectors[0].astype(np.float32).tobytes(), in_context)
+
+
+def _crowded_out(
+    corpus: Corpus, question: Question, vector: Vector, nearest: list[tuple[int, float]]
+) -> list[tuple[int, float]]:
+    """Where an assistant's replies or tool traffic fill the list, the nearest of what people said."""
+    roles = dict(terms.ROLES)
+    if questions.is_about_the_assistant(question.text):
+        del roles["assistant"]
+    others = list(corpus.postings(roles.values()).values())
+    if (
+        1 - held_by_any(others, as_ids([item for item, _ in nearest]))
+    ).sum() >= question.limit + constants.LEAST_OF_PEOPLE:
+        return []
+    without = np.concatenate([each.items for each in others]).tolist()
+    return corpus.nearest(vector, question.limit + 2 * constants.LEAST_OF_PEOPLE, without)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from recallq_workers.ranking import weights
+from recallq_workers.ranking import constants
 from recallq_workers.ranking.corpus import Item
 from recallq_workers.ranking.findings import Candidate
 
@@ -30,12 +30,12 @@ def diversify(ranked: Sequence[Candidate], limit: int) -> list[Candidate]:
     """Move relevant items of new groups into the first `limit`, in place of the worst of a repeated group."""
     if len(ranked) <= limit:
         return list(ranked)
-    least = weights.DIVERSITY_RELEVANCE * _relevance(ranked[0])
+    least = ranked[limit - 1].score - constants.DIVERSITY_MARGIN
     present: set[str] = set()
     firsts: list[int] = []
     for rank, candidate in enumerate(ranked):
         lineage = candidate.item.lineage
-        is_new = present.isdisjoint(lineage) and (rank < limit or (lineage and _relevance(candidate) >= least))
+        is_new = present.isdisjoint(lineage) and (rank < limit or (lineage and candidate.score >= least))
         if is_new and (rank < limit or len(firsts) < places_for_groups(limit)):
             firsts.append(rank)
         if is_new or rank < limit:
@@ -43,7 +43,3 @@ def diversify(ranked: Sequence[Candidate], limit: int) -> list[Candidate]:
     rest = [rank for rank in range(len(ranked)) if rank not in firsts]
     room = limit - len(firsts)
     return [ranked[rank] for rank in (*sorted(firsts + rest[:room]), *rest[room:])]
-
-
-def _relevance(candidate: Candidate) -> float:
-    return sum(value for name, value in candidate.signals.items() if name not in ("speaker", "repeat"))

@@ -3,20 +3,17 @@
 from collections.abc import Sequence
 
 from recallq_shared.text import names
-from recallq_workers.ranking import terms
+from recallq_workers.ranking import constants, terms
 from recallq_workers.ranking.corpus import Corpus, Item
 from recallq_workers.ranking.findings import Question
 from recallq_workers.ranking.query import ParsedQuery
-
-MAX_LEADS = 8
-MAX_ITEMS = 10
 
 
 def leads(corpus: Corpus, question: Question, items: Sequence[Item]) -> list[str]:
     """Likely bridges, best first. Every name is quoted from `items`, which the caller has been shown."""
     asked = {word for token in names.tokens(question.text) for word in token.words}
     found: dict[str, tuple[str, int]] = {}
-    for rank, item in enumerate(items[:MAX_ITEMS]):
+    for rank, item in enumerate(items[: constants.LEAD_ITEMS]):
         named = [(each.term[1:], each.label) for each in item.mentions if each.role in ("about", "mentions")]
         if item.kind != "code" and names.hides_names(item.text):
             named += [(pair.key, pair.label) for pair in names.word_pairs(item.text, names.tokens(item.text))]
@@ -28,12 +25,17 @@ def leads(corpus: Corpus, question: Question, items: Sequence[Item]) -> list[str
     def promise(key: str) -> float:
         frequency = query.postings[terms.NAME + key].frequency
         # A name that nothing else holds is rare, and leads nowhere.
-        reach = 1.0 if frequency > 1 else 0.4
-        return query.rarity_of(frequency) * reach * (1.0 if " " in key else 0.6) / (1 + found[key][1] / 2)
+        reach = 1.0 if frequency > 1 else constants.LONE_LEAD
+        return (
+            query.rarity_of(frequency)
+            * reach
+            * (1.0 if " " in key else constants.ONE_WORD_LEAD)
+            / (1 + found[key][1] / 2)
+        )
 
     chosen: list[str] = []
     for key in sorted(found, key=lambda key: (-promise(key), -len(key), key)):
-        if len(chosen) < MAX_LEADS and not any(
+        if len(chosen) < constants.MAX_LEADS and not any(
             f" {key} " in f" {other} " or f" {other} " in f" {key} " for other in chosen
         ):
             chosen.append(key)

@@ -1,60 +1,129 @@
-"""Put the candidates in order, taking each for what it adds to those before it."""
+"""Put the pool in order, one place at a time, taking each item for what it adds to those before it.
 
-from collections import Counter
-from collections.abc import Sequence
+An item can earn a place in two ways: by its own match, or by a path from an anchor. Its odds are the sum of both.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from recallq_workers.ranking import weights
-from recallq_workers.ranking.findings import Candidate, Question
-from recallq_workers.ranking.matching import Matching
-from recallq_workers.ranking.query import Scores, as_ids
-
-SOFTNESS = 0.25
-
-
-def graph_gain(own: Scores, chance: Scores) -> Scores:
-    """A bridge matches the question badly by itself, so the graph lifts it to the place that its path has earned."""
-    lift = weights.GRAPH["bias"] + weights.GRAPH["chance"] * np.log(chance + 1e-12) + weights.GRAPH["own"] * own
-    return np.asarray(SOFTNESS * np.logaddexp(0.0, lift / SOFTNESS) * (chance > 0))
+from recallq_workers.ranking import constants, weights
+from recallq_workers.ranking.bm25 import Scores
+from recallq_workers.ranking.findings import Question
+from recallq_workers.ranking.fusion.pool import Pool
+from recallq_workers.ranking.fusion.sources import source_numbers
+from recallq_workers.ranking.fusion.wording import shape_of
+from recallq_workers.ranking.matching import Features, Matching, weighed
 
 
-def select(matching: Matching, question: Question, ranked: Sequence[Candidate]) -> list[Candidate]:
-    """`ranked` is in order of score. Its first stays first: nothing outranks the best match by being linked to it."""
-    if not ranked:
-        return []
-    bm25 = matching.query.bm25(as_ids([candidate.item.id for candidate in ranked]))
-    is_text = np.array([not candidate.item.message_id for candidate in ranked])
-    sought = is_text * (1.0 if matching.query.asks else weights.NOVELTY_FOR_STATEMENTS)
-    exact = np.array([matching.exact.get(candidate.item.id, 0.0) for candidate in ranked])
-    per_word = {
-        "novelty": bm25 * sought * (weights.FUSION["novelty"] * matching.by_words / matching.best_bm25),
-        "newly_named": bm25 * sought * (weights.FUSION["newly_named"] * exact / (bm25.sum(axis=0) + 1e-9)),
-    }
-    scores = np.array([candidate.score for candidate in ranked])
-    chances = np.array([candidate.discovery.score if candidate.discovery else 0.0 for candidate in ranked])
-    sources = np.array([hash(candidate.item.source) for candidate in ranked])
-    gains = {name: np.zeros(len(ranked)) for name in (*per_word, "graph", "repeat")}
-    totals, lacking = scores, np.ones(len(bm25))
-    left = list(range(len(ranked)))
-    taken: Counter[str] = Counter()
-    chosen = []
-    for place in range(len(ranked)):
-        at = left.pop(0)
-        candidate = ranked[at]
-        candidate.signals |= {name: gain for name, values in gains.items() if (gain := values.item(at))}
-        candidate.score = totals.item(at)
-        chosen.append(candidate)
-        if place < question.limit and (is_text[at] or not place):
-            if question.source_diversity and is_text[at] and candidate.item.kind == "fragment":
-                taken[candidate.item.source] += 1
-                discount = weights.FUSION["repeat"] * (2 - 0.5 ** (taken[candidate.item.source] - 1))
-                gains["repeat"][sources == sources[at]] = discount
-            if not place or lacking @ bm25[:, at]:
-                lacking *= bm25[:, at] == 0
-                gains |= {name: lacking @ values for name, values in per_word.items()}
-                own = scores + gains["novelty"] + gains["newly_named"]
-                gains["graph"] = graph_gain(own, chances)
-            totals = own + gains["graph"] + gains["repeat"]
-            left = sorted(sorted(left), key=(-totals.round(6)).tolist().__getitem__)
-    return chosen
+class Place(NamedTuple):
+    """The contest for one place. Each array has an entry for every item of the pool."""
+
+    open: NDArray[np.bool_]
+    """Whether the item is still to be placed."""
+    added: Features
+    """The values that `weights.SELECTION` weighs."""
+    by_path: Features
+    """The values that `weights.PATH` weighs. Empty if no path competes for this place."""
+    direct: Scores
+    """The log-odds by the item's own match."""
+    scores: Scores
+    """The log-odds by both ways together."""
+
+
+class Selection:
+    def __init__(self, question: Question, matching: Matching, pool: Pool, scores: Scores) -> None:
+        """`scores` are the items' own. One that is ruled out has minus infinity."""
+        self._question, self._matching, self._pool, self._scores = question, matching, pool, scores
+        items = pool.items
+        self._open = np.isfinite(scores)
+        self._is_message = np.array([item.message_id is not None for item in items], np.bool_)
+        self._is_fragment = np.array([item.kind == "fragment" for item in items], np.bool_) & ~self._is_message
+        self._sources = source_numbers(items)
+        self._source_lengths = np.log(np.minimum(pool.source_sizes, constants.LONG_SOURCE_ITEMS))
+        self._is_code = np.array([shape_of(item.text).is_code for item in items], np.bool_)
+        self._positions = np.array([item.position for item in items])
+        self._messages = np.array([hash((item.source, item.message_id or item.id)) for item in items])
+        self.path_chances = np.array([found.score if found else 0.0 for found in pool.discoveries])
+
+        self._lacking = np.ones(len(pool.bm25))
+        """1 for each word of the question that no placed item holds."""
+        self._from_source, self._from_message, self._beside, self._likeness = np.zeros((4, len(items)))
+        """For each item: how many placed items share its source, and its message; whether one adjoins it; and its
+        greatest likeness to one."""
+        self._first: int | None = None
+
+    def places(self) -> Iterator[tuple[int, Place]]:
+        """Each item's index in the pool, best first. Past the limit, the last contest decides the rest."""
+        place = None
+        for taken in range(int(self._open.sum())):
+            if place is None or taken <= self._question.limit:
+                place = self._contest()
+            # Rounded, so that the last bits of a sum cannot decide. A tie goes to the lower key.
+            winner = int(np.where(self._open, place.scores.round(6), -np.inf).argmax())
+            yield winner, place
+            self._take(winner, is_shown=taken < self._question.limit)
+
+    def _contest(self) -> Place:
+        added = self._added() if self._first is not None else {}
+        direct = self._scores + weighed(weights.SELECTION, added)
+        # Nothing outranks the best match by being linked to it.
+        if self._first is None or not self.path_chances.any():
+            return Place(self._open.copy(), added, {}, direct, direct)
+        by_path = self._by_path(added)
+        through = np.where(self.path_chances > 0, weighed(weights.PATH, by_path), -np.inf)
+        return Place(self._open.copy(), added, by_path, direct, np.logaddexp(direct, through))
+
+    def _take(self, at: int, *, is_shown: bool) -> None:
+        self._open[at] = False
+        if is_shown:
+            self._first = at if self._first is None else self._first
+            same_source = self._sources == self._sources[at]
+            self._lacking = self._lacking * (self._pool.bm25[:, at] == 0)
+            self._from_source = self._from_source + same_source
+            self._from_message = self._from_message + (self._messages == self._messages[at])
+            self._beside = np.maximum(self._beside, same_source & (np.abs(self._positions - self._positions[at]) == 1))
+            self._likeness = np.maximum(self._likeness, self._pool.likeness[at])
+
+    def _added(self) -> Features:
+        matching, bm25, form = self._matching, self._pool.bm25, self._matching.query.form
+        is_text, is_message = ~self._is_message, self._is_message
+        new = self._lacking @ bm25
+        novelty = new * (matching.by_words / matching.best_bm25)
+        repeat = 2 - 2 * 0.5**self._from_source
+        features = {"novelty" if form.asks else "novelty_statement": novelty * is_text}
+        features["like_placed"] = self._likeness * is_text
+        features["adjoins"] = self._beside * self._is_fragment
+        if "exact" in self._pool.features and form.asks:
+            features["newly_named"] = self._pool.features["exact"] * new / (bm25.sum(axis=0) + 1e-9) * is_text
+        if self._question.source_diversity:
+            features["repeat"] = repeat * self._is_fragment
+            features["repeat_long"] = features["repeat"] * self._source_lengths
+            features["repeat_code"] = features["repeat"] * self._is_code
+        if is_message.any():
+            features["novelty_message"] = novelty * is_message
+            features["like_placed_message"] = self._likeness * is_message
+            features["same_message"] = self._from_message
+            features["same_conversation"] = repeat * is_message * form.gathers
+        return features
+
+    def _by_path(self, added: Features) -> Features:
+        own, form, ones = self._pool.features, self._matching.query.form, np.ones(len(self._scores))
+        assert self._first is not None
+        features = {
+            "bias": ones,
+            "chance": np.log(self.path_chances + 1e-12),
+            "indirect": ones * form.indirect,
+            "statement": ones * (not form.asks),
+            "unfinished": ones * float(self._lacking @ self._matching.query.shares),
+            "first": ones * self._scores[self._first],
+            "message": self._is_message * 1.0,
+            "long_source": self._source_lengths * ~self._is_message,
+            "same_source": (self._from_source > 0) * 1.0,
+            "nameless": ones * self._matching.nameless,
+        }
+        features |= {name: own[name] for name in ("lexical", "semantic") if name in own}
+        features |= {name: added[name] for name in ("novelty", "same_message") if name in added}
+        return features

@@ -1,49 +1,65 @@
-"""Whether the best items are an answer, or only the nearest thing that the brain has."""
+"""Support: the chance that the best items are an answer, and not only the nearest thing that the brain has."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from recallq_shared.text import names
-from recallq_shared.text.words import keywords
-from recallq_workers.ranking import weights
-from recallq_workers.ranking.findings import Candidate, Found, Question
+from recallq_workers.ranking import constants, weights
+from recallq_workers.ranking.fusion.pool import Pool
 from recallq_workers.ranking.matching import Matching
 
-WITNESSES = 5
-SMALL_BRAIN, LARGE_BRAIN = 30, 5_000
-"""The sizes between which the weights were fitted. Outside them, size changes nothing more."""
+
+def support_weights(matching: Matching) -> Mapping[str, float]:
+    return weights.SUPPORT if matching.nearness else weights.SUPPORT_BY_WORDS
 
 
-def is_supported(question: Question, found: Found, matching: Matching, ranked: Sequence[Candidate]) -> bool:
-    if not ranked:
-        return False
-    table = weights.SUPPORT if found.semantic else weights.SUPPORT_BY_WORDS
-    features = support_features(question, matching, ranked)
-    return sum(weight * features[name] for name, weight in table.items()) >= 0
+def support_features(matching: Matching, pool: Pool, order: Sequence[int]) -> dict[str, float]:
+    """`order` holds the indexes of the pool's items, best first."""
+    query, best = matching.query, list(order[: constants.SUPPORTING])
+    held = query.counts(np.array([pool.items[at].id for at in best], np.int32)) > 0
+    unknown = np.array([not len(query.postings[word].items) for word in query.words], np.bool_)
 
+    def most(name: str) -> float:
+        return float(pool.features[name][best].max()) if name in pool.features else 0.0
 
-def support_features(question: Question, matching: Matching, ranked: Sequence[Candidate]) -> dict[str, float]:
-    query = matching.query
-    best = [candidate.item for candidate in ranked[:WITNESSES]]
-    held = np.array([[word in item.terms for word in query.words] for item in best], np.float64)
-    cosine = max(matching.cosines.values(), default=question.model_floor)
-    named = [
-        keywords(name.label, question.language)
-        for name in names.names(question.text, query.tokens)
-        if name.start or " " in name.key
-    ]
-    met = [any(all(word in item.terms for word in name) for item in best) for name in named]
-    return {
+    size = math.log10(min(query.size, constants.LARGE_BRAIN))
+    met = [any(all(word in pool.items[at].terms for word in name) for at in best) for name in query.names]
+    covered = float(query.shares @ held.any(axis=1))
+    is_message = float(pool.items[best[0]].message_id is not None)
+    features = {
         "bias": 1.0,
-        "cosine": (cosine - question.model_floor) / max(1 - question.model_floor, 0.01),
-        "covered": float(held.max(axis=0) @ query.shares),
-        "size": math.log10(min(max(query.size, SMALL_BRAIN), LARGE_BRAIN) / SMALL_BRAIN),
-        "dated": float(any("date" in candidate.signals for candidate in ranked[:WITNESSES])),
-        "message": float(best[0].message_id is not None),
-        "exact": min(max(matching.exact.get(item.id, 0.0) for item in best), 1.0),
-        "phrases": max(query.phrases_in(item) for item in best),
+        "size": size,
+        "covered": covered,
+        "covered_by_one": float((query.shares @ held).max()),
+        "unknown": float(query.shares @ unknown) * size,
+        "rarest_missing": float(query.rarity[~held.any(axis=1)].max(initial=0.0)) / query.rarest,
+        "matched": math.log1p(float(query.rarity @ held.any(axis=1)) / query.rarest),
+        "sentence": most("sentence"),
+        "phrases": most("phrases"),
+        "exact": min(most("exact"), 1.0),
+        "dated": max(most("date"), most("tells_of_date")),
+        "speaker": most("speaker"),
+        "message": is_message,
+        "covered_message": covered * is_message,
         "names_unmet": 1 - sum(met) / len(met) if met else 0.0,
-        "asks": float(query.asks),
+        "asks": float(query.form.asks),
+        "indirect": query.form.indirect,
+        "refers_back": float(query.form.refers_back),
+        "about_asker": float(query.form.about_asker),
+        "length": math.log1p(len(query.words)),
+        "path": max((found.score for at in best if (found := pool.discoveries[at])), default=0.0),
+        "history": matching.leaning,
     }
+    if matching.nearness:
+        near = matching.nearness
+        in_context = matching.nearness_in_context.best if matching.nearness_in_context else near.best
+        features |= {
+            "cosine": near.best,
+            "cosine_size": near.best * size,
+            "cosine_message": near.best * is_message,
+            "cosine_first": float(near.of(np.array([pool.items[best[0]].id], np.int32))[0]),
+            "in_context": (in_context - near.best) * matching.leaning,
+            "agreement": float(pool.likeness[best[0], best[1:]].mean()) if best[1:] else 0.0,
+        }
+    return features

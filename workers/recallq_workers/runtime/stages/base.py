@@ -69,6 +69,8 @@ class RunningStage:
             hops=options.hops,
             relations=frozenset(options.relations) if options.relations else None,
             explain=options.explain,
+            asked_before=self.plan.history.asked,
+            answered_before=self.plan.history.answered,
         )
 
     def lexical_output(self, query: int) -> LexicalOutput:

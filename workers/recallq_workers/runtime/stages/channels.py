@@ -24,9 +24,9 @@ def lexical_stage(stage: RunningStage) -> StageOutput:
 
 def semantic_stage(stage: RunningStage) -> StageOutput:
     question = stage.question(stage.query)
-    vector = _embed(stage, question.text)
+    vectors = _embed(stage, semantic.texts_to_embed(question))
     with stage.corpus() as corpus:
-        return StageOutput(msgspec.msgpack.encode(semantic.search(corpus, question, vector)))
+        return StageOutput(msgspec.msgpack.encode(semantic.search(corpus, question, vectors)))
 
 
 def graph_stage(stage: RunningStage) -> StageOutput:
@@ -40,17 +40,17 @@ def graph_stage(stage: RunningStage) -> StageOutput:
     return StageOutput(msgspec.msgpack.encode(neighbourhood))
 
 
-def _embed(stage: RunningStage, text: str) -> Vector:
+def _embed(stage: RunningStage, texts: list[str]) -> list[Vector]:
     lease, space = stage.lease, stage.plan.space
     if not model_in_use(space.model).paid:
-        return embedding.embed_query(space, text, lease.seconds_left())
+        return embedding.embed_queries(space, texts, lease.seconds_left())
     bought = lease.begin_paid_call()
     if bought is None:
-        bought = embedding.embed_query(space, text, lease.seconds_left()).tobytes()
+        bought = np.array(embedding.embed_queries(space, texts, lease.seconds_left()), np.float32).tobytes()
         lease.save_paid_vector(bought)
     if not bought:
         detail = (
             "The call to the embedding service was cut short, and is never paid for twice. Submit the recall again."
         )
         raise ProblemError(503, "embedding_interrupted", detail)
-    return np.frombuffer(bought, dtype=np.float32)
+    return list(np.frombuffer(bought, dtype=np.float32).reshape(len(texts), -1))

@@ -57,8 +57,9 @@ def merge_stage(stage: RunningStage) -> StageOutput:
         by_id = corpus.items(packed.items)
         items = [by_id[item] for item in packed.items]
         groups, unknown = count_groups(items)
-        result = {
+        result: Shown = {
             "status": _status(queries, packed),
+            "support": _support(queries, packed) if plan.queries else None,
             "context": msgspec.Raw(packed.context),
             "context_bytes": len(packed.counted.encode()),
             "coverage": searched
@@ -84,7 +85,7 @@ def merge_stage(stage: RunningStage) -> StageOutput:
 
 def _rank(stage: RunningStage, corpus: StoredCorpus, query: int, count: int) -> RankedQuery:
     question, found, output = stage.question(query), stage.found(query), stage.lexical_output(query)
-    ranking = fuse(corpus, question, found) if question.text else Ranking([], len(output.pinned), supported=False)
+    ranking = fuse(corpus, question, found) if question.text else Ranking([], len(output.pinned), False, 0.0)
     if output.pinned:
         ranking = _pin(ranking, list(corpus.items(output.pinned).values()))
     # Offer more than `limit`, since the other queries may already have taken this one's best items.
@@ -99,7 +100,7 @@ def _pin(ranking: Ranking, items: list[Item]) -> Ranking:
     for item in items:
         ranked = others.pop(item.id, None) or Candidate(item, 0.0, [], {})
         channels = ["exact", *(channel for channel in ranked.channels if channel != "exact")]
-        first.append(msgspec.structs.replace(ranked, channels=channels, dropped=None))
+        first.append(msgspec.structs.replace(ranked, channels=channels, dropped=None, chance=1.0))
     return Ranking([*first, *others.values()], ranking.examined, supported=True)
 
 
@@ -151,16 +152,22 @@ def _status(queries: list[RankedQuery], packed: Packed) -> str:
     return "insufficient_support" if any(query.withheld for query in queries) else "no_match"
 
 
+def _support(queries: list[RankedQuery], packed: Packed) -> float:
+    return round(max(query.ranking.support for query in queries), 3) if packed.items else 0.0
+
+
 def _searched(corpus: StoredCorpus, queries: list[RankedQuery], lost: dict[str, str]) -> Shown:
     """The part of `coverage` that is known before packing."""
     bounds = sorted({bound for query in queries if query.found.graph for bound in query.found.graph.bounds_reached})
     reasons = [f"graph_{bound}_limit" for bound in bounds] + [f"{name}: {code}" for name, code in sorted(lost.items())]
     queues = {stage.partition(":")[0] for stage in lost}
     channels = corpus.plan.options.channels
+    rewritten = sum(len(query.found.lexical.rewrites) for query in queries if query.found.lexical)
     return {
         "examined": sum(query.ranking.examined for query in queries),
         "withheld": sum(query.withheld for query in queries),
         **(_unindexed(corpus) if corpus.plan.indexing else {"not_indexed": 0}),
+        **({"rewritten": rewritten} if rewritten else {}),
         "partial": bool(reasons),
         "reasons": reasons,
         "lost_channels": [channel for channel in channels if ("lexical" if channel == "exact" else channel) in queues],

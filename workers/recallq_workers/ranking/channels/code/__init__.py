@@ -1,11 +1,11 @@
 """The graph channel in a recall that sees code."""
 
 from recallq.wire.recall import GraphKind
+from recallq_workers.ranking import constants
 from recallq_workers.ranking.channels import knowledge
 from recallq_workers.ranking.channels.code.edges import CodeGraph
 from recallq_workers.ranking.channels.code.parts import Part
 from recallq_workers.ranking.channels.code.walk import Walk
-from recallq_workers.ranking.channels.knowledge import MAX_NEIGHBOURS
 from recallq_workers.ranking.channels.knowledge.anchors import choose_anchors
 from recallq_workers.ranking.corpus import Corpus
 from recallq_workers.ranking.findings import Found, Neighbourhood, Question
@@ -40,9 +40,9 @@ def discover(corpus: Corpus, graph: CodeGraph, kind: GraphKind, question: Questi
             if discovery.anchor in in_prose and (item not in discovered or discovered[item].score < discovery.score):
                 discovered[item] = discovery
     best = sorted(discovered, key=lambda item: -round(discovered[item].score, 12))
-    result.discovered = {item: discovered[item] for item in best[:MAX_NEIGHBOURS]}
+    result.discovered = {item: discovered[item] for item in best[: constants.MAX_NEIGHBOURS]}
     result.state = "available" if best else "no_neighbors"
-    if walk.crowded or len(best) > MAX_NEIGHBOURS:
+    if walk.crowded or len(best) > constants.MAX_NEIGHBOURS:
         result.bounds_reached.append("neighbors")
     if graph.cut_short:
         result.bounds_reached.append("edges")

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from recallq_workers.ranking.bm25 import Ids, as_ids
 from recallq_workers.ranking.corpus import Corpus, Item, Postings, Vector
 from recallq_workers.ranking.findings import Found, LexicalMatches, SemanticMatches
-from recallq_workers.ranking.query import Ids, as_ids
 
 
 class Ranges:
@@ -51,14 +51,17 @@ class Part:
             for kept in [self.test(held.items)]
         }
 
+    def indexed(self, terms: Collection[str]) -> set[str]:
+        return self.whole.indexed(terms)
+
     def eligible(self, ids: Collection[int]) -> set[int]:
         return self.whole.eligible(self._kept(ids))
 
     def items(self, ids: Collection[int]) -> Mapping[int, Item]:
         return self.whole.items(self._kept(ids))
 
-    def nearest(self, vector: Vector, limit: int) -> list[tuple[int, float]]:
-        return list(self._of(dict(self.whole.nearest(vector, limit))).items())
+    def nearest(self, vector: Vector, limit: int, without: Collection[int] = ()) -> list[tuple[int, float]]:
+        return list(self._of(dict(self.whole.nearest(vector, limit, without))).items())
 
     def vectors(self, ids: Collection[int]) -> Mapping[int, NDArray[np.floating]]:
         return self.whole.vectors(self._kept(ids))
@@ -73,9 +76,12 @@ class Part:
         """What the channels found in this part."""
         lexical, semantic = found.lexical, found.semantic
         return Found(
-            lexical and LexicalMatches(self._of(lexical.lexical), self._of(lexical.exact)),
-            semantic and SemanticMatches(self._of(semantic.cosines), semantic.vector),
+            lexical and LexicalMatches(self._of(lexical.lexical), self._of(lexical.exact), lexical.rewrites),
+            self._near(semantic),
         )
+
+    def _near(self, matches: SemanticMatches | None) -> SemanticMatches | None:
+        return matches and SemanticMatches(self._of(matches.cosines), matches.vector, self._near(matches.in_context))
 
     def _of(self, scores: Mapping[int, float]) -> dict[int, float]:
         return {item: scores[item] for item in self._kept(scores)}

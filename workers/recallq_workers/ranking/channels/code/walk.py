@@ -5,19 +5,15 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from recallq_workers.ranking.channels.code import weights
+from recallq_workers.ranking import constants, weights
+from recallq_workers.ranking.bm25 import Scores, as_ids
 from recallq_workers.ranking.channels.code.cues import asked_edges
 from recallq_workers.ranking.channels.code.edges import CodeGraph, Edge, first_item
-from recallq_workers.ranking.channels.knowledge import MAX_NEIGHBOURS
 from recallq_workers.ranking.channels.knowledge.anchors import Anchor
-from recallq_workers.ranking.channels.knowledge.edge_features import Trail
+from recallq_workers.ranking.channels.knowledge.hops import Trail
 from recallq_workers.ranking.corpus import Corpus, Item
 from recallq_workers.ranking.findings import Discovery, Question
-from recallq_workers.ranking.matching import Matching, total
-from recallq_workers.ranking.query import Scores, as_ids
-
-BEAM = 8
-"""How many of a hop's best discoveries the next hop starts from."""
+from recallq_workers.ranking.matching import Matching, weighed
 
 
 class Walk:
@@ -55,24 +51,27 @@ class Walk:
         for (origin, relation, direction), rivals in kinds.items():
             trail, ids = by_origin[origin], sorted(rivals)
             homonyms = np.array([rivals[to].homonyms for to in ids])
-            bearing = np.exp(self._bearing(trail, ids)) / homonyms
-            chances = trail.chance * self._strength(relation, direction) * np.sqrt(bearing / bearing.sum() / homonyms)
+            relevance = np.exp(self._relevance(trail, ids)) / homonyms
+            chances = (
+                trail.chance * self._strength(relation, direction) * np.sqrt(relevance / relevance.sum() / homonyms)
+            )
             yield from ((chance, trail, rivals[to]) for to, chance in zip(ids, chances.tolist(), strict=True))
 
     def _strength(self, relation: str, direction: str) -> float:
         is_asked = (relation, direction) in self._asked or relation in (self._question.relations or ())
-        return weights.ASKED_FOR if is_asked else weights.RELATION.get(relation, weights.POINTER)
+        return constants.CODE_ASKED_FOR if is_asked else constants.CODE_RELATIONS.get(relation, constants.CODE_POINTER)
 
-    def _bearing(self, trail: Trail, ids: list[int]) -> Scores:
+    def _relevance(self, trail: Trail, ids: list[int]) -> Scores:
         query, to = self._matching.query, as_ids(ids)
         bm25 = query.bm25(to)
         lacking = trail.lacking @ bm25 / (float(trail.lacking @ query.rarity) + query.rarity_of(1) / 2)
-        return np.asarray(weights.LACKING * lacking + weights.MATCH * total(self._matching.features(to, bm25)))
+        own = weighed(weights.MATCH, self._matching.features(to, bm25))
+        return np.asarray(constants.CODE_LACKING * lacking + constants.CODE_MATCH * own)
 
     def _arrive(self, arrivals: list[tuple[float, Trail, Edge]]) -> list[Trail]:
         reached = list(dict.fromkeys(edge.to for _, _, edge in arrivals))
-        self.crowded |= len(reached) > MAX_NEIGHBOURS
-        read = self._corpus.items(reached[:MAX_NEIGHBOURS])
+        self.crowded |= len(reached) > constants.MAX_NEIGHBOURS
+        read = self._corpus.items(reached[: constants.MAX_NEIGHBOURS])
         self._items.update(read)
         onward: list[Trail] = []
         for chance, trail, edge in arrivals:
@@ -81,10 +80,10 @@ class Walk:
                 # A longer path may score higher, but the shorter one explains the item better.
                 known = self.discovered.setdefault(item.id, Discovery(chance, trail.anchor, path))
                 known.score = max(known.score, chance)
-                if len(onward) < BEAM and first_item(item) not in self._expanded:
+                if len(onward) < constants.CODE_BEAM and first_item(item) not in self._expanded:
                     self._expanded.add(first_item(item))
                     lacking = self._lacking(trail.lacking, item)
-                    onward.append(Trail(item, trail.anchor, path, chance * weights.ONWARD, lacking))
+                    onward.append(Trail(item, trail.anchor, path, chance * constants.CODE_ONWARD, lacking))
         return onward
 
     def _lacking(self, before: Scores, item: Item) -> Scores:

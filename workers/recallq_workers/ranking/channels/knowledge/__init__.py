@@ -4,26 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from recallq_workers.ranking import terms, weights
-from recallq_workers.ranking.channels.knowledge.anchors import choose_anchors
-from recallq_workers.ranking.channels.knowledge.edge_features import EdgeFeatures, EdgeGroup, Hop, Trail, step_fan
+from recallq_workers.ranking import constants, terms
+from recallq_workers.ranking.bm25 import Scores
+from recallq_workers.ranking.channels.knowledge.anchors import Anchor, choose_anchors
 from recallq_workers.ranking.channels.knowledge.edges import exits, next_steps
+from recallq_workers.ranking.channels.knowledge.hops import EdgeFeatures, EdgeGroup, Hop, Trail, step_group
 from recallq_workers.ranking.channels.knowledge.provenance import provenance_steps
 from recallq_workers.ranking.corpus import Corpus, Item
 from recallq_workers.ranking.findings import Discovery, Found, Neighbourhood, Question, Step
 from recallq_workers.ranking.matching import Matching
-from recallq_workers.ranking.query import Scores
 from recallq_workers.ranking.shortlist import shortlist
-
-MAX_NEIGHBOURS = 100
-BEAM = 2
-"""How many of a hop's best discoveries the next hop starts from."""
-HORIZON = 0.1
-"""A discovery with less than this share of the best one's chance is not followed."""
-LEAST_CHANCE = 0.04
-"""Nor is one with less than this chance, once there are enough discoveries to fill the context."""
-CONTENDING = 0.5
-"""A neighbour counts towards the bound if it has this share of the chance of the first hop's third best."""
 
 
 def discover(corpus: Corpus, question: Question, found: Found) -> Neighbourhood:
@@ -31,43 +21,47 @@ def discover(corpus: Corpus, question: Question, found: Found) -> Neighbourhood:
     anchors = choose_anchors(corpus, matching)
     if not anchors:
         return Neighbourhood("no_eligible_anchors", [], {})
-    walk = _Walk(corpus, question, matching, [anchor.item for anchor in anchors])
-    everything = np.ones(len(matching.query.words))
-    trails = [Trail(a.item, a.item.id, (), a.chance, walk.lacking(everything, a.item)) for a in anchors]
+    walk = Walk(corpus, question, matching, anchors)
+    trails = walk.starts
     for _ in range(question.hops):
         trails = walk.step(trails) if trails else []
     best = sorted(walk.discovered, key=lambda item: (-round(walk.discovered[item].score, 9), walk.items[item].key))
     result = Neighbourhood(
         "available" if best else "no_neighbors",
         [anchor.item.id for anchor in anchors],
-        {item: walk.discovered[item] for item in best[:MAX_NEIGHBOURS]},
+        {item: walk.discovered[item] for item in best[: constants.MAX_NEIGHBOURS]},
     )
-    if max(len(walk.contenders), len(best)) > MAX_NEIGHBOURS:
+    if max(len(walk.contenders), len(best)) > constants.MAX_NEIGHBOURS:
         result.bounds_reached.append("neighbors")
-    if walk.bearing.cut_short:
+    if walk.edge_features.cut_short:
         result.bounds_reached.append("edges")
     return result
 
 
-class _Walk:
-    def __init__(self, corpus: Corpus, question: Question, matching: Matching, anchors: Sequence[Item]) -> None:
+class Walk:
+    def __init__(self, corpus: Corpus, question: Question, matching: Matching, anchors: Sequence[Anchor]) -> None:
         self._corpus, self._question, self._matching = corpus, question, matching
-        self.bearing = EdgeFeatures(matching)
-        self._anchors = [item.id for item in anchors]
+        self.edge_features = EdgeFeatures(matching)
+        self._anchors = [anchor.item.id for anchor in anchors]
         self._expanded = set(self._anchors)
         self._least = 0.0
-        self.items = {item.id: item for item in anchors}
+        self.items = {anchor.item.id: anchor.item for anchor in anchors}
+        everything = np.ones(len(matching.query.words))
+        self.starts = [Trail(a.item, a.item.id, (), a.chance, self.lacking(everything, a.item)) for a in anchors]
         self.discovered: dict[int, Discovery] = {}
         self.contenders: set[int] = set()
 
     def lacking(self, before: Scores, item: Item) -> Scores:
         return np.where([word in item.terms for word in self._matching.query.words], 0.0, before)
 
+    def hop(self, trails: Sequence[Trail]) -> Hop | None:
+        groups = list(self._groups(trails))
+        return Hop(self._matching, trails, groups) if groups else None
+
     def step(self, trails: Sequence[Trail]) -> list[Trail]:
         """Take one hop from the end of each trail, and return the trails that are worth another."""
-        if not (fans := list(self._fans(trails))):
+        if not (hop := self.hop(trails)):
             return []
-        hop = Hop(self._matching, trails, fans)
         chances = hop.chances(self._anchors)
         self._read(hop, chances.sum(axis=0))
         arrivals = sorted(self._arrive(hop, chances), key=lambda a: (-round(a[0], 9), self.items[a[2].to].key))
@@ -78,16 +72,16 @@ class _Walk:
                 known.score += (1 - known.score) * chance
             else:
                 self.discovered[step.to] = Discovery(chance, trail.anchor, path)
-            chance *= weights.ONWARD
-            is_likely = not onward or chance >= HORIZON * onward[0].chance
-            if len(onward) < BEAM and is_likely and step.to not in self._expanded:
+            chance *= constants.ONWARD
+            is_likely = not onward or chance >= constants.HORIZON * onward[0].chance
+            if len(onward) < constants.BEAM and is_likely and step.to not in self._expanded:
                 self._expanded.add(step.to)
                 item = self.items[step.to]
                 onward.append(Trail(item, trail.anchor, path, chance, self.lacking(trail.lacking, item)))
         is_full = len(self.discovered) >= self._question.limit
-        return [trail for trail in onward if trail.chance >= LEAST_CHANCE or not is_full]
+        return [trail for trail in onward if trail.chance >= constants.LEAST_CHANCE or not is_full]
 
-    def _fans(self, trails: Sequence[Trail]) -> Iterator[EdgeGroup]:
+    def _groups(self, trails: Sequence[Trail]) -> Iterator[EdgeGroup]:
         direction, relations = self._question.direction, self._question.relations
         items = [trail.item for trail in trails]
         ways = [exits(item, direction, relations) for item in items]
@@ -102,8 +96,8 @@ class _Walk:
         for number, item in enumerate(items):
             steps = next_steps(beside.get(item.id, {}), direction, relations)
             steps += provenance_steps(item, cited.get(item.id, ()), direction, relations)
-            yield from (step_fan(number, step) for step in steps)
-            yield from self.bearing.fans(number, trails[number], ways[number], postings)
+            yield from (step_group(number, step) for step in steps)
+            yield from self.edge_features.groups(number, trails[number], ways[number], postings)
 
     def _read(self, hop: Hop, chances: Scores) -> None:
         """Fetch the likeliest items, and note all that came close."""
@@ -113,7 +107,7 @@ class _Walk:
         self.items.update(self._corpus.items([item for item in chosen if item not in self.items]))
         new = chances * (hop.ids[:, None] != self._anchors).all(axis=1)
         if is_first and len(new) > 2:
-            self._least = CONTENDING * float(np.partition(new, -3)[-3])
+            self._least = constants.CONTENDING * float(np.partition(new, -3)[-3])
         self.contenders.update(hop.ids[new > self._least].tolist())
 
     def _arrive(self, hop: Hop, chances: Scores) -> Iterator[tuple[float, Trail, Step]]:
@@ -122,8 +116,8 @@ class _Walk:
         edges = np.array([item in self.items for item in ids])[hop.column].nonzero()[0]
         edges = edges[np.argsort(-hop.strength[edges], kind="stable")]
         reached = set()
-        for number, column in zip(hop.fan[edges].tolist(), hop.column[edges].tolist(), strict=True):
-            row, way = hop.fans[number][:2]
+        for number, column in zip(hop.group[edges].tolist(), hop.column[edges].tolist(), strict=True):
+            row, way = hop.groups[number][:2]
             if (row, column) not in reached and (chance := float(chances[row, column])):
                 step = way if isinstance(way, Step) else way.step(self.items[ids[column]], self._question.relations)
                 if step:

@@ -1,17 +1,13 @@
 """Where a graph recall starts."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from recallq_workers.ranking import weights
+from recallq_workers.ranking import constants, weights
 from recallq_workers.ranking.corpus import Corpus, Item
-from recallq_workers.ranking.matching import Matching
+from recallq_workers.ranking.matching import Matching, logistic, weighed
 from recallq_workers.ranking.shortlist import shortlist
-
-MAX_ANCHORS = 3
-CONSIDERED = 8
 
 
 class Anchor(NamedTuple):
@@ -21,19 +17,19 @@ class Anchor(NamedTuple):
     @property
     def chance(self) -> float:
         """That it is part of the evidence."""
-        return 1 / (1 + math.exp(min(-weights.weigh(weights.ANCHOR, self.features), 50.0)))
+        return logistic(weighed(weights.ANCHOR, self.features))
 
 
 def choose_anchors(corpus: Corpus, matching: Matching) -> list[Anchor]:
     """The best matches of the other channels. One that covers a new part of the question goes before a near copy."""
-    columns = shortlist(matching.scores, CONSIDERED, MAX_ANCHORS).tolist()
+    columns = shortlist(matching.scores, constants.ANCHORS_CONSIDERED, constants.MAX_ANCHORS).tolist()
     items = corpus.items(matching.ids[columns].tolist()) if columns else {}
     left = [(items[number], column) for column in columns if (number := int(matching.ids[column])) in items]
     left.sort(key=lambda pair: pair[0].key)
     best = float(matching.scores.max(initial=0.0))
     lacking = np.ones(len(matching.query.words))
     anchors: list[Anchor] = []
-    while left and len(anchors) < MAX_ANCHORS:
+    while left and len(anchors) < constants.MAX_ANCHORS:
         options = []
         for item, column in left:
             parts = matching.bm25[:, column]

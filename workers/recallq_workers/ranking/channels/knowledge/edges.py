@@ -6,14 +6,12 @@ from typing import Literal, NamedTuple
 from recallq_shared.text import links, names
 from recallq_shared.text.english import STOP_WORDS
 from recallq_shared.text.words import TOKEN, fold, is_unspaced
-from recallq_workers.ranking import terms
+from recallq_workers.ranking import constants, terms
 from recallq_workers.ranking.corpus import Item, Mention
 from recallq_workers.ranking.findings import Family, Step
 
 Direction = Literal["in", "out", "both"]
 
-MAX_EXITS = 250
-MAX_NOTE_CHARS = 400
 
 POINTERS: dict[str, tuple[Family, Literal["in", "out"]]] = {
     "links_to": ("structural", "out"),
@@ -34,6 +32,8 @@ class Exit(NamedTuple):
     pointer: Mention | None = None
     """The mention that makes an explicit edge. If it is None, that mention is the far item's."""
     guessed: bool = False
+    marked_only: bool = False
+    """It leads only to items in which a capital shows the term to be a name."""
 
     def step(self, to: Item, relations: Collection[str] | None) -> Step | None:
         """The edge to an item that holds the term, unless it is of none of the `relations`."""
@@ -59,7 +59,7 @@ def exits(item: Item, direction: Direction, relations: Collection[str] | None) -
     for way in ways:
         if direction in ("both", way.direction):
             distinct.setdefault(way.term, way)
-    return list(distinct.values())[:MAX_EXITS]
+    return list(distinct.values())[: constants.MAX_EXITS]
 
 
 def _explicit(item: Item) -> Iterator[Exit]:
@@ -94,9 +94,15 @@ def _inferred(item: Item, direction: Direction) -> Iterator[Exit]:
                     yield Exit(terms.NAME + key, "shared_name", "out", mention.label, guessed=True)
         if mention.role == "mentions" and (key := names.familiar(mention.term[1:])):
             yield Exit(terms.SUBJECT + key, "to_subject", "out", mention.label, guessed=True)
+    for mention in item.mentions:
+        # A word that opens a sentence here is a name only if another item shows it to be one.
+        if mention.role == "opens":
+            yield Exit(terms.SUBJECT + mention.term[1:], "to_subject", "out", mention.label, guessed=True)
+            if direction == "both":
+                yield Exit(mention.term, "shared_name", "out", mention.label, guessed=True, marked_only=True)
     if names.hides_names(item.text):
         yield from _guessed(item.text, direction)
-        if direction == "both" and len(item.text) <= MAX_NOTE_CHARS and not item.text[0].isupper():
+        if direction == "both" and len(item.text) <= constants.MAX_NOTE_CHARS and not item.text[0].isupper():
             yield from _bare_words(item)
 
 

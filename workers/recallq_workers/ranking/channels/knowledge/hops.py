@@ -7,26 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recallq_workers.ranking import terms, weights
-from recallq_workers.ranking.channels.exact import STANDINGS
+from recallq_workers.ranking import constants, terms, weights
+from recallq_workers.ranking.bm25 import Ids, Scores, as_ids, holds
+from recallq_workers.ranking.channels.exact import ABOUTNESS
 from recallq_workers.ranking.channels.knowledge.edges import Exit
 from recallq_workers.ranking.corpus import Item, Postings
 from recallq_workers.ranking.findings import Step
-from recallq_workers.ranking.matching import Matching
-from recallq_workers.ranking.query import Ids, Scores, as_ids, holds
-from recallq_workers.ranking.terms import Standing
-
-MAX_EDGES = 600
-"""From one item, rarest names first, so that three hops stay under 5,000 vertices. What is left out are hubs."""
-FEW_EDGES = 20
-"""With fewer than this so far, a hub is cut short rather than left out."""
-MAX_SIFTED = 5_000
-"""How many of such a hub's items are scored, to keep those that hold what the question lacks."""
-CUE_CHARS = 16
-"""A cue's pull falls by 1/e over this distance from a name."""
-SURROUNDING_CHARS = 100
-CUE_PREFIX = 5
-"""Words that agree this far count as one, so that "director" is a cue for "directed by"."""
+from recallq_workers.ranking.matching import Matching, weighed
+from recallq_workers.ranking.terms import Aboutness
 
 Cue = tuple[str, float]
 
@@ -50,35 +38,37 @@ class EdgeGroup(NamedTuple):
     way: Exit | Step
     features: dict[str, float]
     to: Ids
-    standings: Scores | None = None
+    aboutness: Scores | None = None
 
 
 class Hop:
     """Every edge out of some trails. A table has a row for each trail, and a column for each item in `ids`."""
 
-    def __init__(self, matching: Matching, trails: Sequence[Trail], fans: Sequence[EdgeGroup]) -> None:
-        self.trails, self.fans = trails, fans
-        self.fan = np.repeat(np.arange(len(fans)), [len(fan.to) for fan in fans])
-        """For each edge, its fan; `row`, `column` and `standing` are by edge too."""
-        self.row = np.array([fan.trail for fan in fans])[self.fan]
-        self.ids, self.column = np.unique(np.concatenate([fan.to for fan in fans]), return_inverse=True)
-        self.standing, start = np.zeros(len(self.fan)), 0
-        for fan in fans:
-            if fan.standings is not None:
-                self.standing[start : start + len(fan.to)] = fan.standings - 1.0
-            start += len(fan.to)
-        by_fan = np.array([weights.weigh(weights.LINK, fan.features) for fan in fans])
-        self.strength = np.exp(by_fan[self.fan] + weights.LINK["standing"] * self.standing)
+    def __init__(self, matching: Matching, trails: Sequence[Trail], groups: Sequence[EdgeGroup]) -> None:
+        self.trails, self.groups = trails, groups
+        self.group = np.repeat(np.arange(len(groups)), [len(group.to) for group in groups])
+        """For each edge, its group; `row`, `column` and `aboutness` are by edge too."""
+        self.row = np.array([group.trail for group in groups])[self.group]
+        self.ids, self.column = np.unique(np.concatenate([group.to for group in groups]), return_inverse=True)
+        self.aboutness, start = np.zeros(len(self.group)), 0
+        for group in groups:
+            if group.aboutness is not None:
+                self.aboutness[start : start + len(group.to)] = group.aboutness - 1.0
+            start += len(group.to)
+        by_group = np.array([weighed(weights.LINK, group.features) for group in groups])
+        self.strength = np.exp(by_group[self.group] + weights.LINK["aboutness"] * self.aboutness)
 
         query = matching.query
         bm25, lacking = query.bm25(self.ids), np.array([trail.lacking for trail in trails])
         self.features = {
             "lacking": lacking @ bm25 / (lacking @ query.rarity + query.rarest / 2)[:, None],
             "covered": (1 - lacking) @ bm25 / matching.best_bm25,
-            "nearness": matching.nearness(self.ids),
+            "nearness": matching.semantic(self.ids),
             "unfinished": (lacking @ query.shares)[:, None],
-            "statement": np.array(float(not query.asks)),
-            "indirect": np.array(query.indirect),
+            "statement": np.array(float(not query.form.asks)),
+            "indirect": np.array(query.form.indirect),
+            "nameless": np.array(matching.nameless),
+            "from_message": np.array([[trail.item.message_id is not None] for trail in trails], np.float64),
         }
         """Those of the far items and of the question, each of a shape that broadcasts to a table."""
 
@@ -107,9 +97,9 @@ class EdgeFeatures:
         self._words = set(query.words)
         self._asked = {word for token in query.tokens for word in token.words}
         shares = zip(query.words, query.shares.tolist(), strict=True)
-        self._cues = [(word[:CUE_PREFIX], share) for word, share in shares if len(word) > 2]
+        self._cues = [(word[: constants.CUE_PREFIX], share) for word, share in shares if len(word) > 2]
 
-    def fans(
+    def groups(
         self, row: int, trail: Trail, exits: Sequence[Exit], postings: Mapping[str, Postings]
     ) -> Iterator[EdgeGroup]:
         item = trail.item
@@ -124,29 +114,39 @@ class EdgeFeatures:
         ]
         edges = 0
         for _, size, at in sorted(leading):
-            way, room = exits[at], MAX_EDGES - edges
+            way, room = exits[at], constants.MAX_EDGES - edges
             to, counts = postings[way.term].items, postings[way.term].counts
+            if way.marked_only:
+                to, counts = to[counts == terms.MARKED], counts[counts == terms.MARKED]
+                size = len(to)
             if size > room:
-                if edges >= FEW_EDGES and way.kind != "explicit":
+                if edges >= constants.FEW_EDGES and way.kind != "explicit":
                     continue
                 self.cut_short = True
-                to, counts = to[-MAX_SIFTED:], counts[-MAX_SIFTED:]
+                to, counts = to[-constants.MAX_SIFTED :], counts[-constants.MAX_SIFTED :]
                 best = np.argsort(-(trail.lacking @ self._query.bm25(to)), kind="stable")[:room]
                 to, counts = to[best], counts[best]
-            standings = STANDINGS[counts] if way.term[0] == terms.SUBJECT else None
+            aboutness = ABOUTNESS[counts] if way.term[0] == terms.SUBJECT else None
             if way.kind in ("same_subject", "from_mention") and len(source.items) > 1:
                 # The fragments of one source share its title, which is no reason to step between them.
                 others = ~holds(source, to)
-                to, standings = to[others], None if standings is None else standings[others]
+                to, aboutness = to[others], None if aboutness is None else aboutness[others]
             if len(to):
                 edges += len(to)
-                yield EdgeGroup(row, way, self._features(way, postings, text, cues), to, standings)
+                features = self._features(way, postings, text, cues)
+                features["from_long_source"] = (
+                    0.0 if way.kind == "explicit" or item.message_id else math.log(max(len(source.items), 1))
+                )
+                yield EdgeGroup(row, way, features, to, aboutness)
 
     def _features(
         self, way: Exit, postings: Mapping[str, Postings], text: str, cues: Sequence[Cue]
     ) -> dict[str, float]:
         held, key = postings[way.term], way.term[1:]
-        features = {way.kind: 1.0, "crowd": math.log(max(held.frequency, 1))}
+        is_link = way.kind == "explicit" and (
+            way.pointer.role == "links_to" if way.pointer else held.counts.max() == terms.LINKED
+        )
+        features = {"link" if is_link else way.kind: 1.0, "crowd": math.log(max(held.frequency, 1))}
         if way.kind == "bare_word":
             features["in_question"] = float(way.term in self._words)
         elif way.kind != "explicit":
@@ -154,7 +154,7 @@ class EdgeFeatures:
             if way.term[0] == terms.SUBJECT:
                 famous = postings.get(terms.NAME + key)
                 features["fame"] = math.log(max(famous.frequency, 2) / 2) if famous else 0.0
-                features["no_better"] = float(max(held.counts[:MAX_EDGES].tolist()) < Standing.OPENING)
+                features["no_better"] = float(max(held.counts[: constants.MAX_EDGES].tolist()) < Aboutness.OPENING)
             features["one_word"] = float(len(words) == 1 and key.isalpha())
             features["guessed"] = float(way.guessed)
             features["familiar"] = float(words[0].endswith("."))
@@ -163,14 +163,14 @@ class EdgeFeatures:
             end = at + len(way.label)
             cued = around = 0.0
             for cue, share in cues:
-                if (before := text.rfind(cue, max(at - SURROUNDING_CHARS, 0), at)) >= 0:
-                    cued += share**0.5 * math.exp((before + len(cue) - at) / CUE_CHARS)
-                if before >= 0 or text.find(cue, end, end + SURROUNDING_CHARS) >= 0:
+                if (before := text.rfind(cue, max(at - constants.SURROUNDING_CHARS, 0), at)) >= 0:
+                    cued += share**0.5 * math.exp((before + len(cue) - at) / constants.CUE_CHARS)
+                if before >= 0 or text.find(cue, end, end + constants.SURROUNDING_CHARS) >= 0:
                     around += share
-            features.update(late=math.log(1 + at / SURROUNDING_CHARS), cue=cued, surroundings=around)
+            features.update(late=math.log(1 + at / constants.SURROUNDING_CHARS), cue=cued, surroundings=around)
         return features
 
 
-def step_fan(trail: int, step: Step) -> EdgeGroup:
-    """The fan of an edge that the corpus gives outright."""
+def step_group(trail: int, step: Step) -> EdgeGroup:
+    """The group of an edge that the corpus gives outright."""
     return EdgeGroup(trail, step, {"next" if step.relation == "next" else "explicit": 1.0}, as_ids([step.to]))

@@ -1,0 +1,28 @@
+"""Fit the ranking's weights on labelled data sets, and write them: `python -m bench.fit FOLDER...`."""
+
+import argparse
+import gc
+from pathlib import Path
+
+from bench.fit import report, tables
+from bench.fit.fitting import TABLES, Fit
+from bench.quality.data import Embeddings, load
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="+", type=Path, help="data sets, as docs/ranking.md describes them")
+    parser.add_argument("--output", type=Path, default=tables.FILE, help="where to write; weights.py itself by default")
+    arguments = parser.parse_args()
+    # The indexes are millions of small objects that live to the end, and each collection would walk them all.
+    gc.disable()
+    embed = Embeddings()
+    fit = Fit([load(folder, embed) for folder in arguments.folders])
+    fit.run()
+    arguments.output.write_text(tables.rewritten(tables.FILE.read_text(), TABLES))
+    for line in report.lines(fit):
+        print(line, flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,119 @@
+"""The questions that the weights are fitted on: those of the data sets, and others that are made from them.
+
+The sets are large brains with answerable questions. Users also have tiny brains, ask what a brain cannot answer, and
+change the subject, so some of each set's questions are asked again in those ways.
+"""
+
+import random
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from bench.quality.data import DataSet, Query
+from bench.quality.memory import run_channels
+from recallq.wire.recall import CHANNELS
+from recallq_shared.text import questions
+from recallq_shared.text.history import History, last_turns
+from recallq_workers.ranking.findings import Found, Question
+
+FOLDS = 5
+SMALL_BRAINS = (1, 1, 3, 10, 30, 100)
+DERIVED = 20
+"""How many questions of each set are asked again in each way."""
+
+
+@dataclass(eq=False)
+class Case:
+    query: Query
+    data: DataSet
+    weight: float
+    channels: Sequence[str] = CHANNELS
+    changes_subject: bool = False
+
+    @property
+    def fold(self) -> int:
+        """A question and all that are made from it are held out together."""
+        return zlib.crc32(self.query.text.encode()) % FOLDS
+
+    @cached_property
+    def question(self) -> Question:
+        return self.query.question(self.data.k, self.channels)
+
+    @cached_property
+    def matches(self) -> Found:
+        """What the lexical and semantic channels find, which no fitted weight changes."""
+        without_graph = self.query.question(self.data.k, [name for name in self.channels if name != "graph"])
+        return run_channels(self.query.corpus, without_graph, self.query.vector)
+
+
+def as_given(sets: Sequence[DataSet]) -> list[Case]:
+    """A set weighs by the square root of its size, so that none drowns the others."""
+    mean = np.mean([len(data.queries) ** 0.5 for data in sets])
+    return [Case(query, data, mean / len(data.queries) ** 0.5) for data in sets for query in data.queries]
+
+
+def with_other_histories(cases: Sequence[Case]) -> Iterator[Case]:
+    """Follow-ups without their history, and questions that stand alone after talk of something else in their brain."""
+    chance = random.Random(1)
+    yield from (_asked(case, history=History()) for case in cases if any(case.query.history))
+    for own in _by_set([case for case in cases if case.query.relevant]):
+        alone = [case for case in own if not questions.refers_back(case.query.text) and len(case.query.text) > 30]
+        has_histories = any(any(case.query.history) for case in own)
+        for case in _sample(chance, alone, DERIVED * 3 if has_histories else DERIVED // 2):
+            other = chance.choice([each for each in own if each.query.corpus is case.query.corpus]).query
+            if other is not case.query and (evidence := _evidence(other).nonzero()[0].tolist()):
+                reply = other.corpus.all_items[evidence[0]].text
+                said = last_turns([("user", other.text), ("assistant", reply)], "")
+                history = other.history if any(other.history) else said
+                yield replace(_asked(case, history=history), changes_subject=True)
+
+
+def with_and_without_answers(cases: Sequence[Case]) -> Iterator[Case]:
+    """Questions whose evidence is taken away, questions from other sets, and both kinds in tiny brains."""
+    chance, nothing = random.Random(2), frozenset[str]()
+    answerable = [case for case in cases if case.query.relevant]
+    for own in _by_set(answerable):
+        for case in _sample(chance, own, DERIVED):
+            corpus = case.query.corpus
+            sources = {corpus.all_items[at].source for at in _evidence(case.query).nonzero()[0]}
+            rest = corpus.only(np.array([item.source not in sources for item in corpus.all_items]))
+            yield _asked(case, corpus=rest, relevant=nothing, spans=())
+        strangers = [case for case in answerable if case.data.k != own[0].data.k and not any(case.query.history)]
+        for case in _sample(chance, strangers, DERIVED // 2):
+            yield replace(
+                _asked(case, corpus=chance.choice(own).query.corpus, relevant=nothing, spans=()), data=own[0].data
+            )
+        for number, case in enumerate(_sample(chance, own, DERIVED * 4)):
+            yield _in_a_small_brain(chance, case, answerable=number % 3 > 0)
+
+
+def _in_a_small_brain(chance: random.Random, case: Case, *, answerable: bool) -> Case:
+    corpus, evidence = case.query.corpus, _evidence(case.query)
+    kept = evidence & answerable
+    others = (~evidence).nonzero()[0].tolist()
+    kept[_sample(chance, others, max(chance.choice(SMALL_BRAINS) - int(kept.sum()), 0))] = True
+    labels = {} if answerable else {"relevant": frozenset(), "spans": ()}
+    return replace(_asked(case, corpus=corpus.only(kept), **labels), weight=1.0)
+
+
+def _evidence(query: Query) -> np.ndarray:
+    items = query.corpus.all_items
+    return np.array(
+        [(item.message_id or item.source) in query.relevant and bool(query.evidence_in(item)) for item in items]
+    )
+
+
+def _asked(case: Case, **changes: object) -> Case:
+    return Case(replace(case.query, **changes), case.data, case.weight)
+
+
+def _by_set(cases: Sequence[Case]) -> list[list[Case]]:
+    names = dict.fromkeys(case.data.name for case in cases)
+    return [[case for case in cases if case.data.name == name] for name in names]
+
+
+def _sample(chance: random.Random, among: Sequence, count: int) -> list:
+    return chance.sample(among, min(count, len(among)))

@@ -1,0 +1,64 @@
+"""What a word that a brain does not know may have been meant as."""
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from itertools import pairwise
+from string import ascii_lowercase
+
+from recallq_shared.text.english import STOP_WORDS, listed
+from recallq_shared.text.words import stems
+
+SHORTEST_SWAPPED, SHORTEST_LENGTHENED, SHORTEST_CHANGED, SHORTEST_GARBLED = 4, 5, 6, 8
+"""The letters that a word needs before two are swapped, one is added, one is left out or replaced by a likely one,
+and one is replaced by any other. Nearly every short word is one slip away from another."""
+SHORTEST_PART = 3
+LONGEST = 24
+
+_KEYS_AND_SOUNDS = ("qwertyuiop", "asdfghjkl", "zxcvbnm", "aeiouaieoayi", "kcsz")
+_CONFUSED = {pair for row in _KEYS_AND_SOUNDS for pair in (*pairwise(row), *pairwise(row[::-1]))}
+_RUN_ON = listed("and for from is my of our the to with")
+"""Stop words that are run together with the next one. Others, such as `in` and `be`, are prefixes too."""
+
+
+@lru_cache(maxsize=256)
+def corrections(word: str, language: str) -> Mapping[tuple[str, ...], list[str]]:
+    """The spellings that are one slip or one missing space away, under their stems."""
+    found: dict[tuple[str, ...], list[str]] = {}
+    if len(word) <= LONGEST:
+        slips = [slip for slip in _slips(word) if slip not in STOP_WORDS]
+        for slip, stem in zip(slips, stems(slips, language), strict=True):
+            found.setdefault((stem,), []).append(slip)
+        found |= {tuple(stems(parts, language)): [" ".join(parts)] for parts in _splits(word)}
+    return found
+
+
+def root(spelling: str) -> str:
+    """What a text must hold to show that a spelling is a word, and not nonsense that has a word's stem."""
+    for ending in ("ies", "es", "ed", "s", "e", "y"):
+        if spelling.endswith(ending):
+            return spelling.removesuffix(ending)
+    return spelling
+
+
+def _slips(word: str) -> Iterator[str]:
+    """People seldom get the first letter wrong."""
+    halves = [(word[:at], word[at:]) for at in range(1, len(word))]
+    letters = sorted({*ascii_lowercase, *word})
+    if len(word) >= SHORTEST_SWAPPED:
+        yield from (left + right[1] + right[0] + right[2:] for left, right in halves[:-1])
+    if len(word) >= SHORTEST_LENGTHENED:
+        yield from (left + letter + right for left, right in halves for letter in letters)
+        yield word + word[-1]
+    if len(word) >= SHORTEST_CHANGED:
+        for left, right in halves:
+            yield left + right[1:]
+            likely = [each for each in letters if len(word) >= SHORTEST_GARBLED or (right[0], each) in _CONFUSED]
+            yield from (left + letter + right[1:] for letter in likely)
+
+
+def _splits(word: str) -> Iterator[list[str]]:
+    """The words on either side of a missing space, less a stop word."""
+    for at in range(2, len(word) - 1):
+        telling = [part for part in (word[:at], word[at:]) if part not in _RUN_ON]
+        if telling and min(map(len, telling)) >= SHORTEST_PART + (len(telling) == 1) and STOP_WORDS.isdisjoint(telling):
+            yield telling

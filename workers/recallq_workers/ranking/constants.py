@@ -1,0 +1,212 @@
+"""Ranking's numbers that are set by judgement, with their meanings. The fitted ones are in weights.py.
+
+Scores are log-odds: an item that scores 1 more than another is e times as likely to be the evidence.
+"""
+
+from recallq_workers.ranking.terms import Aboutness
+
+# Reading a question.
+
+MAX_QUERY_WORDS = 128
+"""A longer question is read by its rarest words."""
+MAX_HISTORY_WORDS = 24
+"""The same for each earlier message."""
+MAX_PERIODS = 4
+"""How many of the times that a question names are read."""
+TOLD_WITHIN_DAYS = 7
+"""People tell of an event in the days after it, so a date's pull fades over this long."""
+OUTSIDE_PERIOD = 0.7
+"""The pull of a date on an item from just outside its period, against one from inside."""
+PHRASE_GAP = 12
+"""How many characters may lie between two stems of a phrase: an ending, and a short word or two."""
+MAX_REWRITTEN = 3
+"""How many of a question's words are looked up as misspellings, and how many as acronyms."""
+REWRITE_WITNESSES = 3
+"""How many items are read for what an acronym stands for, or to see that a correction is a word."""
+FRAMING_WEIGHT = 0.4
+"""How much a word such as "mention" or "kind" counts, against another word that is as rare."""
+
+# The lexical, exact and semantic channels.
+
+BM25_SATURATION = 1.2
+BM25_LENGTH_PENALTY = 0.6
+BM25_SHORTEST = 0.4
+"""No item counts as shorter than this share of the mean, or scraps under a matching heading would win."""
+LEXICAL_DEPTH = 60
+SEMANTIC_DEPTH = 40
+"""How many of a channel's matches go on to the later stages, besides the limit."""
+LEAST_OF_PEOPLE = 5
+"""With fewer than this, besides the limit, among the nearest, what people said is searched by itself."""
+NOMINATING_POSTINGS = 20_000
+"""The rarest words, up to this many postings, nominate the candidates. Commoner words only add to their scores."""
+RESCORED = 1_000
+"""How many nominees are scored by all of the question's words."""
+MAX_TIED = 400
+"""Ties are broken by key, which takes a read of each item. Past this many exact ties, the newest are read."""
+NAMED_SPEAKER_BOOST = 1.6
+ASSISTANT_DISCOUNT = 0.6
+TOOL_DISCOUNT = 0.4
+HISTORY_SHARE = 0.4
+"""In the lexical shortlist, BM25 is multiplied by these: for a speaker whom the question names, for an assistant
+whom it does not ask about, for system prompts and tool traffic, and for the words of the history."""
+
+ABOUTNESS = {
+    Aboutness.SHORTENED: 0.4,
+    Aboutness.HEADING: 0.75,
+    Aboutness.CONTINUED: 0.7,
+    Aboutness.OPENING: 0.9,
+    Aboutness.TITLE: 1.0,
+}
+"""How surely an item is about a name."""
+EXACT_MENTION = 0.25
+"""Mentioning a name in the question, against being about it."""
+EXACT_IDENTIFIER = 0.7
+"""The same for an identifier, such as a ticket number, which nobody writes by chance."""
+EXACT_UNMARKED = 0.3
+"""A phrase in lower case, in a question that gives its names capitals."""
+EXACT_NESTED = 0.2
+"""A phrase inside a longer one that is also a name."""
+EXACT_SUBJECT = 1.1
+"""An `exact` score above this is reached only by an item that is about an identifier, or about several names."""
+MAX_PHRASES = 300
+"""How many of a question's phrases are looked up as names."""
+MAX_HOLDERS = 5_000
+"""A name that more items hold tells nothing that its words do not."""
+
+TAIL_RANK = 30
+"""The cosine at this rank counts as 0 and the best as 1, which makes the scale the same for any model."""
+LEAST_SPREAD = 0.15
+"""The least distance between those two cosines, so that a flat list does not make noise look like a signal."""
+
+# The knowledge graph.
+
+MAX_ANCHORS = 3
+ANCHORS_CONSIDERED = 8
+"""Anchors are chosen among this many of the best matches."""
+MAX_NEIGHBOURS = 100
+"""How many discoveries a graph recall may report."""
+BEAM = 2
+"""How many of a hop's best discoveries the next hop starts from."""
+ONWARD = 0.6
+"""The chance that a question which needed one hop needs another."""
+HORIZON = 0.1
+"""A path with less than this share of the best one's chance is not extended."""
+LEAST_CHANCE = 0.04
+"""Paths less likely than this are not extended, once there are enough discoveries to fill the context."""
+CONTENDING = 0.5
+"""A neighbour counts towards MAX_NEIGHBOURS if it has this share of the chance of the first hop's third best."""
+MAX_EXITS = 250
+"""How many names and links of one item are followed."""
+MAX_EDGES = 600
+"""From one item, rarest names first, so that three hops stay under 5,000 vertices. What is left out are hubs."""
+FEW_EDGES = 20
+"""With fewer edges than this so far, a hub is cut short rather than left out."""
+MAX_SIFTED = 5_000
+"""How many of such a hub's items are scored, to keep those that hold what the question lacks."""
+MAX_NOTE_CHARS = 400
+"""In a note without capitals of up to this length, any word may be a name."""
+CUE_CHARS = 16
+"""A cue is a word of the question that stands before a name. Its pull falls by 1/e over this distance."""
+CUE_PREFIX = 5
+"""Words that agree this far count as one, so that "director" is a cue for "directed by"."""
+SURROUNDING_CHARS = 100
+"""How far from a name cues are looked for."""
+
+# The code graph.
+
+CODE_RELATIONS = {
+    "calls": 0.1,
+    "instantiates": 0.08,
+    "handled_by": 0.3,
+    "implements": 0.08,
+    "injects": 0.08,
+    "depends_on": 0.1,
+    "has_method": 0.03,
+    "imports": 0.02,
+    "declares": 0.02,
+    "mentions": 0.5,
+}
+"""The chance that the only edge of its kind leads to something wanted. Several share it by their relevance."""
+CODE_POINTER = 0.6
+"""The same for a link, a recorded relation or a claim's support."""
+CODE_ASKED_FOR = 0.9
+"""The same for a relation that the question or the `relations` option names, in the direction that it asks about."""
+CODE_LACKING = 4.0
+"""In a neighbour's relevance: its match with the part of the question that the path does not cover."""
+CODE_MATCH = 0.3
+"""In a neighbour's relevance: its own match with the whole question."""
+CODE_ONWARD = 0.2
+"""The chance that a question about code which needed one hop needs another."""
+CODE_BEAM = 8
+"""How many of a hop's best discoveries the next hop starts from."""
+
+# Fusion.
+
+SPARE = 20
+"""How many items are read besides the limit: the later signals reorder them, and some will not fit."""
+REFILLS = 2
+"""How often more are read, if copies or one source fill the list."""
+REACH = 2
+"""How many messages on either side of one count as its surroundings."""
+FURTHER = 0.6
+"""How much the words of a message two places away complete one, against those of its neighbour."""
+OPENED = 12
+"""How many of the best messages, besides the limit, have their surroundings read."""
+ROUGH_ECHO = 0.35
+"""The share of the surroundings' match by which a message is chosen for reading."""
+MAX_SOURCE_ITEMS = 2_000
+"""How many of a source's items count towards its match as a whole. A longer one holds nearly every word."""
+USUAL_SOURCE_ITEMS = 20
+"""In a longer source than this, a word must stand more often to count as much."""
+LONG_SOURCE_ITEMS = 100
+"""Beyond this, a source counts as no longer."""
+BRIEF_MESSAGE, USUAL_MESSAGE, FULL_MESSAGE = 50, 150, 300
+"""A message's length in characters counts between the first and the last of these."""
+MAX_ACKNOWLEDGEMENT_CHARS = 200
+DIVERSITY_MARGIN = 0.7
+"""How far below the last item within the limit another may score, and still take a place kept for a new group."""
+
+# Changed facts.
+
+RECENCY = 0.08
+"""The lead of the newest over the oldest, among items that match about equally."""
+RECENCY_WHEN_ASKED = 2.0
+"""The same when the question says "now" or "latest"."""
+ABOUT_EQUAL = 4.5
+"""How far below the best an item may score for its age to count."""
+REVISABLE = 3
+"""How many of the best items are checked for a later word."""
+RESTATEMENT_OVERLAP = 0.5
+"""The share of their words that two items have in common if the later one restates the earlier."""
+RESTATEMENT_MARGIN = 3.0
+"""How far below the earlier item a restatement may score, and still replace it."""
+MAX_RESTATEMENT_CHARS = 600
+SAME_SPEAKER = 0.28
+"""The likeness that two messages have from their speaker alone, and that is taken off.
+
+Likeness is the cosine of two items with each other, from 0 at the model's floor to 1.
+"""
+SAME_MATTER = 0.5
+"""The likeness to the best match from which an item gets all of RECENCY_WHEN_ASKED."""
+OTHER_MATTER = 0.05
+"""The share of it that an item with no likeness gets."""
+CHANGE_SURE, CHANGE_POSSIBLE = 0.27, 0.1
+"""The likeness with which a later item that speaks of a change goes before an earlier one, or just after it."""
+NEWS_SURE = 0.38
+"""The first of those, for one that only hints at a change."""
+SHARED_QUESTION = 0.4
+"""A later item without the question's name needs this share of the earlier one's words of the question."""
+
+# Support, and leads for a second round.
+
+SUPPORTING = 5
+"""How many of the best items are examined for support."""
+LARGE_BRAIN = 5_000
+"""Support was fitted on brains of up to this many items. Beyond it, size changes nothing more."""
+LEAST_SUPPORT = 0.4
+"""With less support than this, a recall is `insufficient_support`."""
+MAX_LEADS = 8
+LEAD_ITEMS = 10
+"""How many of the best items leads are taken from."""
+LONE_LEAD, ONE_WORD_LEAD = 0.4, 0.6
+"""The worth of a name that no other item holds, and of a name of one word, against other leads."""
