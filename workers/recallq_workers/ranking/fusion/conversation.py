@@ -23,7 +23,7 @@ _PLACES_PER_SOURCE = 2**32
 _OFFSETS = np.array([[-1], [1], [-2], [2]])
 _CLOSENESS = np.where(abs(_OFFSETS) == 1, 1.0, constants.FURTHER)
 _FIRST_PERSON = re.compile(r"\b(?:[Ii]|[Mm]y|[Ww]e|[Oo]ur)\b")
-_NEWS = re.compile(r"\b(?:just|recently|by the way|finally|last|ago|yesterday|today)\b")
+_NEWS = re.compile(r"\b(?:just|recently|by the way|finally|last|ago)\b")
 
 
 class _Manner(NamedTuple):

@@ -77,7 +77,7 @@ def wording_features(matching: Matching, items: Sequence[Item], bm25: Scores, ow
     if query.form.asks_number:
         features["number"] = np.array([shape.has_number - 1.0 for shape in shapes])
     if "exact" in own and any(token.identifier for token in query.tokens):
-        features["looked_up"] = (own["exact"] > constants.EXACT_SUBJECT) * 1.0
+        features["looked_up"] = (own["exact"] > constants.EXACT_SUBJECT).astype(np.float64)
     if "semantic" in own:
         features["semantic_far"] = np.minimum(own["semantic"], 0.0)
     if matching.by_words and query.words:
