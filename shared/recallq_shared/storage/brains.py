@@ -49,7 +49,6 @@ class BrainState(msgspec.Struct, frozen=True):
     """The last and the next time at which a source expires, or a claim starts or stops holding."""
 
 
-Head = BrainState
 decode_brain_state = msgspec.json.Decoder(BrainState).decode
 
 

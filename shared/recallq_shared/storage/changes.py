@@ -91,7 +91,6 @@ class Change:
 
     def __init__(self, connection: Connection, brain: BrainState) -> None:
         self.connection, self.brain = connection, brain
-        self.head = brain
         self.epoch = brain.epoch + 1
         self.last_item = brain.last_item
         self.touched: set[int] = set()

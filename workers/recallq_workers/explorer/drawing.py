@@ -1,4 +1,4 @@
-"""What a search saw, as callers get it: with IDs, attribution, places and GraphML."""
+"""Turning a subgraph into the reply: IDs, attribution, positions and GraphML."""
 
 import re
 
@@ -53,7 +53,7 @@ def draw(reader: GraphReader, subgraph: Subgraph) -> GraphView:
 
 
 def finish(view: GraphView, asked: Walk) -> None:
-    """Adds what needs no database, and so no read slot."""
+    """Add the layout and the GraphML. They need no database, so this runs after the corpus is closed."""
     if asked.layout:
         _place(view)
     if asked.graphml:

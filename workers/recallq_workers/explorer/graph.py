@@ -21,7 +21,7 @@ SQL = named_queries(__file__)
 MAX_VERTICES = 5_000
 MAX_EDGES = 20_000
 MAX_MATCHES = 20
-"""Of one name in a request."""
+"""The most vertices that one name in a request may match."""
 
 
 class Named(NamedTuple):
@@ -30,7 +30,7 @@ class Named(NamedTuple):
 
 
 Vertex = int | Named
-"""An item, by its ID; a fact, by that of its first item; or something that items have in common."""
+"""An item's ID, or a source or an entity. A code fact is the ID of its first item."""
 
 
 class Link(NamedTuple):
@@ -150,7 +150,7 @@ class GraphReader:
             for key, evidence in (implied[item.id] | written[item.id]).items()
             if key in written[item.id] or key in shared
         ]
-        # Rare names that lead somewhere first, and last those that nothing else has.
+        # Rarest names first, but last of all those that no other item has, which lead nowhere.
         for item, key, evidence in sorted(
             mentions, key=lambda mention: max(holders[mention[1]] - 1, 0) or MAX_VERTICES
         ):
@@ -241,7 +241,7 @@ class GraphReader:
     def _select(self, query: str, **params: object) -> list[int]:
         predicate = eligibility_predicate(self.corpus.reader, self.corpus.plan.view)
         rows = self.corpus.reader.rows(
-            SQL[query].format(eligible=predicate.sql), predicate.params | params, tailored=True
+            SQL[query].format(eligible=predicate.sql), predicate.params | params, replan=True
         )
         return [row[0] for row in rows]
 

@@ -41,7 +41,8 @@ def _item_bytes(item: Item) -> int:
     return len(item.text) + 90 * len(item.terms) + 300 * len(item.mentions)
 
 
-# None of these changes under its key, and the merger reads much of what the graph just read. Masks say who may see it.
+# Cached values never change, and the merge stage reads much of what the graph stage just read. The caches hold items of
+# all scopes: masks decide who sees which.
 _items: BoundedCache[Item] = BoundedCache(24 * 2**20, _item_bytes)
 _vectors: BoundedCache[NDArray[np.float16]] = BoundedCache(12 * 2**20, lambda vector: vector.nbytes)
 _neighbours: BoundedCache[list[tuple[int, int]]] = BoundedCache(4 * 2**20, lambda pairs: 100 * len(pairs))

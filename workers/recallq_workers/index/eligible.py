@@ -95,7 +95,7 @@ def _ask(reader: Reader, view: View, key: Hashable, predicate: Predicate, *, has
             "since": min(known.epoch, view.epoch),
             "until": max(known.latest_epoch, view.latest_epoch),
         }
-    [(members, touched)] = reader.rows(SQL["changed" if known else "all"].format(predicate.sql), params, tailored=True)
+    [(members, touched)] = reader.rows(SQL["changed" if known else "all"].format(predicate.sql), params, replan=True)
     passed = np.frombuffer(members or b"", _MEMBER)
     ids, lengths = passed["id"].astype(np.int32), passed["length"].astype(np.uint16)
     if known:

@@ -29,4 +29,4 @@ def pinned(corpus: StoredCorpus, plan: Plan, matches: LexicalMatches | None) -> 
 def _select(corpus: StoredCorpus, plan: Plan, name: str, **params: object) -> list[int]:
     predicate = eligibility_predicate(corpus.reader, plan.view)
     query = SQL[name].format(eligible=predicate.sql)
-    return [item for (item,) in corpus.reader.rows(query, predicate.params | params, tailored=True)]
+    return [item for (item,) in corpus.reader.rows(query, predicate.params | params, replan=True)]

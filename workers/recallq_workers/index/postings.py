@@ -25,7 +25,7 @@ class _Term:
     """It is complete up to this item."""
     whole: Postings
     masked: tuple[tuple[int, int], Postings] | None = None
-    """What the last pair of masks made of it."""
+    """The list as filtered by the last pair of masks, with those masks' serial numbers."""
 
     def extended(self, blocks: list[bytes], upto: int) -> "_Term":
         read = np.frombuffer(b"".join(blocks), _ENTRY)
@@ -64,7 +64,7 @@ _terms: BoundedCache[_Term] = BoundedCache(96 * 2**20, lambda term: 2 * _ENTRY.i
 def read_postings(
     reader: Reader, plan: Plan, terms: Collection[str], statistics: Mask, visible: Mask
 ) -> dict[str, Postings]:
-    """`visible` keeps no item that `statistics` does not."""
+    """Each term's postings. `visible` must be a subset of `statistics`."""
     brain, generation, upto = plan.view.brain, plan.generation, plan.view.last_item
     held = {term: _terms.get((brain, generation, term)) or _UNREAD for term in terms}
     if behind := {term: known for term, known in held.items() if known.upto < upto}:

@@ -40,15 +40,15 @@ class Reader:
     def close(self) -> None:
         self._held.close()
 
-    def rows(self, query: str, params: Mapping[str, Any], *, tailored: bool = False) -> list[Any]:
+    def rows(self, query: str, params: Mapping[str, Any], *, replan: bool = False) -> list[Any]:
         """Run a statement that cannot outlast the stage's time or its slot's lease.
 
-        A `tailored` one is planned for its values each time; any other is planned once.
+        A `replan` one is planned for its values each time; any other is planned once.
         """
         connection = self._connection
         if self._lease.seconds_left() > STATEMENT_SECONDS:
             with suppress(psycopg.errors.QueryCanceled):
-                return self._run(query, params, tailored=tailored)
+                return self._run(query, params, replan=replan)
         seconds = self._lease.seconds_left()
         if self._lease.queue in CHANNEL_QUEUES and not self._lease.renew(seconds + 0.5):
             raise LeaseLostError
@@ -56,13 +56,13 @@ class Reader:
             with connection.transaction():
                 timeout = str(math.ceil(seconds * 1000) + 1)
                 connection.execute("SELECT set_config('statement_timeout', %s, true)", [timeout])
-                return self._run(query, params, tailored=tailored)
+                return self._run(query, params, replan=replan)
         except psycopg.errors.QueryCanceled:
             self._lease.seconds_left()
             raise OverrunError from None
 
-    def _run(self, query: str, params: Mapping[str, Any], *, tailored: bool) -> list[Any]:
-        if not tailored:
+    def _run(self, query: str, params: Mapping[str, Any], *, replan: bool) -> list[Any]:
+        if not replan:
             return self._connection.execute(query, params, prepare=True, binary=True).fetchall()
         with psycopg.ClientCursor(self._connection) as cursor:
             return cursor.execute(query, params).fetchall()

@@ -91,7 +91,7 @@ def _adopt(connection: Connection, brain_id: int, header: Header) -> None:
 
 
 def _batches(records: Iterator[tuple[Record, int]]) -> Iterator[list[Record]]:
-    """Each of one kind."""
+    """The records in batches, each of one kind of record."""
     batch: list[Record] = []
     held = 0
     for record, size in records:
