@@ -18,7 +18,8 @@ def explore_stage(stage: RunningStage) -> StageOutput:
         reader = GraphReader(corpus, asked.relations)
         view = draw(reader, _search(reader, asked))
     finish(view, asked)
-    return StageOutput(view.model_dump_json(exclude_unset=True).encode(), cache_until=plan.expires_at)
+    body = view.model_dump_json(exclude_unset=True).encode()
+    return StageOutput(body, cache_until=plan.expires_at, rests_on=set(corpus.items_read))
 
 
 def _search(reader: GraphReader, asked: Walk) -> Subgraph:

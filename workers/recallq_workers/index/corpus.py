@@ -52,6 +52,7 @@ _origins: BoundedCache[Origin] = BoundedCache(4 * 2**20, lambda origin: len(str(
 class StoredCorpus:
     def __init__(self, reader: Reader, plan: Plan) -> None:
         self.reader, self.plan = reader, plan
+        self.items_read: dict[int, Item] = {}
 
     @cached_property
     def _statistics(self) -> Mask:
@@ -91,7 +92,9 @@ class StoredCorpus:
                 items[item.id] = msgspec.structs.replace(item, role=role_of(item.speaker, role))
             return items
 
-        return _items.each((self.plan.view.brain, self.plan.generation), self._visible.keep(ids), read)
+        found = _items.each((self.reader.cache_key, self.plan.generation), self._visible.keep(ids), read)
+        self.items_read.update(found)
+        return found
 
     def origins(self, ids: Collection[int]) -> dict[int, Origin]:
         view, keys = self.plan.view, self.plan.options.include_metadata
@@ -100,7 +103,7 @@ class StoredCorpus:
             rows = self._rows("origins", unread, epoch=view.epoch, keys=list(keys))
             return {item: Origin(*columns) for item, *columns in rows}
 
-        return _origins.each((view.brain, view.epoch, keys), ids, read)
+        return _origins.each((self.reader.cache_key, view.epoch, keys), ids, read)
 
     def nearest(self, vector: Vector, limit: int, without: Collection[int] = ()) -> list[tuple[int, float]]:
         visible = self._visible.without(without) if without else self._visible
@@ -110,7 +113,7 @@ class StoredCorpus:
         def read(unread: list[int]) -> dict[int, NDArray[np.float16]]:
             return {item: from_wire(sent) for item, sent in self._rows("vectors", unread, space=self.plan.space.id)}
 
-        return _vectors.each(self.plan.space.id, self._visible.keep(ids), read)
+        return _vectors.each((self.reader.cache_key, self.plan.space.id), self._visible.keep(ids), read)
 
     def beside(self, ids: Collection[int], reach: int) -> Mapping[int, Mapping[int, int]]:
         view = self.plan.view
@@ -121,7 +124,7 @@ class StoredCorpus:
                 pairs[item].append((offset, other))
             return pairs
 
-        around = _neighbours.each((view.brain, view.epoch, reach), self._visible.keep(ids), read)
+        around = _neighbours.each((self.reader.cache_key, view.epoch, reach), self._visible.keep(ids), read)
         visible = self.eligible([other for pairs in around.values() for _, other in pairs])
         return {item: {at: other for at, other in pairs if other in visible} for item, pairs in around.items()}
 

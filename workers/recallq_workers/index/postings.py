@@ -65,7 +65,7 @@ def read_postings(
     reader: Reader, plan: Plan, terms: Collection[str], statistics: Mask, visible: Mask
 ) -> dict[str, Postings]:
     """Each term's postings. `visible` must be a subset of `statistics`."""
-    brain, generation, upto = plan.view.brain, plan.generation, plan.view.last_item
+    brain, generation, upto = reader.cache_key, plan.generation, plan.view.last_item
     held = {term: _terms.get((brain, generation, term)) or _UNREAD for term in terms}
     if behind := {term: known for term, known in held.items() if known.upto < upto}:
         blocks = _new_blocks(reader, plan, behind)

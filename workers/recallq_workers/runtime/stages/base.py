@@ -1,6 +1,6 @@
 """What a stage has to work with, and what it hands back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -22,6 +22,8 @@ class StageOutput:
     body: bytes
     round_state: bytes = b""
     cache_until: datetime | None = None
+    rests_on: Set[int] | None = None
+    """Every item of which a result shows or names anything. Erasing one withholds it; with None, any erasure does."""
 
 
 class LexicalOutput(msgspec.Struct):

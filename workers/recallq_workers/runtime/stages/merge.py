@@ -1,5 +1,6 @@
 """The merge stage: fuse, pack, and say what was covered."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -30,6 +31,7 @@ CACHED_WHILE_INDEXING = timedelta(seconds=2)
 """What sources wait for changes with no write, and `coverage` must not go on naming an outage that is over."""
 LOOK_AHEAD = 2
 """To fill the room that a large item leaves, the packer sees this many times `limit` candidates."""
+_ID = re.compile(rb'"id":"(\w+)"')
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +82,14 @@ def merge_stage(stage: RunningStage) -> StageOutput:
     # In a rolling upgrade the API may run other ranking code than this worker, and keys the cache by its own.
     caches = not stage.lease.lost and plan.fingerprint == fingerprint()
     until = min(plan.expires_at, plan.view.now + CACHED_WHILE_INDEXING) if searched["not_indexed"] else plan.expires_at
-    return StageOutput(msgspec.json.encode(result), round_state, until if caches else None)
+    body = msgspec.json.encode(result)
+    return StageOutput(body, round_state, until if caches else None, {*packed.items, *_named(corpus, body)})
+
+
+def _named(corpus: StoredCorpus, result: bytes) -> list[int]:
+    """The items whose IDs stand anywhere in a result: in a witness, among the anchors, or in `explain`."""
+    keys = set(_ID.findall(result))
+    return [item.id for item in corpus.items_read.values() if item.key.encode() in keys]
 
 
 def _rank(stage: RunningStage, corpus: StoredCorpus, query: int, count: int) -> RankedQuery:

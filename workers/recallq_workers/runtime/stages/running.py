@@ -76,7 +76,7 @@ def _execute(stage: RunningStage, lease: Lease) -> None:
         detail = f"The {lease.stage} stage failed. Its worker's log has the cause, under the job ID {lease.job}."
         lease.fail(ProblemError(500, "stage_failed", detail))
     else:
-        lease.succeed(output.body, output.round_state, output.cache_until, None)
+        lease.succeed(output.body, output.round_state, output.cache_until, output.rests_on)
 
 
 def _plan_after_erasure(lease: Lease) -> Plan | None:
