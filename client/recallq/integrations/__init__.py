@@ -1,0 +1,1 @@
+"""recallq in other frameworks: one module, and one extra, for each. Every class takes a `Client` and a `scope`."""

@@ -1,0 +1,71 @@
+"""What holds for every integration."""
+
+import importlib
+import sys
+from functools import partial
+
+import pytest
+
+from recallq import AsyncClient, Client
+from recallq.integrations import langchain, langgraph, llamaindex, openai_agents
+from recallq.wire.scope import Scope
+from tests.integration.agents.test_docs import EXAMPLE
+
+CLASSES = [
+    langchain.RecallqRetriever,
+    partial(langchain.RecallqChatMessageHistory, session_id="s"),
+    langgraph.RecallqStore,
+    llamaindex.RecallqRetriever,
+    llamaindex.RecallqMemoryBlock,
+    partial(openai_agents.RecallqSession, session_id="s"),
+]
+FORGOTTEN = [
+    None,
+    {},
+    "ana",
+    Scope(),
+    {"user_id": None},
+    {"user_id": "", "project": "p"},
+    Scope(user_id=None, project="p"),
+]
+
+
+@pytest.mark.parametrize("make", CLASSES)
+def test_a_scope_cannot_be_forgotten(make, stack):
+    with Client(stack.url, stack.token) as client:
+        with pytest.raises(TypeError, match="scope"):
+            make(client)
+        for scope in FORGOTTEN:
+            with pytest.raises(ValueError, match='scope="unscoped"'):
+                make(client, scope=scope)
+        with pytest.raises(ValueError, match="userId"):
+            make(client, scope={"userId": "ana"})
+        with pytest.raises(TypeError, match=r"recallq\.Client"):
+            make(AsyncClient(stack.url, stack.token), scope="unscoped")
+        make(client, scope="unscoped")
+
+
+@pytest.mark.parametrize(
+    ("module", "needs", "extra"),
+    [
+        ("langchain", "langchain_core.chat_history", "langchain"),
+        ("langgraph", "langgraph.store.base", "langgraph"),
+        ("llamaindex", "llama_index.core.llms", "llamaindex"),
+        ("openai_agents", "agents", "openai-agents"),
+    ],
+)
+def test_a_missing_framework_names_the_extra_to_install(module, needs, extra, monkeypatch):
+    monkeypatch.delitem(sys.modules, f"recallq.integrations.{module}")
+    monkeypatch.setitem(sys.modules, needs, None)
+    with pytest.raises(ImportError, match=rf"client\[{extra}\]"):
+        importlib.import_module(f"recallq.integrations.{module}")
+
+
+def test_the_manuals_examples_do_what_it_says(stack, pytestconfig, capfd, monkeypatch):
+    monkeypatch.setenv("RECALLQ_URL", stack.url)
+    monkeypatch.setenv("RECALLQ_TOKEN", stack.token)
+    examples, names = EXAMPLE.findall((pytestconfig.rootpath / "docs/frameworks.md").read_text()), {}
+    assert len(examples) == 5
+    for code, printed in examples:
+        exec(code, names)
+        assert capfd.readouterr().out == printed, code

@@ -1,0 +1,51 @@
+import pytest
+from agents import Agent, Runner, SessionSettings, SQLiteSession, function_tool
+from agents.testing import ScriptedModel, assistant_message, function_call
+
+from recallq.integrations.openai_agents import RecallqSession
+
+ANA = {"user_id": "ana"}
+pytestmark = pytest.mark.anyio
+
+
+@function_tool
+def track(order: str) -> str:
+    """Where an order is."""
+    return f"Order {order} is in Rotterdam."
+
+
+async def inputs_of_two_runs(session):
+    steps = [function_call("track", {"order": "4417"}, call_id="c1"), *map(assistant_message, ("Rotterdam.", "Bye."))]
+    model = ScriptedModel([[step] for step in steps])
+    for said in ("Where is my blue kettle? It is order 4417.", "Thanks."):
+        await Runner.run(Agent("shop", model=model, tools=[track]), said, session=session)
+    return [call.input for call in model.calls]
+
+
+async def test_an_agent_sees_what_it_would_with_the_sdks_own_session_and_its_words_can_be_recalled(client):
+    ours, theirs = RecallqSession(client, "s", scope=ANA), SQLiteSession("s")
+    assert await inputs_of_two_runs(ours) == await inputs_of_two_runs(theirs)
+    for session in (ours, theirs):
+        await session.add_items(
+            [{"type": "reasoning", "id": "r", "summary": []}, {"type": "item_reference", "id": "r"}]
+        )
+    for limit in (None, 0, 2, 99):
+        assert await ours.get_items(limit) == await theirs.get_items(limit)
+    assert len(await RecallqSession(client, "s", scope=ANA, session_settings=SessionSettings(limit=3)).get_items()) == 3
+    assert "blue kettle" in client.recall("kettle", scope=ANA).context.items[0].text
+    assert await RecallqSession(client, "s", scope={"user_id": "ben"}).get_items() == []
+    theirs.close()
+
+
+async def test_popping_and_clearing_erase(client):
+    session = RecallqSession(client, "s", scope=ANA)
+    first, second = ({"role": "user", "content": text} for text in ("I live in Oslo.", "My password is swordfish."))
+    assert await session.pop_item() is None
+    await session.add_items([first, second])
+    assert await session.pop_item() == second
+    assert client.recall("swordfish", scope=ANA, channels=["lexical"]).status == "no_match"
+    assert [await session.pop_item(), await session.pop_item()] == [first, None]
+    await session.add_items([first])
+    assert await session.get_items() == [first]
+    await session.clear_session()
+    assert (await session.get_items(), list(client.sources())) == ([], [])
