@@ -1,0 +1,3 @@
+export { Client } from "./client.js";
+export { NotConnectedError, ProblemError, RecallqError, WaitTimeoutError } from "./errors.js";
+export type * from "./types.js";
