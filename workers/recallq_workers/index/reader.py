@@ -43,7 +43,7 @@ class Reader:
     def rows(self, query: str, params: Mapping[str, Any], *, replan: bool = False) -> list[Any]:
         """Run a statement that cannot outlast the stage's time or its slot's lease.
 
-        A `replan` one is planned for its values each time; any other is planned once.
+        With `replan` it is planned for its values each time. Otherwise it is planned once, and the plan is reused.
         """
         connection = self._connection
         if self._lease.seconds_left() > STATEMENT_SECONDS:
