@@ -16,6 +16,12 @@ from recallq_shared.problems import ProblemError
 
 log = logging.getLogger(__name__)
 _LIMITS = {"limit_exceeded", "too_long", "string_too_long"}
+_REASONS = {
+    "missing": "is required",
+    "too_short": "has too few entries, and needs at least {min_length}",
+    "too_long": "has too many entries, and the limit is {max_length}",
+}
+"""In place of pydantic's words, such as "List should have at least 1 item after validation"."""
 
 
 def field_name(path: Sequence[str | int]) -> str:
@@ -32,8 +38,8 @@ def _invalid(error: RequestValidationError) -> ProblemError:
         detail = f"`{field}` is not a field of this request. Check its spelling against /openapi.json."
         return ProblemError(422, "unknown_field", detail, field=field)
     reason = first["msg"].removeprefix("Value error, ")
-    if first["type"] == "missing":
-        reason = "is required"
+    if first["type"] in _REASONS:
+        reason = _REASONS[first["type"]].format(**first.get("ctx", {}))
     detail = f"`{field}`: {reason}." if reason[0].isupper() else f"`{field}` {reason}."
     return ProblemError(422, "limit_exceeded" if first["type"] in _LIMITS else "invalid", detail, field=field)
 

@@ -181,6 +181,8 @@ def _store(connection: Connection, brain: BrainState, job_id: str, read: list[_U
     for upload, versions in own:
         if versions:
             upload.outcome = _outcome(versions, shrunk=upload.name in shrunk)
+        elif upload.name in shrunk:
+            upload.warnings.append("the sources that came from the earlier file of this name were retired")
 
 
 def _outcome(versions: list[Accepted], *, shrunk: bool) -> str:
