@@ -59,13 +59,16 @@ def list_claims(
     source_id: Annotated[Id | None, Query(description="Only the claims that this source supports")] = None,
     standing: bool | None = None,
     shared: Shared = True,
+    in_force: Annotated[bool | None, Query(description="Not withdrawn, rejected or superseded")] = None,
 ) -> object:
     """The newest revision of each claim, in the order of their IDs."""
     filters = {"review": review, "lifecycle": lifecycle, "freshness": freshness, "conflicted": conflicted}
     named = {"subject": subject, "source": source_id, "standing": standing, "after": after or "", "limit": limit + 1}
     with primary().connection() as connection:
         return page_of(
-            claim_rows(connection, access, "list", shared=shared, **filters, **named), limit, lambda row: row["id"]
+            claim_rows(connection, access, "list", shared=shared, in_force=in_force, **filters, **named),
+            limit,
+            lambda row: row["id"],
         )
 
 
@@ -171,6 +174,7 @@ def claim_rows(
         "supports": eligibility.supports(),
         "visible": f"{eligibility.in_scope(pin, 'c.scope').sql} AND {eligibility.supported(pin)}",
     }
+    params = {"in_force": None, "unpinned": not pin, "caller": access.token_id} | params
     query = SQL[name].format(shown=SQL["shown"].format(**parts), **parts)
     with connection.cursor(row_factory=dict_row) as cursor:
         return cursor.execute(query, eligibility.parameters(view) | own.params | params, prepare=False).fetchall()

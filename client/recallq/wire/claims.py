@@ -160,6 +160,8 @@ class Claim(Reply):
     note: str | None
     author: str
     """The ID of the token that made this revision, or `model:NAME` if it was extracted."""
+    author_name: str | None = None
+    """That token's name. A caller who is held to a scope is told only their own, since a name may be another user's."""
     written_at: datetime
     standing: bool = False
     multi_valued: bool = False
