@@ -1,7 +1,8 @@
 """The jobs of all brains as one list, newest first: recalls from Redis, and durable jobs from PostgreSQL."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime, timedelta
+from math import ceil
 from typing import Any, NamedTuple, Self
 
 from psycopg.rows import dict_row
@@ -42,6 +43,10 @@ class Filter:
     brain: str | None = None
     kind: str | None = None
     dead: bool = False
+    partial: bool = False
+    min_ms: float = 0
+    finished_from: datetime | None = None
+    finished_before: datetime | None = None
 
 
 class Position(NamedTuple):
@@ -68,7 +73,7 @@ class Position(NamedTuple):
 async def list_jobs(wanted: Filter, after: str | None, limit: int) -> Page[FleetJob]:
     start = Position.parse(after)
     found, reached = ([], None) if wanted.dead else await _recalls(wanted, start, limit + 1)
-    found += await _durable_jobs(wanted, start, limit + 1)
+    found += [] if wanted.partial else await _durable_jobs(wanted, start, limit + 1)
     # Past the point that the search of the recalls reached, the list would have gaps.
     horizon = Position(reached or 0, "")
     items = sorted((job for job in found if Position.of(job) >= horizon), key=Position.of, reverse=True)
@@ -87,18 +92,31 @@ async def read_job(job_id: str) -> FleetJob:
 
 async def _recalls(wanted: Filter, start: Position, limit: int) -> tuple[list[FleetJob], int | None]:
     found: list[FleetJob] = []
-    reached: int | None = start.microsecond
+    finished_from = wanted.finished_from.timestamp() * 1000 if wanted.finished_from else None
+    finished_before = wanted.finished_before.timestamp() * 1000 if wanted.finished_before else None
+    # What ended before some time was submitted before it.
+    reached: int | None = min(start.microsecond, ceil(finished_before * 1000)) if finished_before else start.microsecond
     for _ in range(MAX_SEARCHES):
         if not reached or len(found) >= limit:
             break
-        search = survey.Search(reached, limit - len(found), wanted.status, wanted.brain, wanted.kind)
+        search = survey.Search(
+            before=reached,
+            limit=limit - len(found),
+            status=wanted.status,
+            brain=wanted.brain,
+            kind=wanted.kind,
+            partial=wanted.partial,
+            min_ms=wanted.min_ms,
+            finished_from=finished_from,
+            finished_before=finished_before,
+        )
         reports, reached = await survey.search(search)
         found += map(_of_report, reports)
     return found, reached
 
 
 async def _durable_jobs(wanted: Filter, start: Position, limit: int) -> list[FleetJob]:
-    given = {"status": wanted.status, "brain": wanted.brain, "kind": wanted.kind, "dead": wanted.dead}
+    given = asdict(wanted)
     position = {"at": _EPOCH + start.microsecond * _MICROSECOND, "id": start.id, "limit": limit}
     return await _select(["before", *(name for name, value in given.items() if value)], given | position)
 
@@ -113,14 +131,21 @@ async def _select(conditions: list[str], params: dict[str, Any]) -> list[FleetJo
 
 
 def _of_row(row: dict[str, Any], known: dict[str, outages.Outage]) -> FleetJob:
+    document = durable.document(row, known)
     return _job(
-        durable.document(row, known),
+        document,
         durable=True,
         brain=row["brain"],
         token=row["token_id"],
         dead=row["dead"],
+        retriable=bool(document["waiting"]) or (row["status"] == "failed" and _can_reopen(row)),
         elapsed_ms=round(((row["finished_at"] or row["now"]) - row["submitted_at"]).total_seconds() * 1000, 2),
     )
+
+
+def _can_reopen(row: dict[str, Any]) -> bool:
+    """An import's archive is not kept. In an erased brain, only the service's own jobs go on."""
+    return bool(row["kind"] != "import" and (row["brain"] or row["token_id"] is None))
 
 
 def _of_report(report: Report) -> FleetJob:
@@ -133,6 +158,8 @@ def _of_report(report: Report) -> FleetJob:
         brain=job.brain_name,
         token=job.token,
         cached=job.cached,
+        partial=report.status == "succeeded" and any(stage["status"] == "failed" for stage in document["stages"]),
+        retriable=report.status in ("failed", "cancelled") and run is not None,
         joined_at_ms=round(job.submitted - run.started, 2) if run and job.shared else 0,
         elapsed_ms=round((job.finished or report.now) - job.submitted, 2),
     )

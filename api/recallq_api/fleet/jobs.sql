@@ -23,3 +23,12 @@ j.brain_id = (SELECT id FROM brains WHERE name = %(brain)s);
 
 -- name: kind
 j.kind = %(kind)s;
+
+-- name: min_ms
+coalesce(j.finished_at, now()) - j.submitted_at >= %(min_ms)s * interval '1 millisecond';
+
+-- name: finished_from
+j.finished_at >= %(finished_from)s;
+
+-- name: finished_before
+j.finished_at < %(finished_before)s;

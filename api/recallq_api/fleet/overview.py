@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import cast
 
-from recallq.wire.fleet import Backlog, Fleet, Queue, SlotHolder, Worker
+from recallq.wire.fleet import Backlog, Fleet, Queue, RedisLoss, SlotHolder, Worker
 from recallq.wire.jobs import Waiting
 from recallq.wire.queues import QUEUES
 from recallq_shared.jobs import heartbeats, outages
@@ -24,6 +24,7 @@ async def overview() -> Fleet:
         controls = controls_of(await (await connection.execute(READ_CONTROLS)).fetchall())
         [(due, begun, oldest, dead)] = await (await connection.execute(SQL["durable"])).fetchall()
         backlogs = await (await connection.execute(SQL["backlogs"], waiting)).fetchall()
+        losses = await (await connection.execute(SQL["redis_losses"])).fetchall()
     loads = pressure.queues | {"ingest": Load(queued=due, running=begun, oldest_ms=1000 * (oldest or 0))}
 
     async def queue(name: str) -> Queue:
@@ -46,6 +47,11 @@ async def overview() -> Fleet:
         workers=[worker_of(beat) for beat in beats],
         backlogs=[Backlog(brain=name, recalls=recalls, durable_jobs=durable) for name, recalls, durable in backlogs],
         dead_jobs=dead,
+        unfinished_recalls=sum(pressure.backlogs.values()),
+        redis_losses=[
+            RedisLoss(last_seen_at=seen, noticed_at=noticed, unfinished_recalls=unfinished, reported_lost=reported)
+            for seen, noticed, unfinished, reported in losses
+        ],
         outages=[Waiting(**outage.document()) for outage in (await outages.current_async()).values()],
     )
 

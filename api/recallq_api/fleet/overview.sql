@@ -14,3 +14,7 @@ FROM (
 ) w, LATERAL (SELECT name FROM brains WHERE id = w.id OFFSET 0) b
 WHERE b.name IS NOT NULL AND w.recalls + w.durable > 0
 GROUP BY b.name ORDER BY sum(w.recalls + w.durable) DESC, b.name LIMIT 10;
+
+-- name: redis_losses
+SELECT to_timestamp(last_seen_at / 1000.0), noticed_at, unfinished_recalls, reported_lost FROM redis_losses
+WHERE noticed_at > now() - interval '7 days' ORDER BY noticed_at DESC LIMIT 10;

@@ -18,7 +18,7 @@ from recallq_api.shedding import end_turn
 from recallq_shared.access.scopes import user_digest
 from recallq_shared.jobs import durable
 from recallq_shared.jobs.plans import Plan, cache_key, caught_up, deadline_seconds, stages_of
-from recallq_shared.jobs.runs import KEPT_SECONDS, jobs
+from recallq_shared.jobs.runs import KEPT_SECONDS, jobs, losses
 from recallq_shared.jobs.runs.jobs import Report, StageState, Submission
 from recallq_shared.models import model_in_use
 from recallq_shared.problems import ProblemError, not_found
@@ -126,6 +126,7 @@ async def _deliver(
     while report and report.status in UNFINISHED and await watch.pause(report.look_again_in + 0.001):
         report, waited = await jobs.read(job_id), True
     if report is None:
+        await losses.count_lost(job_id)
         return _lost(job_id)
     job = document(report)
     # The token may have been revoked during the wait, or something erased.

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Query, Request
 from fastapi.concurrency import run_in_threadpool
 
-from recallq.wire.base import BrainName, Page
+from recallq.wire.base import BrainName, Moment, Page
 from recallq.wire.fleet import Activity, Fleet, FleetJob, Queue, QueueChange, QueueName, Worker, WorkerChange
 from recallq.wire.jobs import Status
 from recallq.wire.queues import CHANNEL_QUEUES
@@ -81,11 +81,16 @@ async def list_jobs(
     brain: BrainName | None = None,
     kind: Annotated[str | None, Query(min_length=1, max_length=64)] = None,
     dead: Annotated[bool, Query(description="Only durable jobs that failed and have not been dismissed")] = False,
+    partial: Annotated[bool, Query(description="Only recalls that succeeded without a channel that failed")] = False,
+    min_ms: Annotated[float, Query(ge=0, le=1e12, description="Only jobs that took, or have taken, this long")] = 0,
+    finished_from: Moment | None = None,
+    finished_before: Moment | None = None,
     after: After = None,
     limit: Annotated[int, Query(ge=1, le=200)] = 50,
 ) -> Page[FleetJob]:
     """The jobs of all brains, newest first. Cancel one with `DELETE /v1/jobs/{id}`."""
-    return await jobs.list_jobs(jobs.Filter(status, brain, kind, dead), after, limit)
+    wanted = jobs.Filter(status, brain, kind, dead, partial, min_ms, finished_from, finished_before)
+    return await jobs.list_jobs(wanted, after, limit)
 
 
 @router.get("/fleet/jobs/{id}")

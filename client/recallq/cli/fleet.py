@@ -40,6 +40,9 @@ def status(as_json: options.Json = False, home: options.Home = None) -> None:
         print_table(("slot of", "stage", "job", "worker"), holders)
     say("")
     _print_workers(fleet)
+    for loss in fleet.redis_losses[:1]:
+        counts = f"{loss.unfinished_recalls} recalls were in flight, and {loss.reported_lost} were answered as lost"
+        say(f"\nRedis lost its data after {loss.last_seen_at:%Y-%m-%d %H:%M:%S %Z}: {counts}.")
     if fleet.dead_jobs:
         say(f"\nDead jobs: {fleet.dead_jobs}. See `recallq fleet dead`.")
     return None
@@ -123,12 +126,13 @@ def jobs(
     ] = None,
     brain: OfBrain = None,
     kind: Annotated[str | None, typer.Option(help="Only this kind, such as recall or ingest.")] = None,
+    min_ms: Annotated[float | None, typer.Option(min=0, help="Only those that took at least this long.")] = None,
     limit: Limit = 20,
     as_json: options.Json = False,
     home: options.Home = None,
 ) -> None:
     """List the jobs of all brains, newest first."""
-    found = _list_jobs(home, limit, status=status, brain=brain, kind=kind)
+    found = _list_jobs(home, limit, status=status, brain=brain, kind=kind, min_ms=min_ms)
     if as_json:
         return print_json(found)
     rows = ((j.id, j.kind, j.brain, _outcome(j), j.submitted_at, _duration(j.elapsed_ms)) for j in found)
@@ -267,7 +271,7 @@ def _print_workers(fleet: "Fleet") -> None:
 
 
 def _outcome(job: "FleetJob") -> str:
-    reason = job.error.code if job.error else "cached" if job.cached else None
+    reason = job.error.code if job.error else "cached" if job.cached else "partial" if job.partial else None
     return f"{job.status} ({reason})" if reason else job.status
 
 

@@ -73,6 +73,17 @@ class Backlog(Reply):
     """Unfinished."""
 
 
+class RedisLoss(Reply):
+    """Redis lost its data between two times: the recalls in flight, the cache, and the figures up to then."""
+
+    last_seen_at: datetime
+    noticed_at: datetime
+    unfinished_recalls: int
+    """When it was last seen, which is up to a second before the loss."""
+    reported_lost: int
+    """The jobs that have since been answered with `job_lost`. Some may have ended before the loss."""
+
+
 class Fleet(Reply):
     at: datetime
     queues: list[Queue]
@@ -81,6 +92,10 @@ class Fleet(Reply):
     """The ten brains with the most unfinished work."""
     dead_jobs: int
     """Durable jobs that failed for good, and that nobody has retried or dismissed."""
+    unfinished_recalls: int = 0
+    """Each counts once, though it may have a stage on several queues."""
+    redis_losses: list[RedisLoss] = []
+    """The newest ten of the last seven days."""
     outages: list[Waiting] = []
     """What durable jobs are waiting for: a full disk, or an embedding model."""
 
@@ -90,16 +105,25 @@ class Period(Reply):
 
     start: datetime
     seconds: float
+    recorded_seconds: float | None = None
+    """How many of them the counts cover. At 0 nothing is known: Redis has lost the counts, or the fleet was down."""
     succeeded: int
+    partial: int = 0
+    """Of those, the ones that went on without a channel that failed."""
     failed: int
     cancelled: int
     refused: int
     """By admission control."""
+    rate_limited: int = 0
+    """Requests of any kind that were refused by their token's rate."""
     cache_hits: int
     cache_misses: int
     p50_ms: float | None
-    """From the submit to the end, cache hits aside. Estimated from a histogram."""
+    """From the submit to the end, cache hits aside. Within 2% of the time of the recall of that rank."""
     p95_ms: float | None
+    durable_succeeded: int = 0
+    """Writes, purges and the other durable jobs."""
+    durable_failed: int = 0
 
 
 class QueueActivity(Reply):
@@ -139,7 +163,10 @@ class FleetJob(Reply):
     error: Problem | None
     waiting: Waiting | None = None
     dead: bool = False
+    retriable: bool = False
     cached: bool = False
+    partial: bool = False
+    """It succeeded without a channel that failed."""
     joined_at_ms: float = 0
     """Above 0 if it shares the execution of an earlier recall: how far into that it was submitted."""
     stages: list[FleetStage]

@@ -44,6 +44,10 @@ async def pressure() -> FleetLoad:
     return msgspec.json.decode(await _survey.run("pressure"), type=FleetLoad)
 
 
+def unfinished_recalls() -> int:
+    return sum(msgspec.json.decode(_survey("pressure"), type=FleetLoad).backlogs.values())
+
+
 async def search(wanted: Search) -> tuple[list[Report], int | None]:
     """Some of the newest jobs that match and, if there may be more, the `before` with which to go on."""
     found, reached = await _survey.run("search", msgspec.json.encode(wanted))

@@ -1,0 +1,31 @@
+"""Noticing that Redis has lost its data, and keeping the record of that in PostgreSQL.
+
+Every second the time is written to Redis, and then to PostgreSQL. So if Redis has an earlier time than PostgreSQL, or
+none, it has lost writes: by a restart, a flush, an old snapshot, or a failover to a replica that lagged.
+"""
+
+from recallq_shared.jobs.broker import Script, client
+from recallq_shared.jobs.runs import survey
+from recallq_shared.storage.database import Connection, named_queries
+
+SQL = named_queries(__file__)
+_SEEN = "rq:seen"
+_losses = Script(__file__, "observe", "losses")
+
+
+def watch(connection: Connection) -> None:
+    """Several workers may do this at once. Each reads PostgreSQL before Redis, and writes Redis before PostgreSQL."""
+    seen = connection.execute(SQL["seen"]).fetchone()
+    if seen and int(client().get(_SEEN) or 0) < seen[0]:
+        connection.execute(SQL["record_loss"], seen)
+    unfinished = survey.unfinished_recalls()
+    connection.execute(SQL["note_seen"], [int(_losses("mark", _SEEN)), unfinished])
+    if newest := connection.execute(SQL["newest_loss"]).fetchone():
+        last_seen_at, reported = newest
+        if (count := _losses("count", last_seen_at)) > reported:
+            connection.execute(SQL["note_reported"], [count, last_seen_at])
+
+
+async def count_lost(job_id: str) -> None:
+    """Counts a job that is answered with `job_lost` as a failure, once however often it is read."""
+    await _losses.run("report", job_id)
