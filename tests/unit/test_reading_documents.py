@@ -34,7 +34,7 @@ def test_every_format_has_a_reader():
     assert set(formats._READERS) == set(get_args(Format))
 
 
-def test_a_pdf_has_pages_headings_and_paragraphs_but_no_running_heads():
+def test_a_pdf_has_pages_headings_and_paragraphs_and_its_running_head_once():
     def page(number, title):
         return [
             (760, 10, "Acme handbook"),
@@ -48,7 +48,8 @@ def test_a_pdf_has_pages_headings_and_paragraphs_but_no_running_heads():
     data = pdf(page(1, "Oslo"), None, page(3, "Rome"), page(4, "Bern"))
     read = read_file("handbook.pdf", data)
     body = "\n\nThe vault is sealed every night by the keeper who is on duty.\n\nNobody else has a key."
-    assert parts(read.sources[0]) == {1: "# Oslo" + body, 3: "# Rome" + body, 4: "# Bern" + body}
+    head = "Page header: Acme handbook\n\n"
+    assert parts(read.sources[0]) == {1: f"{head}# Oslo{body}", 3: "# Rome" + body, 4: "# Bern" + body}
     assert read.sources[0].occurred_at == DAY
     assert read.warnings == ["has pages that are pictures without text, which were left out: 2"]
 

@@ -120,7 +120,9 @@ def test_restructuredtext_keeps_its_line_numbers():
         2: "# Queue",
         7: "## push(item)",
         9: "See pop, [heap](heap.rst):",
+        10: "```",
         11: "# a comment",
+        12: "```",
         13: "## Limits",
         16: "Use `max`.",
     }

@@ -13,6 +13,7 @@ from recallq.client import Client
 from recallq.errors import ProblemError
 from recallq.folders.roots import Root
 from recallq.folders.secrets import secret_in
+from recallq.folders.slack import with_names
 from recallq.folders.walking import Found, Skipped, SkipReason
 from recallq.wire.files import MAX_FILE_BYTES, MAX_FILES, RetiredFiles, StoredFile, UploadResult, file_digest
 from recallq.wire.jobs import Job
@@ -173,7 +174,7 @@ class Sender:
         """The bytes to send, or why there are none."""
         try:
             with file.path.open("rb") as stream:
-                data = stream.read(MAX_FILE_BYTES)
+                data = with_names(file.path, stream.read(MAX_FILE_BYTES))
         except OSError as error:
             return _failed(file.name, f"{SkipReason.UNREADABLE}: {error.strerror}")
         if not self.force and stored and stored.digest == file_digest(data, self.labels):

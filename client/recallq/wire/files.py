@@ -14,7 +14,21 @@ MAX_FILE_BYTES = 64 * 1024 * 1024
 MAX_UNPACKED_BYTES = 256 * 1024 * 1024
 
 Format = Literal[
-    "text", "Markdown", "reStructuredText", "HTML", "PDF", "Word", "PowerPoint", "Excel", "CSV", "JSON", "e-mail", "ZIP"
+    "text",
+    "Markdown",
+    "reStructuredText",
+    "HTML",
+    "PDF",
+    "Word",
+    "PowerPoint",
+    "Excel",
+    "CSV",
+    "JSON",
+    "e-mail",
+    "ZIP",
+    "OpenDocument",
+    "EPUB",
+    "Jupyter",
 ]
 RefusalCode = Literal[
     "unsupported_format",
@@ -32,9 +46,12 @@ _ENDINGS: dict[Format, tuple[str, ...]] = {
     "text": (".txt", ".text", ".adoc", ".org", "/readme", "/changelog", "/notes", "/todo"),
     "HTML": (".html", ".htm", ".xhtml"),
     "PDF": (".pdf",),
-    "Word": (".docx",),
-    "PowerPoint": (".pptx",),
+    "Word": (".docx", ".docm"),
+    "PowerPoint": (".pptx", ".pptm", ".ppsx"),
     "Excel": (".xlsx", ".xlsm"),
+    "OpenDocument": (".odt", ".ods", ".odp", ".fodt", ".fods", ".fodp"),
+    "EPUB": (".epub",),
+    "Jupyter": (".ipynb",),
     "CSV": (".csv", ".tsv"),
     "JSON": (".json", ".jsonl", ".ndjson"),
     "e-mail": (".eml", ".mbox"),

@@ -87,3 +87,9 @@ def find_embedded_data(data: bytes) -> Iterator[Span]:
                 start, end = before.start(), after.end()
         if end > done:
             yield start, (done := end)
+
+
+def without_embedded_data(text: str) -> str:
+    """With as many lines as before."""
+    data = text.encode(errors="surrogatepass")
+    return _DATA_URI.sub(lambda uri: b"\n" * uri[0].count(b"\n"), data).decode(errors="surrogatepass")

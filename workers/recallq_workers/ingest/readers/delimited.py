@@ -12,7 +12,8 @@ from recallq.wire.sources import Source
 from recallq_workers.ingest.readers.decoding import decode, unfenced
 from recallq_workers.ingest.readers.draft import Draft
 from recallq_workers.ingest.readers.file import File
-from recallq_workers.ingest.readers.rows import write_table
+from recallq_workers.ingest.readers.tables.cells import plain_row
+from recallq_workers.ingest.readers.tables.rows import write_sheet
 
 _SEPARATORS = "\t;,|"
 """Where two fit equally well, the earlier is the less likely to be part of a value."""
@@ -28,7 +29,7 @@ def read(file: File) -> list[Source]:
     else:
         separator = max(_SEPARATORS, key=lambda candidate: _fit(text[:100_000], candidate))
     draft = Draft()
-    write_table(draft, _rows(file, text, separator))
+    write_sheet(file, draft, map(plain_row, _rows(file, text, separator)))
     return [draft.source(file)]
 
 

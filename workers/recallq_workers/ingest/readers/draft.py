@@ -11,12 +11,20 @@ from recallq_workers.ingest.readers.file import Empty, File, Refusal
 
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ufffe\ud800-\udfff]")
 _LOOKS_LIKE_MARKUP = re.compile(r"^(?= {0,3}(?:#{1,6}\s|```|~~~|[=-]+$))", re.MULTILINE)
+_FENCE = re.compile(r"[ \t]*(`{3,}+(?!.*`)|~{3,})(.*)")
+_HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
 _UNTITLED = re.compile(r"untitled\b.*|microsoft word - .*|powerpoint presentation|word document|.*\.\w{3,4}", re.I)
 _LABEL_CHARACTERS = 300
 
 
 def one_line(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))
+
+
+def _indented_line(line: str) -> str:
+    text = one_line(line)
+    indent = line[: len(line) - len(line.lstrip())].replace("\xa0", " ")
+    return indent + text if text and indent != " " else text
 
 
 def label(text: str | None) -> str | None:
@@ -27,6 +35,10 @@ def label(text: str | None) -> str | None:
 def property_title(title: str | None) -> str | None:
     """A title from a file's properties, unless a program made it up."""
     return None if _UNTITLED.fullmatch(title or "") else label(title)
+
+
+def fence_for(code: str) -> str:
+    return "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", code))])
 
 
 def check_size(size: int) -> None:
@@ -55,15 +67,36 @@ class Draft:
             self.first_heading = self.first_heading or label(text)
             self._add(f"{'#' * min(level, 6)} {text}")
 
-    def paragraph(self, text: str) -> None:
+    def paragraph(self, text: str, *, keep_indents: bool = False) -> None:
         """Its line breaks are kept."""
-        lines = filter(None, map(one_line, text.splitlines()))
+        lines = filter(None, map(_indented_line if keep_indents else one_line, text.splitlines()))
         self._add(_LOOKS_LIKE_MARKUP.sub(r"\\", "\n".join(lines)))
 
-    def code(self, text: str) -> None:
+    def code(self, text: str, language: str = "") -> None:
         if text := _INVISIBLE.sub("", text).rstrip().lstrip("\n"):
-            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
-            self._add(f"{fence}\n{text}\n{fence}")
+            fence = fence_for(text)
+            self._add(f"{fence}{language}\n{text}\n{fence}")
+
+    def markdown(self, text: str, *, deeper: int = 0) -> None:
+        """Text that is Markdown already. Its headings go `deeper` levels down, and a fence left open is closed."""
+        lines, fence = _INVISIBLE.sub("", text).strip("\n").rstrip().split("\n"), ""
+        for number, line in enumerate(lines):
+            if mark := _FENCE.match(line):
+                closes = fence and mark[1].startswith(fence) and not mark[2].strip()
+                fence = "" if closes else fence or mark[1]
+            elif not fence and (heading := _HEADING.match(line)):
+                self.first_heading = self.first_heading or (None if deeper else label(heading[2]))
+                lines[number] = f"{'#' * min(len(heading[1]) + deeper, 6)} {heading[2]}"
+        self._add("\n".join([*lines, fence] if fence else lines))
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(self._blocks)
+
+    @property
+    def room(self) -> int:
+        """How many more bytes it may take."""
+        return MAX_TEXT_BYTES - self._size
 
     def _add(self, block: str) -> None:
         if not block:
@@ -83,7 +116,7 @@ class Draft:
             raise Empty
         return Source(
             id=file.name,
-            text="\n\n".join(self._blocks) + "\n",
+            text=self.text + "\n",
             title=label(title) or label(file.stem),
             occurred_at=date_of(file, stated_date, self.first_heading, dates),
             locations=self._locations,

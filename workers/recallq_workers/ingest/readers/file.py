@@ -42,8 +42,11 @@ class File:
 
     def warn(self, warning: str) -> None:
         """Say that something was guessed or left out."""
-        if warning not in self.warnings and len(self.warnings) < MAX_WARNINGS:
-            self.warnings.append(warning)
+        if warning not in self.warnings and len(self.warnings) <= MAX_WARNINGS:
+            self.warnings.append(warning if len(self.warnings) < MAX_WARNINGS else "has more warnings than these")
+
+    def left_out(self, things: str) -> None:
+        self.warn(f"its {things} were not read")
 
 
 def invalid(error: ValidationError, place: str) -> Refusal:

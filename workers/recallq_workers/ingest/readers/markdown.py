@@ -1,4 +1,4 @@
-"""Markdown. The front matter stays in the text, so that spans and lines are those of the file."""
+"""Markdown. The front matter stays in the text, and a long table is rewritten in place: lines are those of the file."""
 
 import json
 import re
@@ -7,12 +7,14 @@ from collections.abc import Mapping
 
 import yaml
 
-from recallq.wire.base import MAX_METADATA_BYTES
+from recallq.wire.base import MAX_METADATA_BYTES, MAX_TEXT_BYTES, size_of
 from recallq.wire.sources import Source
+from recallq_workers.ingest.markup import without_embedded_data
 from recallq_workers.ingest.readers.dates import date_of
-from recallq_workers.ingest.readers.draft import label
-from recallq_workers.ingest.readers.file import File
-from recallq_workers.ingest.readers.text import whole_text
+from recallq_workers.ingest.readers.decoding import decode
+from recallq_workers.ingest.readers.draft import check_size, label
+from recallq_workers.ingest.readers.file import Empty, File
+from recallq_workers.ingest.readers.markdown_tables import name_columns
 
 Scalar = str | int | float | bool
 
@@ -26,7 +28,7 @@ _LITERAL = re.compile(r"true|false|0|-?[1-9]\d{0,14}")
 
 
 def read(file: File) -> list[Source]:
-    text = whole_text(file)
+    text = name_columns(file, _within_limit(file))
     front = _FRONT_MATTER.match(text)
     fields = _flat(_parse(front[2], toml=front[1] == "+++")) if front else {}
     found = _HEADING.search(_FENCED.sub("", text[front.end() if front else 0 :][:20_000]))
@@ -49,6 +51,17 @@ def read(file: File) -> list[Source]:
             metadata=fields,
         )
     ]
+
+
+def _within_limit(file: File) -> str:
+    """No fragment holds an embedded picture, so those need not count against the limit."""
+    text = decode(file)
+    if size_of(text) > MAX_TEXT_BYTES:
+        text = without_embedded_data(text)
+    check_size(size_of(text))
+    if not text.strip():
+        raise Empty
+    return text
 
 
 def _parse(front: str, toml: bool) -> Mapping[str, object]:

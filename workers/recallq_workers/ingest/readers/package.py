@@ -1,7 +1,9 @@
-"""ZIP archives, which is what Office documents are."""
+"""ZIP archives of XML, which is what Office documents, OpenDocument files and EPUB books are."""
 
 import io
 import zipfile
+
+from lxml import etree
 
 from recallq.wire.files import MAX_UNPACKED_BYTES
 from recallq_workers.ingest.readers.file import Encrypted, File, Refusal
@@ -23,7 +25,10 @@ def open_package(file: File) -> zipfile.ZipFile:
     return archive
 
 
-def checked_package(file: File) -> io.BytesIO:
-    """For a library that opens the archive itself."""
-    open_package(file).close()
-    return io.BytesIO(file.data)
+def parse_xml(data: bytes) -> etree._Element:
+    parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True, huge_tree=True)
+    return etree.fromstring(data.lstrip(), parser)
+
+
+def local_name(element: etree._Element) -> str:
+    return str(element.tag).rpartition("}")[2]

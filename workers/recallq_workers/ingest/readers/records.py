@@ -14,7 +14,7 @@ from recallq_workers.ingest.readers.dates import date_of
 from recallq_workers.ingest.readers.decoding import decode, unfenced
 from recallq_workers.ingest.readers.draft import Draft, label
 from recallq_workers.ingest.readers.file import Empty, File, Refusal, invalid
-from recallq_workers.ingest.readers.rows import write_row
+from recallq_workers.ingest.readers.tables.rows import write_row
 
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
 _COMMENT_OR_LAST_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+")|//.*|,(?=\s*[]}])')
@@ -26,7 +26,7 @@ def read(file: File) -> list[Source]:
     if exports.is_assistant_export(records):
         return exports.assistant_conversations(file, records)
     if slack.is_day(records):
-        day = slack.conversation(file.name, file.name, records, {})
+        day = slack.conversation(file, file.name, file.name, records, {})
         return [day] if day else []
     if slack.is_directory(records):
         raise Refusal("unsupported_format", "lists the users or channels of a Slack export, and holds no messages")

@@ -19,7 +19,7 @@ CPU_SECONDS = 120.0
 MEMORY_BYTES = 2 << 30
 _CLOCK_FACTOR = 5
 """A file's limit by the clock, as a multiple of its limit of CPU time. It allows for a busy machine."""
-_INHERITED = ("PATH", "PYTHONPATH", "PYTHONHOME", "HOME", "LD_LIBRARY_PATH")
+_INHERITED = ("PATH", "PYTHONPATH", "PYTHONHOME", "HOME", "LD_LIBRARY_PATH", "TESSDATA_PREFIX")
 """The child parses what strangers wrote, and gets none of the worker's credentials."""
 _UNSTORABLE = re.compile(r"(\\\\)|\\u0000|[\ud800-\udfff]")
 

@@ -3,43 +3,63 @@
 import html
 import json
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
+from zipfile import ZipInfo
 
+from recallq.folders.slack import USER_LISTS, names_in
 from recallq.wire.sources import Message, Source
 from recallq_workers.ingest.readers.chats import Record
 from recallq_workers.ingest.readers.draft import label
 from recallq_workers.ingest.readers.file import Empty, File, Refusal
 from recallq_workers.ingest.readers.package import open_package
+from recallq_workers.ingest.readers.slack_messages import message_text
 
 _DAY = re.compile(r"(?:^|/)([^/]+/\d{4}-\d\d-\d\d)\.json$")
 _REFERENCE = re.compile(r"<([@#!]?)([^<>|]+)(?:\|([^<>]*))?>")
 _NOTICES = {"channel_join", "channel_leave", "group_join", "group_leave"}
+_UTF8_FLAG = 0x800
 
 
 def read(file: File) -> list[Source]:
     with open_package(file) as archive:
-        paths = sorted(path for path in archive.namelist() if not path.startswith("__MACOSX"))
-        days = [day for path in paths if (day := _DAY.search(path))]
-        lists = [path for path in paths if PurePosixPath(path).name == "users.json"]
+        members = {_path(member): member for member in archive.infolist() if not member.filename.startswith("__MACOSX")}
+        days = [day for path in sorted(members) if (day := _DAY.search(path))]
+        lists = [path for path in members if PurePosixPath(path).name in (*USER_LISTS, "channels.json")]
         if not (days and lists):
-            raise Refusal("unsupported_format", "is an archive, and not a Slack export; unpack it and add the folder")
-        names = {
-            user["id"]: _name(user.get("profile", {})) or user.get("name")
-            for user in json.loads(archive.read(lists[0]))
-        }
-        found = (
-            conversation(f"{file.name}#{day[1]}", day[1], json.loads(archive.read(day.string)), names) for day in days
-        )
-        sources = [source for source in found if source]
+            raise Refusal("unsupported_format", "is an archive, and not a chat export; unpack it and add the folder")
+        names = {key: name for path in lists for key, name in names_in(json.loads(archive.read(members[path]))).items()}
+        # In Enterprise Grid, each workspace has its own #general.
+        repeated = {path for path, count in Counter(day[1] for day in days).items() if count > 1}
+        sources = []
+        for day in days:
+            try:
+                records = json.loads(archive.read(members[day.string]))
+            except ValueError:
+                file.warn(f"{day.string} is not valid JSON, and was left out")
+                continue
+            key = day.string.removesuffix(".json") if day[1] in repeated else day[1]
+            if source := conversation(file, f"{file.name}#{key}", day[1], records, names):
+                sources.append(source)
     if not sources:
         raise Empty
     return sources
 
 
+def _path(member: ZipInfo) -> str:
+    """Slack writes names in UTF-8 without saying so, and then they are taken for code page 437."""
+    with suppress(UnicodeError):
+        if not member.flag_bits & _UTF8_FLAG:
+            return unicodedata.normalize("NFC", member.filename.encode("cp437").decode())
+    return member.filename
+
+
 def is_day(records: Sequence[Record]) -> bool:
-    return all(record.get("type") == "message" and "ts" in record for record in records)
+    return all("ts" in record for record in records) and any(record.get("type") == "message" for record in records)
 
 
 def is_directory(records: Sequence[Record]) -> bool:
@@ -50,13 +70,15 @@ def is_directory(records: Sequence[Record]) -> bool:
 
 
 def conversation(
-    source_id: str, path: str, records: Sequence[Record], users: Mapping[str, str | None]
+    file: File, source_id: str, path: str, records: Sequence[Record], known: Mapping[str, str]
 ) -> Source | None:
-    """`path` ends with the channel and the day."""
-    names = {record.get("user"): _name(record["user_profile"]) for record in records if record.get("user_profile")}
+    """`path` ends with the channel and the day. `known` has the names of users and channels, by their IDs."""
+    own = names_in([{"id": record.get("user"), "profile": record.get("user_profile")} for record in records])
 
-    def name_of(user: str) -> str:
-        return users.get(user) or names.get(user) or user
+    def name_of(key: str) -> str:
+        if key not in known and key not in own and re.fullmatch(r"[UW][A-Z\d]+", key):
+            file.warn("names some people only by their Slack IDs; add the whole export, with its list of users")
+        return known.get(key) or own.get(key) or key
 
     def spell(reference: re.Match[str]) -> str:
         mark, target, shown = reference.groups()
@@ -64,21 +86,22 @@ def conversation(
             return f"[{shown}]({target})" if shown else target
         return ("#" if mark == "#" else "@") + (shown or name_of(target)).removeprefix("@")
 
-    messages = {
-        record["ts"]: Message(
-            id=str(record["ts"]),
-            speaker=label(name_of(record["user"]) if record.get("user") else record.get("username")),
-            text=html.unescape(_REFERENCE.sub(spell, record["text"])),
-            occurred_at=datetime.fromtimestamp(int(float(record["ts"])), UTC),
-        )
-        for record in sorted(records, key=lambda record: float(record["ts"]))
-        if (record.get("text") or "").strip() and record.get("subtype") not in _NOTICES
-    }
+    def speaker(record: Record) -> str | None:
+        user = record.get("user") or (record.get("comment") or {}).get("user")
+        bot = record.get("username") or (record.get("bot_profile") or {}).get("name")
+        return label(bot if bot and (record.get("bot_id") or not user) else user and name_of(user))
+
+    messages = {}
+    for entry in sorted((record for record in records if "ts" in record), key=lambda record: float(record["ts"])):
+        record = {**entry, **entry["message"]} if isinstance(entry.get("message"), dict) else entry  # an edit
+        if record.get("subtype") not in _NOTICES and (text := message_text(file, record)):
+            messages[record["ts"]] = Message(
+                id=str(record["ts"]),
+                speaker=speaker(record),
+                text=html.unescape(_REFERENCE.sub(spell, text)),
+                occurred_at=datetime.fromtimestamp(int(float(record["ts"])), UTC),
+            )
     if not messages:
         return None
     channel, said = PurePosixPath(path).parent.name, list(messages.values())
     return Source(id=source_id, title=label(channel and f"#{channel}"), occurred_at=said[0].occurred_at, messages=said)
-
-
-def _name(profile: Record) -> str | None:
-    return profile.get("real_name") or profile.get("display_name") or None

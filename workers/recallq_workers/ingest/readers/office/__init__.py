@@ -1,0 +1,1 @@
+"""Word, PowerPoint and Excel: the Office Open XML formats."""

@@ -1,0 +1,1 @@
+"""Tables of every format, written as rows that each carry their column names."""
