@@ -23,6 +23,8 @@ FOLDS = 5
 SMALL_BRAINS = (1, 1, 3, 10, 30, 100)
 DERIVED = 20
 """How many questions of each set are asked again in each way."""
+MADE_UNANSWERABLE = 0.5
+"""The weight of a question whose evidence was taken away. Other text may still answer it."""
 
 
 @dataclass(eq=False)
@@ -32,6 +34,7 @@ class Case:
     weight: float
     channels: Sequence[str] = CHANNELS
     changes_subject: bool = False
+    is_derived: bool = False
 
     @property
     def fold(self) -> int:
@@ -80,7 +83,7 @@ def with_and_without_answers(cases: Sequence[Case]) -> Iterator[Case]:
             corpus = case.query.corpus
             sources = {corpus.all_items[at].source for at in _evidence(case.query).nonzero()[0]}
             rest = corpus.only(np.array([item.source not in sources for item in corpus.all_items]))
-            yield _asked(case, corpus=rest, relevant=nothing, spans=())
+            yield replace(_asked(case, corpus=rest, relevant=nothing, spans=()), weight=case.weight * MADE_UNANSWERABLE)
         strangers = [case for case in answerable if case.data.k != own[0].data.k and not any(case.query.history)]
         for case in _sample(chance, strangers, DERIVED // 2):
             yield replace(
@@ -96,7 +99,7 @@ def _in_a_small_brain(chance: random.Random, case: Case, *, answerable: bool) ->
     others = (~evidence).nonzero()[0].tolist()
     kept[_sample(chance, others, max(chance.choice(SMALL_BRAINS) - int(kept.sum()), 0))] = True
     labels = {} if answerable else {"relevant": frozenset(), "spans": ()}
-    return replace(_asked(case, corpus=corpus.only(kept), **labels), weight=1.0)
+    return replace(_asked(case, corpus=corpus.only(kept), **labels), weight=1.0 if answerable else MADE_UNANSWERABLE)
 
 
 def _evidence(query: Query) -> np.ndarray:
@@ -107,7 +110,7 @@ def _evidence(query: Query) -> np.ndarray:
 
 
 def _asked(case: Case, **changes: object) -> Case:
-    return Case(replace(case.query, **changes), case.data, case.weight)
+    return Case(replace(case.query, **changes), case.data, case.weight, is_derived=True)
 
 
 def _by_set(cases: Sequence[Case]) -> list[list[Case]]:

@@ -19,6 +19,8 @@ from recallq_workers.ranking.matching import Matching
 
 WORTHWHILE = 0.4
 """An item counts as right if it adds this share of what the best item would."""
+REAL_UNANSWERABLE = 2.0
+"""The weight of a question that a set itself marks as unanswerable. They are few, and the nearest misses."""
 
 
 class Pooled(NamedTuple):
@@ -110,8 +112,8 @@ def support(columns: Columns, case: Case, recall: Pooled) -> Iterator[Choice]:
     matching, pool = recall
     scores = own_scores(scored(case.question, matching, pool))
     if order := [at for at, _ in Selection(case.question, matching, pool, scores).places()]:
-        holds_it = bool(case.query.relevant) and case.query.recall([pool.items[at] for at in order[:10]]) > 0
-        yield columns.yes_or_no(support_features(matching, pool, order), yes=holds_it, weight=case.weight)
+        weight = case.weight * (1.0 if case.query.relevant or case.is_derived else REAL_UNANSWERABLE)
+        yield columns.yes_or_no(support_features(matching, pool, order), yes=bool(case.query.relevant), weight=weight)
 
 
 def _piece(case: Case, number: int) -> str:

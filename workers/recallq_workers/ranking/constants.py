@@ -92,7 +92,11 @@ ONWARD = 0.6
 HORIZON = 0.1
 """A path with less than this share of the best one's chance is not extended."""
 LEAST_CHANCE = 0.04
-"""Paths less likely than this are not extended, once there are enough discoveries to fill the context."""
+"""Paths less likely than this are not extended, once there are enough items to fill the context."""
+PLENTY = 4
+"""With this many times the limit in direct matches, there are enough."""
+DEEP_POSITION = 5
+"""With plenty of matches, names are not guessed at in a fragment this far into its source, or in a message."""
 CONTENDING = 0.5
 """A neighbour counts towards MAX_NEIGHBOURS if it has this share of the chance of the first hop's third best."""
 MAX_EXITS = 250

@@ -67,15 +67,9 @@ def chance_features(ranked: list[Candidate]) -> list[dict[str, float]]:
     """For each candidate, the values that `weights.CHANCE` weighs."""
     scores = np.array([candidate.score for candidate in ranked])
     shares = (scores - np.logaddexp.reduce(scores)).tolist() if ranked else []
-    left = (scores - np.logaddexp.accumulate(scores[::-1])[::-1]).tolist()
     return [
-        {
-            "bias": 1.0,
-            "share": share,
-            "lead": lead if at < len(ranked) - 5 else min(lead, -2.0),
-            "place": math.log(at + 1),
-        }
-        for at, (share, lead) in enumerate(zip(shares, left, strict=True))
+        {"bias": 1.0, "share": share, "place": math.log(place), "message": float(each.item.message_id is not None)}
+        for place, (each, share) in enumerate(zip(ranked, shares, strict=True), start=1)
     ]
 
 

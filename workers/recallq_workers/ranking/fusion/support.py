@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from recallq_workers.ranking import constants, weights
+from recallq_workers.ranking.bm25 import as_ids
 from recallq_workers.ranking.fusion.pool import Pool
 from recallq_workers.ranking.matching import Matching
 
@@ -15,51 +16,48 @@ def support_weights(matching: Matching) -> Mapping[str, float]:
 
 
 def support_features(matching: Matching, pool: Pool, order: Sequence[int]) -> dict[str, float]:
-    """`order` holds the indexes of the pool's items, best first."""
+    """The values that `weights.SUPPORT` weighs. `order` holds the indexes of the pool's items, best first."""
     query, best = matching.query, list(order[: constants.SUPPORTING])
-    held = query.counts(np.array([pool.items[at].id for at in best], np.int32)) > 0
-    unknown = np.array([not len(query.postings[word].items) for word in query.words], np.bool_)
+    items, held = [pool.items[at] for at in best], pool.bm25[:, best] > 0
+    is_message, source_size = items[0].message_id is not None, pool.source_sizes.item(best[0])
+    met = [any(all(word in item.terms for word in name) for item in items) for name in query.names]
+    same_source = sum([item.source == items[0].source for item in items[1:]]) / (constants.SUPPORTING - 1)
 
-    def most(name: str) -> float:
-        return float(pool.features[name][best].max()) if name in pool.features else 0.0
+    def most(name: str, among: list[int] = best) -> float:
+        return max(float(pool.features[name][among].max()), 0.0) if name in pool.features else 0.0
 
-    size = math.log10(min(query.size, constants.LARGE_BRAIN))
-    met = [any(all(word in pool.items[at].terms for word in name) for at in best) for name in query.names]
-    covered = float(query.shares @ held.any(axis=1))
-    is_message = float(pool.items[best[0]].message_id is not None)
     features = {
         "bias": 1.0,
-        "size": size,
-        "covered": covered,
-        "covered_by_one": float((query.shares @ held).max()),
-        "unknown": float(query.shares @ unknown) * size,
-        "rarest_missing": float(query.rarity[~held.any(axis=1)].max(initial=0.0)) / query.rarest,
+        "size": math.log10(min(query.size, constants.LARGE_BRAIN)),
         "matched": math.log1p(float(query.rarity @ held.any(axis=1)) / query.rarest),
-        "sentence": most("sentence"),
+        "length": math.log1p(len(query.words)),
+        "covered_in_chat": float(query.shares @ held.any(axis=1)) * is_message,
+        "stands_out": _standing_out(pool) if query.size > constants.TAIL_RANK else 0.0,
         "phrases": most("phrases"),
         "exact": min(most("exact"), 1.0),
-        "dated": max(most("date"), most("tells_of_date")),
-        "speaker": most("speaker"),
-        "message": is_message,
-        "covered_message": covered * is_message,
         "names_unmet": 1 - sum(met) / len(met) if met else 0.0,
+        "dated": max(most("date"), most("tells_of_date")),
+        "one_source": max(same_source - source_size / query.size, 0.0),
+        "long_source": 0.0 if is_message else math.log(min(source_size, constants.LONG_SOURCE_ITEMS)),
+        "path": max((found.score for at in best if (found := pool.discoveries[at])), default=0.0),
         "asks": float(query.form.asks),
         "indirect": query.form.indirect,
-        "refers_back": float(query.form.refers_back),
         "about_asker": float(query.form.about_asker),
-        "length": math.log1p(len(query.words)),
-        "path": max((found.score for at in best if (found := pool.discoveries[at])), default=0.0),
-        "history": matching.leaning,
     }
+    if query.history:
+        answered = query.history[1]
+        in_answer = answered.shares @ (answered.counts(as_ids([item.id for item in items])) > 0)
+        features["answered_before"] = float(in_answer.max()) * matching.leaning
+        features["covered_follow_up"] = float((query.shares @ held).max()) * matching.leaning
     if matching.nearness:
-        near = matching.nearness
-        in_context = matching.nearness_in_context.best if matching.nearness_in_context else near.best
-        features |= {
-            "cosine": near.best,
-            "cosine_size": near.best * size,
-            "cosine_message": near.best * is_message,
-            "cosine_first": float(near.of(np.array([pool.items[best[0]].id], np.int32))[0]),
-            "in_context": (in_context - near.best) * matching.leaning,
-            "agreement": float(pool.likeness[best[0], best[1:]].mean()) if best[1:] else 0.0,
-        }
+        features["cosine"] = matching.nearness.best
+        features["channels_agree"] = most("lexical", best[:1]) * most("semantic", best[:1])
+        if matching.nearness_in_context:
+            features["in_context"] = (matching.nearness_in_context.best - matching.nearness.best) * matching.leaning
     return features
+
+
+def _standing_out(pool: Pool) -> float:
+    """How far the best BM25 is above the tenth best, as a share of the best."""
+    scores = np.sort(pool.bm25.sum(axis=0))[::-1][:10]
+    return float((scores[0] - scores[-1]) / (scores[0] + 1e-9))

@@ -78,13 +78,14 @@ class Walk:
                 self._expanded.add(step.to)
                 item = self.items[step.to]
                 onward.append(Trail(item, trail.anchor, path, chance, self.lacking(trail.lacking, item)))
-        is_full = len(self.discovered) >= self._question.limit
+        limit = self._question.limit
+        is_full = len(self.discovered) >= limit or len(self._matching.ids) >= constants.PLENTY * limit
         return [trail for trail in onward if trail.chance >= constants.LEAST_CHANCE or not is_full]
 
     def _groups(self, trails: Sequence[Trail]) -> Iterator[EdgeGroup]:
         direction, relations = self._question.direction, self._question.relations
         items = [trail.item for trail in trails]
-        ways = [exits(item, direction, relations) for item in items]
+        ways = [exits(item, direction, relations, guess=self._may_need_a_hop(item)) for item in items]
         wanted = {way.term for each in ways for way in each} | {terms.source_term(item.source) for item in items}
         postings = self._corpus.postings(wanted)
         cited = self._corpus.provenance([item.id for item in items])
@@ -98,6 +99,11 @@ class Walk:
             steps += provenance_steps(item, cited.get(item.id, ()), direction, relations)
             yield from (step_group(number, step) for step in steps)
             yield from self.edge_features.groups(number, trails[number], ways[number], postings)
+
+    def _may_need_a_hop(self, item: Item) -> bool:
+        """From a message, or from deep in a long text, a guessed edge all but never beats plenty of direct matches."""
+        has_plenty = len(self._matching.ids) >= constants.PLENTY * self._question.limit
+        return not has_plenty or (item.message_id is None and item.position < constants.DEEP_POSITION)
 
     def _read(self, hop: Hop, chances: Scores) -> None:
         """Fetch the likeliest items, and note all that came close."""

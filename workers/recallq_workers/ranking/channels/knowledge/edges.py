@@ -46,15 +46,18 @@ class Exit(NamedTuple):
         return None
 
 
-def exits(item: Item, direction: Direction, relations: Collection[str] | None) -> list[Exit]:
-    """The ways out of an item, the surest first, and one for each term."""
+def exits(item: Item, direction: Direction, relations: Collection[str] | None, *, guess: bool = True) -> list[Exit]:
+    """The ways out of an item, the surest first, and one for each term. Without `guess`, only by sure names."""
     ways = [
         way
         for way in _explicit(item)
         if not way.pointer or relations is None or (way.pointer.relation or way.pointer.role) in relations
     ]
     if relations is None or "mentions" in relations:
-        ways += _inferred(item, direction)
+        named = [mention for mention in item.mentions if mention.role in ("about", "mentions")]
+        ways += _by_names(named, direction)
+        if guess:
+            ways += _by_guesses(item, named, direction)
     distinct: dict[str, Exit] = {}
     for way in ways:
         if direction in ("both", way.direction):
@@ -72,9 +75,8 @@ def _explicit(item: Item) -> Iterator[Exit]:
         yield Exit(terms.POINTS_FROM + key, "explicit", "out", "")
 
 
-def _inferred(item: Item, direction: Direction) -> Iterator[Exit]:
+def _by_names(named: list[Mention], direction: Direction) -> Iterator[Exit]:
     """An edge runs from the item that mentions a name to the item that is about it."""
-    named = [mention for mention in item.mentions if mention.role in ("about", "mentions")]
     for mention in named:
         key, label = mention.term[1:], mention.label
         if mention.role == "about":
@@ -84,6 +86,10 @@ def _inferred(item: Item, direction: Direction) -> Iterator[Exit]:
             yield Exit(terms.SUBJECT + key, "to_subject", "out", label)
             if direction == "both":
                 yield Exit(mention.term, "shared_name", "out", label)
+
+
+def _by_guesses(item: Item, named: list[Mention], direction: Direction) -> Iterator[Exit]:
+    """By shorter forms of its names, and by words that may be names."""
     for mention in named:
         for key in names.shortenings(mention.term[1:]):
             if mention.role == "about":
