@@ -14,6 +14,7 @@ from recallq.wire.queues import CHANNEL_QUEUES, QUEUES
 from recallq_deploy.errors import StackError
 from recallq_deploy.ports import free_port
 from recallq_shared import migrations
+from recallq_shared.chat_models import listed_chat_models
 from recallq_shared.jobs.queues import INGEST_NICENESS
 from recallq_shared.models import listed_models
 from recallq_shared.settings import Settings, settings
@@ -76,6 +77,7 @@ def checked_settings() -> Settings:
     try:
         found = settings()
         listed_models()
+        listed_chat_models()
     except ValidationError as error:
         faults = []
         for fault in error.errors():

@@ -6,6 +6,7 @@ from recallq.calls.brains import BrainCalls
 from recallq.calls.claims import ClaimCalls
 from recallq.calls.code import CodeCalls
 from recallq.calls.erasure import ErasureCalls
+from recallq.calls.extraction import ExtractionCalls
 from recallq.calls.files import FileCalls
 from recallq.calls.recall import RecallCalls
 from recallq.calls.sources import SourceCalls
@@ -23,5 +24,6 @@ class Calls(
     AccessCalls,
     CodeCalls,
     UserCalls,
+    ExtractionCalls,
 ):
     pass

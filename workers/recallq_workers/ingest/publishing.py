@@ -13,6 +13,7 @@ from recallq_shared.sources.versions import Turn, Version
 from recallq_shared.storage.brains import read_brain_state
 from recallq_shared.storage.changes import NEVER
 from recallq_shared.storage.database import Connection, named_queries, one
+from recallq_workers.extraction.queue import enqueue
 from recallq_workers.ingest.fragments import fragments_of
 from recallq_workers.ingest.indexing import StaleError, lacking_vectors, prepare, publishing, with_vectors
 from recallq_workers.ingest.revisions import CurrentItem, Revision, for_new_version
@@ -62,6 +63,7 @@ def publish(connection: Connection, brain_id: int, dues: list[Due], *, is_small:
         for due, revision in zip(dues, revisions, strict=True):
             if revision.shifts:
                 connection.execute(SQL["shift"], [revision.shifts, due.source_id, due.version])
+        enqueue(connection, brain_id, {d.source_id: d.visible for d in dues if versions[d.source_id].text is None})
         follow_sources(change, [due.source_id for due in dues if not _appends(due, versions[due.source_id])])
     return prepared.vectors is not None
 

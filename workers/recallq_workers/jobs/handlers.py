@@ -10,6 +10,7 @@ HANDLERS = {
     "reembed": "recallq_workers.jobs.reembed:reembed",
     "drop_space": "recallq_workers.jobs.reembed:drop_space",
     "claim": "recallq_workers.ingest.claims:publish_claim",
+    "extract": "recallq_workers.extraction.job:extract",
     "purge": "recallq_workers.jobs.purge:purge",
     "import": "recallq_workers.jobs.archives:import_archive",
     "snapshot": "recallq_workers.ingest.snapshots:publish_snapshot",
@@ -32,6 +33,9 @@ LANES = {
 
 CHORES: tuple[str, ...] = (
     "recallq_workers.jobs.purge:keep_erasing",
+    "recallq_workers.extraction.job:start_due_jobs",
+    "recallq_workers.jobs.dead:dismiss_overtaken_writes",
+    "recallq_shared.jobs.runs.losses:watch",
     "recallq_workers.jobs.upgrades:start_upgrades",
     "recallq_workers.jobs.retention:start_pruning",
     "recallq_shared.archives.parts:forget_old_archives",
