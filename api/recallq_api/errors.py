@@ -1,4 +1,4 @@
-"""Every failure leaves as a problem document."""
+"""Turning every failure into an RFC 9457 problem document."""
 
 import logging
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ _REASONS = {
 
 
 def field_name(path: Sequence[str | int]) -> str:
-    """As in `sources[3].text`."""
+    """A field's path as errors spell it, such as `sources[3].text`."""
     return "".join(f"[{part}]" if isinstance(part, int) else f".{part[:80]}" for part in path).removeprefix(".")
 
 

@@ -20,7 +20,7 @@ from recallq_shared.storage.database import async_primary, named_queries
 
 SQL = named_queries(__file__)
 MAX_SEARCHES = 20
-"""A rare filter among very many recalls gives a short page, and the cursor from which to go on."""
+"""After this many searches a page is returned short, with its cursor. That happens if few recalls pass the filter."""
 
 _EPOCH, _MICROSECOND = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
 _COMMON = (
@@ -74,7 +74,7 @@ async def list_jobs(wanted: Filter, after: str | None, limit: int) -> Page[Fleet
     start = Position.parse(after)
     found, reached = ([], None) if wanted.dead else await _recalls(wanted, start, limit + 1)
     found += [] if wanted.partial else await _durable_jobs(wanted, start, limit + 1)
-    # Past the point that the search of the recalls reached, the list would have gaps.
+    # Stop where the search of recalls stopped: older durable jobs would be listed without the recalls between them.
     horizon = Position(reached or 0, "")
     items = sorted((job for job in found if Position.of(job) >= horizon), key=Position.of, reverse=True)
     last = Position.of(items[limit - 1]) if len(items) > limit else horizon if reached else None

@@ -168,7 +168,7 @@ class FleetJob(Reply):
     partial: bool = False
     """It succeeded without a channel that failed."""
     joined_at_ms: float = 0
-    """Above 0 if it shares the execution of an earlier recall: how far into that it was submitted."""
+    """If it joined the run of an earlier recall, how long that run had been going. Otherwise 0."""
     stages: list[FleetStage]
     progress: Progress | None = None
     submitted_at: datetime

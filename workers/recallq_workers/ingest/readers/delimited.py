@@ -38,7 +38,7 @@ def _fit(sample: str, separator: str) -> int:
     rows = islice(csv.reader(io.StringIO(sample), delimiter=separator, skipinitialspace=True), 100)
     widths = list(dropwhile(lambda width: width == 1, (len(row) for row in rows if row)))
     agreeing = max(Counter(width for width in widths if width > 1).values(), default=0)
-    # Fewer are the commas in the text of a single column.
+    # If only a few rows split, the separator is just punctuation in the text of a single column.
     return agreeing if agreeing > max(2 * widths.count(1), 1) else 0
 
 

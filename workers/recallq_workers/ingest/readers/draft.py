@@ -28,7 +28,7 @@ def _indented_line(line: str) -> str:
 
 
 def label(text: str | None) -> str | None:
-    """Fit for a title or a speaker."""
+    """The text, tidied and cut to be used as a title or a speaker."""
     return one_line(text or "")[:_LABEL_CHARACTERS] or None
 
 
