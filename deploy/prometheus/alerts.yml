@@ -68,6 +68,13 @@ groups:
         annotations:
           summary: "{{ $labels.queue }} has been paused for half an hour. Use `recallq fleet resume`."
 
+      - alert: RecallqWritesWait
+        expr: max by (code) (recallq_outages) > 0
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: "Writes have been waiting with {{ $labels.code }} for ten minutes."
+
       - alert: RecallqDeadJobs
         expr: max(recallq_dead_jobs) > 0
         for: 5m

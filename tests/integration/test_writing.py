@@ -170,3 +170,11 @@ def test_a_request_past_a_limit_or_malformed_is_refused(brain):
     assert send(b"[" * 100_000) == (422, "limit_exceeded")
     assert problem(brain.get("sources", limt=3)) == (422, "unknown_field", "limt")
     assert problem(brain.service.put("/v1/brains/Big", json={})) == (422, "invalid", "brain")
+
+
+def test_writes_to_a_brain_that_stays_locked_hold_up_no_other(stack, service, brain):
+    with psycopg.connect(stack.database_url) as importer:
+        importer.execute("SELECT FROM brains WHERE name = %s FOR NO KEY UPDATE", [brain.name])
+        jobs = [ok(brain.post("sources", {"sources": [{"text": f"Note {number}."}]})) for number in range(4)]
+        assert service.new_brain().append("chat", {"text": "Still here."})["outcome"] == "created"
+    assert {service.ended(job)["status"] for job in jobs} == {"succeeded"}

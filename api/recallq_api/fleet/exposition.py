@@ -69,6 +69,8 @@ def _of_fleet(fleet: Fleet) -> Iterator[Metric]:
     states = Counter(worker.state for worker in fleet.workers)
     yield _gauge("workers", "Workers.", ["state"], {(state,): states[state] for state in get_args(WorkerState)})
     yield _gauge("dead_jobs", "Durable jobs that failed and await an operator.", [], {(): fleet.dead_jobs})
+    outages = Counter((outage.code,) for outage in fleet.outages)
+    yield _gauge("outages", "What writes wait for: a full disk, or embedding models.", ["code"], dict(outages))
 
 
 def _of_counts(counts: Counts) -> Iterator[Metric]:

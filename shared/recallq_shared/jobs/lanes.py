@@ -5,6 +5,8 @@ A step that finds slow work before it moves the job to the lane for that work, b
 """
 
 from recallq_shared.jobs.durable import Step
+from recallq_shared.settings import settings
+from recallq_shared.storage.database import Pool, open_pool, primary
 
 QUICK = ""
 """Small writes and purges, on the worker's own task threads."""
@@ -24,6 +26,13 @@ class OtherLaneError(Exception):
 def require(step: Step, lane: str) -> None:
     if step.lane != lane:
         raise OtherLaneError(lane)
+
+
+def pool_for(step: Step) -> Pool:
+    """A quick step gives its thread back if its brain stays locked, as by an import or a very large source."""
+    if step.lane != QUICK:
+        return primary()
+    return open_pool(settings().database_url, "quick", 16, {"lock_timeout": "500ms"})
 
 
 def embedding(model: str, *, bulk: bool) -> str:

@@ -23,7 +23,7 @@ KEY = "rq:outages"
 DISK = "disk"
 _KEPT_SECONDS = 100
 """Past its next try, which may itself take a minute to time out."""
-_DISK_KEPT_SECONDS = 35
+_DISK_KEPT_SECONDS = 20
 """A write that succeeds does not prove that the disk has room, so its report only lapses. Jobs try more often."""
 
 

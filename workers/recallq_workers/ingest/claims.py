@@ -53,7 +53,7 @@ def _publish(step: Step) -> None:
     if lacking and model_in_use(brain.space.model).paid:
         lanes.require(step, lanes.embedding(brain.space.model, bulk=False))
     prepared = with_vectors(prepared, lacking)
-    with primary().connection() as connection, publishing(connection, prepared) as change:
+    with lanes.pool_for(step).connection() as connection, publishing(connection, prepared) as change:
         # The job may have been cancelled, and a review, an edit or an erasure may have come first.
         wanted = connection.execute(SQL["settle"], [draft.topic.key, draft.revision.revision, step.job_id]).rowcount
         if not wanted or (change.brain.epoch != brain.epoch and _draft(connection, change.brain, step) != draft):

@@ -40,13 +40,13 @@ class Due:
 
 
 def publish(connection: Connection, brain_id: int, dues: list[Due], *, is_small: bool) -> bool:
-    """Whether the vectors went in with the words, as those of a small write do if the model is local."""
+    """Whether the vectors went in with the words, as a few do if the model is local."""
     brain = read_brain_state(connection, brain_id)
     ids, numbers = [due.source_id for due in dues], [due.version for due in dues]
     versions = read_versions(connection, dues)
     revisions = [_revise(connection, due, versions[due.source_id]) for due in dues]
     prepared = prepare(brain, [item for revision in revisions for item in revision.added])
-    if is_small and len(prepared.texts) <= SMALL_ITEMS and not model_in_use(brain.space.model).paid:
+    if len(prepared.texts) <= SMALL_ITEMS and not model_in_use(brain.space.model).paid:
         # A model that cannot be used fails again when the vectors follow, and by then the words are in.
         with suppress(ProblemError):
             prepared = with_vectors(prepared, lacking_vectors(connection, brain.space, prepared.texts))

@@ -37,7 +37,7 @@ def index_sources(step: Step) -> More | list[int]:
     """Once nothing is left to do, the positions of the sources in which the embedding service refused a text."""
     # After a failure, one source at a time: those before the one at fault still go in.
     limit = STEP_SOURCES if step.attempts == 1 else 1
-    with primary().connection() as connection:
+    with lanes.pool_for(step).connection() as connection:
         asked = [step.job_id, step.payload.get("published", 0), limit + 1]
         waiting = [Due(*row) for row in connection.execute(SQL["due"], asked)]
         if taken := first_few(waiting[:limit]):

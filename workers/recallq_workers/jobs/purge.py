@@ -7,12 +7,13 @@ from collections import defaultdict
 from contextlib import suppress
 
 from recallq_shared.erasure.erase import erase_expired
+from recallq_shared.jobs import lanes
 from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.jobs.runs import upkeep
 from recallq_shared.problems import ProblemError
 from recallq_shared.storage import postings
 from recallq_shared.storage.changes import Change, changing, terms_of
-from recallq_shared.storage.database import Connection, named_queries, primary
+from recallq_shared.storage.database import Connection, named_queries
 from recallq_workers.jobs.vector_index import index_name
 
 SQL = named_queries(__file__)
@@ -25,11 +26,13 @@ _BULKY_TABLES = ("postings", "descriptions", "items", "claims", "epochs", "momen
 
 
 def purge(step: Step) -> More | Finished:
-    with primary().connection() as connection:
+    with lanes.pool_for(step).connection() as connection:
         brain = connection.execute(SQL["brain"], [step.brain_id]).fetchone()
         if brain is None:
             return Finished()
         stands, erased_epoch = brain
+        if not stands:
+            lanes.require(step, lanes.BULK)
         # A job that release 0.1 made does not say which erasure it is for.
         names_erasure = stands and "epoch" in step.payload
         if not (step.done or names_erasure):

@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 SQL = named_queries(__file__)
 LEASE_SECONDS = 8
 MAX_ATTEMPTS = 6
-LONGEST_WAIT_SECONDS = 30
+LONGEST_WAIT_SECONDS = 10
 """Between two tries in an outage, unless the service asks for more."""
 _UNRECORDED_SECONDS = 7 * 86_400
 
@@ -85,6 +85,8 @@ def _attempt(step: Step) -> Outcome:
                 outcome: More | Finished = resolve_name(HANDLERS[step.kind])(step)
             except OtherLaneError as move:
                 return move
+            except psycopg.errors.LockNotAvailable:
+                return OtherLaneError(step.lane)
     except ProblemError as problem:
         return problem
     except Exception as error:
