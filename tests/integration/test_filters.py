@@ -130,6 +130,9 @@ def test_a_message_has_its_conversations_metadata_overlaid_with_its_own(brain):
     brain.append("chat", {"id": "m2", "text": "Heron fell over!", "metadata": {"mood": "cross"}})
     assert cited(brain.recall("Heron", where={"mood": "calm"})) == ["m1"]
     assert cited(brain.recall("Heron", metadata={"mood": "cross", "app": "web"})) == ["m2"]
+    for mood in ("cross", "sorry"):
+        brain.add({"id": "chat", "messages": [{"id": "m2", "text": "Heron fell over!", "metadata": {"mood": mood}}]})
+        assert cited(brain.recall("Heron", where={"mood": mood})) == ["m2"]
 
 
 def test_an_empty_list_matches_nothing_and_one_value_matches_a_list(brain):

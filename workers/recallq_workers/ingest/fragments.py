@@ -28,6 +28,9 @@ def fragments_of(key: str, version: Version, turns: Sequence[Turn], *, named: bo
     items = []
     for position, ((c, place, turn), evidenced) in enumerate(zip(cuts, placed, strict=True), start=first):
         recorded = {"aliases": version.aliases if position == 0 else (), "labels": c.labels, "relations": evidenced}
+        if turn and turn.metadata:
+            # Filters take an item's metadata never to change, so a message with other metadata must be another item.
+            recorded["metadata_digest"] = digest_of(turn.metadata).hex()
         item = NewItem(
             kind="fragment",
             key=item_key(key, (turn or version).version, turn and turn.id, c.bytes),
