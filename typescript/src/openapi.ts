@@ -18,6 +18,8 @@ export interface paths {
                     conflicted?: boolean | null;
                     environment?: string | null;
                     freshness?: ("current" | "needs_verification" | "superseded") | null;
+                    /** @description Not withdrawn, rejected or superseded */
+                    in_force?: boolean | null;
                     lifecycle?: ("active" | "withdrawn") | null;
                     limit?: number;
                     project?: string | null;
@@ -239,6 +241,16 @@ export interface components {
             /** Id */
             id: number;
         };
+        /**
+         * Backfill
+         * @description Which of the stored conversations to read. Left empty, all of them.
+         */
+        Backfill: {
+            /** Source Id */
+            source_id?: string | null;
+            /** User Id */
+            user_id?: string | null;
+        };
         /** Backlog */
         Backlog: {
             /** Brain */
@@ -387,6 +399,16 @@ export interface components {
             waiting?: components["schemas"]["Waiting"][];
         };
         /**
+         * ChatModel
+         * @description One that the fleet's operator lists.
+         */
+        ChatModel: {
+            /** Model */
+            model: string;
+            /** Name */
+            name: string;
+        };
+        /**
          * Claim
          * @description One revision of a claim.
          */
@@ -396,6 +418,11 @@ export interface components {
              * @description The ID of the token that made this revision, or `model:NAME` if it was extracted.
              */
             author: string;
+            /**
+             * Author Name
+             * @description That token's name. A caller who is held to a scope is told only their own, since a name may be another user's.
+             */
+            author_name?: string | null;
             /**
              * Conflicts
              * @description The IDs of up to 10 claims that it conflicts with.
@@ -557,6 +584,12 @@ export interface components {
             partial: boolean;
             /** Reasons */
             reasons: string[];
+            /**
+             * Rewritten
+             * @description Words of the query that were read as a misspelling, as two words, or with their acronym.
+             * @default 0
+             */
+            rewritten?: number;
             /** Source Groups */
             source_groups: number;
             /**
@@ -922,7 +955,7 @@ export interface components {
          * Extraction
          * @description What the extractor could and could not make out.
          */
-        Extraction: {
+        "Extraction-Input": {
             /**
              * External
              * @description References that lead out of it, to a dependency or the standard library.
@@ -960,6 +993,26 @@ export interface components {
              * @default 0
              */
             unresolved?: number;
+        };
+        /** ExtractionPolicy */
+        ExtractionPolicy: {
+            /**
+             * Model
+             * @description The name of one of the fleet's chat models. It is sent the brain's conversations.
+             */
+            model: string;
+            /**
+             * Needs Review
+             * @description If false, extracted claims are accepted at once.
+             * @default true
+             */
+            needs_review?: boolean;
+            /**
+             * Wait Seconds
+             * @description How long a new message waits, so that one call reads several turns.
+             * @default 30
+             */
+            wait_seconds?: number;
         };
         /** FileNames */
         FileNames: {
@@ -1253,6 +1306,18 @@ export interface components {
             outages?: components["schemas"]["Waiting"][];
             /** Queues */
             queues: components["schemas"]["Queue"][];
+            /**
+             * Redis Losses
+             * @description The newest ten of the last seven days.
+             * @default []
+             */
+            redis_losses?: components["schemas"]["RedisLoss"][];
+            /**
+             * Unfinished Recalls
+             * @description Each counts once, though it may have a stage on several queues.
+             * @default 0
+             */
+            unfinished_recalls?: number;
             /** Workers */
             workers: components["schemas"]["Worker"][];
         };
@@ -1292,13 +1357,24 @@ export interface components {
             id: string;
             /**
              * Joined At Ms
-             * @description Above 0 if it shares the execution of an earlier recall: how far into that it was submitted.
+             * @description If it joined the run of an earlier recall, how long that run had been going. Otherwise 0.
              * @default 0
              */
             joined_at_ms?: number;
             /** Kind */
             kind: string;
+            /**
+             * Partial
+             * @description It succeeded without a channel that failed.
+             * @default false
+             */
+            partial?: boolean;
             progress?: components["schemas"]["Progress"] | null;
+            /**
+             * Retriable
+             * @default false
+             */
+            retriable?: boolean;
             /** Stages */
             stages: components["schemas"]["FleetStage"][];
             /**
@@ -2048,7 +2124,7 @@ export interface components {
         };
         /** NewSnapshot */
         NewSnapshot: {
-            coverage?: components["schemas"]["Extraction"];
+            coverage?: components["schemas"]["Extraction-Input"];
             /**
              * Files
              * @default []
@@ -2205,6 +2281,16 @@ export interface components {
              */
             next?: string | null;
         };
+        /** Page[ChatModel] */
+        Page_ChatModel_: {
+            /** Items */
+            items: components["schemas"]["ChatModel"][];
+            /**
+             * Next
+             * @description Pass it as `after` to get the next page. Null on the last.
+             */
+            next?: string | null;
+        };
         /** Page[Claim] */
         Page_Claim_: {
             /** Items */
@@ -2346,15 +2432,43 @@ export interface components {
             cache_misses: number;
             /** Cancelled */
             cancelled: number;
+            /**
+             * Durable Failed
+             * @default 0
+             */
+            durable_failed?: number;
+            /**
+             * Durable Succeeded
+             * @description Writes, purges and the other durable jobs.
+             * @default 0
+             */
+            durable_succeeded?: number;
             /** Failed */
             failed: number;
             /**
              * P50 Ms
-             * @description From the submit to the end, cache hits aside. Estimated from a histogram.
+             * @description From the submit to the end, cache hits aside. Within 2% of the time of the recall of that rank.
              */
             p50_ms: number | null;
             /** P95 Ms */
             p95_ms: number | null;
+            /**
+             * Partial
+             * @description Of those, the ones that went on without a channel that failed.
+             * @default 0
+             */
+            partial?: number;
+            /**
+             * Rate Limited
+             * @description Requests of any kind that were refused by their token's rate.
+             * @default 0
+             */
+            rate_limited?: number;
+            /**
+             * Recorded Seconds
+             * @description How many of them the counts cover. At 0 nothing is known: Redis has lost the counts, or the fleet was down.
+             */
+            recorded_seconds?: number | null;
             /**
              * Refused
              * @description By admission control.
@@ -2597,6 +2711,12 @@ export interface components {
             format?: "json" | "text";
             graph?: components["schemas"]["GraphOptions"];
             /**
+             * History
+             * @description The conversation's earlier messages, oldest first, which the query may lean on. The last turn or two count.
+             * @default []
+             */
+            history?: components["schemas"]["Message"][];
+            /**
              * Include Metadata
              * @description The metadata keys to show on each item.
              * @default []
@@ -2695,6 +2815,120 @@ export interface components {
                 [key: string]: unknown;
             } | null;
         };
+        /**
+         * Extraction
+         * @description What the extractor could and could not make out.
+         */
+        recallq__wire__code__Extraction: {
+            /**
+             * External
+             * @description References that lead out of it, to a dependency or the standard library.
+             * @default 0
+             */
+            external?: number;
+            /** Extractor */
+            extractor?: string | null;
+            /**
+             * Resolved
+             * @description References that lead to a fact of the snapshot.
+             * @default 0
+             */
+            resolved?: number;
+            /**
+             * Skipped
+             * @description Files that are not in: secrets, links, binary and outsized files.
+             * @default []
+             */
+            skipped?: components["schemas"]["LeftOut"][];
+            /**
+             * Unnamed
+             * @description How many more files belong in those two lists.
+             * @default 0
+             */
+            unnamed?: number;
+            /**
+             * Unparsed
+             * @description Files with syntax errors. Their text is in, with the symbols that could be read.
+             * @default []
+             */
+            unparsed?: components["schemas"]["LeftOut"][];
+            /**
+             * Unresolved
+             * @default 0
+             */
+            unresolved?: number;
+        };
+        /**
+         * Extraction
+         * @description A brain's policy, and what extraction has done there so far.
+         */
+        recallq__wire__extraction__Extraction: {
+            /** Calls */
+            calls: number;
+            /**
+             * Claims Discarded
+             * @description Proposals that were malformed, did not quote a message, were known already, or had been rejected.
+             */
+            claims_discarded: number;
+            /** Claims Kept */
+            claims_kept: number;
+            /** @description Why the last call failed, if it did. */
+            error: components["schemas"]["Problem"] | null;
+            /** Input Tokens */
+            input_tokens: number;
+            /**
+             * Messages Failed
+             * @description The model gave no usable answer for them. A backfill tries them again.
+             */
+            messages_failed: number;
+            /** Messages Read */
+            messages_read: number;
+            /**
+             * Model
+             * @description Null while extraction is off.
+             */
+            model: string | null;
+            /** Needs Review */
+            needs_review: boolean;
+            /**
+             * Output Tokens
+             * @description As the endpoint reported them.
+             */
+            output_tokens: number;
+            /** Wait Seconds */
+            wait_seconds: number;
+            /**
+             * Waiting Conversations
+             * @description Those with messages that are still to be read, or claims that are still to be stored.
+             */
+            waiting_conversations: number;
+        };
+        /**
+         * RedisLoss
+         * @description Redis lost its data between two times: the recalls in flight, the cache, and the figures up to then.
+         */
+        RedisLoss: {
+            /**
+             * Last Seen At
+             * Format: date-time
+             */
+            last_seen_at: string;
+            /**
+             * Noticed At
+             * Format: date-time
+             */
+            noticed_at: string;
+            /**
+             * Reported Lost
+             * @description The jobs that have since been answered with `job_lost`. Some may have ended before the loss.
+             */
+            reported_lost: number;
+            /**
+             * Unfinished Recalls
+             * @description When it was last seen, which is up to a second before the loss.
+             */
+            unfinished_recalls: number;
+        };
         /** Reembedding */
         Reembedding: {
             /** Dimension */
@@ -2760,6 +2994,11 @@ export interface components {
              * @enum {string}
              */
             status: "results" | "insufficient_support" | "no_match";
+            /**
+             * Support
+             * @description The chance, from 0 to 1, that the items hold an answer. None where nothing was asked, as in a listing.
+             */
+            support?: number | null;
             /**
              * Text
              * @description With `format: text`, the context as a model should read it.
@@ -2942,7 +3181,7 @@ export interface components {
         };
         /** Snapshot */
         Snapshot: {
-            coverage: components["schemas"]["Extraction"];
+            coverage: components["schemas"]["recallq__wire__code__Extraction"];
             /** Files */
             files: number;
             /**

@@ -75,6 +75,8 @@ test("conversations stay with their users, and a pinned token with its scope", a
     await client.submitAppend("ben-1", [{ speaker: "Ben", text: "I drink coffee." }], { scope: { user_id: "ben" } }),
   );
   assert.deepEqual(cited(await client.recall("What do I drink?", { scope: ana })), ["ana-1"]);
+  const history = [{ role: "user", content: "Do you know what I drink?" }];
+  assert.match((await client.recall("What is it?", { scope: ana, history, format: "text" })).text ?? "", /I drink tea/);
   const { id, token } = await client.createToken("ana", { [client.brain]: "reader" }, { scope: ana });
   assert.deepEqual(cited(await through(client, { token }).recall(null)), ["ana-1"]);
   await client.revokeToken(id);

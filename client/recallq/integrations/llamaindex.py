@@ -21,6 +21,7 @@ __all__ = ["RecallqMemoryBlock", "RecallqRetriever"]
 
 _NOT_FOR_THE_MODEL = ["bytes", "lines", "version", "message_id", "kind", "channels", "witness", "status"]
 _QUERY_BYTES = 4096
+_HISTORY_MESSAGES = 4
 
 
 class RecallqRetriever(BaseRetriever):
@@ -63,10 +64,13 @@ class RecallqMemoryBlock(BaseMemoryBlock[str]):
         self._scoped = Scoped(client, scope, options)
 
     async def _aget(self, messages: list[ChatMessage] | None = None, **block_kwargs: Any) -> str:
-        asked = [each.content for each in messages or () if each.role == "user" and _has_words(each)]
-        if not asked:
+        said = [_said(each) for each in messages or () if each.role in ("user", "assistant") and _has_words(each)]
+        while said and said[-1]["role"] != "user":
+            said.pop()
+        if not said:
             return ""
-        result = await asyncio.to_thread(self._scoped.recall, _as_query(asked[-1]), format="text")
+        *history, asked = [each | {"content": _as_query(each["content"])} for each in said[-_HISTORY_MESSAGES - 1 :]]
+        result = await asyncio.to_thread(self._scoped.recall, asked["content"], format="text", history=history)
         return (result.text or "") if result.context.items else ""
 
     async def _aput(self, messages: list[ChatMessage]) -> None:

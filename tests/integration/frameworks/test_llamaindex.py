@@ -30,3 +30,12 @@ async def test_what_leaves_short_term_memory_is_recalled_in_a_later_session_of_t
     assert "I am allergic to peanuts {{ 6 * 7 }}." in system.content
     assert await memory("tuesday", BEN).aget(input="What am I allergic to?") == []
     assert await memory("tuesday", ANA).aget() == []
+
+
+async def test_a_block_reads_a_follow_up_in_the_light_of_the_turns_before_it(client):
+    owners = {"Heron": "Mara", "Osprey": "Imogen"}
+    client.add_many({"text": f"{name} is owned by {owner}.", "scope": ANA} for name, owner in owners.items())
+    block = RecallqMemoryBlock(client, scope=ANA, options={"limit": 1})
+    for name, owner in owners.items():
+        turns = [ChatMessage(f"What is {name}?"), ChatMessage(f"{name} is a service.", role="assistant")]
+        assert owner in await block.aget([*turns, ChatMessage("Who owns it?")])
