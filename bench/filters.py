@@ -1,6 +1,6 @@
 """What filters and scopes cost as a brain grows, in processor time.
 
-    python -m bench.filters [--items 5000] [--users 200] [--recalls 200]
+    python -m bench.filters [--items 5000] [--users 200] [--recalls 200] [--no-semantic]
 
 The brains are synthetic: made-up words in Zipf's distribution, and random vectors. Each figure compares a small brain
 with a large one, asked in turns. A document is added before each turn, so no result or mask stays current for long.
@@ -65,7 +65,7 @@ def described() -> list[Entry]:
     return [entry_of(item, "english")[0] for item in items]
 
 
-def load(service: Service, connection: Connection, size: int, users: int = 0) -> Brain:
+def load(service: Service, connection: Connection, size: int, *, users: int = 0, vector_index: bool = False) -> Brain:
     """One item for each source; or, with users, one source for each user, whose items lie far apart."""
     brain = service.new_brain()
     query = "SELECT b.id, s.id, s.dimension FROM brains b JOIN spaces s ON s.id = b.space_id WHERE name = %s"
@@ -85,8 +85,7 @@ def load(service: Service, connection: Connection, size: int, users: int = 0) ->
         add_vectors(connection, space, dimension, entries)
         with changing(connection, brain_id) as change:
             change.add(entries)
-    # A user's few vectors are scored one by one, whether or not the brain has an index.
-    if not users and size >= Settings.model_fields["vector_index_from"].default:
+    if vector_index and size >= Settings.model_fields["vector_index_from"].default:
         create_index(connection, space, dimension, size)
         connection.execute("UPDATE spaces SET indexed = true WHERE id = %s", [space])
     connection.execute("VACUUM ANALYZE")
@@ -122,7 +121,7 @@ def workers_mib(stack: Stack) -> float:
     return sum(each.memory_info().rss for worker in stack.workers.values() for each in family(worker.pid)) / 2**20
 
 
-def compare(stack: Stack, title: str, sides: dict[Brain, Callable[[], Options]], recalls: int) -> None:
+def compare(stack: Stack, title: str, sides: dict[Brain, Callable[[], Options]], recalls: int, common: Options) -> None:
     """The first three turns fill the workers' caches, and are not counted."""
     spent = {brain: Counter[str]() for brain in sides}
     turns = recalls // RECALLS_IN_A_TURN
@@ -132,7 +131,7 @@ def compare(stack: Stack, title: str, sides: dict[Brain, Callable[[], Options]],
             before = cpu_ms(stack)
             for _ in range(RECALLS_IN_A_TURN):
                 # Half are common words, so that even a user's few items match.
-                found = brain.recall(f"{text(3)} {' '.join(WORDS[:3])}", semantic_min_similarity=-1, **options())
+                found = brain.recall(f"{text(3)} {' '.join(WORDS[:3])}", **common, **options())
                 assert found["context"]["items"]
             if turn >= 0:
                 spent[brain].update(cpu_ms(stack) - before)
@@ -146,7 +145,9 @@ def main() -> None:
     parser.add_argument("--items", type=int, default=5000, help="against 10 times as many; 0 skips this part")
     parser.add_argument("--users", type=int, default=200, help="against 100 times as many; 0 skips this part")
     parser.add_argument("--recalls", type=int, default=200, help="on each side of a figure")
+    parser.add_argument("--no-semantic", action="store_true", help="leave the search of vectors out")
     args = parser.parse_args()
+    common = {"channels": ["exact", "lexical", "graph"]} if args.no_semantic else {"semantic_min_similarity": -1}
     filters: dict[str, Callable[[], Options]] = {
         "no filter": dict,
         "a changing date": lambda: {"occurred_from": (START + rng.uniform(0, 0.9) * YEAR).isoformat()},
@@ -159,19 +160,23 @@ def main() -> None:
     ):
         if args.items:
             print(f"{args.items:,} items, and {10 * args.items:,}")
-            brains = [load(service, connection, size) for size in (args.items, 10 * args.items)]
+            brains = [
+                load(service, connection, size, vector_index=not args.no_semantic)
+                for size in (args.items, 10 * args.items)
+            ]
             for name, options in filters.items():
-                compare(stack, name, dict.fromkeys(brains, options), args.recalls)
+                compare(stack, name, dict.fromkeys(brains, options), args.recalls, common)
         if args.users:
             print(f"{args.users:,} users, and {100 * args.users:,}, each with {ITEMS_OF_A_USER} items")
+            # A user's few vectors are scored one by one, so these brains need no index of them.
             sides = {
-                load(service, connection, users * ITEMS_OF_A_USER, users): (
+                load(service, connection, users * ITEMS_OF_A_USER, users=users): (
                     lambda users=users: {"scope": {"user_id": f"u{rng.randrange(users)}"}}
                 )
                 for users in (args.users, 100 * args.users)
             }
             before = workers_mib(stack)
-            compare(stack, "a user's recall", sides, args.recalls)
+            compare(stack, "a user's recall", sides, args.recalls, common)
             print(f"the workers' memory went from {before:.0f} to {workers_mib(stack):.0f} MiB")
 
 
