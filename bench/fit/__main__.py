@@ -4,8 +4,10 @@ import argparse
 import gc
 from pathlib import Path
 
+from bench.changes.cases import cases
+from bench.changes.fitting import fit_changes
 from bench.fit import report, tables
-from bench.fit.fitting import TABLES, Fit
+from bench.fit.fitting import Fit
 from bench.quality.data import Embeddings, load
 
 
@@ -19,7 +21,8 @@ def main() -> None:
     embed = Embeddings()
     fit = Fit([load(folder, embed) for folder in arguments.folders])
     fit.run()
-    arguments.output.write_text(tables.rewritten(tables.FILE.read_text(), TABLES))
+    fit_changes(list(cases(embed)))
+    arguments.output.write_text(tables.rewritten(tables.FILE.read_text()))
     for line in report.lines(fit):
         print(line, flush=True)
 

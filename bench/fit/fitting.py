@@ -17,7 +17,6 @@ from bench.quality.data import DataSet
 
 Export = Callable[[Columns, Case], Iterable[Choice]]
 
-TABLES = ("LEANING", "MATCH", "ANCHOR", "LINK", "FUSION", "SELECTION", "PATH", "CHANCE", "SUPPORT", "SUPPORT_BY_WORDS")
 RIDGE = 0.5
 ROUNDS = 2
 """The contests for later places depend on who won the earlier ones, so they are exported and fitted again."""

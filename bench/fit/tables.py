@@ -1,7 +1,7 @@
 """The tables of weights.py: laying features out as their columns, trying other numbers, and writing those."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -26,7 +26,7 @@ class Columns:
             (table, name): float(number)
             for table, body in _TABLE.findall(FILE.read_text())
             for _, name, number, meaning in _WEIGHT.findall(body)
-            if table in tables and "(fixed)" in meaning
+            if table in tables and "(fixed" in meaning
         }
 
     def rows(self, count: int, **features: Mapping[str, ArrayLike]) -> NDArray[np.float32]:
@@ -59,12 +59,10 @@ def trying(numbers: Mapping[Key, float]) -> Iterator[None]:
         adopt(before)
 
 
-def rewritten(text: str, tables: Sequence[str]) -> str:
+def rewritten(text: str) -> str:
     """The text of weights.py with the numbers that are in use, and with every comment kept."""
 
     def table(found: re.Match[str]) -> str:
-        if found[1] not in tables:
-            return found[0]
         numbers = getattr(weights, found[1])
         return _WEIGHT.sub(lambda line: f"{line[1]}{numbers[line[2]] + 0.0}{line[4]}", found[0])
 

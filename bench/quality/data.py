@@ -22,7 +22,7 @@ from bench.quality.memory import Embed, MemoryCorpus
 from recallq.wire.recall import CHANNELS
 from recallq.wire.sources import Message, Source
 from recallq_shared.sources.roles import role_of
-from recallq_shared.text import acronyms, common, dates, english, links, names, words
+from recallq_shared.text import acronyms, common, dates, english, links, names, statements, words
 from recallq_shared.text.history import NO_HISTORY, History, last_turns
 from recallq_workers.embedding.local import LocalModel
 from recallq_workers.ingest import cutting, describe
@@ -34,7 +34,21 @@ from recallq_workers.ranking.findings import Question
 CACHE = Path.home() / ".cache/recallq"
 NOW = datetime(2026, 9, 16, 12, tzinfo=UTC)
 """The reference time of a question that gives none."""
-_INDEXING = (memory, cutting, describe, terms, corpus, acronyms, common, dates, english, links, names, words)
+_INDEXING = (
+    memory,
+    cutting,
+    describe,
+    terms,
+    corpus,
+    acronyms,
+    common,
+    dates,
+    english,
+    links,
+    names,
+    statements,
+    words,
+)
 
 
 class Embeddings:

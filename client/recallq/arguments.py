@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias, TypedDict
 from recallq.wire.brains import Retention
 from recallq.wire.recall import Channel, Exact, GraphOptions, Iterative, Mode
 from recallq.wire.scope import Dimension, Scope
-from recallq.wire.sources import Location, Relation
+from recallq.wire.sources import Location, Message, Relation
 
 Fields: TypeAlias = Mapping[str, Any]
 """A wire model's fields, in place of the model."""
@@ -36,6 +36,7 @@ class FilterArguments(TypedDict, total=False):
 
 
 class RecallArguments(FilterArguments, total=False):
+    history: Sequence[Message | Fields]
     channels: Sequence[Channel]
     limit: int
     context_bytes: int

@@ -117,6 +117,12 @@ def test_waiting_for_the_provider_is_not_charged_to_the_graph_budget(service, ho
     assert (job["status"], cited(job["result"])[0], len(provider.calls)) == ("succeeded", "car", 1)
 
 
+def test_a_query_and_its_history_are_embedded_in_one_call(hosted, provider):
+    result = hosted.recall("where is it?", history=[{"role": "user", "content": "tell me about the automobile"}])
+    assert cited(result)[0] == "car"
+    assert [len(call["input"]) for call in provider.calls] == [2]
+
+
 def test_a_failing_provider_fails_the_recall_after_one_call(hosted, provider):
     provider.script = [(500, {}, {})]
     error = ok(hosted.submit("automobile", wait=30))["error"]

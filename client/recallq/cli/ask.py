@@ -1,6 +1,8 @@
 """`recallq ask` and `recallq followup`."""
 
+import json
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -34,6 +36,16 @@ def _lookup(exact: str) -> dict[str, str]:
     return {"kind": kind, "id": id}
 
 
+def _messages(file: Path) -> Any:
+    try:
+        return json.loads(file.read_bytes())
+    except (ValueError, RecursionError):
+        example = '[{"role": "user", "content": "..."}]'
+        raise Failure(
+            f"--history: {file} must hold a JSON list of messages, such as {example}", Exit.BAD_INPUT
+        ) from None
+
+
 def _show(result: "Result", as_json: bool) -> None:
     (print_json if as_json else print_result if result.text is None else print_text)(result)
 
@@ -47,6 +59,10 @@ def ask(
     brain: options.Brain = DEFAULT_BRAIN,
     as_json: options.Json = False,
     home: options.Home = None,
+    history: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The conversation so far, which the question may lean on: a JSON list."),
+    ] = None,
     limit: Annotated[int | None, _option(SIZE, "At most this many items, 1 to 50 (10).", "--limit", "-n")] = None,
     context_bytes: Annotated[int | None, _option(SIZE, "The budget, 1,024 to 262,144 (8,192).")] = None,
     context_tokens: Annotated[int | None, _option(SIZE, "A budget in tokens, 256 to 65,536.")] = None,
@@ -129,6 +145,7 @@ def ask(
     }
     recall = _given(
         {
+            "history": history and _messages(history),
             "limit": limit,
             "context_bytes": context_bytes,
             "context_tokens": context_tokens,

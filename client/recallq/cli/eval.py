@@ -84,6 +84,8 @@ def _labelled(row: str, place: str, brain: str) -> Labelled:
             raise Failure(f"{place}: expected a JSON object such as {EXAMPLE}", Exit.BAD_INPUT)
     if not isinstance(extra, dict) or extra.keys() & {"query", "channels", "limit"}:
         raise Failure(f"{place}: `options` takes a recall's fields, except query, channels and limit.", Exit.BAD_INPUT)
+    if "history" in fields:
+        extra["history"] = fields["history"]
     try:
         Recall.model_validate({"query": query, **extra})
     except ValidationError as error:

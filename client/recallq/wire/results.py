@@ -84,6 +84,8 @@ class Item(Reply):
     """It comes with every recall in its scope."""
     historical: bool = False
     """In history mode: it has since been replaced or retired."""
+    outdated: bool = False
+    """A later message or note probably replaces it. This is judged from their wording, and can be wrong."""
     truncated: bool = False
     """It is an excerpt, or was cut to its best passage to fit."""
     citation: str | None = None

@@ -130,6 +130,8 @@ def _cautions(item: WireItem) -> Iterator[str]:
         yield "standing"
     if claim := item.get("claim"):
         yield "claim: " + ", ".join(_qualifications(claim))
+    if item.get("outdated"):
+        yield "probably outdated"
     if item.get("historical"):
         yield "since replaced or retired"
     if item.get("witness") and (item["channels"] == ["graph"] or item["kind"] == "code"):

@@ -1,7 +1,5 @@
 """What the analyser knows of English. In other languages, rarity alone tells the words that matter."""
 
-import re
-
 
 def listed(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -30,18 +28,6 @@ NAME_JOINERS = listed(
 """Lower-case words that can stand inside a name: `Bank of England`, `Ludwig van Beethoven`."""
 
 ABBREVIATIONS = listed("dr jr mr mrs ms mt prof sr st vs")
-
-CHANGE_WORDS = re.compile(
-    r"\b(?:moved|relocated|switched|changed|upgraded|downgraded|replaced|renamed|migrated|rescheduled|postponed"
-    r"|cancell?ed|quit|left|joined|stopped|sold|raised|lowered|increased|reduced|extended|took over|gave up"
-    r"|is now|are now|am now|no longer|any ?more|from now on|instead|correction)\b"
-)
-"""Words with which people say that an earlier fact has ceased to hold."""
-NEWS_WORDS = re.compile(
-    r"\b(?:new|now|update[ds]?|start(?:ed|ing)|bought|again|actually|these days|nowadays|today|effective|as of"
-    r"|(?:go(?:es|ne|ing)|went) (?:up|down))\b"
-)
-"""Words that often come with a change, and often without one."""
 
 MONTHS = (
     *("january", "february", "march", "april", "may", "june"),

@@ -68,6 +68,21 @@ def test_names_are_found_by_capitals_and_by_shape():
     assert "monday" not in found
 
 
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("Ask Tom Becker about them.", ["Tom Becker"]),
+        ("Pester Tom Becker about them.", ["Tom Becker"]),
+        ("Spoke to Priya Raman. Customer called twice. Towels are wet.", ["Priya Raman"]),
+        ("Yesterday, Ben left. Thanks Mel!", ["Ben", "Mel"]),
+        ("Priya approved it. Mark Twain was late.", ["Priya", "Mark Twain"]),
+        ("Bank of Ghana raised rates.", ["Bank of Ghana", "Ghana"]),
+    ],
+)
+def test_a_word_that_opens_a_sentence_is_no_name_and_no_part_of_one(text, wanted):
+    assert [name.label for name in names.names(text, names.tokens(text))] == wanted
+
+
 def test_a_link_means_the_page_beside_its_source():
     text = "[a](../ops/On%20Call.md#swaps), [b](#top) and [c](https://example.org/x/)"
     meant = {address for _, address in links.markdown_links(text, "docs/guide/start.md")}

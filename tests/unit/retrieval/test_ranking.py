@@ -1,56 +1,19 @@
 import random
-from datetime import UTC, datetime
 
 import pytest
 
-from bench.quality.memory import MemoryCorpus, run_channels
+from bench.quality.memory import MemoryCorpus
 from recallq.wire.recall import CHANNELS
-from recallq.wire.sources import Source
-from recallq_workers.embedding.local import LocalModel
-from recallq_workers.ranking.findings import Question
-from recallq_workers.ranking.fusion.fuse import fuse
 from recallq_workers.ranking.fusion.groups import count_groups
 from recallq_workers.ranking.fusion.leads import leads
+from tests.unit.retrieval.recalls import Recall, brain, chat, embed
 
-NOW = datetime(2026, 9, 16, tzinfo=UTC)
-CHORES = [
-    "Towels are washed weekly.",
-    "Soup is served at noon.",
-    "Parking costs nothing.",
-    "Umbrellas hang by the door.",
-]
 CHAIN = {
     "a": "The Falcon rollout was approved by Noor Haddad.",
     "b": "Noor Haddad is employed by Brightwater Systems.",
     "c": "Brightwater Systems is based in Tallinn Harbour.",
     "d": "Tallinn Harbour freezes over each winter.",
 }
-
-
-def brain(texts=(), *more, hidden=(), embed=None):
-    named = {**{f"chore{n}": text for n, text in enumerate(CHORES)}, **dict(texts)}
-    sources = [{"id": name, "text": text} for name, text in named.items()]
-    return MemoryCorpus(map(Source.model_validate, [*sources, *more]), embed, hidden)
-
-
-def chat(name, day, *turns):
-    messages = [{"id": f"{name}{n}", "speaker": speaker, "text": text} for n, (speaker, text) in enumerate(turns)]
-    return {"id": name, "occurred_at": f"{day}T10:00:00Z", "messages": messages}
-
-
-class Recall:
-    def __init__(self, corpus, text, limit=10, channels=("exact", "lexical", "graph"), vector=None, **options):
-        self.question = Question(text, "english", NOW, limit, frozenset(channels), **options)
-        self.found = run_channels(corpus, self.question, vector)
-        self.ranking = fuse(corpus, self.question, self.found)
-        kept = [candidate for candidate in self.ranking.candidates if not candidate.dropped][:limit]
-        self.items = [candidate.item for candidate in kept]
-        self.cited = [item.message_id or item.source for item in self.items]
-        self.paths = {
-            name: [(step.relation, step.direction, step.evidence) for step in candidate.discovery.path]
-            for name, candidate in zip(self.cited, kept, strict=True)
-            if candidate.discovery
-        }
 
 
 @pytest.mark.parametrize("hops", [1, 2, 3])
@@ -169,12 +132,7 @@ def test_the_latest_comes_first_unless_a_time_is_named(question, first):
     assert Recall(corpus, question).cited[0] == first
 
 
-@pytest.fixture(scope="module")
-def embed():
-    return LocalModel().embed
-
-
-def test_a_change_wins_although_the_older_statement_matches_better(embed):
+def test_a_change_wins_although_the_older_statement_matches_better():
     old = chat("x", "2026-01-10", ("Ana", "The standup time is nine in room Oslo."))
     new = chat("y", "2026-06-10", ("Ana", "We moved the standup to ten."))
     assert Recall(brain({}, old, new, embed=embed), "what is the current standup time?").cited[:2] == ["y0", "x0"]
@@ -191,13 +149,13 @@ def test_a_change_wins_although_the_older_statement_matches_better(embed):
         ("I live in Lisbon.", "I saw a live band yesterday.", "where does Ana live now?", "x0"),
     ],
 )
-def test_only_a_later_word_on_the_same_matter_replaces_a_fact(embed, said, later, question, first):
+def test_only_a_later_word_on_the_same_matter_replaces_a_fact(said, later, question, first):
     old, new = chat("x", "2026-01-10", ("Ana", said)), chat("y", "2026-06-10", ("Ana", later))
     corpus = brain({}, old, new, embed=embed)
     assert Recall(corpus, question, channels=CHANNELS, vector=embed([question])[0]).cited[0] == first
 
 
-def test_a_later_note_on_another_ticket_does_not_replace_the_one_asked_for(embed):
+def test_a_later_note_on_another_ticket_does_not_replace_the_one_asked_for():
     notes = [
         {"id": f"t{n}", "text": f"Ticket AB-{n}0 is a disk alert.", "occurred_at": f"2026-0{n}-01T00:00:00Z"}
         for n in (1, 2)

@@ -86,10 +86,11 @@ class StoredCorpus:
     def items(self, ids: Collection[int]) -> Mapping[int, Item]:
         def read(unread: list[int]) -> dict[int, Item]:
             items = {}
-            for *columns, lineage, description, role in self._rows("items", unread, generation=self.plan.generation):
+            rows = self._rows("items", unread, generation=self.plan.generation)
+            for *columns, lineage, description, role, user in rows:
                 columns += (tuple(lineage), *_decode_description(description))
                 item = Item(*columns)
-                items[item.id] = msgspec.structs.replace(item, role=role_of(item.speaker, role))
+                items[item.id] = msgspec.structs.replace(item, role=role_of(item.speaker, role), user=user)
             return items
 
         found = _items.each((self.reader.cache_key, self.plan.generation), self._visible.keep(ids), read)

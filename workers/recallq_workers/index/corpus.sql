@@ -1,6 +1,6 @@
 -- name: items
 SELECT i.id, i.key, i.kind, i.source_key, i.position, i.text, i.title, i.heading, i.message_id, i.speaker,
-       i.occurred_at, i.lineage, d.body, i.attribution ->> 'role'
+       i.occurred_at, i.lineage, d.body, i.attribution ->> 'role', i.scope ->> 'user_id'
 FROM items i, LATERAL (
     SELECT body FROM descriptions WHERE brain_id = i.brain_id AND generation = %(generation)s AND item_id = i.id OFFSET 0
 ) d

@@ -5,10 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 
-from recallq_shared.text import acronyms, dates, links, names
+from recallq_shared.text import acronyms, dates, links, names, statements
 from recallq_shared.text.words import keywords, words
 from recallq_workers.ingest.passages import Description, Passage
 from recallq_workers.ranking import terms
+from recallq_workers.ranking.constants import MAX_NOTE_STATEMENT_CHARS
 from recallq_workers.ranking.corpus import Mention
 from recallq_workers.ranking.terms import Aboutness
 
@@ -159,6 +160,14 @@ def _circumstances(passage: Passage) -> Iterator[str]:
             yield from map(terms.told, _told_dates(passage.text, passage.occurred_at.astimezone(UTC)))
     if passage.role in terms.ROLES:
         yield terms.ROLES[passage.role]
+    elif _is_statement(passage) and statements.may_replace(passage.text):
+        yield terms.CHANGE
+
+
+def _is_statement(passage: Passage) -> bool:
+    return passage.in_conversation or (
+        passage.occurred_at is not None and len(passage.text) <= MAX_NOTE_STATEMENT_CHARS
+    )
 
 
 def _told_dates(text: str, said: datetime) -> Iterator[str]:

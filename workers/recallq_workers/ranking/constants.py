@@ -152,7 +152,7 @@ REFILLS = 2
 """How often more are read, if copies or one source fill the list."""
 REACH = 2
 """How many messages on either side of one count as its surroundings."""
-FURTHER = 0.6
+FURTHER = 0.4
 """How much the words of a message two places away complete one, against those of its neighbour."""
 OPENED = 12
 """How many of the best messages, besides the limit, have their surroundings read."""
@@ -178,13 +178,6 @@ RECENCY_WHEN_ASKED = 2.0
 """The same when the question says "now" or "latest"."""
 ABOUT_EQUAL = 4.5
 """How far below the best an item may score for its age to count."""
-REVISABLE = 3
-"""How many of the best items are checked for a later word."""
-RESTATEMENT_OVERLAP = 0.5
-"""The share of their words that two items have in common if the later one restates the earlier."""
-RESTATEMENT_MARGIN = 3.0
-"""How far below the earlier item a restatement may score, and still replace it."""
-MAX_RESTATEMENT_CHARS = 600
 SAME_SPEAKER = 0.28
 """The likeness that two messages have from their speaker alone, and that is taken off.
 
@@ -194,12 +187,20 @@ SAME_MATTER = 0.5
 """The likeness to the best match from which an item gets all of RECENCY_WHEN_ASKED."""
 OTHER_MATTER = 0.05
 """The share of it that an item with no likeness gets."""
-CHANGE_SURE, CHANGE_POSSIBLE = 0.27, 0.1
-"""The likeness with which a later item that speaks of a change goes before an earlier one, or just after it."""
-NEWS_SURE = 0.38
-"""The first of those, for one that only hints at a change."""
-SHARED_QUESTION = 0.4
-"""A later item without the question's name needs this share of the earlier one's words of the question."""
+REVISABLE, LEAST_REVISABLE = 3, 0.1
+"""How many of the best items are checked for a later word, and the chance of being evidence that they need."""
+RECENT_CHANGES = 12
+"""How many of the last messages that speak of a change are read, though they do not match the question."""
+LEAST_LIKENESS = 0.2
+"""A later item that neither matches well nor speaks of a change is judged only if it is this like the earlier."""
+POSSIBLE_CHANGE, LIKELY_CHANGE = 0.3, 0.75
+"""The chance of replacing an earlier item with which a later one goes before it, and with which that one is marked."""
+MAX_REPLACING = 2
+"""How many later items may go before one."""
+BRIEF_STATEMENT_CHARS = 160
+"""A longer message is judged by one of its sentences."""
+MAX_NOTE_STATEMENT_CHARS = 600
+"""A fragment of a document can replace another, or be replaced, only if it is dated and no longer than this."""
 
 # Support, and leads for a second round.
 

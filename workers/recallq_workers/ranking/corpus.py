@@ -51,6 +51,8 @@ class Item(msgspec.Struct, frozen=True):
     mentions: tuple[Mention, ...]
     role: Role | None = None
     """In a chat with a model, what part the speaker plays. None in a document, and between people."""
+    user: str | None = None
+    """The `user_id` of its scope."""
 
 
 class Postings(msgspec.Struct, frozen=True, eq=False, gc=False):

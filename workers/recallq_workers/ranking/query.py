@@ -14,6 +14,8 @@ from recallq_workers.ranking.bm25 import Ids, Scores, Words, held_by_any, holdin
 from recallq_workers.ranking.corpus import Corpus, Postings
 from recallq_workers.ranking.findings import Question
 
+_ALWAYS_READ = (*terms.ROLES.values(), terms.CHANGE)
+
 
 class Form(NamedTuple):
     """What a question's wording says about the evidence that it needs."""
@@ -74,11 +76,12 @@ class ParsedQuery(Words):
         words, self.tokens, self.form, self.periods, speakers, days, named = _parse(
             question.text, question.language, question.now
         )
+        self.language = question.language
         told = [terms.told(day) for day in days]
         history = [_keywords(text, question.language) for text in (question.asked_before, question.answered_before)]
         added = [*rewrites, *(word for each in rewrites.values() for word in each)]
         postings = corpus.postings(
-            [*words, *added, *speakers, *days, *told, *history[0], *history[1], *terms.ROLES.values(), *also]
+            [*words, *added, *speakers, *days, *told, *history[0], *history[1], *_ALWAYS_READ, *also]
         )
         self.speakers, self.days, self.told_days = (_held(postings, each) for each in (speakers, days, told))
         if self.days or self.told_days:

@@ -162,7 +162,7 @@ PATH = {
     "statement": -0.1,  # The query is a statement or keywords.
     "nameless": -0.47,  # The question names nothing that the brain knows.
     "unfinished": 0.12,  # The share of the question that no placed item holds.
-    "message": -3.37,  # It is a message (fixed: the sets ask few two-step questions of a chat, and users do).
+    "message": -1.5,  # It is a message (fixed: the sets ask few two-step questions of a chat, and users do).
     "long_source": -1.15,  # The log of how many fragments its document has.
     "same_source": -1.07,  # A placed item is of its source.
     "same_message": -4.0,  # As in SELECTION (fixed).
@@ -180,6 +180,37 @@ CHANCE = {
 }
 """That a placed item is evidence. The packer spends its bytes by this."""
 
+CHANGE = {
+    "bias": -0.96,
+    "changes": 0.11,  # The later one has a word of change: "moved", "no longer".
+    "corrects": 2.07,  # It corrects something: "scrap that", "actually".
+    "hints": -0.82,  # It only hints at a change: "now", "these days".
+    "unreal": -2.97,  # It wishes, wonders or asks.
+    "besides": -1.6,  # It adds to what holds, confirms it, or tells of long ago: "also", "still", "used to".
+    "one_off": -0.04,  # It tells of one day or week, with no word of change.
+    "likeness": 2.78,  # The likeness of the two.
+    "answers": 1.38,  # How much nearer to the question it is than the earlier one.
+    "was_the_answer": 1.33,  # How near the earlier one is to the question.
+    "shared": -0.09,  # The share of the earlier one's words that it repeats.
+    "asked": 0.1,  # The share of the question's words that it holds.
+    "same_matter": 1.46,  # Both are about home, or work, or another of a few matters of life.
+    "other_value": 1.54,  # It gives another day, number or name than the earlier one.
+    "no_value": -1.4,  # The earlier one gives such a value, and it gives none of that kind.
+    "own_topic": -0.36,  # The log of how many words it has that neither the question nor the earlier one has.
+    "own_subject": -1.99,  # Its subject is such a word: "the cafe switched…".
+    "about_old_value": -0.93,  # Its subject is what the earlier one gave as the answer: "Ida moved to Malmo".
+    "same_subject": -0.05,  # Its subject is the earlier one's, or the question's.
+    "leaves_it": 1.65,  # It gives up or denies something that the earlier one names.
+    "no_cue": -1.97,  # It has no word of change, nor a hint of one.
+    "terse": 0.47,  # It has no word of its own, only a word of change and another value.
+    "points_back": 1.72,  # It says "it" or "that", and follows the earlier one or opens its chat.
+    "next": 1.35,  # It is the speaker's next message, or next but one.
+    "first_person": 0.44,  # Both are in the first person.
+    "other_person": -2.1,  # It is about somebody else than the earlier one is.
+    "other_owner": -5.0,  # The question names a person or a ticket, and it is about another (fixed).
+}
+"""That a later item replaces an earlier one. These are fitted on half of the cases in bench/changes."""
+
 SUPPORT = {
     "bias": 2.32,
     "size": -0.78,  # The log of the brain's size: the more it holds, the closer its nearest miss.
@@ -189,6 +220,7 @@ SUPPORT = {
     "stands_out": 1.13,  # How far the best BM25 is above the tenth best.
     "phrases": 1.81,  # Their best share of the question's pairs of words.
     "exact": 1.32,  # Their best `exact` match.
+    "speaker": 0.0,  # The question names who said one of them, which raises its cosine by itself.
     "names_unmet": -1.8,  # The share of the question's names that none of them holds.
     "dated": 2.12,  # One of them is from a period that the question names, or speaks of it.
     "one_source": 1.23,  # More of them share the best one's source than chance would have it.
@@ -214,6 +246,7 @@ SUPPORT_BY_WORDS = {
     "stands_out": 1.82,
     "phrases": 3.18,
     "exact": 2.78,
+    "speaker": 0.0,
     "names_unmet": -2.34,
     "dated": 1.8,
     "one_source": 1.96,

@@ -9,6 +9,7 @@ from recallq_workers.ranking import constants, weights
 from recallq_workers.ranking.bm25 import Scores
 from recallq_workers.ranking.corpus import Corpus
 from recallq_workers.ranking.findings import Candidate, Found, Question, Ranking
+from recallq_workers.ranking.fusion.changes import newer_first
 from recallq_workers.ranking.fusion.groups import diversify
 from recallq_workers.ranking.fusion.pool import Pool, gather, identity
 from recallq_workers.ranking.fusion.recency import favour_the_recent
@@ -34,6 +35,7 @@ def rank(question: Question, matching: Matching, pool: Pool) -> Ranking:
     support = logistic(weighed(support_weights(matching), support_features(matching, pool, order))) if order else 0.0
     if question.source_diversity:
         ranked = diversify(ranked, question.limit)
+    ranked = newer_first(question, matching, pool, ranked)
     dropped = sorted((candidate for candidate in candidates if candidate.dropped), key=_order)
     return Ranking([*ranked, *dropped], pool.examined, support >= constants.LEAST_SUPPORT, support)
 

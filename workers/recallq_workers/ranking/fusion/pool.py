@@ -14,7 +14,7 @@ from recallq_workers.ranking.fusion.conversation import Conversations
 from recallq_workers.ranking.fusion.groups import count_groups, places_for_groups
 from recallq_workers.ranking.fusion.sources import members_of, source_features, source_numbers
 from recallq_workers.ranking.fusion.wording import wording_features
-from recallq_workers.ranking.matching import Features, Matching
+from recallq_workers.ranking.matching import Features, Matching, Vectors
 from recallq_workers.ranking.shortlist import shortlist
 
 
@@ -33,13 +33,17 @@ class Pool:
     """The cosines of the items with each other, from 0 at the model's floor to 1. They are 0 for want of a vector."""
     source_sizes: Scores
     """How many eligible items each item's source has."""
+    changes: list[Item]
+    """Recent items that speak of a change, and that no channel found. They are not among `items`."""
+    vectors: Vectors
     examined: int
 
 
 def gather(corpus: Corpus, question: Question, found: Found, matching: Matching) -> Pool:
     discovered = found.graph.discovered if found.graph else {}
     rough = dict(zip(matching.ids.tolist(), matching.scores.tolist(), strict=True))
-    read = _read_the_best(corpus, question, rough, _likeliest(discovered, question.limit))
+    changes = matching.query.postings[terms.CHANGE].items[-constants.RECENT_CHANGES :].tolist()
+    read = _read_the_best(corpus, question, rough, _likeliest(discovered, question.limit) + changes)
 
     messages = [item for item in read.values() if item.message_id and item.id in rough]
     conversations = Conversations(corpus, question, matching, sorted(messages, key=lambda m: (-rough[m.id], m.key)))
@@ -70,7 +74,9 @@ def gather(corpus: Corpus, question: Question, found: Found, matching: Matching)
         bm25=bm25,
         likeness=likeness,
         source_sizes=np.array([max(len(each), 1) for each in members], np.float64)[source_numbers(items)],
-        examined=len(rough.keys() | discovered.keys() | read.keys()),
+        changes=[read[item] for item in changes if item in read and not channels[item]],
+        vectors=vectors,
+        examined=len(rough.keys() | discovered.keys() | {item.id for item in items}),
     )
 
 

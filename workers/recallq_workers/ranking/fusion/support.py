@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from recallq_shared.text.words import keywords
 from recallq_workers.ranking import constants, weights
 from recallq_workers.ranking.bm25 import as_ids
 from recallq_workers.ranking.fusion.pool import Pool
@@ -18,7 +19,10 @@ def support_weights(matching: Matching) -> Mapping[str, float]:
 def support_features(matching: Matching, pool: Pool, order: Sequence[int]) -> dict[str, float]:
     """The values that `weights.SUPPORT` weighs. `order` holds the indexes of the pool's items, best first."""
     query, best = matching.query, list(order[: constants.SUPPORTING])
-    items, held = [pool.items[at] for at in best], pool.bm25[:, best] > 0
+    items = [pool.items[at] for at in best]
+    # All that somebody says is indexed under their name, which is no sign that they said anything to the point.
+    speakers = {word for item in items if item.speaker for word in keywords(item.speaker, query.language)}
+    held = (pool.bm25[:, best] > 0) & np.array([word not in speakers for word in query.words], np.bool_)[:, None]
     is_message, source_size = items[0].message_id is not None, pool.source_sizes.item(best[0])
     met = [any(all(word in item.terms for word in name) for item in items) for name in query.names]
     same_source = sum([item.source == items[0].source for item in items[1:]]) / (constants.SUPPORTING - 1)
@@ -35,6 +39,7 @@ def support_features(matching: Matching, pool: Pool, order: Sequence[int]) -> di
         "stands_out": _standing_out(pool) if query.size > constants.TAIL_RANK else 0.0,
         "phrases": most("phrases"),
         "exact": min(most("exact"), 1.0),
+        "speaker": most("speaker"),
         "names_unmet": 1 - sum(met) / len(met) if met else 0.0,
         "dated": max(most("date"), most("tells_of_date")),
         "one_source": max(same_source - source_size / query.size, 0.0),

@@ -83,6 +83,8 @@ def show(candidate: Candidate, origin: Origin, vertices: Mapping[int, Item]) -> 
         shown["claim"] = origin.claim
     if candidate.discovery:
         shown["witness"] = witness(candidate.discovery, vertices)
+    if candidate.outdated:
+        shown["outdated"] = True
     if origin.historical:
         shown["historical"] = True
     return shown

@@ -1,0 +1,56 @@
+"""What a chatbot's recalls need, through the service: history, support, slips of the finger and changes of mind."""
+
+import json
+
+from tests.service import cited, problem
+
+SHOP = [
+    {"id": "kayak", "text": "The Osprey kayak costs 640 euros."},
+    {"id": "bicycle", "text": "The Swift bicycle costs 900 euros."},
+]
+
+
+def about(thing):
+    return [{"role": "user", "content": f"Tell me about the {thing}"}, {"role": "assistant", "content": "It is light."}]
+
+
+def test_history_decides_what_a_follow_up_is_about_and_keys_the_cache(brain, client, recallq, tmp_path):
+    brain.add(*SHOP)
+    question = "How much does it cost?"
+    results = [brain.recall(question, history=about(thing)) for thing in ("kayak", "bicycle", "kayak")]
+    assert [(cited(each)[0], each["cached"]) for each in results] == [
+        ("kayak", False),
+        ("bicycle", False),
+        ("kayak", True),
+    ]
+    assert client.recall(question, history=about("bicycle")).context.items[0].source.id == "bicycle"
+
+    (file := tmp_path / "history.json").write_text(json.dumps(about("kayak")))
+    assert cited(recallq(f"ask '{question}' --history {file} --json").json())[0] == "kayak"
+    file.write_text("user: hello")
+    assert "JSON list" in recallq(f"ask '{question}' --history {file}").err
+    file.write_text(json.dumps({"query": question, "relevant": ["bicycle"], "history": about("bicycle")}))
+    assert recallq(f"eval {file} --limit 1 --json").json()[0]["recall"] == 1
+    assert problem(brain.submit(question, history=about("kayak") * 101))[::2] == (422, "history")
+
+
+def test_support_is_a_number_and_a_rewritten_word_is_counted(brain):
+    brain.add(*SHOP)
+    mended, unrelated = brain.recall("bicylce costs", channels=["lexical"]), brain.recall("who wrote Hamlet?")
+    assert (cited(mended)[0], mended["coverage"]["rewritten"]) == ("bicycle", 1)
+    assert unrelated["support"] < 0.2 < 0.8 < brain.recall("what does the kayak cost?")["support"]
+
+
+def test_a_change_of_mind_leads_and_marks_only_what_the_same_user_said(brain):
+    def say(user, chat, month, text):
+        message = {"id": chat, "role": "user", "content": text, "occurred_at": f"2026-{month:02}-01T09:00:00Z"}
+        brain.append(chat, message, scope={"user_id": user})
+
+    say("ana", "ana-old", 1, "I live in Ghent")
+    say("bo", "bo-old", 2, "I live in Turku")
+    say("ana", "ana-new", 3, "we moved to Lille")
+    own = brain.recall("where do I live?", scope={"user_id": "ana"}, format="text")
+    assert "(probably outdated)\n> I live in Ghent" in own["text"]
+    assert cited(brain.recall("where do I live?", scope={"user_id": "ana"})) == ["ana-new", "ana-old"]
+    items = brain.recall("where do I live?")["context"]["items"]
+    assert [item["source"]["id"] for item in items if item.get("outdated")] == ["ana-old"]

@@ -1,0 +1,122 @@
+"""Questions as people ask them: of an assistant's chats, after earlier turns, and with slips of the finger."""
+
+import pytest
+
+from recallq.wire.recall import CHANNELS
+from recallq_shared.text.history import MAX_CHARS, History, last_turns
+from tests.unit.retrieval.recalls import Recall, brain, chat, embed
+
+ESSAY = "\n\n".join(
+    f"Tip {n}: a camping tent should be aired, and tent pegs checked. " + "Pack it dry. " * 90 for n in range(4)
+)
+CAMPING = chat(
+    "c",
+    "2026-03-01",
+    ("user", "I bought a Hilleberg tent for our camping trip. Any advice?"),
+    ("assistant", ESSAY),
+    ("user", "And which stove?"),
+    ("assistant", "For camping I recommend the Trangia stove."),
+    ("user", "Thanks!"),
+    ("assistant", "You're welcome."),
+)
+PRODUCTS = {
+    "kayak": "The Osprey kayak seats two and weighs 21 kilos.",
+    "kayak-price": "The Osprey kayak costs 640 euros.",
+    "bike-price": "The Swift bicycle costs 900 euros.",
+    "tent-price": "A tent costs 120 euros.",
+    "returns": "Goods can be returned to the shop within thirty days.",
+}
+
+
+def ask(corpus, question, **options):
+    vectors = embed([question, f"{options['asked_before']} {question}"] if "asked_before" in options else [question])
+    return Recall(corpus, question, channels=CHANNELS, vector=vectors, min_similarity=0.2, **options)
+
+
+def test_a_question_about_the_user_gets_what_the_user_said_and_an_essay_takes_one_place():
+    cited = ask(brain({}, CAMPING, embed=embed), "which camping tent do I have?", limit=3).cited
+    assert (cited[0], cited.count("c1")) == ("c0", 1)
+
+
+def test_a_question_about_the_assistant_gets_what_the_assistant_said():
+    assert ask(brain({}, CAMPING, embed=embed), "what did you recommend for camping?").cited[0] == "c3"
+
+
+def test_an_acknowledgement_is_never_the_evidence_unless_it_is_what_is_sought():
+    corpus = brain({}, CAMPING, embed=embed)
+    assert {"c4", "c5"}.isdisjoint(ask(corpus, "which stove should I take?").cited)
+    assert "c4" in ask(corpus, "thanks").cited
+
+
+def test_a_time_in_a_message_counts_from_its_own_date():
+    corpus = brain(
+        {},
+        chat("x", "2026-09-15", ("user", "I visited the aquarium three weeks ago")),
+        chat("y", "2026-09-14", ("user", "I visited the observatory last Saturday")),
+        chat("z", "2026-09-15", ("user", "I visited the castle")),
+    )
+    assert Recall(corpus, "what did I visit on 26 August?").cited[0] == "x0"
+    assert Recall(corpus, "what did I visit on 12 September?").cited[0] == "y0"
+
+
+def test_history_finds_the_thing_under_discussion_and_lets_a_new_subject_go():
+    corpus = brain(PRODUCTS, embed=embed)
+    history = {"asked_before": "Tell me about the Osprey kayak", "answered_before": "It seats two."}
+    assert ask(corpus, "How much does it cost?", **history).cited[0] == "kayak-price"
+    assert ask(corpus, "How much does the Swift bicycle cost?", **history).cited[0] == "bike-price"
+    assert ask(corpus, "Can goods be returned?", **history).cited[0] == "returns"
+
+
+def test_only_the_last_turns_of_a_history_are_kept():
+    turns = [("system", "Be brief."), ("user", "a" * 9000), ("assistant", "b" * 9000), ("tool", "{}"), ("user", "Why?")]
+    assert last_turns(turns, "Why?") == History("a" * MAX_CHARS, "b" * MAX_CHARS)
+    assert last_turns(turns, "When?").asked.endswith("a Why?")
+
+
+NOTES = {
+    "backups": "Database backups are verified every morning.",
+    "leave": "Ask for paid time off (PTO) in the portal.",
+    "carry": "Unused paid time off is carried over.",
+    "sre": "The pager belongs to Site Reliability Engineering.",
+    "quota": "PTO is capped at thirty days.",
+}
+
+
+@pytest.mark.parametrize(
+    ("typed", "wanted"),
+    [
+        ("datbase", "backups"),
+        ("bakcups", "backups"),
+        ("verrified", "backups"),
+        ("databasebackups", "backups"),
+        ("thepager", "sre"),
+        ("SRE", "sre"),
+        ("PTO", "carry"),
+        ("paid time off", "leave"),
+    ],
+)
+def test_a_word_is_found_as_people_type_it(typed, wanted):
+    assert wanted in Recall(brain(NOTES), typed, channels=["lexical"]).cited
+
+
+@pytest.mark.parametrize(("typed", "hidden"), [("datbase", {"backups"}), ("SRE", {"sre"}), ("PTO", {"leave"})])
+def test_hidden_text_supplies_no_rewrite(typed, hidden):
+    assert Recall(brain(NOTES, hidden=hidden), typed, channels=["lexical"]).found.lexical.rewrites == {}
+
+
+def test_a_short_word_is_not_taken_for_another():
+    assert Recall(brain({"a": "The cart is in the yard."}), "card", channels=["lexical"]).cited == []
+
+
+def test_a_word_that_only_opens_a_sentence_links_nothing():
+    notes = {
+        "a": "Spoke with Noor Haddad about the Falcon rollout. Invoices were late.",
+        "b": "Spoke with Ben Adler about a ladder. Invoices arrived.",
+    }
+    assert Recall(brain(notes), "Falcon rollout").cited == ["a"]
+
+
+def test_support_holds_in_a_brain_of_one_message():
+    corpus = brain({}, chat("x", "2026-01-01", ("user", "I'm allergic to sesame.")), embed=embed, chores=False)
+    assert ask(corpus, "do I have any food allergies?").ranking.support > 0.8
+    assert ask(corpus, "what car do I drive?").ranking.support < 0.2

@@ -1,0 +1,185 @@
+"""Facts change. A later message that probably replaces one of the best items goes before it, and that one is marked.
+
+The later one may share no word with the question ("they pushed it to 11 June"), so it is judged against the earlier
+one, and not against the question alone.
+"""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from recallq_shared.text import questions
+from recallq_shared.text.statements import Statement, may_replace, read_statement
+from recallq_workers.ranking import constants, terms, weights
+from recallq_workers.ranking.corpus import Item
+from recallq_workers.ranking.findings import Candidate, Question
+from recallq_workers.ranking.fusion.pool import Pool
+from recallq_workers.ranking.matching import Matching, logistic, weighed
+
+_SENTENCE = re.compile(r"(?<=[.!?])\s+|\n+")
+
+
+class Pair(NamedTuple):
+    earlier: Item
+    later: Item
+    features: dict[str, float]
+    """The values that `weights.CHANGE` weighs."""
+
+
+def newer_first(question: Question, matching: Matching, pool: Pool, ranked: list[Candidate]) -> list[Candidate]:
+    """`ranked`, with each changed fact beside what replaces it. A question about the past gets the older first."""
+    wants_the_past = questions.asks_for_the_past(question.text)
+    # Putting two items in the wrong order costs little, so it needs less certainty than marking one does.
+    least = constants.POSSIBLE_CHANGE if _asks_what_holds(question) else constants.LIKELY_CHANGE
+    candidates = {candidate.item.id: candidate for candidate in ranked}
+    replacing: defaultdict[int, list[Item]] = defaultdict(list)
+    for earlier, later, features in Pairs(question, matching, pool).of(ranked):
+        chance = logistic(weighed(weights.CHANGE, features))
+        candidates[earlier.id].outdated |= chance >= constants.LIKELY_CHANGE
+        if chance >= least and not matching.query.periods:
+            replacing[earlier.id].append(later)
+    for old in sorted((candidates[item] for item in replacing), key=lambda candidate: _when(candidate.item)):
+        laters = sorted(replacing[old.item.id], key=_when)[-constants.MAX_REPLACING :]
+        newer = [candidates.setdefault(i.id, Candidate(i, 0.0, old.channels, {}, chance=0.0)) for i in laters]
+        ranked = _together(ranked, [old, *newer] if wants_the_past else [*reversed(newer), old])
+    return ranked
+
+
+def _asks_what_holds(question: Question) -> bool:
+    return questions.asks_for_the_present(question.text) or not questions.is_in_past_tense(question.text)
+
+
+def _together(ranked: list[Candidate], group: list[Candidate]) -> list[Candidate]:
+    """The group takes the place of its best member, and all of it that member's score and chance."""
+    members = {candidate.item.id for candidate in group}
+    at = next(place for place, candidate in enumerate(ranked) if candidate.item.id in members)
+    score, chance = ranked[at].score, ranked[at].chance
+    for candidate in group:
+        if candidate.score < score:
+            candidate.signals["changed_fact"] = candidate.signals.get("changed_fact", 0.0) + score - candidate.score
+        candidate.score, candidate.chance = max(candidate.score, score), max(candidate.chance, chance)
+    return [*ranked[:at], *group, *(candidate for candidate in ranked[at:] if candidate.item.id not in members)]
+
+
+class Pairs:
+    def __init__(self, question: Question, matching: Matching, pool: Pool) -> None:
+        self._question, self._matching, self._pool = question, matching, pool
+        self._asked = read_statement(question.text, question.language)
+
+    def of(self, ranked: list[Candidate]) -> Iterator[Pair]:
+        """The pairs that are worth judging: one of the two is among the best items."""
+        best = [each.item for each in ranked[: constants.REVISABLE] if each.chance >= constants.LEAST_REVISABLE]
+        best = [item for item in best or [each.item for each in ranked[:1]] if _is_statement(item)]
+        others = [
+            item for item in (*(each.item for each in ranked), *self._pool.changes) if best and _is_statement(item)
+        ]
+        matched = {each.item.id for each in ranked[: self._question.limit]}
+        pairs = {(one.id, other.id): (one, other) for one in best for other in others if _follows(one, other)}
+        pairs |= {(o.id, one.id): (o, one) for one in best for o in others if o.id in matched and _follows(o, one)}
+        for earlier, later in pairs.values():
+            likeness = self._likeness(earlier, later)
+            if terms.CHANGE in later.terms or likeness >= constants.LEAST_LIKENESS or later.id in matched:
+                yield Pair(earlier, later, self._features(earlier, later, likeness))
+
+    def _likeness(self, one: Item, other: Item) -> float:
+        vectors, floor = self._pool.vectors, self._question.model_floor
+        if one.id not in vectors or other.id not in vectors:
+            return 0.0
+        if one.speaker:
+            floor += (1 - floor) * constants.SAME_SPEAKER
+        return (float(vectors[one.id].astype(np.float32) @ vectors[other.id]) - floor) / max(1 - floor, 0.01)
+
+    def _features(self, earlier: Item, later: Item, likeness: float) -> dict[str, float]:
+        old, new, asked = self._statement(earlier), self._statement(later), self._asked
+        known = old.topic | asked.topic
+        their_names = {word for name in new.values.get("name", ()) for word in name.split()}
+        unshared = {word for word in new.topic - known if not any(name.startswith(word[:-1]) for name in their_names)}
+        kinds = old.values.keys() & new.values.keys()
+        is_said = new.changes or new.corrects
+        is_next = earlier.source == later.source and later.position - earlier.position <= 2 * constants.REACH
+        is_terse = not unshared and is_said
+        other_value = any(new.values[kind] - old.values[kind] for kind in kinds)
+        return {
+            "bias": 1.0,
+            "changes": new.changes,
+            "corrects": new.corrects,
+            "hints": new.hints and not is_said,
+            "unreal": new.unreal,
+            "besides": new.besides,
+            "one_off": new.one_off and not is_said,
+            "likeness": likeness,
+            "answers": self._nearness(later) - self._nearness(earlier),
+            "was_the_answer": self._nearness(earlier),
+            "shared": len(new.topic & old.topic) / max(len(old.topic), 1),
+            "asked": len(new.topic & asked.topic) / max(len(asked.topic), 1),
+            "same_matter": not new.matters.isdisjoint(old.matters | asked.matters),
+            "other_value": other_value,
+            "no_value": bool(old.values) and not kinds,
+            "own_topic": math.log1p(len(unshared)),
+            "own_subject": bool(new.subject) and new.subject not in known,
+            "about_old_value": new.subject in old.topic - asked.topic - {old.subject} and not new.left_behind,
+            "same_subject": bool(new.subject) and new.subject in asked.topic | {old.subject},
+            "leaves_it": not new.left_behind.isdisjoint(old.topic),
+            "no_cue": not is_said and not new.hints,
+            "terse": is_terse and other_value,
+            "points_back": new.points_back and (is_next or not later.position),
+            "next": is_next,
+            "first_person": new.first_person and old.first_person,
+            "other_person": not old.persons and not asked.persons and bool(new.persons) and not new.first_person,
+            "other_owner": self._is_about_another(earlier, later, new),
+        }
+
+    def _is_about_another(self, earlier: Item, later: Item, new: Statement) -> bool:
+        """The question names a person or a thing that the earlier item is about, and the later is about another."""
+        if self._asked.persons and not self._asked.first_person:
+            return self._asked.persons.isdisjoint(new.persons) and (new.first_person or bool(new.persons))
+        lacks_a_name = any(
+            all(word in earlier.terms for word in name) and not all(word in later.terms for word in name)
+            for name in self._matching.query.names
+        )
+        return lacks_a_name and "name" in new.values
+
+    def _nearness(self, item: Item) -> float:
+        nearness, floor = self._matching.nearness, self._question.model_floor
+        return (nearness.cosines.get(item.id, floor) - floor) / max(1 - floor, 0.01) if nearness else 0.0
+
+    def _statement(self, item: Item) -> Statement:
+        """Of a long message, only the sentence that has most of the question."""
+        text, query = item.text, self._matching.query
+        if len(text) > constants.BRIEF_STATEMENT_CHARS:
+            cues = list(zip([word[: constants.CUE_PREFIX] for word in query.words], query.shares.tolist(), strict=True))
+            text = max(
+                _SENTENCE.split(text),
+                key=lambda s: sum([w for cue, w in cues if cue in s.lower()]) + may_replace(s) / 100,
+            )
+        return read_statement(text, self._question.language)
+
+
+def _is_statement(item: Item) -> bool:
+    """Something that a person said, or a brief dated note."""
+    if item.message_id:
+        return item.role in ("user", None)
+    return (
+        item.kind == "fragment"
+        and item.occurred_at is not None
+        and len(item.text) <= constants.MAX_NOTE_STATEMENT_CHARS
+    )
+
+
+def _follows(earlier: Item, later: Item) -> bool:
+    """Whether the same person said the one after the other. In a shared brain, every user's speaker is `user`."""
+    if (earlier.speaker, earlier.user) != (later.speaker, later.user):
+        return False
+    if earlier.occurred_at and later.occurred_at and earlier.occurred_at != later.occurred_at:
+        return earlier.occurred_at < later.occurred_at
+    return (
+        earlier.source == later.source and earlier.message_id != later.message_id and earlier.position < later.position
+    )
+
+
+def _when(item: Item) -> tuple[float, int, str]:
+    return item.occurred_at.timestamp() if item.occurred_at else 0.0, item.position, item.key
