@@ -34,6 +34,11 @@ def implied_in(item: Item) -> dict[str, str]:
     return found
 
 
+def may_be_a_list(label: str) -> bool:
+    """`Paris, Texas` is one name and `Tom Becker, Ines Duarte` is two, so such an entity is kept but offered last."""
+    return ", " in label or ": " in label
+
+
 def terms_of(key: str) -> tuple[str, str]:
     """Every item that is linked to the entity is indexed under one of these."""
     return terms.NAME + key, terms.SUBJECT + key

@@ -7,6 +7,7 @@ from itertools import chain, islice, pairwise
 import networkx as nx
 
 from recallq.wire.graphs import Explore, FindNames, FindPaths
+from recallq_workers.explorer.entities import may_be_a_list
 from recallq_workers.explorer.graph import GraphReader, Link, Vertex
 from recallq_workers.explorer.suggestions import suggest
 from recallq_workers.ranking.channels.knowledge.edges import Direction
@@ -83,7 +84,7 @@ def _in_turns(links: list[Link], frontier: set[Vertex]) -> list[Link]:
         taken[kind] += 1
         return taken[kind]
 
-    return sorted(links, key=turn)
+    return sorted(sorted(links, key=lambda link: link.family == "inferred" and may_be_a_list(link.evidence)), key=turn)
 
 
 def between(reader: GraphReader, asked: FindPaths) -> Subgraph:

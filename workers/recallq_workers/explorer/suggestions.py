@@ -39,9 +39,9 @@ def suggest(reader: GraphReader, typed: str, limit: int) -> dict[Vertex, str]:
                 labels.setdefault(vertex, label)
                 seen[vertex] += 1
 
-    def rank(vertex: Vertex) -> tuple[bool, int, int, str]:
-        is_source = isinstance(vertex, Named) and vertex.kind == "source"
-        return is_source, -seen[vertex], len(labels[vertex]), labels[vertex]
+    def rank(vertex: Vertex) -> tuple[bool, bool, int, int, str]:
+        kind, label = vertex.kind if isinstance(vertex, Named) else "code", labels[vertex]
+        return kind == "entity" and entities.may_be_a_list(label), kind == "source", -seen[vertex], len(label), label
 
     best = {vertex: labels[vertex] for vertex in sorted(labels, key=rank)[:limit]}
     reader.labels.update((vertex, label) for vertex, label in best.items() if isinstance(vertex, Named))
