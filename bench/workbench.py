@@ -25,8 +25,8 @@ def steps(page, last):
     return {
         "open the list, with its counts": (page.get_by_role("link", name="Sources").click, [title(1), f"{last:,}"]),
         "next page": (page.get_by_role("button", name="Next").click, [title(51)]),
-        "find the last by its ID": (lambda: enter(page, "ID begins with", f"notes/{last:07}"), [title(last)]),
-        "clear the search": (lambda: enter(page, "ID begins with", ""), [title(1)]),
+        "find the last by its ID": (lambda: enter(page, "Title or ID", f"notes/{last:07}"), [title(last)]),
+        "clear the search": (lambda: enter(page, "Title or ID", ""), [title(1)]),
         "a collection of 1 in 10,000": (lambda: enter(page, "Collection", "rare"), [title(10_000)]),
     }
 

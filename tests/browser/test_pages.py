@@ -1,8 +1,10 @@
 """What the workbench and the dashboard share: their headers, and signing in and out."""
 
 import httpx
+import pytest
 from playwright.sync_api import expect
 
+from recallq.cli import main
 from tests.service import ok
 
 
@@ -34,6 +36,21 @@ def test_a_link_signs_in_once_and_leaves_the_address(visit, service):
     expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
     page.goto(link)
     expect(page.get_by_text("That link has been used")).to_be_visible()
+
+
+def test_an_outage_at_sign_in_is_waited_out_and_a_command_prints_a_new_link(visit, stack, monkeypatch, capsys):
+    monkeypatch.setenv("RECALLQ_URL", stack.url)
+    monkeypatch.setenv("RECALLQ_TOKEN", stack.token)
+    with pytest.raises(SystemExit):
+        main(["link"])
+    outage = {"status": 503, "code": "database_unavailable", "detail": "PostgreSQL is unavailable."}
+    page = visit("about:blank", caller=None)
+    for load in (lambda: page.goto(capsys.readouterr().out.strip()), page.reload):
+        page.route("**/v1/**", lambda route: route.fulfill(status=503, json=outage))
+        load()
+        expect(page.get_by_role("alert")).to_contain_text("PostgreSQL is unavailable. This page tries again")
+        page.unroute("**/v1/**")
+        expect(page.get_by_role("button", name="Sign out")).to_be_visible()
 
 
 def test_a_token_signs_in_by_keyboard_after_a_wrong_one_is_refused(visit, stack):

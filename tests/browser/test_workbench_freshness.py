@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.workbench import answered, at, button, dialog, items, labelled, posts_of
+from tests.browser.workbench import answered, at, button, dialog, go_to, items, labelled, posts_of
 from tests.service import ok
 
 SECRET = "The launch code is tangerine."
@@ -45,7 +45,7 @@ def test_a_write_marks_the_context_and_an_erasure_clears_it_with_its_open_eviden
     assert not [url for url in sent if "/recalls" in url]
 
 
-def test_a_change_of_scope_expiry_and_a_failed_refresh_each_clear_the_context(page):
+def test_a_change_of_scope_and_expiry_clear_the_context_and_an_outage_hides_it(page):
     sent = posts_of(page)
     button(page, "Options").click()
     labelled(page, "Project").fill("atlas")
@@ -59,8 +59,27 @@ def test_a_change_of_scope_expiry_and_a_failed_refresh_each_clear_the_context(pa
     button(page, "Ask again").click()
     expect(items(page)).to_contain_text(SECRET)
     page.context.set_offline(True)
-    assert_cleared(page, "could not be asked whether it still holds")
+    page.clock.fast_forward(6000)
+    assert_cleared(page, "Hidden until the service answers")
+    page.context.set_offline(False)
+    expect(items(page)).to_contain_text(SECRET)
     assert len(sent) == 2
+
+
+def test_one_dropped_check_changes_nothing(page, reader):
+    page.route(f"**{reader.path}", lambda route: route.abort(), times=1)
+    with page.expect_event("requestfailed"):
+        page.clock.fast_forward(2000)
+    with page.expect_response(f"**{reader.path}"):
+        assert SECRET in page.content()
+    expect(items(page)).to_contain_text(SECRET)
+
+
+def test_an_answer_that_was_left_does_not_come_back_after_an_erasure(page, brain):
+    go_to(page, "Claims")
+    ok(brain.service.delete(brain.url("sources", "plan")))
+    page.go_back()
+    assert_cleared(page, "Something in this brain was erased")
 
 
 def test_a_rebuilt_graph_and_a_lost_brain_each_clear_the_context(page, brain):

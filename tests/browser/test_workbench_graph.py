@@ -1,10 +1,22 @@
 """The graph explorer."""
 
+import re
 from itertools import combinations
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.browser.workbench import MARKUP, assert_markup_is_text, at, button, dialog, handbook, labelled, rows
+from tests.browser.workbench import (
+    MARKUP,
+    assert_markup_is_text,
+    at,
+    button,
+    dialog,
+    handbook,
+    labelled,
+    meeting_notes,
+    rows,
+)
 from tests.integration.code.shop import SHOP, deploy, publish
 from tests.service import ok
 
@@ -45,6 +57,7 @@ def test_a_graph_is_drawn_readably_and_can_be_panned_expanded_filtered_and_searc
     button(page, "Draw").click()
     vertex(page, "Marlin (entity)").press("Enter")
     chosen = page.get_by_role("region", name="Selected vertex")
+    expect(button(chosen, "Expand")).to_be_focused()
     assert_markup_is_text(chosen)
     expect(vertex(page, "Pelican (entity)")).to_have_count(0)
     chosen.get_by_role("button", name="Checkout").first.click()
@@ -87,17 +100,83 @@ def test_the_status_names_a_manifests_graph_by_its_environment(visit, brain):
     expect(rows(page, "Graphs").last).to_contain_text("combined production")
 
 
-def test_a_drawing_that_nearly_fits_is_shown_whole_and_a_larger_one_fills_the_frame(visit):
-    fitted = """async (width) => {
-      const { viewport } = await import("/static/workbench/graph/viewport.js");
-      const placed = {};
-      const camera = viewport({ clientWidth: 748, clientHeight: 548, addEventListener() {} }, {
-        setAttribute: (name, value) => (placed[name] = value),
-      });
-      camera.bound({ left: 0, top: 0, width, height: 100 });
-      camera.fit({ x: 0, y: 0 }, 0.5);
-      return placed.transform;
-    }"""
-    page = visit()
-    assert page.evaluate(fitted, 1600) == "translate(24 252.125) scale(0.4375)"
-    assert page.evaluate(fitted, 4000) == "translate(24 249) scale(0.5)"
+@pytest.fixture(scope="module")
+def notes(service):
+    brain = service.new_brain()
+    brain.add(*meeting_notes(300))
+    return brain
+
+
+def label_size(page):
+    return page.locator(".vertex text").first.evaluate(
+        "text => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a"
+    )
+
+
+def assert_readable(page, least):
+    expect(page.locator(".vertex").nth(least - 1)).to_be_visible()
+    boxes = page.locator(".vertex, .drawing").evaluate_all(
+        "all => all.map(each => each.getBoundingClientRect().toJSON())"
+    )
+    frame, *boxes = boxes
+    assert all(frame["left"] <= box["left"] and box["right"] <= frame["right"] for box in boxes)
+    assert all(frame["top"] <= box["top"] and box["bottom"] <= frame["bottom"] for box in boxes)
+    assert not any(overlap(*pair) for pair in combinations(boxes, 2))
+    assert label_size(page) >= 11
+    assert not re.search("Attendees:|…", " ".join(page.locator(".vertex text").all_text_contents()))
+
+
+def test_300_notes_are_drawn_by_their_titles_within_the_frame_and_names_are_suggested(visit, notes):
+    page = visit(at(notes, "graph"), viewport={"width": 1280, "height": 800})
+    assert_readable(page, 15)
+    labelled(page, "Start").press_sequentially("beck")
+    page.get_by_role("option", name="Tom Becker").first.click()
+    labelled(page, "End").fill("Okafor")
+    labelled(page, "End").press("Enter")
+    button(page, "Wanda Okafor").click()
+    expect(page.get_by_role("heading", name="Path 1")).to_be_visible()
+    assert_readable(page, 3)
+
+
+def test_on_a_phone_the_drawing_can_be_read_and_pinched(visit, notes):
+    page = visit(at(notes, "graph"), viewport={"width": 360, "height": 740}, has_touch=True)
+    assert_readable(page, 5)
+    page.locator(".drawing").scroll_into_view_if_needed()
+    before, y = label_size(page), page.locator(".drawing").bounding_box()["y"] + 200
+    screen = page.context.new_cdp_session(page)
+    for kind, apart in (("touchStart", 40), ("touchMove", 60), ("touchMove", 80)):
+        fingers = [{"x": 180 + side * apart, "y": y, "id": side + 1} for side in (-1, 1)]
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    assert label_size(page) == pytest.approx(2 * before, rel=0.05)
+
+
+def test_expanding_reaches_all_32_neighbours_which_outlast_a_reload_but_not_an_erasure(visit, brain):
+    brain.add(
+        *({"id": f"n{n}", "title": f"order {n}", "text": f"It is kept in Heron, on shelf {n}."} for n in range(32))
+    )
+    page = visit(at(brain, "graph"))
+    button(page, "Options").click()
+    labelled(page, "Hops").select_option("1")
+    labelled(page, "Start").fill("n0")
+    button(page, "Draw").click()
+    vertex(page, "order 0 (fragment)").dblclick()
+    vertex(page, "Heron (entity)").press("Enter")
+    chosen = page.get_by_role("region", name="Selected vertex")
+    button(chosen, "Expand").click()
+    button(chosen, "Expand further").click()
+    expect(chosen.get_by_role("listitem")).to_have_count(32)
+    button(chosen, "Expand").click()
+    expect(page.get_by_text("All its neighbours are already drawn.")).to_be_visible()
+
+    page.reload()
+    expect(page.locator(".vertex").filter(has_text="order")).to_have_count(33)
+    vertex(page, "Heron (entity)").press("Enter")
+    button(chosen, "Path from here").click()
+    labelled(page, "Start").press("Enter")
+    expect(page.locator(".vertex.start")).to_contain_text("Heron")
+    assert "heron" not in page.evaluate("JSON.stringify([sessionStorage, history.state, location.href])").lower()
+    button(page, "Options").click()
+    labelled(page, "Hops").select_option("2")
+    ok(brain.service.delete(brain.url("sources", "n1")))
+    expect(labelled(page, "Start")).to_have_value("")

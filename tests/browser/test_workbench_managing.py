@@ -53,7 +53,7 @@ def test_a_brain_is_made_filled_by_dropping_files_and_erased(visit, service):
     page.evaluate(
         DROP, {'the "plan".md': "# Plan\n\nShip on Friday.", "empty.txt": "", f"{'n' * 600}.txt": "Too long."}
     )
-    expect(page.get_by_text("1 file indexed, 2 not")).to_be_visible()
+    expect(page.get_by_text("1 file indexed, 1 not, 1 held back")).to_be_visible()
     expect(page.get_by_role("list", name="Uploads")).to_contain_text("the limit is 512")
     expect(rows(page, "Sources")).to_contain_text("searchable")
     with page.expect_file_chooser() as chooser:
@@ -79,14 +79,14 @@ def test_sources_are_paged_and_searched_and_their_versions_read_and_erased(visit
     button(page, "Next").click()
     expect(rows(page, "Sources")).to_have_count(2)
     assert_markup_is_text(page)
-    labelled(page, "ID begins with").fill("z/")
+    labelled(page, "Title or ID").fill("z/")
     expect(rows(page, "Sources")).to_have_count(1)
 
     button(page, "Write a note").click()
     labelled(dialog(page), "Text").fill("The second wording.")
     labelled(dialog(page), "ID").fill("z/1?#%")
     button(dialog(page), "Add").click()
-    button(page, "z/1?#%").click()
+    button(page, "The second wording.").click()
     expect(dialog(page)).to_contain_text("The second wording.")
     labelled(page, "Version").select_option("1")
     expect(dialog(page)).to_contain_text("The first wording.")
@@ -101,9 +101,8 @@ def test_sources_are_paged_and_searched_and_their_versions_read_and_erased(visit
     assert brain.service.get(brain.url("sources", "z/1?#%")).status_code == 404
 
 
-def test_a_message_and_a_user_are_erased_and_a_source_retired(visit, brain):
+def test_a_message_is_erased_and_a_source_retired(visit, brain):
     brain.append("chat", {"text": "My PIN is 4711."}, {"text": "Good morning."})
-    brain.add({"id": "diary", "text": "Ana likes tea.", "scope": {"user_id": "ana"}})
     page = visit(at(brain, "sources"))
     button(page, "chat").click()
     button(page, "Erase this message").first.click()
@@ -112,14 +111,6 @@ def test_a_message_and_a_user_are_erased_and_a_source_retired(visit, brain):
     button(page, "Retire").click()
     button(dialog(page), "Retire").click()
     expect(rows(page, "Sources").first).to_contain_text("retired")
-
-    go_to(page, "Settings")
-    button(page, "Erase a user…").click()
-    for box in dialog(page).get_by_role("textbox").all():
-        box.fill("ana")
-    button(dialog(page), "Erase").click()
-    expect(page.get_by_role("dialog")).to_have_count(0)
-    assert [source["id"] for source in ok(brain.get("sources"))["items"]] == ["chat"]
 
 
 def test_a_conflict_shows_in_recall_and_is_settled_by_review(visit, brain):

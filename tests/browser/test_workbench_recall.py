@@ -1,11 +1,10 @@
 """Asking in the workbench, and seeing why."""
 
-import json
+import re
 
 import pytest
 from playwright.sync_api import expect
 
-from recallq.wire.results import INSTRUCTION
 from tests.browser.workbench import (
     MARKUP,
     QUESTION,
@@ -46,14 +45,25 @@ def test_a_two_hop_answer_shows_its_path_its_coverage_and_its_follow_ups(visit, 
     button(page, "Copy context").click()
     expect(page.get_by_text("Copied the context of 2 items")).to_be_visible()
     copied = page.evaluate("navigator.clipboard.readText()")
-    assert json.loads(copied) == shop.recall(QUESTION, limit=2)["context"]
-    assert INSTRUCTION in copied
+    assert copied == shop.recall(QUESTION, limit=2, format="text")["text"]
     expect(page.get_by_role("meter", name="Bytes used")).to_have_attribute("aria-valuenow", str(len(copied.encode())))
 
     lead = page.get_by_role("group", name="Leads").get_by_role("button", name="Pelican")
     lead.click()
     expect(page.get_by_role("heading", name="Follow-up: Pelican")).to_be_visible()
     expect(items(page).nth(2).get_by_role("heading")).to_have_text("Pelican")
+
+    sent = posts_of(page)
+    page.get_by_role("link", name="Explore").first.click()
+    expect(page.locator(".vertex").first).to_be_visible()
+    for leave in (page.go_back, page.reload):
+        leave()
+        expect(page.get_by_role("heading", name="Follow-up: Pelican")).to_be_visible()
+        expect(labelled(page, "Question")).to_have_value(QUESTION)
+    assert [url for url in sent if "/graphs/" not in url] == []
+    assert "Pelican" not in page.evaluate(
+        "JSON.stringify([sessionStorage, localStorage, history.state, location.href])"
+    )
 
 
 def test_two_settings_are_compared_on_one_question_and_budget(visit, shop):
@@ -69,6 +79,54 @@ def test_two_settings_are_compared_on_one_question_and_budget(visit, shop):
     expect(without).to_contain_text("Without graph")
 
 
+def test_nothing_is_marked_as_only_in_one_setting_when_the_other_has_failed(visit, shop):
+    page = visit(at(shop))
+    labelled(page, "Compare two settings").check()
+    button(page, "Options").click()
+    labelled(page, "Where").fill('{"size": {"$nearly": 1}}')
+    answered(page, QUESTION)
+    expect(page.get_by_role("region", name="Setting B").get_by_role("alert")).to_contain_text("$nearly")
+    expect(page.get_by_text("only in")).to_have_count(0)
+
+
+def test_an_empty_brain_and_one_without_the_answer_each_say_so(visit, brain, shop):
+    page = visit(at(brain), permissions=["clipboard-read", "clipboard-write"])
+    ask(page, QUESTION)
+    expect(page.get_by_role("heading", name="This brain is empty")).to_be_visible()
+
+    unanswerable = "Which team maintains the telescope of Zanzibar Observatory?"
+    page.goto(at(shop))
+    expect(page.get_by_text("Ask this brain something")).to_be_visible()
+    ask(page, unanswerable)
+    expect(page.get_by_role("heading", name="Nothing here answers this")).to_be_visible()
+    expect(items(page.locator(".near-misses")).first).to_be_visible()
+
+
+def test_west_of_utc_an_item_shows_its_own_day_and_whose_it_is(visit, brain):
+    brain.add(
+        {"id": "own", "text": "The kiln was fired.", "occurred_at": "2026-03-02", "scope": {"project": "atlas"}},
+        {"id": "common", "text": "The kiln is in the yard.", "occurred_at": "2026-03-03"},
+    )
+    page = visit(at(brain), timezone_id="America/New_York")
+    button(page, "Options").click()
+    labelled(page, "Project").fill("atlas")
+    answered(page, "kiln")
+    expect(items(page).filter(has_text="fired")).to_contain_text(re.compile("Project: atlas.*2 Mar 2026"))
+    expect(items(page).filter(has_text="yard")).to_contain_text("Shared: no project")
+
+    button(page, "Options").click()
+    labelled(page, "Occurred from").fill("2026-03-02T00:00")
+    labelled(page, "Occurred before").fill("2026-03-03T00:00")
+    answered(page, "kiln")
+    expect(items(page)).to_contain_text(["fired"])
+    expect(page.get_by_text("leaves out every source and message that has no date")).to_be_visible()
+
+    button(page, "Options").click()
+    labelled(page, "Project").fill("Atlas")
+    ask(page, "kiln")
+    expect(page.get_by_text("No source has the project “Atlas”.")).to_be_visible()
+
+
 def test_exploring_from_an_item_keeps_the_recalls_scope(visit, brain):
     brain.add(*({"text": f"{user} keeps notes in Marlin.", "scope": {"user_id": user}} for user in ("Ana", "Ben")))
     page = visit(at(brain))
@@ -77,6 +135,10 @@ def test_exploring_from_an_item_keeps_the_recalls_scope(visit, brain):
     answered(page, "Marlin")
     page.get_by_role("link", name="Explore").click()
     expect(page.locator(".drawing")).to_contain_text("Ana keeps notes")
+    expect(page.locator(".drawing")).not_to_contain_text("Ben")
+    page.reload()
+    expect(page.locator(".drawing")).to_contain_text("Ana keeps notes")
+    expect(page.get_by_text("User: Ana")).to_be_visible()
     expect(page.locator(".drawing")).not_to_contain_text("Ben")
 
 
@@ -161,6 +223,7 @@ def test_evidence_opens_the_cited_version_with_the_span_marked_and_markup_stays_
 def test_no_view_scrolls_sideways_on_a_phone(visit, shop):
     page = visit(at(shop), viewport={"width": 360, "height": 740}, color_scheme="dark")
     answered(page, QUESTION)
+    assert page.locator(".witness ol").evaluate_all("all => all.every(path => path.scrollWidth <= path.clientWidth)")
     button(page, "Options").click()
     for view in ("Recall", "Graph", "Sources", "Claims", "Code", "Tokens", "Settings"):
         page.get_by_role("link", name=view, exact=True).click()

@@ -15,7 +15,7 @@ def test_a_user_is_seen_corrected_exported_and_erased_apart_from_what_is_shared(
     propose(brain, "the cloud", "help")
     page = visit(at(brain, "users"))
     rows(page, "Users").get_by_role("link").click()
-    expect(page.get_by_text("1 conversation, 1 message, and 1 claim")).to_be_visible()
+    expect(page.get_by_text("1 conversation, 1 message and 1 claim")).to_be_visible()
     assert_markup_is_text(page.get_by_role("main"))
     expect(rows(page, "Sources")).to_have_count(1)
     expect(rows(page, "Claims")).to_have_count(1)
@@ -34,6 +34,7 @@ def test_a_user_is_seen_corrected_exported_and_erased_apart_from_what_is_shared(
     assert kinds == ["user", "source", "claim", "claim", "claim", "end"]
 
     button(page, "Erase this user…").click()
+    dialog(page).get_by_role("textbox").fill(MARKUP)
     button(dialog(page), "Erase").click()
     expect(page.get_by_text("No users yet")).to_be_visible()
     assert [source["id"] for source in ok(brain.get("sources"))["items"]] == ["help"]

@@ -1,5 +1,6 @@
 """What the workbench's tests share: sample sources, and the steps that a person takes."""
 
+import random
 from importlib.resources import files
 
 from playwright.sync_api import expect
@@ -67,6 +68,37 @@ def posts_of(page):
     return sent
 
 
+def held(page, pattern, method="POST"):
+    """Keeps the page's calls to `pattern` waiting. Returns a function that lets them, and all later ones, through."""
+    waiting = []
+    page.route(pattern, lambda route: waiting.append(route) if route.request.method == method else route.fallback())
+
+    def release():
+        while not waiting:
+            page.wait_for_timeout(20)
+        for route in waiting:
+            route.continue_()
+        page.unroute(pattern)
+
+    return release
+
+
 def assert_markup_is_text(within):
     expect(within.get_by_text(MARKUP).first).to_be_visible()
     expect(within.locator("b, img[src=x]")).to_have_count(0)
+
+
+def meeting_notes(amount):
+    """Notes as a team keeps them: each has a title, and all begin alike."""
+    rng = random.Random(amount)
+    people = ["Priya Raman", "Tom Becker", "Ines Duarte", "Omar Siddiq", "Lena Hartwig", "Wanda Okafor", "Kenji Mori"]
+    systems = ["Heron", "Marlin", "Osprey", "Pelican", "Kestrel", "Lighthouse", "Tundra", "Juniper", "Basalt"]
+    kinds = ["Weekly sync on", "Incident review of", "Planning for", "Migration of", "Budget for"]
+    for number in range(amount):
+        (one, other), (system, second) = rng.sample(people, 2), rng.sample(systems, 2)
+        yield {
+            "id": f"notes/{number:03}.md",
+            "title": f"{rng.choice(kinds)} {system}, week {number % 52 + 1}",
+            "occurred_at": f"2026-{number % 12 + 1:02}-{number % 28 + 1:02}",
+            "text": f"Attendees: {one}, {other}. We agreed that {system} moves off {second} when {one} has tested it.",
+        }

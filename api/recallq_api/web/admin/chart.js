@@ -3,18 +3,25 @@
 import { h, svg } from "../common/dom.js";
 import { time } from "../common/format.js";
 import { card } from "../common/widgets.js";
-import { morph } from "./morph.js";
+import { morph } from "../common/morph.js";
 
 const STEPS = { ArrowLeft: -1, ArrowRight: 1, PageUp: -10, PageDown: 10, Home: -Infinity, End: Infinity };
 const minute = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 
 /**
  * A series is `{name, tone, value(period)}`, where a null value is a gap. With `bars` the series are stacked;
- * otherwise each is a line. `top` fixes the scale. `update` takes an activity's `periods` and their `total`.
+ * otherwise each is a line. `top` fixes the scale. With `linkOf(period)`, a click or Enter goes to that address.
+ * `update` takes an activity's `periods` and their `total`. A period of which there is no record is shaded.
  */
-export function chart({ title, series, format, bars = false, top }) {
+export function chart({ title, series, format, bars = false, top, linkOf, none = "No recalls in this period" }) {
   const legend = h("div.legend");
-  const plot = h("div.plot", { tabindex: 0, role: "slider", "aria-label": `${title}: moment`, "aria-valuemin": 0 });
+  const plot = h("div.plot", {
+    class: linkOf && "linked",
+    tabindex: 0,
+    role: "slider",
+    "aria-label": `${title}: moment`,
+    "aria-valuemin": 0,
+  });
   let periods = [];
   let total = null;
   let picked = null;
@@ -26,10 +33,10 @@ export function chart({ title, series, format, bars = false, top }) {
 
   function draw() {
     const period = periods[picked] ?? total;
-    const moment = period === total ? "Overall" : time(period.start);
-    const readings = series.map((each) => [each, format(each.value(period))]);
+    const moment = period === total ? "Overall" : `${time(period.start)}${isGap(period) ? ", no record" : ""}`;
+    const readings = series.map((each) => [each, format(valueIn(period, each))]);
     const entry = ([{ name, tone }, text]) => h("span", h("span.dot", { "data-tone": tone }), name, h("b", text));
-    morph(legend, readings.map(entry));
+    morph(legend, readings.map(entry), periods.some(isGap) && h("span", h("span.swatch.gap-swatch"), "No record"));
     morph(heading, moment);
     plot.ariaValueMax = periods.length - 1;
     plot.ariaValueNow = picked ?? periods.length - 1;
@@ -38,7 +45,7 @@ export function chart({ title, series, format, bars = false, top }) {
   }
 
   function picture() {
-    const rows = series.map((each) => periods.map(each.value));
+    const rows = series.map((each) => periods.map((period) => valueIn(period, each)));
     const peaks = bars ? periods.map((_, at) => sumAt(rows, at)) : rows.flat();
     const peak = Math.max(0, ...peaks);
     const scale = top ?? roundedUp(peak);
@@ -47,20 +54,36 @@ export function chart({ title, series, format, bars = false, top }) {
       svg("g", { "data-tone": tone }, bars ? stacked(rows, at, scale) : line(rows[at], scale, series.length === 1)),
     );
     const times = [0, periods.length >> 1].map((at) => h("span", minute.format(new Date(periods[at].start))));
+    const gaps = svg("path.gap", {
+      d: periods.map((period, at) => (isGap(period) ? `M${at},0h1v100h-1z` : "")).join(""),
+    });
     const cursor = picked !== null && svg("rect.cursor", { x: picked, y: 0, width: 1, height: 100 });
     return [
       h("div", [0, 0.5, 1].map(tick)),
-      svg("svg", { viewBox: `0 0 ${periods.length} 100`, preserveAspectRatio: "none" }, shapes, cursor),
+      svg("svg", { viewBox: `0 0 ${periods.length} 100`, preserveAspectRatio: "none" }, gaps, shapes, cursor),
       h("div.times", times, h("span", "now")),
-      (bars ? peak === 0 : peaks.every((value) => value === null)) && h("p.quiet-period", "No recalls in this period"),
+      (bars ? peak === 0 : peaks.every((value) => value === null)) &&
+        h("p.quiet-period", periods.some(isGap) ? "None in what was recorded" : none),
     ];
   }
 
-  plot.addEventListener("pointermove", ({ clientX }) => {
+  function pickAt({ clientX }) {
     const { left, width } = plot.getBoundingClientRect();
     pick(Math.floor(((clientX - left) / width) * periods.length));
+  }
+
+  function follow() {
+    if (linkOf && total) location.hash = linkOf(periods[picked] ?? total);
+  }
+
+  plot.addEventListener("pointermove", pickAt);
+  plot.addEventListener("click", (event) => {
+    pickAt(event);
+    // A finger has no other way to read a moment's values.
+    if (event.pointerType !== "touch") follow();
   });
   plot.addEventListener("keydown", (event) => {
+    if (event.key === "Enter") follow();
     if (!(event.key in STEPS)) return;
     event.preventDefault();
     pick((picked ?? periods.length) + STEPS[event.key]);
@@ -77,6 +100,8 @@ export function chart({ title, series, format, bars = false, top }) {
   };
 }
 
+const isGap = (period) => !period.recorded_seconds;
+const valueIn = (period, { value }) => (isGap(period) ? null : value(period));
 const sumAt = (rows, at) => rows.reduce((sum, row) => sum + row[at], 0);
 const height = (value, scale) => ((100 * value) / scale).toFixed(2);
 
@@ -89,13 +114,17 @@ function roundedUp(value) {
 
 function stacked(rows, own, scale) {
   const bar = (value, at) =>
-    value ? `M${at + 0.12},${100 - height(sumAt(rows.slice(0, own), at), scale)}h.76v-${height(value, scale)}h-.76z` : "";
+    value
+      ? `M${at + 0.12},${100 - height(sumAt(rows.slice(0, own), at), scale)}h.76v-${height(value, scale)}h-.76z`
+      : "";
   return svg("path.bars", { d: rows[own].map(bar).join("") });
 }
 
 function line(values, scale, shaded) {
   const runs = [[]];
-  values.forEach((value, at) => (value === null ? runs.push([]) : runs.at(-1).push([at + 0.5, 100 - height(value, scale)])));
+  values.forEach((value, at) =>
+    value === null ? runs.push([]) : runs.at(-1).push([at + 0.5, 100 - height(value, scale)]),
+  );
   const drawn = runs.filter((points) => points.length);
   // The closing h0 makes a dot of a point that stands alone.
   const outline = drawn.map((points) => `M${points.join("L")}h0`).join("");

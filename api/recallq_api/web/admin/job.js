@@ -1,18 +1,23 @@
 /** One job. */
 
-import { get, path } from "../common/api.js";
+import { path } from "../common/api.js";
 import { copy } from "../common/clipboard.js";
 import { button, segmented } from "../common/controls.js";
 import { h } from "../common/dom.js";
+import { failure, waitingNotice } from "../common/failures.js";
 import { dateTime, duration, number, percent } from "../common/format.js";
 import { address } from "../common/shell.js";
-import { card, empty, facts, notice, prose, stat } from "../common/widgets.js";
+import { card, empty, facts, stat } from "../common/widgets.js";
+import { shortJobId } from "./actions.js";
 import { brainOf, jobButtons, jobState } from "./jobs.js";
 import { liveView } from "./live.js";
-import { morph } from "./morph.js";
+import { morph } from "../common/morph.js";
 import { allowedMs, phaseLegend, waterfall } from "./waterfall.js";
 
-const SCALES = [["work", "Fit the work"], ["deadline", "To the deadline"]];
+const SCALES = [
+  ["work", "Fit the work"],
+  ["deadline", "To the deadline"],
+];
 
 export function jobPage({ id, signal }) {
   const [buttons, summary, stages, details] = [h("div.row"), h("div.stack"), h("div"), h("div.padded")];
@@ -24,24 +29,28 @@ export function jobPage({ id, signal }) {
     shown = job;
     scales.hidden = !job.deadline_at || !job.stages.length;
     morph(buttons, jobButtons(job, ""));
-    morph(summary, h("div.grid.stats", figures(job)), job.error && notice("bad", h("b", job.error.code), " ", prose(job.error.detail)));
+    morph(
+      summary,
+      h("div.grid.stats", figures(job)),
+      job.waiting && waitingNotice(job.waiting),
+      job.error && failure({ message: `\`${job.error.code}\` ${job.error.detail}` }),
+    );
     morph(stages, job.stages.length ? waterfall(job, scale === "deadline") : withoutStages(job));
     morph(details, record(job));
   }
 
-  return liveView(
-    {
-      title: [h("a", { href: address("jobs") }, "Jobs"), h("span.soft", " / "), h("span.mono", `${id.slice(0, 12)}…`)],
-      controls: [buttons, button("Copy ID", () => copy(id, "The job's ID"), { icon: "copy" })],
-      load: () => get(path`/v1/fleet/jobs/${id}`, { signal }),
-      held: () => shown?.status === "succeeded" || shown?.status === "cancelled",
-      draw,
-      signal,
-    },
+  const view = liveView({
+    title: [h("a", { href: address("jobs") }, "Jobs"), h("span.soft", " / "), h("span.mono", shortJobId(id))],
+    controls: [buttons, button("Copy ID", () => copy(id, "the job's ID"), { icon: "copy" })],
+    update: async () => draw(await view.read(path`/v1/fleet/jobs/${id}`)),
+    hasEnded: () => shown?.status === "succeeded" || shown?.status === "cancelled",
+    signal,
+  });
+  return view.start(
     summary,
     card({ title: "Stages", actions: [phaseLegend(), scales] }, stages),
     card({ title: "Details" }, details),
-  ).element;
+  );
 }
 
 function figures(job) {
@@ -50,9 +59,13 @@ function figures(job) {
   return [
     stat("Status", jobState(job), { note: job.kind }),
     stat(job.finished_at ? "Took" : "So far", duration(job.elapsed_ms), { note: "from the submit" }),
-    allowed && stat("Deadline", duration(allowed), { note: `${share < 0.01 ? "under 1%" : percent(Math.min(share, 1))} used` }),
-    job.progress && stat("Progress", percent(job.progress.done / job.progress.total || 0), { note: progress(job.progress) }),
-    stat("Brain", h("span.clip", brainOf(job)), { note: job.brain && h("a", { href: address("jobs", { brain: job.brain }) }, "Its jobs") }),
+    allowed &&
+      stat("Deadline", duration(allowed), { note: `${share < 0.01 ? "under 1%" : percent(Math.min(share, 1))} used` }),
+    job.progress &&
+      stat("Progress", percent(job.progress.done / job.progress.total || 0), { note: progress(job.progress) }),
+    stat("Brain", h("span.clip", brainOf(job)), {
+      note: job.brain && h("a", { href: address("jobs", { brain: job.brain }) }, "Its jobs"),
+    }),
   ];
 }
 

@@ -1,87 +1,106 @@
-/** A view that keeps itself up to date. */
+/** A view that keeps itself up to date, and says whether it is. */
 
-import { whileBusy } from "../common/controls.js";
-import { fill, h } from "../common/dom.js";
+import { get, Problem } from "../common/api.js";
+import { button } from "../common/controls.js";
+import { h } from "../common/dom.js";
+import { failure } from "../common/failures.js";
 import { time } from "../common/format.js";
-import { icon } from "../common/icons.js";
+import { morph } from "../common/morph.js";
 import { poll } from "../common/polling.js";
-import { table } from "../common/tables.js";
-import { loading, notice, pageHeader, prose } from "../common/widgets.js";
-import { ACTIONS } from "./actions.js";
-import { morph } from "./morph.js";
+import { loading, pageHeader } from "../common/widgets.js";
 
 const EVERY_MS = 2000;
+/** Figures that are older than this are not called live, though the call for new ones may still be answered. */
+const STALE_MS = 6000;
+const PATIENCE_MS = 10_000;
+const STATES = {
+  Live: ["good", "Pause the updates of this page"],
+  Held: ["warn", "The rows keep their places while you point at them, or have the focus there"],
+  Paused: ["neutral", "Resume the updates of this page"],
+  Stale: ["bad", "The service is not answering"],
+  Ended: ["neutral", "Nothing here will change"],
+};
+
+const actions = new EventTarget();
+
+/** A button that changes the fleet, after which the view is read again. `about` names its target. */
+export function actionButton(label, action, { about, kind = "small", icon } = {}) {
+  const act = () => action().finally(() => actions.dispatchEvent(new Event("done")));
+  return button(label, act, { kind, icon, "aria-label": about && `${label}: ${about}` });
+}
 
 /**
- * Calls `load` every two seconds, and gives what it returns to `draw`. While `held()`, updates wait as if paused.
- * Gives the view's `element`, and `refresh`, which updates it at once.
+ * Calls `update` every two seconds once `start` has been called. It reads through the view's `read`, and reports its
+ * failures by throwing or to `onError`. Once `hasEnded()`, updates stop. `refresh` updates the view at once.
  */
-export function liveView({ title, description, controls, signal, load, draw, held = () => false }, ...content) {
-  const toggle = h("button.button.live", { type: "button", onclick: () => (paused = !paused) ? show() : refresh() });
+export function liveView({ title, description, controls, signal, update, hasEnded = () => false }) {
+  const toggle = h("button.button.live", { type: "button", onclick: togglePause });
   const trouble = h("div", { hidden: true });
-  const body = h("div.stack", { hidden: true }, content);
+  const body = h("div.stack", { hidden: true });
   const waiting = loading();
-  let paused = false;
-  let forced = true;
-  let updatedAt = null;
+  let [paused, held, forced] = [false, false, true];
+  let [answeredAt, askedAt, problem] = [null, null, null];
+  let updateNow = null;
 
   function show() {
-    const [label, tone] = paused ? ["Paused", "neutral"] : trouble.hidden ? ["Live", "good"] : ["Stale", "bad"];
-    toggle.title = toggle.ariaLabel = `${label}. ${paused ? "Resume" : "Pause"} the updates of this page`;
-    morph(toggle, h("span.dot", { "data-tone": tone }), label);
+    const overdue = askedAt && Date.now() - Math.max(answeredAt, askedAt - EVERY_MS) > STALE_MS;
+    const error = problem ?? (overdue && { message: "The service is slow to answer." });
+    const state = error ? "Stale" : paused ? "Paused" : hasEnded() ? "Ended" : held ? "Held" : "Live";
+    const [tone, meaning] = STATES[state];
+    toggle.title = toggle.ariaLabel = `${state}. ${meaning}`;
+    morph(toggle, h("span.dot", { "data-tone": tone }), state);
+    morph(trouble, error && failure(error, { remark: answeredAt && `What is shown is from ${time(answeredAt)}.` }));
+    [trouble.hidden, body.hidden, waiting.hidden] = [!error, !answeredAt, Boolean(error || answeredAt)];
   }
 
-  async function update() {
-    if (!forced && (paused || held())) return;
-    forced = false;
-    draw(await load());
-    updatedAt = Date.now();
-    waiting.hidden = trouble.hidden = true;
-    body.hidden = false;
-    show();
+  async function read(url, query) {
+    askedAt ??= Date.now();
+    try {
+      const answer = await get(url, { query, signal, timeout: PATIENCE_MS });
+      [answeredAt, problem] = [Date.now(), null];
+      return answer;
+    } finally {
+      askedAt = null;
+    }
   }
 
   function onError(error) {
-    if (!error.code) throw error;
-    morph(trouble, notice("bad", prose(error.message), updatedAt && ` What is shown is from ${time(updatedAt)}.`));
-    trouble.hidden = false;
-    waiting.hidden = true;
+    if (!(error instanceof Problem)) throw error;
+    problem = error;
+    show();
+  }
+
+  async function updateIfWanted() {
+    if (!forced && (paused || hasEnded())) return;
+    forced = false;
+    await update();
     show();
   }
 
   function refresh() {
     forced = true;
-    now();
+    updateNow();
   }
 
-  function act({ target }) {
-    const pressed = target.closest("[data-action]");
-    if (!pressed) return;
-    const { action, subject, value } = pressed.dataset;
-    whileBusy(pressed, () => ACTIONS[action](subject, value).finally(refresh));
+  function togglePause() {
+    paused = !paused;
+    if (!paused) refresh();
+    show();
   }
 
-  const element = fill(h("div.stack", { onclick: act }), pageHeader(title, description, controls, toggle), trouble, waiting, body);
-  show();
-  const now = poll(EVERY_MS, update, { signal, onError });
-  return { element, refresh };
-}
+  function onHold(now) {
+    held = now;
+    show();
+  }
 
-/** A button that runs one of `ACTIONS` on a subject. `about` names the subject for those who cannot see its row. */
-export function action(label, name, subject, { value, icon: iconName, kind = "small", about = subject } = {}) {
-  const data = { "data-action": name, "data-subject": subject, "data-value": value };
-  const attributes = { type: "button", class: kind, "aria-label": about && `${label}: ${about}`, ...data };
-  return h("button.button", attributes, iconName && icon(iconName), label);
-}
+  /** Gives the view's element. */
+  function start(...content) {
+    body.append(...content.flat().filter(Boolean));
+    actions.addEventListener("done", refresh, { signal });
+    poll(500, show, { signal, onError });
+    updateNow = poll(EVERY_MS, updateIfWanted, { signal, onError });
+    return h("div.stack", pageHeader(title, description, controls, toggle), trouble, waiting, body);
+  }
 
-/** A table whose rows stay with their records when the order changes, and become cards on a narrow screen. */
-export function liveTable(label, columns, rows, keyOf) {
-  const shown = columns.filter(Boolean);
-  const element = table(label, shown, rows);
-  element.classList.add("stacking");
-  element.querySelectorAll("tbody tr").forEach((row, at) => {
-    row.dataset.key = keyOf(rows[at]);
-    [...row.cells].forEach((cell, column) => (cell.dataset.title = shown[column].title ?? ""));
-  });
-  return element;
+  return { start, read, refresh, onError, onHold };
 }

@@ -1,105 +1,151 @@
 /** The fleet at a glance: what needs attention, the last minutes in charts, and the queues. */
 
-import { get } from "../common/api.js";
 import { segmented } from "../common/controls.js";
 import { h } from "../common/dom.js";
 import { count, duration, number, percent } from "../common/format.js";
+import { morph } from "../common/morph.js";
 import { recalled, remember } from "../common/preferences.js";
 import { address } from "../common/shell.js";
-import { card, meter, notice, stat } from "../common/widgets.js";
+import { table } from "../common/tables.js";
+import { card, meter, stat } from "../common/widgets.js";
+import { clearCache } from "./actions.js";
+import { alerts } from "./alerts.js";
 import { chart } from "./chart.js";
-import { action, liveTable, liveView } from "./live.js";
-import { morph } from "./morph.js";
+import { actionButton, liveView } from "./live.js";
 import { oldest, pauseButton, queueState, slotMeter, timeSplit } from "./queues.js";
 import { phaseLegend } from "./waterfall.js";
 
-const RANGES = [["5", "5 min"], ["15", "15 min"], ["60", "1 hour"]];
+const RANGES = [
+  ["5", "5 min"],
+  ["15", "15 min"],
+  ["60", "1 hour"],
+];
 /** A period that has barely begun would give a wild rate. */
 const SHORTEST_SECONDS = 3;
+/** How far a percentile may lie from the time of the recall that it stands for. */
+const PERCENTILE_ERROR = 0.02;
 
 const ended = (period) => period.succeeded + period.failed + period.cancelled;
-const perSecond = (name) => (period) => period[name] / period.seconds;
+const refusals = (period) => period.refused + period.rate_limited;
+const perSecond = (amount) => (period) => amount(period) / Math.max(period.recorded_seconds, SHORTEST_SECONDS);
 const hitShare = ({ cache_hits: hits, cache_misses: misses }) => (hits + misses ? hits / (hits + misses) : null);
 const rate = (value) => (value > 0 && value < 0.05 ? "<0.1" : number(value));
 
 export function overview({ signal }) {
   let minutes = RANGES.find(([value]) => value === recalled("minutes"))?.[0] ?? "15";
-  const [alerts, stats, tables] = [h("div.stack.tight.alerts"), h("div.grid.stats"), h("div.stack")];
-  const charts = [
-    chart({
-      title: "Throughput, per second",
-      bars: true,
-      format: rate,
-      series: [
-        { name: "Succeeded", tone: "accent", value: perSecond("succeeded") },
-        { name: "Failed", tone: "bad", value: perSecond("failed") },
-        { name: "Refused", tone: "warn", value: perSecond("refused") },
-      ],
-    }),
-    chart({
-      title: "Latency",
-      format: duration,
-      series: [
-        { name: "p95", tone: "plum", value: (period) => period.p95_ms },
-        { name: "p50", tone: "info", value: (period) => period.p50_ms },
-      ],
-    }),
-    chart({ title: "Cache hits", format: percent, top: 1, series: [{ name: "Share of recalls", tone: "good", value: hitShare }] }),
+  const [notices, stats, coverage, tables] = [
+    h("div.stack.tight.alerts"),
+    h("div.grid.stats"),
+    h("p.soft.small"),
+    h("div.stack"),
   ];
+  const charts = makeCharts();
 
   function choose(range) {
     remember("minutes", (minutes = range));
     view.refresh();
   }
 
-  function draw([fleet, { total, periods, queues }]) {
-    morph(alerts, troubles(fleet));
+  async function update() {
+    const [fleet, { total, periods, queues }] = await Promise.all([
+      view.read("/v1/fleet"),
+      view.read("/v1/fleet/activity", { minutes }),
+    ]);
+    morph(notices, alerts(fleet, total, view.refresh));
     morph(stats, figures(fleet, total));
-    for (const each of charts) each.update({ total, periods: periods.filter((period) => period.seconds >= SHORTEST_SECONDS) });
+    coverage.hidden = total.seconds - total.recorded_seconds < SHORTEST_SECONDS;
+    morph(
+      coverage,
+      `These figures cover ${duration(total.recorded_seconds * 1000)} of the last ${minutes} min. There is no record of the rest.`,
+    );
+    for (const each of charts)
+      each.update({ total, periods: periods.filter((period) => period.seconds >= SHORTEST_SECONDS) });
     morph(tables, queueCard(fleet, queues), fleet.backlogs.length > 0 && backlogCard(fleet.backlogs));
   }
 
-  const view = liveView(
-    {
-      title: "Overview",
-      controls: [segmented("Period", RANGES, minutes, choose), action("Clear cache", "clearCache", null, { kind: "", icon: "trash" })],
-      load: () => Promise.all([get("/v1/fleet", { signal }), get("/v1/fleet/activity", { query: { minutes }, signal })]),
-      draw,
-      signal,
-    },
-    alerts,
+  const controls = [
+    segmented("Period", RANGES, minutes, choose),
+    actionButton("Clear cache", clearCache, { kind: "", icon: "trash" }),
+  ];
+  const view = liveView({ title: "Overview", controls, update, signal });
+  return view.start(
+    notices,
     stats,
-    h("div.grid.charts", charts.map((each) => each.element)),
+    coverage,
+    h(
+      "div.grid.charts",
+      charts.map((each) => each.element),
+    ),
     tables,
   );
-  return view.element;
 }
 
-function troubles({ queues, workers, dead_jobs: dead }) {
-  const names = (some) => some.map((each) => each.name).join(", ");
-  const paused = queues.filter((queue) => queue.paused);
-  const unserved = queues.filter((queue) => !queue.paused && !queue.workers);
-  const silent = workers.filter((worker) => worker.state === "silent");
-  const found = [
-    [unserved.length, "bad", `No worker takes tasks from ${names(unserved)}.`, "workers", "See the workers"],
-    [paused.length, "warn", `Paused: ${names(paused)}.`, "queues", "See the queues"],
-    [silent.length, "warn", `No heartbeat from ${count(silent.length, "worker")}.`, "workers", "See the workers"],
-    [dead, "warn", `${count(dead, "job has", "jobs have")} failed for good.`, "dead", "See why"],
+function makeCharts() {
+  return [
+    chart({
+      title: "Recalls, per second",
+      bars: true,
+      format: rate,
+      linkOf: jobsOf,
+      series: [
+        { name: "Succeeded", tone: "accent", value: perSecond((period) => period.succeeded - period.partial) },
+        { name: "Partial", tone: "plum", value: perSecond((period) => period.partial) },
+        { name: "Failed", tone: "bad", value: perSecond((period) => period.failed) },
+        { name: "Refused", tone: "warn", value: perSecond(refusals) },
+      ],
+    }),
+    chart({
+      title: "Latency, without cache hits",
+      format: duration,
+      linkOf: (period) => jobsOf(period, { min_ms: Math.floor(period.p95_ms * (1 - PERCENTILE_ERROR)) }),
+      series: [
+        { name: "p95", tone: "plum", value: (period) => period.p95_ms },
+        { name: "p50", tone: "info", value: (period) => period.p50_ms },
+      ],
+    }),
+    chart({
+      title: "Writes and upkeep, jobs per second",
+      bars: true,
+      format: rate,
+      linkOf: jobsOf,
+      none: "No writes in this period",
+      series: [
+        { name: "Succeeded", tone: "info", value: perSecond((period) => period.durable_succeeded) },
+        { name: "Failed", tone: "bad", value: perSecond((period) => period.durable_failed) },
+      ],
+    }),
+    chart({
+      title: "Cache hits",
+      format: percent,
+      top: 1,
+      series: [{ name: "Share of recalls", tone: "good", value: hitShare }],
+    }),
   ];
-  return found.filter(([amount]) => amount).map(([, tone, text, view, label]) => notice(tone, text, " ", h("a", { href: address(view) }, label)));
 }
 
-function figures({ queues, workers }, total) {
+/** The address of the jobs that ended in a period. */
+function jobsOf({ start, seconds }, filters) {
+  const end = new Date(Date.parse(start) + seconds * 1000);
+  return address("jobs", { ...filters, finished_from: start, finished_before: end.toISOString() });
+}
+
+function figures({ queues, workers, unfinished_recalls: unfinished }, total) {
   const sum = (some, name) => some.reduce((all, each) => all + each[name], 0);
   const serving = workers.filter((worker) => worker.state === "serving");
-  const longest = Math.max(...queues.map((queue) => queue.oldest_seconds ?? 0));
+  const longest = Math.max(...queues.filter(({ name }) => name !== "ingest").map((queue) => queue.oldest_seconds ?? 0));
+  const recorded = (amount) => number(total.recorded_seconds ? amount : null);
+  const failedShare = percent(ended(total) ? total.failed / ended(total) : null);
   return [
-    stat("Recalls", number(ended(total)), { note: `${number(total.refused)} refused` }),
-    stat("Failed", number(total.failed), { note: `${percent(total.failed / ended(total) || 0)} of recalls`, tone: total.failed ? "bad" : null }),
-    stat("Latency, p95", duration(total.p95_ms), { note: `p50 ${duration(total.p50_ms)}` }),
+    stat("Recalls", recorded(ended(total)), { note: `${recorded(refusals(total))} refused` }),
+    stat("Failed", recorded(total.failed), { note: `${failedShare} of recalls`, tone: total.failed ? "bad" : null }),
+    stat("Uncached p95", duration(total.p95_ms), { note: `p50 ${duration(total.p50_ms)}` }),
     stat("Cache hits", percent(hitShare(total)), { note: count(total.cache_hits, "recall") }),
-    stat("Waiting now", number(sum(queues, "depth")), { note: longest ? `oldest ${duration(longest * 1000)}` : "no backlog" }),
-    stat("Workers", number(serving.length), { note: `${sum(serving, "busy")} / ${sum(serving, "concurrency")} threads` }),
+    stat("Recalls in flight", number(unfinished), {
+      note: longest ? `longest wait ${duration(longest * 1000)}` : "none is queued",
+    }),
+    stat("Workers", number(serving.length), {
+      note: `${sum(serving, "busy")} / ${sum(serving, "concurrency")} threads`,
+    }),
   ];
 }
 
@@ -115,7 +161,7 @@ function queueCard({ queues }, activity) {
     { title: "Mean time of a stage", cell: (queue) => timeSplit(of(queue)) },
     { class: "actions", cell: pauseButton },
   ];
-  return card({ title: "Queues", actions: phaseLegend() }, liveTable("Queues", columns, queues, (queue) => queue.name));
+  return card({ title: "Queues", actions: phaseLegend() }, table("Queues", columns, queues));
 }
 
 function backlogCard(backlogs) {
@@ -126,5 +172,8 @@ function backlogCard(backlogs) {
     { title: "Writes and upkeep", class: "number", cell: (backlog) => number(backlog.durable_jobs) },
     { title: "Against the largest", cell: (backlog) => meter("Backlog", size(backlog), size(backlogs[0])) },
   ];
-  return card({ title: "Unfinished jobs by brain" }, liveTable("Backlogs", columns, backlogs, (backlog) => backlog.brain));
+  return card(
+    { title: "Unfinished jobs by brain" },
+    table("Backlogs", columns, backlogs, (backlog) => backlog.brain),
+  );
 }

@@ -1,12 +1,12 @@
 /** Each queue, with its read slots and who holds them. */
 
-import { get } from "../common/api.js";
 import { h } from "../common/dom.js";
 import { duration, number } from "../common/format.js";
 import { badge, card, meter } from "../common/widgets.js";
+import { changeSlots, pauseQueue, resumeQueue } from "./actions.js";
 import { jobLink } from "./jobs.js";
-import { action, liveView } from "./live.js";
-import { morph } from "./morph.js";
+import { actionButton, liveView } from "./live.js";
+import { morph } from "../common/morph.js";
 import { PHASES } from "./waterfall.js";
 
 const PURPOSES = {
@@ -21,9 +21,11 @@ const MOST_HOLDERS = 8;
 
 export function queues({ signal }) {
   const cards = h("div.grid.queue-cards");
-  const description = "Work that waits needs more workers. Work that wants a slot needs more slots, if the database can take it.";
-  const draw = (fleet) => morph(cards, fleet.queues.map(queueCard));
-  return liveView({ title: "Queues", description, load: () => get("/v1/fleet", { signal }), draw, signal }, cards).element;
+  const description =
+    "Work that waits needs more workers. Work that wants a slot needs more slots, if the database can take it.";
+  const update = async () => morph(cards, (await view.read("/v1/fleet")).queues.map(queueCard));
+  const view = liveView({ title: "Queues", description, update, signal });
+  return view.start(cards);
 }
 
 export function queueState({ paused, workers }) {
@@ -31,8 +33,9 @@ export function queueState({ paused, workers }) {
   return workers ? badge("open", "good") : badge("no worker", "bad");
 }
 
-export function pauseButton({ name, paused }) {
-  return paused ? action("Resume", "resume", name, { icon: "play" }) : action("Pause", "pause", name, { icon: "pause" });
+export function pauseButton(queue) {
+  const [label, change, icon] = queue.paused ? ["Resume", resumeQueue, "play"] : ["Pause", pauseQueue, "pause"];
+  return actionButton(label, () => change(queue), { about: queue.name, icon });
 }
 
 export function oldest({ oldest_seconds: seconds }) {
@@ -49,9 +52,16 @@ export function slotMeter({ name, slots, slot_holders: holders, waiting_for_slot
 export function timeSplit(activity) {
   if (!activity?.stages) return h("span.soft", "–");
   const title = PHASES.map(({ label, field }) => `${label} ${duration(activity[field])}`).join(", ");
-  const parts = PHASES.map(({ field, kind }) => h("span.phase", { class: kind, style: { "flex-grow": activity[field] * 1000 } }));
+  const parts = PHASES.map(({ field, kind }) =>
+    h("span.phase", { class: kind, style: { "flex-grow": activity[field] * 1000 } }),
+  );
   const whole = PHASES.reduce((sum, { field }) => sum + activity[field], 0);
-  return h("div.gauge", { title }, h("div.split", { role: "img", "aria-label": title }, parts), h("span.number", duration(whole)));
+  return h(
+    "div.gauge",
+    { title },
+    h("div.split", { role: "img", "aria-label": title }, parts),
+    h("span.number", duration(whole)),
+  );
 }
 
 function queueCard(queue) {
@@ -70,13 +80,17 @@ function queueCard(queue) {
 }
 
 function slotSection(queue) {
-  const { name, slots, slot_holders: holders } = queue;
+  const { name, slot_holders: holders } = queue;
   const holder = ({ job, stage, worker }) =>
     h("li", { "data-key": `${job} ${stage} ${worker}` }, jobLink(job), h("span.soft.clip", { title: worker }, worker));
   const others = holders.length - MOST_HOLDERS;
   return h(
     "div.padded.stack.tight.slots",
-    h("div.row.spread", h("h3", "Read slots"), action("Change limit", "slots", name, { value: slots, icon: "sliders" })),
+    h(
+      "div.row.spread",
+      h("h3", "Read slots"),
+      actionButton("Change limit", () => changeSlots(queue), { about: name, icon: "sliders" }),
+    ),
     slotMeter(queue),
     h(
       "ul.plain.small.holders",

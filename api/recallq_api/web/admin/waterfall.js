@@ -17,13 +17,20 @@ const workMs = (job) => Math.max(job.joined_at_ms + job.elapsed_ms, ...job.stage
 const share = (ms, span) => `${((100 * ms) / span).toFixed(2)}%`;
 
 export function phaseLegend() {
-  return h("div.legend", PHASES.map(({ label, kind }) => h("span", h("span.phase.swatch", { class: kind }), label)));
+  return h(
+    "div.legend",
+    PHASES.map(({ label, kind }) => h("span", h("span.phase.swatch", { class: kind }), label)),
+  );
 }
 
 /** For a row of a list. */
 export function miniature(job) {
   const span = workMs(job);
-  return h("div.miniature", { "aria-hidden": true }, job.stages.slice(0, 6).map((stage) => bar(stage, span)));
+  return h(
+    "div.miniature",
+    { "aria-hidden": true },
+    job.stages.slice(0, 6).map((stage) => bar(stage, span)),
+  );
 }
 
 /** The line ends with the work or, if `toDeadline`, with the time allowed. */
@@ -39,10 +46,13 @@ export function waterfall(job, toDeadline) {
   // A deadline beyond the line's end is pointed at from there.
   const flagged = deadline ? Math.min(deadline, span) : Infinity;
   const tick = (ms) => h("span.tick", { style: { left: share(ms, span) } }, ms ? duration(ms) : "0");
-  const labels = ticks.filter((ms) => ms < 0.95 * span && (ms < flagged - 0.28 * span || ms > flagged + 0.1 * span)).map(tick);
+  const labels = ticks
+    .filter((ms) => ms < 0.95 * span && (ms < flagged - 0.28 * span || ms > flagged + 0.1 * span))
+    .map(tick);
   const flag = { title: `The deadline is at ${duration(deadline)}`, style: { left: share(flagged, span) } };
   const end = deadline && h("span.tick.deadline", flag, deadline > span ? "deadline →" : "deadline");
-  const heading = (title, ...content) => h("div", { role: "columnheader", "aria-label": title }, content.length ? content : title);
+  const heading = (title, ...content) =>
+    h("div", { role: "columnheader", "aria-label": title }, content.length ? content : title);
 
   function row(stage) {
     const cell = (className, ...content) => h("div", { role: "cell", class: className }, content);
@@ -51,11 +61,19 @@ export function waterfall(job, toDeadline) {
       { role: "row" },
       h("div", { role: "rowheader" }, identity(stage)),
       cell("track", marks(), bar(stage, span)),
-      PHASES.map(({ label, field }) => cell(stage[field] ? "number" : "number soft", h("small", label), duration(stage[field] || null))),
+      PHASES.map(({ label, field }) =>
+        cell(stage[field] ? "number" : "number soft", h("small", label), duration(stage[field] || null)),
+      ),
     );
   }
 
-  const head = h("div", { role: "row" }, heading("Stage"), heading("Time line", labels, end), PHASES.map(({ label }) => heading(label)));
+  const head = h(
+    "div",
+    { role: "row" },
+    heading("Stage"),
+    heading("Time line", labels, end),
+    PHASES.map(({ label }) => heading(label)),
+  );
   return h("div.waterfall", { role: "table", "aria-label": "Stages" }, head, job.stages.map(row));
 }
 
@@ -67,8 +85,17 @@ function identity({ name, status, attempts, worker }) {
 
 function bar(stage, span) {
   const part = ({ label, field, kind }) =>
-    stage[field] > 0 && h("span.phase", { class: kind, title: `${label} ${duration(stage[field])}`, style: { width: share(stage[field], span) } });
-  return h("div.bar", { class: stage.status === "failed" && "failed", style: { "--start": share(stage.queued_at_ms ?? 0, span) } }, PHASES.map(part));
+    stage[field] > 0 &&
+    h("span.phase", {
+      class: kind,
+      title: `${label} ${duration(stage[field])}`,
+      style: { width: share(stage[field], span) },
+    });
+  return h(
+    "div.bar",
+    { class: stage.status === "failed" && "failed", style: { "--start": share(stage.queued_at_ms ?? 0, span) } },
+    PHASES.map(part),
+  );
 }
 
 function tickStep(span) {

@@ -1,11 +1,11 @@
 /** The workers, and their heartbeats. */
 
-import { get } from "../common/api.js";
 import { h } from "../common/dom.js";
 import { bytes, duration, number } from "../common/format.js";
+import { pagedTable } from "../common/tables.js";
 import { badge, card, empty, meter } from "../common/widgets.js";
-import { action, liveTable, liveView } from "./live.js";
-import { morph } from "./morph.js";
+import { changeConcurrency, drainWorker, resumeWorker } from "./actions.js";
+import { actionButton, liveView } from "./live.js";
 
 const STATES = {
   serving: ["good", "It takes tasks"],
@@ -16,27 +16,39 @@ const STATES = {
   silent: ["bad", "Its heartbeat has stopped. It is forgotten after five minutes"],
 };
 
-export function workers({ signal }) {
-  const list = h("div");
-  const none = () => empty("server", "No workers", "Start one with `recallq worker`.");
-  const draw = (fleet) =>
-    morph(list, fleet.workers.length ? liveTable("Workers", columns(fleet), fleet.workers, (worker) => worker.name) : none());
-  const description = "Workers hold nothing that is not in PostgreSQL, so any of them can be stopped or added.";
-  return liveView({ title: "Workers", description, load: () => get("/v1/fleet", { signal }), draw, signal }, card({}, list)).element;
-}
+const COLUMNS = [
+  { title: "Worker", cell: identity },
+  { title: "State", cell: ({ state }) => badge(state, ...(STATES[state] ?? [])) },
+  { title: "Busy", cell: load },
+  { title: "Tasks", class: "number", cell: (worker) => number(worker.tasks) },
+  { title: "Memory", class: "number", cell: (worker) => bytes(worker.memory_bytes) },
+  {
+    title: "Up",
+    class: "number",
+    cell: (worker) => duration(new Date(worker.heartbeat_at) - new Date(worker.started_at)),
+  },
+  { title: "Heartbeat", class: "number", cell: (worker) => `${number(worker.silentMs / 1000)} s ago` },
+  { class: "actions", cell: buttons },
+];
 
-function columns({ at }) {
-  const since = (moment) => Math.max(new Date(at) - new Date(moment), 0);
-  return [
-    { title: "Worker", cell: identity },
-    { title: "State", cell: ({ state }) => badge(state, ...(STATES[state] ?? [])) },
-    { title: "Busy", cell: load },
-    { title: "Tasks", class: "number", cell: (worker) => number(worker.tasks) },
-    { title: "Memory", class: "number", cell: (worker) => bytes(worker.memory_bytes) },
-    { title: "Up", class: "number", cell: (worker) => duration(new Date(worker.heartbeat_at) - new Date(worker.started_at)) },
-    { title: "Heartbeat", class: "number", cell: (worker) => `${number(since(worker.heartbeat_at) / 1000)} s ago` },
-    { class: "actions", cell: buttons },
-  ];
+export function workers({ signal }) {
+  async function readWorkers() {
+    const fleet = await view.read("/v1/fleet");
+    const silentMs = (worker) => Math.max(new Date(fleet.at) - new Date(worker.heartbeat_at), 0);
+    return { items: fleet.workers.map((worker) => ({ ...worker, silentMs: silentMs(worker) })) };
+  }
+
+  const description = "Workers hold nothing that is not in PostgreSQL, so any of them can be stopped or added.";
+  const view = liveView({ title: "Workers", description, update: () => list.refresh(), signal });
+  const list = pagedTable({
+    label: "Workers",
+    columns: COLUMNS,
+    load: readWorkers,
+    whenEmpty: () => empty("server", "No workers", "Start one with `recallq worker`."),
+    onError: view.onError,
+    onHold: view.onHold,
+  });
+  return view.start(card({}, list.element));
 }
 
 function identity({ name, queues, version }) {
@@ -48,10 +60,11 @@ function load({ name, busy, concurrency }) {
   return h("div.gauge", bar, h("span.number", `${busy} / ${concurrency}`));
 }
 
-function buttons({ name, state, concurrency }) {
-  if (!["serving", "draining", "drained"].includes(state)) return null;
+function buttons(worker) {
+  if (!["serving", "draining", "drained"].includes(worker.state)) return null;
+  const offer = (label, change, icon) => actionButton(label, () => change(worker), { about: worker.name, icon });
   return [
-    action("Concurrency", "concurrency", name, { value: concurrency, icon: "sliders" }),
-    state === "serving" ? action("Drain", "drain", name, { icon: "pause" }) : action("Resume", "undrain", name, { icon: "play" }),
+    offer("Concurrency", changeConcurrency, "sliders"),
+    worker.state === "serving" ? offer("Drain", drainWorker, "pause") : offer("Resume", resumeWorker, "play"),
   ];
 }

@@ -2,16 +2,21 @@
 
 const TIMEOUT_MS = 30_000;
 const POLL_SECONDS = 1;
+const RETRY_MS = 1000;
 
 /** Fires `unauthorized` when the service no longer knows the session. */
 export const sessionEvents = new EventTarget();
 
 export class Problem extends Error {
-  constructor({ detail, status = 0, code, field, stage }) {
+  /** `uncertain`: a change was sent and its answer was lost, so it may have been made. */
+  constructor({ detail, status = 0, code, field, stage, uncertain = false }) {
     super(detail);
-    Object.assign(this, { status, code, field, stage });
+    Object.assign(this, { status, code, field, stage, uncertain });
   }
 }
+
+/** Whether the same call may succeed later: the service is down, slow or busy, and has not refused it. */
+export const isTemporary = (error) => error.code === "unreachable" || error.status === 429 || error.status >= 500;
 
 /** A template tag that makes each value one segment of a path: path`/v1/jobs/${id}`. */
 export function path(parts, ...values) {
@@ -25,12 +30,14 @@ export function path(parts, ...values) {
 }
 
 /**
- * Options: `query` (empty values are left out), `body` (JSON, unless a Blob or FormData), `headers`, `signal`, `timeout`,
- * and `asText` for a reply that is not to be parsed.
+ * Options: `query` (empty values are left out, and a list is repeated), `body` (JSON, unless a Blob or FormData),
+ * `headers`, `signal` and `timeout`. Gives the answer's `headers` and its `body`: parsed if it is JSON, else a Blob.
  */
-export async function request(method, url, { query = {}, body, headers, signal, timeout = TIMEOUT_MS, asText } = {}) {
-  const search = new URLSearchParams(Object.entries(query).filter(([, value]) => (value ?? "") !== ""));
-  let response, text;
+export async function exchange(method, url, { query = {}, body, headers, signal, timeout = TIMEOUT_MS } = {}) {
+  const pairs = Object.entries(query).flatMap(([name, value]) => [value].flat().map((each) => [name, each]));
+  const search = new URLSearchParams(pairs.filter(([, value]) => (value ?? "") !== ""));
+  const uncertain = method !== "GET";
+  let response, answer;
   try {
     response = await fetch(search.size ? `${url}?${search}` : url, {
       method,
@@ -40,22 +47,31 @@ export async function request(method, url, { query = {}, body, headers, signal, 
       cache: "no-store",
       signal: AbortSignal.any([AbortSignal.timeout(timeout), ...(signal ? [signal] : [])]),
     });
-    text = await response.text();
+    const isJson = /[/+]json(;|$)/.test(response.headers.get("Content-Type"));
+    answer = response.status === 204 ? null : await (isJson ? response.json() : response.blob());
   } catch {
     signal?.throwIfAborted();
     throw new Problem({
       code: "unreachable",
-      detail: "The service did not answer. Check that it is running, and try again.",
+      detail: "The service did not answer. Check that it is running.",
+      uncertain,
     });
   }
   signal?.throwIfAborted();
   if (response.status === 401) sessionEvents.dispatchEvent(new Event("unauthorized"));
-  if (response.ok && asText) return text;
-  const isJson = response.headers.get("Content-Type")?.includes("json") && text;
-  if (response.ok) return isJson ? JSON.parse(text) : null;
+  if (response.ok) return { body: answer, headers: response.headers };
+  if (answer?.code) throw new Problem(answer);
+  // Not the service's own word, but a proxy's.
   const detail = `The service answered ${response.status}. Try again shortly.`;
-  throw new Problem({ status: response.status, code: "unexpected", detail, ...(isJson && JSON.parse(text)) });
+  throw new Problem({
+    status: response.status,
+    code: "unexpected",
+    detail,
+    uncertain: uncertain && response.status >= 500,
+  });
 }
+
+const request = async (...call) => (await exchange(...call)).body;
 
 export const get = (url, options) => request("GET", url, options);
 export const post = (url, body, options) => request("POST", url, { body, ...options });
@@ -77,11 +93,28 @@ export async function getAll(url, { query, ...options } = {}) {
 
 export const isUnfinished = (job) => job.status === "queued" || job.status === "running";
 
-/** Follows a job to its end and gives its result. `onProgress` sees each state, at most `wait` seconds apart. */
-export async function resultOf(job, { signal, onProgress, wait = POLL_SECONDS } = {}) {
+/** Makes a call again every second for as long as it fails temporarily. `onFailure` hears of each such failure. */
+export async function patiently(call, onFailure) {
+  for (;;) {
+    try {
+      return await call();
+    } catch (error) {
+      if (!isTemporary(error)) throw error;
+      onFailure(error);
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+  }
+}
+
+/**
+ * Follows a job to its end and gives its result. `onProgress` sees each state, at most `wait` seconds apart. With
+ * `onOutage`, an outage is reported there and waited out: a stored job goes on, whether or not it can be watched.
+ */
+export async function resultOf(job, { signal, onProgress, onOutage, wait = POLL_SECONDS } = {}) {
+  const look = () => get(path`/v1/jobs/${job.id}`, { query: { wait }, signal });
   onProgress?.(job);
   while (isUnfinished(job)) {
-    job = await get(path`/v1/jobs/${job.id}`, { query: { wait }, signal });
+    job = await (onOutage ? patiently(look, onOutage) : look());
     onProgress?.(job);
   }
   if (job.status === "succeeded") return job.result;

@@ -23,8 +23,9 @@ export async function copy(text, what, signal) {
   }
 }
 
-export function download(name, text, type) {
-  const href = URL.createObjectURL(new Blob([text], { type }));
+/** `content` is text or a Blob. */
+export function download(name, content, type) {
+  const href = URL.createObjectURL(new Blob([content], { type }));
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

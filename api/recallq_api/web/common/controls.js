@@ -2,8 +2,8 @@
 
 import { isAbort, Problem } from "./api.js";
 import { h, uniqueId } from "./dom.js";
+import { toastFailure } from "./failures.js";
 import { icon } from "./icons.js";
-import { toast } from "./toasts.js";
 
 /**
  * `kind` is any of primary, danger, quiet and small; with square, only the icon shows. While an async `action` runs,
@@ -18,18 +18,27 @@ export function button(label, action, { kind = "", icon: iconName, ...attributes
     iconName && icon(iconName),
     !square && label,
   );
-  if (action) element.addEventListener("click", () => whileBusy(element, action));
-  return element;
+  return action ? withAction(element, action) : element;
 }
 
 /** A button that looks like a name in a list. */
 export function linkButton(label, action) {
-  const element = h("button.link", { type: "button", onclick: () => whileBusy(element, action) }, label);
+  return withAction(h("button.link", { type: "button" }, label), action);
+}
+
+export const retryButton = (action) => button("Try again", action, { kind: "small", icon: "refresh" });
+
+/** As the `onclick` property, which `morph` carries over to a button that it keeps. */
+function withAction(element, action) {
+  element.onclick = ({ currentTarget, detail: clicks }) => {
+    // In a list, the second half of a double click would land on whatever the first has put in the button's place.
+    if (clicks < 2 || !currentTarget.closest("tr")) whileBusy(currentTarget, action);
+  };
   return element;
 }
 
 /** Marks it busy, not disabled: disabling would drop the keyboard's focus. */
-export async function whileBusy(element, action, onError = (error) => toast(error.message, "bad")) {
+export async function whileBusy(element, action, onError = toastFailure) {
   if (element.ariaBusy === "true") return;
   element.ariaBusy = "true";
   try {

@@ -7,6 +7,8 @@ const relative = new Intl.RelativeTimeFormat("en", { style: "short" });
 const days = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const moments = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
+const utcDays = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
+const utcMoments = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short", timeZone: "UTC" });
 const SPANS = [
   ["year", 31_536_000],
   ["month", 2_592_000],
@@ -22,6 +24,15 @@ export const percent = orMissing((share) => `${whole.format(share * 100)}%`);
 export const day = orMissing((moment) => days.format(new Date(moment)));
 export const dateTime = orMissing((moment) => moments.format(new Date(moment)));
 export const time = orMissing((moment) => clock.format(new Date(moment)));
+
+/**
+ * A date that a source or a claim states. The service keeps a date without a time as midnight in UTC, so these are
+ * shown and filtered in UTC: in the reader's own zone, 2 March would be 1 March anywhere west of Greenwich.
+ */
+export const statedDate = orMissing((moment) => {
+  const date = new Date(moment);
+  return date % 86_400_000 ? `${utcMoments.format(date)} UTC` : utcDays.format(date);
+});
 
 export const bytes = orMissing((size) => {
   const power = Math.min(Math.floor(Math.log2(size || 1) / 10), 3);
@@ -44,6 +55,9 @@ export const ago = orMissing((moment) => {
 
 /** "1 source", "2 sources". */
 export const count = (amount, one, many = `${one}s`) => `${whole.format(amount)} ${amount === 1 ? one : many}`;
+
+/** "a, b and c". */
+export const listed = (parts) => new Intl.ListFormat("en-GB").format(parts);
 
 /** `waiting_for_slot` as "waiting for slot". */
 export const words = (name) => name.replaceAll("_", " ");

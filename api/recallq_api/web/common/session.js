@@ -1,9 +1,11 @@
 /** Signing in and out. The session is an HttpOnly cookie, so no script ever holds it. */
 
-import { get, post, remove, sessionEvents } from "./api.js";
+import { get, patiently, post, remove, sessionEvents } from "./api.js";
 import { button, field, form, input, whileBusy } from "./controls.js";
 import { fill, h } from "./dom.js";
-import { failure, notice, prose } from "./widgets.js";
+import { failure } from "./failures.js";
+import { tabState } from "./preferences.js";
+import { notice, prose } from "./widgets.js";
 
 const LINK = /^#signin=(.+)$/;
 const ENDED = "ended";
@@ -28,22 +30,32 @@ export async function signOut() {
 
 /** Reloading drops all that the page has read, which the next person here must not see. */
 function restart(state) {
+  tabState.clear();
   history.replaceState(state, "");
   document.body.replaceChildren();
   location.reload();
+}
+
+/** For a call without which there is no page. An outage is shown and waited out: it does not mean "signed out". */
+export function whenAvailable(call) {
+  const remark = "This page tries again by itself.";
+  return patiently(call, (error) =>
+    fill(document.body, h("main.sign-in", failure({ message: error.message }, { remark }))),
+  );
 }
 
 /** Rejects with what to tell the person, if anything. */
 async function resume() {
   const [, code] = LINK.exec(location.hash) ?? [];
   const ended = history.state === ENDED;
-  history.replaceState(null, "", code ? location.pathname : null);
   try {
-    const linked = code && (await post("/v1/sessions", { secret: code }).catch(() => null));
-    return linked || (await get("/v1/me"));
+    const linked = code && (await whenAvailable(() => post("/v1/sessions", { secret: code })).catch(() => null));
+    // Only now, so that a reload during an outage still has the link.
+    history.replaceState(null, "", code ? location.pathname : null);
+    return linked || (await whenAvailable(() => get("/v1/me")));
   } catch (error) {
     if (error.status !== 401) throw failure(error);
-    if (code) throw notice("warn", "That link has been used, or has expired. Sign in with a token.");
+    if (code) throw notice("warn", prose("That link has been used, or has expired. `recallq link` prints a new one."));
     throw ended && notice("info", "Your session has ended. Sign in again.");
   }
 }
@@ -55,15 +67,15 @@ function askForToken(page, remark) {
 
   function explain(error) {
     const refused = error.status === 401 || error.status === 422;
-    fill(remarks, refused ? notice("bad", "That token is unknown, expired or revoked.") : failure(error)).hidden =
-      false;
+    const message = refused ? "That token is unknown, expired or revoked." : error.message;
+    fill(remarks, failure({ message })).hidden = false;
     secret.select();
   }
 
   return new Promise((resolve) => {
     const enter = async () => resolve(await post("/v1/sessions", { secret: secret.value.trim() }));
     const hint = prose(
-      "On your own machine, open the link that `recallq up` prints. Otherwise, ask an admin for a token.",
+      "On your own machine, open the link that `recallq link` prints. Otherwise, ask an admin for a token.",
     );
     const content = [brand(page), h("h1", "Sign in"), remarks, field("Token", secret, hint), submit];
     const entry = form(() => whileBusy(submit, enter, explain), content);

@@ -1,13 +1,14 @@
 /** The frame of a page: its sidebar, and the view that the address names, as in `#/jobs/ID?queue=graph`. */
 
 import { isAbort, Problem } from "./api.js";
-import { button } from "./controls.js";
+import { button, retryButton } from "./controls.js";
 import { closeDialogs } from "./dialogs.js";
 import { fill, h } from "./dom.js";
+import { failure } from "./failures.js";
 import { icon } from "./icons.js";
 import { remember } from "./preferences.js";
 import { brand, signOut } from "./session.js";
-import { failure, loading } from "./widgets.js";
+import { loading } from "./widgets.js";
 
 export function address(name, { id, ...params } = {}) {
   const search = new URLSearchParams(Object.entries(params).filter(([, value]) => value));
@@ -52,7 +53,7 @@ export function startShell({ page, me, views, aside, otherPage, linkTo = address
         (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
     } catch (error) {
       if (signal.aborted || isAbort(error)) return;
-      fill(main, failure(error), h("div", button("Try again", draw)));
+      fill(main, failure(error, { actions: retryButton(draw) }));
       if (!(error instanceof Problem)) throw error;
     }
   }

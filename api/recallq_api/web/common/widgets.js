@@ -24,10 +24,6 @@ export function notice(tone, ...content) {
   return h("div.notice", { "data-tone": tone, role }, icon(NOTICE_ICONS[tone] ?? "info"), h("div.grow", content));
 }
 
-export function failure(error) {
-  return notice("bad", prose(error.message));
-}
-
 /** The service puts names in backticks. */
 export function prose(text) {
   return text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? h("code", part) : part));

@@ -1,6 +1,6 @@
 /** Where a text comes from, in words. */
 
-import { day } from "../common/format.js";
+import { statedDate } from "../common/format.js";
 
 export function nameOf(source) {
   return source.symbol || source.title || source.path || source.id;
@@ -21,7 +21,7 @@ export function placeOf(source) {
     source.sheet && `sheet ${source.sheet}`,
     first && !paged && !source.message_id && (first === last ? `line ${first}` : `lines ${first}–${last}`),
     source.speaker,
-    source.occurred_at && day(source.occurred_at),
+    source.occurred_at && statedDate(source.occurred_at),
   ]
     .filter(Boolean)
     .join(" · ");

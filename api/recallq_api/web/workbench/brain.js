@@ -1,6 +1,7 @@
 /** One brain, as the person who is signed in may use it. */
 
 import { get, path, post, resultOf } from "../common/api.js";
+import { tabState } from "../common/preferences.js";
 import { address } from "../common/shell.js";
 import { namedIn } from "./scope.js";
 
@@ -11,7 +12,7 @@ export class Brain {
     this.me = me;
     /** The dimensions of scope that the token is held to. */
     this.pin = namedIn(me.scope);
-    /** What was last typed into the forms, kept while the person moves between views. */
+    /** What lasts while the person moves between views, and not across a reload. */
     this.drafts = {};
   }
 
@@ -21,6 +22,21 @@ export class Brain {
 
   get canWrite() {
     return this.settings.role !== "reader";
+  }
+
+  /** Whether the token may change something of this scope. A pinned one reads what is shared, and cannot change it. */
+  canChange(scope) {
+    const isOwn = ([name, pinned]) =>
+      scope?.[name]?.length && [scope[name]].flat().every((value) => [pinned].flat().includes(value));
+    return this.canWrite && Object.entries(this.pin).every(isOwn);
+  }
+
+  /** A manifest holds for a whole environment, so a token that is pinned to anything else cannot make one. */
+  canDeployTo(environment = this.pin.environment) {
+    return (
+      this.canWrite &&
+      Object.entries(this.pin).every(([name, value]) => name === "environment" && value === environment)
+    );
   }
 
   get canReview() {
@@ -45,14 +61,37 @@ export class Brain {
     return address(view, { brain: this.name, ...params });
   }
 
+  /**
+   * Keeps a view's work for Back and for a reload. Give it what the person typed and the IDs of jobs, never stored
+   * text: a job's result is read again from the service, which refuses it after an erasure.
+   */
+  keep(view, work) {
+    tabState.write(this.#keyOf(view), work);
+  }
+
+  kept(view) {
+    return tabState.read(this.#keyOf(view));
+  }
+
+  #keyOf(view) {
+    return [this.me.id, this.name, this.settings.created_at, view].join(" ");
+  }
+
   /** Reads its settings and epoch afresh. */
   async refresh(signal) {
     this.settings = await get(this.url``, { signal });
     return this.settings;
   }
 
-  /** Submits a job, and gives its result. */
-  async run(url, body, { signal, onProgress } = {}) {
-    return resultOf(await post(url, body, { query: { wait: 1 }, signal }), { signal, onProgress });
+  /** Whether the token sees nothing in it. Claims rest on sources or code, so they need no look. */
+  async isEmpty(signal) {
+    const lists = [this.url`/sources`, this.url`/repositories`];
+    const pages = await Promise.all(lists.map((url) => get(url, { query: { limit: 1 }, signal })));
+    return pages.every(({ items }) => !items.length);
+  }
+
+  /** Submits a job, and gives its result. The options are those of `resultOf`. */
+  async run(url, body, { signal, ...watching } = {}) {
+    return resultOf(await post(url, body, { query: { wait: 1 }, signal }), { signal, ...watching });
   }
 }

@@ -36,9 +36,20 @@ export class Draft {
     return this.string(name) && Number(this.values[name]);
   }
 
-  /** Typed in the browser's own time zone. An invalid Date if it is unfinished. */
-  moment(name) {
-    return this.string(name) && new Date(this.values[name]);
+  /** Typed in the browser's own time zone, or in `utc`. An invalid Date if it is unfinished. */
+  moment(name, { utc = false } = {}) {
+    return this.string(name) && new Date(`${this.values[name]}${utc ? "Z" : ""}`);
+  }
+
+  /** Null if it is not a JSON object. */
+  object(name) {
+    if (!this.string(name)) return undefined;
+    try {
+      const parsed = JSON.parse(this.values[name]);
+      return typeof parsed === "object" && !Array.isArray(parsed) ? parsed : null;
+    } catch {
+      return null;
+    }
   }
 
   text(name, label, { hint, ...attributes } = {}) {

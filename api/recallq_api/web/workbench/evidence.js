@@ -3,7 +3,7 @@
 import { post } from "../common/api.js";
 import { button } from "../common/controls.js";
 import { h } from "../common/dom.js";
-import { dateTime, number } from "../common/format.js";
+import { number, statedDate } from "../common/format.js";
 import { facts } from "../common/widgets.js";
 import { nameOf } from "./attribution.js";
 import { propose } from "./claims/changes.js";
@@ -29,7 +29,7 @@ export function inspectEvidence(brain, source, owner) {
 
   // A claim may cite a whole conversation, in which there is no one span to show.
   if (!bytes || bytes[0] === bytes[1]) return openSource(brain, id, version);
-  return storedDrawer(brain, `Evidence: ${nameOf(source)}`, render, owner);
+  return storedDrawer(brain, `Evidence: ${nameOf(source)}`, render, { owner });
 }
 
 function citation(source) {
@@ -41,7 +41,7 @@ function citation(source) {
     Page: source.page,
     Slide: source.slide,
     Sheet: source.sheet,
-    Occurred: source.occurred_at && dateTime(source.occurred_at),
+    Occurred: source.occurred_at && statedDate(source.occurred_at),
     Span: `bytes ${source.bytes.map(number).join(" to ")}`,
   });
 }

@@ -1,6 +1,6 @@
 /** What may be seen, and which graph is walked: the settings that a recall and the explorer share. */
 
-import { day, words } from "../common/format.js";
+import { dateTime, statedDate, words } from "../common/format.js";
 import { group } from "./draft.js";
 import { DIMENSIONS, forAllFields, scopeFields, scopeObjections, scopeOf } from "./scope.js";
 
@@ -17,6 +17,8 @@ const MOMENTS = {
   knowledge_at: "As known at",
   fact_at: "As it held at",
 };
+/** When the service learnt something is shown in the reader's own zone. Stated dates are in UTC: see `statedDate`. */
+const isStated = (name) => name !== "knowledge_at";
 const KINDS = [
   ["", "Automatic"],
   ["knowledge", "Knowledge"],
@@ -35,9 +37,15 @@ export function filterGroups(draft, brain) {
     draft.text("collection", "Collection"),
     draft.text("speaker", "Speaker"),
     draft.text("metadata", "Metadata", { placeholder: '{"team": "infra"}' }),
+    draft.text("where", "Where", { placeholder: '{"severity": {"$gte": 2}}' }),
+    draft.text("source_prefix", "Source ID begins with"),
   ];
   const moments = Object.entries(MOMENTS).map(([name, label]) =>
-    draft.text(name, label, { type: "datetime-local", step: 1 }),
+    draft.text(name, label, {
+      type: "datetime-local",
+      step: 1,
+      hint: isStated(name) ? "In UTC, as sources’ dates are" : "In your time zone",
+    }),
   );
   const manifest = draft.text("manifest", "Manifest", { placeholder: "head" });
   return [
@@ -64,9 +72,11 @@ export function filtersOf(draft) {
     mode: draft.values.mode,
     collection: draft.string("collection"),
     speaker: draft.string("speaker"),
-    metadata: metadataOf(draft),
+    metadata: draft.object("metadata"),
+    where: draft.object("where"),
+    source_prefix: draft.string("source_prefix"),
     trusted_only: draft.values.trusted_only,
-    ...Object.fromEntries(Object.keys(MOMENTS).map((name) => [name, draft.moment(name)])),
+    ...Object.fromEntries(Object.keys(MOMENTS).map((name) => [name, draft.moment(name, { utc: isStated(name) })])),
   };
 }
 
@@ -83,6 +93,7 @@ export function filterObjections(draft, brain) {
     ...scopeObjections(draft, brain),
     ...unfinished.map((name) => `“${MOMENTS[name]}” needs both a date and a time. Finish it, or clear it.`),
     filters.metadata === null && 'Metadata must be a JSON object, such as {"team": "infra"}.',
+    filters.where === null && '“Where” must be a JSON object, such as {"severity": {"$gte": 2}}.',
     filters.occurred_from >= filters.occurred_before &&
       "Nothing can match: “Occurred before” must be later than “Occurred from”.",
     filters.mode === "strict_operational" &&
@@ -105,10 +116,10 @@ export function filterSummary(draft) {
   return [
     ...Object.entries(filters.scope).map(([name, value]) => `${DIMENSIONS[name]}: ${value}`),
     ...(filters.for_all ?? []).map((name) => `${DIMENSIONS[name]}: all`),
-    ...["manifest", "collection", "speaker", "metadata"].map(
-      (name) => draft.string(name) && `${name}: ${draft.string(name)}`,
+    ...["manifest", "collection", "speaker", "metadata", "where", "source_prefix"].map(
+      (name) => draft.string(name) && `${words(name)}: ${draft.string(name)}`,
     ),
-    ...dated.map((name) => `${MOMENTS[name]} ${day(filters[name])}`),
+    ...dated.map((name) => `${MOMENTS[name]} ${(isStated(name) ? statedDate : dateTime)(filters[name])}`),
     filters.mode && filters.mode !== "investigation" && MODES[filters.mode],
     filters.trusted_only && "Trusted only",
   ].filter(Boolean);
@@ -129,15 +140,4 @@ export function graphChoice(kind, { scope, manifest }, brain) {
   const { environment, repositories } = { ...brain.pin, ...scope };
   const repository = kind === "repository" && repositories?.length === 1 ? repositories[0] : undefined;
   return { kind, repository, environment, manifest: manifest ?? (environment ? undefined : "head") };
-}
-
-/** Null if it is not a JSON object. */
-function metadataOf(draft) {
-  if (!draft.string("metadata")) return undefined;
-  try {
-    const parsed = JSON.parse(draft.values.metadata);
-    return typeof parsed === "object" && !Array.isArray(parsed) ? parsed : null;
-  } catch {
-    return null;
-  }
 }

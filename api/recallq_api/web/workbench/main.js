@@ -2,10 +2,10 @@
 
 import { getAll } from "../common/api.js";
 import { fill, h } from "../common/dom.js";
-import { signedIn } from "../common/session.js";
+import { failure } from "../common/failures.js";
+import { signedIn, whenAvailable } from "../common/session.js";
 import { address, startShell } from "../common/shell.js";
-import { failure } from "../common/widgets.js";
-import { brainPicker, noBrainView } from "./brains.js";
+import { brainPicker } from "./brains.js";
 import { claimsView } from "./claims/view.js";
 import { codeView } from "./code/view.js";
 import { graphView } from "./graph/view.js";
@@ -23,7 +23,7 @@ function start(me, brains) {
 
   function views() {
     const brain = picker.choose();
-    if (!brain) return [noBrainView];
+    if (!brain) return [picker.noBrainView];
     const offered = VIEWS.filter((view) => !view.forAdmins || brain.canAdminister);
     return offered.map((view) => ({ ...view, render: (visit) => view.render(brain, visit) }));
   }
@@ -39,7 +39,7 @@ function start(me, brains) {
 }
 
 const me = await signedIn(PAGE);
-await getAll("/v1/brains").then(
+await whenAvailable(() => getAll("/v1/brains")).then(
   (brains) => start(me, brains),
   (error) => fill(document.body, h("main.sign-in", failure(error))),
 );

@@ -1,6 +1,6 @@
 /** A claim's qualifications, as badges. */
 
-import { day, words } from "../common/format.js";
+import { statedDate, words } from "../common/format.js";
 import { badge } from "../common/widgets.js";
 
 const TONES = {
@@ -21,7 +21,7 @@ export function qualifications(claim) {
     show("freshness"),
     show("operational"),
     claim.standing && badge("standing", "accent", "It comes with every recall in its scope"),
-    claim.valid_from && badge(`from ${day(claim.valid_from)}`),
-    claim.valid_until && badge(`until ${day(claim.valid_until)}`),
+    claim.valid_from && badge(`from ${statedDate(claim.valid_from)}`),
+    claim.valid_until && badge(`until ${statedDate(claim.valid_until)}`),
   ];
 }

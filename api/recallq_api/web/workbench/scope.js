@@ -1,7 +1,8 @@
 /** Scopes: showing one, and asking for one. */
 
+import { get } from "../common/api.js";
 import { h } from "../common/dom.js";
-import { badge } from "../common/widgets.js";
+import { badge, notice } from "../common/widgets.js";
 
 export const DIMENSIONS = {
   project: "Project",
@@ -13,6 +14,8 @@ export const DIMENSIONS = {
   areas: "Areas",
 };
 const LISTS = ["repositories", "areas"];
+/** The dimensions that say whose a source is. The others also choose code, so no source need have them. */
+const SINGLE_OWNERS = ["project", "user_id", "agent_id", "session_id"];
 
 /** Only the dimensions that a scope names. */
 export function namedIn(scope) {
@@ -31,11 +34,37 @@ export function scopeBadges(scope) {
   );
 }
 
+/** Whose something is, also where it is nobody's: it is then shared along each dimension of `asked` that it lacks. */
+export function ownerBadges(scope, asked) {
+  const own = namedIn(scope);
+  const lacking = Object.keys(asked).filter((name) => !(name in own));
+  const meaning = "What has no value for a dimension is seen by every recall, whichever value it names.";
+  const shared = lacking.length > 0 && badge(`Shared: no ${lacking.map(singular).join(", no ")}`, "info", meaning);
+  return [shared, scopeBadges(own)];
+}
+
+/** A notice for each value of a scope that no source has. Such a scope sees only what is shared, as a mistyped one does. */
+export async function unknownScopeNotices(brain, scope, signal) {
+  const asked = Object.entries(scope).filter(([name]) => SINGLE_OWNERS.includes(name) && !(name in brain.pin));
+  const notices = asked.map(async ([name, value]) => {
+    const { items } = await get(brain.url`/sources`, { query: { [name]: value, shared: false, limit: 1 }, signal });
+    const lead = h("strong", `No source has the ${singular(name)} “${value}”. `);
+    return (
+      !items.length && notice("warn", lead, "Only shared ones are searched. Check its spelling, and its capitals.")
+    );
+  });
+  return Promise.all(notices);
+}
+
 /** A field for each dimension. One that the token is pinned to is shown, and cannot be changed. */
 export function scopeFields(draft, pin = {}) {
   return Object.entries(DIMENSIONS).map(([name, label]) => {
     const free = { placeholder: LISTS.includes(name) ? "one, another" : null };
-    const pinned = { disabled: true, value: [pin[name]].flat().join(", "), title: "Your token is pinned to this." };
+    const pinned = {
+      disabled: true,
+      value: [pin[name]].flat().join(", "),
+      title: "This is fixed, by your token or by what is cited.",
+    };
     return draft.text(name, label, name in pin && !LISTS.includes(name) ? pinned : free);
   });
 }
@@ -50,8 +79,9 @@ export function scopeOf(draft) {
   return namedIn(Object.fromEntries(Object.keys(DIMENSIONS).map((name) => [name, read(name)])));
 }
 
-export function scopeObjections(draft, brain) {
-  const given = [...Object.keys(scopeOf(draft)), ...(draft.values.for_all ?? [])];
+/** `implied` is a scope that holds without being typed. */
+export function scopeObjections(draft, brain, implied = {}) {
+  const given = [...Object.keys({ ...implied, ...scopeOf(draft) }), ...(draft.values.for_all ?? [])];
   const missing = brain.requiredScope.filter((name) => !given.includes(name)).map(singular);
   return missing.map(
     (name) => `This brain keeps each ${name}’s data apart. Name the ${name}, or tick “For every ${name}”.`,

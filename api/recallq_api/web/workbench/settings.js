@@ -1,25 +1,26 @@
-/** The settings view: how a brain works, and erasing all of a user or the whole brain. */
+/** The settings view: how a brain works, moving it, and erasing all of a user or the whole brain. */
 
-import { patch, remove } from "../common/api.js";
-import { button, field, input } from "../common/controls.js";
+import { patch } from "../common/api.js";
+import { button, field } from "../common/controls.js";
 import { formDialog } from "../common/dialogs.js";
 import { h } from "../common/dom.js";
 import { dateTime, number } from "../common/format.js";
 import { address } from "../common/shell.js";
 import { toast } from "../common/toasts.js";
 import { card, facts, pageHeader, prose } from "../common/widgets.js";
+import { archiveChooser, exportArchive, importArchive } from "./archives.js";
 import { reopenAt } from "./brains.js";
 import { Draft } from "./draft.js";
-import { erase } from "./erasure.js";
+import { countErasure, erase, eraseUser } from "./erasure.js";
+import { modelCard } from "./model.js";
 import { DIMENSIONS } from "./scope.js";
 
 export const settingsView = { name: "settings", title: "Settings", icon: "sliders", forAdmins: true, render };
 
 async function render(brain, { signal }) {
-  const { embedding, language, epoch, created_at } = await brain.refresh(signal);
+  const { language, epoch, created_at } = await brain.refresh(signal);
   const about = facts({
     Name: brain.name,
-    "Embedding model": embedding,
     Language: language,
     Epoch: number(epoch),
     Created: dateTime(created_at),
@@ -27,7 +28,22 @@ async function render(brain, { signal }) {
   return [
     pageHeader("Settings"),
     card({ title: "This brain" }, h("div.padded", about)),
+    await modelCard(brain, signal),
     requiredScope(brain),
+    card(
+      { title: "Archive" },
+      setting(
+        "Export",
+        "The whole brain, with its history and vectors. For one of many gigabytes, use `recallq export`.",
+        button("Export the brain", () => exportArchive(brain), { icon: "download" }),
+      ),
+      (await brain.isEmpty(signal)) &&
+        setting(
+          "Import",
+          "Fill this empty brain from an archive. It keeps its own model.",
+          button("Import an archive…", () => chooseArchive(brain), { icon: "upload" }),
+        ),
+    ),
     card(
       { title: "Erasure" },
       setting(
@@ -67,27 +83,15 @@ function requiredScope(brain) {
   );
 }
 
-async function eraseUser(brain) {
-  const user = input("user", { required: true });
-  const again = input("again", { required: true });
-  const check = () => again.setCustomValidity(again.value === user.value ? "" : "The two IDs differ.");
-  for (const control of [user, again]) control.addEventListener("input", check);
-  const text = h(
-    "p",
-    "Their sources, messages and claims are removed, from history too, and cannot be brought back. Tokens that are pinned to them lose their role.",
-  );
-  const action = () => remove(brain.url`/users/${user.value.trim()}`);
-  const erased = await formDialog(
-    { title: "Erase a user’s data?", verb: "Erase", danger: true, action },
-    text,
-    field("User ID", user),
-    field("The same again, to confirm", again),
-  );
-  if (erased) toast("Erased.");
+function chooseArchive(brain) {
+  const archive = archiveChooser({ required: true });
+  const action = () => importArchive(brain.name, archive.files[0], () => reopenAt(brain.address("sources")));
+  return formDialog({ title: `Import into ${brain.name}`, verb: "Import", action }, field("Archive", archive));
 }
 
 async function eraseBrain(brain) {
   const loss = "All its sources, claims and code are removed.";
-  if (await erase({ what: "the brain", name: brain.name, loss, url: brain.url``, typed: brain.name }))
+  const counted = await countErasure(brain, { kind: "brain" });
+  if (await erase({ what: "the brain", name: brain.name, loss, counted, url: brain.url``, typed: brain.name }))
     reopenAt(address("recall"));
 }

@@ -25,6 +25,8 @@ const LIVES = [
   ["90", "In 90 days"],
   ["365", "In a year"],
 ];
+const PIN_NOTE =
+  "A pinned token also reads what is shared: sources and claims that have no value for a pinned dimension. It changes only what has the pinned values.";
 /** The service sets this one from its environment, and refuses to revoke it. */
 const CONFIGURED_TOKEN = "admin";
 
@@ -37,7 +39,7 @@ function render(brain, { signal }) {
     label: "Tokens",
     columns: [
       { title: "Token", cell: (token) => [h("strong.clip", token.name), h("span.soft.small.mono", token.id)] },
-      { title: "Access", cell: access },
+      { title: "Access", class: "wide", cell: access },
       { title: "State", cell: state },
       { title: "Created", class: "number", cell: (token) => when(token.created_at) },
       {
@@ -55,9 +57,10 @@ function render(brain, { signal }) {
       { title: "Action", cell: (entry) => h("code.nowrap", entry.action) },
       {
         title: "Details",
+        class: "wide",
         cell: ({ details }) => h("span.soft.small", Object.entries(details).map(detail).filter(Boolean).join(" · ")),
       },
-      { title: "By", cell: (entry) => h("span.mono.nowrap", entry.actor) },
+      { title: "By", cell: (entry) => h("span.nowrap", { title: entry.actor }, entry.actor_name ?? entry.actor) },
       { title: "When", class: "number", cell: (entry) => when(entry.at) },
     ],
     load: (after) => get("/v1/audit", { query: { brain: brain.name, after, limit: 15 }, signal }),
@@ -72,7 +75,11 @@ function render(brain, { signal }) {
 }
 
 function detail([name, value]) {
-  return value !== false && `${value ?? ""}` && `${name}: ${shorten(`${value}`, 80)}`;
+  return (
+    value !== false &&
+    `${value ?? ""}` &&
+    `${name}: ${shorten(value.constructor === Object ? JSON.stringify(value) : `${value}`, 80)}`
+  );
 }
 
 function access(token) {
@@ -98,7 +105,7 @@ function revoke(token, me) {
       ? "You are signed in with this token, so this signs you out."
       : "It stops working at once, on every brain. This cannot be undone.";
   return confirmDialog({
-    title: `Revoke “${token.name}”?`,
+    title: `Revoke “${token.name}” (${token.id})?`,
     text,
     verb: "Revoke",
     action: () => remove(path`/v1/tokens/${token.id}`),
@@ -134,7 +141,7 @@ async function newToken(brain) {
     h(
       "details.more",
       h("summary", "Pin it to a scope, which its holder cannot widen"),
-      h("div.fields", scopeFields(draft)),
+      h("div.stack.tight", h("p.soft.small", PIN_NOTE), h("div.fields", scopeFields(draft))),
     ),
   );
   if (issued) reveal(issued);

@@ -1,10 +1,14 @@
 /** Making and changing claims. Each change names the revision that was on the screen, so none overwrites another's. */
 
-import { post } from "../../common/api.js";
+import { get, post, Problem } from "../../common/api.js";
 import { field, input, select } from "../../common/controls.js";
 import { formDialog } from "../../common/dialogs.js";
 import { h } from "../../common/dom.js";
+import { shorten } from "../../common/format.js";
 import { toast } from "../../common/toasts.js";
+import { Draft } from "../draft.js";
+import { forAllFields, namedIn, scopeFields, scopeObjections, scopeOf } from "../scope.js";
+import { renewal } from "./passages.js";
 
 /** The service answers a new value only once it can be recalled. */
 const INDEXING_TIMEOUT_MS = 60_000;
@@ -14,6 +18,7 @@ const WITHHOLDING = [
   ["false", "Nothing"],
 ];
 
+const inWords = ({ subject, predicate, value }) => `“${shorten(`${subject} ${predicate} ${value}`, 100)}”`;
 const noteField = () => field("Note", input("note"), "Optional. It is kept with the revision.");
 const noteOf = (data) => data.get("note").trim() || undefined;
 
@@ -29,8 +34,9 @@ function ask(title, verb, send, ...fields) {
   return formDialog({ title, verb, danger: verb === "Reject", action: send }, fields, noteField());
 }
 
-export function decide(brain, claim, decision) {
-  return change(brain, claim, "review", { decision });
+export async function decide(brain, claim, decision) {
+  const { review } = await change(brain, claim, "review", { decision });
+  toast(`${inWords(claim)} is now ${review}.`);
 }
 
 export function reject(brain, claim) {
@@ -45,13 +51,13 @@ export function reject(brain, claim) {
     "p",
     "The same assertion cannot be proposed again while the rejection stands. An admin can take it back.",
   );
-  return ask("Reject this claim?", "Reject", send, warning, field("Also keep out of recall", withholding));
+  return ask(`Reject ${inWords(claim)}?`, "Reject", send, warning, field("Also keep out of recall", withholding));
 }
 
 export function withdraw(brain, claim) {
   const send = (data) => change(brain, claim, "withdraw", { note: noteOf(data) });
   return ask(
-    "Withdraw this claim?",
+    `Withdraw ${inWords(claim)}?`,
     "Withdraw",
     send,
     h("p", "It leaves recall, and stays in history. Revising it brings it back."),
@@ -61,27 +67,41 @@ export function withdraw(brain, claim) {
 export function supersede(brain, claim, by) {
   const send = (data) => change(brain, claim, "supersede", { by: by.id, note: noteOf(data) });
   return ask(
-    "Supersede this claim?",
+    `Supersede ${inWords(claim)}?`,
     "Supersede",
     send,
     h("p", `“${by.value}” takes the place of “${claim.value}”, which stays in history.`),
   );
 }
 
-export function revise(brain, claim) {
+/** Also brings back a claim that is withdrawn or superseded. */
+export async function revise(brain, claim, verb = "Revise") {
   const value = input("value", { required: true, value: claim.value });
   const lapsed = claim.supports.some(({ intact }) => !intact);
-  // A span means nothing in a changed text, so what takes its place is the newest version as a whole.
-  const renew = ({ intact, code, source_id, version, message_id, bytes }) =>
-    code ? { code } : { source_id, message_id, ...(intact && { version, bytes }) };
-  const send = (data) =>
-    change(brain, claim, "revise", {
+  const renewals = await Promise.all(claim.supports.map((support) => renewal(brain, claim, support)));
+
+  function send(data) {
+    const supports = renewals.map(({ chosen }) => chosen()).filter(Boolean);
+    if (!supports.length) throw new Problem({ detail: "A claim needs a support. Choose one, or withdraw the claim." });
+    return change(brain, claim, "revise", {
       value: value.value,
-      supports: lapsed ? claim.supports.map(renew) : undefined,
+      supports: lapsed ? supports : undefined,
       note: noteOf(data),
     });
-  const hint = `It then awaits review again${lapsed ? ", and cites the newest version of each support that has changed" : ""}.`;
-  return ask("Revise this claim", "Revise", send, field([claim.subject, " · ", claim.predicate], value, hint));
+  }
+
+  const statement = field(
+    [claim.subject, " · ", claim.predicate],
+    value,
+    "It is then active, and awaits review again.",
+  );
+  return ask(
+    `${verb} ${inWords(claim)}`,
+    verb,
+    send,
+    statement,
+    renewals.map(({ element }) => element),
+  );
 }
 
 export function setOperational(brain, claim) {
@@ -95,7 +115,7 @@ export function setOperational(brain, claim) {
   const send = (data) =>
     change(brain, claim, "operational", { state: state.value, environments: environments(), note: noteOf(data) });
   return ask(
-    "Set the operational state",
+    `The operational state of ${inWords(claim)}`,
     "Save",
     send,
     field("State", state),
@@ -107,13 +127,25 @@ export function setOperational(brain, claim) {
 export async function propose(brain, { id, version, message_id, bytes }) {
   const part = (name, label, placeholder) => field(label, input(name, { required: true, placeholder }));
 
+  const {
+    items: [cited],
+  } = await get(brain.url`/versions/${id}`, { query: { after: version + 1, limit: 1 } });
+  // A claim takes the scope of its support, and can only be narrower.
+  const inherited = { ...brain.pin, ...namedIn(cited?.scope) };
+  const missing = brain.requiredScope.some((name) => !(name in inherited));
+  const scope = new Draft();
+
   function send(data) {
+    const [objection] = scopeObjections(scope, brain, inherited);
+    if (objection) throw new Problem({ detail: objection });
     const [subject, predicate, value] = ["subject", "predicate", "value"].map((name) => data.get(name).trim());
     const claim = {
       subject,
       predicate,
       value,
       supports: [{ source_id: id, version, message_id, bytes }],
+      scope: scopeOf(scope),
+      for_all: scope.values.for_all,
       note: noteOf(data),
     };
     return post(brain.url`/claims`, claim, { timeout: INDEXING_TIMEOUT_MS });
@@ -123,6 +155,16 @@ export async function propose(brain, { id, version, message_id, bytes }) {
     part("subject", "Subject", "Marlin"),
     part("predicate", "Predicate", "is maintained by"),
     part("value", "Value", "the Bedrock team"),
+    h(
+      "details.more",
+      { open: missing },
+      h("summary", "Scope"),
+      h(
+        "div.stack.tight",
+        h("div.fields", scopeFields(scope, inherited)),
+        missing && h("div.row.checks", forAllFields(scope, brain)),
+      ),
+    ),
   ];
   if (await ask("Propose a claim on this passage", "Propose", send, fields)) toast("The claim awaits review.");
 }

@@ -7,7 +7,7 @@ import { dateTime } from "../../common/format.js";
 import { table } from "../../common/tables.js";
 import { badge, facts, when } from "../../common/widgets.js";
 import { storedDrawer } from "../drawer.js";
-import { erase } from "../erasure.js";
+import { countErasure, erase } from "../erasure.js";
 import { inspectEvidence } from "../evidence.js";
 import { qualifications } from "../qualifications.js";
 import { scopeBadges } from "../scope.js";
@@ -25,7 +25,13 @@ export function changeButton(label, change, after, options) {
 }
 
 export function reviewButtons(brain, claim, after) {
-  if (!brain.canReview || claim.lifecycle !== "active" || claim.freshness === "superseded") return [];
+  if (
+    !brain.canReview ||
+    !brain.canChange(claim.scope) ||
+    claim.lifecycle !== "active" ||
+    claim.freshness === "superseded"
+  )
+    return [];
   return [
     claim.review === "proposed" &&
       changeButton("Accept", () => decide(brain, claim, "accepted"), after, { icon: "check" }),
@@ -44,7 +50,7 @@ export function openClaim(brain, id) {
     return [
       h("p.statement", statement(claim)),
       h("div.row", qualifications(claim), rivals.length > 0 && badge("in conflict", "bad")),
-      brain.canWrite && h("div.row", actions(brain, claim, redraw, close)),
+      brain.canChange(claim.scope) && h("div.row", actions(brain, claim, redraw, close)),
       particulars(brain, claim),
       section(
         "Supports",
@@ -57,31 +63,38 @@ export function openClaim(brain, id) {
         ),
       section(
         revisions.next ? "Recent revisions" : "Revisions",
-        h("div.card", table("Revisions", REVISION_COLUMNS, revisions.items)),
+        h(
+          "div.card",
+          table("Revisions", REVISION_COLUMNS, revisions.items, (each) => each.revision),
+        ),
       ),
     ];
   }
 
-  return storedDrawer(brain, "Claim", render);
+  return storedDrawer(brain, "Claim", render, { readState: (signal) => get(brain.url`/claims/${id}`, { signal }) });
 }
+
+const authorOf = ({ author, author_name: name }) => h("span", { title: `Token ${author}` }, name ?? "another token");
 
 const REVISION_COLUMNS = [
   { title: "Revision", cell: (claim) => claim.revision },
-  { title: "Value", cell: (claim) => [claim.value, claim.note && h("p.soft.small", claim.note)] },
+  { title: "Value", class: "wide", cell: (claim) => [claim.value, claim.note && h("p.soft.small", claim.note)] },
   { title: "State", cell: (claim) => h("div.row", qualifications(claim)) },
-  { title: "Written", class: "number", cell: (claim) => when(claim.written_at) },
+  { title: "Written", class: "number", cell: (claim) => [when(claim.written_at), h("p.soft.small", authorOf(claim))] },
 ];
 
 const section = (title, content) => h("section.stack.tight", h("h3", title), content);
 
 function actions(brain, claim, redraw, close) {
-  const open = claim.review !== "rejected" && claim.freshness !== "superseded";
-  const active = open && claim.lifecycle === "active";
+  const revisable = claim.review !== "rejected";
+  const active = revisable && claim.lifecycle === "active" && claim.freshness !== "superseded";
   const offer = (label, change) => changeButton(label, () => change(brain, claim), redraw);
 
   async function eraseClaim() {
     const loss = `All its revisions are removed${claim.review === "rejected" ? ", and with them the rejection" : ""}. Its sources stay.`;
-    if (await erase({ what: "this claim", loss, url: brain.url`/claims/${claim.id}` })) close();
+    const counted = await countErasure(brain, { kind: "claim", id: claim.id });
+    const name = `${claim.subject} ${claim.predicate} ${claim.value}`;
+    if (await erase({ what: "the claim", name, loss, counted, url: brain.url`/claims/${claim.id}` })) close();
   }
 
   return [
@@ -89,7 +102,7 @@ function actions(brain, claim, redraw, close) {
     brain.canReview &&
       claim.review !== "proposed" &&
       offer("Take the decision back", () => decide(brain, claim, "proposed")),
-    open && offer("Revise", revise),
+    revisable && (active ? offer("Revise", revise) : offer("Bring back", () => revise(brain, claim, "Bring back"))),
     active && [offer("Operational state", setOperational), offer("Withdraw", withdraw)],
     (claim.review !== "rejected" || brain.canReview) && button("Erase", eraseClaim, { kind: "small", icon: "trash" }),
   ];
@@ -98,12 +111,12 @@ function actions(brain, claim, redraw, close) {
 function particulars(brain, claim) {
   return facts({
     ID: claim.id,
-    Scope: scopeBadges(claim.scope),
+    Scope: scopeBadges(claim.scope) || "None: it is shared",
     Environments: claim.environments.join(", "),
     "Superseded by":
       claim.superseded_by && linkButton(claim.superseded_by, () => openClaim(brain, claim.superseded_by)),
     Withholds: { spans: "The passages that it cites", all: "All that it cites" }[claim.withholds],
-    Written: `${dateTime(claim.written_at)}, by ${claim.author}`,
+    Written: [`${dateTime(claim.written_at)}, by `, authorOf(claim)],
   });
 }
 
@@ -133,7 +146,7 @@ function rival(brain, claim, other, redraw, signal) {
       qualifications(other),
     ),
     other.supports.slice(0, 1).map((each) => support(brain, each, signal)),
-    brain.canWrite &&
+    brain.canChange(other.scope) &&
       h(
         "div.row",
         changeButton("Supersede it with this claim", () => supersede(brain, other, claim), redraw),

@@ -21,19 +21,19 @@ const QUEUES = {
   },
   proposed: {
     title: "To review",
-    query: { review: "proposed", lifecycle: "active" },
+    query: { review: "proposed", in_force: true },
     none: "Nothing awaits review",
     advice: "New and revised claims appear here.",
   },
   conflicts: {
     title: "In conflict",
-    query: { conflicted: true },
+    query: { conflicted: true, in_force: true },
     none: "No conflicts",
     advice: "Claims conflict when they give one subject and predicate different values.",
   },
   lapsed: {
     title: "Needs verification",
-    query: { freshness: "needs_verification" },
+    query: { freshness: "needs_verification", in_force: true },
     none: "Nothing needs verification",
     advice: "A claim appears here once the text that it cites has changed.",
   },
@@ -66,6 +66,7 @@ async function render(brain, { signal }) {
       },
       {
         title: "Qualifications",
+        class: "wide",
         cell: (claim) => h("div.row", qualifications(claim), claim.conflicts.length > 0 && badge("in conflict", "bad")),
       },
       { title: "Written", class: "number", cell: (claim) => when(claim.written_at) },

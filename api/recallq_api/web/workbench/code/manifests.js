@@ -19,11 +19,14 @@ export function entries({ snapshots }) {
 }
 
 export function openEnvironment(brain, name) {
+  const readState = (signal) => get(brain.url`/environments/${name}/manifests`, { query: { limit: 1 }, signal });
+
   function render({ signal }) {
     async function deleteManifest({ id }) {
       const text = "Its snapshots stay. If it is the current one, the one before it takes its place.";
       const action = () => remove(brain.url`/manifests/${id}`);
-      if (await confirmDialog({ title: "Delete this manifest?", text, verb: "Delete", action })) await list.refresh();
+      if (await confirmDialog({ title: `Delete the manifest ${id} of ${name}?`, text, verb: "Delete", action }))
+        await list.refresh();
     }
 
     const list = pagedTable({
@@ -32,7 +35,7 @@ export function openEnvironment(brain, name) {
         { title: "Manifest", cell: (manifest) => h("code", manifest.id) },
         { title: "Snapshots", cell: entries },
         { title: "Created", class: "number", cell: (manifest) => when(manifest.created_at) },
-        brain.canWrite && {
+        brain.canDeployTo(name) && {
           class: "actions",
           cell: (manifest) =>
             button("Delete this manifest", () => deleteManifest(manifest), {
@@ -47,7 +50,7 @@ export function openEnvironment(brain, name) {
     return card({ title: "Manifests, newest first" }, list.element);
   }
 
-  return storedDrawer(brain, `Environment: ${name}`, render);
+  return storedDrawer(brain, `Environment: ${name}`, render, { readState });
 }
 
 /** Given an `environment`, it starts from that one's current manifest. */
@@ -57,7 +60,12 @@ export async function newManifest(brain, environment) {
     throw new Problem({
       detail: "A manifest lists snapshots, and there are none. Publish one with `recallq repo add`.",
     });
-  const name = input("environment", { required: true, placeholder: "production", value: environment?.name });
+  const name = input("environment", {
+    required: true,
+    placeholder: "production",
+    value: environment?.name ?? brain.pin.environment,
+    readonly: brain.isPinned,
+  });
   const rows = repositories.map(({ name: repository }) => {
     const current = environment?.manifest.snapshots.find((entry) => entry.repository === repository);
     const states = [["", "not in it"], ...Object.keys(STATE_TONES)];
@@ -77,6 +85,7 @@ export async function newManifest(brain, environment) {
 
   function action() {
     const chosen = rows.filter(({ state }) => state.value);
+    if (!chosen.length) throw new Problem({ detail: "A manifest needs at least one repository. Give one a state." });
     const snapshots = chosen.map(({ repository, snapshot, state }) => ({
       repository,
       snapshot: snapshot.value.trim() || undefined,

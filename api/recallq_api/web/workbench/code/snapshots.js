@@ -16,11 +16,16 @@ import { PAGE_SIZE } from "../lists.js";
 export const revision = (snapshot) => h("code", { title: snapshot.revision }, shortId(snapshot.revision));
 
 export function openRepository(brain, name) {
-  function render({ signal, close }) {
+  const readState = (signal) => get(brain.url`/repositories/${name}/snapshots`, { query: { limit: 1 }, signal });
+
+  async function render({ signal, close }) {
+    const [newest] = (await readState(signal)).items;
+
     async function eraseSnapshot(snapshot) {
       const loss = "Its files and symbols are removed. A manifest that lists it goes on without it.";
       const url = brain.url`/repositories/${name}/snapshots/${snapshot.id}`;
-      if (await erase({ what: "the snapshot at", name: shortId(snapshot.revision), loss, url })) await list.refresh();
+      if (await erase({ what: "the snapshot", name: `${name} at ${shortId(snapshot.revision)}`, loss, url }))
+        await list.refresh();
     }
 
     async function eraseRepository() {
@@ -49,6 +54,7 @@ export function openRepository(brain, name) {
         brain.canWrite && {
           class: "actions",
           cell: (snapshot) =>
+            brain.canChange(snapshot.scope) &&
             button("Erase this snapshot", () => eraseSnapshot(snapshot), { kind: "quiet small square", icon: "trash" }),
         },
       ],
@@ -59,10 +65,10 @@ export function openRepository(brain, name) {
       button("Prune", () => prune(brain, name).then(list.refresh), { kind: "small" }),
       button("Erase the repository", eraseRepository, { kind: "small", icon: "trash" }),
     ];
-    return card({ title: "Snapshots", actions: brain.canWrite && actions }, list.element);
+    return card({ title: "Snapshots", actions: brain.canChange(newest?.scope) && actions }, list.element);
   }
 
-  return storedDrawer(brain, `Repository: ${name}`, render);
+  return storedDrawer(brain, `Repository: ${name}`, render, { readState });
 }
 
 async function prune(brain, name) {
@@ -73,10 +79,10 @@ async function prune(brain, name) {
   const text =
     "These are older than the newest, no manifest lists them, and no claim cites them. They cannot be brought back.";
   return confirmDialog({
-    title: `Erase ${count(snapshots.length, "snapshot")}?`,
+    title: `Erase ${count(snapshots.length, "snapshot")} of ${name}?`,
     text,
     verb: "Erase",
-    action: () => post(url, {}),
+    action: async () => toast(`Erased ${count((await post(url, {})).snapshots.length, "snapshot")}.`),
   });
 }
 

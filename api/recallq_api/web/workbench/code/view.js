@@ -37,11 +37,12 @@ async function render(brain, { signal }) {
     label: "Environments",
     columns: [
       { title: "Environment", cell: ({ name }) => linkButton(name, () => openEnvironment(brain, name)) },
-      { title: "Current manifest", cell: ({ manifest }) => entries(manifest) },
+      { title: "Current manifest", class: "wide", cell: ({ manifest }) => entries(manifest) },
       { title: "Since", class: "number", cell: ({ manifest }) => when(manifest.created_at) },
-      brain.canWrite && {
+      brain.canDeployTo() && {
         class: "actions",
-        cell: (environment) => button("Change", () => create(environment), { kind: "small" }),
+        cell: (environment) =>
+          brain.canDeployTo(environment.name) && button("Change", () => create(environment), { kind: "small" }),
       },
     ],
     load: pages(brain.url`/environments`),
@@ -53,7 +54,7 @@ async function render(brain, { signal }) {
       ),
   });
   await keepFresh(brain, signal, () => Promise.all([repositories.refresh(), environments.refresh()]));
-  const add = brain.canWrite && button("New manifest", () => create(), { kind: "small", icon: "plus" });
+  const add = brain.canDeployTo() && button("New manifest", () => create(), { kind: "small", icon: "plus" });
   return [
     pageHeader("Code"),
     card({ title: "Repositories" }, repositories.element),

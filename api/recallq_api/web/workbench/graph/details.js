@@ -7,14 +7,15 @@ import { badge } from "../../common/widgets.js";
 import { nameOf, placeOf } from "../attribution.js";
 import { FAMILIES, familyLook } from "../families.js";
 import { toneOfKind } from "./drawing.js";
+import { labelOf } from "./scene.js";
 
 const LISTED_EDGES = 40;
 
-/** `actions` has `select`, `expand`, `inspect`, `pathFrom` and `pathTo`. */
+/** `actions` has `select`, `expand`, `hasMore`, `inspect`, `pathFrom` and `pathTo`. */
 export function vertexDetails(scene, actions) {
   const vertex = scene.vertices.get(scene.selected);
   if (!vertex) {
-    const kinds = new Set(scene.shownVertices.map(({ kind }) => kind));
+    const kinds = new Set(scene.shown.vertices.map(({ kind }) => kind));
     const legend = Array.from(kinds, (kind) =>
       h("span.row.kind", h("span.dot", { "data-tone": toneOfKind(kind) }), words(kind)),
     );
@@ -36,11 +37,15 @@ export function vertexDetails(scene, actions) {
     vertex.excerpt && h("blockquote.stored.small", { dir: "auto" }, vertex.excerpt),
     h(
       "div.row",
-      small("Expand", ({ id }) => actions.expand(id), { kind: "primary small", icon: "plus" }),
+      small(actions.hasMore(vertex.id) ? "Expand further" : "Expand", ({ id }) => actions.expand(id), {
+        kind: "primary small",
+        icon: "plus",
+      }),
       vertex.source && small("Inspect evidence", actions.inspect),
       small("Path from here", actions.pathFrom),
       small("Path to here", actions.pathTo),
     ),
+    actions.hasMore(vertex.id) && h("p.soft.small", "It has more neighbours than have been fetched."),
     h(
       "ul.plain.links",
       edges.slice(0, LISTED_EDGES).map((edge) => link(scene, edge, vertex.id, actions)),
@@ -63,7 +68,7 @@ function link(scene, edge, from, { select }) {
     "li",
     relation,
     " ",
-    linkButton(shorten(other.label, 60), () => select(other.id)),
+    linkButton(shorten(labelOf(other), 60), () => select(other.id)),
   );
 }
 
@@ -71,7 +76,7 @@ export function pathList(scene, actions) {
   return scene.paths.map(({ vertices, edges }, at) => {
     const first = h(
       "li",
-      linkButton(shorten(scene.vertices.get(vertices[0]).label, 60), () => actions.select(vertices[0])),
+      linkButton(shorten(labelOf(scene.vertices.get(vertices[0])), 60), () => actions.select(vertices[0])),
     );
     const steps = edges.map((edge, step) => link(scene, edge, vertices[step], actions));
     return h(

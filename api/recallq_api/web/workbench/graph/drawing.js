@@ -4,19 +4,24 @@ import { button } from "../../common/controls.js";
 import { fill, h, svg } from "../../common/dom.js";
 import { shorten, words } from "../../common/format.js";
 import { familyLook } from "../families.js";
-import { boundsOf, layOut } from "./layout.js";
+import { boundsOf, layOut, layOutPaths } from "./layout.js";
+import { labelOf } from "./scene.js";
 import { viewport } from "./viewport.js";
 
-const HEIGHT = 28;
-const LABEL_LENGTH = 22;
+const FONT_PX = 13;
+const LINE = { height: 15, width: 132, most: 3 };
+const RELATION_LENGTH = 22;
 /** With more edges than this, only those of the chosen vertex are named. */
 const NAMED_EDGES = 14;
-const READABLE_ZOOM = 0.7;
+/** A shorter edge has no room for its name. One that runs downwards needs a third as much. */
+const NAMED_LENGTH = 110;
+/** The page never zooms out by itself past labels of 11 px. */
+const READABLE_ZOOM = 11.05 / FONT_PX;
 const KIND_TONES = { source: "accent", fragment: "neutral", entity: "warn", claim: "good", file: "info" };
 
 export const toneOfKind = (kind) => KIND_TONES[kind] ?? "plum";
 
-export function drawing(scene, { onSelect, onExpand }) {
+export function drawing(scene, { onSelect, onOpen, onExpand }) {
   const world = svg("g");
   const label = "The graph. Arrow keys pan, plus and minus zoom, and 0 fits it.";
   const frame = svg("svg.drawing", { tabindex: 0, role: "group", "aria-label": label }, world);
@@ -33,8 +38,9 @@ export function drawing(scene, { onSelect, onExpand }) {
   let drawn = { vertices: new Map(), edges: new Map() };
 
   function measure(vertex) {
-    const text = shorten(vertex.label.replace(/\s+/g, " "), LABEL_LENGTH);
-    return { text, width: ruler.measureText(text).width + 36, height: HEIGHT };
+    const widthOf = (text) => ruler.measureText(text).width;
+    const lines = wrapped(labelOf(vertex), widthOf);
+    return { lines, width: Math.max(...lines.map(widthOf)) + 32, height: lines.length * LINE.height + 11 };
   }
 
   function drawVertex(vertex) {
@@ -47,7 +53,7 @@ export function drawing(scene, { onSelect, onExpand }) {
         transform: `translate(${box.x} ${box.y})`,
         tabindex: 0,
         role: "button",
-        "aria-label": `${vertex.label} (${vertex.kind})`,
+        "aria-label": `${labelOf(vertex)} (${vertex.kind})`,
         "data-tone": toneOfKind(vertex.kind),
         onclick: () => onSelect(vertex.id),
         ondblclick: () => onExpand(vertex.id),
@@ -55,32 +61,51 @@ export function drawing(scene, { onSelect, onExpand }) {
         onkeydown(event) {
           if (event.key !== "Enter" && event.key !== " ") return;
           event.preventDefault();
-          onSelect(vertex.id);
+          onOpen(vertex.id);
         },
       },
-      svg("title", vertex.label),
+      svg("title", labelOf(vertex)),
       svg("rect", {
         x: left,
-        y: -HEIGHT / 2,
+        y: -box.height / 2,
         width: box.width,
-        height: HEIGHT,
-        rx: vertex.kind === "entity" ? HEIGHT / 2 : 6,
+        height: box.height,
+        rx: vertex.kind === "entity" ? 13 : 6,
       }),
-      svg("circle", { cx: left + 14, r: 4 }),
-      svg("text", { x: left + 25 }, box.text),
+      svg("circle", { cx: left + 12, r: 4 }),
+      box.lines.map((line, at) =>
+        svg("text", { x: left + 22, y: (at - (box.lines.length - 1) / 2) * LINE.height }, line),
+      ),
     );
   }
 
-  /** Places what is new, and draws what is not hidden. */
+  const ends = (edge) => [boxes.get(edge.start), boxes.get(edge.end)];
+
+  /** Gives a place to each shown vertex that has none. */
+  function place() {
+    const { vertices, edges } = scene.shown;
+    ruler.font = `500 ${FONT_PX}px ${getComputedStyle(document.body).fontFamily}`;
+    for (const vertex of vertices) if (!boxes.has(vertex.id)) boxes.set(vertex.id, measure(vertex));
+    const placed = vertices.map(({ id }) => boxes.get(id));
+    const room = camera.room(READABLE_ZOOM);
+    const steps = scene.paths.map((path) => path.vertices.map((id) => boxes.get(id)));
+    if (placed.every((box) => steps.flat().includes(box))) layOutPaths(steps, room);
+    else layOut(placed, edges.map(ends), room);
+    const { width, height } = boundsOf(placed);
+    return { vertices, edges, fits: width <= room.width && height <= room.height };
+  }
+
+  /** Has the scene set vertices aside until the rest can be read, all in the frame. */
+  function trimToFrame() {
+    while (!place().fits && scene.makeRoom()) boxes.clear();
+  }
+
   function draw() {
-    ruler.font = `500 13px ${getComputedStyle(document.body).fontFamily}`;
-    for (const vertex of scene.vertices.values()) if (!boxes.has(vertex.id)) boxes.set(vertex.id, measure(vertex));
-    const ends = (edge) => [boxes.get(edge.start), boxes.get(edge.end)];
-    layOut([...boxes.values()], [...scene.edges.values()].map(ends));
-    const edges = scene.shownEdges.filter((edge) => edge.start !== edge.end);
+    const shown = place();
+    const edges = shown.edges.filter((edge) => edge.start !== edge.end);
     drawn = {
       edges: new Map(edges.map((edge) => [edge, arrow(edge, ...ends(edge))])),
-      vertices: new Map(scene.shownVertices.map((vertex) => [vertex.id, drawVertex(vertex)])),
+      vertices: new Map(shown.vertices.map((vertex) => [vertex.id, drawVertex(vertex)])),
     };
     fill(world, [...drawn.edges.values()], [...drawn.vertices.values()]);
     frame.classList.toggle("sparse", edges.length <= NAMED_EDGES);
@@ -107,7 +132,22 @@ export function drawing(scene, { onSelect, onExpand }) {
     camera.fit(boxes.get(scene.selected ?? [...scene.starts][0]), READABLE_ZOOM);
   }
 
-  return { element: h("div.drawing-frame", frame, tools), draw, highlight, fit };
+  const has = (id) => drawn.vertices.has(id);
+  const focus = (id) => drawn.vertices.get(id)?.focus();
+  return { element: h("div.drawing-frame", frame, tools), trimToFrame, draw, highlight, fit, has, focus };
+}
+
+/** A label in a few lines, broken after spaces and separators where it has any. */
+function wrapped(label, widthOf) {
+  const lines = [""];
+  const pieces = shorten(label.replace(/\s+/g, " "), 200).split(/(?<=[ /_.])/);
+  for (const piece of pieces.flatMap((each) => (widthOf(each) > LINE.width ? [...each] : [each]))) {
+    if (lines.at(-1) && widthOf((lines.at(-1) + piece).trimEnd()) > LINE.width) lines.push("");
+    lines[lines.length - 1] += piece;
+  }
+  const kept = lines.slice(0, LINE.most).map((line) => line.trimEnd());
+  if (lines.length > LINE.most) kept[LINE.most - 1] += "…";
+  return kept;
 }
 
 function arrow(edge, from, to) {
@@ -115,11 +155,11 @@ function arrow(edge, from, to) {
   const degrees = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
   return svg(
     "g.edge",
-    familyLook(edge.family),
+    { ...familyLook(edge.family), class: Math.hypot(end.x - start.x, (end.y - start.y) * 3) < NAMED_LENGTH && "short" },
     svg("title", `${words(edge.relation)} (${edge.family}): ${edge.evidence}`),
     svg("line", { x1: start.x, y1: start.y, x2: end.x, y2: end.y }),
     svg("path", { d: "M0 0-8 3.5v-7z", transform: `translate(${end.x} ${end.y}) rotate(${degrees})` }),
-    svg("text", { x: (start.x + end.x) / 2, y: (start.y + end.y) / 2 }, shorten(words(edge.relation), LABEL_LENGTH)),
+    svg("text", { x: (start.x + end.x) / 2, y: (start.y + end.y) / 2 }, shorten(words(edge.relation), RELATION_LENGTH)),
   );
 }
 

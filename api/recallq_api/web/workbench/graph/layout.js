@@ -1,20 +1,20 @@
 /** Placing labelled boxes so that linked ones are near and none overlaps. The same graph always comes out the same. */
 
 /** The length of an edge. It is longer across than down, because labels are wide. */
-const HOP = { x: 150, y: 74 };
-const GAP = { x: 14, y: 12 };
-const ISLAND_GAP = 34;
-/** The least area that an island takes, as a multiple of that of its boxes. */
-const AIR = 3.5;
-/** A drawing of few boxes has longer edges, which leave room for their names. */
-const FEW = 20;
-const ROOMY = 1.55;
-const ASPECT = 1.4;
+const HOP = { x: 120, y: 62 };
+const GAP = { x: 14, y: 14 };
+const ISLAND_GAP = 24;
+/** The area that an island of more than a few boxes takes, as a multiple of that of its boxes. */
+const AIR = 3;
+const SMALL_ISLAND = 5;
+/** How far a drawing is stretched to fill its room, so that its edges have space for their names. */
+const MOST_STRETCH = 1.7;
+const PATH_ROW = { least: 18, most: 44 };
 const ROUNDS = 40;
 const SEPARATING_ROUNDS = 200;
 
-/** Gives `x` and `y` to each box `{width, height}`. A link is a pair of boxes. */
-export function layOut(boxes, links) {
+/** Gives `x` and `y` to each box `{width, height}`. A link is a pair of boxes. `room` is the frame's size. */
+export function layOut(boxes, links, room) {
   if (boxes.every((box) => box.spot)) return;
   const neighbours = new Map(boxes.map((box) => [box, []]));
   for (const [one, other] of links) {
@@ -28,9 +28,35 @@ export function layOut(boxes, links) {
   }
   for (const island of islands) {
     relax(island, hops);
-    spread(island, boxes.length <= FEW ? ROOMY : 1);
+    spread(island, room);
   }
-  shelve(islands);
+  shelve(islands, room);
+  fillRoom(boxes, room);
+}
+
+/** Sets paths from top to bottom, with the boxes of each step side by side. A box that is not drawn is undefined. */
+export function layOutPaths(paths, room) {
+  const rows = paths[0].map((_, step) => [...new Set(paths.map((path) => path[step]))].filter(Boolean));
+  const heights = rows.map((row) => Math.max(...row.map((box) => box.height)));
+  const spare = (room.height - heights.reduce((sum, height) => sum + height) - 1) / (rows.length - 1 || 1);
+  const gap = Math.min(Math.max(spare, PATH_ROW.least), PATH_ROW.most);
+  let top = 0;
+  rows.forEach((row, step) => {
+    const column = Math.max(...row.map((box) => box.width)) + GAP.x;
+    row.forEach((box, at) =>
+      Object.assign(box, { x: (at - (row.length - 1) / 2) * column, y: top + heights[step] / 2 }),
+    );
+    top += heights[step] + gap;
+  });
+}
+
+/** Moves the boxes apart, along each axis on which the drawing leaves room. */
+function fillRoom(boxes, room) {
+  const bounds = boundsOf(boxes);
+  const [across, down] = ["width", "height"].map((side) =>
+    Math.min(Math.max((0.9 * room[side]) / bounds[side], 1), MOST_STRETCH),
+  );
+  for (const box of boxes) [box.x, box.y] = [box.x * across, box.y * down];
 }
 
 export function boundsOf(boxes) {
@@ -99,12 +125,17 @@ function upright(spots) {
 }
 
 /** From spots to places, with room for every label. */
-function spread(island, leastScale) {
-  const stretch = (scale) => island.forEach((box) => Object.assign(box, { x: box.x * scale, y: box.y * scale }));
+function spread(island, room) {
+  const stretch = (across, down = across) =>
+    island.forEach((box) => Object.assign(box, { x: box.x * across, y: box.y * down }));
   for (const box of island) [box.x, box.y] = [box.spot.x * HOP.x, box.spot.y * HOP.y];
   const { width, height } = boundsOf(island);
   const covered = island.reduce((sum, box) => sum + box.width * box.height, 0);
-  stretch(Math.max(Math.sqrt((AIR * covered) / (width * height)), leastScale));
+  if (island.length > SMALL_ISLAND) {
+    // It takes the shape of the frame, and the area that its boxes need.
+    const wanted = Math.sqrt((AIR * covered * room.width) / room.height);
+    stretch(wanted / width, (AIR * covered) / wanted / height);
+  }
   for (let round = 1; round <= SEPARATING_ROUNDS && separate(island); round++) {
     // Boxes that still jostle are too crowded to settle.
     if (round % 15 === 0) stretch(1.06);
@@ -128,7 +159,7 @@ function separate(boxes) {
 }
 
 /** Sets the islands in rows, the tallest first, at whichever width lets the whole be drawn largest. */
-function shelve(islands) {
+function shelve(islands, room) {
   const sized = islands.map((boxes) => ({ boxes, ...boundsOf(boxes) })).sort((a, b) => b.height - a.height);
 
   function rowsWithin(limit) {
@@ -139,10 +170,10 @@ function shelve(islands) {
       [x, right, bottom] = [x + width + ISLAND_GAP, Math.max(right, x + width), Math.max(bottom, y + height)];
       return corner;
     });
-    return { corners, extent: Math.max(right, bottom * ASPECT) };
+    return { corners, extent: Math.max(right / room.width, bottom / room.height) };
   }
 
-  const [{ corners }] = Array.from({ length: 30 }, (_, at) => rowsWithin(400 * 1.1 ** at)).sort(
+  const [{ corners }] = Array.from({ length: 30 }, (_, at) => rowsWithin(250 * 1.1 ** at)).sort(
     (a, b) => a.extent - b.extent,
   );
   sized.forEach(({ boxes, left, top }, at) => {

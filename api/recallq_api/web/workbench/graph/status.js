@@ -3,12 +3,14 @@
 import { get } from "../../common/api.js";
 import { button } from "../../common/controls.js";
 import { confirmDialog } from "../../common/dialogs.js";
-import { fill, h } from "../../common/dom.js";
+import { h } from "../../common/dom.js";
+import { failure } from "../../common/failures.js";
 import { number } from "../../common/format.js";
+import { morph } from "../../common/morph.js";
 import { poll } from "../../common/polling.js";
 import { table } from "../../common/tables.js";
 import { toast } from "../../common/toasts.js";
-import { badge, card, failure, loading, prose, when } from "../../common/widgets.js";
+import { badge, card, loading, prose, when } from "../../common/widgets.js";
 import { shortId } from "../attribution.js";
 
 const EVERY_MS = 4000;
@@ -16,12 +18,13 @@ const TONES = { ready: "good", building: "info", stale: "warn", missing: "bad", 
 
 export function graphStatus(brain, signal) {
   const body = h("div", loading());
-  let drawn = null;
 
   async function load() {
     const graphs = await withEnvironments((await get(brain.url`/graphs`, { signal })).graphs);
-    if (JSON.stringify(graphs) !== drawn) fill(body, table("Graphs", columns, graphs));
-    drawn = JSON.stringify(graphs);
+    morph(
+      body,
+      table("Graphs", columns, graphs, ({ kind, name }) => `${kind} ${name}`),
+    );
   }
 
   /** A combined graph is named by its manifest's ID, which people know by its environment. */
@@ -33,8 +36,7 @@ export function graphStatus(brain, signal) {
   }
 
   function onError(error) {
-    drawn = null;
-    fill(body, h("div.padded", failure(error)));
+    morph(body, h("div.padded", failure(error)));
   }
 
   async function maintain(url, graph, done) {
@@ -47,7 +49,7 @@ export function graphStatus(brain, signal) {
   async function rebuild(graph) {
     const text = "A new generation is built from what is stored. The present one serves until it is ready.";
     const agreed = await confirmDialog({
-      title: `Rebuild the ${graph.kind} graph?`,
+      title: `Rebuild the ${graph.kind} graph of ${graph.environment ?? shortId(graph.name)}?`,
       text,
       verb: "Rebuild",
       danger: false,

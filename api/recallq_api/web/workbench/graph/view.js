@@ -1,11 +1,11 @@
 /** The graph view: look around a name, or find the paths between two. */
 
-import { isAbort } from "../../common/api.js";
-import { button, form, input } from "../../common/controls.js";
+import { get, isAbort, path, resultOf } from "../../common/api.js";
+import { button, form } from "../../common/controls.js";
 import { fill, h } from "../../common/dom.js";
-import { shorten } from "../../common/format.js";
+import { failure } from "../../common/failures.js";
 import { icon } from "../../common/icons.js";
-import { card, empty, loading, pageHeader } from "../../common/widgets.js";
+import { card, empty, loading, notice, pageHeader } from "../../common/widgets.js";
 import { Draft } from "../draft.js";
 import {
   filterGroups,
@@ -13,175 +13,205 @@ import {
   filterSummary,
   filtersOf,
   graphChoice,
-  USUAL_WALK,
   walkGroup,
   walkObjections,
   walkOf,
   walkSummary,
 } from "../filters.js";
-import { clearedState, expireAt, guard, outdatedNotice } from "../freshness.js";
+import { clearedState, expireAt, guard, outdatedNotice, reasonOfLoss, watch } from "../freshness.js";
 import { optionsPanel } from "../panel.js";
+import { unknownScopeNotices } from "../scope.js";
+import { nothingToDraw } from "./absence.js";
 import { explorer } from "./explorer.js";
+import { vertexField } from "./field.js";
 import { graphStatus } from "./status.js";
+import { keepWork, keptWork } from "./work.js";
 
-/** As many as stay readable when the drawing is fitted to a laptop's screen. */
-const FIRST_VERTICES = 40;
+/** More than fit on a screen, so that an overview can keep those that are best connected. */
+const FIRST_VERTICES = { overview: 120, around: 60 };
 const VERTICES_PER_EXPANSION = 25;
 /** A view names no time of expiry, so it is kept as long as a recall's job is. */
 const LIFE_MS = 15 * 60_000;
 
 export const graphView = { name: "graph", title: "Graph", icon: "graph", render };
 
-function render(brain, { params, signal }) {
-  const draft = (brain.drafts.graph ??= new Draft(USUAL_WALK));
-  const from = vertexField("Start", "A name, source, file or symbol", params.get("start"));
-  const to = vertexField("End", "Find a path to… (optional)");
+async function render(brain, { params, signal }) {
+  const work = keptWork(brain);
+  const link = params.get("start");
+  const draft = new Draft(work.options);
+  const from = vertexField("Start", "A name, title, file or symbol", suggest);
+  const to = vertexField("End", "Find a path to… (optional)", suggest);
   const panel = optionsPanel();
-  const outdated = h("div", { hidden: true });
+  const remarks = h("div.stack.tight.remarks");
   const stage = h("div", card({}, empty("graph", "Nothing is drawn yet", "Settle the options above, and draw.")));
   const again = () => button("Draw again", draw, { icon: "refresh" });
+  const objections = () => [...walkObjections(draft), ...filterObjections(draft, brain)];
   let shown = null;
 
   function review() {
-    const objections = [...walkObjections(draft), ...filterObjections(draft, brain)];
     panel.summarise([...walkSummary(draft), ...filterSummary(draft)]);
-    panel.object(objections);
-    return !objections.length;
+    panel.object(objections());
+    return !objections().length;
   }
 
+  function keep(drawing) {
+    keepWork(brain, Object.assign(work, { options: draft.values, drawing }));
+  }
+
+  async function suggest(text, life) {
+    if (objections().length) return [];
+    const asked = { ...filtersOf(draft), kind: walkOf(draft).kind, text };
+    return (await brain.run(brain.url`/graphs/names`, asked, { signal: AbortSignal.any([signal, life]) })).vertices;
+  }
+
+  /** Ends what is shown. Gives the signal that ends what takes its place. */
   function replace(content) {
     shown?.abort();
-    shown = null;
-    outdated.hidden = true;
-    fill(stage, card({}, content));
+    shown = new AbortController();
+    fill(remarks);
+    fill(stage, content);
+    return AbortSignal.any([signal, shown.signal]);
   }
 
   function clear(reason) {
-    if (!shown) return;
-    replace(clearedState("drawing", reason, again()));
-    // The label of a picked vertex is stored text too.
-    if (reason === "erased" || reason === "access") for (const end of [from, to]) end.forget();
+    keep(null);
+    if (shown) replace(card({}, clearedState("drawing", reason, again())));
+    shown = null;
+  }
+
+  function request() {
+    const { hops, ...walk } = { ...filtersOf(draft), ...walkOf(draft) };
+    if (to.value())
+      return { url: brain.url`/graphs/paths`, walk, asked: { ...walk, start: from.value(), end: to.value() } };
+    const [start, max_vertices] = from.value()
+      ? [[from.value()], FIRST_VERTICES.around]
+      : [[], FIRST_VERTICES.overview];
+    return { url: brain.url`/graphs/views`, walk, asked: { ...walk, hops, start, max_vertices } };
+  }
+
+  /** Gives a view, and notes its job in the drawing's record. */
+  async function fetchView(url, body, drawing, life) {
+    let id = null;
+    const view = await brain.run(url, body, { signal: life, onProgress: (job) => (id = job.id) });
+    drawing.jobs.push(id);
+    return view;
   }
 
   async function draw() {
     if (!review()) return panel.expand(true);
     if (to.value() && !from.value()) return panel.object(["A path needs a start too."]);
     panel.expand(false);
-    replace(loading("Walking the graph"));
-    shown = new AbortController();
-    const life = AbortSignal.any([signal, shown.signal]);
-    const { hops, ...walk } = { ...filtersOf(draft), ...walkOf(draft) };
-    const [url, asked] = to.value()
-      ? [brain.url`/graphs/paths`, { ...walk, start: from.value(), end: to.value() }]
-      : [
-          brain.url`/graphs/views`,
-          { ...walk, hops, start: from.value() ? [from.value()] : [], max_vertices: FIRST_VERTICES },
-        ];
-    const fetchView = (at, body) => brain.run(at, body, { signal: life });
+    keep(null);
+    const life = replace(card({}, loading("Walking the graph")));
+    const { url, walk, asked } = request();
     try {
-      const since = await brain.refresh(life);
-      const view = await fetchView(url, asked);
-      if (asked.end ? !view.paths.length : !view.vertices.length) return replace(nothingToDraw(view, asked));
-      const { element, start } = explorer(brain, view, {
-        signal: life,
-        around: (id) =>
-          fetchView(brain.url`/graphs/views`, { ...walk, start: [id], hops: 1, max_vertices: VERTICES_PER_EXPANSION }),
-        graphml: async () => (await fetchView(url, { ...asked, graphml: true })).graphml,
-        pathFrom: (vertex) => setEnd(from, to, vertex),
-        pathTo: (vertex) => setEnd(to, from, vertex),
-      });
-      fill(stage, element);
-      start();
-      from.name(view.vertices);
-      const onOutdated = () => outdated.hidden && (fill(outdated, outdatedNotice("Draw again", draw)).hidden = false);
-      guard(brain, since, {
-        element,
-        signal: life,
-        graph: graphChoice(view.kind, walk, brain),
-        onClear: clear,
-        onOutdated,
-      });
-      expireAt(LIFE_MS, 0, life, () => clear("expired"));
+      const { epoch, created_at } = await brain.refresh(life);
+      const drawing = {
+        since: { epoch, created_at },
+        expiresAt: Date.now() + LIFE_MS,
+        jobs: [],
+        typed: [from.typed(), to.typed()],
+      };
+      const view = await fetchView(url, asked, drawing, life);
+      const linked = link && from.value() === link && view.vertices.find(({ id }) => id === view.start[0]);
+      if (linked) from.pick(linked);
+      show([view], drawing, life);
+      remarks.append(...(await unknownScopeNotices(brain, walk.scope, life).catch(() => [])).filter(Boolean));
     } catch (error) {
-      if (!isAbort(error))
-        replace(h("div", { role: "alert" }, empty("alert", "The graph could not be drawn", error.message, again())));
+      if (!isAbort(error)) replace(failure({ message: error.message }, { actions: again() }));
     }
+  }
+
+  /** Reads the jobs of an earlier drawing again. Nothing is walked anew, unless those are gone. */
+  async function restore(drawing) {
+    const life = replace(card({}, loading()));
+    const [start, end] = drawing.typed;
+    from.set(start ?? "");
+    to.set(end ?? "");
+    try {
+      const read = async (id) => resultOf(await get(path`/v1/jobs/${id}`, { signal: life }));
+      const views = await Promise.all(drawing.jobs.map(read));
+      const [{ vertices, paths = [], start: starts }] = views;
+      const vertexOf = (id) => vertices.find((vertex) => vertex.id === id);
+      if (start === null) from.pick(vertexOf(starts[0]));
+      if (end === null) to.pick(vertexOf(paths[0].vertices.at(-1)));
+      show(views, drawing, life);
+    } catch (error) {
+      if (isAbort(error)) return;
+      if (!reasonOfLoss(error)) replace(failure(error, { actions: button("Try again", () => restore(drawing)) }));
+      else if (drawing.typed.includes(null)) clear(reasonOfLoss(error));
+      else draw();
+    }
+  }
+
+  /** `views` are the first one, and those of each expansion. */
+  function show(views, drawing, life) {
+    const [view] = views;
+    const { url, walk, asked } = request();
+    const isEmpty = asked.end ? !view.paths.length : !view.vertices.length;
+    const host = {
+      signal: life,
+      async around(id, after) {
+        const body = { ...walk, start: [id], hops: 1, max_vertices: VERTICES_PER_EXPANSION, after };
+        return fetchView(brain.url`/graphs/views`, body, drawing, life).finally(() => life.aborted || keep(drawing));
+      },
+      graphml: async () => (await brain.run(url, { ...asked, graphml: true }, { signal: life })).graphml,
+      pathFrom: (vertex) => setEnd(from, to, vertex),
+      pathTo: (vertex) => setEnd(to, from, vertex),
+    };
+    const { element, start } = isEmpty
+      ? { element: card({}, nothingToDraw(view, asked, useName)) }
+      : explorer(brain, views, host);
+    fill(stage, element);
+    start?.();
+    keep(isEmpty ? null : drawing);
+    const outdated = outdatedNotice("Draw again", draw);
+    const graph = graphChoice(view.kind, walk, brain);
+    guard(brain, drawing.since, {
+      element,
+      signal: life,
+      graph,
+      onClear: clear,
+      onOutdated: () => outdated.isConnected || remarks.append(outdated),
+    });
+    expireAt(drawing.expiresAt, life, () => clear("expired"));
   }
 
   function setEnd(end, other, vertex) {
     end.pick(vertex);
-    return other.value() ? draw() : other.element.focus();
+    return other.value() ? draw() : other.focus();
   }
 
+  function useName(end, name) {
+    (end === "end" ? to : from).set(name, name);
+    return draw();
+  }
+
+  // A picked or suggested name is stored text too, and outlasts the drawing that it came from.
+  const forgetNames = () => [from, to].forEach((end) => end.forget());
+  watch(brain, await brain.refresh(signal), { signal, onErasure: forgetNames, onRefused: forgetNames });
   draft.onChange = () => {
     review();
     clear("settings");
   };
   panel.show(walkGroup(draft), filterGroups(draft, brain));
+  const submit = button("Draw", null, { kind: "primary" });
   const entry = form(
     draw,
-    h(
-      "div.question",
-      icon("graph"),
-      from.element,
-      icon("right"),
-      to.element,
-      button("Draw", null, { kind: "primary" }),
-    ),
+    h("div.question.ends", icon("graph"), from.element, icon("right"), to.element, submit),
     panel.element,
   );
   entry.noValidate = true;
-  draw();
-  return [pageHeader("Graph"), card({}, entry), outdated, stage, graphStatus(brain, signal)];
-}
 
-/** Takes a typed name, or a vertex, of which it shows the label and sends the ID. */
-function vertexField(label, placeholder, initial) {
-  const element = input(label, { "aria-label": label, placeholder, value: initial, oninput: () => (picked = null) });
-  let picked = null;
-
-  function pick(vertex) {
-    picked = vertex.id;
-    element.value = shorten(vertex.label, 80);
+  const isStrayLink = link && link !== work.link;
+  work.link = link ?? work.link;
+  if (work.drawing && !isStrayLink) {
+    review();
+    restore(work.drawing);
+  } else {
+    if (link) from.set("The linked item", link);
+    draw();
   }
-
-  /** Shows a label in place of an ID that came from a link. */
-  function name(vertices) {
-    const linked = element.value === initial && vertices.find((vertex) => vertex.item === initial);
-    if (linked) pick(linked);
-  }
-
-  function forget() {
-    if (picked) [picked, element.value] = [null, ""];
-  }
-
-  return { element, pick, name, forget, value: () => picked ?? element.value.trim() };
-}
-
-function nothingToDraw({ reasons, partial }, { start, end }) {
-  const unknown = reasons
-    .filter((reason) => reason.startsWith("not_found"))
-    .map((reason) => (reason.endsWith("end") ? "end" : "start"));
-  if (unknown.length) {
-    const advice =
-      "Try a name that the sources use, a source’s ID, a path or a symbol. Leave both empty for an overview.";
-    return empty("graph", `Nothing matches the ${unknown.join(" or the ")}`, advice);
-  }
-  if (end && partial)
-    return empty(
-      "graph",
-      "No path within the search’s bounds",
-      "Name fewer relations or one direction under Options, so that it reaches further.",
-    );
-  if (end)
-    return empty(
-      "graph",
-      "No path joins the two",
-      "Allow both directions and all relations under Options, or widen the filters.",
-    );
-  return empty(
-    "graph",
-    start.length ? "Nothing to draw" : "The graph is empty",
-    "Add sources, or widen the scope and the filters under Options.",
-  );
+  const stray = isStrayLink && notice("info", "A link brings no scope or filters with it. Set them under Options.");
+  return [pageHeader("Graph"), card({}, entry), stray, remarks, stage, graphStatus(brain, signal)];
 }

@@ -1,9 +1,7 @@
-/** Panning and zooming a drawing, by pointer, wheel and keyboard. */
+/** Panning and zooming a drawing, by pointer, pinch, wheel and keyboard. */
 
 const ZOOM = { least: 0.1, most: 2.5, fitted: 1.15, step: 1.3 };
-const MARGIN = 24;
-/** Slightly smaller text is better than a drawing with one vertex cut off. */
-const NEARLY = 0.8;
+const MARGIN = 12;
 const DRAG_FROM = 4;
 const ARROWS = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] };
 
@@ -12,6 +10,8 @@ export function viewport(frame, world) {
   const view = { x: 0, y: 0, scale: 1 };
   let bounds = null;
   let drag = null;
+  /** Where each finger is. */
+  const touches = new Map();
 
   function moveTo(x, y, scale = view.scale) {
     Object.assign(view, { x, y, scale });
@@ -28,11 +28,15 @@ export function viewport(frame, world) {
     moveTo(frame.clientWidth / 2 - x * scale, frame.clientHeight / 2 - y * scale, scale);
   }
 
-  /** Shows it all, unless that takes a zoom well below `least`. Then it fills the frame with what is around `focus`. */
+  /** The size of what the frame shows at a zoom. */
+  function room(scale = 1) {
+    return { width: (frame.clientWidth - 2 * MARGIN) / scale, height: (frame.clientHeight - 2 * MARGIN) / scale };
+  }
+
+  /** Shows it all, unless that takes a zoom below `least`. Then it fills the frame with what is around `focus`. */
   function fit(focus, least = ZOOM.least) {
     const { left, top, width, height } = bounds;
-    const room = Math.min((frame.clientWidth - 2 * MARGIN) / width, (frame.clientHeight - 2 * MARGIN) / height);
-    const scale = Math.max(room < least * NEARLY ? least : Math.min(room, ZOOM.fitted), ZOOM.least);
+    const scale = Math.max(Math.min(room().width / width, room().height / height, ZOOM.fitted), least);
     const along = (wanted, start, length, size) => {
       const [middle, hidden] = [start + length / 2, Math.max(length - (size - 2 * MARGIN) / scale, 0)];
       return Math.min(Math.max(wanted ?? middle, middle - hidden / 2), middle + hidden / 2);
@@ -47,17 +51,36 @@ export function viewport(frame, world) {
       centre(x, y);
   }
 
+  /** Zooms by how far two fingers have moved apart, around the point between them. */
+  function pinch({ pointerId, clientX: x, clientY: y }) {
+    const before = touches.get(pointerId);
+    const [, other] = [...touches].find(([id]) => id !== pointerId);
+    const { left, top } = frame.getBoundingClientRect();
+    const apart = (finger) => Math.hypot(finger.x - other.x, finger.y - other.y) || 1;
+    zoom(apart({ x, y }) / apart(before), (x + other.x) / 2 - left, (y + other.y) / 2 - top);
+  }
+
   frame.addEventListener("pointerdown", (event) => {
-    drag = { x: event.clientX, y: event.clientY, from: { ...view } };
+    const at = { x: event.clientX, y: event.clientY };
+    if (event.isPrimary) touches.clear();
+    if (event.pointerType === "touch") touches.set(event.pointerId, at);
+    drag = touches.size > 1 ? null : { ...at, from: { ...view } };
   });
   frame.addEventListener("pointermove", (event) => {
+    if (touches.has(event.pointerId)) {
+      if (touches.size === 2) pinch(event);
+      touches.set(event.pointerId, { x: event.clientX, y: event.clientY });
+    }
     if (!drag || !event.buttons || !event.isPrimary) return;
     const [x, y] = [event.clientX - drag.x, event.clientY - drag.y];
     // Capturing at once would take the click from a vertex.
     if (Math.hypot(x, y) > DRAG_FROM) frame.setPointerCapture(event.pointerId);
     if (frame.hasPointerCapture(event.pointerId)) moveTo(drag.from.x + x, drag.from.y + y);
   });
-  frame.addEventListener("pointerup", () => (drag = null));
+  frame.addEventListener("pointerup", ({ pointerId }) => {
+    touches.delete(pointerId);
+    drag = null;
+  });
   frame.addEventListener(
     "wheel",
     (event) => {
@@ -83,5 +106,5 @@ export function viewport(frame, world) {
     action();
   });
 
-  return { zoomIn, zoomOut, fit, reveal, bound: (wanted) => (bounds = wanted) };
+  return { zoomIn, zoomOut, fit, reveal, room, bound: (wanted) => (bounds = wanted) };
 }

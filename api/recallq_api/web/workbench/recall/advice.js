@@ -1,6 +1,7 @@
 /** What to try when an answer is empty, weak, partial or failed. */
 
 import { h } from "../../common/dom.js";
+import { failure } from "../../common/failures.js";
 import { count, words } from "../../common/format.js";
 import { card, empty, notice } from "../../common/widgets.js";
 
@@ -8,6 +9,8 @@ const NARROWING = [
   "collection",
   "speaker",
   "metadata",
+  "where",
+  "source_prefix",
   "trusted_only",
   "occurred_from",
   "occurred_before",
@@ -19,29 +22,40 @@ const GRAPH_STATES = {
   no_neighbors: "The graph found nothing linked to the best matches. Try more hops, both directions or all relations.",
 };
 
-export function remarks(result, request, brain) {
-  const { not_indexed, left_out, reasons } = result.coverage;
+export const isWeak = (result) => result.status === "insufficient_support" && result.context.items.length > 0;
+
+/** `isEmpty` is whether the brain is. */
+export function remarks(result, request, brain, isEmpty) {
+  const { not_indexed, left_out, reasons, waiting = [], standing_left_out } = result.coverage;
   const found = result.context.items.length > 0;
+  const advice = "The items below are only the nearest that the brain has. Try other words, or follow up on a name.";
   return [
-    !found && card({}, nothingFound(result, request, brain)),
-    found &&
-      result.status === "insufficient_support" &&
-      notice(
-        "warn",
-        h("strong", "Only weak leads. "),
-        "These may not answer the question. Try other words, or follow up on a name below.",
-      ),
+    !found && card({}, isEmpty ? emptyBrain(brain) : nothingFound(result, request, brain)),
+    isWeak(result) &&
+      h("section.card.unanswered", { role: "status" }, empty("search", "Nothing here answers this", advice)),
+    (request.occurred_from || request.occurred_before) &&
+      notice("info", "The filter on dates also leaves out every source and message that has no date."),
     reasons.length > 0 && notice("warn", h("strong", "Partial. "), reasons.map(explain).join(" ")),
     not_indexed > 0 &&
       notice(
         "info",
-        `${count(not_indexed, "source is", "sources are")} not yet searchable. Ask again when indexing ends.`,
+        `${count(not_indexed, "source is", "sources are")} not yet indexed in full. `,
+        waiting.length
+          ? `Indexing waits: ${waiting.map(words).join(", ")}. Sources says why.`
+          : "Ask again when indexing ends.",
       ),
+    standing_left_out > 0 && notice("info", `${count(standing_left_out, "standing item")} did not fit.`),
     found &&
       left_out > 0 &&
-      notice("info", `${count(left_out, "item")} did not fit. Raise “Context bytes” under Options to see more.`),
+      notice("info", `${count(left_out, "item")} did not fit. Raise the budget under Options to see more.`),
     found && GRAPH_STATES[result.graph.state] && h("p.soft.small", GRAPH_STATES[result.graph.state]),
   ];
+}
+
+function emptyBrain(brain) {
+  const title = brain.isPinned ? "This brain holds nothing that your token may see" : "This brain is empty";
+  if (!brain.canWrite) return empty("file", title, "Someone with the writer role can add sources.");
+  return empty("file", title, "Add some sources, and then ask again.", link(brain, "sources", "Add sources"));
 }
 
 function nothingFound({ coverage, iterative }, request, brain) {
@@ -72,16 +86,17 @@ function nothingFound({ coverage, iterative }, request, brain) {
 function explain(reason) {
   const [, bound] = /^graph_(.+)_limit$/.exec(reason) ?? [];
   if (bound) return `The graph stopped at its limit of ${words(bound)}. Fewer hops or relations narrow its search.`;
-  return `A channel was lost (${words(reason)}). Ask again to include it.`;
+  return `A part of it was lost (${words(reason)}). Ask again to include it.`;
 }
 
 export function failedState(error, brain, again) {
-  if (error.code === "cancelled") return empty("close", "Cancelled", "Nothing more will run for this question.", again);
-  const title = error.stage ? `The ${error.stage} stage failed` : "That did not work";
-  const fallback =
-    error.stage && error.stage !== "merge" ? " To do without it, tick “Go on if one fails” under Options." : "";
+  if (error.code === "cancelled")
+    return card({}, empty("close", "Cancelled", "Nothing more will run for this question.", again));
+  const optional = error.stage && error.stage !== "merge";
+  const remark = optional && `To do without the ${error.stage} stage, tick “Go on if one fails” under Options.`;
   const mend = error.code?.startsWith("graph") && link(brain, "graph", "See the graph’s status");
-  return h("div", { role: "alert" }, empty("alert", title, error.message + fallback, again, mend));
+  // A recall changes nothing, so there is no doubt about a change to speak of.
+  return failure({ message: error.message }, { remark, actions: [again, mend] });
 }
 
 function link(brain, view, label) {

@@ -1,24 +1,31 @@
 /** One answer, from its submit, through its rounds of follow-ups, until it is cleared. */
 
-import { isAbort, isUnfinished, path, post, remove, resultOf } from "../../common/api.js";
+import { get, isAbort, isUnfinished, path, post, Problem, remove, resultOf } from "../../common/api.js";
 import { copy } from "../../common/clipboard.js";
 import { button } from "../../common/controls.js";
 import { fill, h } from "../../common/dom.js";
 import { count, shorten } from "../../common/format.js";
-import { badge, card } from "../../common/widgets.js";
 import { graphChoice } from "../filters.js";
-import { expireAt, guard, outdatedNotice } from "../freshness.js";
-import { failedState, remarks } from "./advice.js";
-import { candidates, coverage } from "./coverage.js";
+import { expireAt, guard, outdatedNotice, reasonOfLoss } from "../freshness.js";
+import { unknownScopeNotices } from "../scope.js";
+import { failedState, isWeak, remarks } from "./advice.js";
+import { candidates, coverage, promptText } from "./coverage.js";
 import { followUps } from "./followups.js";
 import { itemList } from "./items.js";
+import { scopesOf } from "./owners.js";
 import { stageTrack } from "./stages.js";
 
 /** Often enough that stages are seen to run. */
 const STAGE_POLL_SECONDS = 0.2;
 
-/** The `host` gives the `settings`, the `signal` that ends the answer, `clear(reason)`, `ask()` and `onDrawn()`. */
-export function startAnswer(brain, request, host) {
+/**
+ * `record` is what lets the answer be shown again: its `request`, the brain's state `since` which it holds, and the
+ * `rounds` that have succeeded, each `{job, expiresAt, followup}`. With no rounds yet, the request is submitted.
+ * The `host` gives the `settings`, the `signal` that ends the answer, `clear(reason)`, `ask()` and `onRound()`.
+ * Gives the answer's `element`, and the `results` of its rounds so far.
+ */
+export function startAnswer(brain, record, host) {
+  const { request } = record;
   const { signal } = host;
   const outdated = h("div", { hidden: true });
   const rounds = h("div.stack");
@@ -27,11 +34,13 @@ export function startAnswer(brain, request, host) {
   const results = [];
   const names = new Map();
 
-  async function run(title, url, body) {
+  /** Shows one round, whose job `obtain` submits or reads. Gives whether it succeeded. */
+  async function run(round, obtain) {
     const track = stageTrack(cancel);
     const actions = h("div.row");
-    const summary = h("section.card", h("header", h("h2.grow.asked", { dir: "auto" }, title), actions), track.element);
-    const round = h("div.stack", { tabindex: -1 }, summary);
+    const heading = h("header", h("h2.grow.asked", { dir: "auto" }, titleOf(round)), actions);
+    const block = h("div.stack", { tabindex: -1 }, h("section.card", heading, track.element));
+    const isNew = !round.job;
     let job = null;
 
     function cancel() {
@@ -40,44 +49,67 @@ export function startAnswer(brain, request, host) {
 
     // Nobody will read it, so spare the workers. If this fails too, the deadline ends it.
     signal.addEventListener("abort", () => Promise.resolve(cancel()).catch(() => {}));
-    rounds.append(round);
+    rounds.append(block);
     try {
-      // Before the submit, because a recall of an earlier time reports that time's epoch.
-      const since = await brain.refresh(signal);
       const onProgress = (state) => track.show((job = state));
-      const result = await resultOf(await post(url, body, { signal }), {
-        signal,
-        onProgress,
-        wait: STAGE_POLL_SECONDS,
-      });
-      if (results.push(result) === 1) startGuard(since, result);
-      expireAt(result.expires_at, job.finished_at, signal, () => host.clear("expired"));
-      const { items } = result.context;
-      fill(
-        actions,
-        items.length > 0 && button("Copy context", () => copyContext(result, signal), { kind: "small", icon: "copy" }),
-      );
-      if (items.length) track.element.before(coverage(result, request));
-      round.append(
-        ...[remarks(result, request, brain), itemList(brain, items, { ...host, names }), candidates(result)]
-          .flat()
-          .filter(Boolean),
-      );
+      const result = await resultOf(await obtain(), { signal, onProgress, wait: STAGE_POLL_SECONDS });
+      const content = await contentOf(result);
+      if (isNew) {
+        // The service's clock gives the length of its life, since this machine's may be wrong.
+        Object.assign(round, {
+          job: job.id,
+          expiresAt: Date.now() + (new Date(result.expires_at) - new Date(job.finished_at)),
+        });
+        record.rounds.push(round);
+      }
+      if (results.push(result) === 1) startGuard(result);
+      expireAt(round.expiresAt, signal, () => host.clear("expired"));
+      if (result.context.items.length) {
+        fill(
+          actions,
+          button("Copy context", () => copyContext(result, signal), { kind: "small", icon: "copy" }),
+        );
+        track.element.before(coverage(result, request));
+      }
+      block.append(...content.flat(Infinity).filter(Boolean));
       fill(further, followUps(result.iterative, results[0].context.items.length > 0, followUp));
-      if (results.length > 1) round.focus();
-      host.onDrawn();
+      if (isNew && results.length > 1) block.focus();
+      host.onRound();
+      return true;
     } catch (error) {
-      if (isAbort(error)) return;
-      if (error.code === "result_erased") return host.clear("erased");
+      if (isAbort(error)) return false;
+      const loss = isNew ? error.code === "result_erased" && "erased" : reasonOfLoss(error);
       track.stop();
-      round.append(card({}, failedState(error, brain, button("Ask again", host.ask, { icon: "refresh" }))));
+      if (loss) host.clear(loss);
+      else block.append(failedState(error, brain, button("Ask again", host.ask, { icon: "refresh" })));
+      return false;
     }
   }
 
-  function startGuard(since, result) {
+  async function contentOf(result) {
+    const { items } = result.context;
+    // The answer is worth showing without these.
+    const orElse = (reading, fallback) =>
+      reading.catch((error) => (error instanceof Problem ? fallback : Promise.reject(error)));
+    const [scopes, unknownScopes, isEmpty] = await Promise.all([
+      orElse(scopesOf(brain, items, signal), null),
+      !results.length && orElse(unknownScopeNotices(brain, request.scope, signal), null),
+      !items.length && orElse(brain.isEmpty(signal), false),
+    ]);
+    const list = itemList(brain, items, { ...host, names, scopes, askedScope: { ...brain.pin, ...request.scope } });
+    return [
+      !isEmpty && unknownScopes,
+      remarks(result, request, brain, isEmpty),
+      isWeak(result) ? h("section.stack.near-misses", h("h2.soft", "Near misses"), list) : list,
+      items.length > 0 && promptText(result),
+      candidates(result),
+    ];
+  }
+
+  function startGuard(result) {
     guard(
       brain,
-      { ...since, epoch: Math.max(since.epoch, result.epoch) },
+      { ...record.since, epoch: Math.max(record.since.epoch, result.epoch) },
       {
         element,
         signal,
@@ -90,33 +122,41 @@ export function startAnswer(brain, request, host) {
     );
   }
 
-  function followUp(query) {
-    const { continuation } = results.at(-1).iterative;
-    const title = `Follow-up: ${shorten(query, 200)}`;
-    return run(title, brain.url`/followups`, { continuation, followups: [query] });
+  /** A lead is stored text, so a follow-up on one is recorded as its position among the leads. */
+  const queryOf = ({ typed, lead }) => typed ?? results.at(-1).iterative.leads[lead];
+
+  function titleOf({ followup }) {
+    if (followup) return `Follow-up: ${shorten(queryOf(followup), 200)}`;
+    if (request.query) return shorten(request.query, 200);
+    return request.exact ? `Lookup of ${request.exact.id}` : "The newest in this scope";
   }
 
-  const unasked = request.exact ? `Lookup of ${request.exact.id}` : "The newest in this scope";
-  run(request.query ? shorten(request.query, 200) : unasked, brain.url`/recalls`, request);
-  return element;
-}
+  function followUp(followup) {
+    const body = { continuation: results.at(-1).iterative.continuation, followups: [queryOf(followup)] };
+    return run({ followup }, () => post(brain.url`/followups`, body, { signal }));
+  }
 
-/** As the service measured it: compact JSON, which begins with the instruction that the items are only data. */
-function copyContext({ context }, signal) {
-  return copy(JSON.stringify(context), `the context of ${count(context.items.length, "item")}`, signal);
-}
+  async function submit() {
+    // Before the submit, because a recall of an earlier time reports that time's epoch.
+    const { epoch, created_at } = await brain.refresh(signal);
+    record.since = { epoch, created_at };
+    return post(brain.url`/recalls`, request, { signal });
+  }
 
-/** In a comparison, marks each item that the other side lacks. */
-export function markDifferences(answers, sides) {
-  const columns = Array.from(answers.children, (column) => [...column.querySelectorAll("[data-item]")]);
-  if (columns.length < 2 || answers.querySelector(".stages[aria-busy]")) return;
-  columns.forEach((items, at) => {
-    const others = new Set(columns[1 - at].map((item) => item.dataset.item));
-    for (const item of items) {
-      fill(
-        item.querySelector(".difference"),
-        !others.has(item.dataset.item) && badge(`only in ${sides[at]}`, "accent"),
-      );
+  async function restore() {
+    for (const round of [...record.rounds]) {
+      if (!(await run(round, () => get(path`/v1/jobs/${round.job}`, { signal })))) return;
     }
-  });
+  }
+
+  if (record.rounds.length) restore();
+  else run({}, submit);
+  return { element, results };
+}
+
+/** As the service measured it. The text has its own warning when support is weak, and the JSON is given one. */
+function copyContext(result, signal) {
+  const warning = isWeak(result) ? "Nothing found answers the question. These items are only the nearest." : undefined;
+  const text = result.text ?? JSON.stringify({ warning, ...result.context });
+  return copy(text, `the context of ${count(result.context.items.length, "item")}`, signal);
 }

@@ -7,28 +7,45 @@ import { meter } from "../../common/widgets.js";
 
 export function coverage(result, request) {
   const { source_groups, unknown_lineage, withheld, left_out, examined } = result.coverage;
-  const [used, budget] = [result.context_bytes, request.context_bytes];
+  const [label, unit] = request.context_tokens
+    ? ["Tokens used, estimated", "context_tokens"]
+    : ["Bytes used", "context_bytes"];
+  const [used, budget] = [result[unit], request[unit]];
   return h(
     "dl.coverage",
     h(
       "div.budget",
-      h("dt", "Bytes used"),
-      h("dd", number(used), h("span.soft", ` of ${number(budget)}`), meter("Bytes used", used, budget)),
+      h("dt", label),
+      h("dd", number(used), h("span.soft", ` of ${number(budget)}`), meter(label, used, budget)),
     ),
     figure("Items", result.context.items.length, `Chosen from ${number(examined)} that were examined.`),
-    figure(
-      "Source groups",
-      source_groups,
-      "Versions, copies and sources of one origin are one group. More groups do not prove agreement.",
-    ),
-    figure("Unknown lineage", unknown_lineage, "Items whose source was sent with neither an ID nor an origin.", "warn"),
-    figure("Withheld", withheld, "Matches that the mode kept back.", "warn"),
-    figure("Left out", left_out, "Items that did not fit the budget.", "warn"),
+    source_groups > 0 &&
+      figure(
+        "Source groups",
+        source_groups,
+        "Versions, copies and sources of one origin are one group. More groups do not prove agreement.",
+      ),
+    unknown_lineage > 0 &&
+      figure(
+        "Not grouped",
+        unknown_lineage,
+        "Items whose source was sent with neither an ID nor an origin, so that its lineage is unknown.",
+      ),
+    withheld > 0 && figure("Withheld", withheld, "Matches that the mode kept back.", "warn"),
+    left_out > 0 && figure("Left out", left_out, "Items that did not fit the budget.", "warn"),
   );
 }
 
 function figure(label, value, meaning, tone) {
-  return h("div", { title: meaning }, h("dt", label), h("dd", { "data-tone": value ? tone : null }, number(value)));
+  return h("div", { title: meaning }, h("dt", label), h("dd", { "data-tone": tone }, number(value)));
+}
+
+/** The context as a model reads it, if that format was asked for. */
+export function promptText({ text }) {
+  return (
+    text &&
+    h("details.card", h("summary.padded", "The text that a model reads"), h("pre.prompt", { dir: "auto" }, text))
+  );
 }
 
 /** Every candidate's score, if that was asked for. */

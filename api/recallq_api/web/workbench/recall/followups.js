@@ -4,6 +4,7 @@ import { button, form, input, whileBusy } from "../../common/controls.js";
 import { h } from "../../common/dom.js";
 import { card } from "../../common/widgets.js";
 
+/** `followUp` takes `{typed}`, a question, or `{lead}`, a position among the leads. */
 export function followUps(round, hasItems, followUp) {
   if (!round || !hasItems) return null;
   if (!round.bounds.rounds_left)
@@ -15,8 +16,10 @@ export function followUps(round, hasItems, followUp) {
     "aria-label": "Follow-up",
   });
   // One at a time: each round continues from the one before.
-  const send = (query) => query && whileBusy(body, () => followUp(query));
-  const leads = round.leads.map((lead) => button(lead, () => send(lead), { kind: "small lead", icon: "search" }));
+  const send = (followup) => whileBusy(body, () => followUp(followup));
+  const leads = round.leads.map((name, lead) =>
+    button(name, () => send({ lead }), { kind: "small lead", icon: "search" }),
+  );
   const body = h(
     "div.padded.stack.tight.followups",
     h("h2", "Follow up"),
@@ -24,7 +27,7 @@ export function followUps(round, hasItems, followUp) {
       h("p.soft.small", "These names are in the items, and not in your question."),
       h("div.row", { role: "group", "aria-label": "Leads" }, leads),
     ],
-    form(() => send(own.value.trim()), h("div.row", own, button("Follow up"))),
+    form(() => own.value.trim() && send({ typed: own.value.trim() }), h("div.row", own, button("Follow up"))),
   );
   return card({}, body);
 }

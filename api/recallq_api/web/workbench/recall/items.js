@@ -5,13 +5,17 @@ import { h } from "../../common/dom.js";
 import { badge, notice } from "../../common/widgets.js";
 import { nameOf, placeOf } from "../attribution.js";
 import { openClaim } from "../claims/claim.js";
-import { Draft } from "../draft.js";
 import { inspectEvidence } from "../evidence.js";
+import { exploreLink } from "../graph/work.js";
 import { qualifications } from "../qualifications.js";
+import { ownerBadges } from "../scope.js";
 import { CHANNELS } from "./settings.js";
 import { witnessDrawing } from "./witness.js";
 
-/** `names` holds the position and name of every item of the answer so far, and gains these. */
+/**
+ * `names` holds the position and name of every item of the answer so far, and gains these. `scopes` holds
+ * theirs, or is null if those could not be read, and `askedScope` is the recall's.
+ */
 export function itemList(brain, items, { names, ...host }) {
   for (const item of items) names.set(item.id, { rank: names.size + 1, name: titleOf(item), item });
   return (
@@ -28,20 +32,22 @@ function titleOf(item) {
   return item.claim ? "Claim" : nameOf(item.source);
 }
 
-function itemCard(brain, item, names, { settings, signal }) {
+function itemCard(brain, item, names, { settings, signal, scopes, askedScope }) {
   const { source, claim } = item;
   const channels = item.channels.map((name) => badge(name, CHANNELS[name]?.tone, CHANNELS[name]?.meaning));
   const marks = [
     item.historical && badge("historical", "bad", "It has since been replaced or retired."),
-    item.truncated && badge("cut to fit", "neutral", "Only its best passage fits the budget."),
+    item.truncated && badge("excerpt", "neutral", "Only a part of the passage is quoted."),
+    item.standing && badge("standing", "accent", "It comes with every recall in its scope."),
   ];
   const place = claim
     ? [`Supported by ${nameOf(source)}`, placeOf(source)].filter(Boolean).join(" · ")
     : placeOf(source);
-  const keepFilters = () => (brain.drafts.graph = new Draft(settings.values));
+  const scope = scopes?.get(item.id);
+  const owner = item.kind !== "code" && (scope ? ownerBadges(scope, askedScope) : badge("scope not known", "warn"));
   const actions = [
     claim && button("Open claim", () => openClaim(brain, claim.id), { kind: "quiet small", icon: "claim" }),
-    h("a.button.quiet.small", { href: brain.address("graph", { start: item.id }), onclick: keepFilters }, "Explore"),
+    exploreLink(brain, item.id, settings),
     button("Inspect evidence", () => inspectEvidence(brain, source, signal), { kind: "small" }),
   ];
   return h(
@@ -53,6 +59,7 @@ function itemCard(brain, item, names, { settings, signal }) {
         "div.row",
         h("span.rank", names.get(item.id).rank),
         h("h3.grow", h("bdi", titleOf(item))),
+        item.citation && h("code.soft", { title: "Its citation in the text" }, item.citation),
         h("span.difference"),
         marks,
         h("span.row.channels", channels),
@@ -60,7 +67,7 @@ function itemCard(brain, item, names, { settings, signal }) {
       h("blockquote.stored", { class: item.kind === "code" && "mono", dir: "auto" }, item.text),
       claim && h("div.row", qualifications(claim)),
       claim?.conflicts?.length > 0 && conflictNotice(brain, claim, names),
-      h("div.row", h("span.soft.small.place", place), h("div.row", actions)),
+      h("div.row", owner, h("span.soft.small.place", place), h("div.row", actions)),
     ),
     item.witness && witnessDrawing(item, names),
   );

@@ -25,6 +25,11 @@ const BUDGET = {
   limit: { label: "Most items", min: 1, max: 50, usual: 10 },
   context_bytes: { label: "Context bytes", min: 1024, max: 262_144, usual: 8192 },
 };
+const FORMATS = [
+  ["text", "Text, for a prompt"],
+  ["json", "JSON"],
+];
+const TOKENS = { label: "Context tokens", min: 256, max: 65_536 };
 const LOOKUPS = [
   ["source", "Source"],
   ["claim", "Claim"],
@@ -32,7 +37,13 @@ const LOOKUPS = [
 ];
 
 export function usualSettings() {
-  return new Draft({ ...USUAL_WALK, channels: Object.keys(CHANNELS), exact_kind: "source", source_diversity: true });
+  return new Draft({
+    ...USUAL_WALK,
+    channels: Object.keys(CHANNELS),
+    exact_kind: "source",
+    source_diversity: true,
+    format: "text",
+  });
 }
 
 /** The same but for the graph, which is the comparison that people most often want. */
@@ -54,7 +65,14 @@ export function settingGroups(settings, question, brain) {
   const budget = Object.entries(BUDGET).map(([name, { label, min, max }]) =>
     question.text(name, label, { type: "number", min, max }),
   );
+  const tokens = question.text("context_tokens", TOKENS.label, {
+    type: "number",
+    min: TOKENS.min,
+    max: TOKENS.max,
+    placeholder: "in place of bytes",
+  });
   const preferences = [
+    settings.flag("excerpts", "Excerpts: only the sentences that matter"),
     settings.flag("source_diversity", "Prefer to cover more sources"),
     !brain.isPinned && settings.flag("explain", "Show the scores of all candidates"),
   ];
@@ -66,12 +84,12 @@ export function settingGroups(settings, question, brain) {
       settings.choice("exact_kind", "Look up a", LOOKUPS),
       settings.text("exact_id", "With the ID"),
     ]),
-    group("Budget", budget, preferences),
+    group("Context", [settings.choice("format", "Format", FORMATS), budget, tokens], preferences),
   ];
 }
 
 export function requestOf(settings, question) {
-  const { channels, source_diversity, explain, partial, exact_kind } = settings.values;
+  const { channels, source_diversity, explain, partial, exact_kind, format, excerpts } = settings.values;
   const [query, exactId] = [question.string("query"), settings.string("exact_id")];
   return {
     query,
@@ -80,7 +98,10 @@ export function requestOf(settings, question) {
     graph: channels.includes("graph") ? walkOf(settings) : undefined,
     exact: exactId && { kind: exact_kind, id: exactId },
     limit: question.number("limit"),
-    context_bytes: question.number("context_bytes"),
+    context_bytes: question.string("context_tokens") ? undefined : question.number("context_bytes"),
+    context_tokens: question.number("context_tokens"),
+    format,
+    excerpts,
     source_diversity,
     explain,
     on_channel_failure: partial ? "partial" : "refuse",
@@ -105,7 +126,8 @@ export function settingObjections(settings, brain) {
 
 export function questionObjections(question) {
   const size = new TextEncoder().encode(question.string("query")).length;
-  const outOfRange = Object.entries(BUDGET).filter(([name, { min, max }]) => {
+  const limits = { ...BUDGET, ...(question.string("context_tokens") && { context_tokens: TOKENS }) };
+  const outOfRange = Object.entries(limits).filter(([name, { min, max }]) => {
     const value = question.number(name);
     return !(Number.isInteger(value) && value >= min && value <= max);
   });
@@ -123,7 +145,7 @@ export function asksSomething(request, brain) {
 }
 
 export function settingSummary(settings) {
-  const { channels, source_diversity, exact_kind } = settings.values;
+  const { channels, source_diversity, exact_kind, format, excerpts } = settings.values;
   const off = Object.keys(CHANNELS).filter((channel) => !channels.includes(channel));
   return [
     off.length > 0 && `Without ${off.join(", ")}`,
@@ -131,6 +153,8 @@ export function settingSummary(settings) {
     ...filterSummary(settings),
     settings.string("exact_id") && `Look up ${exact_kind} ${settings.string("exact_id")}`,
     !source_diversity && "By rank alone",
+    format === "json" && "As JSON",
+    excerpts && "Excerpts",
   ].filter(Boolean);
 }
 
@@ -138,6 +162,7 @@ export function budgetSummary(question) {
   const [limit, size] = [question.number("limit"), question.number("context_bytes")];
   return [
     limit > 0 && limit !== BUDGET.limit.usual && `Top ${limit}`,
-    size > 0 && size !== BUDGET.context_bytes.usual && `Budget: ${bytes(size)}`,
+    !question.string("context_tokens") && size > 0 && size !== BUDGET.context_bytes.usual && `Budget: ${bytes(size)}`,
+    question.number("context_tokens") > 0 && `Budget: ${number(question.number("context_tokens"))} tokens`,
   ].filter(Boolean);
 }

@@ -4,9 +4,10 @@ import { button, checkbox, form, input, segmented } from "../../common/controls.
 import { fill, h } from "../../common/dom.js";
 import { icon } from "../../common/icons.js";
 import { badge, card, empty, pageHeader } from "../../common/widgets.js";
+import { Draft } from "../draft.js";
 import { clearedState } from "../freshness.js";
 import { optionsPanel } from "../panel.js";
-import { markDifferences, startAnswer } from "./answer.js";
+import { startAnswer } from "./answer.js";
 import * as recall from "./settings.js";
 
 const SIDES = ["A", "B"];
@@ -15,8 +16,10 @@ const INVITATION = "You get a small context in which every item quotes its sourc
 export const recallView = { name: "recall", title: "Recall", icon: "search", render };
 
 function render(brain, { signal }) {
-  brain.drafts.recall ??= { question: recall.usualQuestion(), sides: [recall.usualSettings()] };
-  const { question, sides } = brain.drafts.recall;
+  const kept = brain.kept("recall");
+  const question = kept ? new Draft(kept.question) : recall.usualQuestion();
+  const sides = kept ? kept.sides.map((values) => new Draft(values)) : [recall.usualSettings()];
+  let records = kept?.records ?? [];
   const answers = h("div.answers", card({}, empty("search", "Ask this brain something", INVITATION)));
   const query = input("query", {
     value: question.values.query,
@@ -26,6 +29,7 @@ function render(brain, { signal }) {
     oninput() {
       question.values.query = query.value;
       review();
+      keep();
     },
   });
   const comparing = checkbox("compare", "Compare two settings", {
@@ -34,6 +38,10 @@ function render(brain, { signal }) {
   });
   const panel = optionsPanel(comparing);
   let shown = null;
+
+  function keep() {
+    brain.keep("recall", { question: question.values, sides: sides.map((side) => side.values), records });
+  }
 
   function edit(side) {
     const choices = sides.map((_, at) => [at, `Setting ${SIDES[at]}`]);
@@ -62,6 +70,7 @@ function render(brain, { signal }) {
   function settingsChanged() {
     review();
     clear("settings");
+    keep();
   }
 
   /** Says what is set and what cannot work, and gives whether the question may be sent. */
@@ -80,7 +89,8 @@ function render(brain, { signal }) {
   function clear(reason) {
     if (!shown) return;
     shown.abort();
-    shown = null;
+    [shown, records] = [null, []];
+    keep();
     fill(answers, card({}, clearedState("context", reason, button("Ask again", ask, { icon: "refresh" }))));
   }
 
@@ -90,24 +100,28 @@ function render(brain, { signal }) {
     if (!requests.every((request) => recall.asksSomething(request, brain))) {
       return panel.object(["Type a question. Or, under Options, name a scope to list or an ID to look up."]);
     }
+    panel.expand(false);
+    records = requests.map((request) => ({ request, rounds: [] }));
+    keep();
+    show();
+  }
+
+  function show() {
     shown?.abort();
     shown = new AbortController();
-    panel.expand(false);
-    const host = {
-      signal: AbortSignal.any([signal, shown.signal]),
-      clear,
-      ask,
-      onDrawn: () => markDifferences(answers, SIDES),
-    };
-    const columns = requests.map((request, at) =>
-      h(
-        "section.stack",
-        { "aria-label": sides.length > 1 ? `Setting ${SIDES[at]}` : "Answer" },
-        heading(at),
-        startAnswer(brain, request, { ...host, settings: sides[at] }),
-      ),
+
+    function onRound() {
+      keep();
+      if (started.length > 1) markDifferences(started);
+    }
+
+    const host = { signal: AbortSignal.any([signal, shown.signal]), clear, ask, onRound };
+    const started = records.map((record, at) => startAnswer(brain, record, { ...host, settings: sides[at] }));
+    const label = (at) => (sides.length > 1 ? `Setting ${SIDES[at]}` : "Answer");
+    fill(
+      answers,
+      started.map(({ element }, at) => h("section.stack", { "aria-label": label(at) }, heading(at), element)),
     );
-    fill(answers, columns);
   }
 
   function heading(at) {
@@ -118,6 +132,8 @@ function render(brain, { signal }) {
 
   edit(0);
   review();
+  // Only what was answered is shown again: a query is never repeated for the person.
+  if (records.length && records.every((record) => record.rounds.length)) show();
   const entry = form(
     ask,
     h("div.question", icon("search"), query, button("Ask", null, { kind: "primary" })),
@@ -125,4 +141,18 @@ function render(brain, { signal }) {
   );
   entry.noValidate = true;
   return [pageHeader("Recall"), card({}, entry), answers];
+}
+
+/** Marks each item that the other side lacks, which is known only once that side has answered. */
+function markDifferences(answers) {
+  if (!answers.every(({ results }) => results.length)) return;
+  answers.forEach(({ element }, at) => {
+    const others = new Set(answers[1 - at].results.flatMap(({ context }) => context.items.map((item) => item.id)));
+    for (const item of element.querySelectorAll("[data-item]")) {
+      fill(
+        item.querySelector(".difference"),
+        !others.has(item.dataset.item) && badge(`only in ${SIDES[at]}`, "accent"),
+      );
+    }
+  });
 }

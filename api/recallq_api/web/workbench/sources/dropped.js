@@ -1,6 +1,8 @@
 /** The files in what was dropped on the page, folders included. */
 
-/** Gives `{name, file}` for each. Inside a folder, what is hidden (such as `.git` and `.env`) is passed over. */
+import { reasonToSkip } from "./screening.js";
+
+/** Gives `{name, file}` for each file, and `{name, skipped}` with the reason for each folder that was not entered. */
 export async function droppedFiles(transfer) {
   // The browser empties the transfer once the event ends, so nothing may be awaited before this.
   const roots = [...transfer.items]
@@ -15,10 +17,12 @@ export async function droppedFiles(transfer) {
 }
 
 async function collect(folder, found) {
+  const skipped = await reasonToSkip(folder.name);
+  if (skipped) return found.push({ name: `${folder.fullPath.slice(1)}/`, skipped });
   const reader = folder.createReader();
   const nextEntries = () => new Promise((resolve, reject) => reader.readEntries(resolve, reject));
   for (let entries = await nextEntries(); entries.length; entries = await nextEntries()) {
-    for (const entry of entries.filter(({ name }) => !name.startsWith("."))) {
+    for (const entry of entries) {
       if (entry.isDirectory) await collect(entry, found);
       else
         found.push({

@@ -4,10 +4,10 @@ import { get, post } from "../../common/api.js";
 import { button, select } from "../../common/controls.js";
 import { confirmDialog } from "../../common/dialogs.js";
 import { h } from "../../common/dom.js";
-import { bytes, dateTime } from "../../common/format.js";
+import { bytes, dateTime, shorten, statedDate } from "../../common/format.js";
 import { badge, facts } from "../../common/widgets.js";
 import { storedDrawer } from "../drawer.js";
-import { erase } from "../erasure.js";
+import { countErasure, erase } from "../erasure.js";
 import { scopeBadges } from "../scope.js";
 import { sourceText } from "./text.js";
 
@@ -18,7 +18,8 @@ export const stateBadge = (source) => badge(source.state, STATE_TONES[source.sta
 
 /** Without a `version`, the newest. */
 export function openSource(brain, id, version) {
-  const versions = { items: [], next: null };
+  const readState = (signal) => get(brain.url`/versions/${id}`, { query: { limit: 1 }, signal });
+  let versions = { items: [], next: null };
 
   async function readVersions(signal) {
     const page = await get(brain.url`/versions/${id}`, {
@@ -29,10 +30,13 @@ export function openSource(brain, id, version) {
   }
 
   async function render({ signal, redraw, close }) {
-    const [source] = await Promise.all([
-      get(brain.url`/sources/${id}`, { query: { version }, signal }),
-      versions.items.length || readVersions(signal),
-    ]);
+    const source = await get(brain.url`/sources/${id}`, { query: { version }, signal });
+    const [newest] = (await readState(signal)).items;
+    if (newest.version !== versions.items[0]?.version) {
+      versions = { items: [], next: null };
+      await readVersions(signal);
+    }
+    const canChange = brain.canChange(newest.scope);
 
     async function showVersion({ target }) {
       if (target.value === "older") await readVersions(signal);
@@ -47,6 +51,7 @@ export function openSource(brain, id, version) {
           what: "the message",
           name: message.text,
           loss,
+          counted: await countErasure(brain, { kind: "message", id: message.id, source_id: id }),
           url: brain.url`/messages/${message.id}`,
           query: { source_id: id },
         })
@@ -63,14 +68,14 @@ export function openSource(brain, id, version) {
         versionMenu(source, versions, showVersion),
         stateBadge(source),
         h("span.grow"),
-        brain.canWrite && writerActions(brain, source, close),
+        canChange && writerActions(brain, newest, close),
       ),
       labels(source),
-      sourceText(source, brain.canWrite ? messageAction : null),
+      sourceText(source, canChange ? messageAction : null),
     ];
   }
 
-  return storedDrawer(brain, "Source", render);
+  return storedDrawer(brain, "Source", render, { readState });
 }
 
 function versionMenu(source, { items, next }, onchange) {
@@ -87,13 +92,23 @@ function writerActions(brain, { id, title, state }, close) {
   async function retire() {
     const text = "It leaves recall, and stays in history. Adding it again brings it back.";
     const action = () => post(brain.url`/sources/${id}/retire`);
-    if (await confirmDialog({ title: "Retire this source?", text, verb: "Retire", danger: false, action })) close();
+    if (
+      await confirmDialog({
+        title: `Retire “${shorten(title || id, 80)}”?`,
+        text,
+        verb: "Retire",
+        danger: false,
+        action,
+      })
+    )
+      close();
   }
 
   async function eraseSource() {
     const loss =
       "All its versions are removed, with all that was derived from them and any claim that rests on it alone.";
-    if (await erase({ what: "the source", name: title || id, loss, url: brain.url`/sources/${id}` })) close();
+    const counted = await countErasure(brain, { kind: "source", id });
+    if (await erase({ what: "the source", name: title || id, loss, counted, url: brain.url`/sources/${id}` })) close();
   }
 
   return [
@@ -106,10 +121,10 @@ function labels(source) {
   return facts({
     ID: source.id,
     Size: bytes(source.bytes),
-    Occurred: source.occurred_at && dateTime(source.occurred_at),
+    Occurred: source.occurred_at && statedDate(source.occurred_at),
     Expires: source.expires_at && dateTime(source.expires_at),
     Collection: source.collection,
-    Scope: scopeBadges(source.scope),
+    Scope: scopeBadges(source.scope) || "None: it is shared",
     Origin: source.origin,
     Trusted: source.trusted && "Yes",
     Aliases: source.aliases.join(", "),

@@ -2,7 +2,7 @@
 
 import { button } from "../../common/controls.js";
 import { h } from "../../common/dom.js";
-import { dateTime, percent } from "../../common/format.js";
+import { percent, statedDate } from "../../common/format.js";
 
 const CHARACTERS_AT_ONCE = 50_000;
 const MESSAGES_AT_ONCE = 200;
@@ -11,7 +11,7 @@ export function message({ speaker, occurred_at, text }, action) {
   const heading = h(
     "div.row.small",
     h("strong", speaker || "Unnamed"),
-    h("span.soft.grow", occurred_at && dateTime(occurred_at)),
+    h("span.soft.grow", occurred_at && statedDate(occurred_at)),
     action,
   );
   return h("article.message", heading, h("div.stored", { dir: "auto" }, text));

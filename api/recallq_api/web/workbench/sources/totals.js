@@ -2,6 +2,7 @@
 
 import { get } from "../../common/api.js";
 import { fill, h } from "../../common/dom.js";
+import { waitingNotice } from "../../common/failures.js";
 import { count, duration, number, words } from "../../common/format.js";
 import { poll } from "../../common/polling.js";
 import { stat } from "../../common/widgets.js";
@@ -11,7 +12,7 @@ const LOOK_EVERY_MS = 1000;
 const REST = 5;
 
 export function brainTotals(brain, signal) {
-  const element = h("div.grid.totals");
+  const element = h("div.stack.tight.totals");
   let wanted = true;
   let restUntil = 0;
 
@@ -23,12 +24,12 @@ export function brainTotals(brain, signal) {
     restUntil = Date.now() + REST * (Date.now() - started);
     // Work in the background can end without moving the epoch.
     wanted ||= status.not_indexed > 0 || Object.keys(status.background).length > 0;
-    fill(element, figures(status));
+    fill(element, h("div.grid.stats", figures(status)), status.waiting.map(waitingNotice));
   }
 
   function showUnknown() {
     wanted = true;
-    fill(element, figures({ background: {} }));
+    fill(element, h("div.grid.stats", figures({ background: {} })));
   }
 
   showUnknown();

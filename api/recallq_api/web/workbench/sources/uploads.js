@@ -5,21 +5,24 @@ import { button } from "../../common/controls.js";
 import { fill, h } from "../../common/dom.js";
 import { bytes, count } from "../../common/format.js";
 import { badge, card, meter, prose } from "../../common/widgets.js";
+import { reasonToHold } from "./screening.js";
 
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 const BATCH = { files: 20, bytes: 8 * 1024 * 1024 };
 const SEND_TIMEOUT_MS = 15 * 60_000;
 const UNFINISHED = ["waiting", "sending", "indexing"];
-const OUTCOMES = {
+const INDEXED = ["created", "updated", "unchanged"];
+const STATES = {
   created: ["added", "good"],
   updated: ["updated", "good"],
   refused: ["not added", "bad"],
+  held: ["held back", "warn"],
   unknown: ["not known", "warn"],
   sending: ["sending", "info"],
   indexing: ["indexing", "info"],
 };
 
-/** It lasts as long as the page, so files go on being sent while the person looks at another view. */
+/** It lasts as long as the page, so files go on being sent, and failures stay listed, while another view is open. */
 export class Uploads {
   onProgress = () => {};
   #brain;
@@ -39,79 +42,138 @@ export class Uploads {
     );
   }
 
-  /** Each of `files` is `{name, file}`. */
-  add(files, labels) {
-    const entries = files.map((each) => ({ ...each, row: this.#list.appendChild(h("li")) }));
+  /** Each of `files` is `{name, file}`, or `{name, skipped}`. */
+  async add(files, labels) {
+    const entries = files.map((each) => ({ ...each, labels, row: this.#list.appendChild(h("li")) }));
     this.#entries = this.#entries.concat(entries);
     this.#mark(entries, "waiting");
-    const tooLarge = ({ file }) => file.size > MAX_FILE_BYTES;
-    this.#mark(entries.filter(tooLarge), "refused", [`It is over the limit of ${bytes(MAX_FILE_BYTES)}. Split it.`]);
-    for (const batch of batches(entries.filter((entry) => !tooLarge(entry)))) {
-      this.#queue = this.#queue.then(() => this.#send(batch, labels));
-    }
+    for (const entry of entries) await this.#screen(entry);
+    this.#enqueue(entries.filter(({ state }) => state === "waiting"));
   }
 
-  async #send(batch, labels) {
+  async #screen(entry) {
+    if (entry.skipped) return this.#mark([entry], "held", [entry.skipped]);
+    if (entry.file.size > MAX_FILE_BYTES)
+      return this.#mark([entry], "refused", [`It is over the limit of ${bytes(MAX_FILE_BYTES)}. Split it.`]);
+    const reason = await reasonToHold(entry.name, entry.file).catch(() => "It could not be checked for secrets.");
+    if (reason) this.#mark([entry], "held", [reason], { label: "Send it anyway" });
+  }
+
+  /** Unless `mayMove`, the service refuses a file that would take a source into another scope. */
+  #enqueue(entries, mayMove = false) {
+    this.#mark(entries, "waiting");
+    for (const batch of batches(entries)) this.#queue = this.#queue.then(() => this.#send(batch, mayMove));
+  }
+
+  async #send(batch, mayMove) {
     const body = new FormData();
-    body.append("labels", JSON.stringify(labels));
+    body.append("labels", JSON.stringify(batch[0].labels));
     for (const { name, file } of batch) body.append("file", file, name);
     this.#mark(batch, "sending");
     let job = null;
     try {
-      job = await post(this.#brain.url`/files`, body, { timeout: SEND_TIMEOUT_MS });
-      this.#mark(batch, "indexing");
-      const { files } = await resultOf(job, { onProgress: () => this.onProgress() });
+      job = await post(this.#brain.url`/files`, body, {
+        query: { on_move: mayMove ? null : "refuse" },
+        timeout: SEND_TIMEOUT_MS,
+      });
+      const { files } = await this.#follow(job, batch);
       for (const entry of batch) {
-        const { outcome, detail, warnings } = files.find(({ name }) => name === asSent(entry.name));
-        this.#mark([entry], outcome, [detail && `It ${detail}.`, ...warnings].filter(Boolean));
+        const { outcome, code, detail, warnings } = files.find(({ name }) => name === asSent(entry.name));
+        const remarks = [detail && asSentence(detail, "It "), ...warnings.map((each) => asSentence(each))].filter(
+          Boolean,
+        );
+        if (code === "would_move") this.#mark([entry], "held", remarks, { label: "Move it", mayMove: true });
+        else this.#mark([entry], outcome, remarks);
       }
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       // One bad name refuses its whole request, which must not cost the others.
-      if (!job && error.field?.startsWith("file[") && batch.length > 1)
-        for (const entry of batch) await this.#send([entry], labels);
-      else this.#mark(batch, error.code === "unreachable" ? "unknown" : "refused", [error.message]);
+      if (!job && error.field?.startsWith("file[") && batch.length > 1) {
+        for (const entry of batch) await this.#send([entry], mayMove);
+      } else {
+        // A job that failed or was cancelled may have indexed some of its files first.
+        const remarks = [error.message, "Sending a file again does no harm if it did arrive."];
+        if (job || error.uncertain) this.#mark(batch, "unknown", remarks, { label: "Send it again", mayMove });
+        else this.#mark(batch, "refused", [error.message], error.status !== 422 && { label: "Send it again", mayMove });
+      }
     }
   }
 
-  #mark(entries, state, remarks = []) {
+  /** The files are stored by now, so their job outlives a restart of the service. */
+  #follow(job, batch) {
+    const onOutage = () =>
+      this.#mark(batch, "indexing", ["It is stored. Waiting for the service to say how it fared."]);
+    const onProgress = ({ waiting }) => {
+      this.#mark(batch, "indexing", waiting ? [waiting.detail] : []);
+      this.onProgress();
+    };
+    return resultOf(job, { onProgress, onOutage });
+  }
+
+  /** `again` is `{label, mayMove}`, for a button that sends the file. */
+  #mark(entries, state, remarks = [], again = null) {
     for (const entry of entries) {
-      const [text, tone] = OUTCOMES[state] ?? [state];
+      const [text, tone] = STATES[state] ?? [state];
+      const named = { kind: "small", "aria-label": `${again?.label}: ${entry.name}` };
       entry.state = state;
       fill(
         entry.row,
         h("span.clip", { title: entry.name }, entry.name),
-        h("span.soft.small.number", bytes(entry.file.size)),
+        h("span.soft.small.number", entry.file && bytes(entry.file.size)),
         h("span.row", tone === "info" && h("span.spinner"), badge(text, tone)),
         remarks.map((remark) => h("p.soft.small", prose(remark))),
+        again &&
+          h(
+            "p",
+            button(again.label, () => this.#enqueue([entry], again.mayMove), named),
+          ),
       );
     }
-    // What needs attention comes first, since the list may be long.
-    if (remarks.length) for (const { row } of entries) this.#list.prepend(row);
+    // What needs attention comes first, since the list may be long. It goes below the others of its kind, which stay put.
+    if (remarks.length && !UNFINISHED.includes(state)) {
+      for (const { row } of entries.filter((entry) => !entry.row.classList.contains("noted"))) {
+        this.#list.insertBefore(row, this.#list.querySelector(":scope > :not(.noted)"));
+        row.classList.add("noted");
+      }
+    }
     this.#summarise();
   }
 
   #summarise() {
     const total = this.#entries.length;
-    const done = this.#entries.filter(({ state }) => !UNFINISHED.includes(state)).length;
-    const failed = this.#entries.filter(({ state }) => state === "refused" || state === "unknown").length;
-    const outcome = `${count(total - failed, "file")} indexed${failed ? `, ${failed} not` : ""}`;
+    const among = (...states) => this.#entries.filter(({ state }) => states.includes(state)).length;
+    const done = total - among(...UNFINISHED);
+    const others = { not: among("refused", "superseded"), "held back": among("held"), "not known": among("unknown") };
+    const outcome = Object.entries(others)
+      .filter(([, amount]) => amount)
+      .map(([what, amount]) => `, ${amount} ${what}`);
+    const text =
+      done < total ? `${done} of ${count(total, "file")}` : [`${count(among(...INDEXED), "file")} indexed`, outcome];
     this.element.hidden = !total;
     fill(
       this.#summary,
-      h("span.soft.small", { role: "status" }, done < total ? `${done} of ${count(total, "file")}` : outcome),
+      h("span.soft.small", { role: "status" }, text),
       done < total
         ? meter("Files done", done, total)
-        : button("Dismiss", () => this.dismiss(), { kind: "quiet small" }),
+        : button("Dismiss", () => this.#forget(() => true), { kind: "quiet small" }),
     );
   }
 
-  /** Forgets those that have ended. */
-  dismiss() {
-    for (const { state, row } of this.#entries) if (!UNFINISHED.includes(state)) row.remove();
-    this.#entries = this.#entries.filter(({ state }) => UNFINISHED.includes(state));
+  /** Leaves the files that need attention. The others are in the list of sources, from which they can be erased. */
+  forgetIndexed() {
+    this.#forget(({ state }) => INDEXED.includes(state));
+  }
+
+  #forget(isDone) {
+    for (const { row } of this.#entries.filter(isDone)) row.remove();
+    this.#entries = this.#entries.filter((entry) => !isDone(entry));
     this.#summarise();
   }
+}
+
+/** The service says some things in sentences, and others as what follows a file's name: "is empty". */
+function asSentence(remark, opening = "") {
+  return /[.!?]$/.test(remark) ? remark : `${opening}${remark}.`.replace(/^./, (first) => first.toUpperCase());
 }
 
 /** A browser escapes these three characters in the name of a form's file. */

@@ -3,13 +3,13 @@
 import { get } from "../../common/api.js";
 import { input, linkButton, select } from "../../common/controls.js";
 import { h } from "../../common/dom.js";
-import { bytes, number, shorten } from "../../common/format.js";
+import { bytes, number, shorten, statedDate } from "../../common/format.js";
 import { icon } from "../../common/icons.js";
 import { pagedTable } from "../../common/tables.js";
 import { card, empty, pageHeader, when } from "../../common/widgets.js";
 import { keepFresh } from "../freshness.js";
 import { PAGE_SIZE, filterBar } from "../lists.js";
-import { scopeBadges } from "../scope.js";
+import { ownerBadges } from "../scope.js";
 import { dropZone } from "./adding.js";
 import { openSource, stateBadge } from "./source.js";
 import { brainTotals } from "./totals.js";
@@ -19,7 +19,7 @@ export const sourcesView = { name: "sources", title: "Sources", icon: "file", re
 async function render(brain, { signal }) {
   const filters = filterBar(
     () => list.restart(),
-    input("prefix", { type: "search", placeholder: "ID begins with…", "aria-label": "ID begins with" }),
+    input("search", { type: "search", placeholder: "Title or ID", "aria-label": "Title or ID" }),
     input("collection", { placeholder: "Collection", "aria-label": "Collection" }),
     select(
       "kind",
@@ -80,8 +80,10 @@ function columns(brain) {
     { title: "State", cell: stateBadge },
     {
       title: "Collection and scope",
-      cell: (source) => h("div.row", source.collection && shorten(source.collection, 40), scopeBadges(source.scope)),
+      cell: (source) =>
+        h("div.row", source.collection && shorten(source.collection, 40), ownerBadges(source.scope, brain.pin)),
     },
+    { title: "Date", class: "nowrap", cell: (source) => source.occurred_at && statedDate(source.occurred_at) },
     { title: "Version", class: "number", cell: (source) => number(source.version) },
     { title: "Size", class: "number", cell: (source) => bytes(source.bytes) },
     { title: "Written", class: "number", cell: (source) => when(source.written_at) },
@@ -93,7 +95,7 @@ function nothingListed(brain, filtered) {
     return empty(
       "search",
       "No source matches",
-      "The search here is by the beginning of an ID, in its exact case. To search the text, use Recall.",
+      "The search here is in titles and IDs. To search the text, use Recall.",
     );
   return empty(
     "file",

@@ -4,12 +4,12 @@ import { get, post } from "../../common/api.js";
 import { download } from "../../common/clipboard.js";
 import { button, linkButton } from "../../common/controls.js";
 import { fill, h } from "../../common/dom.js";
-import { bytes, count } from "../../common/format.js";
+import { bytes, count, listed } from "../../common/format.js";
 import { pagedTable } from "../../common/tables.js";
 import { badge, card, empty, pageHeader, when } from "../../common/widgets.js";
 import { revise } from "../claims/changes.js";
 import { changeButton, openClaim, statement } from "../claims/claim.js";
-import { erase } from "../erasure.js";
+import { eraseUser } from "../erasure.js";
 import { keepFresh } from "../freshness.js";
 import { PAGE_SIZE } from "../lists.js";
 import { qualifications } from "../qualifications.js";
@@ -31,14 +31,12 @@ export async function renderUser(brain, id, signal) {
   }
 
   async function exportUser() {
-    const text = await get(brain.url`/export/users/${id}`, { asText: true, timeout: SLOW_TIMEOUT_MS, signal });
-    download("user.jsonl", text, "application/jsonl");
+    const file = await get(brain.url`/export/users/${id}`, { timeout: SLOW_TIMEOUT_MS, signal });
+    download("user.jsonl", file, "application/jsonl");
   }
 
-  async function eraseUser() {
-    const loss = `This removes ${summary.textContent || "all that is theirs"}, and nothing that is shared.`;
-    if (await erase({ what: "the user", name: id, loss, url: brain.url`/users/${id}` }))
-      location.assign(brain.address("users"));
+  async function erase() {
+    if (await eraseUser(brain, id)) location.assign(brain.address("users"));
   }
 
   await keepFresh(brain, signal, refresh);
@@ -47,7 +45,7 @@ export async function renderUser(brain, id, signal) {
       h("bdi", id),
       summary,
       button("Export", exportUser, { icon: "download" }),
-      brain.canWrite && button("Erase this user…", eraseUser, { icon: "trash" }),
+      brain.canChange({ ...brain.pin, user_id: id }) && button("Erase this user…", erase, { icon: "trash" }),
     ),
     card({ title: "Claims" }, claims.element),
     card({ title: "Sources" }, sources.element),
@@ -57,7 +55,7 @@ export async function renderUser(brain, id, signal) {
 function describe(user) {
   const kinds = ["conversation", "message", "document", "claim", "snapshot", "task"];
   const held = kinds.filter((kind) => user[`${kind}s`]).map((kind) => count(user[`${kind}s`], kind));
-  return new Intl.ListFormat("en").format(held);
+  return listed(held);
 }
 
 function claimsTable(brain, load) {
@@ -74,9 +72,12 @@ function claimsTable(brain, load) {
     label: "Claims",
     columns: [
       { title: "Claim", cell: (claim) => linkButton(statement(claim), () => openClaim(brain, claim.id)) },
-      { title: "Qualifications", cell: (claim) => h("div.row", qualifications(claim)) },
+      { title: "Qualifications", class: "wide", cell: (claim) => h("div.row", qualifications(claim)) },
       { title: "Written", class: "number", cell: (claim) => when(claim.written_at) },
-      brain.canWrite && { class: "actions", cell: (claim) => claim.review !== "rejected" && actions(claim) },
+      brain.canWrite && {
+        class: "actions",
+        cell: (claim) => claim.review !== "rejected" && brain.canChange(claim.scope) && actions(claim),
+      },
     ],
     load,
     whenEmpty: () => empty("claim", "No claims", "No claim has this user in its scope."),
@@ -90,7 +91,10 @@ function sourcesTable(brain, load) {
     columns: [
       { title: "Source", cell: ({ id, title }) => linkButton(h("bdi", title || id), () => openSource(brain, id)) },
       { title: "Kind", cell: (source) => source.kind },
-      { title: "State", cell: (source) => h("div.row", stateBadge(source), source.standing && badge("standing", "accent")) },
+      {
+        title: "State",
+        cell: (source) => h("div.row", stateBadge(source), source.standing && badge("standing", "accent")),
+      },
       { title: "Size", class: "number", cell: (source) => bytes(source.bytes) },
       { title: "Written", class: "number", cell: (source) => when(source.written_at) },
     ],

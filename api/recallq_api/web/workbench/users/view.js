@@ -31,7 +31,8 @@ async function renderList(brain, signal) {
       { title: "Last written", class: "number", cell: (user) => when(user.last_written_at) },
     ],
     load: (after) => get(brain.url`/users`, { query: { after, limit: PAGE_SIZE }, signal }),
-    whenEmpty: () => empty("user", "No users yet", "A user appears here once something has their `user_id` in its scope."),
+    whenEmpty: () =>
+      empty("user", "No users yet", "A user appears here once something has their `user_id` in its scope."),
   });
   const open = form(
     (data) => location.assign(brain.address("users", { id: data.get("user").trim() })),

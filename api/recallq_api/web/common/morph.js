@@ -1,14 +1,17 @@
 /** Redrawing in place, so that the focus, a selection, a scroll position and a half-made click all outlive an update. */
 
-import { fill } from "../common/dom.js";
+import { fill } from "./dom.js";
 
 /**
  * Makes an element's children look like these. A child with `data-key` is matched by it, any other by its place.
- * Listeners are not carried over: a button in here is an `action`.
+ * Of listeners, only a button's action is carried over.
  */
 export function morph(element, ...children) {
   matchChildren(element, fill(document.createElement("div"), children));
 }
+
+/** They hold what the person has done to an element, which its model does not know. */
+const KEPT_ATTRIBUTES = ["aria-busy", "open"];
 
 const keyOf = (node) => node.dataset?.key;
 
@@ -39,7 +42,7 @@ function match(node, model) {
     return;
   }
   for (const name of node.getAttributeNames()) {
-    if (!model.hasAttribute(name) && name !== "aria-busy") node.removeAttribute(name);
+    if (!model.hasAttribute(name) && !KEPT_ATTRIBUTES.includes(name)) node.removeAttribute(name);
   }
   for (const { name, value } of model.attributes) {
     if (node.getAttribute(name) === value) continue;
@@ -47,5 +50,6 @@ function match(node, model) {
     if (name === "style") node.style.cssText = value;
     else node.setAttribute(name, value);
   }
+  node.onclick = model.onclick;
   matchChildren(node, model);
 }

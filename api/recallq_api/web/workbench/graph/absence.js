@@ -1,0 +1,54 @@
+/** What is said where there is nothing to draw. "None" is said only when the search was complete. */
+
+import { button } from "../../common/controls.js";
+import { h } from "../../common/dom.js";
+import { words } from "../../common/format.js";
+import { empty } from "../../common/widgets.js";
+
+/** `onName(end, name)` takes a suggested name for the `start` or the `end`. */
+export function nothingToDraw(view, asked, onName) {
+  const unknown = view.reasons
+    .filter((reason) => reason.startsWith("not_found: "))
+    .map((reason) => reason.slice("not_found: ".length));
+  if (unknown.length) return unknownNames(unknown, view.suggestions ?? {}, onName);
+  if (asked.end && view.partial) {
+    const advice = `One may exist: ${view.reasons.map(explainBound).join(", and ")}. Under Options, fewer relations or one direction let it reach further.`;
+    return empty("graph", "No path within the search’s bounds", advice);
+  }
+  if (asked.end) {
+    return empty(
+      "graph",
+      "No path joins the two",
+      "Allow both directions and all relations under Options, or widen the filters.",
+    );
+  }
+  const advice = "Add sources, or widen the scope and the filters under Options.";
+  return empty("graph", asked.start.length ? "Nothing to draw" : "Nothing is in this view of the graph", advice);
+}
+
+export function explainBound(reason) {
+  const known = {
+    hops: "the search stopped at its longest path",
+    graph_matches_limit: "a name stands for more vertices than were tried",
+    graph_vertices_limit: "the search stopped at its limit of vertices",
+    graph_edges_limit: "the search stopped at its limit of edges",
+  };
+  return known[reason] ?? words(reason);
+}
+
+function unknownNames(fields, suggestions, onName) {
+  const endOf = (field) => (field === "end" ? "end" : "start");
+  const offers = fields
+    .filter((field) => suggestions[field]?.length)
+    .map((field) =>
+      h(
+        "div.row",
+        { role: "group", "aria-label": `Names for the ${endOf(field)}` },
+        h("span.soft", `For the ${endOf(field)}, did you mean`),
+        suggestions[field].map((name) => button(name, () => onName(endOf(field), name), { kind: "small lead" })),
+      ),
+    );
+  const advice =
+    "Try a name that the sources use, a source’s ID, a path or a symbol. Leave both empty for an overview.";
+  return empty("graph", `Nothing matches the ${fields.map(endOf).join(" or the ")}`, advice, ...offers);
+}
