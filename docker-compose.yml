@@ -106,6 +106,7 @@ services:
   lexical: { <<: *worker, command: [worker, --queues, lexical] }
   semantic: { <<: *worker, command: [worker, --queues, semantic] }
   graph: { <<: *worker, command: [worker, --queues, graph] }
+  rerank: { <<: *worker, command: [worker, --queues, rerank] }
   merge: { <<: *worker, command: [worker, --queues, merge] }
   ingest: { <<: *worker, command: [worker, --queues, ingest] }
 

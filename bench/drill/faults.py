@@ -10,10 +10,9 @@ from functools import partial
 import psutil
 import psycopg
 
-from bench.drill.fleet import Fleet
+from bench.drill.fleet import DRILLED, Fleet
 from bench.drill.outages import can_mount, embedding_outage, full_disk
 from bench.drill.rewind import forgotten
-from recallq.wire.queues import QUEUES
 from tests.stack import wait_for
 
 _PARSING_BYTES = 80 << 20
@@ -112,8 +111,8 @@ def _rewind(fleet):
 
 
 FAULTS = (
-    *(Fault(f"kill the {queue} worker", partial(_kill_worker, queue), queue) for queue in QUEUES),
-    *(Fault(f"freeze the {queue} worker", partial(_frozen, queue), queue, longest=12) for queue in QUEUES),
+    *(Fault(f"kill the {queue} worker", partial(_kill_worker, queue), queue) for queue in DRILLED),
+    *(Fault(f"freeze the {queue} worker", partial(_frozen, queue), queue, longest=12) for queue in DRILLED),
     Fault("kill a worker's child", _kill_reader),
     Fault("kill the API", lambda fleet: _killed(fleet.stack.api)),
     Fault("restart Redis with its data", lambda fleet: fleet.stack.redis.saved(), dependency_down=True),

@@ -10,8 +10,12 @@ from bench.drill.rewind import copy_primary
 from bench.drill.traffic import Traffic
 from recallq.wire.queues import QUEUES
 from recallq_deploy.postgres import Postgres
+from recallq_shared.jobs.queues import SPECS
 from tests.provider import KEY, Provider
 from tests.stack import Server, Servers, Stack, Worker
+
+DRILLED = [queue for queue in QUEUES if SPECS[queue].required]
+"""The queues that the drill's traffic goes through."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ def running_fleet(ledger):
         provider = cleanup.enter_context(Provider())
         model = {"url": provider.url, "model": "bag", "dimension": provider.dimension, "key_env": "PROVIDER_KEY"}
         env |= {"RECALLQ_MODELS": json.dumps({MODEL: model}), "PROVIDER_KEY": KEY}
-        workers = [Worker(queue, (queue,)) for queue in QUEUES]
+        workers = [Worker(queue, (queue,)) for queue in DRILLED]
         stack = cleanup.enter_context(Stack(servers=servers, env=env, workers=workers))
         yield Fleet(stack, cluster.url(), Traffic(stack, ledger), replica, provider)
 

@@ -35,6 +35,7 @@ class Case:
     channels: Sequence[str] = CHANNELS
     changes_subject: bool = False
     is_derived: bool = False
+    reranked: dict[int, float] | None = None
 
     @property
     def fold(self) -> int:

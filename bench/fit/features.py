@@ -11,6 +11,7 @@ from bench.fit.solver import Choice
 from bench.fit.tables import Columns
 from recallq_workers.ranking.channels import knowledge
 from recallq_workers.ranking.channels.knowledge.anchors import choose_anchors
+from recallq_workers.ranking.findings import Found
 from recallq_workers.ranking.fusion.fuse import chance_features, own_scores, rank, scored
 from recallq_workers.ranking.fusion.pool import Pool, gather
 from recallq_workers.ranking.fusion.selection import Selection
@@ -28,13 +29,16 @@ class Pooled(NamedTuple):
     pool: Pool
 
 
+def found(case: Case) -> Found:
+    walks = "graph" in case.question.channels
+    graph = knowledge.discover(case.query.corpus, case.question, case.matches) if walks else None
+    return msgspec.structs.replace(case.matches, graph=graph, reranked=case.reranked)
+
+
 def pooled(case: Case) -> Pooled:
     """A recall up to the point where only the weights of fusion are still to be used."""
-    corpus, question, found = case.query.corpus, case.question, case.matches
-    if "graph" in question.channels:
-        found = msgspec.structs.replace(found, graph=knowledge.discover(corpus, question, found))
-    matching = Matching(corpus, question, found)
-    return Pooled(matching, gather(corpus, question, found, matching))
+    matching = Matching(case.query.corpus, case.question, everything := found(case))
+    return Pooled(matching, gather(case.query.corpus, case.question, everything, matching))
 
 
 def leaning(columns: Columns, case: Case) -> Iterator[Choice]:

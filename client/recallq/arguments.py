@@ -44,6 +44,7 @@ class RecallArguments(FilterArguments, total=False):
     format: Literal["json", "text"]
     excerpts: bool
     standing_share: float
+    rerank: bool
     source_diversity: bool
     exact: Exact | Fields | None
     semantic_min_similarity: float | None
@@ -104,6 +105,7 @@ class BrainArguments(TypedDict, total=False):
     language: str | None
     embedding: str | None
     retention: Retention | Fields | None
+    reranker: str | None
 
 
 class TokenArguments(TypedDict, total=False):

@@ -105,6 +105,37 @@ spec:
 apiVersion: apps/v1
 kind: Deployment
 metadata:
+  name: recallq-rerank
+  labels: { recallq/queue: rerank }
+spec:
+  selector:
+    matchLabels: { recallq/queue: rerank }
+  template:
+    metadata:
+      labels: { recallq/queue: rerank }
+    spec:
+      containers:
+        - name: recallq
+          args: [worker, --queues, rerank]
+          resources:
+            requests: { cpu: "1", memory: 512Mi }
+            limits: { memory: 2Gi }
+---
+apiVersion: keda.sh/v1alpha1
+kind: ScaledObject
+metadata: { name: recallq-rerank }
+spec:
+  scaleTargetRef: { name: recallq-rerank }
+  minReplicaCount: 1
+  maxReplicaCount: 4
+  triggers:
+    - type: redis
+      metadata: { listName: rerank, listLength: "2" }
+      authenticationRef: { name: recallq-redis }
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
   name: recallq-merge
   labels: { recallq/queue: merge }
 spec:

@@ -17,6 +17,7 @@ from recallq_shared import migrations
 from recallq_shared.chat_models import listed_chat_models
 from recallq_shared.jobs.queues import INGEST_NICENESS
 from recallq_shared.models import listed_models
+from recallq_shared.rerankers import listed_rerankers
 from recallq_shared.settings import Settings, settings
 
 _EXAMPLES = {
@@ -78,6 +79,7 @@ def checked_settings() -> Settings:
         found = settings()
         listed_models()
         listed_chat_models()
+        listed_rerankers()
     except ValidationError as error:
         faults = []
         for fault in error.errors():

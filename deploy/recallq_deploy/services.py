@@ -20,8 +20,8 @@ class Worker:
 # A process uses one core, so two share the recalls: one keeps the postings, the other the model, and either merges.
 # Ingestion has a process to itself so that it can run at a lower priority.
 LOCAL_WORKERS = (
-    Worker("recall", tuple(queue for queue in RECALL_QUEUES if not SPECS[queue].uses_model)),
-    Worker("semantic", (*(queue for queue in RECALL_QUEUES if SPECS[queue].uses_model), "merge")),
+    Worker("recall", tuple(queue for queue in RECALL_QUEUES if not SPECS[queue].uses_model and queue != "rerank")),
+    Worker("semantic", (*(queue for queue in RECALL_QUEUES if SPECS[queue].uses_model), "rerank", "merge")),
     Worker("ingest", ("ingest",)),
 )
 

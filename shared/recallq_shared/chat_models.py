@@ -4,9 +4,9 @@ import os
 from functools import cache
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from recallq.wire.base import BrainName
+from recallq_shared.listings import parse_listing
 
 VARIABLE = "RECALLQ_CHAT_MODELS"
 
@@ -32,16 +32,7 @@ class ChatEndpoint(BaseModel):
 
 
 def parse_chat_models(listed: str) -> dict[str, ChatEndpoint]:
-    """Raises ValueError, which quotes nothing of the list: a key may have been put there by mistake."""
-    try:
-        entries = TypeAdapter(dict[BrainName, ChatEndpoint]).validate_json(listed or "{}")
-    except ValidationError as error:
-        first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-        place = ".".join(map(str, first["loc"]))
-        raise ValueError(
-            f"{VARIABLE}{f', {place}' if place else ''}: {first['msg']}. See docs/extraction.md."
-        ) from None
-    return {name: entry.model_copy(update={"name": name}) for name, entry in entries.items()}
+    return parse_listing(listed, ChatEndpoint, VARIABLE, "docs/extraction.md")
 
 
 @cache

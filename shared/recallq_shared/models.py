@@ -2,11 +2,11 @@
 
 import os
 from functools import cache
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
-from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
 
-from recallq.wire.base import BrainName
+from recallq_shared.listings import local_or_remote, parse_listing
 from recallq_shared.problems import ProblemError, invalid
 
 DEFAULT_MODEL = "default"
@@ -51,24 +51,12 @@ class Remote(Model):
     timeout_seconds: float = Field(default=60, gt=0)
 
 
-def _kind(entry: Any) -> str:
-    return "onnx" if isinstance(entry, dict) and "onnx" in entry else "url"
-
-
-_Entry = Annotated[Annotated[Local, Tag("onnx")] | Annotated[Remote, Tag("url")], Discriminator(_kind)]
+_Entry = Annotated[Annotated[Local, Tag("onnx")] | Annotated[Remote, Tag("url")], Discriminator(local_or_remote)]
 _BUILT_IN = Local(name=DEFAULT_MODEL, onnx="Xenova/all-MiniLM-L6-v2", file="onnx/model_quantized.onnx", dimension=384)
 
 
 def parse_models(listed: str) -> dict[str, Local | Remote]:
-    """Raises ValueError, which quotes nothing of the list: a key may have been put there by mistake."""
-    try:
-        entries = TypeAdapter(dict[BrainName, _Entry]).validate_json(listed or "{}")
-    except ValidationError as error:
-        first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-        place = ".".join(map(str, first["loc"][:1] + first["loc"][2:]))
-        raise ValueError(f"{VARIABLE}{f', {place}' if place else ''}: {first['msg']}. See docs/embedding.md.") from None
-    named = {name: entry.model_copy(update={"name": name}) for name, entry in entries.items()}
-    return {DEFAULT_MODEL: _BUILT_IN, **named}
+    return {DEFAULT_MODEL: _BUILT_IN, **parse_listing(listed, _Entry, VARIABLE, "docs/embedding.md")}
 
 
 @cache

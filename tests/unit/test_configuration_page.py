@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from recallq_shared import chat_models, models
+from recallq_shared import chat_models, models, rerankers
 from recallq_shared.settings import Settings
 
 PAGE = Path(__file__).parents[2] / "docs" / "configuration.md"
@@ -21,7 +21,8 @@ def row(name, field):
 def test_the_table_has_every_setting_with_its_default_and_meaning():
     table = PAGE.read_text().split("\n## ")[0]
     expected = [row(name, field) for name, field in Settings.model_fields.items()]
-    *found, chat, last = re.findall(r"^\| `RECALLQ_.*", table, re.MULTILINE)
+    *found, reranker, chat, last = re.findall(r"^\| `RECALLQ_.*", table, re.MULTILINE)
+    assert rerankers.VARIABLE in reranker
     assert chat_models.VARIABLE in chat
     assert models.VARIABLE in last
     assert found == expected, "docs/configuration.md should have these rows:\n" + "\n".join(expected)

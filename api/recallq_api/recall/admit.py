@@ -14,6 +14,7 @@ from recallq_shared.access.eligibility import ItemFilters, View
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.jobs.plans import Options, Plan, fingerprint
 from recallq_shared.problems import ProblemError, forbidden, invalid, not_found
+from recallq_shared.rerankers import reranker_of
 from recallq_shared.sources.roles import role_of
 from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.database import async_primary, named_queries
@@ -58,6 +59,7 @@ async def plan_recall(access: Access, recall: Recall) -> Plan:
         partial=recall.on_channel_failure == "partial",
         max_followups=recall.iterative.max_followups if recall.iterative else None,
         explain=recall.explain,
+        reranker=reranker_of(access.brain.reranker).name if recall.rerank else None,
     )
     queries = (recall.query.strip(),) if recall.query else ()
     said = [(role_of(message.speaker, message.role), message.text or "") for message in recall.history]

@@ -14,6 +14,7 @@ from recallq_shared.code.manifests import Manifests
 from recallq_shared.jobs import durable
 from recallq_shared.models import DEFAULT_MODEL, model_named
 from recallq_shared.problems import ProblemError, invalid, not_found
+from recallq_shared.rerankers import DEFAULT_RERANKER, listed_rerankers
 from recallq_shared.sources import unindexed
 from recallq_shared.storage.brains import BrainState, read_brain_state
 from recallq_shared.storage.changes import lock_brain
@@ -54,7 +55,7 @@ def create_brain(caller: Calling, brain: BrainPath, body: BrainSettings) -> Brai
             connection.execute(
                 SQL["first_space"], {"brain": created[0], "model": model.name, "dimension": model.dimension}
             )
-            _retain(connection, created[0], body)
+            _set_plain_settings(connection, created[0], body)
             audit.record(connection, caller.token_id, "brain.create", brain, **body.model_dump(exclude_none=True))
         return _unchanged(
             _show(read_brain_state(connection, one(connection.execute(SQL["id"], [brain]))[0]), "admin"), body
@@ -107,6 +108,9 @@ def _check(body: BrainSettings) -> None:
         raise invalid("language", f"must be one of: {', '.join(sorted(LANGUAGES))}")
     if body.embedding is not None:
         model_named(body.embedding)
+    if body.reranker not in (None, DEFAULT_RERANKER, *listed_rerankers()):
+        listed = ", ".join(listed_rerankers()) or "it has none"
+        raise invalid("reranker", f"must be one of the fleet's rerankers: {listed}")
 
 
 def _unchanged(brain: Brain, body: BrainSettings) -> Brain:
@@ -127,10 +131,13 @@ def _apply(connection: Connection, brain: BrainState, body: BrainSettings) -> No
         durable.create_once(connection, brain.id, "rebuild", {"language": body.language})
     if body.embedding is not None:
         choose_model(connection, brain, body.embedding)
-    _retain(connection, brain.id, body)
+    _set_plain_settings(connection, brain.id, body)
 
 
-def _retain(connection: Connection, brain_id: int, body: BrainSettings) -> None:
+def _set_plain_settings(connection: Connection, brain_id: int, body: BrainSettings) -> None:
+    """Those that take effect at once, and are set in the same way in a new brain."""
+    if body.reranker is not None:
+        connection.execute(SQL["choose_reranker"], [body.reranker, brain_id])
     if body.retention is not None:
         limits = Jsonb(body.retention.model_dump(exclude_none=True))
         connection.execute(SQL["retain"], {"limits": limits, "brain": brain_id})
@@ -146,5 +153,6 @@ def _show(brain: BrainState, role: Role) -> Brain:
         language=brain.language,
         embedding=brain.space.model,
         retention=brain.retention,
+        reranker=brain.reranker or DEFAULT_RERANKER,
         created_at=brain.created_at,
     )

@@ -1,6 +1,7 @@
 -- name: list
 SELECT b.name, CASE WHEN %(all)s THEN 'admin' ELSE r.role END AS role, b.epoch, b.erased_epoch, b.require_scope,
-       b.language, b.retention, (SELECT model FROM spaces WHERE id = b.space_id) AS embedding, b.created_at
+       b.language, b.retention, coalesce(b.reranker, 'default') AS reranker,
+       (SELECT model FROM spaces WHERE id = b.space_id) AS embedding, b.created_at
 FROM brains b LEFT JOIN roles r ON r.brain = b.name AND r.token_id = %(token)s
 WHERE b.name > %(after)s AND (%(all)s OR r.role IS NOT NULL)
 ORDER BY b.name LIMIT %(limit)s;
@@ -21,6 +22,9 @@ UPDATE brains SET require_scope = %s WHERE id = %s;
 
 -- name: retain
 UPDATE brains SET retention = %(limits)s, prune_at = CASE WHEN %(limits)s <> '{}'::jsonb THEN now() END WHERE id = %(brain)s;
+
+-- name: choose_reranker
+UPDATE brains SET reranker = %s WHERE id = %s;
 
 -- name: cancel_other_languages
 UPDATE jobs SET status = 'cancelled', finished_at = now()

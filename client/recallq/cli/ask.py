@@ -87,6 +87,7 @@ def ask(
         str | None, _option(CHANNELS, "Pin a source, claim or code fact first.", metavar="KIND:ID")
     ] = None,
     semantic_min_similarity: Annotated[float | None, _option(CHANNELS, "The least cosine (the model's own).")] = None,
+    rerank: Annotated[bool, _option(CHANNELS, "Have the brain's reranker score the best.", "--rerank")] = False,
     on_channel_failure: Annotated[
         Literal["refuse", "partial"], _option(CHANNELS, "Fail, or answer without the lost channel.")
     ] = "refuse",
@@ -155,6 +156,7 @@ def ask(
             "source_diversity": source_diversity,
             "include_metadata": options.listed(include_metadata),
             "explain": explain,
+            "rerank": rerank or None,
             "channels": options.listed(channels),
             "exact": exact and _lookup(exact),
             "semantic_min_similarity": semantic_min_similarity,

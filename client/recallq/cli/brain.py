@@ -80,6 +80,7 @@ def set_settings(
     require_scope: RequireScope = None,
     language: Language = None,
     embedding: Embedding = None,
+    reranker: Annotated[str | None, typer.Option(metavar="NAME", help="One that the operator lists.")] = None,
     keep_versions: KeepVersions = None,
     keep_days: KeepDays = None,
     as_json: options.Json = False,
@@ -87,9 +88,11 @@ def set_settings(
 ) -> None:
     """Change the settings that are named."""
     settings = _settings(require_scope, language, embedding)
+    if reranker is not None:
+        settings["reranker"] = reranker
     limits = {unit: limit for unit, limit in (("versions", keep_versions), ("days", keep_days)) if limit is not None}
     if not (settings or limits):
-        named = "--require-scope, --language, --embedding, --keep-versions or --keep-days"
+        named = "--require-scope, --language, --embedding, --reranker, --keep-versions or --keep-days"
         raise Failure(f"Name a setting: {named}.", Exit.BAD_INPUT)
     with options.connect(name, home) as client:
         if limits:

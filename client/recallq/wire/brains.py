@@ -31,6 +31,8 @@ class BrainSettings(Request):
     """One of the models that the fleet's operator lists."""
     retention: Retention | None = None
     """Replaces both limits: `{}` keeps every version, as a new brain does."""
+    reranker: Id | None = None
+    """One of the rerankers that the operator lists, for recalls that ask for `rerank`. `default` undoes a choice."""
 
 
 class Brain(Reply):
@@ -46,6 +48,7 @@ class Brain(Reply):
     embedding: str
     retention: dict[str, int | float] = {}
     """The limits of `Retention` that are set."""
+    reranker: str = "default"
     created_at: datetime
 
 

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 ChannelQueueName = Literal["lexical", "semantic", "graph"]
 """The queues whose tasks search the database, and so take a read slot."""
-QueueName = Literal[ChannelQueueName, "merge", "ingest"]
+QueueName = Literal[ChannelQueueName, "rerank", "merge", "ingest"]
 
 CHANNEL_QUEUES: tuple[str, ...] = get_args(ChannelQueueName)
 QUEUES: tuple[str, ...] = get_args(QueueName)

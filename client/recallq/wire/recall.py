@@ -100,6 +100,8 @@ class Recall(Filters):
     """Items may be runs of sentences, chosen for the question."""
     standing_share: Annotated[float, Field(ge=0, le=0.5)] = 0.25
     """The most of the budget that standing items may take. They do not count against `limit`."""
+    rerank: bool = False
+    """The brain's reranker also scores the best candidates."""
     source_diversity: bool = True
     exact: Exact | None = None
     """Look one thing up, and pin it first."""

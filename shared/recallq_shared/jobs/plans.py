@@ -36,6 +36,8 @@ class Options(msgspec.Struct, frozen=True, omit_defaults=True):
     max_followups: int | None = None
     """None unless the recall has two phases."""
     explain: bool = False
+    reranker: str | None = None
+    """The name of the one to use, if the recall asks for reranking."""
     context_tokens: int | None = None
     format: Literal["json", "text"] = "json"
     excerpts: bool = False
@@ -119,11 +121,14 @@ def stages_of(plan: Plan) -> list[StagePlan]:
             "lexical": not plan.queries or plan.exact is not None or bool(channels & {"exact", "lexical"}),
             "semantic": bool(plan.queries) and "semantic" in channels,
         }
-        first = [StagePlan(stage_name(q, query, plan), q, optional=optional) for q, is_on in wanted.items() if is_on]
-        stages += first
+        own = [StagePlan(stage_name(q, query, plan), q, optional=optional) for q, is_on in wanted.items() if is_on]
         if plan.queries and "graph" in channels:
-            anchors = dict.fromkeys((stage.name for stage in first), True)
-            stages.append(StagePlan(stage_name("graph", query, plan), "graph", anchors, optional))
+            anchors = dict.fromkeys((stage.name for stage in own), True)
+            own.append(StagePlan(stage_name("graph", query, plan), "graph", anchors, optional))
+        if plan.queries and plan.options.reranker:
+            found = dict.fromkeys((stage.name for stage in own), True)
+            own.append(StagePlan(stage_name("rerank", query, plan), "rerank", found, optional))
+        stages += own
     return [*stages, StagePlan(MERGE, MERGE, dict.fromkeys((stage.name for stage in stages), True))]
 
 

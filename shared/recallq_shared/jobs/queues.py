@@ -27,6 +27,7 @@ SPECS = {
     "lexical": QueueSpec(slots=4, reads_at_once=True, stages_after=2),
     "semantic": QueueSpec(slots=4, uses_model=True, deadline_seconds=90, stages_after=2),
     "graph": QueueSpec(slots=2, reads_at_once=True, deadline_seconds=30, stages_after=1),
+    "rerank": QueueSpec(deadline_seconds=30, stages_after=1, required=False),
     "merge": QueueSpec(),
     "ingest": QueueSpec(uses_model=True),
 }

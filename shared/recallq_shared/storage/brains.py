@@ -35,6 +35,7 @@ class BrainState(msgspec.Struct, frozen=True):
     require_scope: list[str]
     retention: dict[str, Any]
     """The limits of a `Retention` that are set."""
+    reranker: str | None
     has_claims: bool
     has_code: bool
     damaged: bool

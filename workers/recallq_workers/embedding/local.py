@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 
 import numpy as np
-import onnxruntime
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
+from recallq_workers.embedding.onnx_model import OnnxModel
 from recallq_workers.ranking.corpus import Vector
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -29,22 +26,9 @@ class LocalModel:
         query_prefix: str = "",
         passage_prefix: str = "",
     ) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.inter_op_num_threads = 1
-        # With these on, ONNX Runtime would keep each thread's peak memory for good, and a memory plan for each text
-        # length.
-        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         self._threads = threads
-        self._session = onnxruntime.InferenceSession(
-            _locate(repo_or_folder, file), options, providers=["CPUExecutionProvider"]
-        )
-        self._inputs = [wanted.name for wanted in self._session.get_inputs()]
-        self._outputs = [self._session.get_outputs()[0].name]
-        tokenizer = Tokenizer.from_file(_locate(repo_or_folder, "tokenizer.json"))
-        tokenizer.padding = tokenizer.truncation = None
-        self._tokenizer = tokenizer.compile()
-        frame = self._tokenizer.encode("").ids
+        self._model = OnnxModel(repo_or_folder, file)
+        frame = self._model.tokenizer.encode("").ids
         self._opening, self._closing = frame[:-1], frame[-1:]
         self._query_prefix = self._tokens(query_prefix)
         self._passage_prefix = self._tokens(passage_prefix)
@@ -64,7 +48,7 @@ class LocalModel:
         return self._embed(self._query_prefix, text)
 
     def _tokens(self, text: str) -> list[int]:
-        return list(self._tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids)
+        return list(self._model.tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids)
 
     def _embed(self, prefix: list[int], text: str) -> Vector:
         """A text longer than the model's window is read in equal parts, and all its tokens are pooled."""
@@ -76,19 +60,6 @@ class LocalModel:
         return np.asarray(total / max(float(np.linalg.norm(total)), 1e-12), np.float32)
 
     def _pool(self, tokens: list[int]) -> Vector:
-        ids = np.array([self._opening + tokens + self._closing], np.int64)
-        known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        states = self._session.run(self._outputs, {name: known[name] for name in self._inputs})[0][0]
+        states = self._model.run(self._opening + tokens + self._closing)
         pooled: Vector = states.sum(axis=0) if states.ndim == 2 else states
         return pooled
-
-
-def _locate(repo_or_folder: str, file: str) -> str:
-    """The path of one of a model's files. The network is used only if it is not yet on this machine."""
-    folder = Path(repo_or_folder).expanduser()
-    if folder.is_dir():
-        if not (folder / file).is_file():
-            raise FileNotFoundError(f"the model folder {folder} has no {file}; add it, or name another model")
-        return str(folder / file)
-    cached = try_to_load_from_cache(repo_or_folder, file)
-    return cached if isinstance(cached, str) else str(hf_hub_download(repo_or_folder, file))

@@ -167,6 +167,8 @@ LONG_SOURCE_ITEMS = 100
 BRIEF_MESSAGE, USUAL_MESSAGE, FULL_MESSAGE = 50, 150, 300
 """A message's length in characters counts between the first and the last of these."""
 MAX_ACKNOWLEDGEMENT_CHARS = 200
+MAX_RERANKER_LEAD = 10.0
+"""A reranker's scores for two items count as no further apart than this."""
 DIVERSITY_MARGIN = 0.7
 """How far below the last item within the limit another may score, and still take a place kept for a new group."""
 

@@ -82,6 +82,8 @@ class Found(msgspec.Struct):
     lexical: LexicalMatches | None = None
     semantic: SemanticMatches | None = None
     graph: Neighbourhood | None = None
+    reranked: dict[int, float] | None = None
+    """A reranker's log-odds for the best items."""
 
 
 class Candidate(msgspec.Struct):

@@ -259,3 +259,16 @@ SUPPORT_BY_WORDS = {
     "covered_follow_up": -0.75,
 }
 """The same without the semantic channel."""
+
+RERANK = {
+    "own": 1.0,  # An item's score without the reranker.
+    "lead": 0.3,  # The reranker's log-odds for it, less those for the best item.
+}
+"""That an item is the evidence, with a reranker. Only their ratio is used. `python -m bench.fit.rerank` fits them."""
+
+RERANKED_SUPPORT = {
+    "bias": 0.0,
+    "own": 1.0,  # The log-odds of the support without the reranker.
+    "best": 0.0,  # The reranker's best log-odds.
+}
+"""That the result holds an answer, with a reranker."""

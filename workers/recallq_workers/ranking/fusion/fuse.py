@@ -1,6 +1,7 @@
 """Fusion: one ranking from whatever the channels found."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -33,6 +34,8 @@ def rank(question: Question, matching: Matching, pool: Pool) -> Ranking:
     for candidate, features in zip(ranked, chance_features(ranked), strict=True):
         candidate.chance = logistic(weighed(weights.CHANCE, features))
     support = logistic(weighed(support_weights(matching), support_features(matching, pool, order))) if order else 0.0
+    if order and pool.reranked:
+        support = logistic(weighed(weights.RERANKED_SUPPORT, reranked_support_features(support, pool.reranked)))
     if question.source_diversity:
         ranked = diversify(ranked, question.limit)
     ranked = newer_first(question, matching, pool, ranked)
@@ -49,6 +52,11 @@ def scored(question: Question, matching: Matching, pool: Pool) -> list[Candidate
     ):
         signals = {name: part for name, part in zip(pool.features, row, strict=True) if part}
         candidates.append(Candidate(item, sum(row), channels, signals, discovery))
+    if candidates and pool.reranked:
+        gains = reranker_leads(pool, own_scores(candidates)) * (weights.RERANK["lead"] / weights.RERANK["own"])
+        for candidate, gain in zip(candidates, gains.tolist(), strict=True):
+            candidate.signals["reranker"] = gain
+            candidate.score += gain
     if candidates and not matching.query.periods:
         favour_the_recent(question, pool, candidates)
     first: dict[tuple[object, ...], Candidate] = {}
@@ -63,6 +71,22 @@ def scored(question: Question, matching: Matching, pool: Pool) -> list[Candidate
 
 def own_scores(candidates: list[Candidate]) -> Scores:
     return np.array([-np.inf if candidate.dropped else candidate.score for candidate in candidates])
+
+
+def reranker_leads(pool: Pool, own: Scores) -> Scores:
+    """How far the reranker puts each item above the best by `own` scores. One that it did not see counts as its worst.
+
+    That best item gains nothing, so the scores keep the scale against which a path competes.
+    """
+    worst = min(pool.reranked.values())
+    scores = np.array([pool.reranked.get(item.id, worst) for item in pool.items])
+    return np.asarray(np.clip(scores - scores[own.argmax()], -constants.MAX_RERANKER_LEAD, constants.MAX_RERANKER_LEAD))
+
+
+def reranked_support_features(support: float, reranked: Mapping[int, float]) -> dict[str, float]:
+    """The values that `weights.RERANKED_SUPPORT` weighs."""
+    own = min(max(support, 1e-4), 1 - 1e-4)
+    return {"bias": 1.0, "own": math.log(own / (1 - own)), "best": max(reranked.values())}
 
 
 def chance_features(ranked: list[Candidate]) -> list[dict[str, float]]:

@@ -36,6 +36,7 @@ class Pool:
     changes: list[Item]
     """Recent items that speak of a change, and that no channel found. They are not among `items`."""
     vectors: Vectors
+    reranked: Mapping[int, float]
     examined: int
 
 
@@ -76,6 +77,7 @@ def gather(corpus: Corpus, question: Question, found: Found, matching: Matching)
         source_sizes=np.array([max(len(each), 1) for each in members], np.float64)[source_numbers(items)],
         changes=[read[item] for item in changes if item in read and not channels[item]],
         vectors=vectors,
+        reranked=found.reranked or {},
         examined=len(rough.keys() | discovered.keys() | {item.id for item in items}),
     )
 

@@ -1,6 +1,6 @@
 """What a stage has to work with, and what it hands back."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,6 +11,7 @@ from recallq.wire.queues import CHANNEL_QUEUES
 from recallq_shared.jobs.plans import stage_name
 from recallq_shared.jobs.runs.leases import Lease
 from recallq_shared.models import model_in_use
+from recallq_shared.problems import ProblemError
 from recallq_workers.index.corpus import StoredCorpus
 from recallq_workers.index.reader import Reader
 from recallq_workers.ranking.findings import Found, LexicalMatches, Neighbourhood, Question, SemanticMatches
@@ -36,6 +37,7 @@ class LexicalOutput(msgspec.Struct):
 
 _decode_lexical = msgspec.msgpack.Decoder(LexicalOutput).decode
 _decode_semantic = msgspec.msgpack.Decoder(SemanticMatches).decode
+_decode_scores = msgspec.msgpack.Decoder(dict[int, float]).decode
 _decode_graph = msgspec.msgpack.Decoder(Neighbourhood).decode
 
 
@@ -85,7 +87,18 @@ class RunningStage:
             lexical=self.lexical_output(query).matches,
             semantic=_decode_semantic(semantic) if semantic else None,
             graph=_decode_graph(graph) if graph else None,
+            reranked=_decode_scores(reranked) if (reranked := self._input("rerank", query)) else None,
         )
+
+    def paid_once(self, call: Callable[[], bytes], code: str, service: str) -> bytes:
+        """What a call that costs money gives. However often the stage is delivered, it is made at most once."""
+        bought = self.lease.begin_paid_call()
+        if bought is None:
+            self.lease.save_paid_vector(bought := call())
+        if not bought:
+            detail = f"The call to the {service} service was cut short, and is never paid for twice."
+            raise ProblemError(503, code, f"{detail} Submit the recall again.")
+        return bought
 
     def _input(self, queue: str, query: int) -> bytes | None:
         return self.lease.inputs.get(stage_name(queue, query, self.plan))

@@ -4,7 +4,6 @@ import msgspec
 import numpy as np
 
 from recallq_shared.models import model_in_use
-from recallq_shared.problems import ProblemError
 from recallq_workers import embedding
 from recallq_workers.index import lookup
 from recallq_workers.index.code_edges import StoredCodeGraph
@@ -41,16 +40,10 @@ def graph_stage(stage: RunningStage) -> StageOutput:
 
 
 def _embed(stage: RunningStage, texts: list[str]) -> list[Vector]:
-    lease, space = stage.lease, stage.plan.space
-    if not model_in_use(space.model).paid:
-        return embedding.embed_queries(space, texts, lease.seconds_left())
-    bought = lease.begin_paid_call()
-    if bought is None:
-        bought = np.array(embedding.embed_queries(space, texts, lease.seconds_left()), np.float32).tobytes()
-        lease.save_paid_vector(bought)
-    if not bought:
-        detail = (
-            "The call to the embedding service was cut short, and is never paid for twice. Submit the recall again."
-        )
-        raise ProblemError(503, "embedding_interrupted", detail)
+    def call() -> list[Vector]:
+        return embedding.embed_queries(stage.plan.space, texts, stage.lease.seconds_left())
+
+    if not model_in_use(stage.plan.space.model).paid:
+        return call()
+    bought = stage.paid_once(lambda: np.array(call(), np.float32).tobytes(), "embedding_interrupted", "embedding")
     return list(np.frombuffer(bought, dtype=np.float32).reshape(len(texts), -1))

@@ -19,6 +19,7 @@ from recallq_workers.runtime.maintenance import Maintenance
 from recallq_workers.runtime.stages.base import RunningStage, StageOutput
 from recallq_workers.runtime.stages.channels import graph_stage, lexical_stage, semantic_stage
 from recallq_workers.runtime.stages.merge import merge_stage
+from recallq_workers.runtime.stages.rerank import rerank_stage
 
 log = logging.getLogger(__name__)
 MAX_RESTARTS = 5
@@ -35,6 +36,7 @@ STAGES: dict[str, Callable[[RunningStage], StageOutput]] = {
     "lexical": lexical_stage,
     "semantic": semantic_stage,
     "graph": graph_stage,
+    "rerank": rerank_stage,
     "merge": merge_stage,
     "explore": _explore,
 }
