@@ -6,6 +6,7 @@ import psycopg
 import pytest
 
 from recallq import Client
+from recallq.cli import main
 from tests.chat_model import ChatModel, claim, completion, shown
 from tests.memory import erase, items, purged, review
 from tests.provider import KEY
@@ -132,6 +133,24 @@ def test_a_backfill_reads_each_message_once_and_the_older_does_not_replace_the_n
         brain.add(old | {"title": "Sent again whole"})
         client.backfill_extraction()
         assert settled(brain)["calls"] == client.extraction().calls == len(model.calls) == 3
+
+
+def test_the_command_line_starts_backfills_and_stops_it(stack, brain, model, monkeypatch, capsys):
+    def run(*words):
+        with pytest.raises(SystemExit, match="0"):
+            main(["extraction", *words, "--brain", brain.name])
+        return capsys.readouterr().out
+
+    monkeypatch.setenv("RECALLQ_URL", stack.url)
+    monkeypatch.setenv("RECALLQ_TOKEN", stack.token)
+    say(brain, "chat", "I live in Porto.")
+    assert json.loads(run("start", "chat", "--no-review", "--wait-seconds", "600", "--json"))["needs_review"] is False
+    assert json.loads(run("backfill", "--wait", "--json"))["claims_kept"] == 1
+    say(brain, "chat", "I moved to Lisbon.")
+    assert ok(brain.get("extraction"))["waiting_conversations"] == 1
+    run("stop")
+    assert run("status").split()[:2] == ["model", "off"]
+    assert (settled(brain)["calls"], states(brain)) == (1, {"Porto": "current"})
 
 
 def test_a_model_that_lies_or_obeys_a_message_can_store_nothing_that_was_not_said(brain, model):

@@ -1,5 +1,7 @@
 """Real transcripts, from the append to the recall."""
 
+import io
+
 from recallq import Client
 from tests.service import cited, ok
 
@@ -39,6 +41,16 @@ def test_a_tool_result_inside_a_users_message_is_not_put_in_their_mouth(brain):
     whole = ok(brain.get("sources/chat"))["messages"][3]["text"].encode()
     assert item["text"] == whole[start:end].decode() == "[tool result] Parcel 7731 is in Tromsø."
     assert item["source"]["lines"] == [3, 3]
+
+
+def test_roles_and_metadata_survive_an_export_and_an_import(stack, service, brain):
+    brain.append("chat", *TRANSCRIPT)
+    archive, copy = io.BytesIO(), service.new_brain()
+    with Client(stack.url, stack.token, brain=brain.name) as client:
+        client.export_archive(archive)
+        client.for_brain(copy.name).import_archive(io.BytesIO(archive.getvalue()))
+    assert ok(copy.get("sources/chat"))["messages"] == ok(brain.get("sources/chat"))["messages"]
+    assert copy.recall("kettle parcel")["context"] == brain.recall("kettle parcel")["context"]
 
 
 def test_the_client_can_append_without_waiting_for_the_index(stack, service, brain):
