@@ -130,16 +130,17 @@ async def _state(request: Request, access: Access, payload: Row) -> Row:
     job = await jobs.read(request, job_id, WAIT_SECONDS)
     if error := job["error"]:
         raise ProblemError(error["status"], error["code"], error["detail"], field=error.get("field"))
-    written = job["result"] or await run_in_threadpool(_give_up, job_id)
+    written = job["result"] or await run_in_threadpool(_give_up, job_id, job["waiting"])
     return await run_in_threadpool(_read, access, written["id"], written["revision"])
 
 
-def _give_up(job_id: str) -> Row:
+def _give_up(job_id: str, waiting: Row | None) -> Row:
     """Cancel the job, so that a claim whose writer was told of a failure does not appear later."""
     with primary().connection() as connection:
         ended = connection.execute(SQL["give_up"], [job_id]).fetchone()
     if not ended or not ended[0]:
-        detail = "No ingest worker took the claim in time, so it was not stored. Try again, or see to the ingest queue."
+        cause = "No ingest worker took it in time. Try again, or see to the ingest queue."
+        detail = f"The claim was not stored. {waiting['detail'] if waiting else cause}"
         raise ProblemError(503, "claim_not_indexed", detail, retry_after=5)
     return dict(ended[0])
 
