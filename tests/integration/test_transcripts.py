@@ -43,6 +43,24 @@ def test_a_tool_result_inside_a_users_message_is_not_put_in_their_mouth(brain):
     assert item["source"]["lines"] == [3, 3]
 
 
+def test_system_prompts_and_tool_traffic_are_found_but_do_not_crowd_out_what_people_said(brain):
+    def chat(n):
+        prompt = {"role": "system", "content": "You track kettle parcels. Say where the kettle parcel is."}
+        result = {"role": "tool", "content": f"Kettle parcel {n}: the kettle parcel is at depot {n}."}
+        return {"id": f"chat{n}", "occurred_at": f"{1940 + n}-01-01", "messages": [prompt, result]}
+
+    said = {"id": "said", "role": "user", "name": "Ana", "content": "Leave the kettle with my neighbour, please."}
+    brain.add(*map(chat, range(80)), {"id": "mine", "occurred_at": "1930-01-01", "messages": [said]})
+    for channels in (["lexical"], ["semantic"], ["exact", "lexical", "semantic", "graph"]):
+        assert "said" in cited(brain.recall("where is the kettle parcel?", channels=channels, limit=3)), channels
+    assert "at depot 57." in str(brain.recall("depot 57", limit=3)["context"])
+    assert (
+        cited(brain.recall(scope={"user_id": "ana"}, limit=1))
+        == cited(brain.recall("kettle", speaker="user"))
+        == ["said"]
+    )
+
+
 def test_roles_and_metadata_survive_an_export_and_an_import(stack, service, brain):
     brain.append("chat", *TRANSCRIPT)
     archive, copy = io.BytesIO(), service.new_brain()

@@ -38,6 +38,7 @@ def rank(question: Question, matching: Matching, pool: Pool) -> Ranking:
         support = logistic(weighed(weights.RERANKED_SUPPORT, reranked_support_features(support, pool.reranked)))
     if question.source_diversity:
         ranked = diversify(ranked, question.limit)
+    ranked = _room_for_people(ranked, question.limit)
     ranked = newer_first(question, matching, pool, ranked)
     dropped = sorted((candidate for candidate in candidates if candidate.dropped), key=_order)
     return Ranking([*ranked, *dropped], pool.examined, support >= constants.LEAST_SUPPORT, support)
@@ -97,6 +98,13 @@ def chance_features(ranked: list[Candidate]) -> list[dict[str, float]]:
         {"bias": 1.0, "share": share, "place": math.log(place), "message": float(each.item.message_id is not None)}
         for place, (each, share) in enumerate(zip(ranked, shares, strict=True), start=1)
     ]
+
+
+def _room_for_people(ranked: list[Candidate], limit: int) -> list[Candidate]:
+    """However well they match, system prompts and tool traffic get at most half of `limit` ahead of other matches."""
+    surplus = [c for c in ranked if c.item.role in ("system", "tool")][max(limit // 2, 1) :]
+    ids = {candidate.item.id for candidate in surplus}
+    return [*(candidate for candidate in ranked if candidate.item.id not in ids), *surplus]
 
 
 def _settle(candidate: Candidate, at: int, place: Place) -> None:

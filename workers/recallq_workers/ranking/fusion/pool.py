@@ -44,7 +44,8 @@ def gather(corpus: Corpus, question: Question, found: Found, matching: Matching)
     discovered = found.graph.discovered if found.graph else {}
     rough = dict(zip(matching.ids.tolist(), matching.scores.tolist(), strict=True))
     changes = matching.query.postings[terms.CHANGE].items[-constants.RECENT_CHANGES :].tolist()
-    read = _read_the_best(corpus, question, rough, _likeliest(discovered, question.limit) + changes)
+    also = _likeliest(discovered, question.limit) + changes + _best_beside_tools(matching, question.limit)
+    read = _read_the_best(corpus, question, rough, also)
 
     messages = [item for item in read.values() if item.message_id and item.id in rough]
     conversations = Conversations(corpus, question, matching, sorted(messages, key=lambda m: (-rough[m.id], m.key)))
@@ -98,6 +99,14 @@ def _respaced(text: str) -> str:
 def _likeliest(discovered: Mapping[int, Discovery], limit: int) -> list[int]:
     """The graph lists its discoveries best first."""
     return list(discovered)[: limit + 2]
+
+
+def _best_beside_tools(matching: Matching, limit: int) -> list[int]:
+    """Where system prompts or tool traffic match, the best of the other matches, which they might crowd out."""
+    is_other = matching.query.in_role("system", matching.ids) + matching.query.in_role("tool", matching.ids) == 0
+    if is_other.all() or not is_other.any():
+        return []
+    return list(matching.ids[is_other][shortlist(matching.scores[is_other], limit, limit)].tolist())
 
 
 def _read_the_best(corpus: Corpus, question: Question, rough: Mapping[int, float], also: list[int]) -> dict[int, Item]:
