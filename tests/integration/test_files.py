@@ -76,6 +76,27 @@ def test_an_item_cites_its_page_and_a_bad_file_holds_up_no_other(stack, brain):
     assert count(stack, brain, "uploads WHERE content IS NOT NULL") == 0
 
 
+def test_add_sends_again_what_an_older_reader_read_and_only_once(stack, brain, folder, add):
+    def uploads():
+        assert add(folder)[0] == 0
+        return count(stack, brain, "uploads WHERE true")
+
+    assert (uploads(), uploads()) == (2, 2)
+    with psycopg.connect(stack.database_url) as connection:  # as the first release stored it
+        connection.execute(
+            "UPDATE file_sources SET digest = right(digest, 64) "
+            "WHERE file = 'notes/bikes.txt' AND brain_id = (SELECT id FROM brains WHERE name = %s)",
+            [brain.name],
+        )
+    assert (uploads(), uploads()) == (3, 3)
+
+
+def test_front_matter_finds_every_part_of_its_note_and_is_never_quoted(brain):
+    upload(brain, {"care.md": "---\ntags: [sourdough]\n---\n# Feed\n\nDaily.\n\n# Store\n\nCold.", "tax.md": "Pay."})
+    items = brain.recall("sourdough", channels=["lexical"])["context"]["items"]
+    assert sorted(item["text"] for item in items) == ["Cold.", "Daily."]
+
+
 def test_a_file_gives_up_the_sources_that_it_no_longer_holds_and_takes_no_other_files(brain):
     one, two = {"id": "1", "text": "One"}, {"id": "2", "text": "Two"}
     upload(brain, {"a.jsonl": lines(one, two), "note.md": "Text"})

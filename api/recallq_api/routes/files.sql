@@ -1,7 +1,8 @@
 -- name: list
 SELECT f.file AS name,
        CASE WHEN count(*) = max(f.siblings) AND bool_and(s.latest = f.version AND s.settled = f.version)
-            THEN max(f.digest) END AS digest,
+                 AND bool_and(starts_with(f.digest, %(reader)s))
+            THEN split_part(max(f.digest), ':', 2) END AS digest,
        bool_and(seen.scope <> '{{}}') AS scoped
 FROM file_sources f,
 LATERAL (

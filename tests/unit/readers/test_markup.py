@@ -56,14 +56,14 @@ def test_a_notebook_has_its_cells_and_what_they_printed():
         {"output_type": "stream", "text": ["10%\r100%\n", "\x1b[31mdone\x1b[0m\n"]},
         {"data": {"text/html": [frame], "text/plain": ["rain\nMay 3"]}},
         {"data": {"image/png": "QUJD" * 50, "text/plain": ["<Figure size 640x480 with 1 Axes>"]}},
-        {"ename": "KeyError", "evalue": "'sun'", "traceback": ["..."]},
+        {"ename": "KeyError", "evalue": "'sun'", "traceback": ["In [1]", "KeyError: 'sun'"]},
     ]
     cells = [{"cell_type": "markdown", "source": ["# Rain\n", "```\n", "open"]}]
     cells += [{"cell_type": "code", "source": "# load\nrun()", "outputs": outputs}]
     parsed = read_file("a.ipynb", json.dumps({"cells": cells, "metadata": {"kernelspec": {"language": "r"}}}).encode())
     assert parsed.sources[0].text.strip().split("\n\n") == [
         *("# Rain\n```\nopen\n```", "```r\n# load\nrun()\n```", "Output:", "```\n100%\ndone\n```"),
-        *("May; rain: 3", "```\nKeyError: 'sun'\n```"),
+        *("May; rain: 3", "Output:", "```\nIn [1]\nKeyError: 'sun'\n```"),
     ]
     assert (parsed.sources[0].title, parsed.warnings) == ("Rain", ["its pictures were not read"])
 
@@ -97,7 +97,7 @@ def test_an_opendocument_text_has_its_numbers_marks_notes_and_formulas():
         <note-citation>1</note-citation>
         <note-body><p>Dogs.</p></note-body></note></p>
         <list><list-item><p>Inner</p></list-item></list></list-item></list>
-        <p>Give <d:frame><d:object href="./F"/></d:frame>.<annotation><creator>Ana</creator>
+        <p>Give <d:frame><d:object href="./F"><p/></d:object></d:frame>.<annotation><creator>Ana</creator>
         <p>Daily?</p></annotation></p>
         <list style-name="L" continue-numbering="true"><list-item><p>Last</p></list-item></list></text>"""
     formula = {"F/content.xml": "<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>"}

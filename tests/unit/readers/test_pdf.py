@@ -49,6 +49,21 @@ def test_a_table_keeps_its_header_across_pages(header_on_every_page):
     assert read(*pages) == [row for pair in rows for row in pair]
 
 
+def test_another_table_at_the_top_of_the_next_page_has_its_own_header():
+    pages = table(["Who|Role|Pay", "Ana|Cook|31", "Bob|Host|38"]), table(["Van|Plate|Miles", "Blue|K1|842"])
+    assert read(*pages)[-1] == "Van: Blue; Plate: K1; Miles: 842"
+
+
+def test_names_that_are_centred_and_cells_that_stand_around_the_middle_of_their_row_find_their_place():
+    page = "".join(text_at(left, 700, name, font="B") for left, name in ((72, "Plan"), (230, "Covers"), (400, "Price")))
+    page += text_at(150, 682, "One crossing a day with a bicycle,") + text_at(150, 670, "on weekdays")
+    page += table(["Basic||12.00", "Gold|Everything|40.00"], top=676, step=24, lefts=(72, 150, 450))
+    assert read(page) == [
+        "Plan: Basic; Covers: One crossing a day with a bicycle, on weekdays; Price: 12.00",
+        "Plan: Gold; Covers: Everything; Price: 40.00",
+    ]
+
+
 def test_a_cell_that_wraps_stays_in_its_row_and_the_text_around_a_table_stays_text():
     page = text_at(72, 720, "These depots are open to all of our drivers, on any day of the week, as follows.")
     page += table(["Depot|Note|Vans", "Oslo|open late on|4", "|most days|", "Bern|shut|12"], step=12)

@@ -111,6 +111,9 @@ def test_each_value_comes_with_the_names_above_it(table, write):
 
 STAFF, PAID = "Who|Pay\nAna|31\nBob|38\n", ["Who: Ana; Pay: 31", "Who: Bob; Pay: 38"]
 ON_A_SHEET = {
+    "Who|Pay\n|EUR\nAna|31": ["Who: Ana; Pay EUR: 31"],
+    "Staff||Money|\nWho|Role|Pay|Tax\nAna|Cook|31|4": ["Staff Who: Ana; Staff Role: Cook; Money Pay: 31; Money Tax: 4"],
+    "Who|Pay|Bonus\nAna|31|\nBob|38|": ["Who; Pay; Bonus", *PAID],
     TWO_LEVELS: IN_ANY_FORMAT[TWO_LEVELS],
     STAFF + "|\nVan|Miles\nBlue|842": [*PAID, "Van: Blue; Miles: 842"],
     STAFF + "|\nFleet|\nVan|Miles\nBlue|842": [*PAID, "Fleet", "Van: Blue; Miles: 842"],

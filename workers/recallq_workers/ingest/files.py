@@ -169,7 +169,7 @@ def _store(connection: Connection, brain: BrainState, job_id: str, read: list[_U
             rows[written.source_id] = (
                 written.source_id,
                 upload.name,
-                upload.digest,
+                uploads.READER_MARK + upload.digest,
                 written.version,
                 len(versions),
                 labels,

@@ -1,5 +1,6 @@
 """What every reader is given, and how it declines."""
 
+import time
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -35,6 +36,11 @@ class File:
     """Its ID: a path with forward slashes."""
     data: bytes
     warnings: list[str] = field(default_factory=list)
+    depth: int = 0
+    """How many other files it lies inside, as an attachment does."""
+    began: float = field(default_factory=time.monotonic, compare=False)
+    """When the reading of the outermost of them began."""
+    began_cpu: float = field(default_factory=time.process_time, compare=False)
 
     @property
     def stem(self) -> str:

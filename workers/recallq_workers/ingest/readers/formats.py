@@ -40,9 +40,13 @@ class ParsedFile:
 
 def read_file(name: str, data: bytes) -> ParsedFile:
     """Reads in this process, without bounds: a worker goes through `Sandbox`. Raises `Refusal`."""
+    return parse(File(name, data))
+
+
+def parse(file: File) -> ParsedFile:
+    name, data = file.name, file.data
     if not data:
         raise Empty
-    file = File(name, data)
     kind: Format = "PDF" if data.startswith(b"%PDF-") else format_of(name) or "text"
     reader = importlib.import_module(f"{__package__}.{_READERS[kind]}")
     try:

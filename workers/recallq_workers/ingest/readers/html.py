@@ -21,7 +21,8 @@ _BLOCKS |= {"fieldset", "legend", "textarea"}
 _STATED_DATES = ("article:published_time", "date", "dc.date", "dcterms.date", "dcterms.created", "datepublished")
 _NUMERALS = {"loweralpha": "a", "upperalpha": "A", "lowerroman": "i", "upperroman": "I"}
 _CONTROL = re.compile(
-    r"[\x01-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#0*(?:[1-8]|1[124-9]|2\d|3[01]|x0*(?:[1-8bcef]|1[\da-f]));", re.I
+    r"[\x01-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45]|x0*(?:[1-8bcef]|1[\da-f]|fff[ef]));",
+    re.I,
 )
 _SPACE = re.compile(r"\s+")
 

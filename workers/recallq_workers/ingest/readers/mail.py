@@ -61,7 +61,10 @@ def _source(file: File, data: bytes) -> Source:
 
 
 def _parse(data: bytes) -> EmailMessage:
-    return email.message_from_bytes(data.lstrip(), policy=email.policy.default)
+    try:
+        return email.message_from_bytes(data.lstrip(), policy=email.policy.default)
+    except (ValueError, IndexError, AttributeError) as error:  # how the standard parser fails on a malformed header
+        raise Refusal("broken_file", "has a header that cannot be read, such as its Content-Type") from error
 
 
 def _headers(message: MIMEPart) -> dict[str, str]:

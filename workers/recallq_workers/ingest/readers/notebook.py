@@ -10,7 +10,7 @@ from recallq_workers.ingest.markup import without_embedded_data
 from recallq_workers.ingest.readers import html
 from recallq_workers.ingest.readers.decoding import decode
 from recallq_workers.ingest.readers.draft import Draft
-from recallq_workers.ingest.readers.file import File
+from recallq_workers.ingest.readers.file import File, Refusal
 from recallq_workers.ingest.readers.markdown_tables import name_columns
 
 Fields = Mapping[str, Any]
@@ -22,7 +22,10 @@ _OVERWRITTEN = re.compile(r"^[^\n]*\r(?=[^\n])", re.MULTILINE)
 
 
 def read(file: File) -> list[Source]:
-    notebook = json.loads(decode(file), strict=False)
+    try:
+        notebook = json.loads(decode(file), strict=False)
+    except json.JSONDecodeError as error:
+        raise Refusal("broken_file", f"is not valid JSON at line {error.lineno}: {error.msg}") from error
     about = notebook.get("metadata") or {}
     language = str((about.get("language_info") or {}).get("name") or (about.get("kernelspec") or {}).get("language"))
     # Before version 4, the cells lay in worksheets.
@@ -56,7 +59,9 @@ def _write_output(file: File, draft: Draft, output: Fields) -> None:
     if any(name.startswith("image/") or name in ("png", "jpeg") or "plotly" in name for name in forms):
         file.left_out("pictures")
     if "ename" in output:
-        draft.code(f"{output['ename']}: {output.get('evalue', '')}")
+        _write_printed(
+            file, draft, "\n".join(output.get("traceback") or [f"{output['ename']}: {output.get('evalue')}"])
+        )
     elif "text/markdown" in forms:
         draft.markdown(name_columns(file, _text(forms["text/markdown"])))
     elif "<" in markup and ("<table" in markup or not plain or _OBJECT.fullmatch(plain)):

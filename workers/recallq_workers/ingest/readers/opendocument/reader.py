@@ -24,8 +24,9 @@ def read(file: File) -> list[Source]:
         return parse_xml(archive.read(name)) if archive and name in members else None
 
     def embedded(reference: Element) -> Element | None:
-        address = posixpath.normpath(attributes(reference).get("href", "?"))
-        return reference[0] if len(reference) else part(f"{address}/content.xml")
+        if address := attributes(reference).get("href"):
+            return part(f"{posixpath.normpath(address)}/content.xml")
+        return next((inner for inner in reference if local_name(inner) in ("math", "document")), None)
 
     manifest = part("META-INF/manifest.xml")
     if manifest is not None and manifest.find(".//{*}encryption-data") is not None:

@@ -9,6 +9,7 @@ from recallq_workers.ingest.readers.pdf.page import Box, Columns, Line, Rows, Ta
 from recallq_workers.ingest.readers.pdf.table_rows import table_rows
 from recallq_workers.ingest.readers.tables.cells import Cell
 
+_HEADER_LINES = 3
 _MARKER = re.compile(r"[•◦▪●■○‣–*\uf0b7\uf0a7-]|\(?(?:\d{1,2}|[a-z]|[ivx]+)[.)]|\[\w{1,12}]")
 _SECTION_NUMBER = re.compile(r"(?:\d+|[A-Z])(?:\.\d+)*\.?")
 
@@ -64,35 +65,65 @@ def _extent(rows: Rows, start: int) -> tuple[int, Columns]:
     """How far down the rows keep to the same columns, and those columns."""
     if len(rows[start]) < 2 or all(line.is_monospaced for line in rows[start]):
         return start + 1, []
-    columns, end, step = [(line.left, line.right) for line in rows[start]], start + 1, 0.0
+    columns = kept = [(line.left, line.right) for line in rows[start]]
+    end, step = start + 1, 0.0
     for number in range(start + 1, len(rows)):
         row, above = rows[number], rows[number - 1][0]
-        gap = above.y - row[0].y
-        if row[0].table or gap > max(3.2 * above.size if number < start + 3 else 2.3 * above.size, 1.6 * step):
+        gap, is_near_top = above.y - row[0].y, number < start + _HEADER_LINES
+        if (
+            row[0].table
+            or row[0].size > 1.2 * above.size
+            or gap > max((3.2 if is_near_top else 2.3) * above.size, 1.6 * step)
+        ):
             break
-        places = [_overlapped(columns, line.left, line.right) for line in row]
-        shared = [place[0] for place in places if place]
-        if number == start + 1 and len(row) > 1 and len(set(shared)) < len(shared):  # the first row spans these
-            spanned = [column for at, column in enumerate(columns) if at not in shared]
-            columns, places = spanned, [[] for _ in row]
-        elif any(len(place) > 1 for place in places):
-            break
-        for line, place in zip(row, places, strict=True):
-            if place:
-                columns[place[0]] = min(columns[place[0]][0], line.left), max(columns[place[0]][1], line.right)
-        if len(row) > 1 or places[0]:
-            columns = sorted(
-                columns + [(line.left, line.right) for line, at in zip(row, places, strict=True) if not at]
-            )
-        else:
+        if not (columns := _widened(columns, row, may_divide=is_near_top and number <= end + 1 and len(row) > 1)):
             break
         step = max(step, gap)
         # A line by itself in the first column may be the text that follows the table.
-        if len(row) > 1 or (places[0] != [0] and number == end) or (number == end and _wraps(row[0], gap)):
-            end = number + 1
+        if len(row) > 1 or (number == end and (row[0].left >= columns[0][1] or _wraps(row[0], gap))):
+            end, kept = number + 1, columns
         elif number > end + 1:
             break
-    return end, columns
+    return end, _under_their_names(kept, rows[start:end])
+
+
+def _widened(columns: Columns, row: list[Line], *, may_divide: bool) -> Columns:
+    """With room for this row, or none if it does not fit. A header may span what turns out to be several columns."""
+    places = [_overlapped(columns, line.left, line.right) for line in row]
+    if any(len(place) > 1 for place in places):
+        return []
+    shared = Counter(place[0] for place in places if place)
+    divided = {number for number, count in shared.items() if count > 1 and may_divide}
+    widened, added = list(columns), []
+    for line, place in zip(row, places, strict=True):
+        if place and place[0] not in divided:
+            widened[place[0]] = min(widened[place[0]][0], line.left), max(widened[place[0]][1], line.right)
+        else:
+            added.append((line.left, line.right))
+    return sorted(added + [column for number, column in enumerate(widened) if number not in divided])
+
+
+def _under_their_names(columns: Columns, rows: Rows) -> Columns:
+    """A name that is centred, over figures that are set to the right, seems to be a column of its own."""
+    used: list[set[int]] = [set() for _ in columns]
+    for number, row in enumerate(rows):
+        for line in row:
+            for place in _overlapped(columns, line.left, line.right):
+                used[place].add(number)
+    columns, top = list(columns), min(_HEADER_LINES, len(rows) - 1)
+    for level in reversed(range(top)):
+        at = 0
+        while at < len(columns):
+            free = [n for n in (at - 1, at + 1) if 0 <= n < len(columns) and used[n].isdisjoint(used[at])]
+            if max(used[at], default=-1) == level and (free := [n for n in free if max(used[n], default=-1) > level]):
+                first = min(
+                    at, min(free, key=lambda n: max(columns[n][0] - columns[at][1], columns[at][0] - columns[n][1]))
+                )
+                columns[first : first + 2] = [(columns[first][0], columns[first + 1][1])]
+                used[first : first + 2] = [used[first] | used[first + 1]]
+            else:
+                at += 1
+    return columns
 
 
 def _wraps(line: Line, gap: float) -> bool:

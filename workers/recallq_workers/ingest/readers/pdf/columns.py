@@ -9,6 +9,8 @@ from recallq_workers.ingest.readers.tables.cells import Cell
 
 _MAX_DEPTH = 12
 _MAX_GUTTERS = 12
+_LONG_CELL = 7
+"""Fewer lines side by side than this may be one row of a table."""
 
 
 def regions(lines: list[Line], depth: int = 0) -> Iterator[Rows]:
@@ -82,10 +84,12 @@ def _pieces(rows: Rows, start: int, end: int) -> Iterator[tuple[int, int]]:
 def _drawn_apart(rows: Rows, gutter: float) -> int:
     """How many of the rows have one side drawn wholly before the other. Tables are drawn row by row."""
     left, right = _sides(rows, gutter)
-    last, count = max(line.order for line in right), len(rows)
-    if min(line.order for line in left) < last:  # what is drawn afterwards, and below, follows the columns
-        while count and all(line.order > last and line.left < gutter for line in rows[count - 1]):
-            count -= 1
+    opening, count = min(line.order for line in right), len(rows)
+    if min(line.order for line in left) < opening:  # the columns end where the drawing comes back to the left
+        back = (n for n, row in enumerate(rows) if any(line.left < gutter and line.order > opening for line in row))
+        count = next(back, count)
+        if count < _LONG_CELL and _sides(rows[count:], gutter)[1]:
+            return 0
         left, right = _sides(rows[:count], gutter)
     if not left or min(sum(len(line.table.rows) if line.table else 1 for line in side) for side in (left, right)) < 2:
         return 0

@@ -8,6 +8,8 @@ from itertools import pairwise
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _BEFORE = re.compile(r"[\w/@.-]*\w(?=[-‐]$)")
 _AFTER = re.compile(r"\w[\w/@-]*")
+_OPEN_ADDRESS = re.compile(r"\bhttps?:(?:\S*[/._=?#&])?$")
+_REST_OF_ADDRESS = re.compile(r"[a-z\d_-]*(?:/|\.[a-z])")
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]")
 _OPENS_COMPOUND = re.compile(r"well|self|non|half|high|low|long|short|full|third|cross|built|twenty|thirty|forty|fifty")
 _ENDS_COMPOUND = re.compile(r"based|free|only|time|term|level|known|specific|related|like|up|in|off|out|party|old")
@@ -40,6 +42,8 @@ class Hyphens:
         """The upper line as it stands when the lower one is put after it."""
         if upper.endswith("\xad"):
             return upper[:-1]
+        if _OPEN_ADDRESS.search(upper[-200:]) and _REST_OF_ADDRESS.match(lower):
+            return upper
         if not (before := upper.endswith(("-", "‐")) and _BEFORE.search(upper[-60:])):
             return upper if _UNSPACED.match(upper[-1:]) and _UNSPACED.match(lower) else upper + " "
         after = _AFTER.match(lower)

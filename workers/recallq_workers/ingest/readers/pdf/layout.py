@@ -115,11 +115,9 @@ class _Writer:
     def _write_table(self, table: Table, *, may_continue: bool) -> None:
         columns, rows, before = table.columns, table.rows, None
         if self._open and may_continue:
-            # A narrower gutter, or the next column of the page, moves the whole table sideways.
-            shift = self._open[0][0][0] - columns[0][0]
-            moved = [(left + shift + 2, right + shift - 2) for left, right in columns]
-            places = placed_in([(left + 2, right - 2) for left, right in columns], self._open[0])
-            if places := places or (placed_in(moved, self._open[0]) if len(moved) == len(self._open[0]) else None):
+            # In the next column of the page, or on a facing page, the whole table may stand further to one side.
+            as_many = list(range(len(columns))) if len(columns) == len(self._open[0]) else None
+            if places := as_many or placed_in([(left + 2, right - 2) for left, right in columns], self._open[0]):
                 columns, before = self._open
                 rows = [{places[column]: cell for column, cell in row.items()} for row in rows]
         if len(rows) == 1 and is_bold(rows[0]) and could_be_header(rows[0]):  # its rows are on the next page

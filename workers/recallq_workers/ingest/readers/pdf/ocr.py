@@ -30,12 +30,14 @@ _WIDE_GAP = 1.3
 class Tesseract:
     """For the pages of one file."""
 
-    def __init__(self) -> None:
-        self._until = time.monotonic() + SECONDS_OF_FILE
+    def __init__(self, began: float) -> None:
+        self._until = began + SECONDS_OF_FILE
         self.is_out_of_time = False
 
     @property
     def advice(self) -> str:
+        if self.is_out_of_time:
+            return "there was no time left for OCR"
         if shutil.which("tesseract"):
             return "Tesseract could read none in them"
         return "install Tesseract beside the ingest workers, or run it through OCR, such as ocrmypdf"

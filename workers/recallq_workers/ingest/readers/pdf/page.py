@@ -1,12 +1,14 @@
 """What stands on a page. Lengths are in points; `y` rises, on the page turned so that its text is level."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import groupby
+from typing import NamedTuple, TypeVar
 
 from recallq_workers.ingest.readers.tables.cells import Row
 
+T = TypeVar("T")
 Columns = list[tuple[float, float]]
 """The left and right edge of each."""
 
@@ -99,6 +101,12 @@ def level_rows(lines: Iterable[Line]) -> Rows:
 def reads_leftward(lines: Iterable[Line]) -> bool:
     text = "".join(line.text for line in lines)
     return not text.isascii() and len(RIGHT_TO_LEFT.findall(text)) * 3 > len(text)
+
+
+def leftward_order(from_the_right: Iterable[T], runs_rightward: Callable[[T], object]) -> list[T]:
+    """Numbers and Latin words within Arabic or Hebrew are still read from the left."""
+    runs = groupby(from_the_right, key=lambda each: bool(runs_rightward(each)))
+    return [each for is_rightward, run in runs for each in (reversed(list(run)) if is_rightward else run)]
 
 
 def merged(row: list[Line]) -> Line:

@@ -37,7 +37,7 @@ def read(file: File) -> list[Source]:
         raise
     with closing(document):
         document.init_forms()
-        reader = _PageReader()
+        reader = _PageReader(Tesseract(file.began))
         pages = reader.pages(document)
         properties = document.get_metadata_dict()
         if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
@@ -63,8 +63,8 @@ def read(file: File) -> list[Source]:
 
 
 class _PageReader:
-    def __init__(self) -> None:
-        self.tesseract = Tesseract()
+    def __init__(self, tesseract: Tesseract) -> None:
+        self.tesseract = tesseract
         self.remarks: defaultdict[str, list[int]] = defaultdict(list)
         """The numbers of the pages of which each warning is true."""
 

@@ -18,8 +18,10 @@ def table_rows(rows: Rows, columns: Columns, level_rules: Sequence[Box], hyphens
     wide = sorted(steps[1:])[len(steps[1:]) * 4 // 5] if len(steps) > 1 else 0
     groups: list[dict[int, list[Line]]] = []
     for number, cells in enumerate(placed):
-        is_close = number > 0 and steps[number - 1] < 0.85 * wide
-        if not number or ruled[number - 1] or not _continues(groups[-1], cells, is_close, sum(ruled) > 2):
+        is_close = number > 0 and steps[number - 1] < max(0.85 * wide, 0.9 * rows[number][0].size)
+        # The first line of a cell that is centred in its row stands a little above the other cells.
+        leads = 0 not in cells and 0 < number < len(steps) and steps[number] < 0.7 * steps[number - 1]
+        if not number or ruled[number - 1] or leads or not _continues(groups[-1], cells, is_close, sum(ruled) > 2):
             groups.append({})
         for column, line in cells.items():
             groups[-1].setdefault(column, []).append(line)
@@ -55,6 +57,11 @@ def _continues(group: dict[int, list[Line]], cells: dict[int, Line], is_close: b
     if any(cell.is_value for cell in above) or any(
         column in group and Cell(line.text).is_value and column for column, line in cells.items()
     ):
+        return False
+    is_header = len(group) > 1 and all(lines[0].is_bold for lines in group.values())
+    if is_header and not all(line.is_bold for line in cells.values()):
+        return False
+    if above and len(group) > 1 and len(cells.keys() - group.keys() - {0}) > 1:  # the next level of a header
         return False
     if len(above) == len(cells) > len(group) - 1 and not all(line.text[:1].islower() for line in cells.values()):
         return is_close and not next(iter(cells.values())).text[:1].isupper()

@@ -12,7 +12,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from recallq_workers.ingest.readers.inline import is_monospaced
-from recallq_workers.ingest.readers.pdf.page import RIGHT_TO_LEFT, Box, Word
+from recallq_workers.ingest.readers.pdf.page import RIGHT_TO_LEFT, Box, Word, leftward_order
 
 # PDFium puts one of these two in place of a hyphen that ends a line.
 _WORD = re.compile(r"[^\s\ufffe\x02]+[\ufffe\x02]?")
@@ -92,7 +92,7 @@ class PageText:
         boxes = [self._extent(word.index + offset) for offset in range(len(text))]
         word.left, word.right = min(box[0] for box in boxes), max(box[2] for box in boxes)
         glyphs = groupby(zip(boxes, text, strict=True), key=lambda pair: pair[0])
-        return word, ["".join(letter for _, letter in glyph) for _, glyph in glyphs]
+        return word, _from_the_right([((box[0] + box[2]) / 2, "".join(c for _, c in glyph)) for box, glyph in glyphs])
 
     def _index(self, offset: int) -> int:
         """PDFium counts in UTF-16, and has characters that are not in the text. Offsets must not fall."""
@@ -118,6 +118,18 @@ class PageText:
         size = abs(float(raw.FPDFText_GetFontSize(self._page, index))) * math.hypot(matrix.c, matrix.d)
         turn = math.atan2(matrix.b, matrix.a) / (math.pi / 2)
         return max(round(size, 1), 0.1), round(turn) % 4 if abs(turn - round(turn)) < 0.2 else -1
+
+
+def _from_the_right(glyphs: list[tuple[float, str]]) -> list[str]:
+    """By their middles, since PDFium's order is right for some programs' files and backwards for others'."""
+    marks = [glyph for glyph in glyphs if unicodedata.combining(glyph[1][0])]
+    letters = sorted((glyph for glyph in glyphs if glyph not in marks), key=lambda glyph: -glyph[0]) or [(0, "")]
+    spelled = [text for _, text in letters]
+    for middle, mark in marks:
+        spelled[min(range(len(letters)), key=lambda number: abs(letters[number][0] - middle))] += mark
+    return leftward_order(
+        spelled, lambda text: text.isdigit() or (text.isascii() and (text.isalpha() or text in ".,/"))
+    )
 
 
 def _spell_leftward(words: list[tuple[Word, list[str]]]) -> None:

@@ -15,6 +15,7 @@ _MAX_LEVELS = 4
 _MAX_NAME_CHARACTERS = 200
 _PERIOD = re.compile(r"\d{4}-\d\d(?:-\d\d)?")
 _NO_VALUE = re.compile(r"[-–—?x*]+|n/?a|n\.a\.|tb[acd]|none|null|nan|unknown|pending|missing|free|closed|#.*", re.I)
+_UNIT = re.compile(r"\(\D.*\)|\[\D.*]|[%$€£¥]|°[CF]|[kmcµ]?[gml]|[kM]?Wh?|[mµ]?s|min|h|km/h|m/s|pcs|EUR|USD|GBP")
 _TOTAL = re.compile(r"(?:grand |sub-?)?(?:totals?|sum|average|mean)\b", re.IGNORECASE)
 _USUAL_NAME = re.compile(
     r"(?:\w+ )?(?:name|id|no\.?|number|code|type|kind|title|description|date|time|status|owner|role|team|department"
@@ -31,6 +32,8 @@ class OpenTable:
     names: Names = field(default_factory=dict)
     has_bold_header: bool = False
     rows: int = 0
+    unshown: set[int] = field(default_factory=set)
+    """The columns whose names no row has shown yet."""
     _filled: Counter[int] = field(default_factory=Counter)
     _values: Counter[int] = field(default_factory=Counter)
     _texts: defaultdict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
@@ -138,6 +141,9 @@ def refines(upper: Row, lower: Row, below: Sequence[Row]) -> bool:
         return False
     if is_marked(upper) and is_marked(lower):
         return len(own_cells(lower)) > 1
+    are_units = all(_UNIT.fullmatch(cell.text) for cell in lower.values()) and lower.keys() <= upper.keys()
+    if are_units and max(lower) > min(upper):
+        return not all(_UNIT.fullmatch(below[0].get(column, Cell("")).text) for column in lower)
     merged = any(cell.from_left and column in lower and not lower[column].from_left for column, cell in upper.items())
     own = [cell.text for cell in own_cells(lower) if not cell.from_above]
     if merged and len(own) > 1 and (is_bold(lower) or any(cell.from_above for cell in lower.values())):
@@ -148,7 +154,9 @@ def refines(upper: Row, lower: Row, below: Sequence[Row]) -> bool:
     incomplete = len(set(own)) < len(own) or any(column not in lower for column in upper)
     if merged and (len(own_cells(upper)) > 1 or min(upper) > min(lower)):
         return incomplete or _contrasts(lower, below)
-    return has_gaps and len(own_cells(upper)) > 1 and incomplete and _contrasts(lower, below)
+    # Cells that were not merged, as in a CSV file. Two side by side may be a label and its value.
+    are_spread = max(upper) - min(upper) >= len(upper) and could_be_header(upper) and ":" not in upper[min(upper)].text
+    return has_gaps and len(own_cells(upper)) > 1 and (incomplete or are_spread) and _contrasts(lower, below)
 
 
 def names_of(header: Sequence[Row]) -> Names:

@@ -72,13 +72,25 @@ class _Writer:
         """The label of the rows that follow, from a row that spans the table."""
 
     def write(self) -> None:
-        number = 0 if self.table.rows else self._open(0)
-        gap = 0
+        # After a page break, as after an empty row, another table may begin.
+        number, gap = (0, 1) if self.table.rows else (self._open(0), 0)
         while number < len(self._rows):
             if not self._rows[number]:
                 gap, number, self._group = gap + 1, number + 1, ""
                 continue
             number, gap = self._step(number, gap), 0
+        self._show_names()
+
+    def _begin(self, table: OpenTable) -> OpenTable:
+        self._show_names()
+        self.table, self._group = table, ""
+        return table
+
+    def _show_names(self) -> None:
+        """The header by itself, if it has a name that no row shows."""
+        if self.table.unshown:
+            self.table.unshown = set()
+            self._draft.paragraph("; ".join(dict.fromkeys(self.table.names.values())))
 
     def _below(self, number: int, count: int = 8) -> list[Row]:
         """The rows under this one, up to an empty one."""
@@ -99,7 +111,7 @@ class _Writer:
             form = self._band(start)
             for row in form:
                 self._draft.paragraph(_labelled(row))
-            self.table = OpenTable()
+            self._begin(OpenTable())
             return start + len(form)
         if below and headers.opens_table(self._rows[start], below, usual=self._header_is_usual):
             return self._take_header(start)
@@ -111,41 +123,44 @@ class _Writer:
         if start and not self._rows[start - 1] and len(parts := side_by_side(band := self._band(start))) > 1:
             for part in parts:
                 _Writer(self._draft, part, self._header_is_usual).write()
-            self.table = OpenTable()
+            self._begin(OpenTable())
             return start + len(band)
-        self.table, self._group = OpenTable(headers.names_of(rows[:depth]), headers.is_bold(rows[0])), ""
+        self._begin(OpenTable(headers.names_of(rows[:depth]), headers.is_bold(rows[0])))
         filled = {column for row in rows[depth:] for column in row}
-        if self.table.names.keys() - filled:  # a name that no row may show
-            self._draft.paragraph("; ".join(dict.fromkeys(self.table.names.values())))
+        self.table.unshown = set(self.table.names)
+        if self.table.unshown - filled:
+            self._show_names()
         return start + depth
 
     def _step(self, number: int, gap: int) -> int:
         """Writes what begins at this row, and gives the next to write."""
         row, table = self._rows[number], self.table
         cells = own_cells(row)
-        if table.names and self._repeated_header(number):
-            return number + self._repeated_header(number)
+        if repeated := self._repeated_header(number):
+            return number + repeated
         if len(cells) == 1 and len(table.names) != 1 and not cells[0].from_above and self._single(number, gap):
             return number + 1
         if gap and not table.names and not table.rows and (start := self._open(number)) > number:
             return start
-        if gap or not any(cell.is_value for cell in cells[1:]) or headers.is_bold(row):
+        titled = number > 1 and not self._rows[number - 2] and len(own_cells(self._rows[number - 1])) == 1
+        if gap or titled or cells[0].is_bold or cells[0].is_header or table.misfits(row):
             below = self._below(number)
             if gap and headers.is_form([row, *below]) and (table.misfits(row) or cells[0].text.endswith(":")):
                 return max(self._open(number), number + 1)
-            titled = number > 1 and len(own_cells(self._rows[number - 1])) == 1 and not self._rows[number - 2]
             verdict = headers.starts_anew(table, row, below, gap or titled)
             if verdict == "yes":
                 return self._take_header(number)
             if verdict == "unclear":
                 self.unclear.append(row)
             elif gap and table.rows and not table.names.keys() & row.keys():
-                table = self.table = OpenTable()
+                table = self._begin(OpenTable())
         if headers.is_total(row):
             self._group = ""
         is_note = gap and table.misfits(row) and not self._below(number) and len(cells) < len(table.names)
         self._draft.paragraph(_named({} if is_note else table.names, row, self._group))
         table.add(row)
+        if table.unshown and not is_note:
+            table.unshown -= row.keys()
         return number + 1
 
     def _repeated_header(self, number: int) -> int:
@@ -161,7 +176,8 @@ class _Writer:
         row, below = self._rows[number], self._below(number)
         [cell] = own_cells(row)
         stands_out = (len(row) > 1 and len(row) >= len(self.table.names)) or cell.is_header or cell.is_bold
-        if cell.is_value or not (stands_out or gap) or (not stands_out and min(row) > min(self.table.names or row)):
+        is_note = self.table.misfits(row) or (gap and min(row) <= min(self.table.names or row))
+        if cell.is_value or not (stands_out or is_note):
             return False
         self._draft.paragraph(_spoken(row))
         self._group = cell.text if below and stands_out and self.table.names and len(cell.text) <= 80 else ""
