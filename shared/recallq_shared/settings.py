@@ -28,6 +28,8 @@ class Settings(BaseSettings):
     """What all the graph work of one recall may take together."""
     continuation_seconds: float = Field(default=900, gt=0)
     """How long the continuation of a two-phase recall is good for."""
+    mcp_origins: str = ""
+    """Origins other than its own from which a browser may call `/mcp`, separated by commas."""
     max_waiting_recalls: int = Field(default=128, ge=1)
     """How many recalls of one brain may wait before the next gets 429."""
     max_waiting_writes: int = Field(default=20_000, ge=1)

@@ -52,6 +52,8 @@ def test_a_followup_counts_its_citations_on_and_may_quote_the_rest_of_an_excerpt
     items = first["context"]["items"] + second["context"]["items"]
     assert [item["citation"] for item in items] == [f"[c{n + 1}]" for n in range(len(items))]
     assert second["iterative"]["merged_ids"] == [item["id"] for item in items]
+    view = brain.service.result(brain.post("graphs/views?wait=30", {"start": [items[-1]["id"]]}))
+    assert ("." in items[-1]["id"], len(view["start"])) == (True, 1)
     assert all(text.encode()[slice(*item["source"]["bytes"])].decode() == item["text"] for item in items)
 
 

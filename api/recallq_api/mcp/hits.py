@@ -34,6 +34,7 @@ class Hit(Output):
     source: Cited
     claim: Qualifications | None = None
     standing: bool | None = None
+    outdated: bool | None = None
     historical: bool | None = None
     """It has since been replaced or retired."""
     truncated: bool | None = None
@@ -55,12 +56,14 @@ class LeftOut(Output):
 class Recalled(Output):
     status: Literal["results", "insufficient_support", "no_match"]
     """With `insufficient_support` the hits are only weak leads: do not answer from them as if they were proof."""
+    support: float | None
     instruction: str
     left_out: LeftOut
 
 
 class Summary(TypedDict):
     status: Literal["results", "insufficient_support", "no_match"]
+    support: float | None
     instruction: str
     left_out: LeftOut
 
@@ -73,7 +76,12 @@ def summary_of(result: Result) -> Summary:
         not_indexed=coverage.not_indexed,
         reasons=coverage.reasons,
     )
-    return {"status": result.status, "instruction": result.context.instruction, "left_out": left_out}
+    return {
+        "status": result.status,
+        "support": result.support,
+        "instruction": result.context.instruction,
+        "left_out": left_out,
+    }
 
 
 def hits_of(result: Result, snippet_chars: int, *, full: bool) -> list[Hit]:

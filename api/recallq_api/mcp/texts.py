@@ -12,19 +12,16 @@ from recallq_shared.context.prompt import WireItem, name, quoted
 
 def hits_text(result: Result, items: Sequence[Item]) -> str:
     """`items` are the result's, which may have been cut since. They stand in the order that its `text` gives them."""
-    coverage, text = result.coverage, result.text or ""
-    opening = prompt.preamble(
-        weak=result.status != "results",
-        empty=not items,
-        partial=coverage.partial,
-        withheld=coverage.withheld,
-        not_indexed=coverage.not_indexed,
-    )
-    # A worker of the last release, in a rolling upgrade, gives no citations.
+    coverage, text = result.coverage, result.text or f"{INSTRUCTION}\n"
+    opening = text.partition("\n# ")[0]
+    # A worker of the last release, in a rolling upgrade, gives no text and no citations.
     shown = [{"citation": "[]"} | item.model_dump(mode="json", exclude_unset=True) for item in items]
     shown.sort(key=lambda item: text.find(f"\n{item['citation']}"))
     more = f"\n{coverage.left_out} more did not fit. Raise `k` to see them.\n" if coverage.left_out else ""
-    return opening + prompt.render(shown, _headings, _address) + more
+    support = (
+        f"Chance that these hold an answer: {result.support:.0%}\n" if items and result.support is not None else ""
+    )
+    return opening + support + prompt.render(shown, _headings, _address) + more
 
 
 def round_text(ask: str, leads: Sequence[str], handle: str, dropped: int) -> str:

@@ -10,6 +10,7 @@ from recallq.wire.base import MAX_REQUEST_BYTES
 from recallq_api import bodies
 from recallq_api.auth import identify, install_admin_token, unauthorized
 from recallq_api.mcp.address import read_address
+from recallq_api.mcp.origins import check_origin
 
 router = APIRouter(include_in_schema=False)
 
@@ -40,6 +41,7 @@ class _Delegated(Response):
 @router.api_route("/mcp", methods=["POST", "GET", "DELETE"])
 @router.api_route("/mcp/", methods=["POST", "GET", "DELETE"])
 async def speak_mcp(request: Request) -> Response:
+    check_origin(request.headers)
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer":
         raise unauthorized()

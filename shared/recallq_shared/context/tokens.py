@@ -47,8 +47,10 @@ _TOKENS = {
     b" c": 0.68,
     b" A": 0.38,
     b".c": 0.78,
-    b"cA": 0.25,
+    b"cA": 0.4,
+    b"vA": 0.4,
     b"0c": 1.1,
+    b"cccc": 1.5,  # Common only in random letters.
     b"cvcvc": 0.5,  # More common in the words that are split: those of other languages, and names.
 }
 """The tokens that each class, or run of classes, stands for."""

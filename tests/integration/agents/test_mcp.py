@@ -120,6 +120,31 @@ async def test_the_tool_list_is_short_and_has_nothing_that_a_host_refuses(brain)
     assert "exclusiveM" not in json.dumps([tool.output_schema for tool in tools])
 
 
+async def test_a_query_may_lean_on_the_users_earlier_turns(brain):
+    brain.add(*({"id": name, "text": f"The {name} plan costs ten euros."} for name in ("heron", "walrus")))
+    async with connected(brain) as model:
+        for name in ("heron", "walrus"):
+            answer = await model.call("recall", query="how much does it cost?", history=[f"What is the {name} plan?"])
+            assert sources(answer["hits"])[0] == name
+            assert f"hold an answer: {answer['support']:.0%}" in model.read
+
+
+@pytest.mark.parametrize(
+    ("origin", "host", "is_refused"),
+    [
+        ("http://other.example", "127.0.0.1:8787", True),
+        ("http://rebound.example:8787", "rebound.example:8787", True),
+        ("null", "127.0.0.1:8787", True),
+        ("http://127.0.0.1:8787", "127.0.0.1:8787", False),
+        ("https://recall.example", "recall.example", False),
+    ],
+)
+async def test_a_page_from_another_origin_is_refused(service, origin, host, is_refused):
+    headers = {"Origin": origin, "Host": host, "Accept": "application/json, text/event-stream"}
+    response = service.post("/mcp", json={"jsonrpc": "2.0", "id": 1, "method": "tools/list"}, headers=headers)
+    assert response.status_code == (403 if is_refused else 200)
+
+
 async def test_hits_are_lean_unless_asked_and_a_snippet_keeps_a_true_span(brain):
     text = "Café Zoë\nopens at nine, and closes at five."
     brain.add({"id": "a", "text": text}, {"id": "b", "text": "The dentist opens at eight."})

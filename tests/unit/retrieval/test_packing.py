@@ -9,6 +9,7 @@ from bench.budget.brains import MemoryBrain
 from bench.quality.memory import MemoryCorpus
 from recallq.wire.results import INSTRUCTION
 from recallq.wire.sources import Source
+from recallq_shared.context.tokens import estimate_tokens
 from recallq_workers.ranking.findings import Candidate, Discovery, Question, Ranking, Step
 from recallq_workers.ranking.packing.budget import Budget
 from recallq_workers.ranking.packing.sentences import sentences
@@ -213,3 +214,19 @@ def test_code_that_is_too_big_is_cut_between_lines():
 def test_a_text_is_split_where_its_sentences_end(parts):
     text = re.sub(r" (?=\d\. )", "\n", " ".join(parts))
     assert [text[each.start : each.end] for each in sentences(text)] == parts
+
+
+@pytest.mark.parametrize(
+    ("text", "counted"),
+    [
+        ("Ana approves every production change, unless she is travelling for longer than a week.", 16),
+        ("def retry(job, times=3):\n    return [job.run() for _ in range(times)]\n", 20),
+        ("金库的每一次变更都由安娜批准，除非她离开超过一个星期。", 32),
+        ("金庫の変更はすべてアナが承認します。", 21),
+        ("금고의 모든 변경은 아나가 승인합니다.", 16),
+        ("commit 9f3c1be07a44d2e85b6190cfa7d3e2b8c5041f6a of 2026-03-02", 41),
+    ],
+)
+def test_the_estimate_of_tokens_is_above_the_real_count_and_not_far_above(text, counted):
+    """The counts are those of the tokenizer cl100k_base."""
+    assert counted <= estimate_tokens(text) <= 1.7 * counted

@@ -1,5 +1,6 @@
 """The graph as the explorer sees it: items, and the sources and entities that a recall's witness steps across."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -22,6 +23,8 @@ MAX_VERTICES = 5_000
 MAX_EDGES = 20_000
 MAX_MATCHES = 20
 """The most vertices that one name in a request may match."""
+_EXCERPT_ID = re.compile(r"([a-z2-7]{12})\.\d+")
+"""An item's ID, and where in the item an excerpt starts."""
 
 
 class Named(NamedTuple):
@@ -211,6 +214,8 @@ class GraphReader:
     def _find(self, name: str, kind: str) -> list[Vertex]:
         if kind == "entity":
             return self._entity(names.name_key(name)) if self._kind != "repository" else []
+        if excerpt := _EXCERPT_ID.fullmatch(name) if kind != "source" else None:
+            name = excerpt[1]
         ids = self._select(kind, name=name, limit=MAX_MATCHES + 1)
         if kind == "code" and not ids and self._code:
             ids = self._code.named(names.name_key(name), MAX_MATCHES + 1)

@@ -30,6 +30,8 @@ def _clamped(least: int, most: int) -> AfterValidator:
 class Asking(ScopedArguments):
     k: Annotated[int, _clamped(1, 50)] = 6
     """Hits"""
+    history: list[str] | None = None
+    """The user's last turns"""
     snippet_chars: Count = 0
     full: bool = False
     """All fields, as JSON"""
@@ -131,6 +133,7 @@ async def _ask(link: Link, query: str | None, asking: Asking, **options: Unpack[
         "operation": link.address.operation,
         "limit": asking.k,
         "format": "text",
+        "history": [{"role": "user", "text": text} for text in asking.history or ()],
         "context_bytes": (asking.k + 1) * BYTES_FOR_EACH_HIT,
     }
     filters = cast(RecallArguments, asking.model_dump(include=set(Filters.model_fields)))

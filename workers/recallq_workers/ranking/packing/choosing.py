@@ -68,7 +68,7 @@ def _take_by_worth(selection: Selection, pieces: Sequence[Piece], queries: int) 
         for bundle in map(selection.with_needs, _stretches(selection, piece)):
             cost, items = selection.price(bundle)
             if cost <= selection.room:
-                found.append((-sum([each.chance for each in bundle]) / max(cost + items * place_price, 1), bundle))
+                found.append((-sum([each.worth for each in bundle]) / max(cost + items * place_price, 1), bundle))
         return sorted(found, key=lambda way: way[0])
 
     queue: list[tuple[float, int]] = []

@@ -37,6 +37,12 @@ class Piece:
     """These come with it if they fit."""
 
     @property
+    def worth(self) -> float:
+        """The evidence to be expected of it. A longer piece that is evidence is more of it, up to a point."""
+        power = weights.LENGTH_POWER if self.offer.item.message_id is None else 0.0
+        return float(self.chance * ((self.end - self.start) / 200) ** power)
+
+    @property
     def text(self) -> str:
         return self.offer.item.text[self.start : self.end]
 
@@ -48,18 +54,23 @@ def pieces_of(
     by_item = {offer.item.id: offer for offer in offers}
     neighbours = [(by_item[offer.previous], offer) for offer in offers if offer.previous is not None]
     introducing = {before for before, offer in neighbours if _introduces(before, offer)}
-    needed = {offer for pair in neighbours for offer in pair} | {offer for offer in offers if offer.pinned}
+    together = [(a, b) for a, b in neighbours if thoughts.belong_together(a.item, b.item, excerpts=bool(scorers))]
+    needed = {offer for pair in together for offer in pair} | {offer for offer in offers if offer.pinned}
     needed |= {next(o for o in offers if o.query == query) for query in {offer.query for offer in offers}}
+    needed |= {by_item[end] for offer in offers for end, _ in offer.bridges if end in by_item}
     pieces: dict[Offer, list[Piece]] = {}
     for offer in offers:
-        if offer.chance < weights.LEAST_CHANCE and offer not in needed:
+        least = weights.LEAST_CHANCE_TO_EXCERPT if scorers and not offer.item.message_id else weights.LEAST_CHANCE
+        if offer.chance < least and offer not in needed:
             continue
-        if scorers and not offer.pinned and offer.item.kind != "claim":
+        is_short_message = offer.item.message_id is not None and len(offer.item.text) <= weights.WHOLE_MESSAGE_CHARS
+        if scorers and not offer.pinned and offer.item.kind != "claim" and not is_short_message:
             pieces[offer] = _sentences(offer, scorers[offer.query])
         else:
             pieces[offer] = _whole(offer, last_sentence_apart=offer in introducing and not offer.pinned)
     for before, offer in neighbours:
-        _link_fragments(pieces[before], pieces[offer], excerpts=scorers is not None)
+        if before in pieces and offer in pieces:
+            _link_fragments(pieces[before], pieces[offer], excerpts=scorers is not None)
     for offer, own in pieces.items() if scorers else ():
         ends = [(pieces.get(by_item[end], []), evidence) for end, evidence in offer.bridges if end in by_item]
         bridges = [piece for held, evidence in ends for piece in _making_the_bridge(held, evidence)]
@@ -88,6 +99,9 @@ def _whole(offer: Offer, *, last_sentence_apart: bool) -> list[Piece]:
 def _sentences(offer: Offer, scorer: SentenceScorer) -> list[Piece]:
     parts, text = split(offer), offer.item.text
     chances = scorer.chances(offer, parts) if offer.chance >= weights.LEAST_CHANCE else [0.0] * len(parts)
+    if offer.item.message_id and (total := sum(chances)):
+        # The weights were fitted on documents. In a message they only share out the message's own chance.
+        chances = [chance * offer.chance / total for chance in chances]
     pieces = [
         Piece(offer, part.start, part.end, chance * (chance >= weights.LEAST_SENTENCE_CHANCE))
         for part, chance in zip(parts, chances, strict=True)

@@ -49,10 +49,10 @@ def companions(corpus: Corpus, items: Sequence[Item], *, excerpts: bool) -> list
     wanted = [(item, side, other) for item, side in sides if (other := beside.get(item.id, {}).get(side)) is not None]
     read = corpus.items({other for _, _, other in wanted})
     pairs = [(read[other], item) if side < 0 else (item, read[other]) for item, side, other in wanted if other in read]
-    return [(before, item) for before, item in pairs if _belong_together(before, item, excerpts=excerpts)]
+    return [(before, item) for before, item in pairs if belong_together(before, item, excerpts=excerpts)]
 
 
-def _belong_together(before: Item, item: Item, *, excerpts: bool) -> bool:
+def belong_together(before: Item, item: Item, *, excerpts: bool) -> bool:
     if not runs_on(before, item):
         return answers(item, before)
     return introduces(before.text) or starts_with_denial(item.text) or (excerpts and starts_with_pronoun(item.text))

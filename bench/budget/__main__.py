@@ -1,0 +1,114 @@
+"""Measure in memory how much evidence a budget holds: `python -m bench.budget FOLDER... [--plot FILE]`."""
+
+import argparse
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from statistics import fmean
+
+from bench.budget.brains import offered
+from bench.budget.cases import DEFAULT_LIMIT, TIGHT_LIMIT, Case, load_cases
+from bench.quality import baseline
+from bench.quality.data import Embeddings
+from recallq_workers.ranking.corpus import Item
+
+DEFAULT_BYTES, TIGHT_BYTES = 8192, 2048
+SIZES = [1024, 2048, 4096, 8192, 16_384]
+CITATION_BYTES = 60
+"""What the baseline pays to say where an item is from."""
+PACKERS = {
+    "JSON": {"text": False},
+    "text": {},
+    "text with excerpts": {"excerpts": True},
+}
+
+
+def baseline_evidence(case: Case, ranked: Sequence[Item], room: int) -> float:
+    taken = []
+    for item in ranked[: 2 * TIGHT_LIMIT]:
+        if (size := len(item.text.encode()) + CITATION_BYTES) <= room and len(taken) < TIGHT_LIMIT:
+            taken.append(item)
+            room -= size
+    return case.query.recall(taken)
+
+
+def answers_kept(case: Case, size: int, limit: int) -> list[bool]:
+    """For each step whose passage is returned and holds its answer, whether the excerpts hold it too."""
+    packed = case.pack(size, limit, excerpts=True)
+    whole, items = case.brain.corpus.items(packed.packed.items).values(), packed.items
+    return [
+        any(answer in item["text"] for item in items if item["source"]["id"] == source)
+        for source, answer in case.answers
+        if any(item.source == source and answer in item.text for item in whole)
+    ]
+
+
+def figures(cases: Sequence[Case]) -> Iterator[tuple[str, float]]:
+    def top(case: Case) -> list[Item]:
+        return [
+            c.item for c in offered(case.query.question(DEFAULT_LIMIT), case.rankings[DEFAULT_LIMIT])[:DEFAULT_LIMIT]
+        ]
+
+    yield "evidence in the top 10", fmean(case.query.recall(top(case)) for case in cases)
+    yield "in 2 KiB: baseline", fmean(baseline_evidence(c, baseline.ranked(c.query), TIGHT_BYTES) for c in cases)
+    for name, options in PACKERS.items():
+        yield f"in 2 KiB: {name}", fmean(case.evidence(case.pack(TIGHT_BYTES, **options).items) for case in cases)
+    for name, options in PACKERS.items():
+        started = time.process_time()
+        answers = [case.pack(DEFAULT_BYTES, DEFAULT_LIMIT, **options) for case in cases]
+        yield f"at defaults: {name}, ms to pack", 1000 * (time.process_time() - started) / len(cases)
+        yield "  evidence", fmean(case.evidence(answer.items) for case, answer in zip(cases, answers, strict=True))
+        yield "  KiB", fmean(answer.size for answer in answers) / 1024
+        yield (
+            "  share that is quoted text",
+            fmean(sum(len(i["text"].encode()) for i in a.items) / a.size for a in answers),
+        )
+    if any(case.answers for case in cases):
+        for name, size, limit in (
+            ("at defaults", DEFAULT_BYTES, DEFAULT_LIMIT),
+            ("in 2 KiB", TIGHT_BYTES, TIGHT_LIMIT),
+        ):
+            yield (
+                f"answers that excerpts keep {name}",
+                fmean(kept for c in cases for kept in answers_kept(c, size, limit)),
+            )
+
+
+def curves(cases: Sequence[Case]) -> dict[str, list[float]]:
+    def curve(measure: Callable[[Case, int], float]) -> list[float]:
+        return [fmean(measure(case, size) for case in cases) for size in SIZES]
+
+    plain = {id(case): baseline.ranked(case.query) for case in cases}
+    found = {"BM25 and vectors, fused": curve(lambda case, size: baseline_evidence(case, plain[id(case)], size))}
+    for name, options in PACKERS.items():
+        # Where evidence is a whole message or source, any excerpt of it would count as all of it.
+        if cases[0].query.spans or "excerpts" not in options:
+            found[f"recallq, {name}"] = curve(
+                lambda c, size, options=options: c.evidence(c.pack(size, **options).items)
+            )
+    return found
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="+", type=Path, help="labelled data sets")
+    parser.add_argument("--half", choices=["held-out", "fitted", "both"], default="held-out")
+    parser.add_argument("--plot", type=Path, help="draw evidence against budget in this file, and print its figures")
+    arguments = parser.parse_args()
+    embed, plotted = Embeddings(), {}
+    for folder in arguments.folders:
+        halves = {"held-out": {True}, "fitted": {False}, "both": {True, False}}[arguments.half]
+        cases = [case for case in load_cases(folder, embed) if case.held_out in halves]
+        if arguments.plot:
+            plotted[folder.name] = curves(cases)
+        rows = plotted[folder.name].items() if arguments.plot else ((name, [value]) for name, value in figures(cases))
+        for name, values in rows:
+            print(f"{folder.name:12} {name:46}", *(f"{value:.3f}" for value in values), flush=True)
+    if arguments.plot:
+        from bench.budget.plot import draw
+
+        draw(plotted, SIZES, arguments.plot)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,90 @@
+"""Labelled questions with their rankings, which are kept on disk so that trying a packer takes seconds."""
+
+import gzip
+import hashlib
+import json
+import pickle
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import recallq_workers.ranking
+from bench.budget.brains import Answer, MemoryBrain
+from bench.quality.data import Embeddings, Query, load
+from bench.quality.measuring import rank
+from recallq.wire.sources import Source
+from recallq_workers.ranking.findings import Ranking
+from recallq_workers.ranking.packing.budget import Budget
+from recallq_workers.ranking.packing.offers import Shown
+
+DEFAULT_LIMIT, TIGHT_LIMIT = 10, 30
+"""A budget is measured with a limit so high that it is the budget that binds."""
+
+
+@dataclass(frozen=True)
+class Case:
+    query: Query
+    brain: MemoryBrain
+    rankings: dict[int, Ranking]
+    """By limit."""
+    answers: tuple[tuple[str, str], ...]
+    """For a question of several steps, each one's source and answer."""
+    held_out: bool
+    """Every second question takes no part in setting the packer's weights."""
+
+    def pack(self, size: int, limit: int = TIGHT_LIMIT, *, text: bool = True, excerpts: bool = False) -> Answer:
+        question = self.query.question(limit)
+        return self.brain.pack(question, self.rankings[limit], Budget(size), text=text, excerpts=excerpts)
+
+    def evidence(self, items: list[Shown]) -> float:
+        """The share of the evidence's bytes where the set marks them, and else of its sources or messages."""
+        sources, query = [item["source"] for item in items], self.query
+        if not query.spans:
+            return query.share(query.relevant & {source.get("message_id") or source["id"] for source in sources})
+        return query.share(
+            frozenset(
+                (name, at)
+                for source in sources
+                for name, start, end in query.spans
+                if name == source["id"]
+                for at in range(max(start, source["bytes"][0]), min(end, source["bytes"][1]))
+            )
+        )
+
+
+def load_cases(folder: Path, embed: Embeddings) -> list[Case]:
+    """Those that have an answer."""
+    queries = load(folder, embed).queries
+    records = [json.loads(line) for line in (folder / "queries.jsonl").read_text(encoding="utf-8").splitlines()]
+    sources: defaultdict[str, list[Source]] = defaultdict(list)
+    with gzip.open(folder / "sources.jsonl.gz", "rt", encoding="utf-8") as lines:
+        for fields in map(json.loads, lines):
+            sources[fields.pop("brain")].append(Source.model_validate(fields))
+    corpora = {record["brain"]: query.corpus for record, query in zip(records, queries, strict=True)}
+    brains = {name: MemoryBrain(corpus, sources[name]) for name, corpus in corpora.items()}
+    return [
+        Case(
+            query,
+            brains[record["brain"]],
+            rankings,
+            tuple((step["source"], step["answer"]) for step in record.get("steps", ())),
+            held_out=number % 2 == 1,
+        )
+        for number, (query, record, rankings) in enumerate(
+            zip(queries, records, _rankings(folder, queries, embed), strict=True)
+        )
+        if query.relevant
+    ]
+
+
+def _rankings(folder: Path, queries: list[Query], embed: Embeddings) -> list[dict[int, Ranking]]:
+    """They are made again only when the set has changed, or the code that indexes or ranks it."""
+    ranking = Path(recallq_workers.ranking.__file__).parent
+    code = [*ranking.rglob("*.py"), *(ranking.parent / "ingest").glob("*.py")]
+    files = [*sorted(folder.glob("*.jsonl*")), *sorted(path for path in code if path.parent.name != "packing")]
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:16]
+    kept = embed.folder / f"bench-rankings-{folder.name}-{digest}.pickle"
+    if not kept.exists():
+        rankings = [{limit: rank(query, limit) for limit in (DEFAULT_LIMIT, TIGHT_LIMIT)} for query in queries]
+        kept.write_bytes(pickle.dumps(rankings))
+    return pickle.loads(kept.read_bytes())
