@@ -1,6 +1,7 @@
 """Check the estimate of tokens against real tokenizers: `python -m bench.budget.tokens TEXT_FILE... -t NAME...`.
 
-A name is one of tiktoken's encodings, a model on the Hugging Face hub, or the path of a `tokenizer.json`.
+A name is a model on the Hugging Face hub, the path of a `tokenizer.json`, or one of tiktoken's encodings, for which
+you must first `pip install tiktoken`.
 """
 
 import argparse
