@@ -44,6 +44,11 @@ export function remarks(result, request, brain, isEmpty) {
           ? `Indexing waits: ${waiting.map(words).join(", ")}. Sources says why.`
           : "Ask again when indexing ends.",
       ),
+    result.coverage.rewritten > 0 &&
+      h(
+        "p.soft.small",
+        `${count(result.coverage.rewritten, "word was", "words were")} also searched in another spelling.`,
+      ),
     standing_left_out > 0 && notice("info", `${count(standing_left_out, "standing item")} did not fit.`),
     found &&
       left_out > 0 &&

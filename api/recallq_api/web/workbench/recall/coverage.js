@@ -1,7 +1,7 @@
 /** What a context used of its budget, and what is not in it. */
 
 import { h } from "../../common/dom.js";
-import { number, words } from "../../common/format.js";
+import { number, percent, words } from "../../common/format.js";
 import { table } from "../../common/tables.js";
 import { meter } from "../../common/widgets.js";
 
@@ -19,6 +19,8 @@ export function coverage(result, request) {
       h("dd", number(used), h("span.soft", ` of ${number(budget)}`), meter(label, used, budget)),
     ),
     figure("Items", result.context.items.length, `Chosen from ${number(examined)} that were examined.`),
+    typeof result.support === "number" &&
+      figure("Support", percent(result.support), "The estimated chance that the items hold an answer."),
     source_groups > 0 &&
       figure(
         "Source groups",
@@ -37,7 +39,7 @@ export function coverage(result, request) {
 }
 
 function figure(label, value, meaning, tone) {
-  return h("div", { title: meaning }, h("dt", label), h("dd", { "data-tone": tone }, number(value)));
+  return h("div", { title: meaning }, h("dt", label), h("dd", { "data-tone": tone }, value));
 }
 
 /** The context as a model reads it, if that format was asked for. */
