@@ -88,8 +88,8 @@ def hits_of(result: Result, snippet_chars: int, *, full: bool) -> list[Hit]:
     return [_hit(_snipped(item, snippet_chars), full=full) for item in result.context.items]
 
 
-def text_of(result: Result, snippet_chars: int) -> str:
-    return hits_text(result, [_snipped(item, snippet_chars) for item in result.context.items])
+def text_of(result: Result, snippet_chars: int, query: str | None) -> str:
+    return hits_text(result, [_snipped(item, snippet_chars) for item in result.context.items], query)
 
 
 def _hit(item: Item, *, full: bool) -> Hit:

@@ -6,16 +6,19 @@ from collections.abc import Iterator, Sequence
 from recallq.wire.graphs import GraphView, ViewEdge, ViewVertex
 from recallq.wire.results import INSTRUCTION, Item, Result
 from recallq.wire.sources import Evidence, StoredMessage
+from recallq_api.mcp.outlines import WHOLE_HITS, outlined
 from recallq_shared.context import prompt
 from recallq_shared.context.prompt import WireItem, name, quoted
 
 
-def hits_text(result: Result, items: Sequence[Item]) -> str:
+def hits_text(result: Result, items: Sequence[Item], query: str | None) -> str:
     """`items` are the result's, which may have been cut since. They stand in the order that its `text` gives them."""
     coverage, text = result.coverage, result.text or f"{INSTRUCTION}\n"
     opening = text.partition("\n# ")[0]
     # A worker of the last release, in a rolling upgrade, gives no text and no citations.
-    shown = [{"citation": "[]"} | item.model_dump(mode="json", exclude_unset=True) for item in items]
+    shown: list[WireItem] = [{"citation": "[]"} | item.model_dump(mode="json", exclude_unset=True) for item in items]
+    if query:
+        shown[WHOLE_HITS:] = [outlined(item, query) for item in shown[WHOLE_HITS:]]
     shown.sort(key=lambda item: text.find(f"\n{item['citation']}"))
     more = f"\n{coverage.left_out} more did not fit. Raise `k` to see them.\n" if coverage.left_out else ""
     support = (
@@ -104,6 +107,7 @@ def _address(item: WireItem) -> list[str]:
     return [
         *([f"claim id {_exact(item['claim']['id'])}"] if "claim" in item else []),
         *_span(item["source"].get("message_id"), item["source"]["bytes"]),
+        *(["some lines only"] if item.get("outlined") else []),
         *(["cut short"] if item.get("truncated") else []),
     ]
 

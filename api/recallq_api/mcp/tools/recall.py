@@ -153,10 +153,12 @@ async def _continuing(link: Link, state: Round, snippet_chars: int, *, full: boo
     }
 
 
-def _round_text(result: Result, continued: Continued, snippet_chars: int) -> str:
+def _round_text(result: Result, continued: Continued, snippet_chars: int, query: str) -> str:
     """The last entry of `prior_ids` is all that the next round needs, so the model is spared copying the rest."""
     dropped = len(result.iterative.followups_dropped) if result.iterative else 0
-    return text_of(result, snippet_chars) + round_text(continued.ask, continued.leads, continued.prior_ids[-1], dropped)
+    return text_of(result, snippet_chars, query) + round_text(
+        continued.ask, continued.leads, continued.prior_ids[-1], dropped
+    )
 
 
 @tool("Recall", "reads")
@@ -164,7 +166,7 @@ async def recall(link: Link, arguments: Question) -> Answer:
     """Search stored documents, chats, claims and code. Use it before answering about this user, team or codebase."""
     result = await _ask(link, arguments.query, arguments)
     answer = Answer(**summary_of(result), hits=hits_of(result, arguments.snippet_chars, full=arguments.full))
-    return answer.with_text(None if arguments.full else text_of(result, arguments.snippet_chars))
+    return answer.with_text(None if arguments.full else text_of(result, arguments.snippet_chars, arguments.query))
 
 
 @tool("Recall, with follow-ups", "reads")
@@ -179,7 +181,9 @@ async def recall_iterative(link: Link, arguments: FirstPhase) -> FirstRound:
         max_followups=arguments.max_followups,
         hits=hits_of(result, arguments.snippet_chars, full=arguments.full),
     )
-    return first.with_text(None if arguments.full else _round_text(result, first, arguments.snippet_chars))
+    return first.with_text(
+        None if arguments.full else _round_text(result, first, arguments.snippet_chars, arguments.query)
+    )
 
 
 @tool("Follow up a recall", "reads")
@@ -199,4 +203,6 @@ async def recall_followup(link: Link, arguments: SecondPhase) -> LaterRound:
         merged_ids=state.merged_ids,
         recall_calls=state.recall_calls,
     )
-    return later.with_text(None if kept.full else _round_text(result, later, kept.snippet_chars))
+    return later.with_text(
+        None if kept.full else _round_text(result, later, kept.snippet_chars, " ".join(arguments.followups))
+    )
