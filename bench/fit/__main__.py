@@ -21,7 +21,7 @@ def main() -> None:
     embed = Embeddings()
     fit = Fit([load(folder, embed) for folder in arguments.folders])
     fit.run()
-    fit_changes(list(cases(embed)))
+    fit_changes(list(cases(embed)), [case.query for case in fit.cases if case.data.k == 10][::2])
     arguments.output.write_text(tables.rewritten(tables.FILE.read_text()))
     for line in report.lines(fit):
         print(line, flush=True)

@@ -199,6 +199,10 @@ POSSIBLE_CHANGE, LIKELY_CHANGE = 0.3, 0.75
 """The chance of replacing an earlier item with which a later one goes before it, and with which that one is marked."""
 MAX_REPLACING = 2
 """How many later items may go before one."""
+TERSE_CHARS = 70
+"""In a longer message than this, a word of change is more and more likely to be about something else."""
+LONG_STATEMENT = 1.0
+"""Of two like messages among the best, the later goes first if the log of its length in TERSE_CHARS is this much."""
 BRIEF_STATEMENT_CHARS = 160
 """A longer message is judged by one of its sentences."""
 MAX_NOTE_STATEMENT_CHARS = 600

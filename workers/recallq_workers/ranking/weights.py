@@ -61,7 +61,7 @@ LINK = {
     "familiar": -1.46,  # Only the surname and the start of the first name agree.
     "bare_word": -0.74,  # It is just a word that both hold, in text that is written without capitals.
     "in_question": -1.28,  # The question holds the name, so it is no bridge.
-    "cue": 1.57,  # A word of the question stands just before the name: "directed by".
+    "cue": 2.8,  # A word of the question stands just before the name: "directed by" (fixed).
     "surroundings": 0.89,  # The share of the question that stands around the name.
     # The item at the far end.
     "lacking": 4.63,  # Its match with the part of the question that the path does not cover.
@@ -181,35 +181,40 @@ CHANCE = {
 """That a placed item is evidence. The packer spends its bytes by this."""
 
 CHANGE = {
-    "bias": -0.92,
-    "changes": 0.13,  # The later one has a word of change: "moved", "no longer".
-    "corrects": 2.07,  # It corrects something: "scrap that", "actually".
-    "hints": -0.8,  # It only hints at a change: "now", "these days".
-    "unreal": -2.97,  # It wishes, wonders or asks.
-    "besides": -1.59,  # It adds to what holds, confirms it, or tells of long ago: "also", "still", "used to".
-    "one_off": -0.04,  # It tells of one day or week, with no word of change.
-    "likeness": 2.74,  # The likeness of the two.
-    "answers": 1.44,  # How much nearer to the question it is than the earlier one.
-    "was_the_answer": 1.31,  # How near the earlier one is to the question.
-    "shared": -0.09,  # The share of the earlier one's words that it repeats.
-    "asked": 0.07,  # The share of the question's words that it holds.
-    "same_matter": 1.47,  # Both are about home, or work, or another of a few matters of life.
-    "other_value": 1.53,  # It gives another day, number or name than the earlier one.
-    "no_value": -1.37,  # The earlier one gives such a value, and it gives none of that kind.
-    "own_topic": -0.37,  # The log of how many words it has that neither the question nor the earlier one has.
-    "own_subject": -1.99,  # Its subject is such a word: "the cafe switched…".
-    "about_old_value": -0.94,  # Its subject is what the earlier one gave as the answer: "Ida moved to Malmo".
-    "same_subject": -0.06,  # Its subject is the earlier one's, or the question's.
-    "leaves_it": 1.64,  # It gives up or denies something that the earlier one names.
-    "no_cue": -1.96,  # It has no word of change, nor a hint of one.
-    "terse": 0.47,  # It has no word of its own, only a word of change and another value.
-    "points_back": 1.7,  # It says "it" or "that", and follows the earlier one or opens its chat.
-    "next": 1.34,  # It is the speaker's next message, or next but one.
-    "first_person": 0.42,  # Both are in the first person.
-    "other_person": -2.1,  # It is about somebody else than the earlier one is.
+    "bias": -0.89,
+    "changes": 0.52,  # The later one has a word of change: "moved", "no longer".
+    "corrects": 1.43,  # It corrects something: "scrap that", "actually".
+    "hints": -0.52,  # It only hints at a change: "now", "these days".
+    "unreal": -3.05,  # It wishes, wonders or asks.
+    "besides": -1.12,  # It adds to what holds, confirms it, or tells of long ago: "also", "still", "used to".
+    "one_off": 0.15,  # It tells of one day or week, with no word of change.
+    "likeness": 2.77,  # The likeness of the two.
+    "length": -2.63,  # How long it is, on a log scale from 0 for a terse message.
+    "likeness_when_long": -0.41,  # The product of those two: long messages on one subject are all alike.
+    "gathers": -1.44,  # The question counts or lists things, so a later fact more likely adds to the earlier.
+    "past_tense": -1.86,  # The question is about something that happened, and not about what holds.
+    "same_value": -0.64,  # It repeats the earlier one's day, number or name.
+    "answers": 0.82,  # How much nearer to the question it is than the earlier one.
+    "was_the_answer": 1.08,  # How near the earlier one is to the question.
+    "shared": 0.25,  # The share of the earlier one's words that it repeats.
+    "asked": 0.0,  # The share of the question's words that it holds.
+    "same_matter": 1.4,  # Both are about home, or work, or another of a few matters of life.
+    "other_value": 1.57,  # It gives another day, number or name than the earlier one.
+    "no_value": -1.24,  # The earlier one gives such a value, and it gives none of that kind.
+    "own_topic": -1.12,  # The log of how many words it has that neither the question nor the earlier one has.
+    "own_subject": -1.8,  # Its subject is such a word: "the cafe switched…".
+    "about_old_value": -0.83,  # Its subject is what the earlier one gave as the answer: "Ida moved to Malmo".
+    "same_subject": 0.02,  # Its subject is the earlier one's, or the question's.
+    "leaves_it": 1.56,  # It gives up or denies something that the earlier one names.
+    "no_cue": -1.51,  # It has no word of change, nor a hint of one.
+    "terse": 0.29,  # It has no word of its own, only a word of change and another value.
+    "points_back": 1.73,  # It says "it" or "that", and follows the earlier one or opens its chat.
+    "next": 1.3,  # It is the speaker's next message, or next but one.
+    "first_person": 0.3,  # Both are in the first person.
+    "other_person": -2.04,  # It is about somebody else than the earlier one is.
     "other_owner": -5.0,  # The question names a person or a ticket, and it is about another (fixed).
 }
-"""That a later item replaces an earlier one. These are fitted on half of the cases in bench/changes."""
+"""That a later item replaces an earlier one. They are fitted on half of bench/changes, and on the sets' chats."""
 
 SUPPORT = {
     "bias": 2.5,

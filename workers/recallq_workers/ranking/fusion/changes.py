@@ -36,17 +36,25 @@ def newer_first(question: Question, matching: Matching, pool: Pool, ranked: list
     # Putting two items in the wrong order costs little, so it needs less certainty than marking one does.
     least = constants.POSSIBLE_CHANGE if _asks_what_holds(question) else constants.LIKELY_CHANGE
     candidates = {candidate.item.id: candidate for candidate in ranked}
+    best = {candidate.item.id for candidate in ranked[: constants.REVISABLE]}
     replacing: defaultdict[int, list[Item]] = defaultdict(list)
     for earlier, later, features in Pairs(question, matching, pool).of(ranked):
         chance = logistic(weighed(weights.CHANGE, features))
         candidates[earlier.id].outdated |= chance >= constants.LIKELY_CHANGE
-        if chance >= least and not matching.query.periods:
+        is_restated = {earlier.id, later.id} <= best and _restates(features)
+        if (chance >= least or is_restated) and not matching.query.periods:
             replacing[earlier.id].append(later)
     for old in sorted((candidates[item] for item in replacing), key=lambda candidate: _when(candidate.item)):
         laters = sorted(replacing[old.item.id], key=_when)[-constants.MAX_REPLACING :]
         newer = [candidates.setdefault(i.id, Candidate(i, 0.0, old.channels, {}, chance=0.0)) for i in laters]
         ranked = _together(ranked, [old, *newer] if wants_the_past else [*reversed(newer), old])
     return ranked
+
+
+def _restates(features: dict[str, float]) -> bool:
+    """In a long message people give the new figure in passing, with no word of change."""
+    is_long = features["length"] >= constants.LONG_STATEMENT
+    return is_long and features["likeness"] >= constants.LEAST_LIKENESS and not features["past_tense"]
 
 
 def _asks_what_holds(question: Question) -> bool:
@@ -99,6 +107,7 @@ class Pairs:
         their_names = {word for name in new.values.get("name", ()) for word in name.split()}
         unshared = {word for word in new.topic - known if not any(name.startswith(word[:-1]) for name in their_names)}
         kinds = old.values.keys() & new.values.keys()
+        is_long = min(max(math.log(len(later.text) / constants.TERSE_CHARS), 0.0), 1.5)
         is_said = new.changes or new.corrects
         is_next = earlier.source == later.source and later.position - earlier.position <= 2 * constants.REACH
         is_terse = not unshared and is_said
@@ -112,6 +121,11 @@ class Pairs:
             "besides": new.besides,
             "one_off": new.one_off and not is_said,
             "likeness": likeness,
+            "likeness_when_long": likeness * is_long,
+            "length": is_long,
+            "gathers": self._matching.query.form.gathers,
+            "past_tense": not _asks_what_holds(self._question),
+            "same_value": any(new.values[kind] <= old.values[kind] for kind in kinds) and not new.left_behind,
             "answers": self._nearness(later) - self._nearness(earlier),
             "was_the_answer": self._nearness(earlier),
             "shared": len(new.topic & old.topic) / max(len(old.topic), 1),
