@@ -18,7 +18,8 @@ from recallq_deploy.ports import free_port
 from recallq_deploy.postgres import Postgres
 from recallq_deploy.programs import provide
 from recallq_deploy.redis import Redis
-from recallq_deploy.services import LOCAL_WORKERS, api_command, call, role, why_not_ready, worker_command
+from recallq_deploy.services import api_command, call, role, why_not_ready, worker_command
+from recallq_deploy.sizing import this_machine, workers_for
 from recallq_deploy.supervisor import Supervisor
 
 HOST = "127.0.0.1"
@@ -66,7 +67,8 @@ def running(folder: Path, port: int, report: Report) -> Iterator[LocalSystem]:
         env = {**os.environ, **_start_servers(home, supervisor, report), "RECALLQ_ADMIN_TOKEN": token}
         _fetch_model(home, env, report)
         report("Starting the API and the workers")
-        supervisor.start(api_command(HOST, port, env), *(worker_command(worker, env) for worker in LOCAL_WORKERS))
+        workers = workers_for(this_machine())
+        supervisor.start(api_command(HOST, port, env), *(worker_command(worker, env) for worker in workers))
         _wait_until_ready(supervisor, url, report)
 
         connection = Connection(url, token)
