@@ -34,6 +34,10 @@ class Home:
         return self.data / "children.json"
 
     @property
+    def admin_token_file(self) -> Path:
+        return self.data / "admin-token"
+
+    @property
     def _lock(self) -> Path:
         return self.path / "up.lock"
 
@@ -72,10 +76,14 @@ class Home:
 
     def admin_token(self) -> str:
         """Made once, so that agents and scripts that hold it go on working after a restart."""
-        file = self.data / "admin-token"
-        if not file.exists() or not file.read_text().strip():
-            write_private(file, f"rq_{secrets.token_urlsafe(32)}")
-        return file.read_text().strip()
+        if (token := self.stored_admin_token()) is None:
+            write_private(self.admin_token_file, token := f"rq_{secrets.token_urlsafe(32)}")
+        return token
+
+    def stored_admin_token(self) -> str | None:
+        if not self.admin_token_file.exists():
+            return None
+        return self.admin_token_file.read_text().strip() or None
 
     @contextlib.contextmanager
     def announced(self, connection: Connection) -> Iterator[None]:

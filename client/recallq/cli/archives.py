@@ -1,5 +1,6 @@
 """`recallq export` and `recallq import`."""
 
+import os
 import sys
 import tempfile
 from collections.abc import Callable
@@ -48,6 +49,8 @@ def write_privately(file: Path, write: Callable[[IO[bytes]], object], *, force: 
         partial.touch(0o600)
         with partial.open("wb") as out:
             write(out)
+            out.flush()
+            os.fsync(out.fileno())
         partial.replace(file)
     note(f"Wrote {file} ({file.stat().st_size:,} bytes).")
 

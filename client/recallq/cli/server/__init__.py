@@ -2,8 +2,9 @@
 
 import typer
 
-from recallq.cli.server import demo, doctor, processes, up
+from recallq.cli.server import backups, demo, doctor, processes, up
 
 app = typer.Typer()
-for command in (up.up, demo.demo, processes.serve, processes.worker, processes.migrate, doctor.doctor):
+_ON_ONE_MACHINE = (up.up, demo.demo, backups.backup, backups.restore)
+for command in (*_ON_ONE_MACHINE, processes.serve, processes.worker, processes.migrate, doctor.doctor):
     app.command(rich_help_panel="Run")(command)

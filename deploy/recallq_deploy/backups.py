@@ -1,0 +1,122 @@
+"""Backing up the database of `recallq up`, and restoring it into a new home folder."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+
+from recallq_deploy import backup_file, leftovers, sockets
+from recallq_deploy.errors import StackError
+from recallq_deploy.home import Home, write_private
+from recallq_deploy.postgres import Postgres
+from recallq_deploy.programs import provide
+from recallq_deploy.roles import database_errors_explained
+from recallq_deploy.supervisor import Supervisor
+
+_START_SECONDS = 600
+
+
+def back_up(folder: Path, out: IO[bytes]) -> None:
+    """Write the database as it was at one moment. The system may be running, and goes on taking writes."""
+    home = Home(folder.expanduser().resolve())
+    with _database_of(home) as url:
+        with database_errors_explained(), psycopg.connect(url, connect_timeout=10) as connection:
+            applied = [name for (name,) in connection.execute("SELECT name FROM migrations ORDER BY name")]
+        manifest = backup_file.Manifest(backup_file.FORMAT, applied, home.stored_admin_token())
+        with backup_file.writing(out, manifest) as dump, _client("pg_dump", url, "--format=custom") as (_, output):
+            shutil.copyfileobj(output, dump)
+
+
+def restore(file: Path, folder: Path) -> None:
+    """The new database takes its name last, so a restore that is cut short can simply be run again."""
+    if os.environ.get("RECALLQ_DATABASE_URL"):
+        raise StackError("RECALLQ_DATABASE_URL is set, so `recallq up` would not use the restored database. Unset it.")
+    manifest = backup_file.verify(file)
+    home = Home(folder.expanduser().resolve())
+    with home.claimed():
+        final, draft = Postgres(home.data), Postgres(home.data, "restoring")
+        if final.cluster.exists() or home.stored_admin_token() not in (None, manifest.admin_token):
+            raise StackError(f"{home.path} already holds data, which is left as it is. Name a new folder with --home.")
+        leftovers.end(home.children)
+        shutil.rmtree(draft.cluster, ignore_errors=True)
+        try:
+            with _running(home, draft):
+                _load(file, draft.url())
+            if manifest.admin_token:
+                write_private(home.admin_token_file, manifest.admin_token)
+            draft.cluster.rename(final.cluster)
+        finally:
+            shutil.rmtree(draft.cluster, ignore_errors=True)
+
+
+def _load(file: Path, url: str) -> None:
+    options = ("--no-owner", "--no-privileges", "--no-comments", "--single-transaction")
+    with (
+        backup_file.reading_dump(file) as dump,
+        _client("pg_restore", url, *options) as (taken, _),
+        # If it stops reading, its exit status and its message say why.
+        suppress(BrokenPipeError),
+        taken,
+    ):
+        shutil.copyfileobj(dump, taken)
+    with database_errors_explained(), psycopg.connect(url, autocommit=True) as connection:
+        connection.execute("ANALYZE")
+
+
+@contextmanager
+def _database_of(home: Home) -> Iterator[str]:
+    """The URL of the database that `recallq up` uses. If that is the home's own and is stopped, it runs meanwhile."""
+    postgres = Postgres(home.data)
+    if url := os.environ.get("RECALLQ_DATABASE_URL"):
+        yield url
+    elif not postgres.cluster.exists():
+        raise StackError(f"{home.path} holds no database. Name the folder of `recallq up` with --home.")
+    elif home.is_in_use():
+        yield postgres.url()
+    else:
+        with home.claimed():
+            leftovers.end(home.children)
+            with _running(home, postgres):
+                yield postgres.url()
+
+
+@contextmanager
+def _running(home: Home, postgres: Postgres) -> Iterator[None]:
+    provide()
+    postgres.create(home.logs)
+    supervisor = Supervisor(home, report=lambda _: None)
+    with ExitStack() as cleanup:
+        cleanup.callback(sockets.unlink, home.data)
+        cleanup.callback(supervisor.stop)
+        supervisor.start(postgres.command())
+        supervisor.processes[0].wait_until_ready(_START_SECONDS)
+        yield
+
+
+@contextmanager
+def _client(program: str, url: str, *options: str) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+    """Run one of PostgreSQL's programs, yield its standard input and output, and raise if it fails."""
+    parts = {name: str(value) for name, value in conninfo_to_dict(url).items()}
+    # Any user of the machine can read a process's arguments.
+    password = {"PGPASSWORD": parts.pop("password")} if "password" in parts else {}
+    argv = [str(provide() / program), "--no-password", f"--dbname={make_conninfo('', **parts)}", *options]
+    with tempfile.TemporaryFile() as errors:
+        pipe = subprocess.PIPE
+        with subprocess.Popen(argv, stdin=pipe, stdout=pipe, stderr=errors, env=os.environ | password) as child:
+            assert child.stdin and child.stdout
+            try:
+                yield child.stdin, child.stdout
+            except BaseException:
+                child.kill()
+                raise
+        if child.returncode != 0:
+            errors.seek(0)
+            said = errors.readline().decode(errors="replace").strip()
+            raise StackError(said or f"{program} ended with status {child.returncode}.")
