@@ -61,7 +61,8 @@ services:
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env, in letters and digits}
       POSTGRES_INITDB_ARGS: --encoding=UTF8 --locale-provider=builtin --builtin-locale=C.UTF-8
     volumes: ["postgres:/var/lib/postgresql"]
-    shm_size: 1gb
+    # A parallel build of a vector index keeps its graph here, and asks for up to 2 GB.
+    shm_size: 3gb
     restart: unless-stopped
     logging: *logging
     healthcheck:

@@ -11,6 +11,8 @@ FROM python:3.13-slim
 RUN useradd --uid 10001 --user-group --no-create-home --home-dir /tmp --shell /usr/sbin/nologin recallq
 COPY --from=build /opt/recallq /opt/recallq
 ENV PATH=/opt/recallq/bin:$PATH HF_HOME=/opt/recallq/models PYTHONUNBUFFERED=1
+# That cache is read-only, so any other model is downloaded into the home folder's: /tmp/.cache.
+ENV HF_XET_CACHE=/tmp/.cache/huggingface/xet
 USER 10001:10001
 WORKDIR /tmp
 EXPOSE 8787

@@ -11,6 +11,13 @@ patches:
     target: { kind: Deployment }
   - path: every-worker.yaml
     target: { kind: Deployment, labelSelector: recallq/queue }
+  # How KEDA reaches Redis. These must agree with RECALLQ_REDIS_URL: "true" for rediss://, and the database's number.
+  - target: { kind: ScaledObject }
+    patch: |-
+      - { op: add, path: /spec/triggers/0/metadata/enableTLS, value: &tls "false" }
+      - { op: add, path: /spec/triggers/0/metadata/databaseIndex, value: &database "0" }
+      - { op: add, path: /spec/triggers/1/metadata/enableTLS, value: *tls }
+      - { op: add, path: /spec/triggers/1/metadata/databaseIndex, value: *database }
 images:
   # Add newName, to name the registry that you pushed the image to.
   - name: recallq

@@ -1,6 +1,7 @@
 # For each queue, a Deployment with no `replicas`, and the ScaledObject that sets them.
-# KEDA scales each worker on the length of its queue, a Redis list. The most replicas of a channel are its
-# default read slots: more would only wait for a slot, so raise the two together.
+# KEDA scales each worker on the longer of two Redis lists: its queue, and a list as long as the fleet's backlog, most
+# of which waits outside the queues. The most replicas of a channel are its default read slots:
+# more would only wait for a slot, so raise the two together.
 apiVersion: keda.sh/v1alpha1
 kind: TriggerAuthentication
 metadata: { name: recallq-redis }
@@ -39,6 +40,9 @@ spec:
     - type: redis
       metadata: { listName: lexical, listLength: "2" }
       authenticationRef: { name: recallq-redis }
+    - type: redis
+      metadata: { listName: "rq:backlog:recalls", listLength: "8" }
+      authenticationRef: { name: recallq-redis }
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -69,6 +73,9 @@ spec:
   triggers:
     - type: redis
       metadata: { listName: semantic, listLength: "2" }
+      authenticationRef: { name: recallq-redis }
+    - type: redis
+      metadata: { listName: "rq:backlog:recalls", listLength: "8" }
       authenticationRef: { name: recallq-redis }
 ---
 apiVersion: apps/v1
@@ -101,6 +108,9 @@ spec:
     - type: redis
       metadata: { listName: graph, listLength: "2" }
       authenticationRef: { name: recallq-redis }
+    - type: redis
+      metadata: { listName: "rq:backlog:recalls", listLength: "8" }
+      authenticationRef: { name: recallq-redis }
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -131,6 +141,9 @@ spec:
   triggers:
     - type: redis
       metadata: { listName: rerank, listLength: "2" }
+      authenticationRef: { name: recallq-redis }
+    - type: redis
+      metadata: { listName: "rq:backlog:recalls", listLength: "8" }
       authenticationRef: { name: recallq-redis }
 ---
 apiVersion: apps/v1
@@ -163,6 +176,9 @@ spec:
     - type: redis
       metadata: { listName: merge, listLength: "2" }
       authenticationRef: { name: recallq-redis }
+    - type: redis
+      metadata: { listName: "rq:backlog:recalls", listLength: "8" }
+      authenticationRef: { name: recallq-redis }
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -191,6 +207,9 @@ spec:
   minReplicaCount: 1
   maxReplicaCount: 10
   triggers:
+    - type: redis
+      metadata: { listName: ingest, listLength: "2" }
+      authenticationRef: { name: recallq-redis }
     - type: redis
       metadata: { listName: "rq:backlog:ingest", listLength: "2" }
       authenticationRef: { name: recallq-redis }

@@ -9,7 +9,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from recallq_deploy import backup_file, leftovers, sockets
@@ -19,6 +18,8 @@ from recallq_deploy.postgres import Postgres
 from recallq_deploy.programs import provide
 from recallq_deploy.roles import database_errors_explained
 from recallq_deploy.supervisor import Supervisor
+from recallq_shared.storage.database import connect
+from recallq_shared.storage.sessions import is_pooled
 
 _START_SECONDS = 600
 
@@ -27,7 +28,10 @@ def back_up(folder: Path, out: IO[bytes]) -> None:
     """Write the database as it was at one moment. The system may be running, and goes on taking writes."""
     home = Home(folder.expanduser().resolve())
     with _database_of(home) as url:
-        with database_errors_explained(), psycopg.connect(url, connect_timeout=10) as connection:
+        with database_errors_explained(), connect(url, "backup") as connection:
+            if is_pooled(connection):
+                # pg_dump changes its session's search path, which the pooler would pass on to other clients.
+                raise StackError("RECALLQ_DATABASE_URL names a pooler. For a backup, name the server itself.")
             applied = [name for (name,) in connection.execute("SELECT name FROM migrations ORDER BY name")]
         manifest = backup_file.Manifest(backup_file.FORMAT, applied, home.stored_admin_token())
         with backup_file.writing(out, manifest) as dump, _client("pg_dump", url, "--format=custom") as (_, output):
@@ -66,7 +70,7 @@ def _load(file: Path, url: str) -> None:
         taken,
     ):
         shutil.copyfileobj(dump, taken)
-    with database_errors_explained(), psycopg.connect(url, autocommit=True) as connection:
+    with database_errors_explained(), connect(url, "restore") as connection:
         connection.execute("ANALYZE")
 
 

@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-import psycopg
 import redis
+from psycopg.conninfo import make_conninfo
 
 from recallq.wire.queues import CHANNEL_QUEUES, QUEUES
 from recallq_deploy.errors import StackError
@@ -20,12 +20,18 @@ from recallq_shared import migrations
 from recallq_shared.jobs import broker, heartbeats
 from recallq_shared.jobs.queues import SPECS
 from recallq_shared.models import Local, Remote, listed_models
-from recallq_shared.storage.database import Connection, named_queries, one
+from recallq_shared.storage.database import Connection, connect, named_queries, one
+from recallq_shared.storage.sessions import is_pooled
 
 SQL = named_queries(__file__)
 OLDEST = {"PostgreSQL": (16,), "pgvector": (0, 8), "Redis": (6, 2)}
 _LAG_BYTES = 16 << 20
 _LOW_DISK_BYTES = 2 << 30
+_LOW_BUILD_MB = 256
+_LIKE_OUR_SCRIPTS = """
+redis.call('EXISTS', 'rq:due') redis.call('EXISTS', 'rq:asking') redis.call('TIME')
+return cmsgpack.pack(cjson.encode({}))
+"""
 
 
 @dataclass(frozen=True)
@@ -64,7 +70,7 @@ def examine(data_folder: Path | None = None) -> Iterator[Finding]:
 
 
 def _connect(url: str) -> Connection:
-    return psycopg.connect(url, autocommit=True, connect_timeout=5, client_encoding="utf8")
+    return connect(make_conninfo(url, client_encoding="utf8"), "doctor")
 
 
 def _version(subject: str, version: str) -> Finding:
@@ -86,11 +92,16 @@ def _database(url: str) -> Iterator[Finding]:
             yield Finding("warning", "PostgreSQL", "A crash can lose writes. Turn fsync and synchronous_commit on.")
         if spare < 10:
             yield Finding("warning", "PostgreSQL", f"Only {spare} connections are left. Raise max_connections.")
+        if is_pooled(connection):
+            yield _pooler(one(connection.execute(SQL["build_memory"]))[0])
 
         if vector := connection.execute(SQL["pgvector"]).fetchone():
             yield _version("pgvector", vector[0])
         else:
             yield Finding("failed", "pgvector", "The server does not have it. Install pgvector 0.8 or newer there.")
+        for (schema,) in connection.execute(SQL["closed_pgvector_schema"]):
+            remedy = f"Run `GRANT USAGE ON SCHEMA {schema}` for recallq's user."
+            yield Finding("failed", "pgvector", f"It is in a schema that this user may not use. {remedy}")
 
         if missing := migrations.pending(connection):
             yield Finding("failed", "schema", f"It lacks {len(missing)} of its migrations. Run `recallq migrate`.")
@@ -98,6 +109,17 @@ def _database(url: str) -> Iterator[Finding]:
         yield Finding("ok", "schema", "up to date")
         for (queue,) in connection.execute(SQL["paused"]):
             yield Finding("warning", "queues", f"{queue} is paused. Resume it with `recallq fleet resume {queue}`.")
+
+
+def _pooler(build_megabytes: int) -> Finding:
+    if build_megabytes >= _LOW_BUILD_MB:
+        return Finding("ok", "pooler", "settings are sent with each transaction")
+    return Finding(
+        "warning",
+        "pooler",
+        f"Behind a pooler, a vector index is built in {build_megabytes} MB, which is slow for a large brain. "
+        "Run `ALTER ROLE ... SET maintenance_work_mem = '1GB'` for recallq's user.",
+    )
 
 
 def _replica(subject: str, url: str, primary_url: str) -> Iterator[Finding]:
@@ -113,7 +135,23 @@ def _replica(subject: str, url: str, primary_url: str) -> Iterator[Finding]:
 
 def _redis() -> Iterator[Finding]:
     info = broker.client().info()
-    yield _version("Redis", str(info["redis_version"]))
+    if valkey := info.get("valkey_version"):
+        yield Finding("ok", "Redis", f"Valkey {valkey}")
+    else:
+        yield _version("Redis", str(info["redis_version"]))
+    if info.get("role") == "slave":
+        yield Finding(
+            "failed", "Redis", "This is a replica. RECALLQ_REDIS_URL must name the primary, or its sentinels."
+        )
+    if info.get("redis_mode", info.get("server_mode")) == "sentinel":
+        raise StackError("This is a sentinel. Name it as redis+sentinel://HOST:PORT/NAME.")
+    try:
+        broker.client().eval(_LIKE_OUR_SCRIPTS, 0)
+    except redis.ResponseError as error:
+        raise StackError(
+            f"It refuses Lua scripts that declare no keys: {str(error).rstrip('.')}. Use a single primary that allows "
+            "EVAL. Cluster mode and serverless services, such as ElastiCache Serverless, cannot work."
+        ) from error
     if info.get("cluster_enabled"):
         yield Finding("failed", "Redis", "Redis Cluster is not supported. Use a single primary.")
     if info.get("maxmemory") and info.get("maxmemory_policy") != "noeviction":

@@ -16,3 +16,10 @@ SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn()::text END;
 
 -- name: ahead_of
 SELECT (pg_current_wal_lsn() - %s::pg_lsn)::bigint;
+
+-- name: build_memory
+SELECT pg_size_bytes(current_setting('maintenance_work_mem')) >> 20;
+
+-- name: closed_pgvector_schema
+SELECT extnamespace::regnamespace::text FROM pg_extension
+WHERE extname = 'vector' AND NOT has_schema_privilege(extnamespace, 'USAGE');

@@ -131,11 +131,15 @@ def _check_database_url(name: str, url: str) -> None:
 def _check_redis_url(url: str) -> None:
     from redis import ConnectionPool, RedisError
 
+    from recallq_shared.jobs.sentinel import sentinels_in
+
     try:
+        if sentinels := sentinels_in(url):
+            url = sentinels.primary_url
         pool = ConnectionPool.from_url(url)
     except ValueError:
-        example = _EXAMPLES["RECALLQ_REDIS_URL"]
-        raise StackError(f"RECALLQ_REDIS_URL must look like {example}, or unix:///PATH. {_ESCAPING}") from None
+        forms = f"{_EXAMPLES['RECALLQ_REDIS_URL']}, unix:///PATH, or redis+sentinel://HOST:26379/NAME"
+        raise StackError(f"RECALLQ_REDIS_URL must look like {forms}. {_ESCAPING}") from None
     if "decode_responses" in parse_qs(urlsplit(url).query):
         raise StackError("RECALLQ_REDIS_URL must not set `decode_responses`: recallq keeps binary values in Redis.")
     try:

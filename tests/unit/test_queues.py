@@ -6,6 +6,7 @@ from recallq.wire.queues import CHANNEL_QUEUES, QUEUES
 from recallq_deploy.services import LOCAL_WORKERS
 from recallq_shared.jobs.queues import SPECS, Controls, controls_of
 from recallq_workers.jobs.sweeps import BACKLOG
+from recallq_workers.jobs.vector_index import MAX_MEMORY_MB
 
 
 def test_each_queue_has_a_spec_and_only_channels_have_slots():
@@ -37,9 +38,16 @@ def test_kubernetes_runs_and_scales_a_worker_for_every_queue(pytestconfig):
         if each["kind"] == "Deployment"
     }
     scaled = {
-        each["spec"]["scaleTargetRef"]["name"]: each["spec"]["triggers"][0]["metadata"]["listName"]
+        each["spec"]["scaleTargetRef"]["name"]: [one["metadata"]["listName"] for one in each["spec"]["triggers"]]
         for each in objects
         if each["kind"] == "ScaledObject"
     }
     assert served == {f"recallq-{queue}": queue for queue in QUEUES}
-    assert scaled == served | {"recallq-ingest": BACKLOG}
+    assert scaled == {
+        name: [queue, BACKLOG if queue == "ingest" else "rq:backlog:recalls"] for name, queue in served.items()
+    }
+
+
+def test_compose_gives_postgres_more_shared_memory_than_an_index_build_asks_for(pytestconfig):
+    services = yaml.safe_load((pytestconfig.rootpath / "docker-compose.yml").read_text())["services"]
+    assert int(services["postgres"]["shm_size"].removesuffix("gb")) * 1024 > MAX_MEMORY_MB

@@ -5,7 +5,6 @@ from collections.abc import Generator, Iterator
 from typing import Any
 
 import msgspec
-import psycopg
 from psycopg.rows import dict_row
 
 from recallq.wire.scope import Dimension
@@ -13,7 +12,7 @@ from recallq_shared.archives.records import FORMAT, TABLES, VERSION, End, File, 
 from recallq_shared.problems import ProblemError
 from recallq_shared.settings import settings
 from recallq_shared.storage.brains import BrainState, read_brain_state
-from recallq_shared.storage.database import SESSION, Connection, named_queries, primary
+from recallq_shared.storage.database import SESSION, Connection, connect, named_queries, primary
 
 SQL = named_queries(__file__)
 CHUNK_BYTES = 256 * 1024
@@ -22,9 +21,8 @@ _GZIP = 31
 
 def archive_of(brain_id: int) -> Generator[bytes, None, None]:
     """The archive, in chunks. It opens a connection outside the pool, since a slow reader may hold it for long."""
-    options = " ".join(f"-c {name}={value}" for name, value in SESSION.items())
-    with psycopg.connect(settings().database_url, options=options, application_name="recallq-export") as connection:
-        connection.isolation_level, connection.read_only = psycopg.IsolationLevel.REPEATABLE_READ, True
+    with connect(settings().database_url, "export", SESSION) as connection, connection.transaction():
+        connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
         brain = read_brain_state(connection, brain_id)
         gzip, chunk = zlib.compressobj(1, wbits=_GZIP), bytearray()
         records = _records(connection, brain)

@@ -4,7 +4,8 @@ import asyncio
 import hashlib
 from functools import cache
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import Any, cast
 
 import redis
 import redis.asyncio
@@ -13,6 +14,7 @@ from redis.backoff import NoBackoff
 from redis.exceptions import NoScriptError
 from redis.retry import Retry
 
+from recallq_shared.jobs.sentinel import sentinels_in
 from recallq_shared.settings import settings
 
 DONE = "rq:done"
@@ -27,13 +29,22 @@ _OPTIONS: dict[str, Any] = {"socket_timeout": 3, "socket_connect_timeout": 2, "p
 @cache
 def client() -> redis.Redis:
     # One more try at once replaces a connection that a restart broke; more would only delay the 503.
-    return redis.Redis.from_url(settings().redis_url, retry=Retry(NoBackoff(), 1, (redis.ConnectionError,)), **_OPTIONS)
+    options = _OPTIONS | {"retry": Retry(NoBackoff(), 1, (redis.ConnectionError,))}
+    return cast(redis.Redis, _client_from(redis, options))
 
 
 @cache
 def async_client() -> redis.asyncio.Redis:
-    retry = AsyncRetry(NoBackoff(), 1, (redis.ConnectionError,))
-    return redis.asyncio.Redis.from_url(settings().redis_url, retry=retry, **_OPTIONS)
+    options = _OPTIONS | {"retry": AsyncRetry(NoBackoff(), 1, (redis.ConnectionError,))}
+    return cast(redis.asyncio.Redis, _client_from(redis.asyncio, options))
+
+
+def _client_from(library: ModuleType, options: dict[str, Any]) -> object:
+    url = settings().redis_url
+    if sentinels := sentinels_in(url):
+        finder = library.Sentinel(sentinels.addresses, sentinel_kwargs=sentinels.options)
+        return finder.master_for(sentinels.name, **options | sentinels.primary_options)
+    return library.Redis.from_url(url, **options)
 
 
 _idle: list[redis.connection.AbstractConnection] = []
@@ -51,6 +62,9 @@ def _command(*arguments: Argument) -> Any:
         connection = pool.connection_class(**pool.connection_kwargs)
 
     def exchange() -> Any:
+        # Sending would connect too, but without asking the sentinels where the primary is now.
+        if not connection.is_connected:
+            connection.connect()  # type: ignore[no-untyped-call]
         connection.send_command(*arguments)  # type: ignore[no-untyped-call]
         return connection.read_response()
 
@@ -73,6 +87,8 @@ async def _async_command(*arguments: Argument) -> Any:
         connection = pool.connection_class(**untimed)
 
     async def exchange() -> Any:
+        if not connection.is_connected:
+            await connection.connect()  # type: ignore[no-untyped-call]
         await connection.send_command(*arguments)
         return await connection.read_response()
 

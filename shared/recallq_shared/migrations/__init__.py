@@ -5,10 +5,11 @@ from pathlib import Path
 import psycopg
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
-from recallq_shared.storage.database import Connection, one
+from recallq_shared.storage.database import Connection, connect, one
 
 MIGRATIONS = sorted(Path(__file__).parent.glob("[0-9]*.sql"))
 _LOCK = 0x7265_6361_6C6C
+_CREATE_TABLE = "CREATE TABLE IF NOT EXISTS migrations (name text PRIMARY KEY, applied_at timestamptz DEFAULT now())"
 
 
 def pending(connection: Connection) -> list[Path]:
@@ -25,22 +26,20 @@ def pending(connection: Connection) -> list[Path]:
     reraise=True,
 )
 def _connect(database_url: str) -> Connection:
-    return psycopg.connect(database_url, autocommit=True, connect_timeout=3)
+    return connect(database_url, "migrate")
 
 
 def migrate(database_url: str) -> list[str]:
     """Apply what is missing, and return its names. Processes that start together take turns."""
+    applied = []
     with _connect(database_url) as connection:
-        if not pending(connection):
-            return []
-        # Held until the connection closes.
-        connection.execute("SELECT pg_advisory_lock(%s)", [_LOCK])
-        connection.execute(
-            "CREATE TABLE IF NOT EXISTS migrations (name text PRIMARY KEY, applied_at timestamptz DEFAULT now())"
-        )
-        missing = pending(connection)
-        for path in missing:
+        while pending(connection):
             with connection.transaction():
-                connection.execute(path.read_bytes())
-                connection.execute("INSERT INTO migrations (name) VALUES (%s)", [path.stem])
-        return [path.stem for path in missing]
+                # A transaction's lock and not a session's, which a pooler would hand on to another client.
+                connection.execute("SELECT pg_advisory_xact_lock(%s)", [_LOCK])
+                connection.execute(_CREATE_TABLE)
+                for path in pending(connection)[:1]:
+                    connection.execute(path.read_bytes())
+                    connection.execute("INSERT INTO migrations (name) VALUES (%s)", [path.stem])
+                    applied.append(path.stem)
+    return applied

@@ -3,7 +3,7 @@
 import re
 import select
 import threading
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from psycopg.rows import TupleRow
 from psycopg_pool import AsyncConnectionPool, ConnectionPool
 
 from recallq_shared.settings import settings
+from recallq_shared.storage.sessions import AsyncSession, Session, Settings
 
 Connection = psycopg.Connection[TupleRow]
 AsyncConnection = psycopg.AsyncConnection[TupleRow]
@@ -41,8 +42,19 @@ def one(cursor: psycopg.Cursor[Any]) -> Any:
     return row
 
 
-def _pool_options(name: str, size: int, session: dict[str, str]) -> dict[str, Any]:
-    connect = {
+def connect(url: str, name: str, session: Settings | None = None) -> Session:
+    """A connection outside the pools, for long work. It has only the settings in `session`."""
+    connection = Session.connect(url, autocommit=True, application_name=f"recallq-{name}", connect_timeout=5)
+    try:
+        connection.configure(session or {})
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def _pool_options(kind: type[Session | AsyncSession], name: str, size: int, session: Settings) -> dict[str, Any]:
+    arguments = {
         "autocommit": True,
         "application_name": f"recallq-{name}",
         "connect_timeout": 3,
@@ -51,11 +63,11 @@ def _pool_options(name: str, size: int, session: dict[str, str]) -> dict[str, An
         "keepalives_idle": 5,
         "keepalives_interval": 2,
         "prepare_threshold": 1,
-        "options": " ".join(f"-c {key}={value}" for key, value in (SESSION | session).items()),
     }
     # A short reconnect_timeout restarts the pool's back-off, so that a database is found soon after it returns.
     limits = {"min_size": 1, "max_size": size, "timeout": WAIT_SECONDS, "reconnect_timeout": 2, "max_idle": 60}
-    return {"name": name, "kwargs": connect, **limits}
+    configure = partial(kind.configure, settings={**SESSION, **session})
+    return {"name": name, "connection_class": kind, "kwargs": arguments, "configure": configure, **limits}
 
 
 def _has_unread_input(connection: Connection | AsyncConnection) -> bool:
@@ -101,7 +113,7 @@ def open_pool(url: str, name: str, size: int, session: dict[str, str] | None = N
     """The process's one pool of this name on this server, opened on first use."""
     with _opening:
         if (url, name) not in _pools:
-            _pools[url, name] = Pool(url, open=True, check=_check, **_pool_options(name, size, session or {}))
+            _pools[url, name] = Pool(url, open=True, check=_check, **_pool_options(Session, name, size, session or {}))
         return _pools[url, name]
 
 
@@ -114,4 +126,5 @@ def primary() -> Pool:
 def async_primary() -> AsyncPool:
     """The API's pool for the short reads of its hot path. The app opens it."""
     session = {"statement_timeout": "5s", "plan_cache_mode": "force_generic_plan"}
-    return AsyncPool(settings().database_url, open=False, check=_check_async, **_pool_options("api", 8, session))
+    options = _pool_options(AsyncSession, "api", 8, session)
+    return AsyncPool(settings().database_url, open=False, check=_check_async, **options)

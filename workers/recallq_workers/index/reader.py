@@ -13,6 +13,7 @@ from recallq_shared.jobs.runs.leases import LEASE_SECONDS, Lease, LeaseLostError
 from recallq_shared.settings import settings
 from recallq_shared.storage.database import Connection, Pool, open_pool
 from recallq_shared.storage.history import rewound
+from recallq_shared.storage.sessions import settings_in_force
 from recallq_workers.index.cache_keys import cache_key_on
 
 STATEMENT_SECONDS = LEASE_SECONDS - 2
@@ -64,7 +65,7 @@ class Reader:
     def _run(self, query: str, params: Mapping[str, Any], *, replan: bool) -> list[Any]:
         if not replan:
             return self._connection.execute(query, params, prepare=True, binary=True).fetchall()
-        with psycopg.ClientCursor(self._connection) as cursor:
+        with settings_in_force(self._connection), psycopg.ClientCursor(self._connection) as cursor:
             return cursor.execute(query, params).fetchall()
 
     @property

@@ -27,6 +27,7 @@ from celery.worker.consumer import Consumer
 from redis import ConnectionPool
 
 from recallq.wire.fleet import MAX_CONCURRENCY
+from recallq_shared.jobs.sentinel import sentinels_in
 from recallq_shared.settings import settings
 
 log = logging.getLogger(__name__)
@@ -76,10 +77,11 @@ class CeleryWorker:
 def celery_app(redis_url: str) -> Celery:
     """The URL means what it means to redis-py, which the rest of recallq connects with."""
     app, options = Celery("recallq", broker=broker_url(redis_url)), _options_of(redis_url)
+    sentinels = sentinels_in(redis_url)
     # Unless it is told otherwise, Kombu verifies no certificate.
     tls = {"ssl_cert_reqs": "required"} | {name: value for name, value in options.items() if name.startswith("ssl_")}
     app.conf.update(
-        broker_use_ssl=urlsplit(redis_url).scheme == "rediss" and tls,
+        broker_use_ssl=redis_url.startswith("rediss") and tls,
         worker_consumer=QueueConsumer,
         # Stages hand their output over through the run's record in Redis.
         task_ignore_result=True,
@@ -98,6 +100,7 @@ def celery_app(redis_url: str) -> Celery:
             "socket_connect_timeout": 3,
             "socket_keepalive": None if "path" in options else True,
             **{name: options[name] for name in _TRANSPORT_OPTIONS if name in options},
+            **({"master_name": sentinels.name, "sentinel_kwargs": sentinels.options} if sentinels else {}),
         },
     )
     return app
@@ -105,16 +108,21 @@ def celery_app(redis_url: str) -> Celery:
 
 def broker_url(redis_url: str) -> str:
     """Kombu spells a Unix socket and a database's number differently, and fails on redis-py's other options."""
-    parts, options = urlsplit(redis_url), _options_of(redis_url)
+    options = _options_of(redis_url)
     user, password = (quote(options.get(name) or "", safe="") for name in ("username", "password"))
     login, database = f"{user}:{password}@" if user or password else "", options.get("db", 0)
+    if sentinels := sentinels_in(redis_url):
+        hosts = ((f"[{host}]" if ":" in host else host, port) for host, port in sentinels.addresses)
+        return ";".join(f"sentinel://{login}{host}:{port}/{database}" for host, port in hosts)
+    parts = urlsplit(redis_url)
     if parts.scheme == "unix":
         return f"redis+socket://{login}{parts.path}?virtual_host={database}"
     return f"{parts.scheme}://{login}{parts.netloc.rpartition('@')[2]}/{database}"
 
 
 def _options_of(redis_url: str) -> dict[str, Any]:
-    return ConnectionPool.from_url(redis_url).connection_kwargs
+    sentinels = sentinels_in(redis_url)
+    return sentinels.primary_options if sentinels else ConnectionPool.from_url(redis_url).connection_kwargs
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,3 +4,12 @@ for _, id in ipairs(redis.call('ZRANGEBYSCORE', 'rq:due', '-inf', now, 'LIMIT', 
   if run and not run.status then advance(run) else redis.call('ZREM', 'rq:due', id) end
 end
 redis.call('ZREMRANGEBYSCORE', 'rq:asking', '-inf', now - LATELY)
+
+-- Show the number of unfinished recalls as the length of a list, which is what KEDA reads. The queues' own lists stay
+-- short under any load, because most of a busy brain's recalls wait in that brain's list.
+local BACKLOG = 'rq:backlog:recalls'
+local unfinished = math.min(redis.call('ZCARD', 'rq:due'), 1000)
+if redis.call('LLEN', BACKLOG) ~= unfinished then
+  redis.call('DEL', BACKLOG)
+  for _ = 1, unfinished do redis.call('RPUSH', BACKLOG, '') end
+end
