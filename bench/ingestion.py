@@ -151,6 +151,7 @@ def main() -> None:
         parser.error(f"there is no measure {', '.join(unknown)}")
     with Provider() as provider:
         model = {"url": provider.url, "model": "bag", "dimension": 64, "key_env": "PROVIDER_KEY", "max_batch": 256}
+        model["min_similarity"] = 0.2
         # An approximate index is built once, in the background, by whichever source takes the brain past the limit.
         env = {"RECALLQ_MODELS": json.dumps({"stand-in": model}), "PROVIDER_KEY": KEY}
         env["RECALLQ_VECTOR_INDEX_FROM"] = str(10**9)

@@ -45,6 +45,7 @@ def running_fleet(ledger):
         env = {"RECALLQ_LEXICAL_DATABASE_URL": cluster.url(), "RECALLQ_GRAPH_DATABASE_URL": cluster.url()}
         provider = cleanup.enter_context(Provider())
         model = {"url": provider.url, "model": "bag", "dimension": provider.dimension, "key_env": "PROVIDER_KEY"}
+        model["min_similarity"] = 0.2
         env |= {"RECALLQ_MODELS": json.dumps({MODEL: model}), "PROVIDER_KEY": KEY}
         workers = [Worker(queue, (queue,)) for queue in DRILLED]
         stack = cleanup.enter_context(Stack(servers=servers, env=env, workers=workers))

@@ -89,10 +89,12 @@ class Query:
     """The evidence's source and bytes, where the set marks them. They are then what is counted."""
     history: History = NO_HISTORY
     now: datetime = NOW
+    floor: float = 0.2
 
     def question(self, limit: int, channels: Sequence[str] = CHANNELS, **options: Any) -> Question:
         asked, answered = self.history
-        options |= {"asked_before": asked, "answered_before": answered, "min_similarity": 0.2}
+        options |= {"asked_before": asked, "answered_before": answered, "min_similarity": self.floor}
+        options["model_floor"] = self.floor
         return Question(self.text, "english", self.now, limit, frozenset(channels), **options)
 
     @cached_property

@@ -2,7 +2,7 @@
 
 import os
 from functools import cache
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
 
@@ -11,6 +11,10 @@ from recallq_shared.problems import ProblemError, invalid
 
 DEFAULT_MODEL = "default"
 VARIABLE = "RECALLQ_MODELS"
+USUAL_FLOOR = 0.2
+USUAL_WINDOW = 256
+
+Pooling = Literal["mean", "cls", "max", "last"]
 
 
 class Model(BaseModel):
@@ -20,18 +24,21 @@ class Model(BaseModel):
 
     name: str = ""
     dimension: int = Field(ge=1, le=16_000)
-    min_similarity: float = Field(default=0.2, ge=-1, lt=1)
-    """Below this cosine, a match is noise."""
+    min_similarity: float | None = Field(default=None, ge=-1, lt=1)
+    """Below this cosine, a match is noise. If it is not given it is measured: see `storage/floors.py`."""
     query_prefix: str = ""
     passage_prefix: str = ""
 
 
 class Local(Model):
-    """A mean-pooled ONNX model that runs in the workers."""
+    """An ONNX model that runs in the workers."""
 
     onnx: str = Field(min_length=1)
     """A repository on the Hugging Face Hub, or a folder."""
     file: str = "onnx/model.onnx"
+    pooling: Pooling | None = None
+    window: int | None = Field(default=None, ge=16)
+    """In tokens. Both are read from the model's own files, unless they are given."""
 
 
 class Remote(Model):
@@ -52,7 +59,15 @@ class Remote(Model):
 
 
 _Entry = Annotated[Annotated[Local, Tag("onnx")] | Annotated[Remote, Tag("url")], Discriminator(local_or_remote)]
-_BUILT_IN = Local(name=DEFAULT_MODEL, onnx="Xenova/all-MiniLM-L6-v2", file="onnx/model_quantized.onnx", dimension=384)
+_BUILT_IN = Local(
+    name=DEFAULT_MODEL,
+    onnx="Xenova/all-MiniLM-L6-v2",
+    file="onnx/model_quantized.onnx",
+    dimension=384,
+    min_similarity=USUAL_FLOOR,
+    pooling="mean",
+    window=USUAL_WINDOW,
+)
 
 
 def parse_models(listed: str) -> dict[str, Local | Remote]:
@@ -76,7 +91,7 @@ def model_in_use(name: str) -> Model:
 
     If it is no longer listed, this gives defaults, so that the other channels still work.
     """
-    return listed_models().get(name) or Model(name=name, dimension=1)
+    return listed_models().get(name) or Model(name=name, dimension=1, min_similarity=USUAL_FLOOR)
 
 
 def unlisted(name: str) -> ProblemError:

@@ -35,9 +35,12 @@ def provider(running_provider):
 @pytest.fixture(scope="module")
 def stack(running_provider):
     hosted = {"url": running_provider.url, "model": "bag", "dimension": 64, "key_env": "PROVIDER_KEY"}
+    # With a floor given, the provider gets no calls to measure one, and the tests can count the rest.
+    measured, hosted = hosted, hosted | {"min_similarity": 0.2}
     local = {"onnx": "Xenova/all-MiniLM-L6-v2", "file": "onnx/model_quantized.onnx"}
     models = {
         "hosted": hosted,
+        "measured": measured,
         "shortened": hosted | {"dimension": 48, "send_dimension": True},
         "mistaken": hosted | {"dimension": 100},
         "prefixed": local | {"dimension": 384, "query_prefix": "query: ", "passage_prefix": "passage: "},
@@ -93,12 +96,22 @@ def stage(service, job, name):
     return next(stage for stage in ok(service.get(f"/v1/jobs/{job['id']}"))["stages"] if stage["name"] == name)
 
 
+def test_a_floor_that_is_not_given_is_measured_once_for_the_fleet(service, provider, stack):
+    for model in ("measured", "measured", "hosted"):
+        service.new_brain(embedding=model).add(*NOTES)
+    floors = {model["name"]: model["min_similarity"] for model in ok(service.get("/v1/models"))["items"]}
+    assert floors["default"] == floors["hosted"] == 0.2 != floors["measured"]
+    assert (floors["measured"],) in sql(stack, "SELECT min_similarity FROM model_floors")
+    assert sum("hedgehogs" in text for text in provider.paid) == 1
+
+
 def test_the_list_shows_no_endpoint_and_only_an_admin_chooses_from_it(hosted, provider):
     reader = hosted.as_token("writer")
     listed = reader.service.get("/v1/models")
     assert [model["name"] for model in ok(listed)["items"]] == [
         "default",
         "hosted",
+        "measured",
         "shortened",
         "mistaken",
         "prefixed",

@@ -4,7 +4,7 @@ import pytest
 from onnx import TensorProto, helper
 
 from recallq_workers.embedding.local import DEFAULT_MODEL
-from recallq_workers.embedding.onnx_model import locate
+from recallq_workers.embedding.model_files import locate
 from tests.provider import KEY, Provider
 from tests.service import Service, cited, ok, problem
 from tests.stack import Stack

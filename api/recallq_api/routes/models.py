@@ -7,6 +7,7 @@ from recallq_api.auth import AdminAccess, require_unpinned
 from recallq_api.routing import guarded_router
 from recallq_shared.models import Local, listed_models
 from recallq_shared.storage.database import named_queries, primary
+from recallq_shared.storage.floors import floor_of
 from recallq_shared.storage.spaces import next_space
 
 SQL = named_queries(__file__)
@@ -14,7 +15,7 @@ router = guarded_router("brains")
 
 
 @router.get("/models")
-async def list_models() -> Page[EmbeddingModel]:
+def list_models() -> Page[EmbeddingModel]:
     """Lists the models, without their endpoints and keys."""
     items = [
         EmbeddingModel(
@@ -22,7 +23,7 @@ async def list_models() -> Page[EmbeddingModel]:
             kind="local" if isinstance(model, Local) else "remote",
             model=model.onnx if isinstance(model, Local) else model.model,
             dimension=model.dimension,
-            min_similarity=model.min_similarity,
+            min_similarity=floor_of(model),
         )
         for model in listed_models().values()
     ]

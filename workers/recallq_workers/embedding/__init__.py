@@ -1,15 +1,18 @@
 """Turning text into vectors with a space's model."""
 
 import logging
+import math
 import os
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from recallq_shared.jobs.queues import INGEST_NICENESS
 from recallq_shared.models import DEFAULT_MODEL, Local, Remote, listed_models, unlisted, wrong_dimension
 from recallq_shared.storage.brains import Space
+from recallq_shared.storage.floors import known_floor, store_floor
 from recallq_workers.embedding.failures import ModelOutageError
 
 if TYPE_CHECKING:
@@ -41,6 +44,16 @@ def embed_passages(space: Space, texts: Sequence[str]) -> "Vector":
     return (_local(model, space) if isinstance(model, Local) else _remote(model, space)).embed(texts)
 
 
+def calibrate(space: Space) -> None:
+    """Measure the model's similarity floor, unless the operator gave one or a worker has measured it."""
+    model = _model(space)
+    if known_floor(model) is None:
+        from recallq_workers.embedding.calibration import measure_floor
+
+        queries = partial(embed_queries, space, seconds=math.inf)
+        store_floor(model, measure_floor(queries, partial(embed_passages, space)))
+
+
 def calls_for(space: Space, texts: Sequence[str]) -> list[slice]:
     """The texts in runs that each take one call."""
     if not texts:
@@ -66,7 +79,8 @@ def _local(model: Local, space: Space) -> "LocalModel":
         loaded = _load(model)
     except Exception as error:  # the Hub, the tokenizer and ONNX Runtime share no base class
         log.exception("a model could not be loaded", extra={"model": model.name})
-        detail = f"The model `{model.name}` could not be loaded. Its operator should check `onnx` and `file`."
+        advice = "Its operator should check `onnx` and `file`, and find the cause in the worker's log."
+        detail = f"The model `{model.name}` could not be loaded. {advice}"
         raise ModelOutageError(model.name, 503, "embedding_unavailable", detail, retry_after=10) from error
     if loaded.dimension != space.dimension:
         raise wrong_dimension(model.name, loaded.dimension, space.dimension)
@@ -80,5 +94,5 @@ def _load(model: Local) -> "LocalModel":
 
             # A query is too short to gain from a second thread. Ingestion, at its lower priority, may use every core.
             threads = (os.cpu_count() or 1) if os.nice(0) >= INGEST_NICENESS else 1
-            _loaded[model.name] = LocalModel(model.onnx, model.file, threads, model.query_prefix, model.passage_prefix)
+            _loaded[model.name] = LocalModel.listed_as(model, threads)
         return _loaded[model.name]

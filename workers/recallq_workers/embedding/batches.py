@@ -47,6 +47,9 @@ def embed(space: Space, texts: Mapping[bytes, str], waits: int = 0) -> Iterator[
     if kept:
         yield from _until_stored(space, kept)
     wanted = [digest for digest in texts if digest not in kept]
+    if wanted:
+        # Before the first vector, so that no result is cached with a floor that is about to change.
+        embedding.calibrate(space)
     for call in embedding.calls_for(space, [texts[digest] for digest in wanted]):
         yield from _embed_or_isolate(space, {digest: texts[digest] for digest in wanted[call]}, waits)
 

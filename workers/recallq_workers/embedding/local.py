@@ -1,22 +1,31 @@
 """A sentence embedding model that runs in this process, on ONNX Runtime."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from recallq_shared.models import USUAL_WINDOW, Local, Pooling
+from recallq_workers.embedding.model_files import declared_pooling, declared_window
 from recallq_workers.embedding.onnx_model import OnnxModel
 from recallq_workers.ranking.corpus import Vector
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_FILE = "onnx/model_quantized.onnx"
-WINDOW_TOKENS = 256
+_POOL: dict[Pooling, Callable[[NDArray[np.float32]], ArrayLike]] = {
+    # The sum has the mean's direction, and weighs the parts of a long text by their lengths.
+    "mean": lambda states: states.sum(axis=0),
+    "max": lambda states: states.max(axis=0),
+    "cls": lambda states: states[0],
+    "last": lambda states: states[-1],
+}
 
 
 class LocalModel:
-    """A mean-pooled model from the Hugging Face Hub or a folder. One instance serves any number of threads."""
+    """A model from the Hugging Face Hub or a folder. One instance serves any number of threads."""
 
     def __init__(
         self,
@@ -25,14 +34,22 @@ class LocalModel:
         threads: int = 1,
         query_prefix: str = "",
         passage_prefix: str = "",
+        pooling: Pooling = "mean",
+        window: int = USUAL_WINDOW,
     ) -> None:
-        self._threads = threads
+        self._threads, self.pooling, self.window = threads, pooling, window
         self._model = OnnxModel(repo_or_folder, file)
         frame = self._model.tokenizer.encode("").ids
         self._opening, self._closing = frame[:-1], frame[-1:]
         self._query_prefix = self._tokens(query_prefix)
         self._passage_prefix = self._tokens(passage_prefix)
         self.dimension = len(self.embed_query("warm up"))
+
+    @classmethod
+    def listed_as(cls, model: Local, threads: int = 1) -> Self:
+        pooling = model.pooling or declared_pooling(model.onnx, model.file)
+        window = model.window or declared_window(model.onnx, model.file)
+        return cls(model.onnx, model.file, threads, model.query_prefix, model.passage_prefix, pooling, window)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One unit vector for each text. The texts are divided among `threads` threads."""
@@ -51,9 +68,9 @@ class LocalModel:
         return list(self._model.tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids)
 
     def _embed(self, prefix: list[int], text: str) -> Vector:
-        """A text longer than the model's window is read in equal parts, and all its tokens are pooled."""
+        """A text longer than the model's window is read in equal parts, whose vectors are added up."""
         tokens = self._tokens(text)
-        room = max(WINDOW_TOKENS - len(self._opening) - len(prefix) - len(self._closing), WINDOW_TOKENS // 2)
+        room = max(self.window - len(self._opening) - len(prefix) - len(self._closing), self.window // 2)
         parts = max(1, -(-len(tokens) // room))
         size = max(1, -(-len(tokens) // parts))
         total = sum(self._pool(prefix + tokens[part * size : (part + 1) * size]) for part in range(parts))
@@ -61,5 +78,5 @@ class LocalModel:
 
     def _pool(self, tokens: list[int]) -> Vector:
         states = self._model.run(self._opening + tokens + self._closing)
-        pooled: Vector = states.sum(axis=0) if states.ndim == 2 else states
-        return pooled
+        # One dimension means that the model has pooled them itself.
+        return np.asarray(_POOL[self.pooling](states) if states.ndim == 2 else states)

@@ -1,13 +1,13 @@
 """A transformer and its tokenizer from the Hugging Face Hub or a folder, run on ONNX Runtime."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import onnxruntime
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
+
+from recallq_workers.embedding.model_files import locate, locate_with_weights
 
 
 class OnnxModel:
@@ -19,7 +19,7 @@ class OnnxModel:
         # length.
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         self._session = onnxruntime.InferenceSession(
-            locate(repo_or_folder, file), options, providers=["CPUExecutionProvider"]
+            locate_with_weights(repo_or_folder, file), options, providers=["CPUExecutionProvider"]
         )
         self._inputs = [wanted.name for wanted in self._session.get_inputs()]
         self._outputs = [self._session.get_outputs()[0].name]
@@ -32,18 +32,6 @@ class OnnxModel:
         ids = np.array([tokens], np.int64)
         type_ids = np.zeros_like(ids) if types is None else np.array([types], np.int64)
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": type_ids}
-        output: NDArray[np.float32] = self._session.run(self._outputs, {name: known[name] for name in self._inputs})[0][
-            0
-        ]
-        return output
-
-
-def locate(repo_or_folder: str, file: str) -> str:
-    """The path of one of a model's files. The network is used only if it is not yet on this machine."""
-    folder = Path(repo_or_folder).expanduser()
-    if folder.is_dir():
-        if not (folder / file).is_file():
-            raise FileNotFoundError(f"the model folder {folder} has no {file}; add it, or name another model")
-        return str(folder / file)
-    cached = try_to_load_from_cache(repo_or_folder, file)
-    return cached if isinstance(cached, str) else str(hf_hub_download(repo_or_folder, file))
+        known["position_ids"] = np.arange(len(tokens), dtype=np.int64)[None]
+        [batch] = self._session.run(self._outputs, {name: known[name] for name in self._inputs})
+        return np.asarray(batch[0])

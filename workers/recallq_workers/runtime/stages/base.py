@@ -12,6 +12,7 @@ from recallq_shared.jobs.plans import stage_name
 from recallq_shared.jobs.runs.leases import Lease
 from recallq_shared.models import model_in_use
 from recallq_shared.problems import ProblemError
+from recallq_shared.storage.floors import floor_of
 from recallq_workers.index.corpus import StoredCorpus
 from recallq_workers.index.reader import Reader
 from recallq_workers.ranking.findings import Found, LexicalMatches, Neighbourhood, Question, SemanticMatches
@@ -59,7 +60,7 @@ class RunningStage:
 
     def question(self, query: int) -> Question:
         options = self.plan.options
-        floor = model_in_use(self.plan.space.model).min_similarity
+        floor = floor_of(model_in_use(self.plan.space.model))
         return Question(
             text=self.plan.queries[query] if self.plan.queries else "",
             language=self.plan.language,

@@ -1,0 +1,124 @@
+"""A local model is read as its own files describe it."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import pytest
+
+from recallq_shared.models import USUAL_FLOOR, Local, listed_models
+from recallq_workers.embedding import model_files
+from recallq_workers.embedding.calibration import measure_floor
+from recallq_workers.embedding.local import DEFAULT_FILE, DEFAULT_MODEL, LocalModel
+from recallq_workers.embedding.model_files import declared_pooling, declared_window, locate, locate_with_weights
+
+TEXT = "The ferry leaves at noon."
+
+
+def folder_with(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(json.dumps(content))
+    return str(folder)
+
+
+@pytest.fixture(scope="module")
+def default():
+    return LocalModel.listed_as(listed_models()["default"])
+
+
+@pytest.mark.parametrize(
+    ("declared", "pooling"),
+    [
+        ({}, "mean"),
+        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False, "include_prompt": True}, "cls"),
+        ({"pooling_mode_lasttoken": True}, "last"),
+        ({"pooling_mode": "max"}, "max"),
+    ],
+)
+def test_pooling_is_what_the_model_declares(tmp_path, declared, pooling):
+    assert declared_pooling(folder_with(tmp_path, {"1_Pooling/config.json": declared}), DEFAULT_FILE) == pooling
+
+
+def test_a_pooling_that_is_not_supported_is_named(tmp_path):
+    folder = folder_with(tmp_path, {"1_Pooling/config.json": {"pooling_mode_weightedmean_tokens": True}})
+    with pytest.raises(ValueError, match="weightedmean"):
+        declared_pooling(folder, DEFAULT_FILE)
+
+
+@pytest.mark.parametrize(
+    ("files", "window"),
+    [
+        ({}, 256),
+        ({"sentence_bert_config.json": {"max_seq_length": 512}}, 512),
+        ({"tokenizer_config.json": {"model_max_length": 128}}, 128),
+        ({"tokenizer_config.json": {"model_max_length": 1e30}}, 256),
+    ],
+)
+def test_the_window_is_what_the_model_declares(tmp_path, files, window):
+    assert declared_window(folder_with(tmp_path, files), DEFAULT_FILE) == window
+
+
+def test_an_entry_overrides_what_the_files_declare(tmp_path, default):
+    declared = {"1_Pooling/config.json": {"pooling_mode": "cls"}, "sentence_bert_config.json": {"max_seq_length": 64}}
+    entry = Local(onnx=folder_with(tmp_path, declared), file="model.onnx", dimension=384)
+    (tmp_path / "model.onnx").symlink_to(locate(DEFAULT_MODEL, DEFAULT_FILE))
+    (tmp_path / "tokenizer.json").symlink_to(locate(DEFAULT_MODEL, "tokenizer.json"))
+    assert LocalModel.listed_as(entry).embed_query(TEXT) @ default.embed_query(TEXT) < 0.9
+    pinned = LocalModel.listed_as(entry.model_copy(update={"pooling": "mean", "window": 256}))
+    assert np.array_equal(pinned.embed_query(TEXT * 20), default.embed_query(TEXT * 20))
+
+
+def test_a_model_on_the_hub_that_declares_nothing_gets_the_usual_settings():
+    assert (declared_pooling(DEFAULT_MODEL, DEFAULT_FILE), declared_window(DEFAULT_MODEL, DEFAULT_FILE)) == (
+        "mean",
+        256,
+    )
+
+
+def test_weights_in_another_file_are_fetched_and_a_read_only_cache_is_left_alone(tmp_path, monkeypatch, default):
+    hub, image = tmp_path / "hub", tmp_path / "image"
+    (hub / "onnx").mkdir(parents=True)
+    image.mkdir()
+    shutil.copy(locate(DEFAULT_MODEL, "tokenizer.json"), hub)
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.optimized_model_filepath = str(hub / "onnx/model.onnx")
+    options.add_session_config_entry("session.optimized_model_external_initializers_file_name", "model.onnx_data")
+    onnxruntime.InferenceSession(locate(DEFAULT_MODEL, DEFAULT_FILE), options)
+
+    def download(_repo, file, cache_dir):
+        """Lays the file out as the Hub's client does: as a link to a blob."""
+        link, blob = cache_dir / "snapshot" / file, cache_dir / "blobs" / f"blob-{Path(file).name}"
+        for each in (link, blob):
+            each.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(shutil.copy(hub / file, blob))
+        return link
+
+    monkeypatch.setattr(model_files, "hf_hub_download", download)
+    monkeypatch.setattr(model_files.constants, "HF_HUB_CACHE", str(image))
+    # No mode makes a folder read-only to root.
+    monkeypatch.setattr(model_files.os, "access", lambda path, _mode: path != image)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert LocalModel("some/model", "onnx/model.onnx").embed_query(TEXT) @ default.embed_query(TEXT) > 0.99
+    assert (tmp_path / ".cache/huggingface/hub/snapshot/onnx/model.onnx_data").exists()
+    assert not list(image.iterdir())
+
+
+def test_weights_outside_the_models_folder_are_refused(tmp_path):
+    (tmp_path / "model.onnx").write_bytes(b"\n\x08location\x12\x08../other")
+    with pytest.raises(ValueError, match="outside"):
+        locate_with_weights(str(tmp_path), "model.onnx")
+
+
+def test_the_measured_floor_is_the_default_models_and_follows_a_models_offset(default):
+    floor = measure_floor(default.embed, default.embed)
+    assert floor == pytest.approx(USUAL_FLOOR, abs=0.011)
+
+    def crowded(texts):
+        """Every cosine becomes 0.75 + a quarter of what it was, much as with the E5 models."""
+        return np.pad(default.embed(texts) / 2, [(0, 0), (0, 1)], constant_values=0.75**0.5)
+
+    assert measure_floor(crowded, crowded) == pytest.approx(0.75 + floor / 4, abs=0.011)
