@@ -51,9 +51,9 @@ class Matching:
         self.nameless = 1 - min(max(self.exact.values(), default=0.0), 1.0)
         """1 if the question names nothing that the brain knows, and 0 if it names an item outright."""
         self.by_words = lexical is not None and "lexical" in question.channels
-        self.nearness = semantic and Nearness(semantic, question.model_floor)
+        self.nearness = Nearness(semantic, question.model_floor) if semantic else None
         in_context = semantic and semantic.in_context
-        self.nearness_in_context = in_context and Nearness(in_context, question.model_floor)
+        self.nearness_in_context = Nearness(in_context, question.model_floor) if in_context else None
 
         matches = (lexical and lexical.lexical, self.exact, *(each and each.cosines for each in (semantic, in_context)))
         self.ids = as_ids(sorted({item for each in matches for item in each or ()}))
