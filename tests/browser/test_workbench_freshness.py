@@ -12,7 +12,8 @@ SECRET = "The launch code is tangerine."
 @pytest.fixture
 def reader(brain):
     brain.add({"id": "plan", "text": SECRET})
-    return brain.as_token("reader")
+    # With no other role, the token itself would end with the brain.
+    return brain.as_token(roles={brain.name: "reader", "elsewhere": "reader"})
 
 
 @pytest.fixture
