@@ -1,4 +1,4 @@
-"""Ranking's fitted weights, with their meanings. `python -m bench.fit` rewrites the numbers; see docs/retrieval.md.
+"""Ranking's fitted weights, with their meanings. `python -m bench.fit` rewrites the numbers; see docs/ranking.md.
 
 Each table gives log-odds, as the sum of its weights times their features. A weight marked "fixed" is set by judgement,
 as the data sets have too few examples of it. Other numbers that are set by judgement are in constants.py.
