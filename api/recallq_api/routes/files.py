@@ -38,7 +38,9 @@ async def upload_files(request: Request, access: WriteAccess, wait: Wait = 0, on
     form = await read_form(request)
     # An upload can take minutes, in which the token may have been revoked.
     brain = access_of(await authenticate(request, counted=False), "writer").brain
-    terms = uploads.Terms(labels=form.labels, pin=access.pin, trusted=access.trusted, may_move=on_move == "allow")
+    terms = uploads.UploadOptions(
+        labels=form.labels, pin=access.pin, trusted=access.trusted, may_move=on_move == "allow"
+    )
     scope = terms.scope
     if any(format_of(name) != "JSON" for name in form.files):  # sources in JSON may name their own scope
         scopes.require(brain.require_scope, scope, form.labels.for_all, "labels.scope")

@@ -26,7 +26,7 @@ READER_MARK = f"{READER_VERSION}:"
 """Opens the stored digest of a file. A column of its own would keep its value when an older worker rewrites the row."""
 
 
-class Terms(BaseModel):
+class UploadOptions(BaseModel):
     """What the request said about its files, and who sent it."""
 
     labels: Labels
@@ -45,7 +45,9 @@ class Terms(BaseModel):
         return labels_for(self.labels, self.scope, self.kept.applied_to(sources) if self.kept else Labels())
 
 
-def store(connection: Connection, job_id: str, brain_id: int, terms: Terms, files: Iterable[tuple[str, bytes]]) -> None:
+def store(
+    connection: Connection, job_id: str, brain_id: int, terms: UploadOptions, files: Iterable[tuple[str, bytes]]
+) -> None:
     if not connection.execute(accept.SQL["lock_brain_name"], [brain_id]).rowcount:
         raise not_found("brain")
     # Settled now, and not when the file is read: by then an erasure may have taken the scope that it should keep.

@@ -15,7 +15,7 @@ from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.problems import ProblemError
 from recallq_shared.sources import uploads
 from recallq_shared.sources.accept import Accepted, Writer, accept_sources, attach
-from recallq_shared.sources.uploads import Terms, erasure_mark
+from recallq_shared.sources.uploads import UploadOptions, erasure_mark
 from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.changes import lock_brain
 from recallq_shared.storage.database import Connection, named_queries, one, primary
@@ -31,11 +31,11 @@ STEP_BYTES = 16 * 1024 * 1024
 
 @dataclass(slots=True)
 class _Upload:
-    """One that has been read."""
+    """An upload that has been read."""
 
     id: int
     name: str
-    terms: Terms
+    terms: UploadOptions
     digest: str
     labels: Labels = field(default_factory=Labels)
     """Those that were sent, with those that the file keeps."""
@@ -74,7 +74,7 @@ def _read_some(job_id: str, unread: list[int]) -> Iterator[_Upload]:
                 row = connection.execute(SQL["upload"], [upload_id, job_id], binary=True).fetchone()
             if row is None:
                 continue
-            name, terms, data = row[0], Terms.model_validate(row[1]), row[2]
+            name, terms, data = row[0], UploadOptions.model_validate(row[1]), row[2]
             upload = _Upload(upload_id, name, terms, file_digest(data, terms.labels))
             try:
                 reading = sandbox.read(name, data)
@@ -90,7 +90,7 @@ def _read_some(job_id: str, unread: list[int]) -> Iterator[_Upload]:
 
 
 def _labelled(source: Source, labels: Labels) -> Source:
-    """The upload's labels overrule the file's, and its scope is a bound on theirs."""
+    """The upload's labels override those in the file, and the file's scopes may only narrow the upload's."""
     given = labels.model_dump(exclude_defaults=True)
     if not given:
         return source
@@ -131,7 +131,10 @@ def _marks(source: Source) -> set[bytes]:
 
 
 def _store_what_can_be(connection: Connection, brain: BrainState, job_id: str, read: list[_Upload]) -> None:
-    """All together, which is quick; and if the brain refuses that, each by itself."""
+    """Store the uploads together, which is quick.
+
+    If that is refused, store each by itself, so that only the bad ones fail.
+    """
     try:
         with connection.transaction():
             _store(connection, brain, job_id, read)

@@ -16,14 +16,14 @@ from recallq_shared.storage.database import Connection, named_queries, one
 from recallq_workers.extraction.queue import enqueue
 from recallq_workers.ingest.fragments import fragments_of
 from recallq_workers.ingest.indexing import StaleError, lacking_vectors, prepare, publishing, with_vectors
-from recallq_workers.ingest.revisions import CurrentItem, Revision, for_new_version
+from recallq_workers.ingest.revisions import CurrentItem, ItemChanges, for_new_version
 from recallq_workers.ingest.vectors import SMALL_ITEMS
 
 SQL = named_queries(__file__)
 
 
 @dataclass(frozen=True, slots=True)
-class Due:
+class PendingVersion:
     """A version to publish, and how its source stood when it was read."""
 
     position: int
@@ -39,7 +39,7 @@ class Due:
     lacks_vectors: bool
 
 
-def publish(connection: Connection, brain_id: int, dues: list[Due], *, is_small: bool) -> bool:
+def publish(connection: Connection, brain_id: int, dues: list[PendingVersion], *, is_small: bool) -> bool:
     """Whether the vectors went in with the words, as a few do if the model is local."""
     brain = read_brain_state(connection, brain_id)
     ids, numbers = [due.source_id for due in dues], [due.version for due in dues]
@@ -68,7 +68,7 @@ def publish(connection: Connection, brain_id: int, dues: list[Due], *, is_small:
     return prepared.vectors is not None
 
 
-def read_versions(connection: Connection, dues: list[Due]) -> dict[int, Version]:
+def read_versions(connection: Connection, dues: list[PendingVersion]) -> dict[int, Version]:
     """By source."""
     wanted = [[due.source_id for due in dues], [due.version for due in dues]]
     with connection.cursor(row_factory=dict_row) as cursor:
@@ -78,7 +78,7 @@ def read_versions(connection: Connection, dues: list[Due]) -> dict[int, Version]
     return versions
 
 
-def lock_unchanged(connection: Connection, dues: list[Due]) -> None:
+def lock_unchanged(connection: Connection, dues: list[PendingVersion]) -> None:
     """An erasure, a retirement or a later version may have come first."""
     locked = connection.execute(SQL["lock"], [[due.source_id for due in dues]])
     if set(locked) != {(due.source_id, due.settled, due.erasures) for due in dues}:
@@ -93,19 +93,19 @@ def read_turns(connection: Connection, version: Version, *, after: int = 0) -> l
     return [Turn(*row) for row in connection.execute(SQL["turns"], params)]
 
 
-def current_items(connection: Connection, due: Due) -> list[CurrentItem]:
+def current_items(connection: Connection, due: PendingVersion) -> list[CurrentItem]:
     asked = {"source": due.source_id, "visible": due.visible, "never": NEVER}
     return [CurrentItem(*row) for row in connection.execute(SQL["current"], asked)]
 
 
-def _appends(due: Due, version: Version) -> bool:
+def _appends(due: PendingVersion, version: Version) -> bool:
     return due.visible is not None and due.visible >= version.base
 
 
-def _revise(connection: Connection, due: Due, version: Version) -> Revision:
+def _revise(connection: Connection, due: PendingVersion, version: Version) -> ItemChanges:
     if _appends(due, version):
         first = one(connection.execute(SQL["next_position"], [due.source_id, NEVER]))[0]
         turns = read_turns(connection, version, after=due.visible or 0)
-        return Revision(fragments_of(due.key, version, turns, named=due.named, first=first))
+        return ItemChanges(fragments_of(due.key, version, turns, named=due.named, first=first))
     fragments = fragments_of(due.key, version, read_turns(connection, version), named=due.named)
     return for_new_version(version, fragments, current_items(connection, due) if due.visible else [])

@@ -20,7 +20,7 @@ class CurrentItem:
 
 
 @dataclass(frozen=True, slots=True)
-class Revision:
+class ItemChanges:
     """How a source's items change."""
 
     added: list[NewItem]
@@ -29,7 +29,7 @@ class Revision:
     """For `versions.shifts`."""
 
 
-def for_new_version(version: Version, fragments: Sequence[NewItem], current: Sequence[CurrentItem]) -> Revision:
+def for_new_version(version: Version, fragments: Sequence[NewItem], current: Sequence[CurrentItem]) -> ItemChanges:
     """An edit moves all the text after it. Those items are kept, and the version records how far they have moved."""
     labels, unmatched = labels_digest(version), {item.position: item for item in current}
     added: list[NewItem] = []
@@ -46,10 +46,10 @@ def for_new_version(version: Version, fragments: Sequence[NewItem], current: Seq
         if (moved := [fragment.span[0] - span[0], fragment.span[2] - span[2]]) != shift:
             shift = moved
             shifts.append([fragment.position, *shift])
-    return Revision(added, [item.id for item in unmatched.values()], shifts)
+    return ItemChanges(added, [item.id for item in unmatched.values()], shifts)
 
 
-def for_new_cutter(version: Version, fragments: Sequence[NewItem], current: Sequence[CurrentItem]) -> Revision:
+def for_new_cutter(version: Version, fragments: Sequence[NewItem], current: Sequence[CurrentItem]) -> ItemChanges:
     """The version is the one in recall, whose shifts must stay as they are."""
     labels = labels_digest(version)
 
@@ -60,10 +60,10 @@ def for_new_cutter(version: Version, fragments: Sequence[NewItem], current: Sequ
 
     # In order and not by position, since an erased message leaves a gap in the positions.
     if len(fragments) == len(current) and all(map(is_same, fragments, current)):
-        return Revision([])
+        return ItemChanges([])
     by_position = {item.position: item for item in current}
     kept = {fragment.position for fragment in fragments if is_same(fragment, by_position.get(fragment.position))}
-    return Revision(
+    return ItemChanges(
         [fragment for fragment in fragments if fragment.position not in kept],
         [item.id for item in current if item.position not in kept],
     )

@@ -12,7 +12,7 @@ from recallq_shared.sources.unindexed import text_refused
 from recallq_shared.storage.brains import read_brain_state
 from recallq_shared.storage.database import named_queries, primary
 from recallq_workers.ingest.indexing import StaleError
-from recallq_workers.ingest.publishing import Due, publish
+from recallq_workers.ingest.publishing import PendingVersion, publish
 from recallq_workers.ingest.vectors import SMALL_ITEMS, Owner, embed_some, refused_positions
 
 SQL = named_queries(__file__)
@@ -39,7 +39,7 @@ def index_sources(step: Step) -> More | list[int]:
     limit = STEP_SOURCES if step.attempts == 1 else 1
     with lanes.pool_for(step).connection() as connection:
         asked = [step.job_id, step.payload.get("published", 0), limit + 1]
-        waiting = [Due(*row) for row in connection.execute(SQL["due"], asked)]
+        waiting = [PendingVersion(*row) for row in connection.execute(SQL["due"], asked)]
         if taken := first_few(waiting[:limit]):
             is_small = len(waiting) <= SMALL_ITEMS and sum(due.size for due in waiting) <= SMALL_BYTES
             if not is_small:
@@ -56,7 +56,7 @@ def index_sources(step: Step) -> More | list[int]:
     return _embed(step)
 
 
-def first_few(waiting: list[Due]) -> list[Due]:
+def first_few(waiting: list[PendingVersion]) -> list[PendingVersion]:
     """As many as make a step."""
     size = 0
     for count, due in enumerate(waiting):

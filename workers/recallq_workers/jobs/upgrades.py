@@ -16,7 +16,7 @@ from recallq_shared.text import ANALYSER_VERSION, CUTTER_VERSION
 from recallq_workers.ingest import revisions
 from recallq_workers.ingest.fragments import fragments_of
 from recallq_workers.ingest.indexing import StaleError, prepare, publishing
-from recallq_workers.ingest.publishing import Due, current_items, lock_unchanged, read_turns, read_versions
+from recallq_workers.ingest.publishing import PendingVersion, current_items, lock_unchanged, read_turns, read_versions
 from recallq_workers.ingest.sources import STEP_SOURCES, first_few
 from recallq_workers.ingest.vectors import embed_brain
 
@@ -56,7 +56,7 @@ def recut(step: Step) -> More | Finished:
     with primary().connection() as connection:
         asked = {"brain": step.brain_id, "after": step.payload.get("after", 0), "limit": STEP_SOURCES}
         total = step.total if "after" in step.payload else max(one(connection.execute(SQL["count"], asked))[0], 1)
-        dues = first_few([Due(*row) for row in connection.execute(SQL["sources"], asked)])
+        dues = first_few([PendingVersion(*row) for row in connection.execute(SQL["sources"], asked)])
         if not dues:
             connection.execute(SQL["done"], asked | _VERSIONS)
             return Finished()
@@ -67,10 +67,10 @@ def recut(step: Step) -> More | Finished:
     return More(min(step.done + len(dues), total), total, {"after": dues[-1].source_id, "embeds": embeds})
 
 
-def _recut(connection: Connection, brain_id: int, dues: list[Due]) -> bool:
+def _recut(connection: Connection, brain_id: int, dues: list[PendingVersion]) -> bool:
     """Whether any fragment changed."""
     brain, versions = read_brain_state(connection, brain_id), read_versions(connection, dues)
-    changed: dict[Due, revisions.Revision] = {}
+    changed: dict[PendingVersion, revisions.ItemChanges] = {}
     for due in dues:
         version = versions[due.source_id]
         fragments = fragments_of(due.key, version, read_turns(connection, version), named=due.named)
