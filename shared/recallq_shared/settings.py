@@ -13,7 +13,7 @@ class Settings(BaseSettings):
     database_url: str = Field(repr=False)
     """The primary PostgreSQL."""
     redis_url: str = Field(repr=False)
-    """Redis, as `redis://`, `rediss://` or `unix://`."""
+    """Redis, as `redis://`, `rediss://`, `unix://` or `redis+sentinel://`."""
     admin_token: SecretStr | None = Field(default=None, min_length=16)
     """The first fleet admin's token."""
     metrics_token: SecretStr | None = Field(default=None, min_length=16)
