@@ -42,7 +42,7 @@ class Comparison:
             for file in self.files.values()
             for holder in (file, *file.symbols)
             for relation in holder.relations
-            if relation.relation in {"calls", "instantiates"} and relation.path
+            if relation.relation in {"calls", "instantiates"} and relation.path and not relation.possible
         }
 
     def opinion(self, path: str, line: int, column: int) -> set[Fact | None]:

@@ -542,10 +542,16 @@ export interface components {
             /** Path */
             path?: string | null;
             /**
+             * Possible
+             * @description For `calls`: it depends on the object at run time, as a call that reaches an overriding method does.
+             * @default false
+             */
+            possible?: boolean;
+            /**
              * Relation
              * @enum {string}
              */
-            relation: "declares" | "imports" | "calls" | "implements" | "has_method" | "instantiates" | "injects" | "handled_by" | "depends_on";
+            relation: "declares" | "imports" | "calls" | "implements" | "has_method" | "instantiates" | "injects" | "handled_by" | "depends_on" | "uses";
             /**
              * Symbol
              * @description In the file at `path`. Left out, the edge ends at the file.

@@ -24,6 +24,7 @@ def hits_text(result: Result, items: Sequence[Item], query: str | None) -> str:
     support = (
         f"Chance that these hold an answer: {result.support:.0%}\n" if items and result.support is not None else ""
     )
+    more += f"\nPartial: {'; '.join(coverage.reasons)}\n" if coverage.reasons else ""
     return opening + support + prompt.render(shown, _headings, _address) + more
 
 
@@ -59,7 +60,7 @@ def graph_text(view: GraphView, paths: Sequence[Sequence[ViewEdge]]) -> str:
             says_more = edge.evidence and edge.evidence != vertices[edge.end].label
             lines.append(arrow + (f" ({name(edge.evidence)})\n" if says_more else "\n") + quoted(edge.code or ""))
     if not any(paths):
-        lines.append("No edge was found.\n")
+        lines.append("No edge was found" + (", but one may exist.\n" if view.partial else ".\n"))
     lines += _places(view.vertices, labels)
     if view.reasons:
         lines.append("\nWarning: " + "; ".join(view.reasons) + "\n")

@@ -58,7 +58,11 @@ def explore(
         return print_json(view)
     names = _names(view)
     rows = ((names[edge.start], edge.relation, names[edge.end], edge.evidence) for edge in view.edges)
-    return print_table(("from", "relation", "to", "evidence"), rows, "There are no edges here.")
+    return print_table(
+        ("from", "relation", "to", "evidence"),
+        rows,
+        "No edge was found." if view.partial else "There are no edges here.",
+    )
 
 
 @app.command()
@@ -124,9 +128,15 @@ def _settle(view: "GraphView", graphml: Path | None, asked: dict[str, str]) -> N
             raise Failure(f"Nothing in the {view.kind} graph is called {name!r}. {advice}", Exit.NOT_FOUND)
     if graphml and view.graphml:
         graphml.write_text(view.graphml, encoding="utf-8")
-    if view.partial:
-        advice = "Raise --hops, up to 8" if view.reasons == ["hops"] else "Narrow it with --relations or --direction"
-        note(f"This is only a part: {', '.join(view.reasons)}. {advice}.")
+    bounds = []
+    for reason in view.reasons:
+        if (count := reason.removeprefix("unresolved_references: ")) != reason:
+            note(f"Edges may be missing. References in the code that could not be followed: {count}.")
+        else:
+            bounds.append(reason)
+    if bounds:
+        advice = "Raise --hops, up to 8" if bounds == ["hops"] else "Narrow it with --relations or --direction"
+        note(f"This is only a part: {', '.join(bounds)}. {advice}.")
 
 
 def _names(view: "GraphView") -> dict[str, str]:

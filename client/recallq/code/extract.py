@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 
 from recallq.code.languages import LANGUAGES
-from recallq.code.outline import Definition, External, Module, Modules, Outline, Reference, Repository
+from recallq.code.outline import Definition, External, Module, Modules, Reference, Repository
+from recallq.code.overrides import MAX_OVERRIDES, Overrides
 from recallq.code.resolve import Resolver
 from recallq.wire.base import size_of
 from recallq.wire.code import CodeFile, CodeRelation, CodeRelationName, LeftOut, Symbol
@@ -38,10 +39,13 @@ class _Facts:
         self._definitions: dict[str, list[Definition]] = defaultdict(list)
         self._edges: dict[Fact, dict[tuple[CodeRelationName, Fact | str], int]] = defaultdict(dict)
         """One edge for each relation and target, at the first line that makes it."""
+        self._possible: dict[Fact, dict[Fact, int]] = defaultdict(dict)
+        """The same for the calls that may reach an overriding method."""
         self._provides: dict[Fact, set[str]] = defaultdict(set)
 
     def add(self, modules: Modules) -> None:
         resolver = Resolver(modules)
+        overrides = Overrides(modules.outlines, resolver)
         for outline in modules.outlines:
             if outline.problem:
                 self._result.unparsed.append(LeftOut(path=outline.path, reason=outline.problem))
@@ -50,7 +54,11 @@ class _Facts:
             for definition in outline.definitions:
                 self._contain(definition)
             for reference in outline.references:
-                self._follow(outline, reference, resolver)
+                start = (outline.path, reference.owner.name if reference.owner else None)
+                if reference.relation == "uses":
+                    self._use(start, reference, resolver)
+                else:
+                    self._follow(start, reference, resolver, overrides)
         for name, module in modules.published():
             for fact, global_name in _offered(name, module, resolver):
                 self._provides[fact].add(global_name)
@@ -72,6 +80,9 @@ class _Facts:
                         found.append(CodeRelation(relation=relation, line=line, external=target))
                 elif repository.texts[target[0]]:
                     found.append(CodeRelation(relation=relation, line=line, path=target[0], symbol=target[1]))
+            for (path, symbol), line in self._possible.get(fact, {}).items():
+                if ("calls", (path, symbol)) not in self._edges.get(fact, {}):
+                    found.append(CodeRelation(relation="calls", line=line, path=path, symbol=symbol, possible=True))
             return found
 
         def provides(fact: Fact) -> list[str]:
@@ -97,8 +108,17 @@ class _Facts:
                 line = method.lines[0] if method.file is definition.file else definition.lines[0]
                 self._link(_fact(definition), "has_method", _fact(method), line)
 
-    def _follow(self, outline: Outline, reference: Reference, resolver: Resolver) -> None:
-        start: Fact = (outline.path, reference.owner.name if reference.owner else None)
+    def _use(self, start: Fact, reference: Reference, resolver: Resolver) -> None:
+        if constant := resolver.constant(reference.target):
+            self._link(start, "uses", _fact(constant), reference.line)
+            self._result.references["resolved"] += 1
+        elif isinstance(outside := resolver.value(reference.target), External):
+            # Of another repository's names, only the capitals tell that one is a constant.
+            name = outside.name or ""
+            if name.rpartition(".")[2].isupper() and ("calls", name) not in self._edges[start]:
+                self._link(start, "uses", name, reference.line)
+
+    def _follow(self, start: Fact, reference: Reference, resolver: Resolver, overrides: Overrides) -> None:
         relation, outcome = reference.relation, "resolved"
         whole_modules = relation in {"imports", "depends_on"}
         match resolver.value(reference.target) if whole_modules else resolver.callee(reference.target):
@@ -116,6 +136,12 @@ class _Facts:
                     self._link(start, relation, name, reference.line)
             case _:
                 outcome = "unresolved"
+        possible = overrides.of(reference.target) if reference.relation == "calls" else []
+        if len(possible) > MAX_OVERRIDES:
+            outcome, possible = "unresolved", []
+        for method in map(_fact, possible):
+            if method != start:
+                self._possible[start].setdefault(method, reference.line)
         if reference.certain or outcome == "resolved":
             self._result.references[outcome] += 1
 
@@ -145,7 +171,7 @@ def _offered(name: str, module: Module, resolver: Resolver) -> Iterator[tuple[Fa
     """A module's facts, by the names that another repository's code would reach them under."""
     yield from (((file.path, None), name) for file in module.files)
     for member in resolver.names(module):
-        value = resolver.member(module, member)
+        value = resolver.constant_in(module.scope, member) or resolver.member(module, member)
         if isinstance(value, Definition) and not value.local:
             yield _fact(value), f"{name}.{member}"
             if member == "default":

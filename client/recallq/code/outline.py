@@ -18,6 +18,8 @@ class Scope:
     """Names with a declared type, which settles the matter."""
     wildcards: list[Expression] = field(default_factory=list)
     """Modules whose names are all brought in."""
+    constants: dict[str, Definition] = field(default_factory=dict)
+    """The symbols of those names that are constants. Their values are in `bindings`, like any other's."""
 
     def bind(self, name: str, value: Expression) -> None:
         self.bindings.setdefault(name, []).append(value)
@@ -43,6 +45,8 @@ class Definition:
     members: Scope = field(default_factory=Scope)
     bases: list[Expression] = field(default_factory=list)
     returns: list[Expression] = field(default_factory=list)
+    returns_self: bool = False
+    """It returns the object that it is called on, which may be of a subclass."""
     is_property: bool = False
 
     @property
@@ -87,6 +91,8 @@ class Call:
 @dataclass(frozen=True, slots=True)
 class Instance:
     of: Expression
+    exact: bool = False
+    """It is made here, so it is not of a subclass."""
 
 
 @dataclass(frozen=True, slots=True)

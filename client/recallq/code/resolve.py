@@ -1,7 +1,7 @@
 """Follows names across files. Where the code leaves room for doubt, the answer is None."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from recallq.code.outline import (
@@ -29,6 +29,8 @@ class Object:
     """An instance of a type of the repository, or of one outside it."""
 
     of: Definition | External
+    exact: bool = field(default=False, compare=False)
+    """It is known not to be of a subclass."""
 
 
 Value: TypeAlias = Definition | Module | External | Object | None
@@ -49,10 +51,15 @@ class Resolver:
                 return self._inherited(self._lineage(definition)[1:], name)
             case Member(of, name):
                 return self.member(self.value(of), name)
+            case Call(Member(Super(definition)) as method):
+                return self._result(self.callee(method), Object(definition))
+            case Call(Member(of, name)):
+                receiver = self.value(of)
+                return self._result(self._callable(self.member(receiver, name)), receiver)
             case Call(of):
                 return self._result(self.callee(of))
-            case Instance(of):
-                return self._instance(self.value(of))
+            case Instance(of, exact):
+                return self._instance(self.value(of), exact=exact)
             case Super(definition):
                 return next(iter(self._lineage(definition)[1:]), BUILT_IN)
             case Import(importer, specifier):
@@ -63,10 +70,32 @@ class Resolver:
                 return expression
 
     def callee(self, expression: Expression) -> Value:
-        value = self.value(expression)
-        if isinstance(value, Module):
-            return self.member(value, "default")
-        return None if isinstance(value, Object) else value
+        return self._callable(self.value(expression))
+
+    def constant(self, expression: Expression) -> Definition | None:
+        """The constant that an expression names, through any imports and re-exports."""
+        match expression:
+            case Name(scope, name):
+                return self.constant_in(scope.holder(name) or scope, name)
+            case Member(of, name) if isinstance(module := self.value(of), Module):
+                return self.constant_in(module.scope, name)
+            case Either(options):
+                return next(filter(None, map(self.constant, options)), None)
+            case _:
+                return None
+
+    def constant_in(self, scope: Scope, name: str) -> Definition | None:
+        def search() -> Definition | None:
+            if scope.holds(name):
+                found = {self.constant(expression) for expression in scope.bindings.get(name, ())}
+            else:
+                found = {self.constant(Member(wildcard, name)) for wildcard in scope.wildcards} - {None}
+                if not found and scope.parent:
+                    return self.constant_in(scope.parent, name)
+            return found.pop() if len(found) == 1 else None
+
+        known = scope.constants.get(name) or self._once((scope, name, "constant"), search)
+        return known if isinstance(known, Definition) else None
 
     def member(self, value: Value, name: str) -> Value:
         match value:
@@ -74,7 +103,7 @@ class Resolver:
                 return self._held(scope, name) or children.get(name) or self._brought_in(scope, name)
             case Object(Definition() as definition):
                 found = self._inherited(self._lineage(definition), name)
-                return self._result(found) if isinstance(found, Definition) and found.is_property else found
+                return self._result(found, value) if isinstance(found, Definition) and found.is_property else found
             case Definition():
                 return self._inherited(self._lineage(value), name) or self._brought_in(value.members, name)
             case External(outer) | Object(External(outer)):
@@ -87,7 +116,7 @@ class Resolver:
         pending, seen = [module], {module}
         while pending:
             scope = pending.pop().scope
-            yield from scope.bindings
+            yield from scope.bindings | scope.constants
             for wildcard in map(self.value, scope.wildcards):
                 if isinstance(wildcard, Module) and wildcard not in seen:
                     seen.add(wildcard)
@@ -117,19 +146,28 @@ class Resolver:
         return self._once((scope, name, "*"), search) if scope.wildcards else None
 
     def _agreed(self, expressions: Iterable[Expression]) -> Value:
-        values = {self.value(expression) for expression in expressions}
-        return values.pop() if len(values) == 1 else None
+        values = [self.value(expression) for expression in expressions]
+        if len(set(values)) != 1:
+            return None
+        return next((value for value in values if isinstance(value, Object) and not value.exact), values[0])
 
-    def _result(self, callee: Value) -> Value:
+    def _callable(self, value: Value) -> Value:
+        if isinstance(value, Module):
+            return self.member(value, "default")
+        return None if isinstance(value, Object) else value
+
+    def _result(self, callee: Value, receiver: Value = None) -> Value:
         if isinstance(callee, Definition) and not callee.is_type:
+            if callee.returns_self and isinstance(receiver, Object | Definition):
+                return receiver if isinstance(receiver, Object) else Object(receiver)
             return self._once(callee, lambda: self._agreed(callee.returns))
         # A function from outside could return one of our own types. A class gives the name that its methods have.
-        return None if callee == BUILT_IN else self._instance(callee)
+        return None if callee == BUILT_IN else self._instance(callee, exact=True)
 
-    def _instance(self, of: Value) -> Value:
+    def _instance(self, of: Value, *, exact: bool) -> Value:
         if isinstance(of, Module):
             of = self.member(of, "default")
-        return Object(of) if isinstance(of, Definition | External) else None
+        return Object(of, exact) if isinstance(of, Definition | External) else None
 
     def _inherited(self, lineage: list[Definition | External | None], name: str) -> Value:
         unseen: list[External | None] = []

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import ClassVar
 
@@ -15,6 +15,8 @@ from recallq.wire.code import CodeRelationName
 MAX_CHAIN = 16
 """How many members and calls deep an expression is followed."""
 HTTP_METHODS = frozenset({"get", "post", "put", "patch", "delete", "head", "options"})
+CONSTANT_NAME = re.compile(r"_*[A-Z][A-Z0-9_]+")
+"""How Python and JavaScript, by convention, tell a constant from a variable."""
 
 _MAX_NAME_BYTES = 400
 _MINIFIED_LINE_BYTES = 500
@@ -112,14 +114,19 @@ class Reader:
         if kind != "route" and place.within:
             name = f"{place.within.name}.{name}"
         name = _SPACE.sub(" ", name).strip().encode()[:_MAX_NAME_BYTES].decode(errors="ignore") or kind
-        row, column = node.end_point
         start = self._with_comments(first or node)
-        definition = Definition(self.outline, name, kind, (start, max(start, row + 1 if column else row)), local)
+        definition = Definition(self.outline, name, kind, (start, max(start, _last_line(node))), local)
         if not local:
             self._names[name] = count = self._names.get(name, 0) + 1
             definition.name = name if count == 1 else f"{name}~{count}"
             self.outline.definitions.append(definition)
         return definition
+
+    def constant(self, name: str, node: Node, scope: Scope, place: Place) -> Place:
+        """Defines a constant of the scope. What its value refers to is counted to it, at the place returned."""
+        definition = self.define(name, "constant", node, place)
+        scope.constants.setdefault(name, definition)
+        return replace(place, owner=definition)
 
     def inside(self, definition: Definition, place: Place, scope: Scope, this: Expression = None) -> Place:
         function_scope = place.function_scope if definition.is_type else scope
@@ -140,11 +147,17 @@ class Reader:
     def _with_comments(self, node: Node) -> int:
         while (above := node.prev_named_sibling) and above.type in self.comments:
             before = above.prev_sibling
-            trailing = before is not None and before.is_named and before.end_point[0] == above.start_point[0]
-            if trailing or above.end_point[0] != node.start_point[0] - 1:
+            trailing = before is not None and before.is_named and _last_line(before) == line_of(above)
+            if trailing or _last_line(above) != line_of(node) - 1:
                 break
             node = above
         return line_of(node)
+
+
+def _last_line(node: Node) -> int:
+    """Some nodes end with their line feed, and so at the start of the next line."""
+    row, column = node.end_point
+    return row + 1 if column else row
 
 
 def _first_error(node: Node) -> int:

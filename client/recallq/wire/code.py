@@ -18,7 +18,16 @@ MAX_NAMED_FILES = 1000
 REPOSITORY_NAME = r"^[A-Za-z0-9_][A-Za-z0-9._-]{0,99}$"
 
 CodeRelationName = Literal[
-    "declares", "imports", "calls", "implements", "has_method", "instantiates", "injects", "handled_by", "depends_on"
+    "declares",
+    "imports",
+    "calls",
+    "implements",
+    "has_method",
+    "instantiates",
+    "injects",
+    "handled_by",
+    "depends_on",
+    "uses",
 ]
 DeploymentState = Literal["committed", "desired", "observed"]
 
@@ -51,11 +60,15 @@ class CodeRelation(Request):
     """In the file at `path`. Left out, the edge ends at the file."""
     external: GlobalName | None = None
     """Such as `pypi:kombu` or `python:kombu.Connection`."""
+    possible: bool = False
+    """For `calls`: it depends on the object at run time, as a call that reaches an overriding method does."""
 
     @model_validator(mode="after")
     def _one_target(self) -> Self:
         if (self.path is None) == (self.external is None) or (self.symbol and not self.path):
             raise ValueError("needs either `path`, with or without `symbol`, or `external`")
+        if self.possible and self.relation != "calls":
+            raise ValueError("can be `possible` only if its relation is `calls`")
         return self
 
 

@@ -11,6 +11,7 @@ from recallq_shared.storage.database import named_queries
 from recallq_workers.explorer.graph import GraphReader, Link, Named, Vertex
 from recallq_workers.explorer.search import Subgraph
 from recallq_workers.index.vectors import id_array
+from recallq_workers.ranking.channels.code.edges import unresolved_reasons
 from recallq_workers.ranking.corpus import Item
 from recallq_workers.ranking.findings import Candidate
 from recallq_workers.runtime.stages import context
@@ -34,6 +35,7 @@ def draw(reader: GraphReader, subgraph: Subgraph) -> GraphView:
         )
 
     bounds = [*(f"graph_{bound}_limit" for bound in sorted(reader.bounds)), *sorted(subgraph.bounds)]
+    bounds += unresolved_reasons(subgraph.unresolved)
     return GraphView(
         kind=reader.corpus.plan.options.graph_kind,
         epoch=reader.corpus.plan.view.epoch,

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
+from recallq.wire.code import CodeRelationName
 from recallq_shared.storage.database import named_queries
 from recallq_shared.text import names
 from recallq_workers.explorer import entities
@@ -23,6 +24,8 @@ MAX_VERTICES = 5_000
 MAX_EDGES = 20_000
 MAX_MATCHES = 20
 """The most vertices that one name in a request may match."""
+REFERENCES = frozenset(get_args(CodeRelationName)) - {"declares", "has_method"}
+"""The relations that an extractor finds by following a name, and so may miss."""
 _EXCERPT_ID = re.compile(r"([a-z2-7]{12})\.\d+")
 """An item's ID, and where in the item an excerpt starts."""
 
@@ -71,6 +74,13 @@ class GraphReader:
     def holds(self, item: Item) -> bool:
         """Whether an eligible item belongs to this kind of graph."""
         return self._code is not None if item.kind == "code" else self._kind != "repository"
+
+    def unresolved(self, vertices: Collection[Vertex]) -> int:
+        """How many references were not followed, if edges at these vertices may be missing for that reason."""
+        if self._code is None or REFERENCES.isdisjoint(self._relations or REFERENCES):
+            return 0
+        in_programs = any(isinstance(vertex, int) and vertex in self._code.programs for vertex in vertices)
+        return self._code.unresolved() if in_programs else 0
 
     def overview(self, limit: int) -> list[Vertex]:
         facts = (self._code.busiest(limit) or self._select("first_files", limit=limit)) if self._code else []

@@ -8,7 +8,7 @@ import networkx as nx
 
 from recallq.wire.graphs import Explore, FindNames, FindPaths
 from recallq_workers.explorer.entities import may_be_a_list
-from recallq_workers.explorer.graph import GraphReader, Link, Vertex
+from recallq_workers.explorer.graph import REFERENCES, GraphReader, Link, Vertex
 from recallq_workers.explorer.suggestions import suggest
 from recallq_workers.ranking.channels.knowledge.edges import Direction
 
@@ -29,6 +29,8 @@ class Subgraph:
     """The fields of the request that name no vertex, each with names that are like it."""
     next: int | None = None
     """Where the next page of the start's neighbours begins, if there is one."""
+    unresolved: int = 0
+    """If the code graph had no answer, how many of its references were left unresolved."""
 
 
 def named_like(reader: GraphReader, asked: FindNames) -> Subgraph:
@@ -69,6 +71,8 @@ def around(reader: GraphReader, asked: Explore) -> Subgraph:
         if hop == 0 and named:
             left_out = (at for at, vertex in enumerate(neighbours) if at >= asked.after and vertex not in kept)
             subgraph.next = next(left_out, None)
+            referring = {end for link in found if link.relation in REFERENCES for end in (link.start, link.end)}
+            subgraph.unresolved = reader.unresolved(set(frontier) - referring)
         frontier = [] if subgraph.bounds else list(kept)[known:]
     subgraph.vertices, subgraph.links = list(kept), list(links.values())
     return subgraph
@@ -112,6 +116,8 @@ def between(reader: GraphReader, asked: FindPaths) -> Subgraph:
             subgraph.paths.append((vertices, [graph.edges[step]["link"] for step in pairwise(vertices)]))
     elif all(frontiers.values()):
         subgraph.bounds.add("hops")
+    if not subgraph.paths and not unknown:
+        subgraph.unresolved = reader.unresolved([*ends[_START], *ends[_END]])
     on_paths = [vertex for vertices, _ in subgraph.paths for vertex in vertices]
     subgraph.vertices = list(dict.fromkeys([*ends[_START], *on_paths, *ends[_END]]))
     subgraph.links = list(dict.fromkeys(link for _, links in subgraph.paths for link in links))

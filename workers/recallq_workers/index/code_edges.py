@@ -10,7 +10,7 @@ from recallq_shared.storage.database import named_queries
 from recallq_workers.index.corpus import StoredCorpus
 from recallq_workers.index.vectors import id_array
 from recallq_workers.ranking import terms
-from recallq_workers.ranking.channels.code.edges import Edge, Relations, first_item, relation_of
+from recallq_workers.ranking.channels.code.edges import POSSIBLE_CALL, Edge, Relations, first_item, relation_of
 from recallq_workers.ranking.channels.code.parts import Ranges
 from recallq_workers.ranking.channels.knowledge.edges import Direction
 from recallq_workers.ranking.channels.knowledge.provenance import provenance_steps
@@ -53,6 +53,11 @@ class StoredCodeGraph:
         eligible = self._corpus.eligible({edge.to for edge in found})
         return [edge for edge in found if edge.to in eligible and edge.fact != first_item(edge.origin)]
 
+    def unresolved(self) -> int:
+        """How many references the snapshots' extractors could not follow. Each may be an edge that is missing."""
+        [(count,)] = self._rows("unresolved")
+        return min(int(count), 2**31 - 1)
+
     def busiest(self, limit: int) -> list[int]:
         """Facts that many edges lead to."""
         return [row[0] for row in self._rows("busiest", limit=limit)]
@@ -71,6 +76,8 @@ class StoredCodeGraph:
     def _stored(self, query: str, items: Sequence[Item], relations: Relations, limit: int) -> list[Any]:
         each = min(limit, max(limit // len(items), FAIR_SHARE))
         facts, wanted = id_array([first_item(item) for item in items]), relations and list(relations)
+        if wanted and "calls" in wanted:
+            wanted = [*wanted, POSSIBLE_CALL]
         rows = self._rows(query, facts=facts, relations=wanted, each=each + 1, limit=limit + 1)
         self.cut_short |= len(rows) > limit or max(Counter(row[0] for row in rows).values(), default=0) > each
         return [(items[place - 1], *rest) for place, *rest in rows[:limit]]

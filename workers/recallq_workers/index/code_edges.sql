@@ -53,3 +53,6 @@ SELECT e.target FROM unnest(%(snapshots)s::bigint[]) AS s (id), LATERAL (
     LIMIT 10000 / cardinality(%(snapshots)s::bigint[])
 ) e
 GROUP BY e.target ORDER BY count(*) DESC, e.target LIMIT %(limit)s;
+
+-- name: unresolved
+SELECT coalesce(sum((coverage ->> 'unresolved')::numeric), 0) FROM snapshots WHERE id = ANY(%(snapshots)s::bigint[]);

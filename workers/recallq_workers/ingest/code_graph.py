@@ -14,6 +14,7 @@ from recallq_shared.storage.changes import Change, changing
 from recallq_shared.storage.database import Connection, named_queries, one
 from recallq_shared.text import ANALYSER_VERSION, links, names
 from recallq_workers.ingest.code_items import short_name
+from recallq_workers.ranking.channels.code.edges import POSSIBLE_CALL
 
 SQL = named_queries(__file__)
 FILES_AT_ONCE = 200
@@ -117,7 +118,8 @@ def _add(rows: _Rows, repository: str, file: CodeFile, facts: dict[tuple[str, st
             # A member's line belongs to the member's item, so no item of the class or file around it contains that
             # line.
             via = own.first if edge.relation in ("declares", "has_method") else own.holding(edge.line)
-            rows.edges.append((own.first, via, edge.line, target, edge.relation, edge.external))
+            relation = POSSIBLE_CALL if edge.possible else edge.relation
+            rows.edges.append((own.first, via, edge.line, target, relation, edge.external))
 
 
 def prose_keys(repository: str, path: str, symbol: str | None) -> set[str]:

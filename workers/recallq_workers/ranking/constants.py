@@ -121,6 +121,7 @@ SURROUNDING_CHARS = 100
 CODE_RELATIONS = {
     "calls": 0.1,
     "instantiates": 0.08,
+    "uses": 0.08,
     "handled_by": 0.3,
     "implements": 0.08,
     "injects": 0.08,
@@ -135,6 +136,8 @@ CODE_POINTER = 0.6
 """The same for a link, a recorded relation or a claim's support."""
 CODE_ASKED_FOR = 0.9
 """The same for a relation that the question or the `relations` option names, in the direction that it asks about."""
+CODE_POSSIBLE = 0.5
+"""What a call that only may reach an overriding method counts for, beside a certain one."""
 CODE_LACKING = 4.0
 """In a neighbour's relevance: its match with the part of the question that the path does not cover."""
 CODE_MATCH = 0.3

@@ -74,6 +74,8 @@ class Neighbourhood(msgspec.Struct):
     anchors: list[int]
     discovered: dict[int, Discovery]
     bounds_reached: list[Literal["neighbors", "vertices", "edges"]] = []
+    unresolved: int = 0
+    """If the code graph had no answer, how many of its references were left unresolved."""
 
 
 class Found(msgspec.Struct):

@@ -7,7 +7,7 @@ export const FAMILIES = {
   },
   provenance: { tone: "good", meaning: "Where a claim or a passage comes from." },
   recorded: { tone: "plum", meaning: "Stated by whoever wrote the source." },
-  inferred: { tone: "warn", meaning: "Guessed from a name that both share." },
+  inferred: { tone: "warn", meaning: "Guessed from a name that both share, or a call that may reach an override." },
 };
 
 /** The attributes that give an element its family's look. */

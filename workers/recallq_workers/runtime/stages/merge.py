@@ -14,6 +14,7 @@ from recallq_shared.jobs.plans import Plan, Prior, RoundState, fingerprint
 from recallq_shared.sources import unindexed
 from recallq_workers.index.corpus import StoredCorpus
 from recallq_workers.index.standing import standing_items
+from recallq_workers.ranking.channels.code.edges import unresolved_reasons
 from recallq_workers.ranking.corpus import Item
 from recallq_workers.ranking.findings import Candidate, Found, Question, Ranking
 from recallq_workers.ranking.fusion.fuse import fuse
@@ -167,8 +168,10 @@ def _support(queries: list[RankedQuery], packed: Packed) -> float:
 
 def _searched(corpus: StoredCorpus, queries: list[RankedQuery], lost: dict[str, str]) -> Shown:
     """The part of `coverage` that is known before packing."""
-    bounds = sorted({bound for query in queries if query.found.graph for bound in query.found.graph.bounds_reached})
+    graphs = [query.found.graph for query in queries if query.found.graph]
+    bounds = sorted({bound for graph in graphs for bound in graph.bounds_reached})
     reasons = [f"graph_{bound}_limit" for bound in bounds] + [f"{name}: {code}" for name, code in sorted(lost.items())]
+    reasons += unresolved_reasons(max((graph.unresolved for graph in graphs), default=0))
     queues = {stage.partition(":")[0] for stage in lost}
     channels = corpus.plan.options.channels
     rewritten = sum(len(query.found.lexical.rewrites) for query in queries if query.found.lexical)

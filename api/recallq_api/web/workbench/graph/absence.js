@@ -2,7 +2,7 @@
 
 import { button } from "../../common/controls.js";
 import { h } from "../../common/dom.js";
-import { words } from "../../common/format.js";
+import { count, words } from "../../common/format.js";
 import { empty } from "../../common/widgets.js";
 
 /** `onName(end, name)` takes a suggested name for the `start` or the `end`. */
@@ -12,7 +12,9 @@ export function nothingToDraw(view, asked, onName) {
     .map((reason) => reason.slice("not_found: ".length));
   if (unknown.length) return unknownNames(unknown, view.suggestions ?? {}, onName);
   if (asked.end && view.partial) {
-    const advice = `One may exist: ${view.reasons.map(explainBound).join(", and ")}. Under Options, fewer relations or one direction let it reach further.`;
+    const doubt = `One may exist: ${view.reasons.map(explainBound).join(", and ")}.`;
+    if (view.reasons.every(explainUnresolved)) return empty("graph", "No path is known", doubt);
+    const advice = `${doubt} Under Options, fewer relations or one direction let it reach further.`;
     return empty("graph", "No path within the search’s bounds", advice);
   }
   if (asked.end) {
@@ -33,7 +35,13 @@ export function explainBound(reason) {
     graph_vertices_limit: "the search stopped at its limit of vertices",
     graph_edges_limit: "the search stopped at its limit of edges",
   };
-  return known[reason] ?? words(reason);
+  return known[reason] ?? explainUnresolved(reason) ?? words(reason);
+}
+
+/** Undefined for any other reason. */
+export function explainUnresolved(reason) {
+  const [, number] = /^unresolved_references: (\d+)$/.exec(reason) ?? [];
+  return number && `${count(Number(number), "reference")} in the code could not be followed`;
 }
 
 function unknownNames(fields, suggestions, onName) {

@@ -62,7 +62,7 @@ function link(scene, edge, from, { select }) {
     "span.relation",
     { ...familyLook(edge.family), title: `${edge.family}: ${edge.evidence}` },
     outgoing ? "→ " : "← ",
-    words(edge.relation),
+    edge.relation === "calls" && edge.family === "inferred" ? "possibly calls" : words(edge.relation),
   );
   return h(
     "li",

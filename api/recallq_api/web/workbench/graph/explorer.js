@@ -6,7 +6,7 @@ import { fill, h } from "../../common/dom.js";
 import { count } from "../../common/format.js";
 import { toast } from "../../common/toasts.js";
 import { inspectEvidence } from "../evidence.js";
-import { explainBound } from "./absence.js";
+import { explainBound, explainUnresolved } from "./absence.js";
 import { pathList, relationFilter, vertexDetails } from "./details.js";
 import { drawing } from "./drawing.js";
 import { MAX_VERTICES, Scene } from "./scene.js";
@@ -59,10 +59,13 @@ export function explorer(brain, [view, ...expansions], host) {
     picture.draw();
     const { vertices, edges } = scene.shown;
     size.textContent = `${count(vertices.length, "vertex", "vertices")} and ${count(edges.length, "edge")} of the ${view.kind} graph`;
+    const unresolved = view.reasons.map(explainUnresolved).filter(Boolean);
     const remarks = [
+      unresolved.length > 0 && `Edges may be missing: ${unresolved[0]}.`,
       scene.setAside.size > 0 && "More was fetched than can be read in this frame.",
       scene.full && `The drawing holds at most ${MAX_VERTICES} vertices.`,
       view.partial &&
+        view.reasons.length > unresolved.length &&
         (scene.paths.length
           ? `A shorter path may exist: ${view.reasons.map(explainBound).join(", and ")}.`
           : "The graph goes on: expand a vertex to see more around it."),

@@ -4,6 +4,7 @@ import { h } from "../../common/dom.js";
 import { failure } from "../../common/failures.js";
 import { count, words } from "../../common/format.js";
 import { card, empty, notice } from "../../common/widgets.js";
+import { explainUnresolved } from "../graph/absence.js";
 
 const NARROWING = [
   "collection",
@@ -89,6 +90,8 @@ function nothingFound({ coverage, iterative }, request, brain) {
 }
 
 function explain(reason) {
+  const unresolved = explainUnresolved(reason);
+  if (unresolved) return `The graph found no such edge, but one may exist: ${unresolved}.`;
   const [, bound] = /^graph_(.+)_limit$/.exec(reason) ?? [];
   if (bound) return `The graph stopped at its limit of ${words(bound)}. Fewer hops or relations narrow its search.`;
   return `A part of it was lost (${words(reason)}). Ask again to include it.`;

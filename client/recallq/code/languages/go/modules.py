@@ -77,6 +77,7 @@ def _shared_scope(files: list[GoReader], method_sets: dict[Definition, MethodSet
     scope = Scope(_UNIVERSE)
     for file in files:
         file.outline.scope.parent = scope
+        scope.constants.update(file.outline.exports.constants)
         for name, values in file.outline.exports.bindings.items():
             scope.bindings.setdefault(name, []).extend(values)
     for method in (method for file in files for method in file.methods):

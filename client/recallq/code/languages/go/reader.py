@@ -53,6 +53,8 @@ class GoReader(Reader):
             "call_expression": self._call,
             "type_conversion_expression": self._generic_call,
             "composite_literal": self._composite,
+            "identifier": self._use,
+            "selector_expression": self._use,
             **dict.fromkeys(_BLOCKS, self._block),
         }
 
@@ -132,8 +134,12 @@ class GoReader(Reader):
         values = [self._expression(value, place) for value in listed]
         declared = node.child_by_field_name("type")
         of = Instance(self._expression(declared, place)) if declared else None
-        self.descend(node, place)
         home = self._home(place)
+        if node.type == "const_spec" and home is self.outline.exports:
+            whole = node.parent if node.parent and len(parts_of(node.parent)) == 1 else node
+            for name in (text(name) for name in names if name.type == "identifier" and name.text != b"_"):
+                place = self.constant(name, whole, home, place)
+        self.visit(given, place)
         for position, name in enumerate(map(text, names)):
             # A variable's type is that of its first declaration; a later `:=` only assigns to it.
             if not home.holds(name):
@@ -150,6 +156,14 @@ class GoReader(Reader):
                     route = self.route(verb or method, url, node, self._expression(arguments[-1], place))
                     place = replace(place, owner=route) if arguments[-1].type == "func_literal" else place
         self.descend(node, place)
+
+    def _use(self, node: Node, place: Place) -> None:
+        """Any name may be a constant, unless the function declares it."""
+        operand = node.child_by_field_name("operand")
+        first = operand or node
+        if first.type == "identifier" and not place.scope.holder(text(first)):
+            self.refer(place.owner, "uses", self._expression(node, place), node, certain=False)
+        self.visit(operand, place)
 
     def _generic_call(self, node: Node, place: Place) -> None:
         """The grammar cannot tell `Map[int](items)` from a conversion."""

@@ -14,6 +14,12 @@ def string_of(node: Node | None) -> str | None:
     return text(node)[1:-1] if node and node.type == "string" else None
 
 
+def unwrapped(node: Node | None) -> Node | None:
+    while node and (node.type in WRAPPERS or (node.type == "as_expression" and text(node).endswith("const"))):
+        node = first_part(node)
+    return node
+
+
 def class_of(place: Place) -> Definition | None:
     holder = place.this.of if isinstance(place.this, Instance) else place.this
     return holder if isinstance(holder, Definition) else None
@@ -52,7 +58,7 @@ def expression(file: Outline, node: Node | None, place: Place, depth: int = 0) -
             specifier = required(node)
             return Import(file, specifier) if specifier else Call(part("function"))
         case "new_expression":
-            return Instance(part("constructor"))
+            return Instance(part("constructor"), exact=True)
         case "as_expression":
             return typed(file, parts_of(node)[-1], place)
         case wrapper if wrapper in WRAPPERS:

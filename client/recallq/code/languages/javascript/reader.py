@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from recallq.code.languages.javascript.expressions import WRAPPERS, class_of, expression, required, string_of, typed
+from recallq.code.languages.javascript.expressions import class_of, expression, required, string_of, typed, unwrapped
 from recallq.code.languages.javascript.imports import bind_exports, bind_imports, export_whole, source_of
 from recallq.code.outline import BUILT_IN, Definition, Expression, Import, Instance, Member, Module, Name, Scope
-from recallq.code.syntax import HTTP_METHODS, Place, Reader, Visitor, first_part, parts_of, parts_typed
+from recallq.code.syntax import CONSTANT_NAME, HTTP_METHODS, Place, Reader, Visitor, first_part, parts_of, parts_typed
 from recallq.code.syntax import text_of as text
 
 _GLOBAL_NAMES = """Array Boolean Buffer Date Error JSON Map Math Number Object Promise RangeError Reflect RegExp Set
@@ -52,6 +52,7 @@ class JavaScriptReader(Reader):
             "jsx_opening_element": self._element,
             "jsx_self_closing_element": self._element,
             "return_statement": self._return,
+            **dict.fromkeys(("identifier", "shorthand_property_identifier", "member_expression"), self._use),
             **dict.fromkeys(_FUNCTIONS | {"method_definition"}, self._anonymous_function),
             **dict.fromkeys(_TYPES, self._declared_type),
         }
@@ -81,9 +82,7 @@ class JavaScriptReader(Reader):
 
     def _value(self, name: str, node: Node | None, place: Place, this: Expression = None) -> Expression:
         """Visits what is given a name, and says what it is. A function or a class becomes a definition."""
-        while node and (node.type in WRAPPERS or (node.type == "as_expression" and text(node).endswith("const"))):
-            node = first_part(node)
-        if node is None:
+        if (node := unwrapped(node)) is None:
             return None
         if node.type in _FUNCTIONS | _METHODS:
             return self._function(name, node, place, this)
@@ -123,6 +122,7 @@ class JavaScriptReader(Reader):
         self._body(node, inner)
         if declared := typed(self.outline, node.child_by_field_name("return_type"), inner):
             definition.returns = [declared]
+        definition.returns_self = kind == "method" and {each is this for each in definition.returns} == {True}
         return definition
 
     def _anonymous_function(self, node: Node, place: Place) -> None:
@@ -190,6 +190,8 @@ class JavaScriptReader(Reader):
         hoisted = node.parent is not None and node.parent.type == "variable_declaration"
         scope, pattern = place.function_scope if hoisted else place.scope, node.child_by_field_name("name")
         if pattern and pattern.type == "identifier":
+            if scope is self.outline.scope and _is_constant(node):
+                place = self.constant(text(pattern), _statement_of(node), scope, place)
             self._declare(text(pattern), node, scope, place)
         else:
             self._bind(pattern, self._value("value", node.child_by_field_name("value"), place), scope)
@@ -302,10 +304,24 @@ class JavaScriptReader(Reader):
             self.refer(place.owner, "calls", expression(self.outline, name, place), node)
         self.descend(node, place)
 
+    def _use(self, node: Node, place: Place) -> None:
+        last = node.child_by_field_name("property") or node
+        if CONSTANT_NAME.fullmatch(text(last)):
+            self.refer(place.owner, "uses", expression(self.outline, node, place), last, certain=False)
+        self.visit(node.child_by_field_name("object"), place)
+
     def _return(self, node: Node, place: Place) -> None:
         if place.within and (value := first_part(node)) and value.type not in {"null", "undefined"}:
             place.within.returns.append(expression(self.outline, value, place))
         self.descend(node, place)
+
+
+def _is_constant(declarator: Node) -> bool:
+    """A name in capitals for something that is not a function, a class or an imported module."""
+    value = unwrapped(declarator.child_by_field_name("value"))
+    if value is None or value.type in _FUNCTIONS or value.type in _TYPES or text(value).startswith("require("):
+        return False
+    return CONSTANT_NAME.fullmatch(text(declarator.child_by_field_name("name"))) is not None
 
 
 def _statement_of(node: Node) -> Node:

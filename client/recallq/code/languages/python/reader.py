@@ -6,20 +6,27 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from recallq.code.outline import BUILT_IN, Call, Definition, Either, Expression, Import, Instance, Member, Name, Scope
-from recallq.code.outline import Super as SuperOf
-from recallq.code.syntax import HTTP_METHODS, MAX_CHAIN, Place, Reader, Visitor, first_part, parts_of, parts_typed
+from recallq.code.languages.python.expressions import class_of, declares_self, expression, string_of, typed, yielded
+from recallq.code.outline import (
+    BUILT_IN,
+    Call,
+    Definition,
+    Either,
+    Expression,
+    Import,
+    Instance,
+    Member,
+    Module,
+    Name,
+    Scope,
+)
+from recallq.code.syntax import CONSTANT_NAME, HTTP_METHODS, Place, Reader, Visitor, first_part, parts_of, parts_typed
 from recallq.code.syntax import text_of as text
 
 _BUILT_INS = Scope(bindings={name: [BUILT_IN] for name in dir(builtins)})
-_LITERALS = frozenset(
-    {"string", "concatenated_string", "integer", "float", "list", "dictionary", "set", "tuple", "true", "false"}
-    | {"list_comprehension", "dictionary_comprehension", "set_comprehension"}
-)
 _PROPERTY = re.compile(r"(^|[._])property$")
 _ACCESSOR = re.compile(r"(^|\.)(overload|setter|deleter)$")
-_WRAPPED_TYPE = re.compile(r"(?:\w+\.)?(?:Optional|Final|ClassVar|Annotated)\[(.*)\]")
-_PLAIN_TYPE = re.compile(r"([\w.]+)(?:\[[^|]*\])?(?:,.*)?")
+_CONTEXT_MANAGER = re.compile(r"(^|\.)(async)?contextmanager$")
 
 
 class PythonReader(Reader):
@@ -28,6 +35,7 @@ class PythonReader(Reader):
         self.outline.scope.parent = _BUILT_INS
         self.outline.exports = self.outline.scope
         self._outer: dict[tuple[Scope, str], Scope] = {}
+        self._yields: dict[Definition, list[Expression]] = {}
 
     def visitors(self) -> dict[str, Visitor]:
         comprehensions = ("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression")
@@ -43,7 +51,11 @@ class PythonReader(Reader):
             "named_expression": self._assignment,
             "for_statement": self._loop,
             "for_in_clause": self._loop,
+            "with_item": self._with,
             "as_pattern": self._as,
+            "identifier": self._use,
+            "attribute": self._use,
+            "keyword_argument": lambda node, place: self.visit(node.child_by_field_name("value"), place),
             "return_statement": self._return,
             "yield": self._return,
             "global_statement": self._global,
@@ -94,18 +106,26 @@ class PythonReader(Reader):
         inner = self.inside(definition, place, Scope(place.function_scope), receiver or place.this)
         self._parameters(node, inner, outside, receiver, holder if name == "__init__" else None)
         self.visit(node.child_by_field_name("body"), inner)
-        if declared := self._typed(node.child_by_field_name("return_type"), replace(place, this=receiver)):
+        annotation, here = node.child_by_field_name("return_type"), replace(place, this=receiver)
+        if any(_CONTEXT_MANAGER.search(mark) for mark in marks):
+            declared = yielded(annotation, here)
+            definition.returns = [
+                _context_manager(definition, [declared] if declared else self._yields.get(definition, []))
+            ]
+        elif holder and receiver and (declares_self(node) or set(definition.returns) == {Name(inner.scope, "self")}):
+            definition.returns, definition.returns_self = [Instance(holder)], True
+        elif declared := typed(annotation, here):
             definition.returns = [declared]
 
     def _decorator(self, node: Node, decorated: Definition, place: Place) -> None:
         if node.type != "call":
-            self.refer(place.owner, "calls", self._expression(node, place), node)
+            self.refer(place.owner, "calls", expression(node, place), node)
             return
         self.visit(node, place)
         called = node.child_by_field_name("function")
         method = text(called and called.child_by_field_name("attribute"))
         arguments = node.child_by_field_name("arguments")
-        url = _string(first_part(arguments))
+        url = string_of(first_part(arguments))
         if url is not None and url[:1] in {"/", ""} and method in HTTP_METHODS | {"route", "api_route", "websocket"}:
             listed = re.search(r"methods\s*=\s*[\[({]([^\])}]*)", text(arguments))
             for verb in re.findall(r"\w+", listed[1]) if listed else ["get" if method == "route" else method]:
@@ -115,7 +135,7 @@ class PythonReader(Reader):
         for base in parts_of(node.child_by_field_name("superclasses")):
             if base.type != "keyword_argument":
                 named = base.child_by_field_name("value") if base.type == "subscript" else base
-                definition.bases.append(self._expression(named, place))
+                definition.bases.append(expression(named, place))
                 self.refer(definition, "implements", definition.bases[-1], base)
         definition.members.parent = place.function_scope
         self.visit(node.child_by_field_name("body"), self.inside(definition, place, definition.members))
@@ -125,7 +145,7 @@ class PythonReader(Reader):
     ) -> None:
         for position, parameter in enumerate(parts_of(node.child_by_field_name("parameters"))):
             named = parameter.child_by_field_name("name") or first_part(parameter) or parameter
-            declared = self._typed(parameter.child_by_field_name("type"), outer)
+            declared = typed(parameter.child_by_field_name("type"), outer)
             if position == 0 and receiver and named.type == "identifier":
                 inner.scope.bind(text(named), receiver)
             elif declared and named.type == "identifier":
@@ -149,7 +169,7 @@ class PythonReader(Reader):
         called = node.child_by_field_name("function")
         if called:
             last = called.child_by_field_name("attribute") or called
-            self.refer(place.owner, "calls", self._expression(called, place), last)
+            self.refer(place.owner, "calls", expression(called, place), last)
             self._framework_call(text(last), node, place)
         self.descend(node, place)
 
@@ -157,9 +177,9 @@ class PythonReader(Reader):
         """FastAPI's dependencies and Django's routes."""
         arguments = parts_of(node.child_by_field_name("arguments"))
         if name in {"Depends", "Security"} and arguments:
-            self.refer(place.owner, "injects", self._expression(arguments[0], place), node)
-        elif name in {"path", "re_path"} and len(arguments) > 1 and (url := _string(arguments[0])) is not None:
-            handler = self._expression(arguments[1], place)
+            self.refer(place.owner, "injects", expression(arguments[0], place), node)
+        elif name in {"path", "re_path"} and len(arguments) > 1 and (url := string_of(arguments[0])) is not None:
+            handler = expression(arguments[1], place)
             if isinstance(handler, Call) and isinstance(handler.of, Member) and handler.of.name == "as_view":
                 handler = handler.of.of
             if isinstance(handler, Name | Member):
@@ -168,29 +188,57 @@ class PythonReader(Reader):
     def _assignment(self, node: Node, place: Place) -> None:
         target = node.child_by_field_name("left") or node.child_by_field_name("name")
         value = node.child_by_field_name("right") or node.child_by_field_name("value")
-        declared = self._typed(node.child_by_field_name("type"), place)
+        declared = typed(node.child_by_field_name("type"), place)
         if target and declared and (slot := self._slot(target, place)):
             slot[0].declared[slot[1]] = declared
         elif target and not (value and value.type == "none"):
-            self._assign(target, self._expression(value, place), place)
-        self.descend(node, place)
+            self._assign(target, expression(value, place), place)
+        if value and place.scope is self.outline.scope and CONSTANT_NAME.fullmatch(text(target)):
+            whole = node.parent if node.parent and node.parent.type == "expression_statement" else node
+            self.visit(value, self.constant(text(target), whole, place.scope, place))
+        else:
+            self.descend(node, place)
+
+    def _use(self, node: Node, place: Place) -> None:
+        last = node.child_by_field_name("attribute") or node
+        if CONSTANT_NAME.fullmatch(text(last)):
+            self.refer(place.owner, "uses", expression(node, place), last, certain=False)
+        self.visit(node.child_by_field_name("object"), place)
 
     def _loop(self, node: Node, place: Place) -> None:
         if target := node.child_by_field_name("left"):
             self._assign(target, None, place)
         self.descend(node, place)
 
+    def _with(self, node: Node, place: Place) -> None:
+        statement = node.parent and node.parent.parent
+        is_async = statement is not None and statement.children[0].type == "async"
+        enter, leave = ("__aenter__", "__aexit__") if is_async else ("__enter__", "__exit__")
+        value, target = first_part(node), None
+        if value and value.type == "parenthesized_expression":
+            value = first_part(value)
+        if value and value.type == "as_pattern":
+            target = first_part(value.child_by_field_name("alias"))
+            value = first_part(value)
+        manager = expression(value, place)
+        for method in (enter, leave):
+            self.refer(place.owner, "calls", Member(manager, method), node, certain=False)
+        if target:
+            self._assign(target, Call(Member(manager, enter)), place)
+        self.visit(value, place)
+
     def _as(self, node: Node, place: Place) -> None:
         if target := first_part(node.child_by_field_name("alias")):
-            value = self._expression(first_part(node), place)
-            entered = node.parent is not None and node.parent.type == "with_item"
-            self._assign(target, Call(Member(value, "__enter__")) if entered else Instance(value), place)
+            self._assign(target, Instance(expression(first_part(node), place)), place)
         self.descend(node, place)
 
     def _return(self, node: Node, place: Place) -> None:
         value = first_part(node)
-        if place.within and (node.type == "yield" or (value and value.type != "none")):
-            place.within.returns.append(None if node.type == "yield" else self._expression(value, place))
+        if place.within and node.type == "yield":
+            place.within.returns.append(None)
+            self._yields.setdefault(place.within, []).append(expression(value, place))
+        elif place.within and value and value.type != "none":
+            place.within.returns.append(expression(value, place))
         self.descend(node, place)
 
     def _global(self, node: Node, place: Place) -> None:
@@ -209,54 +257,13 @@ class PythonReader(Reader):
         """The scope and the name that an assignment sets: a variable, or a field of `self`."""
         if target.type == "identifier":
             return self._outer.get((place.scope, text(target)), place.scope), text(target)
-        holder = _class_of(place)
+        holder = class_of(place)
         if target.type == "attribute" and holder and text(target.child_by_field_name("object")) in {"self", "cls"}:
             return holder.members, text(target.child_by_field_name("attribute"))
         return None
 
-    def _expression(self, node: Node | None, place: Place, depth: int = 0) -> Expression:
-        if node is None or depth > MAX_CHAIN:
-            return None
-        match node.type:
-            case "identifier":
-                return Name(place.scope, text(node))
-            case "attribute":
-                of = self._expression(node.child_by_field_name("object"), place, depth + 1)
-                return of and Member(of, text(node.child_by_field_name("attribute")))
-            case "call":
-                called = node.child_by_field_name("function")
-                if called and called.text == b"super":
-                    holder = _class_of(place)
-                    return holder and SuperOf(holder)
-                of = self._expression(called, place, depth + 1)
-                return of and Call(of)
-            case "parenthesized_expression" | "await":
-                return self._expression(first_part(node), place, depth + 1)
-            case "assignment":
-                return self._expression(node.child_by_field_name("right"), place, depth + 1)
-            case _:
-                return Instance(BUILT_IN) if node.type in _LITERALS else None
 
-    def _typed(self, annotation: Node | None, place: Place) -> Expression:
-        """An expression for a value of this type. The annotation is read as text, since it may be quoted."""
-        written = re.sub(r"[\s'\"]", "", text(annotation)).removesuffix("|None").removeprefix("None|")
-        if wrapped := _WRAPPED_TYPE.fullmatch(written):
-            written = wrapped[1]
-        if not (plain := _PLAIN_TYPE.fullmatch(written)):
-            return None
-        first, *rest = plain[1].split(".")[:MAX_CHAIN]
-        if first == "Self":
-            return place.this
-        named: Expression = Name(place.scope, first)
-        for name in rest:
-            named = Member(named, name)
-        return Instance(named)
-
-
-def _class_of(place: Place) -> Definition | None:
-    holder = place.this.of if isinstance(place.this, Instance) else place.this
-    return holder if isinstance(holder, Definition) else None
-
-
-def _string(node: Node | None) -> str | None:
-    return "".join(map(text, parts_typed(node, "string_content"))) if node and node.type == "string" else None
+def _context_manager(function: Definition, yields: list[Expression]) -> Module:
+    """What `@contextmanager` makes a function return: an object that gives a `with` what the function yields."""
+    enter = Definition(function.file, function.name, "function", function.lines, local=True, returns=yields)
+    return Module(Scope(bindings={"__enter__": [enter], "__aenter__": [enter]}))

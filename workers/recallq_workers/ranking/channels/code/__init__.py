@@ -42,6 +42,8 @@ def discover(corpus: Corpus, graph: CodeGraph, kind: GraphKind, question: Questi
     best = sorted(discovered, key=lambda item: -round(discovered[item].score, 12))
     result.discovered = {item: discovered[item] for item in best[: constants.MAX_NEIGHBOURS]}
     result.state = "available" if best else "no_neighbors"
+    if anchors[0].item.id in graph.programs and (not best or walk.lacks_calls(anchors[0].item)):
+        result.unresolved = graph.unresolved()
     if walk.crowded or len(best) > constants.MAX_NEIGHBOURS:
         result.bounds_reached.append("neighbors")
     if graph.cut_short:

@@ -14,6 +14,7 @@ class _Cue(NamedTuple):
 _CUES = {
     "calls": _Cue("call|invok|us", "callers?|usages?", "callees?"),
     "instantiates": _Cue("call|us|instantiat|construct|creat", "callers?|usages?"),
+    "uses": _Cue("us|read", "usages?", "constants"),
     "implements": _Cue("implement|inherit|extend|subclass", "(subclasses|implementations) of", "(base |super)class"),
     "injects": _Cue("inject"),
     "depends_on": _Cue("depend|requir", "dependents?", "dependenc(y|ies)"),

@@ -10,6 +10,8 @@ from recallq_workers.ranking.corpus import Item, Mention
 from recallq_workers.ranking.findings import Step
 
 Relations = Collection[str] | None
+POSSIBLE_CALL = "possible_call"
+"""How a call that is `possible` is stored and ranked. A caller asks for it and sees it as `calls`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +36,8 @@ class Edge:
             return Step(self.relation, "provenance", self.direction, "cited", far.id)
         if self.line is not None:
             where = f"{near.source.partition(':')[2]}:{self.line}"
+            if self.relation == POSSIBLE_CALL:
+                return Step("calls", "inferred", self.direction, f"possible: {where}", far.id)
             return Step(self.relation, "structural", self.direction, f"{where} {self.term or ''}".strip(), far.id)
         for mention in near.mentions:
             relation = relation_of(mention)
@@ -58,6 +62,14 @@ class CodeGraph(Protocol):
 
     def edges(self, items: Sequence[Item], direction: Direction, relations: Relations, allowance: int) -> list[Edge]:
         """At most `allowance` edges from the items to eligible ones."""
+
+    def unresolved(self) -> int:
+        """How many references the snapshots' extractors could not follow."""
+
+
+def unresolved_reasons(count: int) -> list[str]:
+    """For the `reasons` of an answer that is empty, perhaps only because so many references were not followed."""
+    return [f"unresolved_references: {count}"] if count else []
 
 
 def relation_of(mention: Mention) -> str:

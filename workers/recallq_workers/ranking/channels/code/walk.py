@@ -8,7 +8,7 @@ import numpy as np
 from recallq_workers.ranking import constants, weights
 from recallq_workers.ranking.bm25 import Scores, as_ids
 from recallq_workers.ranking.channels.code.cues import asked_edges
-from recallq_workers.ranking.channels.code.edges import CodeGraph, Edge, first_item
+from recallq_workers.ranking.channels.code.edges import POSSIBLE_CALL, CodeGraph, Edge, first_item
 from recallq_workers.ranking.channels.knowledge.anchors import Anchor
 from recallq_workers.ranking.channels.knowledge.hops import Trail
 from recallq_workers.ranking.corpus import Corpus, Item
@@ -24,6 +24,8 @@ class Walk:
         self._expanded: set[int] = set()
         self.discovered: dict[int, Discovery] = {}
         self.crowded = False
+        self._met: set[tuple[int, str, str]] = set()
+        """The relations and directions of the edges at each item."""
 
     def run(self, anchors: Sequence[Anchor], allowance: int) -> None:
         """Reads at most `allowance` edges."""
@@ -35,7 +37,14 @@ class Walk:
             self._expanded.update(map(first_item, origins))
             edges = self._graph.edges(origins, question.direction, question.relations, allowance // hops_left)
             allowance -= len(edges)
+            self._met.update((edge.origin.id, edge.relation, edge.direction) for edge in edges)
             trails = self._arrive(sorted(self._chances(trails, edges), key=lambda arrival: -round(arrival[0], 12)))
+
+    def lacks_calls(self, anchor: Item) -> bool:
+        """Whether the question asks for callers or callees, and the anchor has no edge that would answer it."""
+        asked = self._asked | {(relation, way) for relation in self._question.relations or () for way in ("in", "out")}
+        possible = {(POSSIBLE_CALL, way) for relation, way in asked if relation == "calls"}
+        return bool(possible) and not any((anchor.id, *kind) in self._met for kind in asked | possible)
 
     def _chances(self, trails: Sequence[Trail], edges: Sequence[Edge]) -> Iterator[tuple[float, Trail, Edge]]:
         """Edges of one kind compete with each other only, so that a thousand callers leave room for one runbook."""
@@ -58,6 +67,8 @@ class Walk:
             yield from ((chance, trail, rivals[to]) for to, chance in zip(ids, chances.tolist(), strict=True))
 
     def _strength(self, relation: str, direction: str) -> float:
+        if relation == POSSIBLE_CALL:
+            return constants.CODE_POSSIBLE * self._strength("calls", direction)
         is_asked = (relation, direction) in self._asked or relation in (self._question.relations or ())
         return constants.CODE_ASKED_FOR if is_asked else constants.CODE_RELATIONS.get(relation, constants.CODE_POINTER)
 
