@@ -205,3 +205,24 @@ def test_watch_keeps_going(stack, brain, folder):
             wait_for(lambda: wanted.items() <= states(brain).items(), "the move", interval=0.2)
         finally:
             watching.kill()
+
+
+def test_a_file_whose_vectors_never_came_is_not_skipped_and_gets_them(stack, brain, folder, add):
+    add(folder)
+    # What a job leaves if it is cancelled between the words and the vectors.
+    unembed = """
+        WITH listed AS (
+            INSERT INTO unembedded (brain_id, item_id, source_id)
+            SELECT brain_id, i.id, source_id FROM items i JOIN brains b ON b.id = brain_id
+            WHERE b.name = %(name)s AND source_key LIKE '%%bikes.txt'
+        )
+        DELETE FROM vectors v USING items i, brains b
+        WHERE b.name = %(name)s AND i.brain_id = b.id AND source_key LIKE '%%bikes.txt'
+          AND (v.space_id, v.digest) = (b.space_id, i.digest)
+    """
+    with psycopg.connect(stack.database_url) as connection:
+        connection.execute(unembed, {"name": brain.name})
+    assert [file["digest"] is None for file in ok(brain.get("files"))["items"]] == [True, False]
+    add(folder)
+    assert set(states(brain).values()) == {"searchable"}
+    assert all(file["digest"] for file in ok(brain.get("files"))["items"])
