@@ -5,7 +5,7 @@ import random
 import psycopg
 import pytest
 
-from tests.memory import items, now, propose, purged, review, span
+from tests.memory import erase, items, now, propose, purged, review, span
 from tests.service import Brain, cited, ok, problem
 from tests.stack import wait_for
 
@@ -106,6 +106,21 @@ def test_a_limit_in_days_spares_what_was_replaced_lately_and_every_append(databa
     retain(database, brain, days_later=5, days=7)
     assert (versions(brain, "chat"), stored(database, brain, "messages")) == ([3, 2], 2)
     assert sorted(cited(brain.recall("hello good", mode="history", channels=["lexical"]))) == ["m1", "m2"]
+
+
+def test_a_stored_result_of_a_deleted_version_does_not_outlive_the_erasure_of_its_source(database, service, brain):
+    brain.add({"id": "door", "text": "The code is 1234."}, {"id": "lamp", "text": "A lamp is lit."})
+    door, lamp = (service.ended(ok(brain.submit(word, channels=["lexical"]))) for word in ("code", "lamp"))
+    assert cited(door["result"]) == ["door"]
+    brain.add({"id": "door", "text": "The code is 5678."})
+    # Only the replacement is backdated: the results are checked against the time of their own epoch.
+    newest = "(brain_id, epoch) = (SELECT id, epoch FROM brains WHERE name = %s)"
+    database.execute(f"UPDATE epochs SET at = at - interval '1 day' WHERE {newest}", [brain.name])
+    retain(database, brain, days_later=0, versions=0)
+    assert versions(brain, "door") == [2]
+    erase(brain, "sources", "door")
+    assert ok(service.get(f"/v1/jobs/{door['id']}"))["error"]["code"] == "result_erased"
+    assert cited(ok(service.get(f"/v1/jobs/{lamp['id']}"))["result"]) == ["lamp"]
 
 
 def test_only_an_admin_sets_the_limits_and_can_lift_them(service):

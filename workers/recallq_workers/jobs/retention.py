@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from recallq_shared.erasure.tombstones import queue_purge
 from recallq_shared.jobs import durable
 from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.storage.changes import changing
@@ -39,5 +40,6 @@ def prune(step: Step) -> More | Finished:
             for query in ("delete_versions", "delete_messages"):
                 connection.execute(SQL[query], pruned)
             change.touch(item for (item,) in connection.execute(SQL["tombstone_items"], pruned))
-            durable.create(connection, step.brain_id, "purge", {"epoch": 0, "user": None})
+            # As an erasure, so that stored results go too. A later erasure of the source could not find these items.
+            queue_purge(change, on_request=False)
     return More(0, 1)
