@@ -73,6 +73,24 @@ def test_recalls_and_listings_agree_with_a_naive_model_while_sources_come_change
     assert selective > 30
 
 
+def test_a_claim_has_the_metadata_of_the_message_that_it_quotes(brain):
+    def chat(*messages):
+        return {"id": "chat", "metadata": {"private": False}, "messages": messages}
+
+    def kinds(private):
+        return {item["kind"] for item in brain.recall("Osprey", where={"private": private})["context"]["items"]}
+
+    said = {"id": "m1", "text": "Osprey is down."}
+    brain.add(chat(said | {"metadata": {"private": True}}))
+    supports = [{"source_id": "chat", "message_id": "m1"}]
+    ok(brain.post("claims", {"subject": "Osprey", "predicate": "state", "value": "out of order", "supports": supports}))
+    assert (kinds(True), kinds(False)) == ({"claim", "fragment"}, set())
+    brain.add(chat(said))
+    assert (kinds(True), kinds(False)) == (set(), {"claim", "fragment"})
+    brain.add(chat({"id": "m2", "text": "Good night."}))
+    assert ("claim" in kinds(True), "claim" in kinds(False)) == (True, False)
+
+
 def test_a_claim_passes_only_while_each_of_its_supports_does(brain):
     def source(id, sev):
         return {"id": id, "text": f"The {id} report says that Osprey is down.", "metadata": {"sev": sev}}

@@ -34,13 +34,17 @@ def check_support(
 ) -> tuple[SupportState, list[int]]:
     """The support's state, and the current items that hold the cited text. `current` is None for a retired source."""
     if current is None:
-        return SupportState(False, cited.scope, cited.collection, cited.metadata), []
+        metadata = cited.metadata | cited.message_metadata(place.message_id)
+        return SupportState(False, cited.scope, cited.collection, metadata), []
     traced = trace(extent, place, cited.texts, current.texts)
     items = current.items_at(traced.places)
     if extent == "source" and not traced.intact:
         unchanged = {text for _, text in cited.fragments()}
         items += [item for item, text in current.fragments() if text in unchanged]
-    return SupportState(traced.intact, current.scope, current.collection, current.metadata), items
+    # A filter that hides a message must hide the claims that quote it, also once the conversation has lost it.
+    holder, held_at = (current, traced.places[0]) if place.message_id and traced.places else (cited, place)
+    metadata = current.metadata | holder.message_metadata(held_at.message_id)
+    return SupportState(traced.intact, current.scope, current.collection, metadata), items
 
 
 def check_code_support(digest: bytes, scope: NamedScope, current: Fact | None) -> tuple[SupportState, list[int]]:

@@ -59,6 +59,12 @@ class SourceVersion:
         speaker, occurred_at = self._rows("said")[0] if self.only else (None, None)
         return speaker, occurred_at
 
+    def message_metadata(self, message_id: str | None) -> dict[str, Any]:
+        """The message's own, without its conversation's."""
+        named = {"source": self.source_id, "version": self.version, "message": message_id}
+        row = self.connection.execute(SQL["message_metadata"], named).fetchone() if message_id else None
+        return row[0] if row else {}
+
     def _rows(self, name: str) -> list[Any]:
         named = {"source": self.source_id, "version": self.version, "epoch": self.epoch, "only": self.only}
         return self.connection.execute(SQL[name], named).fetchall()

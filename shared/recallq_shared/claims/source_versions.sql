@@ -26,3 +26,8 @@ ORDER BY i.position;
 SELECT speaker, occurred_at FROM messages
 WHERE source_id = %(source)s AND id = %(only)s
   AND base = (SELECT base FROM versions WHERE source_id = %(source)s AND version = %(version)s);
+
+-- name: message_metadata
+SELECT metadata FROM messages
+WHERE source_id = %(source)s AND id = %(message)s AND metadata IS NOT NULL
+  AND base = (SELECT base FROM versions WHERE source_id = %(source)s AND version = %(version)s);
