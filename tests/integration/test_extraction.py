@@ -8,9 +8,10 @@ import pytest
 from recallq import Client
 from recallq.cli import main
 from tests.chat_model import ChatModel, claim, completion, shown
+from tests.integration.test_old_versions import retain, versions
 from tests.memory import erase, items, purged, review
 from tests.provider import KEY
-from tests.service import Service, ok, problem
+from tests.service import Brain, Service, ok, problem
 from tests.stack import Stack, Worker, wait_for
 
 ANA, BEN = {"user_id": "ana"}, {"user_id": "ben"}
@@ -235,3 +236,39 @@ def test_a_call_whose_worker_died_is_made_again(stack, brain, model):
         connection.execute("UPDATE jobs SET due_at = now() WHERE finished_at IS NULL")
     stack.workers["ingest"].start()
     assert (settled(brain)["claims_kept"], len(model.calls)) == (1, 2)
+
+
+def test_an_answer_about_a_version_that_retention_has_deleted_holds_up_no_other(stack, brain, model):
+    ok(start(brain))
+    model.open.clear()
+    say(brain, "chat", "I live in Porto.")
+    wait_for(lambda: model.calls, "the call")
+    say(brain, "chat", "Thanks.")
+    brain.add({"id": "chat", "scope": ANA, "messages": [{"role": "user", "content": "I live in Faro."}]})
+    with psycopg.connect(stack.database_url, autocommit=True) as database:
+        retain(database, brain, versions=1)
+    assert versions(brain, "chat") == [3, 2]
+    model.open.set()
+    assert (settled(brain)["claims_discarded"], states(brain)) == (1, {"Faro": "current"})
+
+
+def test_an_import_reads_again_a_message_whose_answer_was_not_yet_stored(stack, service, brain, model):
+    say(brain, "chat", "I live in Porto.", "I am allergic to kiwi.")
+    answered = """
+        WITH read AS (
+            UPDATE messages m SET extracted = true FROM sources s JOIN brains b ON b.id = s.brain_id
+            WHERE s.id = m.source_id AND b.name = %s RETURNING s.brain_id, source_id, base, position
+        )
+        INSERT INTO extraction_proposals (brain_id, source_id, base, position, model, proposal)
+        SELECT *, 'chat', '{}' FROM read WHERE position = 1
+    """
+    with psycopg.connect(stack.database_url) as connection:
+        connection.execute(answered, [brain.name])
+    copy = Brain(service, f"{brain.name}-copy")
+    service.result(service.post(f"{copy.path}/import", content=brain.get("export").content))
+    erase(brain, "sources", "chat")
+    purged(brain)
+    ok(start(copy))
+    ok(copy.post("extraction/backfill", {}))
+    settled(copy)
+    assert states(copy) == {"kiwi": "current"}

@@ -5,7 +5,12 @@ SELECT * FROM sources WHERE brain_id = %(brain)s AND key IS NOT NULL ORDER BY ke
 SELECT v.* FROM ({sources}) s, LATERAL (SELECT * FROM versions WHERE source_id = s.id ORDER BY version) v;
 
 -- name: messages
-SELECT m.* FROM ({sources}) s, LATERAL (SELECT * FROM messages WHERE source_id = s.id ORDER BY base, position) m;
+-- A model's answers that are not yet claims are left out, so their messages must count as unread.
+SELECT m.source_id, m.base, m.position, m.version, m.id, m.speaker, m.text, m.occurred_at, m.trusted, m.role, m.tools_from,
+       m.metadata, m.extracted AND NOT EXISTS (
+           SELECT FROM extraction_proposals p WHERE (p.source_id, p.base, p.position) = (m.source_id, m.base, m.position) OFFSET 0
+       ) AS extracted
+FROM ({sources}) s, LATERAL (SELECT * FROM messages WHERE source_id = s.id ORDER BY base, position) m;
 
 -- name: snapshots
 SELECT * FROM snapshots WHERE brain_id = %(brain)s AND published;
