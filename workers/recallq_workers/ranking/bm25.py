@@ -31,7 +31,7 @@ class Words:
         self.rarity *= [constants.FRAMING_WEIGHT if word in _FRAMING else 1.0 for word in self.words]
         self.rarest = self.rarity_of(1)
         self.shares = self.rarity / max(float(self.rarity.sum()), 1e-9)
-        """Each word's share of them all, by rarity."""
+        """Each word's rarity, as a share of the sum over all the words."""
 
     def rarity_of(self, frequency: int) -> float:
         """BM25's inverse document frequency. A term that the brain lacks counts as one that it has once."""
@@ -55,6 +55,7 @@ class Words:
         return np.asarray(self.saturate(self.counts(ids), ids) * self.rarity[:, None])
 
     def saturate(self, counts: NDArray[np.number], ids: Ids) -> Scores:
+        """BM25's term-frequency factor: a repeat counts for less each time, and a long item for less."""
         penalty, saturation = constants.BM25_LENGTH_PENALTY, constants.BM25_SATURATION
         lengths = np.maximum(self._corpus.lengths(ids) / self._mean_length, constants.BM25_SHORTEST)
         damping = saturation * (1 - penalty) + lengths * (saturation * penalty)
@@ -79,7 +80,7 @@ def holding_all(lists: Sequence[Postings]) -> Ids:
 
 
 def joined(postings: Postings, others: Ids) -> Postings:
-    """As if the other items held the term too, once each."""
+    """The postings with the other items added, each with a count of 1."""
     new = others[~holds(postings, others)]
     items = np.concatenate((postings.items, new))
     order = items.argsort()

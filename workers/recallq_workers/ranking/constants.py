@@ -10,7 +10,7 @@ from recallq_workers.ranking.terms import Aboutness
 MAX_QUERY_WORDS = 128
 """A longer question is read by its rarest words."""
 MAX_HISTORY_WORDS = 24
-"""The same for each earlier message."""
+"""How many of each earlier message's words are read: the rarest."""
 MAX_PERIODS = 4
 """How many of the times that a question names are read."""
 TOLD_WITHIN_DAYS = 7
@@ -36,7 +36,7 @@ LEXICAL_DEPTH = 60
 SEMANTIC_DEPTH = 40
 """How many of a channel's matches go on to the later stages, besides the limit."""
 LEAST_OF_PEOPLE = 5
-"""With fewer than this, besides the limit, among the nearest, what people said is searched by itself."""
+"""If people wrote fewer of the nearest items than `limit` plus this, search again without assistants and tools."""
 NOMINATING_POSTINGS = 20_000
 """The rarest words, up to this many postings, nominate the candidates. Commoner words only add to their scores."""
 RESCORED = 1_000
@@ -94,7 +94,7 @@ HORIZON = 0.1
 LEAST_CHANCE = 0.04
 """Paths less likely than this are not extended, once there are enough items to fill the context."""
 PLENTY = 4
-"""With this many times the limit in direct matches, there are enough."""
+"""A recall has plenty of direct matches once they number this many times its limit."""
 DEEP_POSITION = 5
 """With plenty of matches, names are not guessed at in a fragment this far into its source, or in a message."""
 CONTENDING = 0.5
@@ -102,11 +102,11 @@ CONTENDING = 0.5
 MAX_EXITS = 250
 """How many names and links of one item are followed."""
 MAX_EDGES = 600
-"""From one item, rarest names first, so that three hops stay under 5,000 vertices. What is left out are hubs."""
+"""How many edges of one item are followed, rarest names first, so that three hops stay under 5,000 vertices."""
 FEW_EDGES = 20
-"""With fewer edges than this so far, a hub is cut short rather than left out."""
+"""A hub is a name with more edges than fit. It is skipped, unless the item has fewer other edges than this."""
 MAX_SIFTED = 5_000
-"""How many of such a hub's items are scored, to keep those that hold what the question lacks."""
+"""If a hub is not skipped, this many of its items are scored, to keep those that hold what the path lacks."""
 MAX_NOTE_CHARS = 400
 """In a note without capitals of up to this length, any word may be a name."""
 CUE_CHARS = 16
@@ -166,9 +166,9 @@ MAX_SOURCE_ITEMS = 2_000
 USUAL_SOURCE_ITEMS = 20
 """In a longer source than this, a word must stand more often to count as much."""
 LONG_SOURCE_ITEMS = 100
-"""Beyond this, a source counts as no longer."""
+"""A source with more items than this is scored as if it had this many."""
 BRIEF_MESSAGE, USUAL_MESSAGE, FULL_MESSAGE = 50, 150, 300
-"""A message's length in characters counts between the first and the last of these."""
+"""In characters. A message's length is clamped between the first and the last, and compared with the second."""
 MAX_ACKNOWLEDGEMENT_CHARS = 200
 MAX_RERANKER_LEAD = 10.0
 """A reranker's scores for two items count as no further apart than this."""
@@ -193,13 +193,13 @@ SAME_MATTER = 0.5
 OTHER_MATTER = 0.05
 """The share of it that an item with no likeness gets."""
 REVISABLE, LEAST_REVISABLE = 3, 0.1
-"""How many of the best items are checked for a later word, and the chance of being evidence that they need."""
+"""How many of the best items are checked for a later change, and the chance of being evidence that they need."""
 RECENT_CHANGES = 12
 """How many of the last messages that speak of a change are read, though they do not match the question."""
 LEAST_LIKENESS = 0.2
 """A later item that neither matches well nor speaks of a change is judged only if it is this like the earlier."""
 POSSIBLE_CHANGE, LIKELY_CHANGE = 0.3, 0.75
-"""The chance of replacing an earlier item with which a later one goes before it, and with which that one is marked."""
+"""Chances that a later item replaces an earlier. From the first it goes ahead; from the second that one is marked."""
 MAX_REPLACING = 2
 """How many later items may go before one."""
 TERSE_CHARS = 70

@@ -39,11 +39,14 @@ class Nearness:
             self.cosines.update(zip(missing, cosines.tolist(), strict=True))
 
     def of(self, ids: Ids) -> Scores:
+        """Each item's cosine, scaled from 0 for the `TAIL_RANK`th nearest item to about 1 for the nearest."""
         cosines = np.fromiter(map(self.cosines.get, ids.tolist(), repeat(self._unmeasured)), np.float64, len(ids))
         return np.maximum((cosines - self._tail) / self._spread, -2.0)
 
 
 class Matching:
+    """What the channels found for one question, with a rough score for each item. No item has to be read for it."""
+
     def __init__(self, corpus: Corpus, question: Question, found: Found) -> None:
         lexical, semantic = found.lexical, found.semantic
         self.query = ParsedQuery(corpus, question, rewrites=lexical.rewrites if lexical else {})
@@ -87,7 +90,7 @@ class Matching:
         return features
 
     def topic_features(self, ids: Ids, bm25: Scores) -> Features:
-        """Those that say what an item is about, and not who said it or when."""
+        """The features that say what an item is about, and not who said it or when."""
         features: Features = {}
         if self.by_words:
             features["lexical"] = bm25.sum(axis=0) / self.best_bm25
@@ -131,6 +134,7 @@ class Matching:
 
 
 def weighed(table: Mapping[str, float], features: Mapping[str, V]) -> V:
+    """The sum of each feature times its weight in the table."""
     return cast(V, sum([table[name] * values for name, values in features.items()]))
 
 

@@ -27,6 +27,7 @@ class Form(NamedTuple):
     about_asker: bool
     about_assistant: bool
     gathers: bool
+    """It counts or lists things, so its evidence is likely to be spread out."""
     asks_when: bool
     asks_number: bool
     refers_back: bool
@@ -44,7 +45,7 @@ class _Parsed(NamedTuple):
 
 @lru_cache(maxsize=64)
 def _parse(text: str, language: str, now: datetime) -> _Parsed:
-    """Three stages read each question."""
+    """Cached, because several stages of a recall parse the same question."""
     tokens, periods = names.tokens(text), dates.periods(text, now)[: constants.MAX_PERIODS]
     speakers = list(dict.fromkeys(terms.SPEAKER + word for token in tokens for word in token.words))
     days = list(dict.fromkeys(term for period in periods for term in _date_terms(period)))
@@ -87,7 +88,8 @@ class ParsedQuery(Words):
         if self.days or self.told_days:
             relative = " ".join(period.words for period in self.periods if dates.is_relative(period))
             words = [word for word in words if word not in keywords(relative, question.language)]
-        # A word that nothing holds gives way to what it stands for. Any other gains the items that hold that.
+        # A rewritten word that no item holds is replaced by its rewrite. One that some item holds is kept, and also
+        # matches the items that hold its rewrite.
         replacements = {word: meant for word, meant in rewrites.items() if not len(postings[word].items)}
         if known := rewrites.keys() - replacements.keys():
             gained = {word: holding_all([postings[each] for each in rewrites[word]]) for word in known}
@@ -95,7 +97,7 @@ class ParsedQuery(Words):
         words = _replaced(words, replacements)
         super().__init__(corpus, postings, words, constants.MAX_QUERY_WORDS)
         self.pairs = list(pairwise([word for word in words[: constants.MAX_QUERY_WORDS] if len(word) > 2]))
-        """Its adjacent words."""
+        """The question's pairs of adjacent words."""
         self.names = [_replaced(name, replacements) for name in named]
         """The words of each name in it."""
         self.history = [
@@ -103,7 +105,7 @@ class ParsedQuery(Words):
             for said in history
             if any(history)
         ]
-        """With a history, the words that only the user's last message has, and those that only the assistant's has."""
+        """The words that the user's last message adds to the question, then the assistant's. Empty with no history."""
 
     def spoken(self, ids: Ids) -> Scores:
         """1 for each item whose speaker the question names."""

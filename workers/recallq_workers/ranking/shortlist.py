@@ -10,7 +10,7 @@ from recallq_workers.ranking.bm25 import Scores
 def shortlist(scores: Scores, wanted: int, needed: int) -> NDArray[np.intp]:
     """The positions of about the `wanted` best scores, best first.
 
-    Items that tie at the cut stay or go together: they go if `needed` are left without them.
+    Items that tie at the cut are dropped together, unless that would leave fewer than `needed`. Then they are kept.
     """
     if len(scores) <= wanted:
         return np.argsort(-scores, kind="stable")

@@ -23,7 +23,7 @@ class Phrase(NamedTuple):
     marked: bool
     """It has a name's capitals or shape, or the question has no capitals to go by."""
     identifier: str
-    """As it was written, if the phrase is one."""
+    """The phrase as it was written, if it is an identifier such as `ERR-4012`. Otherwise empty."""
 
 
 def phrases(question: Question) -> list[Phrase]:
@@ -53,7 +53,10 @@ def terms_of(found: Sequence[Phrase]) -> list[str]:
 
 
 def score(query: ParsedQuery, found: Sequence[Phrase], question: Question) -> tuple[Ids, Scores]:
-    """About 1 for the only item that is about a rare name in the question, and less for weaker ties."""
+    """Score items by the question's phrases.
+
+    An item gets about 1 if it alone is about a rare name. It gets less for a commoner name, or for a mere mention.
+    """
     postings = query.postings
     subjects = [phrase for phrase in found if len(postings[terms.SUBJECT + phrase.key].items)]
     mentioned = [phrase for phrase in found if phrase.marked and len(postings[terms.NAME + phrase.key].items)]
@@ -86,6 +89,7 @@ def score(query: ParsedQuery, found: Sequence[Phrase], question: Question) -> tu
 
 
 def _freedom(phrase: Phrase, others: Sequence[Phrase]) -> float:
+    """A factor that discounts a phrase inside a longer one, as "York" is in "New York"."""
     nested = any(
         other.start <= phrase.start and phrase.end <= other.end and len(other.key) > len(phrase.key) for other in others
     )

@@ -62,7 +62,7 @@ def _rarer_words(words: Words, needed: int) -> list[tuple[Ids, Scores]]:
 
 
 def _voice(query: ParsedQuery, ids: Ids) -> Scores:
-    """A factor for who spoke. Without it an assistant's essays and a tool's output would fill the list."""
+    """A factor for who spoke. Without it an assistant's long replies and a tool's output would fill the list."""
     factors = np.where(query.spoken(ids), constants.NAMED_SPEAKER_BOOST, 1.0)
     if not query.form.about_assistant:
         factors[query.in_role("assistant", ids) > 0] *= constants.ASSISTANT_DISCOUNT
@@ -82,7 +82,7 @@ def _date_rarity(query: ParsedQuery) -> float:
 def _best(ids: Ids, scores: Scores, depth: int) -> dict[int, float]:
     kept = shortlist(scores, depth, max(depth - constants.LEXICAL_DEPTH // 2, 1))
     if len(kept) > depth:
-        # A crowd of ties is usually copies of one text, which will take a single place.
+        # Many equal scores usually mean copies of one text. Fusion keeps only one, so add the next best too.
         below = (scores < scores[kept[-1]]).nonzero()[0]
         kept = np.concatenate((kept, below[shortlist(scores[below], depth // 2, 0)]))
     return dict(zip(ids[kept].tolist(), scores[kept].tolist(), strict=True))

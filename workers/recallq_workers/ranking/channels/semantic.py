@@ -12,7 +12,7 @@ from recallq_workers.ranking.findings import Question, SemanticMatches
 
 
 def texts_to_embed(question: Question) -> list[str]:
-    """The question; and if it has a history, the question after what was said before it."""
+    """The question alone. If it has a history, also that history followed by the question."""
     if before := " ".join(filter(None, (question.asked_before, question.answered_before[:200]))):
         return [question.text, f"{before} {question.text}"]
     return [question.text]
@@ -32,7 +32,7 @@ def search(corpus: Corpus, question: Question, vectors: Sequence[Vector]) -> Sem
 def _crowded_out(
     corpus: Corpus, question: Question, vector: Vector, nearest: list[tuple[int, float]]
 ) -> list[tuple[int, float]]:
-    """Where an assistant's replies or tool traffic fill the list, the nearest of what people said."""
+    """If an assistant's replies or tool traffic fill `nearest`, search again without them."""
     roles = dict(terms.ROLES)
     if questions.is_about_the_assistant(question.text):
         del roles["assistant"]

@@ -27,7 +27,7 @@ _NEWS = re.compile(r"\b(?:just|recently|by the way|finally|last|ago)\b")
 
 
 class _Manner(NamedTuple):
-    """How a message is put, whatever the question."""
+    """Features of a message's own wording, which do not depend on the question. `weights.FUSION` explains each."""
 
     substance: float
     personal: float
@@ -55,13 +55,14 @@ class Conversations:
         opened = {message.id: message for message in messages[: constants.OPENED + question.limit]}
         sources = {source: n for n, source in enumerate(dict.fromkeys(m.source for m in opened.values()))}
         self._places: dict[int, int] = {}
-        """A message's position, in a range of numbers that its conversation has to itself."""
+        """Each message's position, plus an offset for its conversation, so that two conversations never adjoin."""
         for centre, others in corpus.beside(opened, constants.REACH).items() if opened else ():
             place = sources[opened[centre].source] * _PLACES_PER_SOURCE + opened[centre].position
             self._places |= {centre: place} | {item: place + offset for offset, item in others.items()}
         self.ids = sorted(self._places, key=self._places.__getitem__)
-        """The opened messages and those around them."""
+        """The best messages and those around them, in the order of their conversations."""
         self._echoes = np.zeros((4, 0))
+        """What `_around` gives for `ids`. `promising` fills it in, and `features` reads it."""
 
     def promising(self, wanted: int) -> list[int]:
         """Those of `ids` that may rank well. Their cosines must have been measured."""
@@ -75,8 +76,11 @@ class Conversations:
         return list(ids[shortlist(scores, wanted, wanted // 2)].tolist())
 
     def _around(self, ids: Ids, bm25: Scores) -> Scores:
-        """Four rows: the match of the message before each, of the one after, of those two places away, and of all
-        four with the words that the message itself lacks."""
+        """How well each message's neighbours match the question. There is a column for each message.
+
+        The rows are: the message before it; the one after it; the better of those two places away; and how well
+        these four neighbours supply the question's words that the message itself lacks.
+        """
         topic = weighed(weights.MATCH, self._matching.topic_features(ids, bm25)) + np.zeros(len(ids))
         topic = np.maximum(topic, 0.0) / max(float(topic.max()), 1.0)
         places = np.array(sorted(self._places.values()))

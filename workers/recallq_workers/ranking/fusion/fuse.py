@@ -25,6 +25,7 @@ def fuse(corpus: Corpus, question: Question, found: Found) -> Ranking:
 
 
 def rank(question: Question, matching: Matching, pool: Pool) -> Ranking:
+    """Score and order the pool, judge whether its best items are an answer, then apply the rules that reorder it."""
     candidates = scored(question, matching, pool)
     order: list[int] = []
     for at, place in Selection(question, matching, pool, own_scores(candidates)).places():
@@ -75,9 +76,9 @@ def own_scores(candidates: list[Candidate]) -> Scores:
 
 
 def reranker_leads(pool: Pool, own: Scores) -> Scores:
-    """How far the reranker puts each item above the best by `own` scores. One that it did not see counts as its worst.
+    """Each item's reranker score, less that of the item which `own` puts first. An unscored item gets the lowest.
 
-    That best item gains nothing, so the scores keep the scale against which a path competes.
+    That first item thus gains nothing, which keeps the scores on the scale that `weights.PATH` was fitted to.
     """
     worst = min(pool.reranked.values())
     scores = np.array([pool.reranked.get(item.id, worst) for item in pool.items])

@@ -1,4 +1,4 @@
-"""Source groups: items that come from one origin, or from sources with the same text, are one voice."""
+"""Source groups: items that come from one origin, or from sources with the same text, count as one source."""
 
 from collections.abc import Sequence
 
@@ -22,7 +22,7 @@ def count_groups(items: Sequence[Item]) -> tuple[int, int]:
 
 
 def places_for_groups(limit: int) -> int:
-    """The best item's group, and one more for each place that is kept for a new one."""
+    """How many groups `diversify` aims for: the best item's, and one for each place in half of `limit`."""
     return min(1 + limit // 2, limit)
 
 

@@ -10,7 +10,7 @@ from recallq_workers.ranking.query import ParsedQuery
 
 
 def leads(corpus: Corpus, question: Question, items: Sequence[Item]) -> list[str]:
-    """Likely bridges, best first. Every name is quoted from `items`, which the caller has been shown."""
+    """Names that are worth a follow-up, best first. Each is quoted from `items`, which the caller has been shown."""
     asked = {word for token in names.tokens(question.text) for word in token.words}
     found: dict[str, tuple[str, int]] = {}
     for rank, item in enumerate(items[: constants.LEAD_ITEMS]):

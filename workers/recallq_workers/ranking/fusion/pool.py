@@ -30,14 +30,16 @@ class Pool:
     bm25: Scores
     """A row for each word of the question."""
     likeness: Scores
-    """The cosines of the items with each other, from 0 at the model's floor to 1. They are 0 for want of a vector."""
+    """The cosines of the items with each other, from 0 at the model's floor to 1. 0 where an item has no vector."""
     source_sizes: Scores
     """How many eligible items each item's source has."""
     changes: list[Item]
     """Recent items that speak of a change, and that no channel found. They are not among `items`."""
     vectors: Vectors
     reranked: Mapping[int, float]
+    """The reranker's scores, by item ID. Empty if none ran."""
     examined: int
+    """How many items were considered, for the result's `coverage`."""
 
 
 def gather(corpus: Corpus, question: Question, found: Found, matching: Matching) -> Pool:
@@ -84,7 +86,7 @@ def gather(corpus: Corpus, question: Question, found: Found, matching: Matching)
 
 
 def identity(item: Item) -> tuple[object, ...]:
-    """Equal words are one piece of evidence, unless different people said them, or on different days."""
+    """The key by which duplicates are found: the same text, from the same speaker and, for a message, the same day."""
     if item.kind != "fragment":
         return (item.key,)  # Equal claims can differ in review or time, and equal functions are each an answer.
     day = item.occurred_at.date() if item.message_id and item.occurred_at else None
@@ -97,12 +99,12 @@ def _respaced(text: str) -> str:
 
 
 def _likeliest(discovered: Mapping[int, Discovery], limit: int) -> list[int]:
-    """The graph lists its discoveries best first."""
+    """The graph channel's best discoveries. It lists them best first."""
     return list(discovered)[: limit + 2]
 
 
 def _best_beside_tools(matching: Matching, limit: int) -> list[int]:
-    """Where system prompts or tool traffic match, the best of the other matches, which they might crowd out."""
+    """The best matches that are not system prompts or tool traffic, so that those cannot crowd them out of the pool."""
     is_other = matching.query.in_role("system", matching.ids) + matching.query.in_role("tool", matching.ids) == 0
     if is_other.all() or not is_other.any():
         return []
@@ -110,7 +112,7 @@ def _best_beside_tools(matching: Matching, limit: int) -> list[int]:
 
 
 def _read_the_best(corpus: Corpus, question: Question, rough: Mapping[int, float], also: list[int]) -> dict[int, Item]:
-    """The best items by their rough scores, and more if copies or one source fill the list."""
+    """Read the best items by rough score, and those in `also`. Read more if copies or one source fill the list."""
     ids, scores = as_ids(list(rough)), np.array(list(rough.values()))
     wanted = question.limit + constants.SPARE
     items: dict[int, Item] = {}
@@ -134,7 +136,11 @@ def _read_the_best(corpus: Corpus, question: Question, rough: Mapping[int, float
 
 
 def _channels(question: Question, found: Found, matching: Matching, items: Mapping[int, Item]) -> dict[int, list[str]]:
-    """Which channels found each item. A message that only its neighbours led to needs a match of its own."""
+    """Which channels found each item. An item with none is left out of the pool.
+
+    One that was read for another reason, such as being next to a match, is credited to `lexical` or `semantic` if it
+    matches the question itself.
+    """
     semantic = found.semantic
     finds: dict[str, Container[int]] = {
         "exact": matching.exact,

@@ -12,7 +12,7 @@ from recallq_workers.ranking.matching import Matching
 
 
 def to_rerank(corpus: Corpus, question: Question, found: Found, count: int) -> tuple[str, dict[int, str]]:
-    """The query, after the user's last message if it leans on that, and the best passages by item."""
+    """The query and the best `count` passages, by item ID. A follow-up is prefixed with the user's last message."""
     matching = Matching(corpus, question, found)
     ranking = rank(question, matching, gather(corpus, question, found, matching))
     best = [candidate.item for candidate in ranking.candidates if not candidate.dropped][:count]

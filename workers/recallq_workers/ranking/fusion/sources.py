@@ -12,13 +12,13 @@ from recallq_workers.ranking.query import ParsedQuery
 
 
 def source_numbers(items: Sequence[Item]) -> np.ndarray:
-    """Equal for the items of one source."""
+    """For each item, the number of its source. Sources are numbered from 0, in the order in which they first occur."""
     numbers: dict[str, int] = {}
     return np.array([numbers.setdefault(item.source, len(numbers)) for item in items], np.intp)
 
 
 def members_of(corpus: Corpus, items: Sequence[Item]) -> list[Ids]:
-    """The eligible items of each of the items' sources, by its number."""
+    """For each source of these items, the IDs of its eligible items. The list is indexed by `source_numbers`."""
     named = [terms.source_term(source) for source in dict.fromkeys(item.source for item in items)]
     postings = corpus.postings(set(named))
     return [postings[term].items[-constants.MAX_SOURCE_ITEMS :] for term in named]

@@ -20,7 +20,7 @@ def support_features(matching: Matching, pool: Pool, order: Sequence[int]) -> di
     """The values that `weights.SUPPORT` weighs. `order` holds the indexes of the pool's items, best first."""
     query, best = matching.query, list(order[: constants.SUPPORTING])
     items = [pool.items[at] for at in best]
-    # All that somebody says is indexed under their name, which is no sign that they said anything to the point.
+    # Every message is indexed under its speaker's name, so a match on that name says nothing about its content.
     speakers = {word for item in items if item.speaker for word in keywords(item.speaker, query.language)}
     held = (pool.bm25[:, best] > 0) & np.array([word not in speakers for word in query.words], np.bool_)[:, None]
     is_message, source_size = items[0].message_id is not None, pool.source_sizes.item(best[0])

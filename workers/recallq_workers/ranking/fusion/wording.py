@@ -27,11 +27,11 @@ _DEFINITION = re.compile(
 _NUMBER = re.compile(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twice|dozen|half)\b")
 _GLUE = re.compile(r" (?:the|to|is|a|was|that|with|are) ")
 _CHARS_PER_GLUE = 60
-"""Running English text has one of those words at least this often."""
+"""English prose has one of the words of `_GLUE` at least once in this many characters."""
 
 
 class Shape(NamedTuple):
-    """What is worth keeping of a text from one question to the next."""
+    """Facts about a text that do not depend on the question, and so can be cached."""
 
     lowered: str
     sentence_ends: list[int]
@@ -44,7 +44,7 @@ class Shape(NamedTuple):
 
 
 class _Placement(NamedTuple):
-    """Where the question stands in one item. Each is a feature of the same name."""
+    """Where in one item the question's words occur. `weights.FUSION` explains each field."""
 
     sentence: float
     phrases: float
@@ -82,7 +82,7 @@ def wording_features(matching: Matching, items: Sequence[Item], bm25: Scores, ow
         features["semantic_far"] = np.minimum(own["semantic"], 0.0)
     if matching.by_words and query.words:
         features |= {"lexical_squared": own["lexical"] ** 2, "rarest": (bm25[0] > 0) * 1.0}
-        # A stem may end otherwise than its word, as "happi" does, so its last letter is not searched for.
+        # Stemming may change a word's last letter ("happy" to "happi"), so that letter is not searched for.
         starts = [word[:-1] if len(word) > 4 else word for word in query.words]
         cues = list(zip(starts, query.shares.tolist(), strict=True))
         held = [list(compress(cues, column)) for column in bm25.T.tolist()]
@@ -108,6 +108,7 @@ def _placement(query: ParsedQuery, item: Item, shape: Shape, held: list[Cue]) ->
 
 
 def _best_sentence(shape: Shape, held: list[Cue]) -> float:
+    """The largest share of the question that any one sentence holds."""
     text, ends = shape.lowered, shape.sentence_ends
     shares = [0.0] * (len(ends) + 1)
     for cue, share in held:

@@ -14,11 +14,11 @@ class Budget:
 
     @property
     def room(self) -> int:
-        """What all costs together may come to. The unit is a byte, or about as much text where tokens are scarcer."""
+        """The most that all costs may add up to. The unit is a byte, or about a byte's worth of the token limit."""
         return self.bytes if self.tokens is None else min(self.bytes, self.tokens * _USUAL_BYTES_PER_TOKEN)
 
     def cost(self, text: str) -> float:
-        """Its share of whichever limit it takes more of, so that texts which fit `room` together fit both."""
+        """The text's cost under whichever limit it uses more of, so that texts which fit `room` fit both limits."""
         size = len(text.encode())
         if self.tokens is None:
             return size

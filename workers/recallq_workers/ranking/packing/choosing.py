@@ -12,7 +12,7 @@ from recallq_workers.ranking.packing.pieces import Piece, split
 from recallq_workers.ranking.packing.selection import Selection
 
 MAX_STRETCH = 12
-"""To save a place, a piece may come with up to this many that lie between it and an item that is taken."""
+"""A piece may bring along up to this many pieces that join it to a taken one, so that the two make one item."""
 PASSAGE_MARGIN = 12
 """Costs are estimates, and a passage that turned out too big would be dropped with nothing to take its place."""
 
@@ -30,7 +30,7 @@ def choose(
                 _take_a_passage(selection, best, questions[query], selection.room / (len(questions) - query))
     likely = [piece for own in pieces.values() for piece in own if piece.chance and not piece.offer.pinned]
     if not excerpts:
-        # The ranking knows more than chances, such as which sources are new, so it decides when there is room for all.
+        # If all fit, keep the ranking's choice: it also weighs what chances omit, such as the variety of sources.
         first = {offer for offers in by_query for offer in offers[: selection.limit]}
         ranked = [piece for piece in likely if piece.offer in first]
         if selection.price(selection.with_needs(ranked)).cost <= selection.room:

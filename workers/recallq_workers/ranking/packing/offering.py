@@ -49,7 +49,7 @@ def offers_of(
 
 
 def _without_needless_witness(candidate: Candidate) -> Candidate:
-    """The graph reaches many items that the other channels rank well by themselves."""
+    """Drop the graph's path from an item that the other channels would have found by themselves."""
     helped = candidate.channels == ["graph"] or candidate.signals.get("graph", 0.0) >= weights.GRAPH_HELPED
     return candidate if helped or not candidate.discovery else msgspec.structs.replace(candidate, discovery=None)
 
@@ -88,7 +88,7 @@ def _join_neighbours(offers: Sequence[Offer], read_gaps: ReadGaps) -> None:
 
 
 def _may_be_one(before: Offer, offer: Offer) -> bool:
-    """Only if all that is said of the one is true of the other."""
+    """Whether two neighbours may be quoted as one item: only if one attribution is true of both."""
 
     def labels(shown: Shown) -> list[object]:
         own = ("id", "text", "channels", "source", "witness")

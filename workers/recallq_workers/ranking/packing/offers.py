@@ -40,7 +40,7 @@ class Offer:
     item: Item
     shown: Shown
     chance: float
-    """That it is evidence. 0 for one that is offered only because a neighbour may need it."""
+    """The chance that it is evidence. 0 for one that is offered only because a neighbour may need it."""
     query: int = 0
     """Which of a round's follow-ups found it."""
     pinned: bool = False

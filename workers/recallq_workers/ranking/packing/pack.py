@@ -9,7 +9,7 @@ from recallq_workers.ranking.packing.offers import Offer, Packed, Shown, compact
 from recallq_workers.ranking.packing.passage import best_passage
 
 LEAST_PASSAGE_BYTES = 160
-"""Attribution that can be spared gives way until the text has this much room."""
+"""Optional fields of an item are dropped until its text has this much room."""
 SPARED_FIRST = ("metadata", "heading", "title", "speaker", "sheet", "symbol", "path")
 
 

@@ -25,7 +25,7 @@ class Piece:
     end: int
     """In characters of the offer's text."""
     chance: float
-    """That it is evidence. 0 for one that is not worth taking for its own sake."""
+    """The chance that it is evidence. 0 for one that is not worth taking for its own sake."""
     before: "Piece | None" = None
     after: "Piece | None" = None
     """The pieces beside it, with which it is quoted as one item if they are taken too."""
@@ -38,7 +38,7 @@ class Piece:
 
     @property
     def worth(self) -> float:
-        """The evidence to be expected of it. A longer piece that is evidence is more of it, up to a point."""
+        """The expected amount of evidence in it. In a document that grows with its length, but more slowly."""
         power = weights.LENGTH_POWER if self.offer.item.message_id is None else 0.0
         return float(self.chance * ((self.end - self.start) / 200) ** power)
 
@@ -146,7 +146,7 @@ def _join(before: Piece, piece: Piece, gap: str) -> None:
 
 
 def _making_the_bridge(pieces: Sequence[Piece], evidence: str) -> Iterator[Piece]:
-    """The first that holds the edge's name or, in code, its line. None is needed if the title holds the name."""
+    """The first piece with the edge's name or, in code, its line. None is needed if the title holds the name."""
     for piece in pieces:
         item, source = piece.offer.item, piece.offer.shown["source"]
         path, _, line = evidence.partition(" ")[0].rpartition(":")

@@ -5,7 +5,7 @@ LEAST_CHANCE = 0.01
 LEAST_CHANCE_TO_EXCERPT = 0.07
 """A fragment of a document that is less likely than this seldom has a sentence worth taking, and is not split."""
 LEAST_SENTENCE_CHANCE = 0.0005
-"""The same for a sentence."""
+"""A sentence that is less likely than this to be evidence is taken only if another needs it."""
 WHOLE_MESSAGE_CHARS = 400
 """A message up to this long is one thought, and is not excerpted."""
 GRAPH_HELPED = 0.25

@@ -24,7 +24,7 @@ _IRREGULAR_FORMS = {
 
 
 class SentenceScorer:
-    """It searches the sentences for the question's stems, which is many times quicker than analysing them."""
+    """Searches the sentences for the question's stems, which is many times quicker than analysing them."""
 
     def __init__(self, corpus: Corpus, question: Question) -> None:
         query = ParsedQuery(corpus, question)

@@ -50,8 +50,10 @@ class Walk:
         self.starts = [Trail(a.item, a.item.id, (), a.chance, self.lacking(everything, a.item)) for a in anchors]
         self.discovered: dict[int, Discovery] = {}
         self.contenders: set[int] = set()
+        """Neighbours that were about as likely as the best, read or not. Too many make the coverage partial."""
 
     def lacking(self, before: Scores, item: Item) -> Scores:
+        """`Trail.lacking`, once the item has joined the path."""
         return np.where([word in item.terms for word in self._matching.query.words], 0.0, before)
 
     def hop(self, trails: Sequence[Trail]) -> Hop | None:
@@ -101,7 +103,10 @@ class Walk:
             yield from self.edge_features.groups(number, trails[number], ways[number], postings)
 
     def _may_need_a_hop(self, item: Item) -> bool:
-        """From a message, or from deep in a long text, a guessed edge all but never beats plenty of direct matches."""
+        """Whether to follow guessed names out of the item.
+
+        With plenty of direct matches, such an edge from a message or from deep in a long text almost never ranks.
+        """
         has_plenty = len(self._matching.ids) >= constants.PLENTY * self._question.limit
         return not has_plenty or (item.message_id is None and item.position < constants.DEEP_POSITION)
 
@@ -117,7 +122,7 @@ class Walk:
         self.contenders.update(hop.ids[new > self._least].tolist())
 
     def _arrive(self, hop: Hop, chances: Scores) -> Iterator[tuple[float, Trail, Step]]:
-        """Each trail's chance of each item that has been read, with the strongest edge to it."""
+        """For each trail and each read item that it reaches: the chance, the trail, and its strongest edge there."""
         ids = hop.ids.tolist()
         edges = np.array([item in self.items for item in ids])[hop.column].nonzero()[0]
         edges = edges[np.argsort(-hop.strength[edges], kind="stable")]

@@ -16,7 +16,7 @@ class Anchor(NamedTuple):
 
     @property
     def chance(self) -> float:
-        """That it is part of the evidence."""
+        """The chance that it is part of the evidence."""
         return logistic(weighed(weights.ANCHOR, self.features))
 
 

@@ -30,7 +30,7 @@ class Exit(NamedTuple):
     direction: Literal["in", "out"]
     label: str
     pointer: Mention | None = None
-    """The mention that makes an explicit edge. If it is None, that mention is the far item's."""
+    """For an explicit edge, the link or relation in this item. None if it is the far item that has it."""
     guessed: bool = False
     marked_only: bool = False
     """It leads only to items in which a capital shows the term to be a name."""
@@ -89,7 +89,7 @@ def _by_names(named: list[Mention], direction: Direction) -> Iterator[Exit]:
 
 
 def _by_guesses(item: Item, named: list[Mention], direction: Direction) -> Iterator[Exit]:
-    """By shorter forms of its names, and by words that may be names."""
+    """The exits by shorter forms of the item's names, and by words that may be names."""
     for mention in named:
         for key in names.shortenings(mention.term[1:]):
             if mention.role == "about":

@@ -70,10 +70,10 @@ class Hop:
             "nameless": np.array(matching.nameless),
             "from_message": np.array([[trail.item.message_id is not None] for trail in trails], np.float64),
         }
-        """Those of the far items and of the question, each of a shape that broadcasts to a table."""
+        """The features of the far items and of the question, each of a shape that broadcasts to a table."""
 
     def chances(self, anchors: Sequence[int]) -> Scores:
-        """That each item is the next evidence on each trail.
+        """The chance that each item is the next evidence on each trail.
 
         A trail's neighbours compete with each other, and with the path ending there, so only a few get far.
         """
@@ -83,7 +83,7 @@ class Hop:
         for row, trail in enumerate(self.trails):
             for visited in (trail.anchor, *(step.to for step in trail.path)):
                 odds[row, self.ids == visited] = 0.0
-        # Anchors are in hand already, and take no chance away from the rest.
+        # Anchors have been found already, so they do not count as rivals of the other neighbours.
         in_hand = odds * (self.ids[:, None] == anchors).any(axis=1)
         rivals = 1 + (odds - in_hand).sum(axis=1, keepdims=True) + in_hand
         return np.asarray(np.array([[trail.chance] for trail in self.trails]) * odds / rivals)
@@ -93,7 +93,7 @@ class EdgeFeatures:
     def __init__(self, matching: Matching) -> None:
         self._query = query = matching.query
         self.cut_short = False
-        """Some edges were left unread that were not merely a hub's, beside plenty of better ones."""
+        """Only some of one name's or link's edges were kept. Skipping a very common name altogether does not count."""
         self._words = set(query.words)
         self._asked = {word for token in query.tokens for word in token.words}
         shares = zip(query.words, query.shares.tolist(), strict=True)
@@ -172,5 +172,5 @@ class EdgeFeatures:
 
 
 def step_group(trail: int, step: Step) -> EdgeGroup:
-    """The group of an edge that the corpus gives outright."""
+    """A group of one edge that needs no look-up of a name: to an adjacent item, or to or from a claim."""
     return EdgeGroup(trail, step, {"next" if step.relation == "next" else "explicit": 1.0}, as_ids([step.to]))

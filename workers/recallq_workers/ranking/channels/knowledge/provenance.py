@@ -1,4 +1,4 @@
-"""The edges between a claim and what it cites. Each pair has two: one named from either end."""
+"""The edges between a claim and what it cites. Each pair has two: `supported_by`, and `contributed_to` back."""
 
 from collections.abc import Collection
 from typing import Literal
