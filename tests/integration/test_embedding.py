@@ -97,11 +97,12 @@ def stage(service, job, name):
 
 
 def test_a_floor_that_is_not_given_is_measured_once_for_the_fleet(service, provider, stack):
-    for model in ("measured", "measured", "hosted"):
+    for model in ("measured", "measured", "hosted", "prefixed"):
         service.new_brain(embedding=model).add(*NOTES)
     floors = {model["name"]: model["min_similarity"] for model in ok(service.get("/v1/models"))["items"]}
     assert floors["default"] == floors["hosted"] == 0.2 != floors["measured"]
-    assert (floors["measured"],) in sql(stack, "SELECT min_similarity FROM model_floors")
+    stored = sql(stack, "SELECT min_similarity FROM model_floors")
+    assert sorted(stored) == sorted([(floors["measured"],), (floors["prefixed"],)])
     assert sum("hedgehogs" in text for text in provider.paid) == 1
 
 

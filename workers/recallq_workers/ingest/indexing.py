@@ -77,6 +77,8 @@ def prepare(brain: BrainState, items: Sequence[NewItem]) -> Prepared:
 def with_vectors(prepared: Prepared, lacking: Collection[bytes]) -> Prepared:
     """For publishing words and vectors in one change. `lacking` is from `lacking_vectors`."""
     texts = [prepared.texts[digest] for digest in lacking]
+    if texts:
+        embedding.calibrate(prepared.brain.space)
     vectors = embedding.embed_passages(prepared.brain.space, texts) if texts else ()
     return replace(prepared, vectors=dict(zip(lacking, map(HalfVec, vectors), strict=True)))
 
