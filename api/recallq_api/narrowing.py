@@ -11,8 +11,14 @@ from recallq_api.auth import Access, ReadAccess, WriteAccess
 from recallq_shared.access import scopes
 from recallq_shared.access.scopes import NamedScope
 
+
+def _no_ids() -> list[str]:
+    """Pydantic reads a factory's signature on every request, and that of `list` itself is very slow to read."""
+    return []
+
+
 Named = Annotated[Id | None, Query()]
-Several = Annotated[IdSet, Query(default_factory=list)]
+Several = Annotated[IdSet, Query(default_factory=_no_ids)]
 
 
 async def _asked(

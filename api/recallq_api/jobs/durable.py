@@ -22,7 +22,7 @@ YOUNG = timedelta(seconds=1)
 
 async def submit(request: Request, wait: float, store: Callable[[Connection], str]) -> Response:
     """Run `store`, which creates a job and returns its ID, in one transaction, and answer with that job."""
-    return job_reply(await read(request, await start(store), wait), submitted=True)
+    return job_reply(await read(request, await start(store), wait, just_submitted=True), submitted=True)
 
 
 async def start(store: Callable[[Connection], str]) -> str:
@@ -38,11 +38,14 @@ async def start(store: Callable[[Connection], str]) -> str:
     return await run_in_threadpool(commit)
 
 
-async def read(request: Request, job_id: str, wait: float) -> JobDocument:
+async def read(request: Request, job_id: str, wait: float, *, just_submitted: bool = False) -> JobDocument:
+    """The caller is checked before any wait, unless this request made the job, and always again after it."""
     with watching(job_id, wait) as watch:
         row = await _row(job_id)
-        await viewer(request, row["brain_id"], row["token_id"])
-        if row["status"] in UNFINISHED and wait:
+        waits = row["status"] in UNFINISHED and wait
+        if not (waits and just_submitted):
+            await viewer(request, row["brain_id"], row["token_id"])
+        if waits:
             while row["status"] in UNFINISHED and await watch.pause():
                 row = await _row(job_id)
             await viewer(request, row["brain_id"], row["token_id"])

@@ -95,7 +95,10 @@ def _ask(reader: Reader, view: View, key: Hashable, predicate: Predicate, *, has
             "since": min(known.epoch, view.epoch),
             "until": max(known.latest_epoch, view.latest_epoch),
         }
-    [(members, touched)] = reader.rows(SQL["changed" if known else "all"].format(predicate.sql), params, replan=True)
+    # Planning costs more than reading a few changed items by key. But the best plan for a scan, or for the rules of
+    # claims, depends on the values.
+    query = SQL["changed" if known else "all"].format(predicate.sql)
+    [(members, touched)] = reader.rows(query, params, replan=not known or view.has_claims)
     passed = np.frombuffer(members or b"", _MEMBER)
     ids, lengths = passed["id"].astype(np.int32), passed["length"].astype(np.uint16)
     if known:

@@ -6,7 +6,7 @@ WITH touched AS MATERIALIZED (
     SELECT DISTINCT unnest(e.touched) AS id FROM epochs e
     WHERE e.brain_id = %(brain)s AND e.epoch > %(since)s AND e.epoch <= %(until)s
 ), asked AS MATERIALIZED (
-    SELECT id FROM touched UNION SELECT generate_series(%(first_new)s, %(last_item)s)
+    SELECT id FROM touched UNION SELECT generate_series(%(first_new)s::integer, %(last_item)s::integer)
 )
 SELECT (
     SELECT string_agg(int4send(i.id) || int2send(i.length), '')

@@ -8,9 +8,11 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recallq_shared.text import questions
 from recallq_shared.text.statements import Statement, may_replace, read_statement
@@ -21,6 +23,9 @@ from recallq_workers.ranking.fusion.pool import Pool
 from recallq_workers.ranking.matching import Matching, logistic, weighed
 
 _SENTENCE = re.compile(r"(?<=[.!?])\s+|\n+")
+_CHANGE_BONUS = 0.01
+"""What a sentence gains by telling of a change, as a share of the question."""
+_may_replace = lru_cache(maxsize=1_024)(may_replace)
 
 
 class Pair(NamedTuple):
@@ -77,6 +82,10 @@ class Pairs:
     def __init__(self, question: Question, matching: Matching, pool: Pool) -> None:
         self._question, self._matching, self._pool = question, matching, pool
         self._asked = read_statement(question.text, question.language)
+        self._is_about_the_past = not _asks_what_holds(question)
+        # An item is in many pairs, so these are worked out once for each.
+        self._statements: dict[int, Statement] = {}
+        self._vectors: dict[int, NDArray[np.float32]] = {}
 
     def of(self, ranked: list[Candidate]) -> Iterator[Pair]:
         """The pairs that are worth judging: one of the two is among the best items."""
@@ -99,13 +108,17 @@ class Pairs:
             return 0.0
         if one.speaker:
             floor += (1 - floor) * constants.SAME_SPEAKER
-        return (float(vectors[one.id].astype(np.float32) @ vectors[other.id]) - floor) / max(1 - floor, 0.01)
+        return (float(self._vector(one) @ self._vector(other)) - floor) / max(1 - floor, 0.01)
+
+    def _vector(self, item: Item) -> NDArray[np.float32]:
+        if item.id not in self._vectors:
+            self._vectors[item.id] = self._pool.vectors[item.id].astype(np.float32)
+        return self._vectors[item.id]
 
     def _features(self, earlier: Item, later: Item, likeness: float) -> dict[str, float]:
         old, new, asked = self._statement(earlier), self._statement(later), self._asked
         known = old.topic | asked.topic
-        their_names = {word for name in new.values.get("name", ()) for word in name.split()}
-        unshared = {word for word in new.topic - known if not any(name.startswith(word[:-1]) for name in their_names)}
+        unshared = _less_names(new.topic, new.values.get("name", frozenset())) - known
         kinds = old.values.keys() & new.values.keys()
         is_long = min(max(math.log(len(later.text) / constants.TERSE_CHARS), 0.0), 1.5)
         is_said = new.changes or new.corrects
@@ -124,7 +137,7 @@ class Pairs:
             "likeness_when_long": likeness * is_long,
             "length": is_long,
             "gathers": self._matching.query.form.gathers,
-            "past_tense": not _asks_what_holds(self._question),
+            "past_tense": self._is_about_the_past,
             "same_value": any(new.values[kind] <= old.values[kind] for kind in kinds) and not new.left_behind,
             "answers": self._nearness(later) - self._nearness(earlier),
             "was_the_answer": self._nearness(earlier),
@@ -162,15 +175,30 @@ class Pairs:
         return (nearness.cosines.get(item.id, floor) - floor) / max(1 - floor, 0.01) if nearness else 0.0
 
     def _statement(self, item: Item) -> Statement:
+        if item.id not in self._statements:
+            self._statements[item.id] = read_statement(self._to_the_point(item.text), self._question.language)
+        return self._statements[item.id]
+
+    def _to_the_point(self, text: str) -> str:
         """Of a long message, only the sentence that has most of the question."""
-        text, query = item.text, self._matching.query
-        if len(text) > constants.BRIEF_STATEMENT_CHARS:
-            cues = list(zip([word[: constants.CUE_PREFIX] for word in query.words], query.shares.tolist(), strict=True))
-            text = max(
-                _SENTENCE.split(text),
-                key=lambda s: sum([w for cue, w in cues if cue in s.lower()]) + may_replace(s) / 100,
-            )
-        return read_statement(text, self._question.language)
+        if len(text) <= constants.BRIEF_STATEMENT_CHARS:
+            return text
+        query = self._matching.query
+        cues = list(zip([word[: constants.CUE_PREFIX] for word in query.words], query.shares.tolist(), strict=True))
+        sentences = _SENTENCE.split(text)
+        shares = [sum([share for cue, share in cues if cue in lowered]) for lowered in map(str.lower, sentences)]
+        # Looking for a word of change is slow, and can decide only among those that come this close to the best.
+        best = max(shares)
+        close = [(s, share) for s, share in zip(sentences, shares, strict=True) if share + _CHANGE_BONUS >= best]
+        if len(close) == 1:
+            return close[0][0]
+        return max(close, key=lambda each: each[1] + _may_replace(each[0]) * _CHANGE_BONUS)[0]
+
+
+@lru_cache(maxsize=1_024)
+def _less_names(stems: frozenset[str], names: frozenset[str]) -> frozenset[str]:
+    words = {word for name in names for word in name.split()}
+    return frozenset(stem for stem in stems if not any(word.startswith(stem[:-1]) for word in words))
 
 
 def _is_statement(item: Item) -> bool:

@@ -4,6 +4,7 @@ An item can earn a place in two ways: by its own match, or by a path from an anc
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -57,14 +58,15 @@ class Selection:
 
     def places(self) -> Iterator[tuple[int, Place]]:
         """Each item's index in the pool, best first. Past the limit, the last contest decides the rest."""
-        place = None
-        for taken in range(int(self._open.sum())):
-            if place is None or taken <= self._question.limit:
-                place = self._contest()
-            # Rounded, so that the last bits of a sum cannot decide. A tie goes to the lower key.
-            winner = int(np.where(self._open, place.scores.round(6), -np.inf).argmax())
+        count, limit = int(self._open.sum()), self._question.limit
+        for _ in range(min(count, limit)):
+            place = self._contest()
+            winner = int(_compared(place).argmax())
             yield winner, place
-            self._take(winner, is_shown=taken < self._question.limit)
+            self._take(winner)
+        if count > limit:
+            place = self._contest()
+            yield from ((at, place) for at in np.argsort(-_compared(place), kind="stable")[: count - limit].tolist())
 
     def _contest(self) -> Place:
         added = self._added() if self._first is not None else {}
@@ -76,16 +78,15 @@ class Selection:
         through = np.where(self.path_chances > 0, weighed(weights.PATH, by_path), -np.inf)
         return Place(self._open.copy(), added, by_path, direct, np.logaddexp(direct, through))
 
-    def _take(self, at: int, *, is_shown: bool) -> None:
+    def _take(self, at: int) -> None:
         self._open[at] = False
-        if is_shown:
-            self._first = at if self._first is None else self._first
-            same_source = self._sources == self._sources[at]
-            self._lacking = self._lacking * (self._pool.bm25[:, at] == 0)
-            self._from_source = self._from_source + same_source
-            self._from_message = self._from_message + (self._messages == self._messages[at])
-            self._beside = np.maximum(self._beside, same_source & (np.abs(self._positions - self._positions[at]) == 1))
-            self._likeness = np.maximum(self._likeness, self._pool.likeness[at])
+        self._first = at if self._first is None else self._first
+        same_source = self._sources == self._sources[at]
+        self._lacking = self._lacking * (self._pool.bm25[:, at] == 0)
+        self._from_source = self._from_source + same_source
+        self._from_message = self._from_message + (self._messages == self._messages[at])
+        self._beside = np.maximum(self._beside, same_source & (np.abs(self._positions - self._positions[at]) == 1))
+        self._likeness = np.maximum(self._likeness, self._pool.likeness[at])
 
     def _added(self) -> Features:
         matching, bm25, form = self._matching, self._pool.bm25, self._matching.query.form
@@ -110,6 +111,16 @@ class Selection:
         return features
 
     def _by_path(self, added: Features) -> Features:
+        changing = {
+            "unfinished": np.full(len(self._scores), self._lacking @ self._matching.query.shares),
+            "same_source": (self._from_source > 0) * 1.0,
+        }
+        changing |= {name: added[name] for name in ("novelty", "same_message") if name in added}
+        return self._steady_path_features | changing
+
+    @cached_property
+    def _steady_path_features(self) -> Features:
+        """Those that are the same for every place after the first."""
         own, form, ones = self._pool.features, self._matching.query.form, np.ones(len(self._scores))
         assert self._first is not None
         features = {
@@ -117,13 +128,14 @@ class Selection:
             "chance": np.log(self.path_chances + 1e-12),
             "indirect": ones * form.indirect,
             "statement": ones * (not form.asks),
-            "unfinished": ones * float(self._lacking @ self._matching.query.shares),
             "first": ones * self._scores[self._first],
             "message": self._is_message * 1.0,
             "long_source": self._source_lengths * ~self._is_message,
-            "same_source": (self._from_source > 0) * 1.0,
             "nameless": ones * self._matching.nameless,
         }
-        features |= {name: own[name] for name in ("lexical", "semantic") if name in own}
-        features |= {name: added[name] for name in ("novelty", "same_message") if name in added}
-        return features
+        return features | {name: own[name] for name in ("lexical", "semantic") if name in own}
+
+
+def _compared(place: Place) -> Scores:
+    """Rounded, so that the last bits of a sum cannot decide. A tie goes to the lower key."""
+    return np.where(place.open, place.scores.round(6), -np.inf)
