@@ -57,7 +57,7 @@ def newer_first(question: Question, matching: Matching, pool: Pool, ranked: list
 
 
 def _restates(features: dict[str, float]) -> bool:
-    """In a long message people give the new figure in passing, with no word of change."""
+    """Whether the later is a long message on the same subject. Those often give a new value with no word of change."""
     is_long = features["length"] >= constants.LONG_STATEMENT
     return is_long and features["likeness"] >= constants.LEAST_LIKENESS and not features["past_tense"]
 
@@ -67,7 +67,7 @@ def _asks_what_holds(question: Question) -> bool:
 
 
 def _together(ranked: list[Candidate], group: list[Candidate]) -> list[Candidate]:
-    """The group takes the place of its best member, and all of it that member's score and chance."""
+    """Move the group to the place of its best member, and raise the others to that member's score and chance."""
     members = {candidate.item.id for candidate in group}
     at = next(place for place, candidate in enumerate(ranked) if candidate.item.id in members)
     score, chance = ranked[at].score, ranked[at].chance

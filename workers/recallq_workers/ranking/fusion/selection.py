@@ -20,7 +20,7 @@ from recallq_workers.ranking.matching import Features, Matching, weighed
 
 
 class Place(NamedTuple):
-    """The contest for one place. Each array has an entry for every item of the pool."""
+    """How the items score for one place in the ranking. Each array has an entry for every item of the pool."""
 
     open: NDArray[np.bool_]
     """Whether the item is still to be placed."""
@@ -57,7 +57,7 @@ class Selection:
         self._first: int | None = None
 
     def places(self) -> Iterator[tuple[int, Place]]:
-        """Each item's index in the pool, best first. Past the limit, the last contest decides the rest."""
+        """Each item's index in the pool, best first. Items past the limit are all ordered by the last scores."""
         count, limit = int(self._open.sum()), self._question.limit
         for _ in range(min(count, limit)):
             place = self._contest()
@@ -71,7 +71,7 @@ class Selection:
     def _contest(self) -> Place:
         added = self._added() if self._first is not None else {}
         direct = self._scores + weighed(weights.SELECTION, added)
-        # Nothing outranks the best match by being linked to it.
+        # Paths do not compete for the first place, so the best match cannot be displaced by an item linked to it.
         if self._first is None or not self.path_chances.any():
             return Place(self._open.copy(), added, {}, direct, direct)
         by_path = self._by_path(added)
