@@ -2,6 +2,9 @@
 
 import pytest
 
+from recallq.wire.graphs import GraphView
+from recallq.wire.results import Result
+from recallq_api.mcp.texts import graph_text, hits_text
 from tests.integration.code.shop import facts_of, graphs, names, publish
 from tests.integration.code.test_explorer import edges, routes
 from tests.service import ok
@@ -68,6 +71,14 @@ def test_an_empty_answer_says_how_many_references_are_unresolved(http):
         http.recall("what calls retry_hook?", channels=WORDS)["coverage"],
     ]
     assert [(answer["partial"], answer["reasons"]) for answer in answers] == [(True, UNRESOLVED)] * 3
+
+
+def test_the_texts_for_an_agent_carry_the_doubt(http):
+    callers = GraphView(**graphs(http, "views", start=["Socket.handle_request"], direction="in", hops=1))
+    assert '-calls-> Socket.handle_request ("possible: http.py:14")' in graph_text(callers, [callers.edges])
+    nothing = GraphView(**graphs(http, "views", start=["retry_hook"], relations=["calls"]))
+    assert "but one may exist" in graph_text(nothing, []) and UNRESOLVED[0] in graph_text(nothing, [])
+    assert UNRESOLVED[0] in hits_text(Result(**http.recall("what calls retry_hook?", channels=WORDS)), [], None)
 
 
 def test_an_answer_that_no_reference_could_change_is_not_partial(http):
