@@ -96,6 +96,15 @@ def test_a_fact_quotes_its_words_and_replaces_only_that_users_earlier_one(brain,
     assert standing == {"user is allergic to peanuts", "user is allergic to kiwi"}
 
 
+def test_a_fact_that_is_said_again_in_another_session_is_known_there_too(brain, model):
+    ok(start(brain))
+    for session in "12":
+        say(brain, session, "I am allergic to peanuts.", scope=ANA | {"session_id": session})
+        settled(brain)
+    recalled = items(brain.recall("a pad thai recipe", scope=ANA | {"session_id": "2"}), "claim")
+    assert [item["text"] for item in recalled] == ["user is allergic to peanuts"]
+
+
 def test_under_review_a_proposal_replaces_an_accepted_claim_only_once_it_is_accepted(brain, model):
     ok(start(brain, needs_review=True))
     say(brain, "chat", "I live in Porto.")

@@ -9,6 +9,8 @@ import onnxruntime
 import pytest
 
 from recallq_shared.models import USUAL_FLOOR, Local, listed_models
+from recallq_shared.storage.brains import Space
+from recallq_workers import embedding
 from recallq_workers.embedding import model_files
 from recallq_workers.embedding.calibration import measure_floor
 from recallq_workers.embedding.local import DEFAULT_FILE, DEFAULT_MODEL, LocalModel
@@ -69,6 +71,17 @@ def test_an_entry_overrides_what_the_files_declare(tmp_path, default):
     assert LocalModel.listed_as(entry).embed_query(TEXT) @ default.embed_query(TEXT) < 0.9
     pinned = LocalModel.listed_as(entry.model_copy(update={"pooling": "mean", "window": 256}))
     assert np.array_equal(pinned.embed_query(TEXT * 20), default.embed_query(TEXT * 20))
+
+
+def test_a_space_from_the_first_release_keeps_the_pooling_of_its_stored_vectors(tmp_path, default, monkeypatch):
+    folder = folder_with(tmp_path, {"1_Pooling/config.json": {"pooling_mode": "cls"}})
+    (tmp_path / "model.onnx").symlink_to(locate(DEFAULT_MODEL, DEFAULT_FILE))
+    (tmp_path / "tokenizer.json").symlink_to(locate(DEFAULT_MODEL, "tokenizer.json"))
+    listed = {"own": Local(name="own", onnx=folder, file="model.onnx", dimension=384)}
+    monkeypatch.setattr(embedding, "listed_models", lambda: listed)
+    old, new = (embedding.embed_passages(Space(1, "own", 384, False, kept), [TEXT])[0] for kept in (True, False))
+    assert np.array_equal(old, default.embed_query(TEXT))
+    assert old @ new < 0.9
 
 
 def test_a_model_on_the_hub_that_declares_nothing_gets_the_usual_settings():

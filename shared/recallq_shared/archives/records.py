@@ -48,6 +48,7 @@ class Header(Record, kw_only=True):
     require_scope: list[Dimension]
     embedding: Key
     dimension: Annotated[int, Meta(ge=1, le=16_000)]
+    always_mean: bool = True
     cutter: Number = 1
     retention: Json = {}
 

@@ -58,6 +58,7 @@ def _records(connection: Connection, brain: BrainState) -> Generator[Record, Non
         require_scope=msgspec.convert(brain.require_scope, list[Dimension]),
         embedding=brain.space.model,
         dimension=brain.space.dimension,
+        always_mean=brain.space.always_mean,
         cutter=brain.cutter,
         retention=brain.retention,
     )

@@ -18,6 +18,8 @@ class Space(msgspec.Struct, frozen=True):
     model: str
     dimension: int
     indexed: bool
+    always_mean: bool = False
+    """Its vectors date from release 0.1, which did not read a local model's own pooling and window."""
 
 
 class BrainState(msgspec.Struct, frozen=True):

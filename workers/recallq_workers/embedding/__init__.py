@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from recallq_workers.ranking.corpus import Vector
 
 log = logging.getLogger(__name__)
-_loaded: dict[str, "LocalModel"] = {}
+_loaded: dict[Local, "LocalModel"] = {}
 _loading: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
 
@@ -65,7 +65,10 @@ def calls_for(space: Space, texts: Sequence[str]) -> list[slice]:
 def _model(space: Space) -> Local | Remote:
     if space.model not in listed_models():
         raise unlisted(space.model)
-    return listed_models()[space.model]
+    model = listed_models()[space.model]
+    if space.always_mean and isinstance(model, Local) and model.name != DEFAULT_MODEL:
+        return model.model_copy(update={"pooling": model.pooling or "mean", "window": model.window or 256})
+    return model
 
 
 def _remote(model: Remote, space: Space) -> "RemoteModel":
@@ -89,10 +92,10 @@ def _local(model: Local, space: Space) -> "LocalModel":
 
 def _load(model: Local) -> "LocalModel":
     with _loading[model.name]:
-        if model.name not in _loaded:
+        if model not in _loaded:
             from recallq_workers.embedding.local import LocalModel
 
             # A query is too short to gain from a second thread. Ingestion, at its lower priority, may use every core.
             threads = (os.cpu_count() or 1) if os.nice(0) >= INGEST_NICENESS else 1
-            _loaded[model.name] = LocalModel.listed_as(model, threads)
-        return _loaded[model.name]
+            _loaded[model] = LocalModel.listed_as(model, threads)
+        return _loaded[model]

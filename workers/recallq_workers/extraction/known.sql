@@ -10,7 +10,8 @@ UNION SELECT id FROM claims WHERE brain_id = %(brain)s AND key = ANY(%(keys)s::t
 
 -- name: known
 -- With no user in the scope, "the user" of two conversations may be two people, so each has only its own claims.
-SELECT c.key, c.subject, c.predicate, r.value, c.multi_valued, r.valid_from, r.valid_until, coalesce(
+SELECT c.key, c.subject, c.predicate, r.value, c.multi_valued, r.valid_from, r.valid_until,
+       c.scope ->> 'session_id' AS session_id, coalesce(
     (SELECT min(written_at) FROM claim_revisions WHERE claim_id = c.id AND value_digest = r.value_digest HAVING min(revision) > 1),
     (SELECT max((attribution ->> 'occurred_at')::timestamptz) FROM supports WHERE claim_id = c.id AND base = r.base),
     (SELECT written_at FROM claim_revisions WHERE claim_id = c.id ORDER BY revision LIMIT 1)

@@ -72,7 +72,10 @@ def _draft(connection: Connection, brain: BrainState, pending: Pending) -> Draft
     said, topic = proposal.statement, wording_digest(proposal.statement.subject, proposal.statement.predicate)
     related = related_claims(connection, brain, pending.source_id, pending.scope, topic, proposal.replaces)
     on_topic = [known for known in related if wording_digest(known.subject, known.predicate) == topic]
-    if pending.source_key is None or any(_repeats(said, known, brain.now) for known in on_topic):
+    # A recall that names this session would not see another session's claim, so that one cannot stand in for this.
+    session = pending.scope.get("session_id")
+    seen_here = [known for known in on_topic if session is None or known.session_id in (None, session)]
+    if pending.source_key is None or any(_repeats(said, known, brain.now) for known in seen_here):
         return None
     # A model that calls one allergy single-valued must not thereby wipe out the others.
     multi_valued = said.multi_valued or any(known.multi_valued for known in on_topic)

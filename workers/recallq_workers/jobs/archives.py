@@ -87,6 +87,7 @@ def _adopt(connection: Connection, brain_id: int, header: Header) -> None:
     except ValidationError:
         raise reading.damaged("its `retention` is not valid") from None
     adopted = {"language": header.language, "required": header.require_scope, "retention": Jsonb(retention)}
+    adopted |= {"embedding": header.embedding, "always_mean": header.always_mean}
     connection.execute(SQL["adopt"], adopted | {"brain": brain_id, "cutter": min(header.cutter, CUTTER_VERSION)})
 
 

@@ -5,7 +5,8 @@ SELECT result FROM jobs WHERE id = %s;
 SELECT FROM jobs WHERE brain_id = %s AND finished_at IS NULL AND kind IN ('rebuild', 'reembed', 'recut');
 
 -- name: adopt
-WITH forgotten AS (DELETE FROM epochs WHERE brain_id = %(brain)s)
+WITH forgotten AS (DELETE FROM epochs WHERE brain_id = %(brain)s),
+     pooled AS (UPDATE spaces SET always_mean = %(always_mean)s WHERE brain_id = %(brain)s AND model = %(embedding)s)
 UPDATE brains
 SET language = %(language)s, cutter = %(cutter)s, retention = %(retention)s || retention,
     prune_at = CASE WHEN %(retention)s || retention <> '{}' THEN now() END,
