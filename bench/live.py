@@ -23,7 +23,7 @@ import psutil
 
 from recallq_deploy.services import LOCAL_WORKERS
 from tests.releases.conftest import PACKAGE_FOLDERS, RELEASES, Code
-from tests.service import Brain, Service
+from tests.service import Brain, Service, ok
 from tests.stack import Stack, Worker, temporary_folder
 
 BLOCK = 10
@@ -77,7 +77,13 @@ class User:
         self._brain.add({"text": f"I am away until {expiry}.", "scope": self._scope, "expires_at": expiry})
 
     def ask(self, **options: str) -> None:
-        assert not self._brain.recall(next(self._questions), scope=self._scope, **options)["cached"]
+        """Again if an expiry withholds the result, as any does in release 0.1."""
+        question = next(self._questions)
+        while True:
+            job = self._brain.service.ended(ok(self._brain.submit(question, wait=30, scope=self._scope, **options)))
+            if job["status"] == "succeeded":
+                return
+            assert job["error"]["code"] == "result_erased", job["error"]
 
 
 def live(users: list[User]) -> Turn:
