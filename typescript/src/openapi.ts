@@ -308,6 +308,11 @@ export interface components {
             /** Require Scope */
             require_scope: ("project" | "user_id" | "agent_id" | "session_id" | "environment" | "repositories" | "areas")[];
             /**
+             * Reranker
+             * @default default
+             */
+            reranker?: string;
+            /**
              * Retention
              * @description The limits of `Retention` that are set.
              * @default {}
@@ -353,6 +358,11 @@ export interface components {
              * @description Dimensions that every write and recall must name.
              */
             require_scope?: ("project" | "user_id" | "agent_id" | "session_id" | "environment" | "repositories" | "areas")[] | null;
+            /**
+             * Reranker
+             * @description One of the rerankers that the operator lists, for recalls that ask for `rerank`. `default` undoes a choice.
+             */
+            reranker?: string | null;
             /** @description Replaces both limits: `{}` keeps every version, as a new brain does. */
             retention?: components["schemas"]["Retention"] | null;
         };
@@ -1684,6 +1694,12 @@ export interface components {
              * @enum {string}
              */
             kind: "fragment" | "claim" | "code";
+            /**
+             * Outdated
+             * @description A later message or note probably replaces it. This is judged from their wording, and can be wrong.
+             * @default false
+             */
+            outdated?: boolean;
             source: components["schemas"]["Attribution"];
             /**
              * Standing
@@ -2781,6 +2797,12 @@ export interface components {
              * @description What "last week" is measured from. Now, if left out.
              */
             reference_time?: string | null;
+            /**
+             * Rerank
+             * @description The brain's reranker also scores the best candidates.
+             * @default false
+             */
+            rerank?: boolean;
             scope?: components["schemas"]["Scope"];
             /** Semantic Min Similarity */
             semantic_min_similarity?: number | null;
