@@ -20,6 +20,7 @@ import httpx
 import psycopg
 import pytest
 
+from recallq.wire.queues import QUEUES
 from recallq_deploy.process import Command, Process
 from recallq_deploy.programs import provide
 from tests.stack import clean_environment, free_port, temporary_folder, wait_for
@@ -140,4 +141,4 @@ def test_the_compose_services_become_healthy_recall_and_drain():
             worker.ask_to_stop()
         for worker in workers:
             worker.wait_or_kill(60)
-        assert [worker.exit_code for worker in workers] == [0] * 5
+        assert [worker.exit_code for worker in workers] == [0] * len(QUEUES)

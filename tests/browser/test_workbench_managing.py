@@ -11,6 +11,7 @@ from tests.browser.workbench import (
     assert_markup_is_text,
     at,
     button,
+    confirm_erasure,
     dialog,
     go_to,
     items,
@@ -95,7 +96,7 @@ def test_sources_are_paged_and_searched_and_their_versions_read_and_erased(visit
     button(dialog(page), "Cancel").click()
     assert brain.service.get(brain.url("sources", "z/1?#%")).is_success
     button(dialog(page), "Erase").click()
-    button(dialog(page), "Erase").click()
+    confirm_erasure(page)
     expect(page.get_by_text("No source matches")).to_be_visible()
     assert "wording" not in page.content()
     assert brain.service.get(brain.url("sources", "z/1?#%")).status_code == 404
@@ -106,7 +107,7 @@ def test_a_message_is_erased_and_a_source_retired(visit, brain):
     page = visit(at(brain, "sources"))
     button(page, "chat").click()
     button(page, "Erase this message").first.click()
-    button(dialog(page), "Erase").click()
+    confirm_erasure(page)
     expect(page.get_by_text("4711")).to_have_count(0)
     button(page, "Retire").click()
     button(dialog(page), "Retire").click()

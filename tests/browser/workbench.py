@@ -38,6 +38,11 @@ def dialog(page):
     return page.get_by_role("dialog").last
 
 
+def confirm_erasure(page):
+    """The question comes only once what will go is counted, and the dialog below it may have an Erase of its own."""
+    button(page.get_by_role("dialog").filter(has_text="cannot be brought back"), "Erase").click()
+
+
 def items(within):
     return within.locator("[data-item]")
 

@@ -19,7 +19,7 @@ def test_a_brain_stems_in_its_own_language(service):
 
 def test_a_new_language_takes_effect_on_what_the_brain_already_holds(service, brain):
     brain.add(*NOTES)
-    assert found(brain, "Flüssen") == []
+    assert found(brain, "Haus") == []
     ok(service.patch(brain.path, json={"language": "german"}))
     wait_for(lambda: ok(service.get(brain.path))["language"] == "german", "the rebuild", interval=0.1)
-    assert found(brain, "Flüssen") == ["haus"]
+    assert found(brain, "Haus") == ["haus"]

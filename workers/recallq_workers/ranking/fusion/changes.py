@@ -88,19 +88,26 @@ class Pairs:
         self._vectors: dict[int, NDArray[np.float32]] = {}
 
     def of(self, ranked: list[Candidate]) -> Iterator[Pair]:
-        """The pairs that are worth judging: one of the two is among the best items."""
+        """The pairs that are worth judging: one of the two is among the best items.
+
+        Judging is slow, and a wordy message with no word of change all but never passes, so most of those are left out.
+        """
         best = [each.item for each in ranked[: constants.REVISABLE] if each.chance >= constants.LEAST_REVISABLE]
         best = [item for item in best or [each.item for each in ranked[:1]] if _is_statement(item)]
         others = [
             item for item in (*(each.item for each in ranked), *self._pool.changes) if best and _is_statement(item)
         ]
+        top = {each.item.id for each in ranked[: constants.REVISABLE]}
         matched = {each.item.id for each in ranked[: self._question.limit]}
         pairs = {(one.id, other.id): (one, other) for one in best for other in others if _follows(one, other)}
         pairs |= {(o.id, one.id): (o, one) for one in best for o in others if o.id in matched and _follows(o, one)}
         for earlier, later in pairs.values():
-            likeness = self._likeness(earlier, later)
-            if terms.CHANGE in later.terms or likeness >= constants.LEAST_LIKENESS or later.id in matched:
-                yield Pair(earlier, later, self._features(earlier, later, likeness))
+            is_terse, tells_of_change = len(later.text) <= constants.WORDY_CHARS, terms.CHANGE in later.terms
+            if is_terse or tells_of_change or {earlier.id, later.id} <= top:
+                likeness = self._likeness(earlier, later)
+                is_related = likeness >= constants.LEAST_LIKENESS or later.id in matched
+                if is_related or (tells_of_change and (is_terse or earlier.source == later.source)):
+                    yield Pair(earlier, later, self._features(earlier, later, likeness))
 
     def _likeness(self, one: Item, other: Item) -> float:
         vectors, floor = self._pool.vectors, self._question.model_floor
