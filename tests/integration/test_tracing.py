@@ -58,7 +58,7 @@ def test_a_callers_trace_runs_through_the_api_and_the_workers_and_holds_no_text(
 
 def test_tracing_imports_nothing_while_it_is_off():
     program = (
-        "import sys; from recallq_shared import tracing; tracing.configure('test'); tracing.carrier(); "
+        "import sys; from recallq_shared.telemetry import tracing; tracing.configure('test'); tracing.carrier(); "
         "sys.exit(any(name.startswith('opentelemetry') for name in sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", program], env={}).returncode == 0
