@@ -120,3 +120,13 @@ def test_support_holds_in_a_brain_of_one_message():
     corpus = brain({}, chat("x", "2026-01-01", ("user", "I'm allergic to sesame.")), embed=embed, chores=False)
     assert ask(corpus, "do I have any food allergies?").ranking.support > 0.8
     assert ask(corpus, "what car do I drive?").ranking.support < 0.2
+
+
+@pytest.mark.parametrize(
+    ("said", "question"),
+    [("my dog chewed the sofa", "what pets do I have?"), ("I'm a plumber", "what do I do for a living?")],
+)
+def test_a_member_answers_a_question_about_its_category(said, question):
+    talk = [chat(name, "2026-01-01", ("user", text)) for name, text in (("x", said), ("y", "remind me to do the bins"))]
+    recall = ask(brain({}, *talk, embed=embed), question)
+    assert (recall.cited[0], recall.ranking.supported) == ("x0", True)

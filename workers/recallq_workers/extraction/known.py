@@ -26,9 +26,9 @@ class KnownClaim:
     multi_valued: bool
     valid_from: datetime | None
     valid_until: datetime | None
-    session_id: str | None
     said_at: datetime
     """When its evidence was said, or when somebody last corrected it."""
+    session_id: str | None = None
 
 
 def owner_of(scope: NamedScope) -> NamedScope:

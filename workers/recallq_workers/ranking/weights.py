@@ -115,6 +115,7 @@ FUSION = {
     "personal": 0.86,  # The question names its speaker, who speaks of themselves in it.
     "news": 0.62,  # It has words such as "just" and "by the way", with which people bring news.
     "tells_when": 1.94,  # The question asks when, and it names a time.
+    "category": 1.5,  # It names a member of what the question asks about: "our cat", for "pets" (fixed).
     # A message between people.
     "reply": 0.68,  # The match of the message before it.
     "lead_in": 0.5,  # The match of the message after it.
@@ -226,6 +227,7 @@ SUPPORT = {
     "phrases": 1.83,  # Their best share of the question's pairs of words.
     "exact": 1.58,  # Their best `exact` match.
     "speaker": 0.68,  # The question names who said one of them, which raises its cosine by itself.
+    "category": 2.0,  # The best item has the FUSION feature of this name (fixed).
     "names_unmet": -1.77,  # The share of the question's names that none of them holds.
     "dated": 2.42,  # One of them is from a period that the question names, or speaks of it.
     "one_source": 1.72,  # More of them share the best one's source than chance would have it.
@@ -252,6 +254,7 @@ SUPPORT_BY_WORDS = {
     "phrases": 3.28,
     "exact": 3.19,
     "speaker": 1.19,
+    "category": 2.0,  # (fixed)
     "names_unmet": -2.28,
     "dated": 1.69,
     "one_source": 2.49,

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from recallq_shared.text import dates
 from recallq_shared.text.acknowledgements import opens_with_acknowledgement
+from recallq_shared.text.categories import members_asked_for
 from recallq_workers.ranking import constants, terms, weights
 from recallq_workers.ranking.bm25 import Ids, Scores, as_ids, holds
 from recallq_workers.ranking.corpus import Corpus, Item
@@ -51,7 +52,7 @@ def _manner(text: str) -> _Manner:
 class Conversations:
     def __init__(self, corpus: Corpus, question: Question, matching: Matching, messages: Sequence[Item]) -> None:
         """`messages` are those among the best matches, best first."""
-        self._matching = matching
+        self._matching, self._members = matching, members_asked_for(question.text)
         opened = {message.id: message for message in messages[: constants.OPENED + question.limit]}
         sources = {source: n for n, source in enumerate(dict.fromkeys(m.source for m in opened.values()))}
         self._places: dict[int, int] = {}
@@ -133,6 +134,9 @@ class Conversations:
             )
             * is_assistant,
         }
+        if self._members:
+            named = np.array([self._members.search(item.text.lower()) is not None for item in items])
+            features["category"] = named * is_message * (1 - is_assistant)
         for name, kind, among in (
             ("semantic", "people", among_people),
             ("sentence", "people", among_people),

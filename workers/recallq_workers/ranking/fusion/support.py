@@ -40,6 +40,7 @@ def support_features(matching: Matching, pool: Pool, order: Sequence[int]) -> di
         "phrases": most("phrases"),
         "exact": min(most("exact"), 1.0),
         "speaker": most("speaker"),
+        "category": most("category", best[:1]),
         "names_unmet": 1 - sum(met) / len(met) if met else 0.0,
         "dated": max(most("date"), most("tells_of_date")),
         "one_source": max(same_source - source_size / query.size, 0.0),
