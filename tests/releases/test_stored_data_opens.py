@@ -8,7 +8,7 @@ import pytest
 from recallq import Client
 from recallq_deploy.home import Home
 from recallq_deploy.postgres import Postgres
-from recallq_shared.text import ANALYSER_VERSION
+from recallq_shared.text import ANALYSER_VERSION, CUTTER_VERSION
 from tests.releases.conftest import RELEASES, ROOT, UNFINISHED
 from tests.service import Brain, Service, cited, ok
 from tests.stack import wait_for
@@ -55,9 +55,15 @@ def assert_holds(upgrade, brain, parts):
 
 def wait_until_upgraded(upgrade, brain):
     with psycopg.connect(Postgres(Home(upgrade.folder / "home").data).url(), autocommit=True) as database:
-        current = "SELECT FROM brains WHERE name = %s AND analyser = %s"
-        wait_for(lambda: database.execute(current, [brain, ANALYSER_VERSION]).rowcount, "today's analyser", 120, 0.2)
-    wait_for(lambda: not ok(upgrade.service.get(f"/v1/brains/{brain}/status"))["background"], "its jobs", 120, 0.2)
+        current = "SELECT FROM brains WHERE name = %s AND analyser = %s AND cutter = %s"
+        versions = [brain, ANALYSER_VERSION, CUTTER_VERSION]
+        wait_for(lambda: database.execute(current, versions).rowcount, "today's analyser and cutter", 120, 0.2)
+
+    def jobs():
+        """The index that was replaced is kept for two minutes, for recalls in flight. Nothing waits for that."""
+        return ok(upgrade.service.get(f"/v1/brains/{brain}/status"))["background"].keys() - {"drop_generations"}
+
+    wait_for(lambda: not jobs(), "its jobs", 120, 0.2)
 
 
 def test_a_released_home_answers_at_once_and_holds_everything_after_its_upgrade(upgrade):
