@@ -204,8 +204,9 @@ MAX_REPLACING = 2
 """How many later items may go before one."""
 TERSE_CHARS = 70
 """In a longer message than this, a word of change is more and more likely to be about something else."""
-WORDY_CHARS = 90
-"""A longer message is judged as a change only if it has a word of change, or is among the best items."""
+WORDY_CHARS, LONG_CHARS = 90, 200
+"""A message beyond the first length is judged as a change only for a question about the present, and only if it has
+a word of change or is among the best items. Beyond the second, it must be among them."""
 LONG_STATEMENT = 1.0
 """Of two like messages among the best, the later goes first if the log of its length in TERSE_CHARS is this much."""
 BRIEF_STATEMENT_CHARS = 160

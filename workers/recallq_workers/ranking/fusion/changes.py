@@ -103,7 +103,10 @@ class Pairs:
         pairs |= {(o.id, one.id): (o, one) for one in best for o in others if o.id in matched and _follows(o, one)}
         for earlier, later in pairs.values():
             is_terse, tells_of_change = len(later.text) <= constants.WORDY_CHARS, terms.CHANGE in later.terms
-            if is_terse or tells_of_change or {earlier.id, later.id} <= top:
+            is_prominent = {earlier.id, later.id} <= top or (
+                tells_of_change and len(later.text) <= constants.LONG_CHARS
+            )
+            if is_terse or (is_prominent and not self._is_about_the_past):
                 likeness = self._likeness(earlier, later)
                 is_related = likeness >= constants.LEAST_LIKENESS or later.id in matched
                 if is_related or (tells_of_change and (is_terse or earlier.source == later.source)):
