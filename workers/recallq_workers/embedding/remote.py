@@ -43,6 +43,14 @@ def http_client(host: str) -> httpx.Client:
     return httpx.Client(trust_env=host not in ("localhost", "127.0.0.1", "::1"))
 
 
+def authorization(key_env: str | None) -> dict[str, str] | None:
+    """The header with the key in this variable, and no header without a variable. None if the key is not usable."""
+    if not key_env:
+        return {}
+    key = os.environ.get(key_env, "").strip()
+    return {"Authorization": f"Bearer {key}"} if key and key.isascii() and key.isprintable() else None
+
+
 class RemoteModel:
     def __init__(self, model: Remote, dimension: int) -> None:
         self._model, self._dimension = model, dimension
@@ -124,14 +132,11 @@ class RemoteModel:
         return reply
 
     def _headers(self) -> dict[str, str]:
-        if not (variable := self._model.key_env):
-            return {}
-        key = os.environ.get(variable, "").strip()
-        if not (key and key.isascii() and key.isprintable()):
+        if (headers := authorization(self._model.key_env)) is None:
             raise self._problem(
                 424, "embedding_refused", "has no usable key. Its operator should set the one in `key_env`"
             )
-        return {"Authorization": f"Bearer {key}"}
+        return headers
 
     def _check(self, response: httpx.Response) -> None:
         status = response.status_code

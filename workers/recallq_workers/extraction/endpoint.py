@@ -3,7 +3,6 @@
 No error quotes the endpoint or its reply, which may repeat the key or the text.
 """
 
-import os
 import time
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -13,7 +12,7 @@ import msgspec
 
 from recallq_shared.chat_models import ChatEndpoint
 from recallq_shared.problems import ProblemError
-from recallq_workers.embedding.remote import http_client, retry_after
+from recallq_workers.embedding.remote import authorization, http_client, retry_after
 from recallq_workers.extraction.prompt import SCHEMA
 
 MAX_REPLY_BYTES = 2**20
@@ -107,12 +106,9 @@ def _post(endpoint: ChatEndpoint, messages: list[dict[str, str]]) -> bytearray:
 
 
 def _headers(endpoint: ChatEndpoint) -> dict[str, str]:
-    if not endpoint.key_env:
-        return {}
-    key = os.environ.get(endpoint.key_env, "").strip()
-    if not (key and key.isascii() and key.isprintable()):
+    if (headers := authorization(endpoint.key_env)) is None:
         raise _outage(endpoint, "refused", "has no usable key. Its operator should set the one in `key_env`")
-    return {"Authorization": f"Bearer {key}"}
+    return headers
 
 
 def _check(endpoint: ChatEndpoint, response: httpx.Response) -> None:

@@ -1,7 +1,6 @@
 """A reranker behind the `/rerank` endpoint of Cohere, Jina, vLLM or Text Embeddings Inference (TEI)."""
 
 import math
-import os
 import time
 from collections.abc import Sequence
 
@@ -10,7 +9,7 @@ import msgspec
 
 from recallq_shared.problems import ProblemError
 from recallq_shared.rerankers import RemoteReranker
-from recallq_workers.embedding.remote import http_client
+from recallq_workers.embedding.remote import authorization, http_client
 
 MAX_REPLY_BYTES = 2**22
 """Jina and vLLM send the passages back."""
@@ -64,12 +63,9 @@ def _post(reranker: RemoteReranker, body: dict[str, object], seconds: float) -> 
 
 
 def _headers(reranker: RemoteReranker) -> dict[str, str]:
-    if not reranker.key_env:
-        return {}
-    key = os.environ.get(reranker.key_env, "").strip()
-    if not (key and key.isascii() and key.isprintable()):
+    if (headers := authorization(reranker.key_env)) is None:
         raise _problem(reranker, 424, "refused", "has no usable key. Its operator should set the one in `key_env`")
-    return {"Authorization": f"Bearer {key}"}
+    return headers
 
 
 def _scores(reranker: RemoteReranker, reply: bytearray, count: int) -> list[float]:
