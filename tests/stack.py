@@ -126,11 +126,15 @@ class Servers(Running):
         self._cluster.create(self.logs)
         broker = Redis(self.folder)
         self.database_url, self.redis_url = self._cluster.url(), broker.url()
-        self.postgres = Server(self._cluster.command(), self.logs)
-        self.redis = RedisServer(broker.command(), self.logs)
+        self.postgres = Server(self.placed(self._cluster.command()), self.logs)
+        self.redis = RedisServer(self.placed(broker.command()), self.logs)
         for server in (self.postgres, self.redis):
             self._cleanup.callback(server.stop)
             server.start()
+
+    def placed(self, command):
+        """A server's command, changed to run on its host. Here there is only this machine: see tests/network."""
+        return command
 
     def create_database(self):
         """Return the URL of a new, empty database."""
@@ -154,27 +158,37 @@ class Stack(Running):
         self.servers = self.servers or self._cleanup.enter_context(Servers())
         self.postgres, self.redis = self.servers.postgres, self.servers.redis
         self.logs = self._cleanup.enter_context(temporary_folder())
-        self.port = free_port()
-        self.url = f"http://{HOST}:{self.port}"
+        database_url, redis_url = self._server_urls()
         self.env = {
             **clean_environment(),
-            "RECALLQ_DATABASE_URL": self.servers.database_url,
-            "RECALLQ_REDIS_URL": self.servers.redis_url,
+            "RECALLQ_DATABASE_URL": database_url,
+            "RECALLQ_REDIS_URL": redis_url,
             "RECALLQ_ADMIN_TOKEN": secrets.token_urlsafe(32),
             **self._extra_env,
         }
         self.token = self.env["RECALLQ_ADMIN_TOKEN"]
         self.database_url, self.redis_url = self.env["RECALLQ_DATABASE_URL"], self.env["RECALLQ_REDIS_URL"]
-        Process(Command("migrate", role("migrate"), self.env), self.logs).finish()
-        self.api = self._run(api_command(HOST, self.port, self.env))
+        Process(self._placed(Command("migrate", role("migrate"), self.env)), self.logs).finish()
+        self.api = self._run(self._api_command())
         self.workers = {}
         for worker in self._layout:
             self.add_worker(worker)
         if self._wait:
             self.wait_until_ready()
 
+    def _server_urls(self):
+        return self.servers.database_url, self.servers.redis_url
+
+    def _api_command(self):
+        self.port = free_port()
+        self.url = f"http://{HOST}:{self.port}"
+        return api_command(HOST, self.port, self.env)
+
+    def _placed(self, command):
+        return command
+
     def _run(self, command):
-        process = Process(command, self.logs)
+        process = Process(self._placed(command), self.logs)
         self._cleanup.callback(process.kill)
         process.start()
         return process
