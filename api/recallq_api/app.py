@@ -14,7 +14,7 @@ from recallq_api.jobs.waiting import listening
 from recallq_api.openapi import describe
 from recallq_shared.storage.database import async_primary
 
-HOT_PATH = ("recalls", "jobs")
+HOT_PATH = ("recalls", "writes", "jobs")
 """Routes are tried in order, so these modules come first."""
 NO_TELEMETRY: TelemetryConfig = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
 """FastAPI's own spans and logs would export paths and error messages, which hold users' text."""

@@ -23,9 +23,14 @@ SESSION_COOKIE = "recallq_session"
 SESSION_HEADER = "x-recallq-session"
 
 _RANK: dict[Role | None, int] = {None: 0, "reader": 1, "writer": 2, "admin": 3}
+CREDENTIALS = ("by_token", "by_session")
 _IDENTIFY = {
-    (credential, brain): SQL["identify"].format(credential=SQL[credential], state=brains.SQL["state"], brain=SQL[brain])
-    for credential in ("by_token", "by_session")
+    (credential, brain): SQL["identify"].format(
+        caller=SQL["caller"].format(credential=SQL[credential], brain=SQL[brain]),
+        state=brains.SQL["state"],
+        brain=SQL[brain],
+    )
+    for credential in CREDENTIALS
     for brain in ("brain_by_name", "brain_by_id")
 }
 _is_brain_name = re.compile(BRAIN_NAME).fullmatch
@@ -64,7 +69,8 @@ def unauthorized() -> ProblemError:
     return ProblemError(401, "unauthorized", detail)
 
 
-def _credential(request: Request) -> tuple[str, bytes]:
+def credential_of(request: Request) -> tuple[str, bytes]:
+    """The name of the SQL that finds its token, and the `digest` for that."""
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer" and token.strip():
         return "by_token", digest_of(token.strip())
@@ -76,22 +82,14 @@ def _credential(request: Request) -> tuple[str, bytes]:
 
 async def identify(request: Request, brain: str | int | None) -> Caller:
     """The caller as of now, with their role on a brain that is given by its name or its ID."""
-    credential, digest = _credential(request)
+    credential, digest = credential_of(request)
     query = _IDENTIFY[credential, "brain_by_id" if isinstance(brain, int) else "brain_by_name"]
     async with async_primary().connection() as connection:
         row = await (await connection.execute(query, {"digest": digest, "brain": brain}, prepare=True)).fetchone()
     if row is None:
         raise unauthorized()
     token_id, fleet_admin, pin, trusted, rate, role, brain_state = row
-    return Caller(
-        token_id,
-        fleet_admin,
-        pin,
-        trusted,
-        rate,
-        "admin" if fleet_admin else role,
-        brain_state and decode_brain_state(brain_state),
-    )
+    return Caller(token_id, fleet_admin, pin, trusted, rate, role, brain_state and decode_brain_state(brain_state))
 
 
 async def authenticate(request: Request, *, counted: bool = True) -> Caller:

@@ -1,7 +1,11 @@
 -- name: identify
+SELECT caller.*, ({state} AND b.name = {brain}) FROM ({caller}) caller;
+
+-- name: caller
 SELECT t.id, t.fleet_admin, t.scope, t.trusted, t.requests_per_minute,
-       (SELECT r.role FROM roles r WHERE r.token_id = t.id AND r.brain = {brain}),
-       ({state} AND b.name = {brain})
+       CASE WHEN t.fleet_admin THEN 'admin' ELSE (
+           SELECT r.role FROM roles r WHERE r.token_id = t.id AND r.brain = {brain}
+       ) END AS role
 FROM tokens t
 WHERE {credential} AND t.revoked_at IS NULL AND (t.expires_at IS NULL OR t.expires_at > now());
 

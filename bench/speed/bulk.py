@@ -4,13 +4,15 @@ import psycopg
 
 from bench.speed.texts import Texts
 from recallq.wire.sources import Source
+from recallq_shared.jobs import durable
 from recallq_shared.sources.accept import Writer, accept_sources
 from recallq_shared.sources.versions import draft
 from recallq_shared.storage.brains import read_brain_state
 from recallq_shared.storage.changes import changing
 from recallq_shared.storage.database import SESSION, Connection, one
+from recallq_shared.storage.parameters import as_json
 from recallq_workers.embedding.halfvec import HalfVec
-from recallq_workers.ingest import sources as ingest
+from recallq_workers.ingest import publishing
 from recallq_workers.ingest.fragments import fragments_of
 from recallq_workers.ingest.indexing import entry_of
 from recallq_workers.jobs.vector_index import create_index
@@ -74,7 +76,8 @@ def _add(connection: Connection, brain_id: int, texts: Texts, numbers: range) ->
     ]
     with changing(connection, brain_id) as change:
         head, entries = change.brain, []
-        accepted = accept_sources(connection, head, Writer({}, trusted=False), sources)
+        job_id = durable.create(connection, brain_id, "ingest")
+        accepted = accept_sources(connection, head, Writer({}, trusted=False), sources, job_id)
         for number, source, stored in zip(numbers, sources, accepted, strict=True):
             version = draft(source, {}, trusted=False)
             version.source_id, version.version = stored.source_id, stored.version
@@ -82,5 +85,6 @@ def _add(connection: Connection, brain_id: int, texts: Texts, numbers: range) ->
             entry.digest = _digest(head.space.id, number)
             entries.append(entry)
         change.add(entries)
-        settled = {"ids": [stored.source_id for stored in accepted], "numbers": [stored.version for stored in accepted]}
-        connection.execute(ingest.SQL["settle"], settled | {"epoch": change.epoch})
+        dues = [{"source_id": stored.source_id, "version": 1, "settled": 0, "erasures": 0} for stored in accepted]
+        connection.execute(publishing.SETTLE, {"dues": as_json(dues), "brain": brain_id, "epoch": change.epoch})
+        connection.execute("DELETE FROM jobs WHERE id = %s", [job_id])

@@ -59,6 +59,22 @@ def test_appending_costs_only_the_new_messages_and_is_idempotent(stack, brain):
     assert problem(changed) == (409, "message_conflict", "messages[0].id")
 
 
+def test_a_repeated_message_that_differs_is_never_passed_over_in_silence(brain):
+    hello = {"id": "m1", "speaker": "Ana", "text": "Hello.", "metadata": {"pinned": True, "size": 1e300}}
+    brain.append("chat", hello)
+
+    def repeat(message):
+        return brain.post("sources/chat/messages?wait=30", {"messages": [{"id": "m2", "text": "More."}, message]})
+
+    for other in ({"pinned": False, "size": 1e300}, {"pinned": 1, "size": 1e300}, {"pinned": True}):
+        assert problem(repeat(hello | {"metadata": other})) == (409, "message_conflict", "messages[1].id")
+    assert len(ok(brain.get("sources/chat"))["messages"]) == 1
+    assert ok(repeat(hello))["warnings"] == ok(repeat({"id": "m1", "text": "Hello."}))["warnings"] == []
+    job = ok(repeat(hello | {"speaker": "Ben", "occurred_at": "2020-01-01T00:00:00Z"}))
+    assert [warning.split("`")[1] for warning in job["warnings"]] == ["messages[1].speaker", "messages[1].occurred_at"]
+    assert job["result"]["sources"][0]["outcome"] == "unchanged"
+
+
 def test_a_conversation_sent_again_with_more_is_an_append_and_with_less_a_replacement(stack, brain):
     turns = [{"speaker": "Ana", "text": f"Ferry {n} is late."} for n in range(3)]
     brain.add({"id": "chat", "messages": turns[:2]})

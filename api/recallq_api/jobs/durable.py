@@ -8,70 +8,84 @@ from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 from psycopg.rows import dict_row
 
-from recallq_api.jobs.owners import viewer
+from recallq_api import auth
+from recallq_api.jobs.owners import require_viewer
 from recallq_api.jobs.replies import UNFINISHED, JobDocument, job_reply
-from recallq_api.jobs.waiting import watching
+from recallq_api.jobs.waiting import ended_just_now, watching
 from recallq_shared.jobs import durable, lanes, outages
 from recallq_shared.problems import forbidden, not_found
-from recallq_shared.storage.database import Connection, async_primary, named_queries, primary
+from recallq_shared.storage.database import Connection, async_primary, named_queries
 
 SQL = named_queries(__file__)
+_JOB = {
+    credential: SQL["job"].format(
+        caller=auth.SQL["caller"].format(credential=auth.SQL[credential], brain=SQL["brain_of_job"])
+    )
+    for credential in auth.CREDENTIALS
+}
 YOUNG = timedelta(seconds=1)
 """A job that was just submitted is spared the look for outages."""
 
 
 async def submit(request: Request, wait: float, store: Callable[[Connection], str]) -> Response:
     """Run `store`, which creates a job and returns its ID, in one transaction, and answer with that job."""
-    return job_reply(await read(request, await start(store), wait, just_submitted=True), submitted=True)
+    job_id, is_new = await run_in_threadpool(_commit, store)
+    return job_reply(await read(request, job_id, wait, is_new=is_new), submitted=True)
 
 
 async def start(store: Callable[[Connection], str]) -> str:
-    def commit() -> str:
-        try:
-            with primary().connection() as connection, connection.transaction():
-                job_id = store(connection)
-        except durable.RepeatedError as repeated:
-            return repeated.job_id
-        durable.wake()
-        return job_id
-
-    return await run_in_threadpool(commit)
+    return (await run_in_threadpool(_commit, store))[0]
 
 
-async def read(request: Request, job_id: str, wait: float, *, just_submitted: bool = False) -> JobDocument:
-    """The caller is checked before any wait, unless this request made the job, and always again after it."""
+def _commit(store: Callable[[Connection], str]) -> tuple[str, bool]:
+    """The job's ID, and whether it is new: an idempotency key may name an earlier one."""
+    try:
+        with durable.pool().connection() as connection, connection.transaction():
+            job_id = store(connection)
+    except durable.RepeatedError as repeated:
+        return repeated.job_id, False
+    durable.wake()
+    return job_id, True
+
+
+async def read(request: Request, job_id: str, wait: float, *, is_new: bool = False) -> JobDocument:
+    """A job that this request has just made is waited for before it is first read."""
     with watching(job_id, wait) as watch:
-        row = await _row(job_id)
-        waits = row["status"] in UNFINISHED and wait
-        if not (waits and just_submitted):
-            await viewer(request, row["brain_id"], row["token_id"])
-        if waits:
-            while row["status"] in UNFINISHED and await watch.pause():
-                row = await _row(job_id)
-            await viewer(request, row["brain_id"], row["token_id"])
+        if is_new and not ended_just_now(job_id):
+            await watch.pause()
+        row = await _row(request, job_id)
+        while row["status"] in UNFINISHED and await watch.pause():
+            row = await _row(request, job_id)
     may_wait = row["status"] in UNFINISHED and row["now"] - row["submitted_at"] > YOUNG
     return document(row, await outages.current_async() if may_wait else {})
 
 
 async def cancel(request: Request, job_id: str) -> JobDocument:
-    row = await _row(job_id)
-    await viewer(request, row["brain_id"], row["token_id"])
-    if row["token_id"] is None:
+    if (await _row(request, job_id))["token_id"] is None:
         raise forbidden("The service runs this job for itself, and it cannot be cancelled.")
 
     def commit() -> None:
-        with primary().connection() as connection:
+        with durable.pool().connection() as connection:
             durable.cancel(connection, job_id)
 
     await run_in_threadpool(commit)
-    return document(await _row(job_id), {})
+    return document(await _row(request, job_id), {})
 
 
-async def _row(job_id: str) -> dict[str, Any]:
+async def _row(request: Request, job_id: str) -> dict[str, Any]:
+    """Each read authenticates the caller again, since a token may be revoked during a wait."""
+    credential, digest = auth.credential_of(request)
     async with async_primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
-        row = await (await cursor.execute(SQL["job"], [job_id])).fetchone()
-    if row is None:
-        raise not_found("job")
+        row = await (await cursor.execute(_JOB[credential], {"job": job_id, "digest": digest})).fetchone()
+        if row is None:
+            raise not_found("job")
+        if row["caller_id"] is None:
+            raise auth.unauthorized()
+        require_viewer(row["caller_id"], row["caller_role"], row["caller_pin"], row["token_id"])
+        if row["error"] and row["error"]["code"] == "embedding_refused":
+            row |= await (await cursor.execute(SQL["refused"], [job_id])).fetchone() or {}
+        if (row["kind"], row["status"]) == ("files", "succeeded"):
+            row |= await (await cursor.execute(SQL["files"], [job_id])).fetchone() or {}
     return row
 
 

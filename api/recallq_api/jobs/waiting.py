@@ -1,7 +1,7 @@
 """Holding a request until its job ends. One subscription serves all the process's waiters."""
 
 import asyncio
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 
@@ -13,6 +13,7 @@ LOOK_AGAIN_SECONDS = 1.0
 """A published notice can be lost in a Redis outage, so a waiter also polls this often."""
 
 _watchers: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
+_last_ended: deque[str] = deque(maxlen=256)
 
 
 class Watch:
@@ -45,6 +46,11 @@ def watching(job_id: str, seconds: float) -> Iterator[Watch]:
             del _watchers[job_id]
 
 
+def ended_just_now(job_id: str) -> bool:
+    """Whether its end was among the last that were announced, as it may be between its submit and `watching`."""
+    return job_id in _last_ended
+
+
 async def _listen() -> None:
     while True:
         with suppress(redis.RedisError, OSError):
@@ -52,7 +58,8 @@ async def _listen() -> None:
                 await subscription.subscribe(DONE)
                 while True:
                     if message := await subscription.get_message(timeout=2):
-                        for ended in _watchers.get(message["data"].decode(), ()):
+                        _last_ended.append(job_id := message["data"].decode())
+                        for ended in _watchers.get(job_id, ()):
                             ended.set()
         await asyncio.sleep(0.2)
 

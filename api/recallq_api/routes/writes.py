@@ -11,7 +11,7 @@ from recallq_api.jobs.replies import Wait, submit_route, submitter_of
 from recallq_api.narrowing import NarrowedWriting
 from recallq_api.routing import PathId, brain_router
 from recallq_shared.jobs import durable
-from recallq_shared.sources.accept import Writer, accept_messages, accept_sources, attach
+from recallq_shared.sources.accept import Writer, accept_messages, accept_sources
 from recallq_shared.sources.retire import retire
 from recallq_shared.sources.standing import set_standing
 from recallq_shared.storage.database import Connection, primary
@@ -35,7 +35,7 @@ async def add_sources(
             connection, brain.id, "ingest", submitter=by, total=len(body.sources), warnings=request.state.warnings
         )
         writer = Writer(access.pin, access.trusted, may_move=on_move == "allow")
-        attach(connection, job_id, accept_sources(connection, brain, writer, body.sources))
+        accept_sources(connection, brain, writer, body.sources, job_id)
         return job_id
 
     return await jobs.submit(request, wait, store)
@@ -50,7 +50,7 @@ async def append_messages(
 
     def store(connection: Connection) -> str:
         job_id = durable.create(connection, brain.id, "ingest", submitter=by, warnings=request.state.warnings)
-        attach(connection, job_id, [accept_messages(connection, brain, Writer(access.pin, access.trusted), id, body)])
+        accept_messages(connection, brain, Writer(access.pin, access.trusted), id, body, job_id)
         return job_id
 
     return await jobs.submit(request, wait, store)
@@ -65,7 +65,7 @@ async def mark_standing(
 
     def store(connection: Connection) -> str:
         job_id = durable.create(connection, brain.id, "ingest", submitter=by)
-        attach(connection, job_id, [set_standing(connection, brain, writer, id, standing=body.standing)])
+        set_standing(connection, brain, writer, id, job_id, standing=body.standing)
         return job_id
 
     return await jobs.submit(request, wait, store)

@@ -13,16 +13,20 @@ from typing import Any
 import redis
 from psycopg.types.json import Jsonb
 
-from recallq_shared.jobs.broker import DONE, Script, client
+from recallq_shared.jobs.broker import DONE, Script
 from recallq_shared.jobs.runs import KEPT_SECONDS
 from recallq_shared.problems import ProblemError
 from recallq_shared.settings import settings
-from recallq_shared.storage.database import Connection, named_queries
+from recallq_shared.storage.database import Connection, Pool, named_queries, open_pool
 from recallq_shared.telemetry import tracing
 
 SQL = named_queries(__file__)
 PREFIX = "j_"
+PLANNED_ONCE = {"plan_cache_mode": "force_generic_plan"}
+"""For the connections of small writes. PostgreSQL would plan most of their statements at each run, which takes longer
+than running them."""
 _wake = Script(__file__, "durable")
+_announce = Script(__file__, "announce")
 _note_key = Script(__file__, "idempotency")
 
 
@@ -81,6 +85,11 @@ class RepeatedError(Exception):
 
     def __init__(self, job_id: str) -> None:
         self.job_id = job_id
+
+
+def pool() -> Pool:
+    """For submitting jobs, and for claiming and recording their steps."""
+    return open_pool(settings().database_url, "jobs", 16, PLANNED_ONCE)
 
 
 def key_reused() -> ProblemError:
@@ -143,6 +152,11 @@ def create_once(connection: Connection, brain_id: int, kind: str, payload: dict[
         create(connection, brain_id, kind, payload)
 
 
+def warn(connection: Connection, job_id: str, warnings: Sequence[str]) -> None:
+    """They outlast an erasure, so they must quote nothing that the caller sent."""
+    connection.execute(SQL["warn"], [list(warnings), job_id])
+
+
 def cancel(connection: Connection, job_id: str) -> None:
     connection.execute(SQL["cancel"], [job_id])
     announce(job_id)
@@ -157,4 +171,4 @@ def wake(workers: int = 1) -> None:
 def announce(job_id: str) -> None:
     """Wake whoever waits for the job. If Redis is down, they find out at their next look."""
     with suppress(redis.RedisError):
-        client().publish(DONE, job_id)
+        _announce(DONE, job_id)

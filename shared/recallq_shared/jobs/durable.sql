@@ -11,5 +11,8 @@ SELECT id, request_digest FROM jobs WHERE token_id = %s AND idempotency_key = %s
 -- name: unfinished
 SELECT FROM jobs WHERE brain_id = %s AND kind = %s AND payload = %s AND finished_at IS NULL;
 
+-- name: warn
+UPDATE jobs SET warnings = warnings || %s::text[] WHERE id = %s;
+
 -- name: cancel
 UPDATE jobs SET status = 'cancelled', finished_at = now() WHERE id = %s AND finished_at IS NULL;

@@ -4,7 +4,7 @@ Each durable job is in one lane at a time, and a worker has a few threads for ea
 A step that finds slow work before it moves the job to the lane for that work, before doing any of it.
 """
 
-from recallq_shared.jobs.durable import Step
+from recallq_shared.jobs.durable import PLANNED_ONCE, Step
 from recallq_shared.settings import settings
 from recallq_shared.storage.database import Pool, open_pool, primary
 
@@ -32,7 +32,7 @@ def pool_for(step: Step) -> Pool:
     """A quick step gives its thread back if its brain stays locked, as by an import or a very large source."""
     if step.lane != QUICK:
         return primary()
-    return open_pool(settings().database_url, "quick", 16, {"lock_timeout": "500ms"})
+    return open_pool(settings().database_url, "quick", 16, PLANNED_ONCE | {"lock_timeout": "500ms"})
 
 
 def embedding(model: str, *, bulk: bool) -> str:

@@ -14,11 +14,15 @@ from recallq.wire.sources import Append, Labels, Message, Source
 from recallq_shared.access import scopes
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.problems import ProblemError, invalid, not_found
-from recallq_shared.sources.versions import Turn, Version, draft, extended, store, turns_of
+from recallq_shared.sources.repeats import without_repeats
+from recallq_shared.sources.versions import Turn, Version, draft, extended, turns_of
 from recallq_shared.storage.brains import BrainState, record_expiry
 from recallq_shared.storage.database import Connection, named_queries
+from recallq_shared.storage.parameters import as_json
 
 SQL = named_queries(__file__)
+_LOCK = SQL["lock"].format(lock_brain_name=SQL["lock_brain_name"])
+_STORE = SQL["store"].format(attach=SQL["attach"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,9 +60,9 @@ class _LockedSource:
 
 
 def accept_sources(
-    connection: Connection, brain: BrainState, writer: Writer, sources: Sequence[Source]
+    connection: Connection, brain: BrainState, writer: Writer, sources: Sequence[Source], job_id: str
 ) -> list[Accepted]:
-    """Store each source that is new or changed. One that is sent twice in a batch gets two versions."""
+    """Store each source that is new or changed, as the job's work. One that is sent twice gets two versions."""
     fields = [f"sources[{position}]." for position in range(len(sources))]
     scoped = [_scope_of(source, brain, writer, field) for source, field in zip(sources, fields, strict=True)]
     keys = [source.id or secrets.token_hex(8) for source in sources]
@@ -87,12 +91,14 @@ def accept_sources(
         accepted.append(current.follow_with(version, appends=appends and source.text is None))
         versions.append(version)
         turns += turns_of(version, added if appends else messages)
-    _store(connection, brain, list(held.values()), versions, turns)
+    _store(connection, brain, job_id, accepted, list(held.values()), versions, turns)
     return accepted
 
 
-def accept_messages(connection: Connection, brain: BrainState, writer: Writer, key: str, append: Append) -> Accepted:
-    """Append the messages that the conversation does not have yet."""
+def accept_messages(
+    connection: Connection, brain: BrainState, writer: Writer, key: str, append: Append, job_id: str
+) -> None:
+    """Append the messages that the conversation does not have yet, as the job's work."""
     scope = _scope_of(append, brain, writer, "")
     current = _lock_sources(connection, brain, [(key, True, scope)])[key]
     _check_owner(current, scope, writer, "id")
@@ -102,10 +108,11 @@ def accept_messages(connection: Connection, brain: BrainState, writer: Writer, k
     if latest and not scopes.belongs_to(latest.scope, scopes.named(append.scope)):
         raise _taken("scope")
     current.expires_at = append.expires_at or current.expires_at
-    added = _not_yet_held(connection, latest, append.messages)
+    unheld = without_repeats(connection, latest, append.messages, job_id) if latest else append.messages
+    added = [m if m.id else m.model_copy(update={"id": secrets.token_hex(6)}) for m in unheld]
     if latest and not added and not current.retired:
-        _store(connection, brain, [current], [], [])
-        return Accepted(current.id, latest.version, "unchanged")
+        _store(connection, brain, job_id, [Accepted(current.id, latest.version, "unchanged")], [current], [], [])
+        return
     version = extended(latest or draft(append, scope, trusted=writer.trusted), added)
     if version.size > MAX_TEXT_BYTES:
         detail = f"The conversation would pass the limit of {MAX_TEXT_BYTES >> 20} MiB of text. Go on under a new ID."
@@ -117,14 +124,12 @@ def accept_messages(connection: Connection, brain: BrainState, writer: Writer, k
     said_at = append.occurred_at or datetime.now(UTC)
     for turn in turns:
         turn.occurred_at = turn.occurred_at or said_at
-    _store(connection, brain, [current], [version], turns)
-    return accepted
+    _store(connection, brain, job_id, [accepted], [current], [version], turns)
 
 
-def attach(connection: Connection, job_id: str, accepted: Sequence[Accepted], first_position: int = 0) -> None:
-    """Make these versions a job's work, and its result."""
-    columns = [[a.source_id for a in accepted], [a.version for a in accepted], [a.outcome for a in accepted]]
-    connection.execute(SQL["attach"], [job_id, first_position, *columns])
+def attach(connection: Connection, job_id: str, accepted: Sequence[Accepted]) -> None:
+    """Add versions that are stored already to a job's work, and so to its result."""
+    connection.execute(SQL["attach"], {"job": job_id, "accepted": as_json(accepted)})
 
 
 def _scope_of(labels: Labels, brain: BrainState, writer: Writer, field: str) -> NamedScope:
@@ -154,38 +159,31 @@ def _numbered(messages: list[Message], field: str) -> list[Message]:
     return numbered
 
 
-def _not_yet_held(connection: Connection, latest: Version | None, messages: list[Message]) -> list[Message]:
-    named = [m if m.id else m.model_copy(update={"id": secrets.token_hex(6)}) for m in messages]
-    if latest is None:
-        return named
-    held = connection.execute(SQL["messages_held"], [latest.source_id, latest.base, [m.id for m in named]])
-    texts: dict[str | None, str | None] = dict(held)
-    for position, message in enumerate(named):
-        if texts.get(message.id, message.whole_text) != message.whole_text:
-            detail = "The conversation has another text under this message ID. Use a new ID, or send it again whole."
-            raise ProblemError(409, "message_conflict", detail, field=f"messages[{position}].id")
-    return [message for message in named if message.id not in texts]
-
-
 def _lock_sources(
     connection: Connection, brain: BrainState, rows: list[tuple[str, bool, NamedScope]]
 ) -> dict[str, _LockedSource]:
     """Lock the sources with these keys, making those that are missing. Always in key order, against deadlock."""
     first = {key: (is_named, scope.get("user_id")) for key, is_named, scope in reversed(rows)}
-    keys = list(first)
-    if not connection.execute(SQL["lock_brain_name"], [brain.id]).rowcount:
+    sent = [{"key": key, "named": is_named, "user_id": user_id} for key, (is_named, user_id) in first.items()]
+    sources = connection.execute(_LOCK, [brain.id, as_json(sent)]).fetchall()
+    if not sources:
         raise not_found("brain")
-    connection.execute(SQL["create"], [brain.id, keys, [first[k][0] for k in keys], [first[k][1] for k in keys]])
-    sources = connection.execute(SQL["lock"], [brain.id, keys]).fetchall()
-    if len(sources) < len(keys) or any(expires_at and expires_at <= brain.now for *_, expires_at in sources):
+    if any(expires_at and expires_at <= brain.now for *_, expires_at in sources):
         detail = "A source with one of these IDs is being erased at this moment. Send the request again."
         raise ProblemError(503, "being_erased", detail, retry_after=1)
-    with connection.cursor(row_factory=dict_row) as cursor:
-        found = cursor.execute(SQL["latest"], [[source[1] for source in sources]])
-        latest = {row["source_id"]: msgspec.convert(row, Version) for row in found}
+    latest = _read_versions(connection, {pk: number for _, pk, number, *_ in sources if number})
     return {
-        key: _LockedSource(pk, user, retired, expires, latest.get(pk)) for key, pk, user, retired, expires in sources
+        key: _LockedSource(pk, user, retired, expires, latest.get(pk)) for key, pk, _, user, retired, expires in sources
     }
+
+
+def _read_versions(connection: Connection, numbers: dict[int, int]) -> dict[int, Version]:
+    """By source. It takes a statement of its own to see what was committed while the sources' locks were waited for."""
+    if not numbers:
+        return {}
+    with connection.cursor(row_factory=dict_row) as cursor:
+        found = cursor.execute(SQL["versions"], [as_json(numbers)])
+        return {row["source_id"]: msgspec.convert(row, Version) for row in found}
 
 
 def _taken(field: str) -> ProblemError:
@@ -201,12 +199,16 @@ def _check_owner(current: _LockedSource, scope: NamedScope, writer: Writer, fiel
 
 
 def _store(
-    connection: Connection, brain: BrainState, held: list[_LockedSource], versions: list[Version], turns: list[Turn]
+    connection: Connection,
+    brain: BrainState,
+    job_id: str,
+    accepted: list[Accepted],
+    held: list[_LockedSource],
+    versions: list[Version],
+    turns: list[Turn],
 ) -> None:
-    if versions:
-        store(connection, versions, turns)
-    numbers = [source.latest.version if source.latest else 0 for source in held]
-    expiries = [source.expires_at for source in held]
-    connection.execute(SQL["advance"], [[source.id for source in held], numbers, expiries])
+    sources = [{"id": s.id, "latest": s.latest.version if s.latest else 0, "expires_at": s.expires_at} for s in held]
+    rows = {"accepted": accepted, "sources": sources, "versions": versions, "messages": turns}
+    connection.execute(_STORE, {"job": job_id} | {name: as_json(each) for name, each in rows.items()})
     for moment, user_id in sorted({(source.expires_at, source.user_id or "") for source in held if source.expires_at}):
         record_expiry(connection, brain.id, moment, user_id or None)

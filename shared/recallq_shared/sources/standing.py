@@ -4,7 +4,7 @@ from psycopg.rows import dict_row
 
 from recallq.wire.sources import Source
 from recallq_shared.problems import ProblemError
-from recallq_shared.sources.accept import Accepted, Writer, accept_sources
+from recallq_shared.sources.accept import Writer, accept_sources
 from recallq_shared.sources.retire import hold_own
 from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.database import Connection, named_queries, one
@@ -12,7 +12,9 @@ from recallq_shared.storage.database import Connection, named_queries, one
 SQL = named_queries(__file__)
 
 
-def set_standing(connection: Connection, brain: BrainState, writer: Writer, key: str, *, standing: bool) -> Accepted:
+def set_standing(
+    connection: Connection, brain: BrainState, writer: Writer, key: str, job_id: str, *, standing: bool
+) -> None:
     """It is a label, so this makes a new version with the same text."""
     source_id = hold_own(connection, brain.id, writer.pin, key)
     with connection.cursor(row_factory=dict_row) as cursor:
@@ -27,4 +29,4 @@ def set_standing(connection: Connection, brain: BrainState, writer: Writer, key:
     fields["relations"] = [dict(zip(("subject", "relation", "object"), r, strict=True)) for r in fields["relations"]]
     for_all = [name for name in brain.require_scope if name not in fields["scope"]]
     source = Source.model_validate(fields | {"standing": standing, "for_all": for_all})
-    return accept_sources(connection, brain, writer, [source])[0]
+    accept_sources(connection, brain, writer, [source], job_id)

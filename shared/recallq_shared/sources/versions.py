@@ -6,12 +6,10 @@ from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
-from psycopg.types.json import Jsonb
 
 from recallq.wire.base import size_of
 from recallq.wire.sources import Labels, Message, Source
 from recallq_shared.access.scopes import NamedScope
-from recallq_shared.storage.database import Connection
 
 
 class Version(msgspec.Struct, kw_only=True):
@@ -131,16 +129,3 @@ def turns_of(version: Version, added: Sequence[Message]) -> list[Turn]:
         )
         for position, message in enumerate(added, start=version.messages - len(added))
     ]
-
-
-def store(connection: Connection, versions: Sequence[Version], turns: Sequence[Turn]) -> None:
-    with connection.cursor() as cursor:
-        with cursor.copy(f"COPY versions ({', '.join(Version.__struct_fields__)}) FROM STDIN") as copy:
-            for version in versions:
-                row = msgspec.structs.asdict(version)
-                as_json = {name: Jsonb(row[name]) for name in ("metadata", "scope", "relations", "locations")}
-                copy.write_row(list((row | as_json).values()))
-        if turns:
-            with cursor.copy(f"COPY messages ({', '.join(Turn.__struct_fields__)}) FROM STDIN") as copy:
-                for turn in turns:
-                    copy.write_row([Jsonb(v) if isinstance(v, dict) else v for v in msgspec.structs.astuple(turn)])

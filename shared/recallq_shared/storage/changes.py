@@ -8,15 +8,16 @@ from datetime import datetime
 from typing import Any, Literal
 
 import msgspec
-from psycopg.types.json import Jsonb
 
 from recallq.wire.erasure import Erased
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.storage import postings
 from recallq_shared.storage.brains import BrainState, read_brain_state
 from recallq_shared.storage.database import Connection, named_queries
+from recallq_shared.storage.parameters import as_json
 
 SQL = named_queries(__file__)
+_ADD = SQL["add"].format(append_postings=postings.SQL["append"])
 NEVER = 2**63 - 1
 """The `to_epoch` of an item that is current, and the `from_epoch` of one that is erased."""
 
@@ -77,13 +78,28 @@ def item_key(*parts: object) -> str:
     return base64.b32encode(digest)[:12].decode().lower()
 
 
-def index_entries(connection: Connection, brain: int, generation: int, numbered: Sequence[tuple[int, Entry]]) -> None:
-    """Write the descriptions and postings of items, in rising order."""
-    query = "COPY descriptions (brain_id, generation, item_id, body) FROM STDIN"
-    with connection.cursor() as cursor, cursor.copy(query) as copy:
-        for item_id, entry in numbered:
-            copy.write_row((brain, generation, item_id, entry.description))
-    postings.add(connection, brain, generation, ((item_id, entry.terms) for item_id, entry in numbered))
+def index_entries(
+    connection: Connection,
+    brain: int,
+    generation: int,
+    numbered: Iterable[tuple[int, Entry]],
+    new_at_epoch: int | None = None,
+) -> None:
+    """Write the descriptions and postings of items, in rising order. If they are new, write their own rows too."""
+    for block, entries in postings.by_block(numbered):
+        items = [_row_of(item_id, entry) for item_id, entry in entries] if new_at_epoch else []
+        rows = {
+            "items": as_json(items),
+            "descriptions": as_json({item_id: entry.description for item_id, entry in entries}),
+            "postings": as_json(postings.packed((item_id, entry.terms) for item_id, entry in entries)),
+        }
+        connection.execute(
+            _ADD, {"brain": brain, "generation": generation, "block": block, "epoch": new_at_epoch, **rows}
+        )
+
+
+def _row_of(item_id: int, entry: Entry) -> dict[str, Any]:
+    return msgspec.structs.asdict(entry.item) | {"id": item_id, "length": entry.stored_length, "digest": entry.digest}
 
 
 class Change:
@@ -102,17 +118,8 @@ class Change:
     def add(self, entries: Sequence[Entry]) -> range:
         """Add items, whose vectors must be there already, and return their IDs."""
         ids = range(self.last_item + 1, self.last_item + 1 + len(entries))
-        if not entries:
-            return ids
-        numbered = list(zip(ids, entries, strict=True))
-        columns = ", ".join(NewItem.__struct_fields__)
-        query = f"COPY items (brain_id, id, from_epoch, length, digest, {columns}) FROM STDIN"
-        with self.connection.cursor() as cursor, cursor.copy(query) as copy:
-            for item_id, entry in numbered:
-                values = (Jsonb(v) if isinstance(v, dict) else v for v in msgspec.structs.astuple(entry.item))
-                copy.write_row((self.brain.id, item_id, self.epoch, entry.stored_length, entry.digest, *values))
-        index_entries(self.connection, self.brain.id, self.brain.generation, numbered)
-        self.last_item = ids[-1]
+        index_entries(self.connection, self.brain.id, self.brain.generation, zip(ids, entries, strict=True), self.epoch)
+        self.last_item += len(entries)
         return ids
 
     def close(self, ids: Sequence[int]) -> None:
@@ -141,17 +148,23 @@ def lock_brain(connection: Connection, brain_id: int) -> BrainState:
 
 @contextmanager
 def changing(connection: Connection, brain_id: int) -> Iterator[Change]:
-    with connection.transaction():
-        change = Change(connection, lock_brain(connection, brain_id))
+    with connection.transaction(), changing_in_transaction(connection, brain_id) as change:
         yield change
-        raised = {
-            "brain": brain_id,
-            "epoch": change.epoch,
-            "first_item": change.brain.last_item + 1,
-            "last_item": change.last_item,
-            "erases": change.erases,
-            "touched": sorted(change.touched),
-            "scopes": Jsonb(change.scopes),
-            "for_all": not (change.touched or change.scopes or change.last_item > change.brain.last_item),
-        }
-        connection.execute(SQL["raise_epoch"], raised)
+
+
+@contextmanager
+def changing_in_transaction(connection: Connection, brain_id: int) -> Iterator[Change]:
+    """As `changing`, less the savepoint: the caller's transaction must roll back if the change fails."""
+    change = Change(connection, lock_brain(connection, brain_id))
+    yield change
+    raised = {
+        "brain": brain_id,
+        "epoch": change.epoch,
+        "first_item": change.brain.last_item + 1,
+        "last_item": change.last_item,
+        "erases": change.erases,
+        "touched": sorted(change.touched),
+        "scopes": as_json(change.scopes),
+        "for_all": not (change.touched or change.scopes or change.last_item > change.brain.last_item),
+    }
+    connection.execute(SQL["raise_epoch"], raised)

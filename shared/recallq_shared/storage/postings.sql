@@ -1,6 +1,6 @@
 -- name: append
 INSERT INTO postings (brain_id, generation, block, term, entries)
-SELECT %s, %s, %s, term, entries FROM unnest(%b::text[], %b::bytea[]) AS added (term, entries)
+SELECT %(brain)s, %(generation)s, %(block)s, key, decode(value, 'base64') FROM json_each_text(%(postings)s)
 ON CONFLICT (brain_id, generation, term, block) DO UPDATE SET entries = postings.entries || excluded.entries;
 
 -- name: take

@@ -5,6 +5,7 @@ need a look-up of the type on each connection.
 """
 
 import struct
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +27,18 @@ class HalfVec:
         return struct.pack(">HH", len(self.values), 0) + self.values.astype(">f2").tobytes()
 
 
+@dataclass(frozen=True, slots=True)
+class HalfVecArray:
+    """Likewise, as `%b::halfvec[]`. PostgreSQL does not check the elements' type number for a type of an extension."""
+
+    vectors: Sequence[HalfVec]
+
+    def __bytes__(self) -> bytes:
+        # One dimension, no nulls, no type number, and the length and first index of that dimension.
+        header = struct.pack(">5i", 1, 0, 0, len(self.vectors), 1)
+        return header + b"".join(struct.pack(">i", len(sent)) + sent for sent in map(bytes, self.vectors))
+
+
 def from_wire(sent: bytes) -> NDArray[np.float16]:
     """From what `halfvec_send` gives."""
     return np.frombuffer(sent, ">f2", offset=4)
@@ -34,8 +47,9 @@ def from_wire(sent: bytes) -> NDArray[np.float16]:
 class _HalfVecDumper(Dumper):
     format = Format.BINARY
 
-    def dump(self, obj: HalfVec) -> bytes:
+    def dump(self, obj: HalfVec | HalfVecArray) -> bytes:
         return bytes(obj)
 
 
 psycopg.adapters.register_dumper(HalfVec, _HalfVecDumper)
+psycopg.adapters.register_dumper(HalfVecArray, _HalfVecDumper)

@@ -14,7 +14,7 @@ from recallq_shared.access import scopes
 from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.problems import ProblemError
 from recallq_shared.sources import uploads
-from recallq_shared.sources.accept import Accepted, Writer, accept_sources, attach
+from recallq_shared.sources.accept import Accepted, Writer, accept_sources
 from recallq_shared.sources.uploads import UploadOptions, erasure_mark
 from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.changes import lock_brain
@@ -151,9 +151,8 @@ def _store_what_can_be(connection: Connection, brain: BrainState, job_id: str, r
 def _store(connection: Connection, brain: BrainState, job_id: str, read: list[_Upload]) -> None:
     terms = read[0].terms
     sources = [source for upload in read for source in upload.sources]
-    accepted = (
-        accept_sources(connection, brain, Writer(terms.pin, terms.trusted, terms.may_move), sources) if sources else []
-    )
+    writer = Writer(terms.pin, terms.trusted, terms.may_move)
+    accepted = accept_sources(connection, brain, writer, sources, job_id) if sources else []
     ids = [written.source_id for written in accepted]
     files: dict[int, str] = dict(connection.execute(SQL["read_from"], [ids]))
     rest, rows = iter(accepted), {}
@@ -179,7 +178,6 @@ def _store(connection: Connection, brain: BrainState, job_id: str, read: list[_U
             )
     if rows:
         connection.execute(SQL["record"], [brain.id, *map(list, zip(*rows.values(), strict=True))])
-    attach(connection, job_id, accepted, one(connection.execute(SQL["attached"], [job_id]))[0])
     shrunk = uploads.retire_sources(connection, brain.id, terms.scope, [upload.name for upload in read], but=ids)
     for upload, versions in own:
         if versions:

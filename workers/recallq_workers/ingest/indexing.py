@@ -11,10 +11,10 @@ from recallq_shared.jobs import durable
 from recallq_shared.settings import settings
 from recallq_shared.sources.roles import role_of
 from recallq_shared.storage.brains import BrainState, Space
-from recallq_shared.storage.changes import Change, Entry, NewItem, changing
+from recallq_shared.storage.changes import Change, Entry, NewItem, changing_in_transaction
 from recallq_shared.storage.database import Connection, named_queries
 from recallq_workers import embedding
-from recallq_workers.embedding.halfvec import HalfVec
+from recallq_workers.embedding.halfvec import HalfVec, HalfVecArray
 from recallq_workers.index.standing import standing_term
 from recallq_workers.ingest.describe import describe
 from recallq_workers.ingest.passages import Passage
@@ -92,9 +92,8 @@ def lacking_vectors(connection: Connection, space: Space, digests: Collection[by
 
 def store_vectors(connection: Connection, space: Space, vectors: Mapping[bytes, HalfVec]) -> None:
     # Always in the same order, or two writers of the same texts could deadlock.
-    if rows := [(space.id, digest, vectors[digest]) for digest in sorted(vectors)]:
-        with connection.cursor() as cursor:
-            cursor.executemany(SQL["add_vector"], rows)
+    if digests := sorted(vectors):
+        connection.execute(SQL["add_vectors"], [space.id, digests, HalfVecArray([vectors[each] for each in digests])])
 
 
 def await_vectors(connection: Connection, brain_id: int, space: Space, items: Sequence[int]) -> int:
@@ -110,7 +109,7 @@ def publishing(connection: Connection, prepared: Prepared) -> Iterator[Change]:
     with connection.transaction():
         # Before the brain's lock, because an approximate index makes these the slowest of the writes.
         store_vectors(connection, before.space, vectors or {})
-        with changing(connection, before.id) as change:
+        with changing_in_transaction(connection, before.id) as change:
             now = change.brain
             if (now.generation, now.language, now.space.id) != (before.generation, before.language, before.space.id):
                 raise StaleError

@@ -1,8 +1,9 @@
 -- name: vectors_held
 SELECT digest FROM vectors WHERE space_id = %s AND digest = ANY(%b::bytea[]);
 
--- name: add_vector
-INSERT INTO vectors (space_id, digest, embedding) VALUES (%s, %b, %b::halfvec) ON CONFLICT DO NOTHING;
+-- name: add_vectors
+INSERT INTO vectors (space_id, digest, embedding)
+SELECT %s, unnest(%b::bytea[]), unnest(%b::halfvec[]) ON CONFLICT DO NOTHING;
 
 -- name: await_vectors
 INSERT INTO unembedded (brain_id, item_id, source_id, snapshot_id)

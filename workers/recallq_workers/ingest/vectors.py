@@ -14,7 +14,7 @@ from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.jobs.outages import OutageError
 from recallq_shared.problems import ProblemError
 from recallq_shared.storage.brains import Space, read_brain_state
-from recallq_shared.storage.changes import NewItem, changing
+from recallq_shared.storage.changes import NewItem, changing_in_transaction
 from recallq_shared.storage.database import Connection, named_queries, primary
 from recallq_workers.embedding import batches
 from recallq_workers.embedding.batches import Batch
@@ -81,7 +81,7 @@ def _store(brain_id: int, space: Space, done: list[int], digests: dict[int, byte
     refused = [item for item, digest in digests.items() if digest in batch.refused]
     with primary().connection() as connection, connection.transaction():
         store_vectors(connection, space, batch.vectors)
-        with changing(connection, brain_id) as change:
+        with changing_in_transaction(connection, brain_id) as change:
             if change.brain.space.id != space.id:
                 raise StaleError
             settled = {"brain": brain_id, "space": space.id, "done": done, "refused": refused}

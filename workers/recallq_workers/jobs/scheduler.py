@@ -9,11 +9,12 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import psycopg
+from psycopg import sql
 
 from recallq_shared.jobs import durable, lanes
 from recallq_shared.jobs.durable import Finished, Step
 from recallq_shared.models import model_in_use
-from recallq_shared.storage.database import named_queries, primary
+from recallq_shared.storage.database import named_queries
 from recallq_workers.jobs import pauses, steps
 from recallq_workers.jobs.handlers import HANDLERS
 
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 SQL = named_queries(__file__)
-_CLAIM = SQL["claim"].format(is_due=SQL["is_due"])
+_CLAIM = SQL["claim"].format(is_due=SQL["is_due"].format(kinds=", ".join(map(sql.quote, HANDLERS))))
 LANE_THREADS = 2
 SERVICE_THREADS = 4
 """For a lane whose steps mostly wait for an embedding service."""
@@ -91,13 +92,12 @@ class Scheduler:
                 held.callback(self._one_suspect.release)
             wanted = {
                 "seconds": steps.LEASE_SECONDS,
-                "kinds": list(HANDLERS),
                 "tries": None if takes_suspect else SUSPECT_AFTER,
                 "only": lane,
                 "closed": pauses.paused_lanes() + (self._full_lanes() if lane is None else []),
             }
             try:
-                with primary().connection() as connection:
+                with durable.pool().connection() as connection:
                     row = connection.execute(_CLAIM, wanted).fetchone()
             except psycopg.OperationalError as error:
                 outage = steps.outage_of(error)

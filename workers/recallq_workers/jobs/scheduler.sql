@@ -23,6 +23,6 @@ WITH RECURSIVE lanes (name) AS (
 SELECT EXISTS (SELECT FROM jobs j WHERE {is_due} AND j.id <> claimed.id), claimed.* FROM claimed;
 
 -- name: is_due
-j.finished_at IS NULL AND j.due_at <= now() AND j.kind = ANY(%(kinds)s::text[])
+j.finished_at IS NULL AND j.due_at <= now() AND j.kind IN ({kinds})
 AND (j.attempts < %(tries)s::int) IS NOT FALSE
 AND j.lane = ANY(ARRAY(SELECT name FROM lanes WHERE name <> ALL(%(closed)s::text[]) AND coalesce(name = %(only)s::text, true)));

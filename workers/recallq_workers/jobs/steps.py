@@ -17,7 +17,7 @@ from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.jobs.lanes import OtherLaneError
 from recallq_shared.jobs.outages import OutageError
 from recallq_shared.problems import ProblemError
-from recallq_shared.storage.database import named_queries, primary
+from recallq_shared.storage.database import named_queries
 from recallq_shared.telemetry import logs, tracing
 from recallq_workers.jobs import pauses
 from recallq_workers.jobs.handlers import HANDLERS, LANES
@@ -138,5 +138,5 @@ def _wait(step: Step, problem: ProblemError, run_ms: float, back_off: int) -> No
 def _record(event: str, step: Step, **params: Any) -> None:
     """Update the job's row, but only if this step still holds its lease. So a step is recorded once."""
     query = f"UPDATE jobs SET {SQL[event]} WHERE id = %(id)s AND lease = %(lease)s AND finished_at IS NULL"
-    with primary().connection() as connection:
+    with durable.pool().connection() as connection:
         connection.execute(query, params | {"id": step.job_id, "lease": step.lease})

@@ -16,7 +16,7 @@ from recallq_shared.text import ANALYSER_VERSION, CUTTER_VERSION
 from recallq_workers.ingest import revisions
 from recallq_workers.ingest.fragments import fragments_of
 from recallq_workers.ingest.indexing import StaleError, prepare, publishing
-from recallq_workers.ingest.publishing import PendingVersion, current_items, lock_unchanged, read_turns, read_versions
+from recallq_workers.ingest.publishing import PendingVersion, current_items, lock_unchanged, read_contents
 from recallq_workers.ingest.sources import STEP_SOURCES, first_few
 from recallq_workers.ingest.vectors import embed_brain
 
@@ -69,12 +69,11 @@ def recut(step: Step) -> More | Finished:
 
 def _recut(connection: Connection, brain_id: int, dues: list[PendingVersion]) -> bool:
     """Whether any fragment changed."""
-    brain, versions = read_brain_state(connection, brain_id), read_versions(connection, dues)
+    brain = read_brain_state(connection, brain_id)
     changed: dict[PendingVersion, revisions.ItemChanges] = {}
-    for due in dues:
-        version = versions[due.source_id]
-        fragments = fragments_of(due.key, version, read_turns(connection, version), named=due.named)
-        revision = revisions.for_new_cutter(version, fragments, current_items(connection, due))
+    for due, content in read_contents(connection, dues, whole=True).items():
+        fragments = fragments_of(due.key, content.version, content.turns, named=due.named)
+        revision = revisions.for_new_cutter(content.version, fragments, current_items(connection, due))
         if revision.added or revision.closed:
             changed[due] = revision
     if not changed:

@@ -1,0 +1,1 @@
+redis.call('PUBLISH', ARGV[1], ARGV[2])
