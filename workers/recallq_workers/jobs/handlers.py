@@ -31,14 +31,16 @@ LANES = {
 }
 """Where the kinds that are never quick begin."""
 
-CHORES: tuple[str, ...] = (
-    "recallq_workers.jobs.purge:keep_erasing",
-    "recallq_workers.extraction.job:start_due_jobs",
-    "recallq_workers.jobs.dead:dismiss_overtaken_writes",
-    "recallq_shared.jobs.runs.losses:watch",
-    "recallq_workers.jobs.upgrades:start_upgrades",
-    "recallq_workers.jobs.retention:start_pruning",
-    "recallq_shared.archives.parts:forget_old_archives",
-    "recallq_shared.code.accept:forget_old_parts",
-)
-"""Each takes a connection, and is called every second by every ingest worker."""
+CHORES = {
+    "erase": "recallq_workers.jobs.purge:keep_erasing",
+    "extract": "recallq_workers.extraction.job:start_due_jobs",
+    "forget_jobs": "recallq_workers.jobs.sweeps:forget_old_jobs",
+    "dismiss": "recallq_workers.jobs.dead:dismiss_overtaken_writes",
+    "report": "recallq_workers.runtime.endings:report_durable_jobs",
+    "watch_redis": "recallq_shared.jobs.runs.losses:watch",
+    "upgrade": "recallq_workers.jobs.upgrades:start_upgrades",
+    "prune": "recallq_workers.jobs.retention:start_pruning",
+    "forget_archives": "recallq_shared.archives.parts:forget_old_archives",
+    "forget_parts": "recallq_shared.code.accept:forget_old_parts",
+}
+"""Each takes a connection. Every second, an ingest worker calls those that `sweeps.sql` says may have work."""

@@ -1,37 +1,38 @@
-"""Periodic checks that keep durable jobs moving if their messages were lost."""
+"""Periodic checks that keep durable jobs moving if their messages were lost, and the chores that go with them."""
 
 from contextlib import suppress
 from pkgutil import resolve_name
 
 import redis
+from psycopg.rows import dict_row
 
 from recallq_shared.jobs import durable
-from recallq_shared.jobs.broker import client
-from recallq_shared.storage.database import named_queries, one, primary
+from recallq_shared.jobs.broker import Script
+from recallq_shared.storage.database import Connection, named_queries, one
+from recallq_shared.text import ANALYSER_VERSION, CUTTER_VERSION
 from recallq_workers.jobs import pauses
 from recallq_workers.jobs.handlers import CHORES
 
 SQL = named_queries(__file__)
 BACKLOG = "rq:backlog:ingest"
+_show_backlog = Script(__file__, "backlog")
 
 
 def sweep() -> None:
     pauses.refresh()
-    with primary().connection() as connection:
-        due = one(connection.execute(SQL["due"], [pauses.paused_lanes()]))[0]
-        _show_backlog(due)
-        if due:
+    asked = {"paused": pauses.paused_lanes(), "analyser": ANALYSER_VERSION, "cutter": CUTTER_VERSION}
+    with durable.pool().connection() as connection:
+        with connection.cursor(row_factory=dict_row) as cursor:
+            found = one(cursor.execute(SQL["survey"], asked))
+        with suppress(redis.RedisError):
+            _show_backlog(BACKLOG, found["due"])
+        if found["due"]:
             # A worker that claims a step sends another message if more are due.
-            durable.wake(min(due, 2))
-        connection.execute(SQL["forget_old_jobs"])
-        for chore in CHORES:
-            resolve_name(chore)(connection)
+            durable.wake(min(found["due"], 2))
+        for name, chore in CHORES.items():
+            if found[name]:
+                resolve_name(chore)(connection)
 
 
-def _show_backlog(jobs: int) -> None:
-    """As the length of a list, which is what KEDA reads. The queue's own list holds only a message or two."""
-    with suppress(redis.RedisError), client().pipeline() as change:
-        change.delete(BACKLOG)
-        if jobs:
-            change.rpush(BACKLOG, *[""] * jobs)
-        change.execute()
+def forget_old_jobs(connection: Connection) -> None:
+    connection.execute(SQL["forget_old_jobs"])

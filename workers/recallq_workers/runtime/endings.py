@@ -7,7 +7,7 @@ import msgspec
 
 from recallq_shared.jobs.runs import counters
 from recallq_shared.jobs.runs.upkeep import Ending, take_endings
-from recallq_shared.storage.database import named_queries, primary
+from recallq_shared.storage.database import Connection, named_queries
 
 log = logging.getLogger(__name__)
 SQL = named_queries(__file__)
@@ -15,12 +15,13 @@ BATCH = 500
 
 
 def report_recalls() -> None:
-    while endings := take_endings(BATCH):
-        _log(endings)
+    _log(endings := take_endings(BATCH))
+    while len(endings) == BATCH:
+        _log(endings := take_endings(BATCH))
 
 
-def report_durable_jobs() -> None:
-    with primary().connection() as connection, connection.transaction():
+def report_durable_jobs(connection: Connection) -> None:
+    with connection.transaction():
         endings = [Ending(*row) for row in connection.execute(SQL["take"], [4 * BATCH])]
         if endings:
             counters.add(Counter(f"durable:{ending.kind}:{ending.status}" for ending in endings))

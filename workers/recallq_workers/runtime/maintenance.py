@@ -40,11 +40,9 @@ class Maintenance:
         # A thread each, so that an outage of one server does not hold up what needs only the other.
         self._start(self._follow_commands, 0.25)
         self._start(self._renew, 1.0)
-        self._start(upkeep.sweep, 0.25)
-        self._start(endings.report_recalls, 0.5)
+        self._start(self._sweep_recalls, 0.25)
         if "ingest" in self._queues:
             self._start(sweeps.sweep, 1.0)
-            self._start(endings.report_durable_jobs, 1.0)
         self._heart = self._start(self._beat, 1.0, sooner=self._consumer.changed)
         return self
 
@@ -72,19 +70,22 @@ class Maintenance:
         return self._slots[queue]
 
     def _start(
-        self, routine: Callable[[], None], seconds: float, sooner: threading.Event | None = None
+        self, routine: Callable[[], float | None], seconds: float, sooner: threading.Event | None = None
     ) -> threading.Thread:
+        """Repeat a routine. It is followed by a pause of `seconds`, unless it returns another."""
+
         def repeat() -> None:
             failing = False
             while not self._stopping.is_set():
+                pause = seconds
                 try:
-                    routine()
+                    pause = routine() or seconds
                     failing = False
                 except Exception:
                     if not failing:
                         log.exception("a routine failed", extra={"routine": routine.__name__})
                     failing = True
-                (sooner or self._stopping).wait(seconds)
+                (sooner or self._stopping).wait(pause)
 
         thread = threading.Thread(target=repeat, name=routine.__name__, daemon=True)
         thread.start()
@@ -94,6 +95,12 @@ class Maintenance:
         for renew in list(self._renewals):
             with suppress(*OUTAGES):
                 renew()
+
+    def _sweep_recalls(self) -> float:
+        swept = upkeep.sweep()
+        if swept.has_endings:
+            endings.report_recalls()
+        return swept.pause_seconds
 
     def _follow_commands(self) -> None:
         for command in commands.receive(1.0):

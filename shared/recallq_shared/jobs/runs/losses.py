@@ -6,7 +6,7 @@ none, it has lost writes: by a restart, a flush, an old snapshot, or a failover 
 
 from recallq_shared.jobs.broker import Script, client
 from recallq_shared.jobs.runs import survey
-from recallq_shared.storage.database import Connection, named_queries
+from recallq_shared.storage.database import Connection, named_queries, one
 
 SQL = named_queries(__file__)
 _SEEN = "rq:seen"
@@ -15,15 +15,13 @@ _losses = Script(__file__, "observe", "losses")
 
 def watch(connection: Connection) -> None:
     """Several workers may do this at once. Each reads PostgreSQL before Redis, and writes Redis before PostgreSQL."""
-    seen = connection.execute(SQL["seen"]).fetchone()
-    if seen and int(client().get(_SEEN) or 0) < seen[0]:
-        connection.execute(SQL["record_loss"], seen)
+    seen_at, unfinished, newest_loss, reported = one(connection.execute(SQL["seen"]))
+    if seen_at and int(client().get(_SEEN) or 0) < seen_at:
+        connection.execute(SQL["record_loss"], [seen_at, unfinished])
     unfinished = survey.unfinished_recalls()
     connection.execute(SQL["note_seen"], [int(_losses("mark", _SEEN)), unfinished])
-    if newest := connection.execute(SQL["newest_loss"]).fetchone():
-        last_seen_at, reported = newest
-        if (count := _losses("count", last_seen_at)) > reported:
-            connection.execute(SQL["note_reported"], [count, last_seen_at])
+    if newest_loss and (count := _losses("count", newest_loss)) > reported:
+        connection.execute(SQL["note_reported"], [count, newest_loss])
 
 
 async def count_lost(job_id: str) -> None:

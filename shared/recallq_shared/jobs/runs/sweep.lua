@@ -13,3 +13,8 @@ if redis.call('LLEN', BACKLOG) ~= unfinished then
   redis.call('DEL', BACKLOG)
   for _ = 1, unfinished do redis.call('RPUSH', BACKLOG, '') end
 end
+
+-- Workers take turns, so that the fleet sweeps four times a second, and each worker at least once.
+local next_turn = math.min(math.max(tonumber(redis.call('GET', 'rq:next_sweep')) or 0, now) + 250, now + 1000)
+redis.call('SET', 'rq:next_sweep', whole(next_turn), 'PX', 2000)
+return {math.floor(next_turn - now), redis.call('EXISTS', 'rq:ended')}

@@ -1,7 +1,7 @@
 """Operations on many runs at once: sweeping, logging their ends, clearing the cache, and erasure."""
 
 from collections.abc import Sequence
-from typing import Literal, cast
+from typing import Literal, NamedTuple, cast
 
 import msgspec
 
@@ -30,8 +30,15 @@ def take_endings(limit: int) -> list[Ending]:
     return [msgspec.json.decode(ending, type=Ending) for ending in _ended(limit)]
 
 
-def sweep() -> None:
-    _sweep()
+class Swept(NamedTuple):
+    pause_seconds: float
+    """Until it is this worker's turn again."""
+    has_endings: bool
+
+
+def sweep() -> Swept:
+    pause_ms, has_endings = _sweep()
+    return Swept(pause_ms / 1000, bool(has_endings))
 
 
 def set_window(runs: int) -> None:
