@@ -125,7 +125,7 @@ class Network(Running):
     @contextmanager
     def cut(self, these, those):
         """Inside, every packet between the two groups of hosts is dropped. Neither side is told."""
-        pairs = [*itertools.product(these, those), *itertools.product(those, these)]
+        pairs = [pair for both in itertools.product(these, those) for pair in (both, both[::-1])]
         rules = [f"from {sender.address} to {receiver.address} blackhole" for sender, receiver in pairs]
         self._router.configure("ip", *(f"rule add {rule}" for rule in rules))
         try:

@@ -14,6 +14,7 @@ from redis.backoff import NoBackoff
 from redis.exceptions import NoScriptError
 from redis.retry import Retry
 
+from recallq_shared import keepalive
 from recallq_shared.jobs.sentinel import sentinels_in
 from recallq_shared.settings import settings
 
@@ -41,6 +42,8 @@ def async_client() -> redis.asyncio.Redis:
 
 def _client_from(library: ModuleType, options: dict[str, Any]) -> object:
     url = settings().redis_url
+    if not url.startswith("unix:"):
+        options = options | keepalive.REDIS_OPTIONS
     if sentinels := sentinels_in(url):
         finder = library.Sentinel(sentinels.addresses, sentinel_kwargs=sentinels.options)
         return finder.master_for(sentinels.name, **options | sentinels.primary_options)

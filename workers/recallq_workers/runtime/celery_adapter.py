@@ -27,6 +27,7 @@ from celery.worker.consumer import Consumer
 from redis import ConnectionPool
 
 from recallq.wire.fleet import MAX_CONCURRENCY
+from recallq_shared import keepalive
 from recallq_shared.jobs.sentinel import sentinels_in
 from recallq_shared.settings import settings
 
@@ -98,7 +99,7 @@ def celery_app(redis_url: str) -> Celery:
             # No message has a priority, and each step would be one more list to poll for each queue.
             "priority_steps": [0],
             "socket_connect_timeout": 3,
-            "socket_keepalive": None if "path" in options else True,
+            **({} if "path" in options else keepalive.REDIS_OPTIONS),
             **{name: options[name] for name in _TRANSPORT_OPTIONS if name in options},
             **({"master_name": sentinels.name, "sentinel_kwargs": sentinels.options} if sentinels else {}),
         },
@@ -133,6 +134,10 @@ class Subscription:
     """The number of the latest `WorkerCommand` that this takes into account."""
 
 
+def _queues_of(subscription: Subscription | None) -> frozenset[str]:
+    return subscription.queues if subscription else frozenset()
+
+
 class QueueConsumer(Consumer):
     """Only Celery's event loop may touch the connection, so `subscribe` notes what is wanted, and the loop does it."""
 
@@ -147,7 +152,7 @@ class QueueConsumer(Consumer):
         """Set when there is something new to report in a heartbeat."""
         self.consuming: list[str] = []
         self.subscription: Subscription | None = None
-        """The one in effect. None until the worker is connected, and knows which queues are paused."""
+        """The one in effect. None unless the worker is connected, and can read which queues are paused."""
         self.stopping = False
         self._wanted: Subscription | None = None
         self._applied_at: float | None = None
@@ -171,8 +176,8 @@ class QueueConsumer(Consumer):
         applied_at = self._applied_at
         return applied_at is not None and time.monotonic() - applied_at > STALLED_SECONDS
 
-    def subscribe(self, subscription: Subscription) -> None:
-        """Any thread may call this."""
+    def subscribe(self, subscription: Subscription | None) -> None:
+        """With None, it takes no tasks until the next. Any thread may call this."""
         if subscription != self._wanted:
             self._wanted = subscription
             if self._applied_at is not None:
@@ -219,8 +224,8 @@ class QueueConsumer(Consumer):
         self.initial_prefetch_count = self.qos.value = self.concurrency
         self.qos.update()
         # Only on a change, so that an operator's `celery control cancel_consumer` is not undone a second later.
-        if wanted and (self.subscription is None or wanted.queues != self.subscription.queues):
-            self._consume(wanted.queues)
+        if (queues := _queues_of(wanted)) != _queues_of(self.subscription):
+            self._consume(queues)
         self.consuming = sorted(queue.name for queue in self.task_consumer.queues)
         if wanted != self.subscription:
             self.subscription = wanted

@@ -16,6 +16,7 @@ from recallq.wire.fleet import WorkerState
 from recallq_shared.jobs import commands, heartbeats
 from recallq_shared.jobs.queues import READ_CONTROLS, controls_of
 from recallq_shared.jobs.runs import upkeep
+from recallq_shared.keepalive import SILENCE_SECONDS
 from recallq_shared.settings import settings
 from recallq_shared.storage.database import primary
 from recallq_shared.text import ANALYSER_VERSION, CUTTER_VERSION
@@ -32,6 +33,7 @@ class Maintenance:
         self.name, self._queues, self._consumer = name, queues, consumer
         self._slots: dict[str, int] = {}
         self._draining, self._command = False, 0
+        self._controls_read_at = time.monotonic()
         self._renewals: set[Callable[[], object]] = set()
         self._process, self._version, self._started_at = psutil.Process(), version("recallq"), time.time()
         self._stopping = threading.Event()
@@ -106,8 +108,15 @@ class Maintenance:
         for command in commands.receive(1.0):
             if command:
                 self._note(command)
-            with primary().connection() as connection:
-                controls = controls_of(connection.execute(READ_CONTROLS))
+            try:
+                with primary().connection() as connection:
+                    controls = controls_of(connection.execute(READ_CONTROLS))
+            except psycopg.OperationalError:
+                # If only this worker is cut off, it would use up the attempts of tasks that others can run.
+                if time.monotonic() - self._controls_read_at > SILENCE_SECONDS:
+                    self._consumer.subscribe(None)
+                raise
+            self._controls_read_at = time.monotonic()
             self._slots = {name: slots for name, (slots, _) in controls.items() if slots}
             upkeep.set_window(max(self._slots.values()))
             open_queues = {name for name, (_, paused) in controls.items() if not (paused or self._draining)}
