@@ -8,9 +8,7 @@ import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import psycopg
-from numpy.typing import NDArray
 from psycopg.adapt import Dumper
 from psycopg.pq import Format
 
@@ -37,11 +35,6 @@ class HalfVecArray:
         # One dimension, no nulls, no type number, and the length and first index of that dimension.
         header = struct.pack(">5i", 1, 0, 0, len(self.vectors), 1)
         return header + b"".join(struct.pack(">i", len(sent)) + sent for sent in map(bytes, self.vectors))
-
-
-def from_wire(sent: bytes) -> NDArray[np.float16]:
-    """From what `halfvec_send` gives."""
-    return np.frombuffer(sent, ">f2", offset=4)
 
 
 class _HalfVecDumper(Dumper):

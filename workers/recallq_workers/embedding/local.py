@@ -15,6 +15,8 @@ from recallq_workers.ranking.corpus import Vector
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_FILE = "onnx/model_quantized.onnx"
+_FEW_TEXTS = 4
+"""As in a chat's turn. Starting threads for these would cost more than it saves."""
 _POOL: dict[Pooling, Callable[[NDArray[np.float32]], ArrayLike]] = {
     # The sum has the mean's direction, and weighs the parts of a long text by their lengths.
     "mean": lambda states: states.sum(axis=0),
@@ -57,7 +59,8 @@ class LocalModel:
         # would depend on its neighbours. On a CPU, batching saves next to nothing.
         vectors = np.empty((len(texts), self.dimension), np.float32)
         with ThreadPoolExecutor(self._threads, "embed") as pool:
-            for row, vector in enumerate(pool.map(partial(self._embed, self._passage_prefix), texts)):
+            each = pool.map if len(texts) > _FEW_TEXTS else map
+            for row, vector in enumerate(each(partial(self._embed, self._passage_prefix), texts)):
                 vectors[row] = vector
         return vectors
 
