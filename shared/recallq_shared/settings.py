@@ -40,6 +40,8 @@ class Settings(BaseSettings):
     """How long a request's body may stall before it gets 408."""
     vector_index_from: int = Field(default=3000, ge=1)
     """How many items a brain needs before its vectors get an approximate index."""
+    vector_cache_mb: int = Field(default=128, ge=0)
+    """MiB for vectors in each worker, which searches a scope itself if it fits in half. 0 leaves it to PostgreSQL."""
     alive_file: Path | None = None
     """A file that a worker touches every second, for a health check."""
     log_level: str = "INFO"

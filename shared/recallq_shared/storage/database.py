@@ -3,6 +3,7 @@
 import re
 import select
 import threading
+from collections.abc import Iterable
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,11 @@ def one(cursor: psycopg.Cursor[Any]) -> Any:
     if row is None:
         raise LookupError("the query returned no row")
     return row
+
+
+def id_array(ids: Iterable[int]) -> str:
+    """As an array literal, which is several times quicker to make than psycopg's adaptation of a list."""
+    return "{" + ",".join(map(str, ids)) + "}"
 
 
 def connect(url: str, name: str, session: Settings | None = None) -> Session:

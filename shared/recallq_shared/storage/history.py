@@ -9,7 +9,7 @@ it also has all that came before. PostgreSQL's timeline would not do: a copied d
 from datetime import datetime
 
 from recallq_shared.problems import ProblemError
-from recallq_shared.storage.database import Connection, async_primary, named_queries
+from recallq_shared.storage.database import Connection, async_primary, id_array, named_queries
 
 SQL = named_queries(__file__)
 
@@ -21,11 +21,11 @@ def rewound() -> ProblemError:
 
 def read_stamps(connection: Connection, brain_id: int, epochs: list[int]) -> dict[int, datetime]:
     """Of those of the epochs that the database has."""
-    return dict(connection.execute(SQL["stamps"], [brain_id, epochs], prepare=True))
+    return dict(connection.execute(SQL["stamps"], [brain_id, id_array(epochs)], prepare=True))
 
 
 async def is_in_history(brain_id: int, epoch: int, stamp: datetime | None) -> bool:
     """What release 0.1 left in Redis has no stamp, and passes if its epoch exists."""
     async with async_primary().connection() as connection:
-        found = await (await connection.execute(SQL["stamps"], [brain_id, [epoch]], prepare=True)).fetchone()
+        found = await (await connection.execute(SQL["stamps"], [brain_id, id_array([epoch])], prepare=True)).fetchone()
     return found is not None and stamp in (None, found[1])

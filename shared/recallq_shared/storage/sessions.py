@@ -19,7 +19,8 @@ Settings = Mapping[str, str]
 
 _SERVER = """
 SELECT pg_backend_pid(), current_schemas(false)::text[],
-       (SELECT nspname::text FROM pg_extension e JOIN pg_namespace n ON n.oid = extnamespace WHERE extname = 'vector')
+       (SELECT nspname::text FROM pg_extension e JOIN pg_namespace n ON n.oid = extnamespace WHERE extname = 'vector'),
+       pg_postmaster_start_time()::text || current_database()
 """
 _ALLOWS_NO_TRANSACTION = re.compile(r"(CREATE|DROP) INDEX CONCURRENTLY ")
 
@@ -27,11 +28,13 @@ _ALLOWS_NO_TRANSACTION = re.compile(r"(CREATE|DROP) INDEX CONCURRENTLY ")
 class Session(psycopg.Connection[TupleRow]):
     local_settings: bytes | None = None
     """Behind a pooler, the statements that each transaction begins with."""
+    server: str | None = None
 
     def configure(self, settings: Settings) -> None:
         server = self.execute(_SERVER, prepare=False).fetchall()[0]
         if statements := _adapt_to(self, server, settings):
             self.execute(statements, prepare=False)
+        self.server = None if self.local_settings else server[-1]
 
     @contextmanager
     def transaction(self, *args: Any, **kwargs: Any) -> Iterator[psycopg.Transaction]:
@@ -63,6 +66,14 @@ def is_pooled(connection: psycopg.Connection[Any]) -> bool:
     return isinstance(connection, Session) and connection.local_settings is not None
 
 
+def server_of(connection: psycopg.Connection[Any]) -> str | None:
+    """Names the database and this run of its server, which a failover or a restart changes.
+
+    None behind a pooler, which may lead to another server at any time.
+    """
+    return connection.server if isinstance(connection, Session) else None
+
+
 def settings_in_force(connection: psycopg.Connection[Any]) -> AbstractContextManager[object]:
     """For a statement on a cursor that the connection did not make."""
     return connection.transaction() if _missing_settings(connection) else nullcontext()
@@ -75,7 +86,7 @@ def _missing_settings(connection: psycopg.BaseConnection[Any]) -> bytes | None:
 
 def _adapt_to(connection: Session | AsyncSession, server: TupleRow, settings: Settings) -> bytes | None:
     """Return the statements to run now. Behind a pooler there are none: they are kept for each transaction."""
-    process, schemas, vector_schema = server
+    process, schemas, vector_schema, _ = server
     values = {name: [value] for name, value in settings.items()}
     if vector_schema and vector_schema not in schemas:
         # Some hosts keep extensions in a schema of their own.

@@ -7,10 +7,9 @@ import networkx as nx
 from recallq.wire.code import fact_id
 from recallq.wire.graphs import GraphPath, GraphView, ViewEdge, ViewVertex, Walk
 from recallq.wire.results import Attribution
-from recallq_shared.storage.database import named_queries
+from recallq_shared.storage.database import id_array, named_queries
 from recallq_workers.explorer.graph import GraphReader, Link, Named, Vertex
 from recallq_workers.explorer.search import Subgraph
-from recallq_workers.index.vectors import id_array
 from recallq_workers.ranking.channels.code.edges import unresolved_reasons
 from recallq_workers.ranking.corpus import Item
 from recallq_workers.ranking.findings import Candidate

@@ -2,26 +2,45 @@
 
 import itertools
 import threading
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
 from recallq_shared.access.eligibility import View
 from recallq_shared.storage.database import Connection
 from recallq_shared.storage.history import read_stamps
+from recallq_shared.storage.sessions import server_of
 from recallq_workers.index.cache import BoundedCache
+
+REMEMBERED_EPOCHS = 16
 
 
 @dataclass(frozen=True, slots=True)
 class _History:
     cache_key: int
-    epoch: int
-    """The newest epoch of which anything is cached under the key."""
-    stamp: datetime
+    stamps: Mapping[int, datetime]
+    """Of the newest epochs at which recalls have read under the key."""
+    servers: frozenset[Hashable] = frozenset()
+    """Those that have been seen to have all these epochs."""
+
+    def has(self, view: View) -> bool:
+        return view.stamp is not None and self.stamps.get(view.latest_epoch) == view.stamp
+
+    def seen_on(self, server: Hashable, epoch: int, stamp: datetime) -> "_History":
+        stamps = dict(sorted({**self.stamps, epoch: stamp}.items())[-REMEMBERED_EPOCHS:])
+        others = self.servers if epoch <= max(self.stamps, default=0) else frozenset()
+        return _History(self.cache_key, stamps, others | {server} - {None})
 
 
-_histories: BoundedCache[_History] = BoundedCache(16 * 2**20, lambda _: 0)
+_histories: BoundedCache[_History] = BoundedCache(16 * 2**20, lambda history: 100 * len(history.stamps))
 _keys = itertools.count()
 _lock = threading.Lock()
+
+
+def known_cache_key(view: View) -> int | None:
+    """The key, if an earlier stage has read at the view's epoch. What is cached can then be used with no server."""
+    known = _histories.get(view.brain)
+    return known.cache_key if known and known.has(view) else None
 
 
 def cache_key_on(connection: Connection, view: View, *, is_primary: bool) -> int | None:
@@ -30,22 +49,24 @@ def cache_key_on(connection: Connection, view: View, *, is_primary: bool) -> int
     A server must have the view's epoch. It must also have the newest cached one, or the caches would mix two
     histories. A replica that lacks it is probably just behind. If the primary lacks it, the caches start afresh.
     """
+    server = server_of(connection)
     while True:
         known = _histories.get(view.brain)
-        stamps = read_stamps(connection, view.brain, [view.latest_epoch, known.epoch if known else 0])
+        if known and known.has(view) and server in known.servers:
+            return known.cache_key
+        newest = max(known.stamps) if known else 0
+        stamps = read_stamps(connection, view.brain, [view.latest_epoch, newest])
         stamp = stamps.get(view.latest_epoch)
         if stamp is None or view.stamp not in (None, stamp):
             return None
-        if known and stamps.get(known.epoch) == known.stamp:
-            if view.latest_epoch <= known.epoch:
-                return known.cache_key
-            key = known.cache_key
+        if known and stamps.get(newest) == known.stamps[newest]:
+            history = known
         elif known and not is_primary:
             return None
         else:
-            key = next(_keys)
+            history = _History(next(_keys), {})
         with _lock:
             # Otherwise another thread has moved on meanwhile, to an epoch that this server was not asked about.
             if _histories.get(view.brain) is known:
-                _histories.put(view.brain, _History(key, view.latest_epoch, stamp))
-                return key
+                _histories.put(view.brain, history.seen_on(server, view.latest_epoch, stamp))
+                return history.cache_key

@@ -6,9 +6,8 @@ from typing import Any
 
 from psycopg.types.range import Range
 
-from recallq_shared.storage.database import named_queries
+from recallq_shared.storage.database import id_array, named_queries
 from recallq_workers.index.corpus import StoredCorpus
-from recallq_workers.index.vectors import id_array
 from recallq_workers.ranking import terms
 from recallq_workers.ranking.channels.code.edges import POSSIBLE_CALL, Edge, Relations, first_item, relation_of
 from recallq_workers.ranking.channels.code.parts import Ranges

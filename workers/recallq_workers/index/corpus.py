@@ -11,14 +11,15 @@ from numpy.typing import NDArray
 
 from recallq_shared.jobs.plans import Plan
 from recallq_shared.sources.roles import role_of
-from recallq_shared.storage.database import named_queries
-from recallq_workers.embedding.halfvec import from_wire
+from recallq_shared.storage.database import id_array, named_queries
 from recallq_workers.index import claims, vectors
 from recallq_workers.index.cache import BoundedCache
 from recallq_workers.index.eligible import eligibility_mask, statistics_mask
 from recallq_workers.index.masks import Mask
+from recallq_workers.index.neighbours import read_neighbours
 from recallq_workers.index.postings import indexed_terms, read_postings
 from recallq_workers.index.reader import Reader
+from recallq_workers.index.vector_cache import matrix_with
 from recallq_workers.ranking.corpus import Item, Mention, Postings, Vector
 
 SQL = named_queries(__file__)
@@ -43,9 +44,7 @@ def _item_bytes(item: Item) -> int:
 
 # Cached values never change, and the merge stage reads much of what the graph stage just read. The caches hold items of
 # all scopes: masks decide who sees which.
-_items: BoundedCache[Item] = BoundedCache(24 * 2**20, _item_bytes)
-_vectors: BoundedCache[NDArray[np.float16]] = BoundedCache(12 * 2**20, lambda vector: vector.nbytes)
-_neighbours: BoundedCache[list[tuple[int, int]]] = BoundedCache(4 * 2**20, lambda pairs: 100 * len(pairs))
+_items: BoundedCache[Item] = BoundedCache(64 * 2**20, _item_bytes)
 _origins: BoundedCache[Origin] = BoundedCache(4 * 2**20, lambda origin: len(str(origin.metadata)))
 
 
@@ -87,10 +86,10 @@ class StoredCorpus:
         def read(unread: list[int]) -> dict[int, Item]:
             items = {}
             rows = self._rows("items", unread, generation=self.plan.generation)
-            for *columns, lineage, description, role, user in rows:
-                columns += (tuple(lineage), *_decode_description(description))
-                item = Item(*columns)
-                items[item.id] = msgspec.structs.replace(item, role=role_of(item.speaker, role), user=user)
+            for *columns, speaker, occurred_at, lineage, description, role, user in rows:
+                columns += (speaker, occurred_at, tuple(lineage), *_decode_description(description))
+                columns += (role_of(speaker, role), user)
+                items[columns[0]] = Item(*columns)
             return items
 
         found = _items.each((self.reader.cache_key, self.plan.generation), self._visible.keep(ids), read)
@@ -110,28 +109,16 @@ class StoredCorpus:
         visible = self._visible.without(without) if without else self._visible
         return vectors.nearest(self.reader, self.plan, visible, vector, limit)
 
-    def vectors(self, ids: Collection[int]) -> Mapping[int, NDArray[np.floating]]:
-        def read(unread: list[int]) -> dict[int, NDArray[np.float16]]:
-            return {item: from_wire(sent) for item, sent in self._rows("vectors", unread, space=self.plan.space.id)}
-
-        return _vectors.each((self.reader.cache_key, self.plan.space.id), self._visible.keep(ids), read)
+    def vectors(self, ids: Collection[int]) -> Mapping[int, Vector]:
+        wanted = np.array(self._visible.keep(ids), np.int32)
+        return matrix_with(self.reader, self.plan, wanted).vectors(wanted)
 
     def beside(self, ids: Collection[int], reach: int) -> Mapping[int, Mapping[int, int]]:
-        view = self.plan.view
-
-        def read(unread: list[int]) -> dict[int, list[tuple[int, int]]]:
-            pairs: dict[int, list[tuple[int, int]]] = {item: [] for item in unread}
-            for item, offset, other in self._rows("beside", unread, reach=reach, epoch=view.epoch):
-                pairs[item].append((offset, other))
-            return pairs
-
-        around = _neighbours.each((self.reader.cache_key, view.epoch, reach), self._visible.keep(ids), read)
-        visible = self.eligible([other for pairs in around.values() for _, other in pairs])
-        return {item: {at: other for at, other in pairs if other in visible} for item, pairs in around.items()}
+        return read_neighbours(self.reader, self.plan.view, self._visible, ids, reach)
 
     def provenance(self, ids: Collection[int]) -> Mapping[int, Collection[int]]:
         return claims.provenance(self.reader, self.plan.view, self._visible, ids)
 
     def _rows(self, name: str, ids: list[int], **params: object) -> list[Any]:
-        asked = {"brain": self.plan.view.brain, "ids": vectors.id_array(ids), **params}
+        asked = {"brain": self.plan.view.brain, "ids": id_array(ids), **params}
         return self.reader.rows(SQL[name], asked)

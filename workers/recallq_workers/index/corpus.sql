@@ -6,23 +6,6 @@ FROM items i, LATERAL (
 ) d
 WHERE i.brain_id = %(brain)s AND i.id = ANY(%(ids)s::integer[]);
 
--- name: beside
--- An item of an earlier version has the neighbours that it had when it was last current.
-SELECT i.id, other.position - i.position, other.id
-FROM items i, LATERAL (
-    SELECT id, position FROM items
-    WHERE source_id = i.source_id
-      AND position BETWEEN i.position - %(reach)s::integer AND i.position + %(reach)s::integer AND position <> i.position
-      AND from_epoch <= least(%(epoch)s::bigint, i.to_epoch - 1) AND to_epoch > least(%(epoch)s::bigint, i.to_epoch - 1)
-    OFFSET 0
-) other
-WHERE i.brain_id = %(brain)s AND i.id = ANY(%(ids)s::integer[]);
-
--- name: vectors
-SELECT i.id, halfvec_send(v.embedding)
-FROM items i, LATERAL (SELECT embedding FROM vectors WHERE space_id = %(space)s AND digest = i.digest OFFSET 0) v
-WHERE i.brain_id = %(brain)s AND i.id = ANY(%(ids)s::integer[]);
-
 -- name: origins
 -- Versions share rows, so an item cites the last version that held it at the read point.
 -- If retention has deleted those, it cites the first that is left.

@@ -12,12 +12,11 @@ import msgspec
 import numpy as np
 
 from recallq_shared.access.eligibility import Predicate, View, eligible, indexed
-from recallq_shared.storage.database import named_queries
+from recallq_shared.storage.database import id_array, named_queries
 from recallq_workers.index.cache import BoundedCache
 from recallq_workers.index.filtering import filtered
 from recallq_workers.index.masks import Mask
 from recallq_workers.index.reader import Reader
-from recallq_workers.index.vectors import id_array
 
 SQL = named_queries(__file__)
 INDEXED_DIMENSIONS = ("user_id", "project")

@@ -17,11 +17,10 @@ from recallq_shared.access.eligibility import View
 from recallq_shared.filters.conditions import Comparison, Condition, evaluate
 from recallq_shared.filters.field_index import FieldIndex
 from recallq_shared.filters.values import Field, Kind
-from recallq_shared.storage.database import named_queries
+from recallq_shared.storage.database import id_array, named_queries
 from recallq_workers.index.cache import BoundedCache
 from recallq_workers.index.masks import Ids, Mask
 from recallq_workers.index.reader import Reader
-from recallq_workers.index.vectors import id_array
 
 SQL = named_queries(__file__)
 BATCH_ITEMS = 8192

@@ -13,6 +13,7 @@ from recallq_shared.storage.postings import BLOCK_ITEMS
 from recallq_workers.index.cache import BoundedCache
 from recallq_workers.index.masks import Mask
 from recallq_workers.index.reader import Reader
+from recallq_workers.index.recent_postings import recent_postings
 from recallq_workers.ranking.corpus import NO_POSTINGS, Postings
 
 SQL = named_queries(__file__)
@@ -68,9 +69,12 @@ def read_postings(
     brain, generation, upto = reader.cache_key, plan.generation, plan.view.last_item
     held = {term: _terms.get((brain, generation, term)) or _UNREAD for term in terms}
     if behind := {term: known for term, known in held.items() if known.upto < upto}:
-        blocks = _new_blocks(reader, plan, behind)
+        recent = recent_postings(reader, plan)
+        far_behind = {term: known for term, known in behind.items() if known.upto < recent.after}
+        stored = _new_blocks(reader, plan, far_behind) if far_behind else {}
         for term, known in behind.items():
-            held[term] = known.extended(blocks[term], upto) if term in blocks else _Term(upto, known.whole)
+            blocks = stored.get(term) if term in far_behind else recent.since(term, known.upto)
+            held[term] = known.extended(blocks, upto) if blocks else _Term(upto, known.whole)
         _terms.update({(brain, generation, term): held[term] for term in behind})
     return {term: known.through(statistics, visible) for term, known in held.items()}
 

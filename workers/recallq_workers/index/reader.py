@@ -14,7 +14,7 @@ from recallq_shared.settings import settings
 from recallq_shared.storage.database import Connection, Pool, open_pool
 from recallq_shared.storage.history import rewound
 from recallq_shared.storage.sessions import settings_in_force
-from recallq_workers.index.cache_keys import cache_key_on
+from recallq_workers.index.cache_keys import cache_key_on, known_cache_key
 
 STATEMENT_SECONDS = LEASE_SECONDS - 2
 """The sessions' statement timeout. A slot is renewed every second, so its lease always has this much left."""
@@ -37,6 +37,7 @@ class Reader:
 
     def __init__(self, lease: Lease) -> None:
         self._lease, self._held = lease, ExitStack()
+        self._known_key = known_cache_key(lease.plan.view)
 
     def close(self) -> None:
         self._held.close()
@@ -71,7 +72,7 @@ class Reader:
     @property
     def cache_key(self) -> int:
         """Stands for the brain in the key of anything that is cached. The brain's ID would outlive a failover."""
-        return self._server[1]
+        return self._server[1] if self._known_key is None else self._known_key
 
     @property
     def _connection(self) -> Connection:
@@ -79,13 +80,14 @@ class Reader:
 
     @cached_property
     def _server(self) -> tuple[Connection, int]:
-        if replica := self._replica():
-            return replica
-        connection = self._held.enter_context(self._pool(settings().database_url).connection())
-        key = cache_key_on(connection, self._lease.plan.view, is_primary=True)
-        if key is None:
+        connection, key = self._replica() or self._primary()
+        if key is None or self._known_key not in (None, key):
             raise rewound()
         return connection, key
+
+    def _primary(self) -> tuple[Connection, int | None]:
+        connection = self._held.enter_context(self._pool(settings().database_url).connection())
+        return connection, cache_key_on(connection, self._lease.plan.view, is_primary=True)
 
     def _pool(self, url: str) -> Pool:
         return open_pool(url, self._lease.queue, POOL_SIZE, _SESSION)

@@ -1,13 +1,15 @@
-"""Nearest neighbours in pgvector, among the eligible items only."""
+"""Nearest neighbours among the eligible items only: in the worker if it has their vectors, or else in pgvector."""
 
 import math
-from collections.abc import Sequence
+
+import numpy as np
 
 from recallq_shared.jobs.plans import Plan
-from recallq_shared.storage.database import named_queries
+from recallq_shared.storage.database import id_array, named_queries
 from recallq_workers.embedding.halfvec import HalfVec
 from recallq_workers.index.masks import Mask
 from recallq_workers.index.reader import Reader
+from recallq_workers.index.vector_cache import Matrix, matrix_to_search
 from recallq_workers.ranking.corpus import Vector
 
 SQL = named_queries(__file__)
@@ -23,9 +25,29 @@ Scored = tuple[int, float, str]
 
 
 def nearest(reader: Reader, plan: Plan, visible: Mask, vector: Vector, limit: int) -> list[tuple[int, float]]:
-    """Rank the whole space and drop the ineligible, unless so few are eligible that scoring just those is cheaper."""
     if not visible.count:
         return []
+    if matrix := matrix_to_search(reader, plan, visible):
+        return _in_matrix(reader, plan, matrix, visible, vector, limit)
+    return _in_database(reader, plan, visible, vector, limit)
+
+
+def _in_matrix(
+    reader: Reader, plan: Plan, matrix: Matrix, visible: Mask, vector: Vector, limit: int
+) -> list[tuple[int, float]]:
+    # PostgreSQL would be given the query at half precision, and both ways should agree.
+    ids, cosines = matrix.cosines(visible.ids, vector.astype(np.float16).astype(np.float32))
+    least = np.partition(cosines, -limit)[-limit] if len(ids) > limit else -np.inf
+    kept = cosines >= least
+    if (surplus := int(kept.sum()) - limit) > 0:
+        tied = ids[cosines == least].tolist()
+        asked = {"brain": plan.view.brain, "ids": id_array(tied), "limit": len(tied) - surplus}
+        kept = (cosines > least) | np.isin(ids, [item for (item,) in reader.rows(SQL["first_by_key"], asked)])
+    return sorted(zip(ids[kept].tolist(), cosines[kept].tolist(), strict=True), key=lambda pair: -pair[1])
+
+
+def _in_database(reader: Reader, plan: Plan, visible: Mask, vector: Vector, limit: int) -> list[tuple[int, float]]:
+    """Rank the whole space and drop the ineligible, unless so few are eligible that scoring just those is cheaper."""
     space, stored = plan.space, plan.view.last_item
     wanted = limit if visible.count == stored else math.ceil(limit * OVERSAMPLING * stored / visible.count)
     query = _SCAN
@@ -42,11 +64,6 @@ def nearest(reader: Reader, plan: Plan, visible: Mask, vector: Vector, limit: in
     # A purge may have deleted a vector meanwhile. That does no harm: the recall's result is then never delivered.
     rows = reader.rows(SQL["score"], params | {"ids": ids, "limit": limit})
     return _best([row for row in rows if row[1] is not None], limit)
-
-
-def id_array(ids: Sequence[int]) -> str:
-    """As an array literal, which is several times quicker to make than psycopg's adaptation of a list."""
-    return "{" + ",".join(map(str, ids)) + "}"
 
 
 def _best(rows: list[Scored], limit: int) -> list[tuple[int, float]]:

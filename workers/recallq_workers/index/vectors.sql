@@ -15,3 +15,7 @@ FROM items i
 WHERE i.brain_id = %(brain)s AND i.id = ANY(%(ids)s::integer[])
 ORDER BY cosine DESC NULLS LAST, i.key COLLATE "C"
 LIMIT %(limit)s::integer;
+
+-- name: first_by_key
+SELECT id FROM items WHERE brain_id = %(brain)s AND id = ANY(%(ids)s::integer[])
+ORDER BY key COLLATE "C" LIMIT %(limit)s::integer;
