@@ -30,8 +30,8 @@ class Pooled(NamedTuple):
 
 
 def found(case: Case) -> Found:
-    walks = "graph" in case.question.channels
-    graph = knowledge.discover(case.query.corpus, case.question, case.matches) if walks else None
+    corpus, question, walks = case.query.corpus, case.question, "graph" in case.question.channels
+    graph = knowledge.discover(corpus, question, Matching(corpus, question, case.matches)) if walks else None
     return msgspec.structs.replace(case.matches, graph=graph, reranked=case.reranked)
 
 
@@ -95,10 +95,10 @@ def places(columns: Columns, case: Case, recall: Pooled) -> Iterator[Choice]:
         if not gains.any():
             return
         right = gains >= WORTHWHILE * gains.max()
-        rows, is_right = (own + columns.rows(len(own), SELECTION=place.added))[place.open], right[place.open]
-        if place.by_path:
+        rows, is_right = (own + columns.rows(len(own), SELECTION=selection.added(place)))[place.open], right[place.open]
+        if by_path := selection.by_path(place):
             reached = place.open & (selection.path_chances > 0)
-            rows = np.vstack((rows, columns.rows(len(own), PATH=place.by_path)[reached]))
+            rows = np.vstack((rows, columns.rows(len(own), PATH=by_path)[reached]))
             is_right = np.append(is_right, right[reached])
         # Evidence that is missed at one place is offered again at the next, and must not count in full each time.
         yield Choice(rows, is_right, case.weight * gains.max() ** 0.5 / (1 + misses) ** 0.5)
@@ -108,7 +108,9 @@ def places(columns: Columns, case: Case, recall: Pooled) -> Iterator[Choice]:
 
 def chances(columns: Columns, case: Case, recall: Pooled) -> Iterator[Choice]:
     ranked = [each for each in rank(case.question, *recall).candidates if not each.dropped]
-    for candidate, features in zip(ranked[: 2 * case.data.k], chance_features(ranked), strict=False):
+    of_all = chance_features(ranked)
+    for at, candidate in enumerate(ranked[: 2 * case.data.k]):
+        features = {name: values.item(at) for name, values in of_all.items()}
         yield columns.yes_or_no(features, yes=bool(case.query.evidence_in(candidate.item)), weight=case.weight)
 
 

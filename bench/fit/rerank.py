@@ -21,6 +21,7 @@ from bench.fit.tables import Columns
 from bench.quality.data import CACHE, Embeddings, load
 from recallq_workers.ranking.fusion.fuse import own_scores, reranked_support_features, reranker_leads, scored
 from recallq_workers.ranking.fusion.reranking import to_rerank
+from recallq_workers.ranking.matching import Matching
 from recallq_workers.reranking.local import CrossEncoder
 
 CANDIDATES, MAX_TOKENS, RIDGE = 16, 384, 0.5
@@ -28,7 +29,8 @@ CANDIDATES, MAX_TOKENS, RIDGE = 16, 384, 0.5
 
 def reranked(case: Case, model: CrossEncoder, kept: MutableMapping[str, tuple[float, float]]) -> tuple[Case, float]:
     """The case with the model's scores, and the processor seconds that those took."""
-    query, passages = to_rerank(case.query.corpus, case.question, features.found(case), CANDIDATES)
+    corpus, question, found = case.query.corpus, case.question, features.found(case)
+    query, passages = to_rerank(corpus, question, found, Matching(corpus, question, found), CANDIDATES)
     for passage in passages.values():
         if (key := f"{query}\n{passage}") not in kept:
             started = time.process_time()

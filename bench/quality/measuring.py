@@ -12,6 +12,7 @@ from recallq.wire.recall import CHANNELS
 from recallq_workers.ranking import weights
 from recallq_workers.ranking.findings import Ranking
 from recallq_workers.ranking.fusion.fuse import fuse
+from recallq_workers.ranking.matching import Matching
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,8 @@ ABLATIONS = {
 
 def rank(query: Query, k: int, setting: Setting = Setting()) -> Ranking:
     question = query.question(k, setting.channels, hops=setting.hops)
-    return fuse(query.corpus, question, run_channels(query.corpus, question, query.vector))
+    found = run_channels(query.corpus, question, query.vector)
+    return fuse(query.corpus, question, found, Matching(query.corpus, question, found))
 
 
 def recall_at(query: Query, ranking: Ranking, k: int) -> float:

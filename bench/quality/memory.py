@@ -17,6 +17,7 @@ from recallq_workers.ingest.passages import Description, Passage
 from recallq_workers.ranking.channels import knowledge, lexical, semantic
 from recallq_workers.ranking.corpus import NO_POSTINGS, Item, Postings, Vector
 from recallq_workers.ranking.findings import Found, Question
+from recallq_workers.ranking.matching import Matching
 
 Embed = Callable[[Sequence[str]], NDArray[np.float32]]
 
@@ -155,5 +156,5 @@ def run_channels(corpus: MemoryCorpus, question: Question, vector: Vector | None
     if "semantic" in question.channels and vector is not None:
         found.semantic = semantic.search(corpus, question, list(np.atleast_2d(vector)))
     if "graph" in question.channels:
-        found.graph = knowledge.discover(corpus, question, found)
+        found.graph = knowledge.discover(corpus, question, Matching(corpus, question, found))
     return found

@@ -2,11 +2,10 @@
 
 import sys
 
-from recallq_workers.runtime.stages.assignment import Output
-
+from recallq_shared.jobs.runs.leases import StageOutput
 from recallq_workers.runtime.stages.running import STAGES
 from recallq_workers.runtime.worker import work
 
 if __name__ == "__main__":
-    STAGES.update(dict.fromkeys(STAGES, lambda _: Output(b'{"status":"no_match"}')))
+    STAGES.update(dict.fromkeys(STAGES, lambda _: StageOutput(b'{"status":"no_match"}')))
     work(sys.argv[1].split(","))

@@ -118,11 +118,12 @@ def read_statement(text: str, language: str) -> Statement:
     lowered = text.lower()
     values = {kind: frozenset(pattern.findall(lowered)) for kind, pattern in _VALUES.items()}
     values["name"] = frozenset(name.key for name in names.names(text, names.tokens(text))) - values["day"] - _NOT_NAMES
-    rest, subject = lowered, _SUBJECT.match(lowered)
-    for pattern in (_CHANGE, _CORRECTION, _HINT, *_VALUES.values()):
+    rest, changes = _CHANGE.subn(" ", lowered)
+    for pattern in (_CORRECTION, _HINT, *(pattern for kind, pattern in _VALUES.items() if values[kind])):
         rest = pattern.sub(" ", rest)
+    subject = _SUBJECT.match(lowered)
     return Statement(
-        changes=bool(_CHANGE.search(lowered)),
+        changes=changes > 0,
         corrects=bool(_CORRECTION.search(lowered)),
         hints=bool(_HINT.search(lowered)),
         unreal=bool(_UNREAL.search(lowered)) or text.rstrip().endswith("?"),

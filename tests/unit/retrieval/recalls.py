@@ -10,6 +10,7 @@ from recallq.wire.sources import Source
 from recallq_workers.embedding.local import LocalModel
 from recallq_workers.ranking.findings import Question
 from recallq_workers.ranking.fusion.fuse import fuse
+from recallq_workers.ranking.matching import Matching
 
 NOW = datetime(2026, 9, 16, tzinfo=UTC)
 CHORES = [
@@ -49,7 +50,7 @@ class Recall:
     def __init__(self, corpus, text, limit=10, channels=("exact", "lexical", "graph"), vector=None, **options):
         self.question = Question(text, "english", NOW, limit, frozenset(channels), **options)
         self.found = run_channels(corpus, self.question, vector)
-        self.ranking = fuse(corpus, self.question, self.found)
+        self.ranking = fuse(corpus, self.question, self.found, Matching(corpus, self.question, self.found))
         kept = [candidate for candidate in self.ranking.candidates if not candidate.dropped][:limit]
         self.items = [candidate.item for candidate in kept]
         self.cited = [item.message_id or item.source for item in self.items]

@@ -200,7 +200,8 @@ def test_any_question_is_answered_even_by_an_empty_brain(text):
 
 
 def test_signals_add_up_to_the_score():
-    for candidate in Recall(brain(CHAIN), "who employs the approver of the Falcon rollout?").ranking.candidates:
+    recall = Recall(brain(CHAIN), "who employs the approver of the Falcon rollout?", explain=True)
+    for candidate in recall.ranking.candidates:
         assert sum(candidate.signals.values()) == pytest.approx(candidate.score)
 
 

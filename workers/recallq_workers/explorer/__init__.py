@@ -1,10 +1,11 @@
 """The explorer: a bounded view of a graph, its shortest paths or its names, as one stage on the graph queue."""
 
 from recallq.wire.graphs import Explore, FindNames, FindPaths, Walk
+from recallq_shared.jobs.runs.leases import StageOutput
 from recallq_workers.explorer.drawing import draw, finish
 from recallq_workers.explorer.graph import GraphReader
 from recallq_workers.explorer.search import Subgraph, around, between, named_like
-from recallq_workers.runtime.stages.base import RunningStage, StageOutput
+from recallq_workers.runtime.stages.base import RunningStage
 
 _REQUESTS: dict[str, type[Walk]] = {"view": Explore, "paths": FindPaths, "names": FindNames}
 

@@ -97,6 +97,8 @@ PLENTY = 4
 """A recall has plenty of direct matches once they number this many times its limit."""
 DEEP_POSITION = 5
 """With plenty of matches, names are not guessed at in a fragment this far into its source, or in a message."""
+MAX_BRIDGE_HOLDERS = 30
+"""With plenty of matches, a name in a message is followed only if no more items than this hold it."""
 CONTENDING = 0.5
 """A neighbour counts towards MAX_NEIGHBOURS if it has this share of the chance of the first hop's third best."""
 MAX_EXITS = 250

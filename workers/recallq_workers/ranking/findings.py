@@ -93,7 +93,7 @@ class Candidate(msgspec.Struct):
     score: float
     channels: list[str]
     signals: dict[str, float]
-    """Each signal's part in the score."""
+    """Each signal's part in the score. Most are worked out only if the question has `explain`."""
     discovery: Discovery | None = None
     dropped: str | None = None
     """Why fusion rules it out, if it does."""

@@ -1,5 +1,6 @@
 """An item's own match with the question, from postings and cosines alone, whichever channels ran."""
 
+import math
 from collections.abc import Mapping
 from itertools import repeat
 from typing import TypeVar, cast
@@ -139,4 +140,4 @@ def weighed(table: Mapping[str, float], features: Mapping[str, V]) -> V:
 
 
 def logistic(log_odds: float) -> float:
-    return float(1 / (1 + np.exp(min(-log_odds, 50.0))))
+    return 1 / (1 + math.exp(min(-log_odds, 50.0)))

@@ -1,7 +1,8 @@
 """A worker's side of a recall: one stage and its read slot, held by leases that must be renewed."""
 
 import time
-from collections.abc import Callable, Set
+from collections.abc import Callable, Mapping, Set
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
 
@@ -26,10 +27,21 @@ class OverrunError(Exception):
     """The recall's deadline has passed."""
 
 
+@dataclass(frozen=True, slots=True)
+class StageOutput:
+    body: bytes
+    round_state: bytes = b""
+    cache_until: datetime | None = None
+    rests_on: Set[int] | None = None
+    """Every item of which a result shows or names anything. Erasing one withholds it; with None, any erasure does."""
+
+
 class Lease:
-    def __init__(self, run: str, stage: str, queue: str, claimed: list[Any]) -> None:
-        attempt, time_left, job, self._holder, plan, inputs, lost = claimed
-        self.run, self.stage, self.queue = run, stage, queue
+    def __init__(self, run: str, claimed: list[Any]) -> None:
+        stage, queue, attempt, time_left, job, self._holder, plan, inputs, lost = claimed
+        self.run = run
+        self.stage: str = stage.decode()
+        self.queue: str = queue.decode()
         self.attempt: int = attempt
         self.job: str = job.decode()
         """The job that started the run."""
@@ -48,7 +60,7 @@ class Lease:
         If fewer than `slots` of the queue's read slots are held, it takes one in the same round trip.
         """
         claimed = _stage("claim", run, stage, queue, "", worker, slots)
-        return cls(run, stage, queue, claimed) if claimed else None
+        return cls(run, claimed) if claimed else None
 
     def seconds_left(self) -> float:
         """How long the stage may go on. Raises if it must stop now."""
@@ -87,11 +99,15 @@ class Lease:
     def save_paid_vector(self, vector: bytes) -> None:
         self._run_action("paid", vector)
 
-    def succeed(
-        self, output: bytes, round_state: bytes, cache_until: datetime | None, rests_on: Set[int] | None
-    ) -> None:
-        until = cache_until.timestamp() * 1000 if cache_until else 0
-        self._run_action("succeed", output, round_state, until, msgspec.json.encode(rests_on))
+    def succeed(self, output: StageOutput, serves: Mapping[str, int]) -> "Lease | None":
+        """Store the stage's output. If that lets a stage begin on a queue that the worker `serves`, claim it.
+
+        Each of those queues comes with its `slots`, as in `claim`.
+        """
+        until = output.cache_until.timestamp() * 1000 if output.cache_until else 0
+        rests_on, queues = msgspec.json.encode(output.rests_on), msgspec.json.encode(serves)
+        claimed = self._run_action("succeed", output.body, output.round_state, until, rests_on, queues)
+        return Lease(self.run, claimed) if claimed else None
 
     def restart(self, plan: Plan) -> None:
         """Begin the whole run again."""

@@ -79,9 +79,13 @@ local function move(run, stage, status)
   stage.status, stage.since = status, elapsed
 end
 
-local function send(run, stage)
+local function mark_queued(run, stage)
   move(run, stage, 'queued')
   stage.queued_at, stage.sent_at = stage.queued_at or stage.since, stage.since
+end
+
+local function send(run, stage)
+  mark_queued(run, stage)
   enqueue(stage.queue, run.id, cjson.encode({run.id, stage.name}))
 end
 

@@ -9,25 +9,37 @@ if LAST_WORDS[action] then release_slot(queue, holder) end
 if not run or run.status or action == 'abandon' then return false end
 local stage, key, elapsed = find(run, name), 'rq:run:' .. run.id, now - run.started
 
-local function time_left()
-  return {whole(cutoff(run, stage) - elapsed), whole(graph_left(run)), has_slot and 1 or 0}
+local function time_left(of)
+  return {whole(cutoff(run, of) - elapsed), whole(graph_left(run)), has_slot and 1 or 0}
 end
 
-if action == 'claim' then
-  if stage.status ~= 'queued' then return false end
-  move(run, stage, 'running')
-  stage.attempts, stage.lease, stage.worker = stage.attempts + 1, elapsed + LEASE, ARGV[6]
+-- Give a queued stage to a worker, and a read slot with it if fewer than `slots` are held.
+local function claim(wanted, worker, slots)
+  move(run, wanted, 'running')
+  wanted.attempts, wanted.lease, wanted.worker = wanted.attempts + 1, elapsed + LEASE, worker
   advance(run)
-  if run.status or not held(stage) then return false end
-  holder = table.concat({run.first_job, name, stage.attempts, stage.worker}, ' ')
-  has_slot = ARGV[7] ~= '0' and take_slot(queue, holder, tonumber(ARGV[7]))
+  if run.status or not held(wanted) then return false end
+  holder = table.concat({run.first_job, wanted.name, wanted.attempts, worker}, ' ')
+  has_slot = slots > 0 and take_slot(wanted.queue, holder, slots)
   local inputs, lost = {}, {}
-  for before in pairs(stage.after or {}) do
+  for before in pairs(wanted.after or {}) do
     local output = redis.call('HGET', key, 'out:' .. before)
     table.insert(output and inputs or lost, {before, output or find(run, before).lost})
   end
-  return {stage.attempts, time_left(), run.first_job, holder, redis.call('HGET', key, 'plan'), inputs, lost}
+  local plan = redis.call('HGET', key, 'plan')
+  return {wanted.name, wanted.queue, wanted.attempts, time_left(wanted), run.first_job, holder, plan, inputs, lost}
 end
+
+-- A stage that has just become ready and is on one of these queues, unless other tasks are waiting there.
+local function next_on(queues)
+  for _, each in ipairs(run.stages) do
+    if each.status == 'pending' and queues[each.queue] and ready(run, each) and redis.call('LLEN', each.queue) == 0 then
+      return each
+    end
+  end
+end
+
+if action == 'claim' then return stage.status == 'queued' and claim(stage, ARGV[6], tonumber(ARGV[7])) end
 
 if not held(stage) or stage.attempts ~= tonumber(ARGV[6]) then return false end
 
@@ -38,7 +50,7 @@ if action == 'renew' or action == 'take_slot' then
   end
   stage.lease = elapsed + LEASE
   save(run)
-  return time_left()
+  return time_left(stage)
 end
 
 -- An empty mark is stored before the embedding service is called, and the vector replaces it afterwards.
@@ -65,9 +77,16 @@ if action == 'succeed' then
       if deadline < elapsed then end_job(id, 'failed', out_of_time({name = name, queue = stage.queue, status = 'running'})) end
     end
     end_run(run, 'succeeded')
-    return 1
+    return false
   end
   redis.call('HSET', key, 'out:' .. name, ARGV[7])
+  -- The worker takes the next stage itself if it serves that queue. That spares a message and a claim.
+  local queues = cjson.decode(ARGV[11])
+  local following = next_on(queues)
+  if following then
+    mark_queued(run, following)
+    return claim(following, stage.worker, queues[following.queue])
+  end
 elseif action == 'overrun' then
   -- A job that joined since the claim may have brought more time.
   if cutoff(run, stage) - elapsed > 50 then retry(run, stage, out_of_time(stage)) else lose(run, stage, out_of_time(stage)) end
@@ -86,4 +105,4 @@ else
   lose(run, stage, cjson.decode(ARGV[7]))
 end
 advance(run)
-return 1
+return false

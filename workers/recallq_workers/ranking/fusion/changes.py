@@ -8,7 +8,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -81,11 +81,14 @@ def _together(ranked: list[Candidate], group: list[Candidate]) -> list[Candidate
 class Pairs:
     def __init__(self, question: Question, matching: Matching, pool: Pool) -> None:
         self._question, self._matching, self._pool = question, matching, pool
-        self._asked = read_statement(question.text, question.language)
         self._is_about_the_past = not _asks_what_holds(question)
         # An item is in many pairs, so these are worked out once for each.
         self._statements: dict[int, Statement] = {}
         self._vectors: dict[int, NDArray[np.float32]] = {}
+
+    @cached_property
+    def _asked(self) -> Statement:
+        return read_statement(self._question.text, self._question.language)
 
     def of(self, ranked: list[Candidate]) -> Iterator[Pair]:
         """The pairs that are worth judging: one of the two is among the best items.

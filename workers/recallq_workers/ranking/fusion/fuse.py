@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from itertools import compress
 
 import numpy as np
 
@@ -16,11 +17,10 @@ from recallq_workers.ranking.fusion.pool import Pool, gather, identity
 from recallq_workers.ranking.fusion.recency import favour_the_recent
 from recallq_workers.ranking.fusion.selection import Place, Selection
 from recallq_workers.ranking.fusion.support import support_features, support_weights
-from recallq_workers.ranking.matching import Matching, logistic, weighed
+from recallq_workers.ranking.matching import Features, Matching, logistic, weighed
 
 
-def fuse(corpus: Corpus, question: Question, found: Found) -> Ranking:
-    matching = Matching(corpus, question, found)
+def fuse(corpus: Corpus, question: Question, found: Found, matching: Matching) -> Ranking:
     return rank(question, matching, gather(corpus, question, found, matching))
 
 
@@ -28,12 +28,13 @@ def rank(question: Question, matching: Matching, pool: Pool) -> Ranking:
     """Score and order the pool, judge whether its best items are an answer, then apply the rules that reorder it."""
     candidates = scored(question, matching, pool)
     order: list[int] = []
-    for at, place in Selection(question, matching, pool, own_scores(candidates)).places():
-        _settle(candidates[at], at, place)
+    selection = Selection(question, matching, pool, own_scores(candidates))
+    for at, place in selection.places():
+        _settle(candidates[at], at, place, selection.added(place) if question.explain else {})
         order.append(at)
     ranked = [candidates[at] for at in order]
-    for candidate, features in zip(ranked, chance_features(ranked), strict=True):
-        candidate.chance = logistic(weighed(weights.CHANCE, features))
+    for candidate, log_odds in zip(ranked, weighed(weights.CHANCE, chance_features(ranked)).tolist(), strict=True):
+        candidate.chance = logistic(log_odds)
     support = logistic(weighed(support_weights(matching), support_features(matching, pool, order))) if order else 0.0
     if order and pool.reranked:
         support = logistic(weighed(weights.RERANKED_SUPPORT, reranked_support_features(support, pool.reranked)))
@@ -47,26 +48,28 @@ def rank(question: Question, matching: Matching, pool: Pool) -> Ranking:
 
 def scored(question: Question, matching: Matching, pool: Pool) -> list[Candidate]:
     """The pool's items, in its order, each with its own score or the reason for dropping it."""
-    parts = np.array([weights.FUSION[name] * values for name, values in pool.features.items()])
-    candidates = []
-    for item, channels, discovery, row in zip(
-        pool.items, pool.channels, pool.discoveries, parts.T.tolist(), strict=True
-    ):
-        signals = {name: part for name, part in zip(pool.features, row, strict=True) if part}
-        candidates.append(Candidate(item, sum(row), channels, signals, discovery))
-    if candidates and pool.reranked:
+    if not pool.items:
+        return []
+    parts = np.array(list(pool.features.values())) * [[weights.FUSION[name]] for name in pool.features]
+    rows = zip(pool.items, parts.sum(axis=0).tolist(), pool.channels, pool.discoveries, strict=True)
+    candidates = [Candidate(item, score, channels, {}, discovery) for item, score, channels, discovery in rows]
+    if question.explain:
+        for candidate, column in zip(candidates, parts.T.tolist(), strict=True):
+            candidate.signals = {name: part for name, part in zip(pool.features, column, strict=True) if part}
+    if pool.reranked:
         gains = reranker_leads(pool, own_scores(candidates)) * (weights.RERANK["lead"] / weights.RERANK["own"])
         for candidate, gain in zip(candidates, gains.tolist(), strict=True):
             candidate.signals["reranker"] = gain
             candidate.score += gain
-    if candidates and not matching.query.periods:
+    if not matching.query.periods:
         favour_the_recent(question, pool, candidates)
+    by_words = {item.id for item in compress(pool.items, pool.features.get("lexical", ()))}
     first: dict[tuple[object, ...], Candidate] = {}
     for candidate in sorted(candidates, key=_order):
         item = candidate.item
         if (original := first.setdefault(identity(item), candidate)) is not candidate:
             candidate.dropped = f"duplicate of {original.item.key}"
-        elif item.message_id and "lexical" not in candidate.signals and is_acknowledgement(item.text):
+        elif item.message_id and item.id not in by_words and is_acknowledgement(item.text):
             candidate.dropped = "only an acknowledgement"
     return candidates
 
@@ -91,14 +94,15 @@ def reranked_support_features(support: float, reranked: Mapping[int, float]) -> 
     return {"bias": 1.0, "own": math.log(own / (1 - own)), "best": max(reranked.values())}
 
 
-def chance_features(ranked: list[Candidate]) -> list[dict[str, float]]:
-    """For each candidate, the values that `weights.CHANCE` weighs."""
+def chance_features(ranked: list[Candidate]) -> Features:
+    """The values that `weights.CHANCE` weighs."""
     scores = np.array([candidate.score for candidate in ranked])
-    shares = (scores - np.logaddexp.reduce(scores)).tolist() if ranked else []
-    return [
-        {"bias": 1.0, "share": share, "place": math.log(place), "message": float(each.item.message_id is not None)}
-        for place, (each, share) in enumerate(zip(ranked, shares, strict=True), start=1)
-    ]
+    return {
+        "bias": np.ones(len(ranked)),
+        "share": scores - np.logaddexp.reduce(scores),
+        "place": np.log(np.arange(len(ranked)) + 1.0),
+        "message": np.array([candidate.item.message_id is not None for candidate in ranked], np.float64),
+    }
 
 
 def _room_for_people(ranked: list[Candidate], limit: int) -> list[Candidate]:
@@ -108,9 +112,9 @@ def _room_for_people(ranked: list[Candidate], limit: int) -> list[Candidate]:
     return [*(candidate for candidate in ranked if candidate.item.id not in ids), *surplus]
 
 
-def _settle(candidate: Candidate, at: int, place: Place) -> None:
+def _settle(candidate: Candidate, at: int, place: Place, added: Features) -> None:
     """Give the candidate the score with which it won its place, and the signals that add up to it."""
-    gains = {name: weights.SELECTION[name] * values.item(at) for name, values in place.added.items()}
+    gains = {name: weights.SELECTION[name] * values.item(at) for name, values in added.items()}
     gains["graph"] = place.scores.item(at) - place.direct.item(at)
     candidate.signals |= {name: gain for name, gain in gains.items() if gain}
     candidate.score = place.scores.item(at)

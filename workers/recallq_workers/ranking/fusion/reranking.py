@@ -6,15 +6,15 @@ that a passage is the bridge to another.
 
 from recallq_workers.ranking.corpus import Corpus, Item
 from recallq_workers.ranking.findings import Found, Question
-from recallq_workers.ranking.fusion.fuse import rank
-from recallq_workers.ranking.fusion.pool import gather
+from recallq_workers.ranking.fusion.fuse import fuse
 from recallq_workers.ranking.matching import Matching
 
 
-def to_rerank(corpus: Corpus, question: Question, found: Found, count: int) -> tuple[str, dict[int, str]]:
+def to_rerank(
+    corpus: Corpus, question: Question, found: Found, matching: Matching, count: int
+) -> tuple[str, dict[int, str]]:
     """The query and the best `count` passages, by item ID. A follow-up is prefixed with the user's last message."""
-    matching = Matching(corpus, question, found)
-    ranking = rank(question, matching, gather(corpus, question, found, matching))
+    ranking = fuse(corpus, question, found, matching)
     best = [candidate.item for candidate in ranking.candidates if not candidate.dropped][:count]
     query = f"{question.asked_before} {question.text}".strip() if matching.leaning > 0.5 else question.text
     return query, {item.id: _passage(item) for item in best}

@@ -3,8 +3,7 @@
 An item can earn a place in two ways: by its own match, or by a path from an anchor. Its odds are the sum of both.
 """
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -18,16 +17,29 @@ from recallq_workers.ranking.fusion.sources import source_numbers
 from recallq_workers.ranking.fusion.wording import shape_of
 from recallq_workers.ranking.matching import Features, Matching, weighed
 
+# The rows of the state, which says how each item stands to those that are placed.
+_ROWS = range(7)
+(
+    _NEW,  # Its BM25 for the words that no placed item holds.
+    _UNFINISHED,  # Those words' share of the question. It is the same for every item.
+    _LIKENESS,  # Its greatest likeness to a placed item.
+    _BESIDE,  # 1 if it adjoins one.
+    _REPEAT,  # 1 if one is of its source, and rising towards 2 with more.
+    _SAME_SOURCE,  # 1 if any is.
+    _SAME_MESSAGE,  # How many are of its message.
+) = _ROWS
+
+Term = tuple[int, NDArray[np.floating] | NDArray[np.bool_] | float]
+"""A feature that changes from place to place: a row of the state, times a factor that does not change."""
+
 
 class Place(NamedTuple):
     """How the items score for one place in the ranking. Each array has an entry for every item of the pool."""
 
     open: NDArray[np.bool_]
     """Whether the item is still to be placed."""
-    added: Features
-    """The values that `weights.SELECTION` weighs."""
-    by_path: Features
-    """The values that `weights.PATH` weighs. Empty if no path competes for this place."""
+    state: Scores | None
+    """None for the first place."""
     direct: Scores
     """The log-odds by the item's own match."""
     scores: Scores
@@ -39,101 +51,120 @@ class Selection:
         """`scores` are the items' own. One that is ruled out has minus infinity."""
         self._question, self._matching, self._pool, self._scores = question, matching, pool, scores
         items = pool.items
-        self._open = np.isfinite(scores)
         self._is_message = np.array([item.message_id is not None for item in items], np.bool_)
-        self._is_fragment = np.array([item.kind == "fragment" for item in items], np.bool_) & ~self._is_message
-        self._sources = source_numbers(items)
         self._source_lengths = np.log(np.minimum(pool.source_sizes, constants.LONG_SOURCE_ITEMS))
-        self._is_code = np.array([shape_of(item.text).is_code for item in items], np.bool_)
-        self._positions = np.array([item.position for item in items])
-        self._messages = np.array([hash((item.source, item.message_id or item.id)) for item in items])
         self.path_chances = np.array([found.score if found else 0.0 for found in pool.discoveries])
-
-        self._lacking = np.ones(len(pool.bm25))
-        """1 for each word of the question that no placed item holds."""
-        self._from_source, self._from_message, self._beside, self._likeness = np.zeros((4, len(items)))
-        """For each item: how many placed items share its source, and its message; whether one adjoins it; and its
-        greatest likeness to one."""
-        self._first: int | None = None
+        self._has_paths = bool(self.path_chances.any())
+        self._terms = self._selection_terms()
+        self._path_terms: dict[str, Term] = {"unfinished": (_UNFINISHED, 1.0), "same_source": (_SAME_SOURCE, 1.0)}
+        self._path_terms |= {name: self._terms[name] for name in ("novelty", "same_message") if name in self._terms}
 
     def places(self) -> Iterator[tuple[int, Place]]:
         """Each item's index in the pool, best first. Items past the limit are all ordered by the last scores."""
-        count, limit = int(self._open.sum()), self._question.limit
+        is_open = np.isfinite(self._scores)
+        count, limit = int(is_open.sum()), self._question.limit
+        placed, direct_weights = _Placed(self._matching, self._pool), self._by_row(weights.SELECTION, self._terms)
+        if self._has_paths:
+            path_weights, steady = self._by_row(weights.PATH, self._path_terms), self._steady_path_features()
+            path_base = np.where(self.path_chances > 0, weighed(weights.PATH, steady), -np.inf)
+        # Paths do not compete for the first place, so the best match cannot be displaced by an item linked to it.
+        place = Place(is_open, None, self._scores, self._scores)
         for _ in range(min(count, limit)):
-            place = self._contest()
             winner = int(_compared(place).argmax())
             yield winner, place
-            self._take(winner)
+            state, is_open = placed.add(winner), place.open.copy()
+            is_open[winner] = False
+            scores = direct = self._scores + (direct_weights * state).sum(axis=0)
+            if self._has_paths:
+                scores = np.logaddexp(direct, path_base + (path_weights * state).sum(axis=0))
+            place = Place(is_open, state, direct, scores)
         if count > limit:
-            place = self._contest()
             yield from ((at, place) for at in np.argsort(-_compared(place), kind="stable")[: count - limit].tolist())
 
-    def _contest(self) -> Place:
-        added = self._added() if self._first is not None else {}
-        direct = self._scores + weighed(weights.SELECTION, added)
-        # Paths do not compete for the first place, so the best match cannot be displaced by an item linked to it.
-        if self._first is None or not self.path_chances.any():
-            return Place(self._open.copy(), added, {}, direct, direct)
-        by_path = self._by_path(added)
-        through = np.where(self.path_chances > 0, weighed(weights.PATH, by_path), -np.inf)
-        return Place(self._open.copy(), added, by_path, direct, np.logaddexp(direct, through))
+    def added(self, place: Place) -> Features:
+        """The values that `weights.SELECTION` weighs."""
+        return {} if place.state is None else _values(self._terms, place.state)
 
-    def _take(self, at: int) -> None:
-        self._open[at] = False
-        self._first = at if self._first is None else self._first
-        same_source = self._sources == self._sources[at]
-        self._lacking = self._lacking * (self._pool.bm25[:, at] == 0)
-        self._from_source = self._from_source + same_source
-        self._from_message = self._from_message + (self._messages == self._messages[at])
-        self._beside = np.maximum(self._beside, same_source & (np.abs(self._positions - self._positions[at]) == 1))
-        self._likeness = np.maximum(self._likeness, self._pool.likeness[at])
+    def by_path(self, place: Place) -> Features:
+        """The values that `weights.PATH` weighs. Empty if no path competes for the place."""
+        if place.state is None or not self._has_paths:
+            return {}
+        return self._steady_path_features() | _values(self._path_terms, place.state)
 
-    def _added(self) -> Features:
-        matching, bm25, form = self._matching, self._pool.bm25, self._matching.query.form
+    def _by_row(self, table: Mapping[str, float], terms: Mapping[str, Term]) -> Scores:
+        """What each entry of the state counts for, so that a place takes one product however many terms there are."""
+        summed = np.zeros((len(_ROWS), len(self._scores)))
+        for name, (row, factor) in terms.items():
+            summed[row] += table[name] * factor
+        return summed
+
+    def _selection_terms(self) -> dict[str, Term]:
+        matching, pool, form = self._matching, self._pool, self._matching.query.form
         is_text, is_message = ~self._is_message, self._is_message
-        new = self._lacking @ bm25
-        novelty = new * (matching.by_words / matching.best_bm25)
-        repeat = 2 - 2 * 0.5**self._from_source
-        features = {"novelty" if form.asks else "novelty_statement": novelty * is_text}
-        features["like_placed"] = self._likeness * is_text
-        features["adjoins"] = self._beside * self._is_fragment
-        if "exact" in self._pool.features and form.asks:
-            features["newly_named"] = self._pool.features["exact"] * new / (bm25.sum(axis=0) + 1e-9) * is_text
-        if self._question.source_diversity:
-            features["repeat"] = repeat * self._is_fragment
-            features["repeat_long"] = features["repeat"] * self._source_lengths
-            features["repeat_code"] = features["repeat"] * self._is_code
-        if is_message.any():
-            features["novelty_message"] = novelty * is_message
-            features["like_placed_message"] = self._likeness * is_message
-            features["same_message"] = self._from_message
-            features["same_conversation"] = repeat * is_message * form.gathers
-        return features
-
-    def _by_path(self, added: Features) -> Features:
-        changing = {
-            "unfinished": np.full(len(self._scores), self._lacking @ self._matching.query.shares),
-            "same_source": (self._from_source > 0) * 1.0,
+        is_fragment = np.array([item.kind == "fragment" for item in pool.items], np.bool_) & is_text
+        per_bm25 = matching.by_words / matching.best_bm25
+        terms: dict[str, Term] = {
+            "novelty" if form.asks else "novelty_statement": (_NEW, per_bm25 * is_text),
+            "like_placed": (_LIKENESS, is_text),
+            "adjoins": (_BESIDE, is_fragment),
         }
-        changing |= {name: added[name] for name in ("novelty", "same_message") if name in added}
-        return self._steady_path_features | changing
+        if "exact" in pool.features and form.asks:
+            terms["newly_named"] = _NEW, pool.features["exact"] / (pool.bm25.sum(axis=0) + 1e-9) * is_text
+        if self._question.source_diversity:
+            is_code = np.array([shape_of(item.text).is_code for item in pool.items], np.bool_)
+            terms["repeat"] = _REPEAT, is_fragment
+            terms["repeat_long"] = _REPEAT, is_fragment * self._source_lengths
+            terms["repeat_code"] = _REPEAT, is_fragment & is_code
+        if is_message.any():
+            terms["novelty_message"] = _NEW, per_bm25 * is_message
+            terms["like_placed_message"] = _LIKENESS, is_message
+            terms["same_message"] = _SAME_MESSAGE, 1.0
+            terms["same_conversation"] = _REPEAT, is_message & form.gathers
+        return terms
 
-    @cached_property
     def _steady_path_features(self) -> Features:
         """Those that are the same for every place after the first."""
         own, form, ones = self._pool.features, self._matching.query.form, np.ones(len(self._scores))
-        assert self._first is not None
         features = {
             "bias": ones,
             "chance": np.log(self.path_chances + 1e-12),
             "indirect": ones * form.indirect,
             "statement": ones * (not form.asks),
-            "first": ones * self._scores[self._first],
+            "first": ones * self._scores[self._scores.round(6).argmax()],
             "message": self._is_message * 1.0,
             "long_source": self._source_lengths * ~self._is_message,
             "nameless": ones * self._matching.nameless,
         }
         return features | {name: own[name] for name in ("lexical", "semantic") if name in own}
+
+
+class _Placed:
+    """The items that have been placed so far."""
+
+    def __init__(self, matching: Matching, pool: Pool) -> None:
+        self._pool, self._shares = pool, matching.query.shares
+        self._sources, self._positions = source_numbers(pool.items), np.array([item.position for item in pool.items])
+        self._messages = np.array([hash((item.source, item.message_id or item.id)) for item in pool.items])
+        self._lacking = np.ones(len(pool.bm25))
+        """1 for each word of the question that no placed item holds."""
+        self._state = np.zeros((len(_ROWS), len(pool.items)))
+
+    def add(self, at: int) -> Scores:
+        """Place the item at this index, and return the new state."""
+        state = self._state = self._state.copy()
+        same_source = self._sources == self._sources[at]
+        self._lacking *= self._pool.bm25[:, at] == 0
+        state[_NEW], state[_UNFINISHED] = self._lacking @ self._pool.bm25, self._lacking @ self._shares
+        state[_LIKENESS] = np.maximum(state[_LIKENESS], self._pool.likeness[at])
+        state[_BESIDE][same_source & (np.abs(self._positions - self._positions[at]) == 1)] = 1
+        state[_REPEAT] += same_source * (1 - state[_REPEAT] / 2)
+        state[_SAME_SOURCE][same_source] = 1
+        state[_SAME_MESSAGE] += self._messages == self._messages[at]
+        return state
+
+
+def _values(terms: Mapping[str, Term], state: Scores) -> Features:
+    return {name: state[row] * factor for name, (row, factor) in terms.items()}
 
 
 def _compared(place: Place) -> Scores:

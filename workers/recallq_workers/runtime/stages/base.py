@@ -1,9 +1,7 @@
-"""What a stage has to work with, and what it hands back."""
+"""What a stage has to work with."""
 
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
-from datetime import datetime
 
 import msgspec
 
@@ -16,16 +14,8 @@ from recallq_shared.storage.floors import floor_of
 from recallq_workers.index.corpus import StoredCorpus
 from recallq_workers.index.reader import Reader
 from recallq_workers.ranking.findings import Found, LexicalMatches, Neighbourhood, Question, SemanticMatches
+from recallq_workers.ranking.matching import Matching
 from recallq_workers.runtime.maintenance import Maintenance
-
-
-@dataclass(frozen=True, slots=True)
-class StageOutput:
-    body: bytes
-    round_state: bytes = b""
-    cache_until: datetime | None = None
-    rests_on: Set[int] | None = None
-    """Every item of which a result shows or names anything. Erasing one withholds it; with None, any erasure does."""
 
 
 class LexicalOutput(msgspec.Struct):
@@ -43,12 +33,13 @@ _decode_graph = msgspec.msgpack.Decoder(Neighbourhood).decode
 
 
 class RunningStage:
-    def __init__(self, lease: Lease, maintenance: Maintenance) -> None:
+    def __init__(self, lease: Lease, maintenance: Maintenance, matchings: dict[int, Matching]) -> None:
+        """`matchings` is shared by the stages of one run that a thread takes one after another."""
         self.lease, self.plan = lease, lease.plan
         self.work, _, query = lease.stage.partition(":")
         self.query = int(query or 0)
         """Which of the plan's queries the stage is for."""
-        self._maintenance = maintenance
+        self._maintenance, self._matchings = maintenance, matchings
 
     @contextmanager
     def corpus(self) -> Iterator[StoredCorpus]:
@@ -90,6 +81,12 @@ class RunningStage:
             graph=_decode_graph(graph) if graph else None,
             reranked=_decode_scores(reranked) if (reranked := self._input("rerank", query)) else None,
         )
+
+    def matching(self, corpus: StoredCorpus, query: int) -> Matching:
+        """Only for the stages that follow the lexical and the semantic one, to all of which it is the same."""
+        if query not in self._matchings:
+            self._matchings[query] = Matching(corpus, self.question(query), self.found(query))
+        return self._matchings[query]
 
     def paid_once(self, call: Callable[[], bytes], code: str, service: str) -> bytes:
         """What a call that costs money gives. However often the stage is delivered, it is made at most once."""

@@ -3,13 +3,14 @@
 import msgspec
 import numpy as np
 
+from recallq_shared.jobs.runs.leases import StageOutput
 from recallq_shared.models import model_in_use
 from recallq_workers import embedding
 from recallq_workers.index import lookup
 from recallq_workers.index.code_edges import StoredCodeGraph
 from recallq_workers.ranking.channels import code, knowledge, lexical, semantic
 from recallq_workers.ranking.corpus import Vector
-from recallq_workers.runtime.stages.base import LexicalOutput, RunningStage, StageOutput
+from recallq_workers.runtime.stages.base import LexicalOutput, RunningStage
 
 
 def lexical_stage(stage: RunningStage) -> StageOutput:
@@ -29,13 +30,13 @@ def semantic_stage(stage: RunningStage) -> StageOutput:
 
 
 def graph_stage(stage: RunningStage) -> StageOutput:
-    question, found = stage.question(stage.query), stage.found(stage.query)
-    plan = stage.plan
+    plan, question = stage.plan, stage.question(stage.query)
     with stage.corpus() as corpus:
         if plan.view.filters.snapshots:
-            neighbourhood = code.discover(corpus, StoredCodeGraph(corpus), plan.options.graph_kind, question, found)
+            graph, found = StoredCodeGraph(corpus), stage.found(stage.query)
+            neighbourhood = code.discover(corpus, graph, plan.options.graph_kind, question, found)
         else:
-            neighbourhood = knowledge.discover(corpus, question, found)
+            neighbourhood = knowledge.discover(corpus, question, stage.matching(corpus, stage.query))
     return StageOutput(msgspec.msgpack.encode(neighbourhood))
 
 

@@ -11,6 +11,7 @@ import msgspec
 from recallq_shared.context.prompt import preamble
 from recallq_shared.context.tokens import estimate_tokens
 from recallq_shared.jobs.plans import Plan, Prior, RoundState, fingerprint
+from recallq_shared.jobs.runs.leases import StageOutput
 from recallq_shared.sources import unindexed
 from recallq_workers.index.corpus import StoredCorpus
 from recallq_workers.index.standing import standing_items
@@ -25,7 +26,7 @@ from recallq_workers.ranking.packing.offers import Packed, PackingOptions, Shown
 from recallq_workers.ranking.packing.packers import pack_context
 from recallq_workers.ranking.packing.standing import Reserved, joined, reserve
 from recallq_workers.runtime.stages import context
-from recallq_workers.runtime.stages.base import RunningStage, StageOutput
+from recallq_workers.runtime.stages.base import RunningStage
 from recallq_workers.runtime.stages.withheld import count_withheld
 
 CACHED_WHILE_INDEXING = timedelta(seconds=2)
@@ -95,7 +96,10 @@ def _named(corpus: StoredCorpus, result: bytes) -> list[int]:
 
 def _rank(stage: RunningStage, corpus: StoredCorpus, query: int, count: int) -> RankedQuery:
     question, found, output = stage.question(query), stage.found(query), stage.lexical_output(query)
-    ranking = fuse(corpus, question, found) if question.text else Ranking([], len(output.pinned), False, 0.0)
+    if question.text:
+        ranking = fuse(corpus, question, found, stage.matching(corpus, query))
+    else:
+        ranking = Ranking([], len(output.pinned), False, 0.0)
     if output.pinned:
         ranking = _pin(ranking, list(corpus.items(output.pinned).values()))
     # Offer more than `limit`, since the other queries may already have taken this one's best items.

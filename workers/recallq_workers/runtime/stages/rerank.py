@@ -2,17 +2,19 @@
 
 import msgspec
 
+from recallq_shared.jobs.runs.leases import StageOutput
 from recallq_shared.problems import ProblemError
 from recallq_shared.rerankers import RemoteReranker, reranker_of
 from recallq_workers import reranking
 from recallq_workers.ranking.fusion.reranking import to_rerank
-from recallq_workers.runtime.stages.base import RunningStage, StageOutput
+from recallq_workers.runtime.stages.base import RunningStage
 
 
 def rerank_stage(stage: RunningStage) -> StageOutput:
     reranker, lease = reranker_of(stage.plan.options.reranker), stage.lease
     with stage.corpus() as corpus:
-        query, passages = to_rerank(corpus, stage.question(stage.query), stage.found(stage.query), reranker.candidates)
+        question, found = stage.question(stage.query), stage.found(stage.query)
+        query, passages = to_rerank(corpus, question, found, stage.matching(corpus, stage.query), reranker.candidates)
 
     def scores() -> bytes:
         try:

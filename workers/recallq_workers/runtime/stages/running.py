@@ -8,15 +8,16 @@ import psycopg
 import redis
 
 from recallq_shared.jobs.plans import Plan, caught_up
-from recallq_shared.jobs.queues import SPECS
-from recallq_shared.jobs.runs.leases import Lease, LeaseLostError, OverrunError
+from recallq_shared.jobs.queues import RECALL_QUEUES, SPECS
+from recallq_shared.jobs.runs.leases import Lease, LeaseLostError, OverrunError, StageOutput
 from recallq_shared.problems import ProblemError
 from recallq_shared.storage.brains import read_brain_state
 from recallq_shared.storage.database import primary
 from recallq_shared.storage.history import read_stamps
 from recallq_shared.telemetry import logs, tracing
+from recallq_workers.ranking.matching import Matching
 from recallq_workers.runtime.maintenance import Maintenance
-from recallq_workers.runtime.stages.base import RunningStage, StageOutput
+from recallq_workers.runtime.stages.base import RunningStage
 from recallq_workers.runtime.stages.channels import graph_stage, lexical_stage, semantic_stage
 from recallq_workers.runtime.stages.merge import merge_stage
 from recallq_workers.runtime.stages.rerank import rerank_stage
@@ -43,17 +44,26 @@ STAGES: dict[str, Callable[[RunningStage], StageOutput]] = {
 
 
 def run_stage(maintenance: Maintenance, queue: str, run: str, stage: str) -> None:
-    slots = maintenance.slot_limit(queue) if SPECS[queue].reads_at_once else 0
+    """Run the stage that a task names, and then each that follows it on a queue which this worker serves."""
+    matchings: dict[int, Matching] = {}
     try:
-        if lease := Lease.claim(run, stage, queue, maintenance.name, slots):
+        lease = Lease.claim(run, stage, queue, maintenance.name, _slots_at_claim(maintenance, queue))
+        while lease:
             logs.job_id.set(lease.job)
             with maintenance.renewing(lease.renew):
-                _execute(RunningStage(lease, maintenance), lease)
+                output = _execute(RunningStage(lease, maintenance, matchings), lease)
+                serves = {q: _slots_at_claim(maintenance, q) for q in RECALL_QUEUES if maintenance.takes_tasks(q)}
+                lease = lease.succeed(output, serves) if output else None
     except redis.RedisError:
         log.warning("Redis is unavailable; the stage will be sent again if its run survives", extra={"stage": stage})
 
 
-def _execute(stage: RunningStage, lease: Lease) -> None:
+def _slots_at_claim(maintenance: Maintenance, queue: str) -> int:
+    return maintenance.slot_limit(queue) if SPECS[queue].reads_at_once else 0
+
+
+def _execute(stage: RunningStage, lease: Lease) -> StageOutput | None:
+    """None if the stage did not succeed. That has then been reported."""
     try:
         with tracing.task_span(stage.work, lease.plan.trace, lease.job, lease.attempt):
             output = STAGES[stage.work](stage)
@@ -73,12 +83,13 @@ def _execute(stage: RunningStage, lease: Lease) -> None:
     except Exception:
         if plan := _plan_after_erasure(lease):
             lease.restart(plan)
-            return
+            return None
         log.exception("a stage failed", extra={"stage": lease.stage})
         detail = f"The {lease.stage} stage failed. Its worker's log has the cause, under the job ID {lease.job}."
         lease.fail(ProblemError(500, "stage_failed", detail))
     else:
-        lease.succeed(output.body, output.round_state, output.cache_until, output.rests_on)
+        return output
+    return None
 
 
 def _plan_after_erasure(lease: Lease) -> Plan | None:

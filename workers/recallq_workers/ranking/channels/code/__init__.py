@@ -19,8 +19,7 @@ MAX_EDGES_BESIDE_KNOWLEDGE = 2_000
 
 def discover(corpus: Corpus, graph: CodeGraph, kind: GraphKind, question: Question, found: Found) -> Neighbourhood:
     if kind == "knowledge":
-        written = Part(corpus, graph.items.lack)
-        return knowledge.discover(written, question, written.found(found))
+        return _knowledge_in(Part(corpus, graph.items.lack), question, found)
     if kind == "repository":
         found = Part(corpus, graph.items.hold).found(found)
     matching = Matching(corpus, question, found)
@@ -33,8 +32,7 @@ def discover(corpus: Corpus, graph: CodeGraph, kind: GraphKind, question: Questi
     result = Neighbourhood("available", [anchor.item.id for anchor in anchors], {})
     if in_prose:
         # Programs are kept out of it: two functions that share a word are not linked by it.
-        prose = Part(corpus, graph.programs.lack)
-        known = knowledge.discover(prose, question, prose.found(found))
+        known = _knowledge_in(Part(corpus, graph.programs.lack), question, found)
         result.bounds_reached = known.bounds_reached
         for item, discovery in known.discovered.items():
             if discovery.anchor in in_prose and (item not in discovered or discovered[item].score < discovery.score):
@@ -49,3 +47,7 @@ def discover(corpus: Corpus, graph: CodeGraph, kind: GraphKind, question: Questi
     if graph.cut_short:
         result.bounds_reached.append("edges")
     return result
+
+
+def _knowledge_in(part: Part, question: Question, found: Found) -> Neighbourhood:
+    return knowledge.discover(part, question, Matching(part, question, part.found(found)))

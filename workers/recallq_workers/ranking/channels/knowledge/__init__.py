@@ -11,13 +11,12 @@ from recallq_workers.ranking.channels.knowledge.edges import exits, next_steps
 from recallq_workers.ranking.channels.knowledge.hops import EdgeFeatures, EdgeGroup, Hop, Trail, step_group
 from recallq_workers.ranking.channels.knowledge.provenance import provenance_steps
 from recallq_workers.ranking.corpus import Corpus, Item
-from recallq_workers.ranking.findings import Discovery, Found, Neighbourhood, Question, Step
+from recallq_workers.ranking.findings import Discovery, Neighbourhood, Question, Step
 from recallq_workers.ranking.matching import Matching
 from recallq_workers.ranking.shortlist import shortlist
 
 
-def discover(corpus: Corpus, question: Question, found: Found) -> Neighbourhood:
-    matching = Matching(corpus, question, found)
+def discover(corpus: Corpus, question: Question, matching: Matching) -> Neighbourhood:
     anchors = choose_anchors(corpus, matching)
     if not anchors:
         return Neighbourhood("no_eligible_anchors", [], {})
@@ -45,6 +44,7 @@ class Walk:
         self._anchors = [anchor.item.id for anchor in anchors]
         self._expanded = set(self._anchors)
         self._least = 0.0
+        self._has_plenty = len(matching.ids) >= constants.PLENTY * question.limit
         self.items = {anchor.item.id: anchor.item for anchor in anchors}
         everything = np.ones(len(matching.query.words))
         self.starts = [Trail(a.item, a.item.id, (), a.chance, self.lacking(everything, a.item)) for a in anchors]
@@ -80,35 +80,48 @@ class Walk:
                 self._expanded.add(step.to)
                 item = self.items[step.to]
                 onward.append(Trail(item, trail.anchor, path, chance, self.lacking(trail.lacking, item)))
-        limit = self._question.limit
-        is_full = len(self.discovered) >= limit or len(self._matching.ids) >= constants.PLENTY * limit
+        is_full = len(self.discovered) >= self._question.limit or self._has_plenty
         return [trail for trail in onward if trail.chance >= constants.LEAST_CHANCE or not is_full]
 
     def _groups(self, trails: Sequence[Trail]) -> Iterator[EdgeGroup]:
         direction, relations = self._question.direction, self._question.relations
         items = [trail.item for trail in trails]
-        ways = [exits(item, direction, relations, guess=self._may_need_a_hop(item)) for item in items]
+        ways = [exits(item, direction, relations, guess=self._may_guess(item)) for item in items]
         wanted = {way.term for each in ways for way in each} | {terms.source_term(item.source) for item in items}
         postings = self._corpus.postings(wanted)
         cited = self._corpus.provenance([item.id for item in items])
         # Adjacency is a weak edge and costs a round trip, so later hops take it only when it is asked for by name.
         beside: Mapping[int, Mapping[int, int]] = {}
         if not trails[0].path if relations is None else "next" in relations:
-            in_company = [item.id for item in items if len(postings[terms.source_term(item.source)].items) > 1]
-            beside = self._corpus.beside(in_company, 1)
-        for number, item in enumerate(items):
+            in_company = [
+                item.id
+                for item in items
+                if len(postings[terms.source_term(item.source)].items) > 1 and not self._needs_a_bridge(item)
+            ]
+            beside = self._corpus.beside(in_company, 1) if in_company else {}
+        for number, (trail, item) in enumerate(zip(trails, items, strict=True)):
             steps = next_steps(beside.get(item.id, {}), direction, relations)
             steps += provenance_steps(item, cited.get(item.id, ()), direction, relations)
             yield from (step_group(number, step) for step in steps)
-            yield from self.edge_features.groups(number, trails[number], ways[number], postings)
+            own = ways[number]
+            if self._needs_a_bridge(item):
+                own = [way for way in own if self.edge_features.is_bridge(way, postings[way.term])]
+            if own:
+                yield from self.edge_features.groups(number, trail, own, postings)
 
-    def _may_need_a_hop(self, item: Item) -> bool:
+    def _may_guess(self, item: Item) -> bool:
         """Whether to follow guessed names out of the item.
 
         With plenty of direct matches, such an edge from a message or from deep in a long text almost never ranks.
         """
-        has_plenty = len(self._matching.ids) >= constants.PLENTY * self._question.limit
-        return not has_plenty or (item.message_id is None and item.position < constants.DEEP_POSITION)
+        return not self._has_plenty or (item.message_id is None and item.position < constants.DEEP_POSITION)
+
+    def _needs_a_bridge(self, item: Item) -> bool:
+        """Whether only a link or a telling name is worth a hop from the item. If it has neither, the walk ends there.
+
+        Fusion reads the messages around a match anyway, and a chat's common names lead to half of it.
+        """
+        return self._has_plenty and item.message_id is not None and self._question.relations is None
 
     def _read(self, hop: Hop, chances: Scores) -> None:
         """Fetch the likeliest items, and note all that came close."""

@@ -30,17 +30,20 @@ def choose_anchors(corpus: Corpus, matching: Matching) -> list[Anchor]:
     lacking = np.ones(len(matching.query.words))
     anchors: list[Anchor] = []
     while left and len(anchors) < constants.MAX_ANCHORS:
+        columns = [column for _, column in left]
+        parts = matching.bm25[:, columns]
+        rows = zip(
+            left, matching.scores[columns].tolist(), (lacking @ parts).tolist(), parts.sum(axis=0).tolist(), strict=True
+        )
         options = []
-        for item, column in left:
-            parts = matching.bm25[:, column]
-            new = float(lacking @ parts)
+        for (item, _), score, new, whole in rows:
             features = {
                 "bias": 1.0,
                 "first": float(not anchors),
-                "gap": float(matching.scores[column]) - best,
+                "gap": score - best,
                 "repeat": float(any(_same_document(item, anchor.item) for anchor in anchors)),
                 "novelty": new / matching.best_bm25,
-                "named": matching.exact.get(item.id, 0.0) * new / (float(parts.sum()) or 1.0),
+                "named": matching.exact.get(item.id, 0.0) * new / (whole or 1.0),
             }
             options.append(Anchor(item, features))
         worth = [round(option.chance if anchors else option.features["gap"], 9) for option in options]

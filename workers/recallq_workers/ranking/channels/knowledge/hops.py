@@ -99,6 +99,11 @@ class EdgeFeatures:
         shares = zip(query.words, query.shares.tolist(), strict=True)
         self._cues = [(word[: constants.CUE_PREFIX], share) for word, share in shares if len(word) > 2]
 
+    def is_bridge(self, way: Exit, holders: Postings) -> bool:
+        """Whether it is a link, or a name that few items hold and that the other channels have not searched for."""
+        is_new = not self._asked.issuperset(way.term[1:].split(" "))
+        return way.kind == "explicit" or (is_new and len(holders.items) <= constants.MAX_BRIDGE_HOLDERS)
+
     def groups(
         self, row: int, trail: Trail, exits: Sequence[Exit], postings: Mapping[str, Postings]
     ) -> Iterator[EdgeGroup]:
