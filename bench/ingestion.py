@@ -76,13 +76,15 @@ def shapes(stack: Stack, service: Service, only: str) -> None:
     service.new_brain(embedding="stand-in").add({"text": prose(random.Random(0), 50_000)})
     for name, shape in SHAPES.items():
         if only in name:
+            # The machine's speed drifts, so the small source is the mean of two before the large one and two after.
             seconds = []
-            for size in (1_000_000, 8_000_000):
-                brain, source = service.new_brain(embedding="stand-in"), shape(random.Random(size), size)
+            for seed, size in enumerate((1_000_000, 1_000_000, 8_000_000, 1_000_000, 1_000_000)):
+                brain, source = service.new_brain(embedding="stand-in"), shape(random.Random(size + seed), size)
                 before = cpu_of_stack()
                 brain.add(source)
                 seconds.append(cpu_of_stack() - before)
-            print(f"| {name} | {seconds[0]:.1f} | {seconds[1]:.1f} | {seconds[1] / seconds[0]:.1f} |", flush=True)
+            large, small = seconds.pop(2), statistics.mean(seconds)
+            print(f"| {name} | {small:.1f} | {large:.1f} | {large / small:.1f} |", flush=True)
 
 
 def edits(stack: Stack, service: Service, only: str) -> None:
