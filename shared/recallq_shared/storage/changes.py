@@ -11,13 +11,14 @@ import msgspec
 
 from recallq.wire.erasure import Erased
 from recallq_shared.access.scopes import NamedScope
-from recallq_shared.storage import postings
-from recallq_shared.storage.brains import BrainState, read_brain_state
+from recallq_shared.storage import brains, postings
+from recallq_shared.storage.brains import BrainState, decode_brain_state, read_brain_state
 from recallq_shared.storage.database import Connection, named_queries
 from recallq_shared.storage.parameters import as_json
 
 SQL = named_queries(__file__)
 _ADD = SQL["add"].format(append_postings=postings.SQL["append"])
+_LOCK_AND_READ = SQL["lock_and_read"].format(state=brains.SQL["state"])
 NEVER = 2**63 - 1
 """The `to_epoch` of an item that is current, and the `from_epoch` of one that is erased."""
 
@@ -142,6 +143,8 @@ class Change:
 
 def lock_brain(connection: Connection, brain_id: int) -> BrainState:
     """Shut out other changes until the transaction ends. Readers, and writers who only store, go on."""
+    if locked := connection.execute(_LOCK_AND_READ, {"brain": brain_id}).fetchone():
+        return decode_brain_state(locked[0])
     connection.execute(SQL["lock"], [brain_id])
     return read_brain_state(connection, brain_id)
 

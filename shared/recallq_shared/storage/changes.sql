@@ -1,6 +1,11 @@
 -- name: lock
 SELECT FROM brains WHERE id = %s FOR NO KEY UPDATE;
 
+-- name: lock_and_read
+-- No row if the lock is taken, or the brain has changed since the statement began: the state would mix old and new.
+{state} AND b.id = %(brain)s AND b.xmin = (SELECT xmin FROM brains WHERE id = %(brain)s)
+FOR NO KEY UPDATE OF b SKIP LOCKED;
+
 -- name: add
 WITH new_items AS (
     INSERT INTO items (

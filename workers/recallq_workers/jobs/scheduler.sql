@@ -20,7 +20,9 @@ WITH RECURSIVE lanes (name) AS (
     INSERT INTO turns (brain_id, served_at) SELECT brain_id, now() FROM claimed
     ON CONFLICT (brain_id) DO UPDATE SET served_at = now()
 )
-SELECT EXISTS (SELECT FROM jobs j WHERE {is_due} AND j.id <> claimed.id), claimed.* FROM claimed;
+SELECT EXISTS (SELECT FROM jobs j WHERE {is_due} AND j.id <> claimed.id), claimed.* FROM claimed
+-- The commit does not wait for the disk. A claim that a crash undoes only lets the step run twice, which any step may.
+WHERE set_config('synchronous_commit', 'off', true) = 'off';
 
 -- name: is_due
 j.finished_at IS NULL AND j.due_at <= now() AND j.kind IN ({kinds})

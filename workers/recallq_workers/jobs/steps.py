@@ -137,6 +137,7 @@ def _wait(step: Step, problem: ProblemError, run_ms: float, back_off: int) -> No
 
 def _record(event: str, step: Step, **params: Any) -> None:
     """Update the job's row, but only if this step still holds its lease. So a step is recorded once."""
-    query = f"UPDATE jobs SET {SQL[event]} WHERE id = %(id)s AND lease = %(lease)s AND finished_at IS NULL"
+    # With `finished_at IS NULL` the planner may read an index of all unfinished jobs, which it takes to be empty.
+    query = f"UPDATE jobs SET {SQL[event]} WHERE id = %(id)s AND lease = %(lease)s AND status = 'running'"
     with durable.pool().connection() as connection:
         connection.execute(query, params | {"id": step.job_id, "lease": step.lease})
