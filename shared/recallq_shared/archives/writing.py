@@ -17,11 +17,13 @@ from recallq_shared.storage.database import SESSION, Connection, connect, named_
 SQL = named_queries(__file__)
 CHUNK_BYTES = 256 * 1024
 _GZIP = 31
+# Rows stay unread for as long as the archive's reader pauses, and the server must not take that for a partition.
+EXPORT_SESSION = SESSION | {"tcp_user_timeout": "0"}
 
 
 def archive_of(brain_id: int) -> Generator[bytes, None, None]:
     """The archive, in chunks. It opens a connection outside the pool, since a slow reader may hold it for long."""
-    with connect(settings().database_url, "export", SESSION) as connection, connection.transaction():
+    with connect(settings().database_url, "export", EXPORT_SESSION) as connection, connection.transaction():
         connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
         brain = read_brain_state(connection, brain_id)
         gzip, chunk = zlib.compressobj(1, wbits=_GZIP), bytearray()

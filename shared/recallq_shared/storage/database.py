@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import psycopg
+from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import TupleRow
 from psycopg_pool import AsyncConnectionPool, ConnectionPool
 
+from recallq_shared import keepalive
 from recallq_shared.settings import settings
 from recallq_shared.storage.sessions import AsyncSession, Session, Settings
 
@@ -49,30 +51,41 @@ def id_array(ids: Iterable[int]) -> str:
 
 
 def connect(url: str, name: str, session: Settings | None = None) -> Session:
-    """A connection outside the pools, for long work. It has only the settings in `session`."""
-    connection = Session.connect(url, autocommit=True, application_name=f"recallq-{name}", connect_timeout=5)
+    """A connection outside the pools, for long work. It does not have the settings in `SESSION`."""
+    client, server = _keepalive(url)
+    connection = Session.connect(url, autocommit=True, application_name=f"recallq-{name}", connect_timeout=5, **client)
     try:
-        connection.configure(session or {})
+        connection.configure({**server, **(session or {})})
     except BaseException:
         connection.close()
         raise
     return connection
 
 
-def _pool_options(kind: type[Session | AsyncSession], name: str, size: int, session: Settings) -> dict[str, Any]:
+def _keepalive(url: str) -> tuple[dict[str, Any], Settings]:
+    """The options for this end of a connection, and the settings for the server's. The URL's own come first.
+
+    Without the server's, a client that vanished within a transaction would keep its locks.
+    """
+    given = conninfo_to_dict(url)
+    client = {name: given.get(name, value) for name, value in keepalive.LIBPQ_OPTIONS.items()}
+    return client, {f"tcp_{name.removeprefix('tcp_')}": str(value) for name, value in client.items()}
+
+
+def _pool_options(
+    kind: type[Session | AsyncSession], url: str, name: str, size: int, session: Settings
+) -> dict[str, Any]:
+    client, server = _keepalive(url)
     arguments = {
         "autocommit": True,
         "application_name": f"recallq-{name}",
         "connect_timeout": 3,
-        "tcp_user_timeout": 15_000,
-        # So that an idle connection to a host that has vanished is found dead before a caller is given it.
-        "keepalives_idle": 5,
-        "keepalives_interval": 2,
         "prepare_threshold": 1,
+        **client,
     }
     # A short reconnect_timeout restarts the pool's back-off, so that a database is found soon after it returns.
     limits = {"min_size": 1, "max_size": size, "timeout": WAIT_SECONDS, "reconnect_timeout": 2, "max_idle": 60}
-    configure = partial(kind.configure, settings={**SESSION, **session})
+    configure = partial(kind.configure, settings={**SESSION, **server, **session})
     return {"name": name, "connection_class": kind, "kwargs": arguments, "configure": configure, **limits}
 
 
@@ -83,32 +96,48 @@ def _has_unread_input(connection: Connection | AsyncConnection) -> bool:
     return bool(poll.poll(0))
 
 
-def _check(connection: Connection) -> None:
-    """If it raises, the pool hands out another connection."""
-    if _has_unread_input(connection):
-        connection.execute("")
-
-
-async def _check_async(connection: AsyncConnection) -> None:
-    if _has_unread_input(connection):
-        await connection.execute("")
-
-
 class Pool(ConnectionPool[Connection]):
+    """One broken connection usually means a restart or a partition, so all the others are replaced with it.
+
+    Testing them instead would make a caller wait: for each one's timeout, or for the pool's pause after each failure.
+    """
+
+    def __init__(self, url: str, **options: Any) -> None:
+        super().__init__(url, check=self._check_idle, **options)
+
     def putconn(self, conn: Connection) -> None:
-        """One broken connection usually means a restart, which broke the idle ones too."""
-        broken = conn.broken
+        if conn.broken:
+            self.drain()
         super().putconn(conn)
-        if broken:
-            self.check()
+
+    def _check_idle(self, connection: Connection) -> None:
+        """If it raises, the pool hands out another connection."""
+        if _has_unread_input(connection):
+            try:
+                connection.execute("")
+            except psycopg.OperationalError:
+                self.drain()
+                raise
 
 
 class AsyncPool(AsyncConnectionPool[AsyncConnection]):
+    """As `Pool`."""
+
+    def __init__(self, url: str, **options: Any) -> None:
+        super().__init__(url, check=self._check_idle, **options)
+
     async def putconn(self, conn: AsyncConnection) -> None:
-        broken = conn.broken
+        if conn.broken:
+            await self.drain()
         await super().putconn(conn)
-        if broken:
-            await self.check()
+
+    async def _check_idle(self, connection: AsyncConnection) -> None:
+        if _has_unread_input(connection):
+            try:
+                await connection.execute("")
+            except psycopg.OperationalError:
+                await self.drain()
+                raise
 
 
 _pools: dict[tuple[str, str], Pool] = {}
@@ -119,7 +148,7 @@ def open_pool(url: str, name: str, size: int, session: dict[str, str] | None = N
     """The process's one pool of this name on this server, opened on first use."""
     with _opening:
         if (url, name) not in _pools:
-            _pools[url, name] = Pool(url, open=True, check=_check, **_pool_options(Session, name, size, session or {}))
+            _pools[url, name] = Pool(url, open=True, **_pool_options(Session, url, name, size, session or {}))
         return _pools[url, name]
 
 
@@ -132,5 +161,5 @@ def primary() -> Pool:
 def async_primary() -> AsyncPool:
     """The API's pool for the short reads of its hot path. The app opens it."""
     session = {"statement_timeout": "5s", "plan_cache_mode": "force_generic_plan"}
-    options = _pool_options(AsyncSession, "api", 8, session)
-    return AsyncPool(settings().database_url, open=False, check=_check_async, **options)
+    url = settings().database_url
+    return AsyncPool(url, open=False, **_pool_options(AsyncSession, url, "api", 8, session))

@@ -94,6 +94,8 @@ def _adapt_to(connection: Session | AsyncSession, server: TupleRow, settings: Se
     # A pooler tells its client a process ID of its own making.
     if process == connection.info.backend_pid:
         return _statements("SET", values)
+    # The server's connection is the pooler's, and says nothing about this client.
+    values = {name: value for name, value in values.items() if not name.startswith("tcp_")}
     if "default_transaction_read_only" in values:
         values["transaction_read_only"] = values.pop("default_transaction_read_only")
     connection.local_settings, connection.prepare_threshold = _statements("SET LOCAL", values), None
