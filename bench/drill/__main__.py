@@ -11,6 +11,7 @@ from bench.drill.drill import run, shuffled_rounds
 from bench.drill.faults import FAULTS
 
 BACK_WITHIN = 15
+REFUSED_WITHIN = 10
 
 
 def until_interrupted(plan):
@@ -43,16 +44,20 @@ def main():
     parser.add_argument("--logs", type=Path, help="write the logs of the API and the workers here")
     options = parser.parse_args()
     faults = [fault for fault in FAULTS if options.only in fault.name]
-    for fault in [fault for fault in faults if not fault.is_possible()]:
-        print(f"Left out, since it cannot be done here (mounting takes root): {fault.name}", file=sys.stderr)
-        faults.remove(fault)
     if not faults:
         parser.error(f"--only matches none of: {'; '.join(fault.name for fault in FAULTS)}")
+    for fault in [fault for fault in faults if fault.why_impossible()]:
+        print(f"Left out: {fault.name}. {fault.why_impossible()}", file=sys.stderr)
+        faults.remove(fault)
+    if not faults:
+        sys.exit("None of these faults can be made here.")
     plan = until_interrupted(shuffled_rounds(faults, options.faults, options.seed))
     outcome = run(plan, seed=options.seed, rate=options.rate, on_fault=show_progress)
     for name, seconds in outcome.recoveries.items():
         for slow in (second for second in seconds if second > BACK_WITHIN):
             outcome.ledger.violation(f"not back within {BACK_WITHIN} s", f"{name}: {slow:.1f} s")
+    for slow in (second for second in outcome.refusals if second > REFUSED_WITHIN):
+        outcome.ledger.violation(f"no 503 within {REFUSED_WITHIN} s", f"{slow:.1f} s")
     if options.logs:
         options.logs.write_text(outcome.logs)
     show(outcome)

@@ -17,7 +17,7 @@ class Aim:
     def freeze_at_work(self, queue):
         """Freeze the queue's worker, and say whether it holds a task."""
         worker = self._stack.workers[queue]
-        with redis.Redis.from_url(self._stack.redis_url) as broker, self._database() as database:
+        with redis.Redis.from_url(self._stack.servers.redis_url) as broker, self._database() as database:
             leases = (lambda: _steps(database)) if queue == "ingest" else (lambda: _stages(broker, queue))
             # A lease that is there already may be that of a worker that was killed earlier.
             earlier, deadline = leases(), time.monotonic() + _TRY_FOR
@@ -34,14 +34,14 @@ class Aim:
 
     def still_held(self):
         """Read slots, and places in a brain's admission count and window, whose leases have not run out."""
-        with redis.Redis.from_url(self._stack.redis_url, decode_responses=True) as broker:
+        with redis.Redis.from_url(self._stack.servers.redis_url, decode_responses=True) as broker:
             now = broker.time()[0] * 1000
             patterns = ("rq:slots:*", "rq:brain:*:jobs", "rq:brain:*:active")
             keys = [key for pattern in patterns for key in broker.scan_iter(pattern, 1000, "zset")]
             return [f"{key} {holder}" for key in keys for holder in broker.zrangebyscore(key, now, "+inf")]
 
     def _database(self):
-        return psycopg.connect(self._stack.database_url, autocommit=True)
+        return psycopg.connect(self._stack.servers.database_url, autocommit=True)
 
 
 def _steps(database):

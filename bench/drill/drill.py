@@ -18,7 +18,7 @@ _GIVE_UP_AFTER = 120
 class Outcome:
     ledger: Ledger = field(default_factory=Ledger)
     recoveries: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
-    """For each fault, the seconds from starting its process again until a new source had been written and recalled."""
+    """For each fault, the seconds from removing its cause until a new source had been written and recalled."""
     refusals: list[float] = field(default_factory=list)
     """The seconds that each 503 took while a dependency was down."""
     logs: str = ""
@@ -34,7 +34,7 @@ def shuffled_rounds(faults, count, seed):
 
 def run(plan, *, seed, rate, on_fault=lambda fault, recovery, outcome: None):
     outcome, chance = Outcome(), random.Random(seed)
-    with running_fleet(outcome.ledger) as fleet:
+    with running_fleet(outcome.ledger, across_hosts=any(fault.across_hosts for fault in plan)) as fleet:
         traffic, aim = fleet.traffic, Aim(fleet.stack)
         traffic.begin()
         try:

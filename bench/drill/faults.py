@@ -1,4 +1,4 @@
-"""The faults. Each is a context manager: broken inside, and on the way out its process has been started again."""
+"""The faults. Each is a context manager: broken inside, and on the way out its cause has been removed."""
 
 import signal
 import time
@@ -11,8 +11,10 @@ import psutil
 import psycopg
 
 from bench.drill.fleet import DRILLED, Fleet
-from bench.drill.outages import can_mount, embedding_outage, full_disk
+from bench.drill.outages import embedding_outage, full_disk, why_no_mounting
+from bench.drill.partitions import SERVERS, cut, cut_lock_holder, cut_replica, cut_worker
 from bench.drill.rewind import forgotten
+from tests.network.namespaces import why_no_namespaces
 from tests.stack import wait_for
 
 _PARSING_BYTES = 80 << 20
@@ -28,8 +30,13 @@ class Fault:
     """Callers must be told 503, promptly."""
     longest: float = 2
     """How many seconds it may last."""
-    is_possible: Callable[[], bool] = lambda: True
-    """On this machine, and for this user."""
+    why_impossible: Callable[[], str | None] = lambda: None
+    """On this machine, or for this user."""
+    across_hosts: bool = False
+    """It needs each process on a host of its own."""
+
+
+_partition = partial(Fault, longest=16, why_impossible=why_no_namespaces, across_hosts=True)
 
 
 @contextmanager
@@ -121,6 +128,18 @@ FAULTS = (
     Fault("kill PostgreSQL", lambda fleet: _killed(fleet.stack.postgres), dependency_down=True),
     Fault("take PostgreSQL back in time", _rewind, longest=0),
     Fault("fail the embedding service", embedding_outage, longest=5),
-    Fault("fill the disk", full_disk, longest=5, is_possible=can_mount),
+    Fault("fill the disk", full_disk, longest=5, why_impossible=why_no_mounting),
     Fault("let the replica lag", _lag_replica, longest=5),
+    *(
+        _partition(f"cut the {queue} worker from {name}", partial(cut_worker, queue, hosts), queue)
+        for queue in DRILLED
+        for name, hosts in SERVERS.items()
+    ),
+    *(
+        _partition(f"cut the API from {name}", partial(cut, "api", hosts), dependency_down=True, longest=5)
+        for name, hosts in SERVERS.items()
+    ),
+    _partition("cut the ingest worker off with the brain's lock", partial(cut_lock_holder, "ingest"), longest=5),
+    _partition("cut the API off with the brain's lock", partial(cut_lock_holder, "api"), longest=5),
+    _partition("cut the lexical worker from its replica", cut_replica, longest=5),
 )

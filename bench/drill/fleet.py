@@ -4,6 +4,7 @@ import json
 import shutil
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from bench.drill.outages import MODEL
 from bench.drill.rewind import copy_primary
@@ -11,6 +12,9 @@ from bench.drill.traffic import Traffic
 from recallq.wire.queues import QUEUES
 from recallq_deploy.postgres import Postgres
 from recallq_shared.jobs.queues import SPECS
+from tests.network.namespaces import Network
+from tests.network.relay import Relay
+from tests.network.stack import ServersOnHosts, StackOnHosts, database_url
 from tests.provider import KEY, Provider
 from tests.stack import Server, Servers, Stack, Worker
 
@@ -34,22 +38,35 @@ class Fleet:
 
 
 @contextmanager
-def running_fleet(ledger):
+def running_fleet(ledger, *, across_hosts):
     with ExitStack() as cleanup:
-        servers = cleanup.enter_context(Servers())
+        servers = cleanup.enter_context(ServersOnHosts(cleanup.enter_context(Network())) if across_hosts else Servers())
         cluster = _replica_of(servers)
         _copy_primary(servers, cluster)
-        replica = Server(cluster.command(), servers.logs)
+        replica = Server(servers.placed(cluster.command()), servers.logs)
         cleanup.callback(replica.stop)
         replica.start()
-        env = {"RECALLQ_LEXICAL_DATABASE_URL": cluster.url(), "RECALLQ_GRAPH_DATABASE_URL": cluster.url()}
         provider = cleanup.enter_context(Provider())
-        model = {"url": provider.url, "model": "bag", "dimension": provider.dimension, "key_env": "PROVIDER_KEY"}
+        replica_url, provider_url = cluster.url(), provider.url
+        if across_hosts:
+            replica_url = database_url(*servers.address_of(replica.name))
+            provider_url = _relayed(provider.url, servers.network.host("provider"), cleanup)
+        env = {"RECALLQ_LEXICAL_DATABASE_URL": replica_url, "RECALLQ_GRAPH_DATABASE_URL": replica_url}
+        model = {"url": provider_url, "model": "bag", "dimension": provider.dimension, "key_env": "PROVIDER_KEY"}
         model["min_similarity"] = 0.2
         env |= {"RECALLQ_MODELS": json.dumps({MODEL: model}), "PROVIDER_KEY": KEY}
         workers = [Worker(queue, (queue,)) for queue in DRILLED]
-        stack = cleanup.enter_context(Stack(servers=servers, env=env, workers=workers))
+        stack = cleanup.enter_context(
+            (StackOnHosts if across_hosts else Stack)(servers=servers, env=env, workers=workers)
+        )
         yield Fleet(stack, cluster.url(), Traffic(stack, ledger), replica, provider)
+
+
+def _relayed(url, host, cleanup):
+    """The URL at which `host` offers a server that listens on this machine's loopback."""
+    parts = urlsplit(url)
+    relay = cleanup.enter_context(Relay(host, host.address, None, (parts.hostname, parts.port)))
+    return parts._replace(netloc=f"{relay.address}:{relay.port}").geturl()
 
 
 def _replica_of(servers):

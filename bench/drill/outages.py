@@ -61,13 +61,13 @@ def embedding_outage(fleet):
 
 
 @cache
-def can_mount():
+def why_no_mounting():
     with temporary_folder() as folder:
         try:
             with _small_disk(folder):
-                return True
+                return None
         except (OSError, subprocess.CalledProcessError):
-            return False
+            return "Mounting a tmpfs takes root."
 
 
 @contextmanager
@@ -77,7 +77,7 @@ def full_disk(fleet):
     The write-ahead log keeps its room. Without that, PostgreSQL stops, which is another of the faults.
     """
     traffic = fleet.traffic
-    with _tables_on_small_disk(fleet.stack.database_url) as disk:
+    with _tables_on_small_disk(fleet.stack.servers.database_url) as disk:
         traffic.insist("PATCH", "/v1/fleet/queues/ingest", json={"paused": True})
         job_id = _write_manual(traffic)
         _fill(disk / "ballast")

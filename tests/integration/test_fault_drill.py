@@ -25,7 +25,7 @@ KINDS = (
 @pytest.mark.timeout(600)
 def test_no_fault_loses_a_source_spoils_a_context_strands_a_job_or_leaks_a_slot():
     by_name = {fault.name: fault for fault in FAULTS}
-    kinds = tuple(name for name in KINDS if by_name[name].is_possible())
+    kinds = tuple(name for name in KINDS if not by_name[name].why_impossible())
     outcome = run([replace(by_name[name], longest=1.5) for name in kinds], seed=1, rate=6)
     assert dict(outcome.ledger.violations) == {}
     assert tuple(outcome.recoveries) == kinds
