@@ -85,12 +85,14 @@ def _corrected(corpus: Corpus, question: Question, query: ParsedQuery, explained
         if stem not in explained
     }
     wanted = {stem for readings in unknown.values() for stems in readings for stem in stems}
-    postings = corpus.postings(corpus.indexed(wanted)) if wanted else {}
+    if not wanted or not (indexed := corpus.indexed(wanted)):
+        return {}
+    postings = corpus.postings(indexed)
     holders = {
         stems: held
         for readings in unknown.values()
         for stems in readings
-        if all(stem in postings for stem in stems) and len(held := holding_all([postings[stem] for stem in stems]))
+        if indexed.issuperset(stems) and len(held := holding_all([postings[stem] for stem in stems]))
     }
     witnesses = {stems: held[-constants.REWRITE_WITNESSES :].tolist() for stems, held in holders.items()}
     items = corpus.items({item for each in witnesses.values() for item in each})
@@ -99,7 +101,7 @@ def _corrected(corpus: Corpus, question: Question, query: ParsedQuery, explained
         shown = [
             stems
             for stems, spellings in readings.items()
-            if any(_shows(items[item], spellings) for item in witnesses.get(stems, ()) if item in items)
+            if stems in witnesses and any(_shows(items[item], spellings) for item in witnesses[stems] if item in items)
         ]
         if shown:
             found[word] = list(max(shown, key=lambda stems: len(holders[stems])))

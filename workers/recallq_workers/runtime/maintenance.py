@@ -64,6 +64,11 @@ class Maintenance:
         finally:
             self._renewals.discard(renew)
 
+    @property
+    def busy(self) -> int:
+        """How many tasks are running."""
+        return len(self._renewals)
+
     def takes_tasks(self, queue: str) -> bool:
         """False while the queue is paused, or this worker drains or stops."""
         return queue in self._consumer.consuming and not self._consumer.stopping
@@ -137,7 +142,7 @@ class Maintenance:
         # Also while Redis is down: restarting the worker would not mend that.
         if alive_file := settings().alive_file:
             alive_file.touch()
-        subscription, busy = consumer.subscription, len(self._renewals)
+        subscription, busy = consumer.subscription, self.busy
         heartbeat = heartbeats.Heartbeat(
             name=self.name,
             state=self._state(subscription, busy),

@@ -52,10 +52,18 @@ def run_stage(maintenance: Maintenance, queue: str, run: str, stage: str) -> Non
             logs.job_id.set(lease.job)
             with maintenance.renewing(lease.renew):
                 output = _execute(RunningStage(lease, maintenance, matchings), lease)
-                serves = {q: _slots_at_claim(maintenance, q) for q in RECALL_QUEUES if maintenance.takes_tasks(q)}
-                lease = lease.succeed(output, serves) if output else None
+                lease = lease.succeed(output, _would_take(maintenance)) if output else None
     except redis.RedisError:
         log.warning("Redis is unavailable; the stage will be sent again if its run survives", extra={"stage": stage})
+
+
+def _would_take(maintenance: Maintenance) -> dict[str, int]:
+    """The queues on which this worker takes a following stage itself: none if it has other tasks running.
+
+    The worker that ends a run's first stages last is usually the busiest, and would otherwise get all the rest too.
+    """
+    queues = RECALL_QUEUES if maintenance.busy == 1 else ()
+    return {queue: _slots_at_claim(maintenance, queue) for queue in queues if maintenance.takes_tasks(queue)}
 
 
 def _slots_at_claim(maintenance: Maintenance, queue: str) -> int:
