@@ -1,7 +1,8 @@
 """Which items a recall may see, as a mask, so that eligibility comes before ranking at the cost of an array look-up.
 
 PostgreSQL judges scope, mode and time, and its verdicts are kept: at another epoch it is asked only about the new
-items, and those that the epochs between touched. `filtering.py` then applies the filters whose values keep changing.
+items, those that the epochs between touched, and those that have expired. `filtering.py` then applies the filters whose
+values keep changing.
 """
 
 import hashlib
@@ -12,6 +13,7 @@ import msgspec
 import numpy as np
 
 from recallq_shared.access.eligibility import Predicate, View, eligible, indexed
+from recallq_shared.storage.changes import NEVER
 from recallq_shared.storage.database import id_array, named_queries
 from recallq_workers.index.cache import BoundedCache
 from recallq_workers.index.filtering import filtered
@@ -27,34 +29,33 @@ _MEMBER = np.dtype([("id", ">i4"), ("length", ">i2")])
 
 @dataclass(frozen=True, slots=True)
 class _Verdicts:
-    epoch: int
-    latest_epoch: int
+    view: View
     mask: Mask
 
-    def are_for(self, view: View) -> bool:
-        return (self.epoch, self.latest_epoch) == (view.epoch, view.latest_epoch)
+    def are_at(self, view: View) -> bool:
+        return (self.view.epoch, self.view.latest_epoch) == (view.epoch, view.latest_epoch)
 
 
-_verdicts: BoundedCache[_Verdicts] = BoundedCache(64 * 2**20, lambda verdicts: verdicts.mask.nbytes + 500)
+_verdicts: BoundedCache[_Verdicts] = BoundedCache(64 * 2**20, lambda verdicts: verdicts.mask.nbytes + 1000)
 _filtered: BoundedCache[Mask] = BoundedCache(16 * 2**20, lambda mask: mask.nbytes + 500)
 
 
 def statistics_mask(reader: Reader, view: View, generation: int) -> Mask:
     key = (reader.cache_key, generation, view.filters.mode == "history", view.filters.snapshots)
-    return _cached(key, view) or _ask(reader, view, key, indexed(view), has_index=False)
+    known = _verdicts.get(key)
+    return known.mask if known and known.are_at(view) else _ask(reader, view, key, known, indexed(view))
 
 
 def eligibility_mask(reader: Reader, view: View) -> Mask:
     wider = view.without_condition()
-    rules = (reader.cache_key, _encoded(wider))
-    key, has_index = (*rules, view.last_expiry), any(name in view.filters.scope for name in INDEXED_DIMENSIONS)
-    mask = _cached(key, view) or _ask(reader, wider, key, eligible(wider), has_index=has_index)
+    # Time alone can change any claim's verdict, and take a support from it. Of other items it only removes the expired.
+    key = (reader.cache_key, _encoded(wider), view.has_claims, view.last_expiry if view.has_claims else None)
+    mask = _unconditional_mask(reader, wider, key)
     if not view.filters.has_condition:
         return mask
     narrowed_key = (mask.serial, hashlib.blake2b(_encoded(view)).digest())
     if (narrowed := _filtered.get(narrowed_key)) is None:
-        # An expiry can take a support from a claim, and changes nothing of a fragment that is still there.
-        narrowed = filtered(reader, wider, key if view.has_claims else rules, mask, view.filters.condition())
+        narrowed = filtered(reader, wider, key, mask, view.filters.condition())
         _filtered.put(narrowed_key, narrowed)
     return narrowed
 
@@ -77,22 +78,36 @@ def _encoded(view: View) -> bytes:
     return msgspec.json.encode(view.filters, order="deterministic")
 
 
-def _cached(key: Hashable, view: View) -> Mask | None:
+def _unconditional_mask(reader: Reader, view: View, key: Hashable) -> Mask:
     known = _verdicts.get(key)
-    return known.mask if known and known.are_for(view) else None
-
-
-def _ask(reader: Reader, view: View, key: Hashable, predicate: Predicate, *, has_index: bool) -> Mask:
-    known, params = _verdicts.get(key), predicate.params
+    passed_an_expiry = known is not None and known.view.last_expiry != view.last_expiry
+    if known and known.are_at(view) and not passed_an_expiry:
+        return known.mask
     # One user's items are fewer than what all the others have written since that user last asked.
+    has_index = any(name in view.filters.scope for name in INDEXED_DIMENSIONS)
     if known and has_index and _writes_between(known, view) > known.mask.count:
         known = None
+    return _ask(reader, view, key, known, eligible(view), with_expired=passed_an_expiry)
+
+
+def _ask(
+    reader: Reader,
+    view: View,
+    key: Hashable,
+    known: _Verdicts | None,
+    predicate: Predicate,
+    *,
+    with_expired: bool = False,
+) -> Mask:
+    params = predicate.params
     if known:
         params = params | {
             "first_new": known.mask.last_item + 1,
             "last_item": view.last_item,
-            "since": min(known.epoch, view.epoch),
-            "until": max(known.latest_epoch, view.latest_epoch),
+            "since": min(known.view.epoch, view.epoch),
+            # An expired source may have been purged since, and then only the later epochs name its items.
+            "until": NEVER if with_expired else max(known.view.latest_epoch, view.latest_epoch),
+            "expired_by": max(known.view.now, view.now) if with_expired else None,
         }
     # Planning costs more than reading a few changed items by key. But the best plan for a scan, or for the rules of
     # claims, depends on the values.
@@ -104,9 +119,9 @@ def _ask(reader: Reader, view: View, key: Hashable, predicate: Predicate, *, has
         mask = known.mask.changed(view.last_item, np.frombuffer(touched or b"", ">i4").astype(np.int32), ids, lengths)
     else:
         mask = Mask.of(view.last_item, ids, lengths)
-    _verdicts.put(key, _Verdicts(view.epoch, view.latest_epoch, mask))
+    _verdicts.put(key, _Verdicts(view, mask))
     return mask
 
 
 def _writes_between(known: _Verdicts, view: View) -> int:
-    return abs(view.last_item - known.mask.last_item) + abs(view.epoch - known.epoch)
+    return abs(view.last_item - known.mask.last_item) + abs(view.epoch - known.view.epoch)

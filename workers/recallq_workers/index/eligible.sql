@@ -3,8 +3,11 @@ SELECT string_agg(int4send(i.id) || int2send(i.length), ''), NULL::bytea FROM it
 
 -- name: changed
 WITH touched AS MATERIALIZED (
-    SELECT DISTINCT unnest(e.touched) AS id FROM epochs e
-    WHERE e.brain_id = %(brain)s AND e.epoch > %(since)s AND e.epoch <= %(until)s
+    SELECT unnest(e.touched) AS id FROM epochs e
+    WHERE e.brain_id = %(brain)s AND e.epoch > %(since)s AND e.epoch <= %(until)s::bigint
+    UNION
+    SELECT i.id FROM sources s, LATERAL (SELECT id FROM items WHERE source_id = s.id OFFSET 0) i
+    WHERE s.expires_at <= %(expired_by)s::timestamptz AND s.brain_id + 0 = %(brain)s
 ), asked AS MATERIALIZED (
     SELECT id FROM touched UNION SELECT generate_series(%(first_new)s::integer, %(last_item)s::integer)
 )
