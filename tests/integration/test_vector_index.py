@@ -1,16 +1,33 @@
-"""A space with an approximate index answers as an exact scan does, whatever the filter keeps."""
+"""The search of vectors gives one answer, whether the worker makes it, an exact scan or an approximate index."""
 
 import psycopg
+import pytest
 
 from recallq_shared.jobs import durable
-from tests.service import cited
-from tests.stack import wait_for
+from recallq_workers.index.vector_cache import READ_AT_ONCE
+from tests.service import Service, cited
+from tests.stack import Stack, Worker, wait_for
 
 TRADES = ["baker", "welder", "pilot", "nurse", "farmer", "judge", "tailor", "miner", "chemist", "sailor"]
 PLACES = ["harbour", "valley", "capital", "desert", "island", "forest", "suburb", "border", "market", "glacier"]
+FILTERS = [{}, {"most": True}, {"few": True}]
+WORKER = Worker("all", ("lexical", "semantic", "graph", "merge", "ingest"))
+SEMANTIC = {"channels": ["semantic"], "semantic_min_similarity": -1, "headers": {"Cache-Control": "no-cache"}}
 
 
-def test_an_indexed_space_finds_what_an_exact_scan_found(stack, brain):
+@pytest.fixture(scope="module")
+def stack():
+    with Stack(workers=[WORKER]) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def service(stack):
+    with Service(stack.url, stack.token) as admin:
+        yield admin
+
+
+def test_a_worker_a_scan_and_an_index_find_the_same(stack, service, brain):
     brain.add(
         *(
             {"id": f"{trade}-{place}-{year}", "text": f"A {trade} moved to the {place} in {year}.", "metadata": labels}
@@ -20,24 +37,33 @@ def test_an_indexed_space_finds_what_an_exact_scan_found(stack, brain):
             for labels in [{"most": year > 1990, "few": (trade, year) == ("miner", 1993)}]
         )
     )
+    # More than a worker reads at once, and so many of them equal that their keys must decide which are found.
+    brain.add(*({"id": f"copy-{n}", "text": "The ferry leaves at noon."} for n in range(READ_AT_ONCE - 700)))
 
     def answers():
-        options = {
-            "channels": ["semantic"],
-            "limit": 5,
-            "semantic_min_similarity": -1,
-            "headers": {"Cache-Control": "no-cache"},
-        }
-        filters = [{}, {"most": True}, {"few": True}]
-        return [cited(brain.recall("a sailor on an island", metadata=kept, **options)) for kept in filters]
+        found = [brain.recall("a sailor on an island", metadata=kept, limit=5, **SEMANTIC) for kept in FILTERS]
+        return [cited(result) for result in found]
 
-    exact = answers()
+    def copy_found():
+        return cited(brain.recall("when is the ferry?", limit=1, **SEMANTIC))
+
+    in_worker, copy = answers(), copy_found()
+    assert all(len(answer) == 5 for answer in in_worker)
     with psycopg.connect(stack.database_url, autocommit=True) as connection:
+        with connection.transaction():
+            connection.execute("LOCK TABLE vectors")
+            assert len(cited(brain.recall("a nurse in a forest", deadline_seconds=10, **SEMANTIC))) == 10
+
+        stack.workers["all"].stop()
+        stack.add_worker(WORKER, env={"RECALLQ_VECTOR_CACHE_MB": "0"})
+        stack.wait_until_ready()
+        assert answers() == in_worker
+        assert copy_found() == copy
+
         brain_id, space = connection.execute("SELECT id, space_id FROM brains WHERE name = %s", [brain.name]).fetchone()
         durable.create(connection, brain_id, "index_vectors", {"space": space})
         wait_for(lambda: connection.execute("SELECT indexed FROM spaces WHERE id = %s", [space]).fetchone()[0])
-        assert answers() == exact
-        assert all(len(answer) == 5 for answer in exact)
+        assert answers() == in_worker
         scans = "SELECT idx_scan FROM pg_stat_user_indexes WHERE indexrelname = %s"
         wait_for(
             lambda: answers() and connection.execute(scans, [f"vectors_of_space_{space}"]).fetchone()[0], interval=0.5

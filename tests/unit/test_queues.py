@@ -1,5 +1,8 @@
 """A queue is named once. These say what else must follow when one is added."""
 
+import subprocess
+import sys
+
 import yaml
 
 from recallq.wire.queues import CHANNEL_QUEUES, QUEUES
@@ -51,3 +54,9 @@ def test_kubernetes_runs_and_scales_a_worker_for_every_queue(pytestconfig):
 def test_compose_gives_postgres_more_shared_memory_than_an_index_build_asks_for(pytestconfig):
     services = yaml.safe_load((pytestconfig.rootpath / "docker-compose.yml").read_text())["services"]
     assert int(services["postgres"]["shm_size"].removesuffix("gb")) * 1024 > MAX_MEMORY_MB
+
+
+def test_a_worker_can_still_limit_openblas_to_one_thread_when_it_starts():
+    """OpenBLAS reads its setting only when NumPy is first imported."""
+    program = "import sys, recallq.cli, recallq_deploy.__main__; print('numpy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"

@@ -209,3 +209,23 @@ def test_leads_are_the_names_that_the_question_lacks():
     corpus = brain(CHAIN)
     recall = Recall(corpus, "who approved the Falcon rollout?", channels=["lexical"])
     assert leads(corpus, recall.question, recall.items) == ["Noor Haddad"]
+
+
+def _long_chat(*turns):
+    small_talk = [("Ada", f"My sister rang about parcel {n}, Ben.") for n in range(60)]
+    return brain((), chat("old", "2024-01-01", *small_talk), chat("new", "2024-02-01", *turns), chores=False)
+
+
+def test_a_walk_from_messages_ends_at_once_if_they_name_nothing_new():
+    graph = Recall(_long_chat(("Ada", "My sister moved away, Ben.")), "where has my sister moved?").found.graph
+    assert graph.anchors
+    assert graph.discovered == {}
+
+
+def test_a_walk_from_a_message_follows_a_rare_name_however_many_other_matches_there_are():
+    turns = [
+        ("Ada", "My sister moved in with Oskar Lind."),
+        *[("Ben", "I see.")] * 5,
+        ("Ada", "Oskar Lind is in Bergen."),
+    ]
+    assert "new6" in Recall(_long_chat(*turns), "where has my sister moved?").cited

@@ -72,9 +72,13 @@ def read_postings(
         recent = recent_postings(reader, plan)
         far_behind = {term: known for term, known in behind.items() if known.upto < recent.after}
         stored = _new_blocks(reader, plan, far_behind) if far_behind else {}
+        # Most terms that a recall looks for are in no item.
+        absent = _Term(upto, NO_POSTINGS)
         for term, known in behind.items():
-            blocks = stored.get(term) if term in far_behind else recent.since(term, known.upto)
-            held[term] = known.extended(blocks, upto) if blocks else _Term(upto, known.whole)
+            if blocks := stored.get(term) if term in far_behind else recent.since(term, known.upto):
+                held[term] = known.extended(blocks, upto)
+            else:
+                held[term] = _Term(upto, known.whole) if known.whole.frequency else absent
         _terms.update({(brain, generation, term): held[term] for term in behind})
     return {term: known.through(statistics, visible) for term, known in held.items()}
 
