@@ -122,15 +122,21 @@ class Side:
         """The mean for one call, net of what an idle fleet sends.
 
         Idle traffic comes in bursts, which fall into some calls and miss others. So a command that is part of it counts
-        in whole numbers, and only as far as both the mean and the median exceed the idle rate.
+        in whole numbers, and only as far as both the mean and the median exceed the idle rate. A process that sends
+        nothing else in most calls has no part in them, and its rarer chores are left out.
         """
         samples = self.samples[call, delay]
+
+        at_work = Counter(
+            process for each in samples for process in {trip.process for trip in each.trips.keys() - self._idle_rates}
+        )
 
         def net(trip: Trip) -> float:
             if rate := self._idle_rates.get(trip):
                 counts = [each.trips[trip] - rate * (each.seconds + AFTER_CALL_SECONDS) for each in samples]
                 return max(round(min(statistics.median(counts), statistics.fmean(counts))), 0)
-            return statistics.fmean(each.trips[trip] for each in samples)
+            takes_part = at_work[trip.process] > len(samples) / 2
+            return statistics.fmean(each.trips[trip] for each in samples) if takes_part else 0
 
         return {trip: net(trip) for trip in dict.fromkeys(trip for each in samples for trip in each.trips)}
 
