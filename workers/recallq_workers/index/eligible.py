@@ -24,6 +24,8 @@ SQL = named_queries(__file__)
 INDEXED_DIMENSIONS = ("user_id", "project")
 MAX_LISTED_IDS = 2000
 """Up to this many items go into a query as a list, which lets it use the primary key. More go as a bitmap."""
+SCAN_OVERHEAD = 200
+"""Planning a scan of a scope costs about as much as judging this many items."""
 _MEMBER = np.dtype([("id", ">i4"), ("length", ">i2")])
 
 
@@ -83,9 +85,9 @@ def _unconditional_mask(reader: Reader, view: View, key: Hashable) -> Mask:
     passed_an_expiry = known is not None and known.view.last_expiry != view.last_expiry
     if known and known.are_at(view) and not passed_an_expiry:
         return known.mask
-    # One user's items are fewer than what all the others have written since that user last asked.
+    # One user's items may be fewer than what all the others have written since that user last asked.
     has_index = any(name in view.filters.scope for name in INDEXED_DIMENSIONS)
-    if known and has_index and _writes_between(known, view) > known.mask.count:
+    if known and has_index and _writes_between(known, view) > known.mask.count + SCAN_OVERHEAD:
         known = None
     return _ask(reader, view, key, known, eligible(view), with_expired=passed_an_expiry)
 
