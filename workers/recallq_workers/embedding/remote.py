@@ -4,12 +4,8 @@ No error quotes the endpoint or its reply, which may repeat the key or the text.
 """
 
 import math
-import os
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
-from functools import cache
 
 import httpx
 import msgspec
@@ -18,11 +14,11 @@ import numpy as np
 from recallq_shared.models import Remote, wrong_dimension
 from recallq_shared.problems import ProblemError
 from recallq_workers.embedding.failures import InternalServerError, ModelOutageError
+from recallq_workers.model_services import ReplyTooLargeError, authorization, post, retry_after
 from recallq_workers.ranking.corpus import Vector
 
 QUOTA_PAUSE_SECONDS = 60
 _ERROR_BYTES = 16_384
-_LONGEST_RETRY_AFTER = 3600
 _SPECIAL_TOKENS = 8
 _REPLY_BYTES_A_NUMBER = 48
 _ADVICE = {401: "the key", 403: "the key", 404: "`url` and `model`", 413: "`max_batch` and `max_tokens`"}
@@ -37,25 +33,9 @@ class _Reply(msgspec.Struct):
     data: list[_Embedding]
 
 
-@cache
-def http_client(host: str) -> httpx.Client:
-    # A proxy from the environment cannot reach this machine's loopback.
-    return httpx.Client(trust_env=host not in ("localhost", "127.0.0.1", "::1"))
-
-
-def authorization(key_env: str | None) -> dict[str, str] | None:
-    """The header with the key in this variable, and no header without a variable. None if the key is not usable."""
-    if not key_env:
-        return {}
-    key = os.environ.get(key_env, "").strip()
-    return {"Authorization": f"Bearer {key}"} if key and key.isascii() and key.isprintable() else None
-
-
 class RemoteModel:
     def __init__(self, model: Remote, dimension: int) -> None:
         self._model, self._dimension = model, dimension
-        url = httpx.URL(model.url)
-        self._url = url.copy_with(path=url.path.rstrip("/").removesuffix("/embeddings") + "/embeddings")
 
     def embed_queries(self, texts: Sequence[str], seconds: float) -> Vector:
         """Never tried again: it may have been paid for, and somebody is waiting."""
@@ -107,6 +87,8 @@ class RemoteModel:
             reply = self._post(texts, min(deadline, time.monotonic() + self._model.timeout_seconds))
         except (httpx.TimeoutException, TimeoutError):
             raise self._outage(504, "embedding_timeout", "did not answer in time. Try again shortly") from None
+        except ReplyTooLargeError:
+            raise self._bad_reply() from None
         except httpx.HTTPError as error:
             detail = f"could not be reached ({type(error).__name__}). Try again shortly"
             raise self._outage(503, "embedding_unavailable", detail) from None
@@ -116,20 +98,16 @@ class RemoteModel:
         body: dict[str, object] = {"model": self._model.model, "input": texts, "encoding_format": "float"}
         if self._model.send_dimension:
             body["dimensions"] = self._dimension
-        seconds, reply = max(deadline - time.monotonic(), 0.001), bytearray()
-        # Room for the largest model, so that a wrong dimension is reported as that.
-        limit = len(texts) * 16_000 * _REPLY_BYTES_A_NUMBER
-        client = http_client(self._url.host)
-        with client.stream("POST", self._url, json=body, headers=self._headers(), timeout=seconds) as response:
-            self._check(response)
-            # httpx bounds each read, and not their sum.
-            for chunk in response.iter_bytes():
-                reply += chunk
-                if time.monotonic() > deadline:
-                    raise TimeoutError
-                if len(reply) > limit:
-                    raise self._bad_reply()
-        return reply
+        return post(
+            self._model.url,
+            "/embeddings",
+            body,
+            headers=self._headers(),
+            seconds=max(deadline - time.monotonic(), 0.001),
+            # Room for the largest model, so that a wrong dimension is reported as that.
+            max_bytes=len(texts) * 16_000 * _REPLY_BYTES_A_NUMBER,
+            check=self._check,
+        )
 
     def _headers(self) -> dict[str, str]:
         if (headers := authorization(self._model.key_env)) is None:
@@ -194,11 +172,3 @@ def _start_of(response: httpx.Response) -> bytes:
 def _pooled(parts: list[str], vectors: Vector) -> Vector:
     total = np.array([len(part) or 1 for part in parts], np.float32) @ vectors
     return np.asarray(total / max(float(np.linalg.norm(total)), 1e-12), np.float32)
-
-
-def retry_after(header: str) -> int | None:
-    """Seconds, or a date."""
-    for seconds in (float, lambda date: parsedate_to_datetime(date).timestamp() - time.time()):
-        with suppress(ValueError, OverflowError):
-            return min(max(math.ceil(seconds(header)), 1), _LONGEST_RETRY_AFTER)
-    return None

@@ -3,8 +3,8 @@
 No error quotes the endpoint or its reply, which may repeat the key or the text.
 """
 
-import time
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Literal
 
 import httpx
@@ -12,8 +12,8 @@ import msgspec
 
 from recallq_shared.chat_models import ChatEndpoint
 from recallq_shared.problems import ProblemError
-from recallq_workers.embedding.remote import authorization, http_client, retry_after
 from recallq_workers.extraction.prompt import SCHEMA
+from recallq_workers.model_services import ReplyTooLargeError, authorization, post, retry_after
 
 MAX_REPLY_BYTES = 2**20
 _ADVICE = {401: "the key", 402: "the account", 403: "the key", 404: "`url` and `model`"}
@@ -60,6 +60,8 @@ def ask(endpoint: ChatEndpoint, messages: list[dict[str, str]]) -> Answer:
         raise _outage(endpoint, "unavailable", f"could not be reached ({type(error).__name__})") from None
     except (httpx.HTTPError, TimeoutError):
         raise timed_out(endpoint.name) from None
+    except ReplyTooLargeError:
+        raise unusable(endpoint, f"answered with more than the limit of {MAX_REPLY_BYTES >> 20} MiB") from None
     except (ValueError, RecursionError):
         raise unusable(endpoint, "did not answer with a chat completion. Its operator should check `url`") from None
     usage = reply.usage or _Usage()
@@ -82,8 +84,6 @@ def _outage(endpoint: ChatEndpoint, code: str, what: str, wait: int | None = Non
 
 
 def _post(endpoint: ChatEndpoint, messages: list[dict[str, str]]) -> bytearray:
-    url = httpx.URL(endpoint.url)
-    url = url.copy_with(path=url.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions")
     formats = {
         "json_schema": {"type": "json_schema", "json_schema": {"name": "claims", "strict": True, "schema": SCHEMA}},
         "json_object": {"type": "json_object"},
@@ -91,18 +91,15 @@ def _post(endpoint: ChatEndpoint, messages: list[dict[str, str]]) -> bytearray:
     body: dict[str, object] = {**endpoint.parameters, "model": endpoint.model, "messages": messages}
     if endpoint.response_format in formats:
         body["response_format"] = formats[endpoint.response_format]
-    seconds, reply = endpoint.timeout_seconds, bytearray()
-    deadline = time.monotonic() + seconds
-    with http_client(url.host).stream("POST", url, json=body, headers=_headers(endpoint), timeout=seconds) as response:
-        _check(endpoint, response)
-        # httpx bounds each read, and not their sum.
-        for chunk in response.iter_bytes():
-            reply += chunk
-            if time.monotonic() > deadline:
-                raise TimeoutError
-            if len(reply) > MAX_REPLY_BYTES:
-                raise unusable(endpoint, f"answered with more than the limit of {MAX_REPLY_BYTES >> 20} MiB")
-    return reply
+    return post(
+        endpoint.url,
+        "/chat/completions",
+        body,
+        headers=_headers(endpoint),
+        seconds=endpoint.timeout_seconds,
+        max_bytes=MAX_REPLY_BYTES,
+        check=partial(_check, endpoint),
+    )
 
 
 def _headers(endpoint: ChatEndpoint) -> dict[str, str]:

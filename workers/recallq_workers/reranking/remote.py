@@ -1,15 +1,15 @@
 """A reranker behind the `/rerank` endpoint of Cohere, Jina, vLLM or Text Embeddings Inference (TEI)."""
 
 import math
-import time
 from collections.abc import Sequence
+from functools import partial
 
 import httpx
 import msgspec
 
 from recallq_shared.problems import ProblemError
 from recallq_shared.rerankers import RemoteReranker
-from recallq_workers.embedding.remote import authorization, http_client
+from recallq_workers.model_services import ReplyTooLargeError, authorization, post
 
 MAX_REPLY_BYTES = 2**22
 """Jina and vLLM send the passages back."""
@@ -36,7 +36,17 @@ def ask_service(reranker: RemoteReranker, query: str, passages: Sequence[str], s
     else:
         body = {"query": query, "documents": passages} | ({"model": reranker.model} if reranker.model else {})
     try:
-        reply = _post(reranker, body, seconds)
+        reply = post(
+            reranker.url,
+            "/rerank",
+            body,
+            headers=_headers(reranker),
+            seconds=seconds,
+            max_bytes=MAX_REPLY_BYTES,
+            check=partial(_check, reranker),
+        )
+    except ReplyTooLargeError:
+        raise _bad_reply(reranker) from None
     except httpx.TimeoutException:
         raise TimeoutError from None
     except httpx.HTTPError as error:
@@ -44,22 +54,12 @@ def ask_service(reranker: RemoteReranker, query: str, passages: Sequence[str], s
     return _log_odds(_scores(reranker, reply, len(passages)))
 
 
-def _post(reranker: RemoteReranker, body: dict[str, object], seconds: float) -> bytearray:
-    url, deadline, reply = httpx.URL(reranker.url), time.monotonic() + seconds, bytearray()
-    url = url.copy_with(path=url.path.rstrip("/").removesuffix("/rerank") + "/rerank")
-    with http_client(url.host).stream("POST", url, json=body, headers=_headers(reranker), timeout=seconds) as response:
-        if response.status_code in (408, 429) or response.status_code >= 500:
-            raise _problem(reranker, 503, "unavailable", f"answered {response.status_code}. Try again shortly")
-        if not response.is_success:
-            advice = "Its operator should check `url`, `api`, `model` and the key"
-            raise _problem(reranker, 424, "refused", f"answered {response.status_code}. {advice}")
-        for chunk in response.iter_bytes():
-            reply += chunk
-            if time.monotonic() > deadline:
-                raise TimeoutError
-            if len(reply) > MAX_REPLY_BYTES:
-                raise _bad_reply(reranker)
-    return reply
+def _check(reranker: RemoteReranker, response: httpx.Response) -> None:
+    if response.status_code in (408, 429) or response.status_code >= 500:
+        raise _problem(reranker, 503, "unavailable", f"answered {response.status_code}. Try again shortly")
+    if not response.is_success:
+        advice = "Its operator should check `url`, `api`, `model` and the key"
+        raise _problem(reranker, 424, "refused", f"answered {response.status_code}. {advice}")
 
 
 def _headers(reranker: RemoteReranker) -> dict[str, str]:
