@@ -100,10 +100,7 @@ class StagePlan(msgspec.Struct, frozen=True, omit_defaults=True):
     optional: bool = False
     """If this stage fails or runs out of time, the recall goes on without it."""
     stages_after: int = 0
-    """Filled in from its queue's `QueueSpec`, for the Lua scripts."""
-
-    def __post_init__(self) -> None:
-        msgspec.structs.force_setattr(self, "stages_after", SPECS[self.queue].stages_after)
+    """The most stages that can follow it. If it is optional, it stops in time for them."""
 
 
 def stage_name(queue: str, query: int, plan: Plan) -> str:
@@ -114,22 +111,29 @@ def stages_of(plan: Plan) -> list[StagePlan]:
     """The stages, in an order in which each follows those that it needs. The last makes the result."""
     if plan.exploration is not None:
         return [StagePlan("explore", "graph")]
-    channels, optional = set(plan.options.channels), plan.options.partial
     stages: list[StagePlan] = []
+    steps = _steps(plan)
     for query in range(max(len(plan.queries), 1)):
-        wanted = {
-            "lexical": not plan.queries or plan.exact is not None or bool(channels & {"exact", "lexical"}),
-            "semantic": bool(plan.queries) and "semantic" in channels,
-        }
-        own = [StagePlan(stage_name(q, query, plan), q, optional=optional) for q, is_on in wanted.items() if is_on]
-        if plan.queries and "graph" in channels:
-            anchors = dict.fromkeys((stage.name for stage in own), True)
-            own.append(StagePlan(stage_name("graph", query, plan), "graph", anchors, optional))
-        if plan.queries and plan.options.reranker:
-            found = dict.fromkeys((stage.name for stage in own), True)
-            own.append(StagePlan(stage_name("rerank", query, plan), "rerank", found, optional))
+        own: list[StagePlan] = []
+        for number, queues in enumerate(steps):
+            after, later = dict.fromkeys((stage.name for stage in own), True), len(steps) - number
+            own += [StagePlan(stage_name(q, query, plan), q, after, plan.options.partial, later) for q in queues]
         stages += own
     return [*stages, StagePlan(MERGE, MERGE, dict.fromkeys((stage.name for stage in stages), True))]
+
+
+def _steps(plan: Plan) -> list[list[str]]:
+    """The queues that each query passes before the merger. Those of one step run side by side."""
+    if not plan.queries:
+        return [["lexical"]]
+    channels = set(plan.options.channels)
+    by_words = plan.exact is not None or bool(channels & {"exact", "lexical"})
+    steps = [
+        {"lexical": by_words, "semantic": "semantic" in channels},
+        {"graph": "graph" in channels},
+        {"rerank": plan.options.reranker is not None},
+    ]
+    return [queues for step in steps if (queues := [queue for queue, is_on in step.items() if is_on])]
 
 
 def caught_up(plan: Plan, brain: BrainState) -> Plan:

@@ -17,17 +17,15 @@ class QueueSpec:
     """Its workers load the embedding model when they start."""
     deadline_seconds: float = 10
     """A recall's default deadline is the longest of those of its stages."""
-    stages_after: int = 0
-    """The most stages that can follow one of these. A stage that may be dropped stops in time for them."""
     required: bool = True
     """The service is not ready without a worker for it. False for a queue that only some recalls ask for."""
 
 
 SPECS = {
-    "lexical": QueueSpec(slots=4, reads_at_once=True, stages_after=2),
-    "semantic": QueueSpec(slots=4, uses_model=True, deadline_seconds=90, stages_after=2),
-    "graph": QueueSpec(slots=2, reads_at_once=True, deadline_seconds=30, stages_after=1),
-    "rerank": QueueSpec(deadline_seconds=30, stages_after=1, required=False),
+    "lexical": QueueSpec(slots=4, reads_at_once=True),
+    "semantic": QueueSpec(slots=4, uses_model=True, deadline_seconds=90),
+    "graph": QueueSpec(slots=2, reads_at_once=True, deadline_seconds=30),
+    "rerank": QueueSpec(deadline_seconds=30, required=False),
     "merge": QueueSpec(),
     "ingest": QueueSpec(uses_model=True),
 }
