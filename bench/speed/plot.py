@@ -18,11 +18,15 @@ def draw(work: Path) -> Path:
     def named(pattern: str) -> dict[str, Figure]:
         return {" ".join(found.groups()): f for f in figures if (found := re.match(pattern, f.measure))}
 
+    panels = [
+        ("Uncached recall (ms)", named(r"(\w+): uncached (p\d+), against Hindsight"), "Hindsight"),
+        ("p50 by fragments in the brain (ms)", named(r"uncached p50 at ([\d,]+)"), "at 10,000"),
+        ("CPU time of a recall (ms)", named(r"CPU of a recall, (?!in all|rerank)(.+)"), "floor"),
+    ]
+    panels = [panel for panel in panels if panel[1]]
     canvas = Canvas(figsize=(12, 3.6), layout="constrained")
-    peer, size, cpu = canvas.subplots(1, 3)
-    _pairs(peer, "Uncached recall (ms)", named(r"(\w+): uncached (p\d+), against Hindsight"), "Hindsight")
-    _pairs(size, "p50 by fragments in the brain (ms)", named(r"uncached p50 at ([\d,]+)"), "at 10,000")
-    _pairs(cpu, "CPU time of a recall (ms)", named(r"CPU of a recall, (?!in all)(.+)"), "floor")
+    for number, panel in enumerate(panels, start=1):
+        _pairs(canvas.add_subplot(1, len(panels), number), *panel)
     canvas.savefig(work / "speed.png", dpi=100)
     return work / "speed.png"
 
