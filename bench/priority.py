@@ -12,8 +12,10 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
 
 from bench.ingestion import prose
+from bench.speed.timing import seconds_of
 from tests.service import Brain, Service, ok
 from tests.stack import Stack, wait_for
 
@@ -47,12 +49,6 @@ def bulk_load(brain: Brain) -> Iterator[None]:
     wait_for(lambda: not any(worker["busy"] for worker in ok(brain.service.get("/v1/fleet"))["workers"]), interval=1)
 
 
-def seconds(action: Callable[..., object], *arguments: object) -> float:
-    started = time.perf_counter()
-    action(*arguments)
-    return time.perf_counter() - started
-
-
 def in_turns(
     rounds: int, measure: Callable[[], list[float]], disturbance: Callable[[], AbstractContextManager[None]]
 ) -> tuple[list[float], list[float]]:
@@ -72,13 +68,13 @@ def main() -> None:
         brain = service.new_brain()
 
         def ingest() -> list[float]:
-            return [seconds(brain.add, *documents(70))]
+            return [seconds_of(partial(brain.add, *documents(70)))]
 
         def recall() -> list[float]:
             times = []
             for _ in range(RECALLS_A_ROUND):
                 time.sleep(PAUSE_SECONDS)
-                times.append(seconds(brain.recall, prose(_chance, 60)))
+                times.append(seconds_of(partial(brain.recall, prose(_chance, 60))))
             return times
 
         ingest()

@@ -40,7 +40,7 @@ def work(queues: Sequence[str], concurrency: int | None) -> None:
         raise StackError(f"There is no queue {', '.join(unknown)}. The queues are {', '.join(QUEUES)}.")
     if set(queues) == {"ingest"}:
         _lower_priority()
-    # Ranking's matrices are small. OpenBLAS's threads would gain nothing, and spin for 100 ms after each product.
+    # Ranking's matrices are small. OpenBLAS's threads would gain nothing, and go on spinning after each product.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     checked_settings()
     from recallq_workers.runtime import worker

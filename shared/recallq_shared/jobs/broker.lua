@@ -5,3 +5,11 @@ local now = clock[1] * 1000 + clock[2] / 1000
 local function whole(number)
   return string.format('%d', math.ceil(number))
 end
+
+-- Show a count as the length of a list, which is what KEDA reads.
+local function show_as_length(list, count)
+  if redis.call('LLEN', list) ~= count then
+    redis.call('DEL', list)
+    for _ = 1, count do redis.call('RPUSH', list, '') end
+  end
+end

@@ -1,7 +1,7 @@
 """Reading postings. A term's list only ever grows at its end, so a worker keeps it and fetches what is new."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -28,7 +28,7 @@ class _Term:
     masked: tuple[tuple[int, int], Postings] | None = None
     """The list as filtered by the last pair of masks, with those masks' serial numbers."""
 
-    def extended(self, blocks: list[bytes], upto: int) -> "_Term":
+    def extended(self, blocks: Sequence[bytes | bytearray], upto: int) -> "_Term":
         read = np.frombuffer(b"".join(blocks), _ENTRY)
         items, counts = read["id"].copy(), read["count"].copy()
         if self.upto or items.item(-1) > upto:

@@ -4,14 +4,13 @@ After a write, every cached term may be behind. One read of the new items brings
 the terms again would take a round trip for each step of a recall.
 """
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from recallq_shared.jobs.plans import Plan
 from recallq_shared.storage.changes import terms_of
 from recallq_shared.storage.database import named_queries
-from recallq_shared.storage.postings import ENTRY
+from recallq_shared.storage.postings import packed
 from recallq_workers.index.cache import BoundedCache
 from recallq_workers.index.reader import Reader
 
@@ -26,7 +25,7 @@ _TERM_BYTES = 150
 class _Block:
     after: int
     upto: int
-    entries: Mapping[str, bytes]
+    entries: Mapping[str, bytearray]
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +36,7 @@ class RecentPostings:
     upto: int
     blocks: tuple[_Block, ...] = ()
 
-    def since(self, term: str, item: int) -> list[bytes]:
+    def since(self, term: str, item: int) -> list[bytearray]:
         """The term's entries for all items after this one, and perhaps for a few before it."""
         found = []
         for block in reversed(self.blocks):
@@ -70,8 +69,5 @@ def recent_postings(reader: Reader, plan: Plan) -> RecentPostings:
 
 def _read(reader: Reader, plan: Plan, after: int) -> _Block:
     asked = {"brain": plan.view.brain, "generation": plan.generation, "after": after, "upto": plan.view.last_item}
-    entries: defaultdict[str, bytes] = defaultdict(bytes)
-    for item, description in reader.rows(SQL["descriptions"], asked):
-        for term, count in terms_of(description).items():
-            entries[term] += ENTRY.pack(item, count)
-    return _Block(after, plan.view.last_item, dict(entries))
+    described = ((item, terms_of(description)) for item, description in reader.rows(SQL["descriptions"], asked))
+    return _Block(after, plan.view.last_item, packed(described))

@@ -81,11 +81,7 @@ def _matrices() -> TTLCache[tuple[int, int], Matrix]:
 def matrix_with(reader: Reader, plan: Plan, ids: Ids) -> Matrix:
     """A matrix with every vector that these items have."""
     matrix = _kept(reader, plan)
-    lacking = matrix.lacking(ids)
-    if matrix.count + len(lacking) > _most_rows(plan):
-        matrix, lacking = Matrix(plan.space.dimension), ids
-    _extend(reader, plan, matrix, lacking)
-    return matrix
+    return _completed(reader, plan, matrix, ids, matrix.lacking(ids))
 
 
 def matrix_to_search(reader: Reader, plan: Plan, visible: Mask) -> Matrix | None:
@@ -94,13 +90,21 @@ def matrix_to_search(reader: Reader, plan: Plan, visible: Mask) -> Matrix | None
         return None
     matrix, ids = _kept(reader, plan), visible.ids
     if len(lacking := matrix.lacking(ids)) <= READ_AT_ONCE:
-        return matrix_with(reader, plan, ids)
+        return _completed(reader, plan, matrix, ids, lacking)
     # Reading a part pays only if the rest can follow, and if it pushes out nothing that other recalls are using.
     with _lock:
         room = (_matrices().maxsize - _matrices().currsize) // _row_bytes(plan)
     if plan.view.last_item <= _most_rows(plan) and len(lacking) <= room and not plan.indexing:
         _extend(reader, plan, matrix, lacking[:READ_AT_ONCE])
     return None
+
+
+def _completed(reader: Reader, plan: Plan, matrix: Matrix, ids: Ids, lacking: Ids) -> Matrix:
+    """The matrix with what it lacks of these items, or a new one with only them if it would grow too large."""
+    if matrix.count + len(lacking) > _most_rows(plan):
+        matrix, lacking = Matrix(plan.space.dimension), ids
+    _extend(reader, plan, matrix, lacking)
+    return matrix
 
 
 def _row_bytes(plan: Plan) -> int:

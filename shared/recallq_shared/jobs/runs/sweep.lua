@@ -5,14 +5,8 @@ for _, id in ipairs(redis.call('ZRANGEBYSCORE', 'rq:due', '-inf', now, 'LIMIT', 
 end
 redis.call('ZREMRANGEBYSCORE', 'rq:asking', '-inf', now - LATELY)
 
--- Show the number of unfinished recalls as the length of a list, which is what KEDA reads. The queues' own lists stay
--- short under any load, because most of a busy brain's recalls wait in that brain's list.
-local BACKLOG = 'rq:backlog:recalls'
-local unfinished = math.min(redis.call('ZCARD', 'rq:due'), 1000)
-if redis.call('LLEN', BACKLOG) ~= unfinished then
-  redis.call('DEL', BACKLOG)
-  for _ = 1, unfinished do redis.call('RPUSH', BACKLOG, '') end
-end
+-- The queues' own lists stay short under any load, because most of a busy brain's recalls wait in that brain's list.
+show_as_length('rq:backlog:recalls', math.min(redis.call('ZCARD', 'rq:due'), 1000))
 
 -- Workers take turns, so that the fleet sweeps four times a second, and each worker at least once.
 local next_turn = math.min(math.max(tonumber(redis.call('GET', 'rq:next_sweep')) or 0, now) + 250, now + 1000)
