@@ -3,7 +3,7 @@
 import io
 import zipfile
 
-from recallq_workers.ingest.readers.formats import read_file
+from recallq_workers.readers.formats import read_file
 
 
 def saved(document):

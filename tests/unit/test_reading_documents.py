@@ -11,10 +11,10 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from recallq.wire.files import Format
-from recallq_workers.ingest.readers import formats
-from recallq_workers.ingest.readers.file import Refusal
-from recallq_workers.ingest.readers.formats import read_file
-from recallq_workers.ingest.readers.sandbox import Sandbox
+from recallq_workers.readers import formats
+from recallq_workers.readers.file import Refusal
+from recallq_workers.readers.formats import read_file
+from recallq_workers.readers.sandbox import Sandbox
 from tests.documents import pdf, saved, zipped
 
 DAY = datetime(2026, 3, 14, tzinfo=UTC)

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from recallq_workers.ingest.readers import whatsapp
-from recallq_workers.ingest.readers.formats import read_file
+from recallq_workers.readers import whatsapp
+from recallq_workers.readers.formats import read_file
 from tests.documents import zipped
 
 DAY = datetime(2026, 3, 14, tzinfo=UTC)

@@ -3,10 +3,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from recallq_workers.ingest.readers import html
-from recallq_workers.ingest.readers.dates import UnclearDate, parse_date
-from recallq_workers.ingest.readers.file import File, Refusal
-from recallq_workers.ingest.readers.formats import read_file
+from recallq_workers.readers import html
+from recallq_workers.readers.dates import UnclearDate, parse_date
+from recallq_workers.readers.file import File, Refusal
+from recallq_workers.readers.formats import read_file
 from tests.documents import zipped
 
 DAY = datetime(2026, 3, 14, tzinfo=UTC)

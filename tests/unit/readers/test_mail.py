@@ -5,7 +5,7 @@ from email.message import EmailMessage
 import pytest
 
 from recallq.folders.slack import with_names
-from recallq_workers.ingest.readers.formats import read_file
+from recallq_workers.readers.formats import read_file
 from tests.documents import blocks, pdf, zipped
 
 

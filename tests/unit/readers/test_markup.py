@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from recallq_workers.ingest.readers.file import Refusal
-from recallq_workers.ingest.readers.formats import read_file
+from recallq_workers.readers.file import Refusal
+from recallq_workers.readers.formats import read_file
 from tests.documents import blocks, zipped
 
 

@@ -10,7 +10,7 @@ from docx.oxml.ns import nsdecls
 from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
-from recallq_workers.ingest.readers.formats import read_file
+from recallq_workers.readers.formats import read_file
 from tests.documents import blocks, saved, zipped
 
 NAMESPACES = nsdecls("w", "m", "r")

@@ -4,9 +4,9 @@ import pypdfium2
 import pytest
 
 from recallq_workers.ingest.cutting import cut
-from recallq_workers.ingest.readers.file import Refusal
-from recallq_workers.ingest.readers.formats import read_file
-from recallq_workers.ingest.readers.sandbox import Sandbox
+from recallq_workers.readers.file import Refusal
+from recallq_workers.readers.formats import read_file
+from recallq_workers.readers.sandbox import Sandbox
 from tests.documents import blocks, pdf, text_at
 
 FERRY = ["The ferry to the island leaves from the", "north pier at seven each morning and", "returns before dusk."]

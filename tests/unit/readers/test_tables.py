@@ -8,8 +8,8 @@ from openpyxl.comments import Comment
 from openpyxl.styles import Font
 from openpyxl.worksheet.table import Table
 
-from recallq_workers.ingest.readers.formats import read_file
-from recallq_workers.ingest.readers.office.number_formats import shown
+from recallq_workers.readers.formats import read_file
+from recallq_workers.readers.office.number_formats import shown
 from tests.documents import blocks, saved, zipped
 
 LEFT, UP = "<", "^"

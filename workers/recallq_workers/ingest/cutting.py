@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from recallq_workers.ingest.markup import Span, find_embedded_data, find_front_matter, find_tables
 from recallq_workers.ingest.passages import Cut
+from recallq_workers.readers.markup import Span, find_embedded_data, find_front_matter, find_tables
 
 MAX_BYTES = 1500
 """Small enough that six fragments fit the default context, and large enough for nearly any paragraph."""

@@ -19,9 +19,9 @@ from recallq_shared.sources.uploads import UploadOptions, erasure_mark
 from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.changes import lock_brain
 from recallq_shared.storage.database import Connection, named_queries, one, primary
-from recallq_workers.ingest.readers.file import Refusal, invalid
-from recallq_workers.ingest.readers.sandbox import Sandbox
 from recallq_workers.ingest.sources import index_sources
+from recallq_workers.readers.file import Refusal, invalid
+from recallq_workers.readers.sandbox import Sandbox
 
 SQL = named_queries(__file__)
 REFUSED = "the embedding service refused a part of it, which can be found by its words but not by its meaning"

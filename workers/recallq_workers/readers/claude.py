@@ -1,0 +1,47 @@
+"""The `conversations.json` of a Claude export."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from recallq.wire.sources import Message, Source
+from recallq_workers.readers.chats import Record, moment
+from recallq_workers.readers.draft import label
+from recallq_workers.readers.file import File
+
+_PARTS = ("text", "tool_use", "tool_result", "image")
+"""The others are the model's reasoning and the app's own records."""
+
+
+def is_conversation(record: Record) -> bool:
+    return isinstance(record.get("chat_messages"), list)
+
+
+def conversation(file: File, record: Record, number: int) -> Source | None:
+    place = f"conversation {number}"
+    read = (
+        Message(
+            id=sent.get("uuid"),
+            role="user" if sent.get("sender") == "human" else sent.get("sender"),
+            content=list(_parts(sent)),
+            occurred_at=moment(file, sent.get("created_at"), f"a message of {place}"),
+        )
+        for sent in record["chat_messages"]
+    )
+    if not (messages := [message for message in read if message.whole_text.strip()]):
+        return None
+    return Source(
+        id=f"{file.name}#{record.get('uuid') or number}",
+        title=label(record.get("name")),
+        occurred_at=moment(file, record.get("created_at"), place),
+        messages=messages,
+    )
+
+
+def _parts(sent: Record) -> Iterator[str | dict[str, Any]]:
+    """`text` repeats `content`, which older exports lack."""
+    content = sent.get("content") if isinstance(sent.get("content"), list) else None
+    yield from [part for part in content or () if part.get("type") in _PARTS] or [sent.get("text") or ""]
+    texts = {file.get("file_name"): None for file in sent.get("files") or ()}
+    texts |= {file.get("file_name"): file.get("extracted_content") for file in sent.get("attachments") or ()}
+    for name, text in texts.items():
+        yield {"type": "document", "title": name or None, "content": text}

@@ -1,0 +1,134 @@
+"""Reading in a child process, so that no file can hang a worker, crash it or use up its memory."""
+
+import json
+import os
+import re
+import resource
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from multiprocessing.connection import Connection, Pipe
+from typing import Self
+
+from recallq.wire.sources import Source
+from recallq_workers.readers.file import Refusal
+from recallq_workers.readers.formats import ParsedFile, read_file
+
+CPU_SECONDS = 120.0
+MEMORY_BYTES = 2 << 30
+_CLOCK_FACTOR = 5
+"""A file's limit by the clock, as a multiple of its limit of CPU time. It allows for a busy machine."""
+_INHERITED = ("PATH", "PYTHONPATH", "PYTHONHOME", "HOME", "LD_LIBRARY_PATH", "TESSDATA_PREFIX")
+"""The child parses what strangers wrote, and gets none of the worker's credentials."""
+_UNSTORABLE = re.compile(r"(\\\\)|\\u0000|[\ud800-\udfff]")
+
+
+class Sandbox:
+    """One child reads file after file, since starting it costs as much as reading hundreds of small ones."""
+
+    def __init__(self, cpu_seconds: float = CPU_SECONDS, memory_bytes: int = MEMORY_BYTES) -> None:
+        self._cpu_seconds = cpu_seconds
+        self._memory_bytes = memory_bytes
+        self._child: tuple[subprocess.Popen[bytes], Connection] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop()
+
+    def read(self, name: str, data: bytes) -> ParsedFile:
+        """Raises `Refusal`."""
+        return self._read(name, data, may_retry=True)
+
+    def _read(self, name: str, data: bytes, *, may_retry: bool) -> ParsedFile:
+        process, pipe = self._child = self._child or self._start()
+        try:
+            pipe.send_bytes(name.encode())
+            pipe.send_bytes(data)
+            answer = json.loads(pipe.recv_bytes()) if pipe.poll(self._cpu_seconds * _CLOCK_FACTOR) else None
+        except (EOFError, OSError) as error:
+            self._stop()
+            if process.returncode in (-signal.SIGTERM, -signal.SIGINT):  # the worker is being stopped
+                raise InterruptedError from error
+            if process.returncode == -signal.SIGKILL and may_retry:  # the system may be short of memory
+                return self._read(name, data, may_retry=False)
+            if process.returncode != -signal.SIGPROF:
+                raise Refusal(
+                    "broken_file", "crashed its reader: it is damaged or too complex; save it again"
+                ) from error
+            answer = None
+        if answer is None:
+            self._stop()
+            raise Refusal("limit_exceeded", f"takes more than the limit of {self._cpu_seconds:g} s to read; split it")
+        if "code" in answer:
+            raise Refusal(answer["code"], answer["detail"])
+        return ParsedFile([Source.model_validate(source) for source in answer["sources"]], answer["warnings"])
+
+    def _start(self) -> tuple[subprocess.Popen[bytes], Connection]:
+        ours, theirs = Pipe()
+        with theirs:
+            arguments = (theirs.fileno(), self._cpu_seconds, self._memory_bytes)
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__, *map(str, arguments)],
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,  # libraries quote the file in their warnings
+                env={name: os.environ[name] for name in _INHERITED if name in os.environ} | {"OMP_NUM_THREADS": "1"},
+            )
+        try:
+            ours.recv_bytes()
+        except EOFError:  # no fault of the file
+            raise ChildProcessError(f"the reader of files ended with status {process.wait()} as it started") from None
+        return process, ours
+
+    def _stop(self) -> None:
+        if self._child:
+            (process, pipe), self._child = self._child, None
+            process.kill()
+            process.wait()
+            pipe.close()
+
+
+def _serve(pipe: Connection, cpu_seconds: float, memory_bytes: int) -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with suppress(ValueError):  # macOS refuses
+        resource.setrlimit(resource.RLIMIT_AS, (memory_bytes, memory_bytes))
+    sys.setrecursionlimit(10_000)  # a page that never closes its tags is as deep as it is long
+    pipe.send_bytes(b"ready")
+    with suppress(EOFError):
+        while True:
+            name, data = pipe.recv_bytes().decode(), pipe.recv_bytes()
+            # The kernel ends the process when the timer runs out, even inside a C library or without a parent.
+            signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
+            pipe.send_bytes(_answer(name, data, memory_bytes))
+
+
+def _answer(name: str, data: bytes, memory_bytes: int) -> bytes:
+    try:
+        reading = read_file(name, data)
+        sources = [source.model_dump(exclude_unset=True) for source in reading.sources]
+        text, mended = _storable(sources)
+        warnings = reading.warnings + ["each NUL or lone surrogate in it was replaced with U+FFFD"] * mended
+        return f'{{"sources": {text}, "warnings": {_storable(warnings)[0]}}}'.encode()
+    except Refusal as refusal:
+        code, detail = refusal.code, refusal.detail
+    except MemoryError:
+        code, detail = (
+            "limit_exceeded",
+            f"takes more than the limit of {memory_bytes >> 20:,} MiB of memory to read; split it",
+        )
+    return _storable({"code": code, "detail": detail})[0].encode()
+
+
+def _storable(value: object) -> tuple[str, bool]:
+    """As JSON, without what PostgreSQL cannot hold; and whether there was any."""
+    text = json.dumps(value, default=str, ensure_ascii=False)
+    mended = _UNSTORABLE.sub(lambda found: found[1] or "\ufffd", text)
+    return mended, mended != text
+
+
+if __name__ == "__main__":
+    _serve(Connection(int(sys.argv[1])), float(sys.argv[2]), int(sys.argv[3]))
