@@ -21,4 +21,4 @@ patches:
 images:
   # Add newName, to name the registry that you pushed the image to.
   - name: recallq
-    newTag: 0.1.0
+    newTag: 0.3.0

@@ -16,6 +16,7 @@ from tests.stack import clean_environment, temporary_folder, wait_for
 
 RELEASES = [
     "f7aa634",
+    "a245c15",
 ]
 """The commit of each release. Adding one here puts it under all the tests in this folder."""
 
