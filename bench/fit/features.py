@@ -14,7 +14,7 @@ from recallq_workers.ranking.channels.knowledge.anchors import choose_anchors
 from recallq_workers.ranking.findings import Found
 from recallq_workers.ranking.fusion.fuse import chance_features, own_scores, rank, scored
 from recallq_workers.ranking.fusion.pool import Pool, gather
-from recallq_workers.ranking.fusion.selection import Selection
+from recallq_workers.ranking.fusion.selection import Ordering
 from recallq_workers.ranking.fusion.support import support_features
 from recallq_workers.ranking.matching import Matching
 
@@ -41,10 +41,10 @@ def pooled(case: Case) -> Pooled:
     return Pooled(matching, gather(case.query.corpus, case.question, everything, matching))
 
 
-def leaning(columns: Columns, case: Case) -> Iterator[Choice]:
+def history_weight(columns: Columns, case: Case) -> Iterator[Choice]:
     matching = Matching(case.query.corpus, case.question, case.matches)
     if matching.query.history:
-        yield columns.yes_or_no(matching.leaning_features(), yes=not case.changes_subject)
+        yield columns.yes_or_no(matching.history_weight_features(), yes=not case.changes_subject)
 
 
 def match(columns: Columns, case: Case) -> Iterator[Choice]:
@@ -86,7 +86,7 @@ def link(columns: Columns, case: Case) -> Iterator[Choice]:
 def places(columns: Columns, case: Case, recall: Pooled) -> Iterator[Choice]:
     """The contest for each place, as the present weights play it, for as long as evidence is left in the pool."""
     matching, pool = recall
-    selection = Selection(case.question, matching, pool, own_scores(scored(case.question, matching, pool)))
+    selection = Ordering(case.question, matching, pool, own_scores(scored(case.question, matching, pool)))
     own = columns.rows(len(pool.items), FUSION=pool.features)
     evidence = [case.query.evidence_in(item) for item in pool.items]
     misses = 0
@@ -117,7 +117,7 @@ def chances(columns: Columns, case: Case, recall: Pooled) -> Iterator[Choice]:
 def support(columns: Columns, case: Case, recall: Pooled) -> Iterator[Choice]:
     matching, pool = recall
     scores = own_scores(scored(case.question, matching, pool))
-    if order := [at for at, _ in Selection(case.question, matching, pool, scores).places()]:
+    if order := [at for at, _ in Ordering(case.question, matching, pool, scores).places()]:
         weight = case.weight * (1.0 if case.query.relevant or case.is_derived else REAL_UNANSWERABLE)
         yield columns.yes_or_no(support_features(matching, pool, order), yes=bool(case.query.relevant), weight=weight)
 

@@ -34,7 +34,7 @@ class Fit:
     def run(self) -> None:
         cases = [*self.cases, *made.with_other_histories(self.cases)]
         answerable = [case for case in cases if case.query.relevant]
-        self._step(["LEANING"], features.leaning, [case for case in cases if any(case.query.history)])
+        self._step(["HISTORY_WEIGHT"], features.history_weight, [case for case in cases if any(case.query.history)])
         self._step(["MATCH"], features.match, answerable)
         self._step(["ANCHOR"], features.anchor, answerable)
         self._step(["LINK"], features.link, answerable)

@@ -1,4 +1,4 @@
-"""What the analyser knows of English. In other languages, rarity alone tells the words that matter."""
+"""What the analyser knows of English. In other languages, idf alone tells the words that matter."""
 
 
 def listed(text: str) -> frozenset[str]:

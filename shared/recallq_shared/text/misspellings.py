@@ -59,6 +59,6 @@ def _slips(word: str) -> Iterator[str]:
 def _splits(word: str) -> Iterator[list[str]]:
     """The words on either side of a missing space, less a stop word."""
     for at in range(2, len(word) - 1):
-        telling = [part for part in (word[:at], word[at:]) if part not in _RUN_ON]
-        if telling and min(map(len, telling)) >= SHORTEST_PART + (len(telling) == 1) and STOP_WORDS.isdisjoint(telling):
-            yield telling
+        content = [part for part in (word[:at], word[at:]) if part not in _RUN_ON]
+        if content and min(map(len, content)) >= SHORTEST_PART + (len(content) == 1) and STOP_WORDS.isdisjoint(content):
+            yield content

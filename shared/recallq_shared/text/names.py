@@ -214,7 +214,7 @@ def phrases(text: str, scanned: Sequence[Token], longest: int = KEY_WORDS) -> It
 
 
 def word_pairs(text: str, scanned: Sequence[Token]) -> Iterator[Name]:
-    """Two telling words side by side: the best guess at a name where there are no capitals to go by."""
+    """Two content words side by side: the best guess at a name where there are no capitals to go by."""
     for left, right in pairwise(scanned):
         if left.words and right.words and text[left.end : right.start] == " ":
             label = text[left.start : right.end][:MAX_LABEL_CHARS]

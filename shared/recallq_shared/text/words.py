@@ -62,8 +62,8 @@ def keywords(text: str, language: str) -> list[str]:
     """The distinct words that say what a question is about. If it has only stop words, those."""
     tokens = TOKEN.findall(text)
     shouted = text.isupper()
-    telling = [t for t in tokens if fold(t) not in STOP_WORDS or (len(t) > 1 and t.isupper() and not shouted)]
-    return list(dict.fromkeys(word for token in telling or tokens for word in token_words(token, language)))
+    content_words = [t for t in tokens if fold(t) not in STOP_WORDS or (len(t) > 1 and t.isupper() and not shouted)]
+    return list(dict.fromkeys(word for token in content_words or tokens for word in token_words(token, language)))
 
 
 def token_words(token: str, language: str) -> tuple[str, ...]:

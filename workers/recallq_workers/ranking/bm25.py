@@ -18,7 +18,7 @@ _FRAMING = frozenset(stems(sorted(FRAMING_WORDS), "english"))
 
 
 class Words:
-    """Some words to search for, with their rarity in one brain."""
+    """Some words to search for, with their idf in one brain."""
 
     def __init__(self, corpus: Corpus, postings: Mapping[str, Postings], words: Sequence[str], most: int) -> None:
         """Keeps the `most` rarest of the words. `postings` has an entry for each, and may have more."""
@@ -27,13 +27,13 @@ class Words:
         self._mean_length = max(corpus.mean_length, 1.0)
         self.words = sorted(words, key=lambda word: (postings[word].frequency or math.inf, word))[:most]
         """Rarest first; those that the brain lacks come last."""
-        self.rarity = np.array([self.rarity_of(postings[word].frequency) for word in self.words])
-        self.rarity *= [constants.FRAMING_WEIGHT if word in _FRAMING else 1.0 for word in self.words]
-        self.rarest = self.rarity_of(1)
-        self.shares = self.rarity / max(float(self.rarity.sum()), 1e-9)
-        """Each word's rarity, as a share of the sum over all the words."""
+        self.idf = np.array([self.idf_of(postings[word].frequency) for word in self.words])
+        self.idf *= [constants.FRAMING_WEIGHT if word in _FRAMING else 1.0 for word in self.words]
+        self.max_idf = self.idf_of(1)
+        self.shares = self.idf / max(float(self.idf.sum()), 1e-9)
+        """Each word's idf, as a share of the sum over all the words."""
 
-    def rarity_of(self, frequency: int) -> float:
+    def idf_of(self, frequency: int) -> float:
         """BM25's inverse document frequency. A term that the brain lacks counts as one that it has once."""
         frequency = min(max(frequency, 1), self.size)
         return math.log(1 + (self.size - frequency + 0.5) / (frequency + 0.5))
@@ -52,7 +52,7 @@ class Words:
 
     def bm25(self, ids: Ids) -> Scores:
         """Each word's part in each item's score, laid out as `counts` is."""
-        return np.asarray(self.saturate(self.counts(ids), ids) * self.rarity[:, None])
+        return np.asarray(self.saturate(self.counts(ids), ids) * self.idf[:, None])
 
     def saturate(self, counts: NDArray[np.number], ids: Ids) -> Scores:
         """BM25's term-frequency factor: a repeat counts for less each time, and a long item for less."""

@@ -186,19 +186,19 @@ RECENCY_WHEN_ASKED = 2.0
 ABOUT_EQUAL = 4.5
 """How far below the best an item may score for its age to count."""
 SAME_SPEAKER = 0.28
-"""The likeness that two messages have from their speaker alone, and that is taken off.
+"""The similarity that two messages have from their speaker alone, and that is taken off.
 
-Likeness is the cosine of two items with each other, from 0 at the model's floor to 1.
+Similarity is the cosine of two items with each other, from 0 at the model's floor to 1.
 """
 SAME_MATTER = 0.5
-"""The likeness to the best match from which an item gets all of RECENCY_WHEN_ASKED."""
+"""The similarity to the best match from which an item gets all of RECENCY_WHEN_ASKED."""
 OTHER_MATTER = 0.05
-"""The share of it that an item with no likeness gets."""
+"""The share of it that an item with no similarity gets."""
 REVISABLE, LEAST_REVISABLE = 3, 0.1
 """How many of the best items are checked for a later change, and the chance of being evidence that they need."""
 RECENT_CHANGES = 12
 """How many of the last messages that speak of a change are read, though they do not match the question."""
-LEAST_LIKENESS = 0.2
+LEAST_SIMILARITY = 0.2
 """A later item that neither matches well nor speaks of a change is judged only if it is this like the earlier."""
 POSSIBLE_CHANGE, LIKELY_CHANGE = 0.3, 0.75
 """Chances that a later item replaces an earlier. From the first it goes ahead; from the second that one is marked."""

@@ -20,7 +20,7 @@ Vectors = Mapping[int, NDArray[np.floating]]
 V = TypeVar("V", float, Scores)
 
 
-class Nearness:
+class Similarity:
     """Cosines with one embedded query, on a scale that is the same for any model."""
 
     def __init__(self, matches: SemanticMatches, floor: float) -> None:
@@ -55,9 +55,9 @@ class Matching:
         self.nameless = 1 - min(max(self.exact.values(), default=0.0), 1.0)
         """1 if the question names nothing that the brain knows, and 0 if it names an item outright."""
         self.by_words = lexical is not None and "lexical" in question.channels
-        self.nearness = Nearness(semantic, question.model_floor) if semantic else None
+        self.similarity = Similarity(semantic, question.model_floor) if semantic else None
         in_context = semantic and semantic.in_context
-        self.nearness_in_context = Nearness(in_context, question.model_floor) if in_context else None
+        self.similarity_in_context = Similarity(in_context, question.model_floor) if in_context else None
 
         matches = (lexical and lexical.lexical, self.exact, *(each and each.cosines for each in (semantic, in_context)))
         self.ids = as_ids(sorted({item for each in matches for item in each or ()}))
@@ -67,17 +67,17 @@ class Matching:
         self._best_in_history = [
             float(words.bm25(self.ids).sum(axis=0).max(initial=0.0)) or 1.0 for words in self.query.history
         ]
-        self.leaning = self._leaning() if self.query.history else 0.0
+        self.history_weight = self._history_weight() if self.query.history else 0.0
         """How far the question seems to depend on its history, from 0 to 1."""
         self.scores = weighed(weights.MATCH, self.features(self.ids, self.bm25))
 
     def measure(self, vectors: Vectors) -> None:
-        for nearness in (self.nearness, self.nearness_in_context):
-            if nearness:
-                nearness.measure(vectors)
+        for similarity in (self.similarity, self.similarity_in_context):
+            if similarity:
+                similarity.measure(vectors)
 
     def semantic(self, ids: Ids) -> Scores:
-        return self.nearness.of(ids) if self.nearness else np.zeros(len(ids))
+        return self.similarity.of(ids) if self.similarity else np.zeros(len(ids))
 
     def features(self, ids: Ids, bm25: Scores) -> Features:
         """The values that `weights.MATCH` weighs."""
@@ -98,8 +98,8 @@ class Matching:
             features["coverage"] = self.query.shares @ (bm25 > 0)
         if self.exact:
             features["exact"] = np.array([self.exact.get(item, 0.0) for item in ids.tolist()])
-        if self.nearness:
-            features["semantic"] = self.nearness.of(ids)
+        if self.similarity:
+            features["semantic"] = self.similarity.of(ids)
         return features
 
     def _role_features(self, ids: Ids) -> Features:
@@ -112,24 +112,24 @@ class Matching:
         if self.by_words:
             names = ("asked_before", "answered_before")
             for name, words, best in zip(names, self.query.history, self._best_in_history, strict=True):
-                features[name] = words.bm25(ids).sum(axis=0) / best * self.leaning
-        if self.nearness_in_context:
-            features["in_context"] = (self.nearness_in_context.of(ids) - own["semantic"]) * self.leaning
+                features[name] = words.bm25(ids).sum(axis=0) / best * self.history_weight
+        if self.similarity_in_context:
+            features["in_context"] = (self.similarity_in_context.of(ids) - own["semantic"]) * self.history_weight
         return features
 
-    def _leaning(self) -> float:
-        return float(logistic(weighed(weights.LEANING, self.leaning_features())))
+    def _history_weight(self) -> float:
+        return float(logistic(weighed(weights.HISTORY_WEIGHT, self.history_weight_features())))
 
-    def leaning_features(self) -> dict[str, float]:
-        """The values that `weights.LEANING` weighs."""
+    def history_weight_features(self) -> dict[str, float]:
+        """The values that `weights.HISTORY_WEIGHT` weighs."""
         query, own = self.query, self.topic_features(self.ids, self.bm25)
         best = self.ids[np.argsort(-weighed(weights.MATCH, own), kind="stable")[:3]] if own else self.ids[:0]
         shared = [float((words.shares @ (words.counts(best) > 0)).max(initial=0.0)) for words in query.history]
         return {
             "bias": 1.0,
             "refers_back": float(query.form.refers_back),
-            "telling": float(np.log1p(query.rarity.sum() / query.rarest)),
-            "cosine": self.nearness.best if self.nearness else 0.4,
+            "content": float(np.log1p(query.idf.sum() / query.max_idf)),
+            "cosine": self.similarity.best if self.similarity else 0.4,
             "same_subject": max(shared) ** 0.5,
         }
 

@@ -1,4 +1,4 @@
-"""A question as the index sees it: its words with their rarity, and the speakers and dates that it names."""
+"""A question as the index sees it: its words with their idf, and the speakers and dates that it names."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence

@@ -6,7 +6,7 @@ as the data sets have too few examples of it. Other numbers that are set by judg
 
 MATCH = {
     "lexical": 2.73,  # BM25, as a share of the best.
-    "coverage": 3.84,  # The share of the question's words, by rarity, that it holds.
+    "coverage": 3.84,  # The share of the question's words, by idf, that it holds.
     "semantic": 2.35,  # The cosine, from 0 for the 30th nearest to 1 for the nearest.
     "exact": 2.22,  # It is about, or mentions, a rare name or identifier in the question.
     "speaker": 2.73,  # The question names who said it.
@@ -22,10 +22,10 @@ MATCH = {
 }
 """An item's rough match, before it is read. The best by these become anchors, and are read for fusion."""
 
-LEANING = {
+HISTORY_WEIGHT = {
     "bias": 0.87,
     "refers_back": 3.57,  # It has a word such as "it" or "those".
-    "telling": -2.06,  # The log of how many rare words' worth it has of its own.
+    "content": -2.06,  # The log of how many rare words' worth it has of its own.
     "cosine": -0.85,  # Its best cosine alone, from 0 at the model's floor to 1.
     "same_subject": 5.41,  # The share of the history that its own best matches hold.
 }
@@ -66,7 +66,7 @@ LINK = {
     # The item at the far end.
     "lacking": 4.6,  # Its match with the part of the question that the path does not cover.
     "covered": -0.25,  # Its match with the part that the path does cover.
-    "nearness": 3.08,  # Its `semantic` match.
+    "similarity": 3.08,  # Its `semantic` match.
     "statement": -0.48,  # The query is a statement or keywords, which seldom need a chain of facts.
     "indirect": -0.52,  # The question describes things in place of naming them.
     "unfinished": -1.38,  # The share of the question that the path does not cover.
@@ -96,7 +96,7 @@ FUSION = {
     "lexical_squared": 1.33,  # The square of `lexical`, which sets the very best matches apart.
     "semantic_far": -0.67,  # `semantic` again where it is below 0: among far items, farther means little.
     "rarest": 0.59,  # It holds the question's rarest word.
-    "sentence": 1.05,  # The share of the question, by rarity, in its best sentence.
+    "sentence": 1.05,  # The share of the question, by idf, in its best sentence.
     "phrases": 1.77,  # The share of the question's pairs of words that stand together in it too.
     "title": -0.46,  # The share of the question in its title and headings, as far as the question names nothing.
     "whole_title": 0.78,  # The share of its title that the question holds.
@@ -140,7 +140,7 @@ SELECTION = {
     "novelty_statement": 0.25,  # The same, when the query is a statement or keywords.
     "novelty_message": 0.55,  # The same for a message.
     "newly_named": 6.35,  # Its `exact` match, as far as no placed item holds the same words.
-    "like_placed": 1.47,  # Its greatest likeness to a placed item.
+    "like_placed": 1.47,  # Its greatest similarity to a placed item.
     "like_placed_message": 1.04,  # The same for a message.
     "repeat": -2.5,  # Placed fragments of its document: 1 for one, rising towards 2 (fixed).
     "repeat_long": 0.35,  # The same, times the log of how many fragments the document has (fixed).
@@ -189,9 +189,9 @@ CHANGE = {
     "unreal": -3.05,  # It wishes, wonders or asks.
     "besides": -1.12,  # It adds to what holds, confirms it, or tells of long ago: "also", "still", "used to".
     "one_off": 0.16,  # It tells of one day or week, with no word of change.
-    "likeness": 2.79,  # The likeness of the two.
+    "similarity": 2.79,  # The similarity of the two.
     "length": -2.63,  # How long it is, on a log scale from 0 for a terse message.
-    "likeness_when_long": -0.41,  # The product of those two: long messages on one subject are all alike.
+    "similarity_when_long": -0.41,  # The product of those two: long messages on one subject are all alike.
     "gathers": -1.44,  # The question counts or lists things, so a later fact more likely adds to the earlier.
     "past_tense": -1.86,  # The question is about something that happened, and not about what holds.
     "same_value": -0.64,  # It repeats the earlier one's day, number or name.

@@ -60,8 +60,8 @@ def score(query: ParsedQuery, found: Sequence[Phrase], question: Question) -> tu
     postings = query.postings
     subjects = [phrase for phrase in found if len(postings[terms.SUBJECT + phrase.key].items)]
     mentioned = [phrase for phrase in found if phrase.marked and len(postings[terms.NAME + phrase.key].items)]
-    rarity = dict(zip(query.words, query.rarity.tolist(), strict=True))
-    rarest = query.rarest
+    idf = dict(zip(query.words, query.idf.tolist(), strict=True))
+    max_idf = query.max_idf
     ids: list[Ids] = []
     scores: list[Scores] = []
     for phrase in subjects:
@@ -69,8 +69,8 @@ def score(query: ParsedQuery, found: Sequence[Phrase], question: Question) -> tu
         if len(about.items) <= constants.MAX_HOLDERS:
             aboutness = ABOUTNESS[about.counts]
             rivals = int(((about.counts == about.counts.max()) & (about.counts != Aboutness.CONTINUED)).sum()) or 1
-            telling = sum(rarity.get(word, rarest / 2) for word in words(phrase.key, question.language)) / rarest
-            weight = 1 + constants.EXACT_IDENTIFIER if phrase.identifier else min(telling, 1.0) ** 2
+            content = sum(idf.get(word, max_idf / 2) for word in words(phrase.key, question.language)) / max_idf
+            weight = 1 + constants.EXACT_IDENTIFIER if phrase.identifier else min(content, 1.0) ** 2
             weight *= (1.0 if phrase.marked else constants.EXACT_UNMARKED) / rivals**0.5
             ids.append(about.items)
             scores.append(aboutness * weight * _freedom(phrase, subjects))
@@ -78,7 +78,7 @@ def score(query: ParsedQuery, found: Sequence[Phrase], question: Question) -> tu
         holders = postings[terms.NAME + phrase.key]
         if len(holders.items) <= constants.MAX_HOLDERS:
             weight = constants.EXACT_IDENTIFIER if phrase.identifier else constants.EXACT_MENTION
-            weight *= (query.rarity_of(holders.frequency) / rarest) ** 2 * _freedom(phrase, mentioned)
+            weight *= (query.idf_of(holders.frequency) / max_idf) ** 2 * _freedom(phrase, mentioned)
             ids.append(holders.items)
             scores.append(weight * np.where(holders.counts == terms.MARKED, 1.0, constants.EXACT_UNMARKED))
     for phrase in found:

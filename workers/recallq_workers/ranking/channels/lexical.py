@@ -22,7 +22,7 @@ def search(corpus: Corpus, question: Question) -> LexicalMatches:
         if rewrites := rewriting.rewrites(corpus, question, query):
             query, matches.rewrites = ParsedQuery(corpus, question, rewrites=rewrites), rewrites
         ids = _nominees(query, depth)
-        scores = (query.bm25(ids).sum(axis=0) + _date_rarity(query) * _in_period(query, ids)) * _voice(query, ids)
+        scores = (query.bm25(ids).sum(axis=0) + _date_idf(query) * _in_period(query, ids)) * _voice(query, ids)
         matches.lexical = _best(ids, scores, depth) if not query.history else _with_history(query, ids, scores, depth)
     return matches
 
@@ -37,7 +37,7 @@ def _with_history(query: ParsedQuery, ids: Ids, scores: Scores, depth: int) -> d
 def _nominees(query: ParsedQuery, needed: int) -> Ids:
     """The best items by the rarer words alone, so that the work does not grow with the commonest word's list."""
     ids = [day.items[-constants.NOMINATING_POSTINGS :] for day in (*query.days, *query.told_days)]
-    scores = [np.full(len(each), _date_rarity(query)) for each in ids]
+    scores = [np.full(len(each), _date_idf(query)) for each in ids]
     for words, share in ((query, 1.0), *((words, constants.HISTORY_SHARE) for words in query.history)):
         for holders, parts in _rarer_words(words, needed):
             ids.append(holders)
@@ -51,13 +51,13 @@ def _nominees(query: ParsedQuery, needed: int) -> Ids:
 def _rarer_words(words: Words, needed: int) -> list[tuple[Ids, Scores]]:
     lists = []
     total = longest = 0
-    for word, rarity in zip(words.words, words.rarity.tolist(), strict=True):
+    for word, idf in zip(words.words, words.idf.tolist(), strict=True):
         postings = words.postings[word]
         total += len(postings.items)
         if total > constants.NOMINATING_POSTINGS and longest >= needed:
             break
         longest = max(longest, len(postings.items))
-        lists.append((postings.items, rarity * words.saturate(postings.counts, postings.items)))
+        lists.append((postings.items, idf * words.saturate(postings.counts, postings.items)))
     return lists
 
 
@@ -74,9 +74,9 @@ def _in_period(query: ParsedQuery, ids: Ids) -> Scores:
     return np.maximum(query.dated(ids), query.tells_of_period(ids))
 
 
-def _date_rarity(query: ParsedQuery) -> float:
+def _date_idf(query: ParsedQuery) -> float:
     """A period in the question counts as one more word, held by the items that occurred in it or speak of it."""
-    return query.rarity_of(sum(day.frequency for day in (*query.days, *query.told_days)))
+    return query.idf_of(sum(day.frequency for day in (*query.days, *query.told_days)))
 
 
 def _best(ids: Ids, scores: Scores, depth: int) -> dict[int, float]:

@@ -59,7 +59,7 @@ def newer_first(question: Question, matching: Matching, pool: Pool, ranked: list
 def _restates(features: dict[str, float]) -> bool:
     """Whether the later is a long message on the same subject. Those often give a new value with no word of change."""
     is_long = features["length"] >= constants.LONG_STATEMENT
-    return is_long and features["likeness"] >= constants.LEAST_LIKENESS and not features["past_tense"]
+    return is_long and features["similarity"] >= constants.LEAST_SIMILARITY and not features["past_tense"]
 
 
 def _asks_what_holds(question: Question) -> bool:
@@ -110,12 +110,12 @@ class Pairs:
                 tells_of_change and len(later.text) <= constants.LONG_CHARS
             )
             if is_terse or (is_prominent and not self._is_about_the_past):
-                likeness = self._likeness(earlier, later)
-                is_related = likeness >= constants.LEAST_LIKENESS or later.id in matched
+                similarity = self._similarity(earlier, later)
+                is_related = similarity >= constants.LEAST_SIMILARITY or later.id in matched
                 if is_related or (tells_of_change and (is_terse or earlier.source == later.source)):
-                    yield Pair(earlier, later, self._features(earlier, later, likeness))
+                    yield Pair(earlier, later, self._features(earlier, later, similarity))
 
-    def _likeness(self, one: Item, other: Item) -> float:
+    def _similarity(self, one: Item, other: Item) -> float:
         vectors, floor = self._pool.vectors, self._question.model_floor
         if one.id not in vectors or other.id not in vectors:
             return 0.0
@@ -128,7 +128,7 @@ class Pairs:
             self._vectors[item.id] = self._pool.vectors[item.id].astype(np.float32)
         return self._vectors[item.id]
 
-    def _features(self, earlier: Item, later: Item, likeness: float) -> dict[str, float]:
+    def _features(self, earlier: Item, later: Item, similarity: float) -> dict[str, float]:
         old, new, asked = self._statement(earlier), self._statement(later), self._asked
         known = old.topic | asked.topic
         unshared = _less_names(new.topic, new.values.get("name", frozenset())) - known
@@ -146,14 +146,14 @@ class Pairs:
             "unreal": new.unreal,
             "besides": new.besides,
             "one_off": new.one_off and not is_said,
-            "likeness": likeness,
-            "likeness_when_long": likeness * is_long,
+            "similarity": similarity,
+            "similarity_when_long": similarity * is_long,
             "length": is_long,
             "gathers": self._matching.query.form.gathers,
             "past_tense": self._is_about_the_past,
             "same_value": any(new.values[kind] <= old.values[kind] for kind in kinds) and not new.left_behind,
-            "answers": self._nearness(later) - self._nearness(earlier),
-            "was_the_answer": self._nearness(earlier),
+            "answers": self._to_question(later) - self._to_question(earlier),
+            "was_the_answer": self._to_question(earlier),
             "shared": len(new.topic & old.topic) / max(len(old.topic), 1),
             "asked": len(new.topic & asked.topic) / max(len(asked.topic), 1),
             "same_matter": not new.matters.isdisjoint(old.matters | asked.matters),
@@ -183,9 +183,9 @@ class Pairs:
         )
         return lacks_a_name and "name" in new.values
 
-    def _nearness(self, item: Item) -> float:
-        nearness, floor = self._matching.nearness, self._question.model_floor
-        return (nearness.cosines.get(item.id, floor) - floor) / max(1 - floor, 0.01) if nearness else 0.0
+    def _to_question(self, item: Item) -> float:
+        similarity, floor = self._matching.similarity, self._question.model_floor
+        return (similarity.cosines.get(item.id, floor) - floor) / max(1 - floor, 0.01) if similarity else 0.0
 
     def _statement(self, item: Item) -> Statement:
         if item.id not in self._statements:

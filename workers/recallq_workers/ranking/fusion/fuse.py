@@ -15,7 +15,7 @@ from recallq_workers.ranking.fusion.changes import newer_first
 from recallq_workers.ranking.fusion.groups import diversify
 from recallq_workers.ranking.fusion.pool import Pool, gather, identity
 from recallq_workers.ranking.fusion.recency import favour_the_recent
-from recallq_workers.ranking.fusion.selection import Place, Selection
+from recallq_workers.ranking.fusion.selection import Contest, Ordering
 from recallq_workers.ranking.fusion.support import support_features, support_weights
 from recallq_workers.ranking.matching import Features, Matching, logistic, weighed
 
@@ -28,7 +28,7 @@ def rank(question: Question, matching: Matching, pool: Pool) -> Ranking:
     """Score and order the pool, judge whether its best items are an answer, then apply the rules that reorder it."""
     candidates = scored(question, matching, pool)
     order: list[int] = []
-    selection = Selection(question, matching, pool, own_scores(candidates))
+    selection = Ordering(question, matching, pool, own_scores(candidates))
     for at, place in selection.places():
         _settle(candidates[at], at, place, selection.added(place) if question.explain else {})
         order.append(at)
@@ -112,7 +112,7 @@ def _room_for_people(ranked: list[Candidate], limit: int) -> list[Candidate]:
     return [*(candidate for candidate in ranked if candidate.item.id not in ids), *surplus]
 
 
-def _settle(candidate: Candidate, at: int, place: Place, added: Features) -> None:
+def _settle(candidate: Candidate, at: int, place: Contest, added: Features) -> None:
     """Give the candidate the score with which it won its place, and the signals that add up to it."""
     gains = {name: weights.SELECTION[name] * values.item(at) for name, values in added.items()}
     gains["graph"] = place.scores.item(at) - place.direct.item(at)

@@ -27,10 +27,7 @@ def leads(corpus: Corpus, question: Question, items: Sequence[Item]) -> list[str
         # A name that nothing else holds is rare, and leads nowhere.
         reach = 1.0 if frequency > 1 else constants.LONE_LEAD
         return (
-            query.rarity_of(frequency)
-            * reach
-            * (1.0 if " " in key else constants.ONE_WORD_LEAD)
-            / (1 + found[key][1] / 2)
+            query.idf_of(frequency) * reach * (1.0 if " " in key else constants.ONE_WORD_LEAD) / (1 + found[key][1] / 2)
         )
 
     chosen: list[str] = []

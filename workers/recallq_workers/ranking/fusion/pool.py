@@ -29,7 +29,7 @@ class Pool:
     """The values that `weights.FUSION` weighs."""
     bm25: Scores
     """A row for each word of the question."""
-    likeness: Scores
+    similarity: Scores
     """The cosines of the items with each other, from 0 at the model's floor to 1. 0 where an item has no vector."""
     source_sizes: Scores
     """How many eligible items each item's source has."""
@@ -61,7 +61,7 @@ def gather(corpus: Corpus, question: Question, found: Found, matching: Matching)
     items = sorted((item for item in read.values() if channels[item.id]), key=lambda item: item.key)
     ids = as_ids([item.id for item in items])
     bm25 = matching.query.bm25(ids)
-    likeness = _likeness([vectors.get(item.id) for item in items], question.model_floor)
+    similarity = _similarity([vectors.get(item.id) for item in items], question.model_floor)
     features = matching.features(ids, bm25)
     if matching.query.periods:
         features["date"] = np.array([matching.query.timeliness(item.occurred_at) for item in items])
@@ -76,7 +76,7 @@ def gather(corpus: Corpus, question: Question, found: Found, matching: Matching)
         discoveries=[discovered.get(item.id) for item in items],
         features=features,
         bm25=bm25,
-        likeness=likeness,
+        similarity=similarity,
         source_sizes=np.array([max(len(each), 1) for each in members], np.float64)[source_numbers(items)],
         changes=[read[item] for item in changes if item in read and not channels[item]],
         vectors=vectors,
@@ -148,7 +148,7 @@ def _channels(question: Question, found: Found, matching: Matching, items: Mappi
         "semantic": semantic.cosines | (semantic.in_context.cosines if semantic.in_context else {}) if semantic else (),
         "graph": found.graph.discovered if found.graph else (),
     }
-    cosines = matching.nearness.cosines if matching.nearness else {}
+    cosines = matching.similarity.cosines if matching.similarity else {}
     channels = {item: [channel for channel, held in finds.items() if item in held] for item in items}
     for item in (items[number] for number, each in channels.items() if not each):
         if matching.by_words and any(word in item.terms for word in matching.query.words):
@@ -158,9 +158,9 @@ def _channels(question: Question, found: Found, matching: Matching, items: Mappi
     return channels
 
 
-def _likeness(vectors: list[np.ndarray | None], floor: float) -> Scores:
-    likeness = np.zeros((len(vectors), len(vectors)))
+def _similarity(vectors: list[np.ndarray | None], floor: float) -> Scores:
+    similarity = np.zeros((len(vectors), len(vectors)))
     if known := [at for at, vector in enumerate(vectors) if vector is not None]:
         stacked = np.array([vectors[at] for at in known], np.float32)
-        likeness[np.ix_(known, known)] = (stacked @ stacked.T - floor) / max(1 - floor, 0.01)
-    return likeness
+        similarity[np.ix_(known, known)] = (stacked @ stacked.T - floor) / max(1 - floor, 0.01)
+    return similarity

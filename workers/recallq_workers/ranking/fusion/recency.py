@@ -26,7 +26,7 @@ def favour_the_recent(question: Question, pool: Pool, candidates: Sequence[Candi
 
 def _same_matter(pool: Pool, one: int, other: int) -> float:
     """How surely two items are on one subject, up to 1, so that a newer item on another subject gains little."""
-    likeness, speaker = pool.likeness.item(one, other), pool.items[one].speaker
+    similarity, speaker = pool.similarity.item(one, other), pool.items[one].speaker
     if speaker and speaker == pool.items[other].speaker:
-        likeness = (likeness - constants.SAME_SPEAKER) / (1 - constants.SAME_SPEAKER)
-    return max(min(max(likeness, 0.0) / constants.SAME_MATTER, 1.0) ** 2, constants.OTHER_MATTER)
+        similarity = (similarity - constants.SAME_SPEAKER) / (1 - constants.SAME_SPEAKER)
+    return max(min(max(similarity, 0.0) / constants.SAME_MATTER, 1.0) ** 2, constants.OTHER_MATTER)

@@ -16,7 +16,7 @@ def to_rerank(
     """The query and the best `count` passages, by item ID. A follow-up is prefixed with the user's last message."""
     ranking = fuse(corpus, question, found, matching)
     best = [candidate.item for candidate in ranking.candidates if not candidate.dropped][:count]
-    query = f"{question.asked_before} {question.text}".strip() if matching.leaning > 0.5 else question.text
+    query = f"{question.asked_before} {question.text}".strip() if matching.history_weight > 0.5 else question.text
     return query, {item.id: _passage(item) for item in best}
 
 

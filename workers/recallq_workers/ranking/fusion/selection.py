@@ -22,7 +22,7 @@ _ROWS = range(7)
 (
     _NEW,  # Its BM25 for the words that no placed item holds.
     _UNFINISHED,  # Those words' share of the question. It is the same for every item.
-    _LIKENESS,  # Its greatest likeness to a placed item.
+    _SIMILARITY,  # Its greatest similarity to a placed item.
     _BESIDE,  # 1 if it adjoins one.
     _REPEAT,  # 1 if one is of its source, and rising towards 2 with more.
     _SAME_SOURCE,  # 1 if any is.
@@ -33,7 +33,7 @@ Term = tuple[int, NDArray[np.floating] | NDArray[np.bool_] | float]
 """A feature that changes from place to place: a row of the state, times a factor that does not change."""
 
 
-class Place(NamedTuple):
+class Contest(NamedTuple):
     """How the items score for one place in the ranking. Each array has an entry for every item of the pool."""
 
     open: NDArray[np.bool_]
@@ -46,7 +46,7 @@ class Place(NamedTuple):
     """The log-odds by both ways together."""
 
 
-class Selection:
+class Ordering:
     def __init__(self, question: Question, matching: Matching, pool: Pool, scores: Scores) -> None:
         """`scores` are the items' own. One that is ruled out has minus infinity."""
         self._question, self._matching, self._pool, self._scores = question, matching, pool, scores
@@ -59,7 +59,7 @@ class Selection:
         self._path_terms: dict[str, Term] = {"unfinished": (_UNFINISHED, 1.0), "same_source": (_SAME_SOURCE, 1.0)}
         self._path_terms |= {name: self._terms[name] for name in ("novelty", "same_message") if name in self._terms}
 
-    def places(self) -> Iterator[tuple[int, Place]]:
+    def places(self) -> Iterator[tuple[int, Contest]]:
         """Each item's index in the pool, best first. Items past the limit are all ordered by the last scores."""
         is_open = np.isfinite(self._scores)
         count, limit = int(is_open.sum()), self._question.limit
@@ -68,7 +68,7 @@ class Selection:
             path_weights, steady = self._by_row(weights.PATH, self._path_terms), self._steady_path_features()
             path_base = np.where(self.path_chances > 0, weighed(weights.PATH, steady), -np.inf)
         # Paths do not compete for the first place, so the best match cannot be displaced by an item linked to it.
-        place = Place(is_open, None, self._scores, self._scores)
+        place = Contest(is_open, None, self._scores, self._scores)
         for _ in range(min(count, limit)):
             winner = int(_compared(place).argmax())
             yield winner, place
@@ -77,15 +77,15 @@ class Selection:
             scores = direct = self._scores + (direct_weights * state).sum(axis=0)
             if self._has_paths:
                 scores = np.logaddexp(direct, path_base + (path_weights * state).sum(axis=0))
-            place = Place(is_open, state, direct, scores)
+            place = Contest(is_open, state, direct, scores)
         if count > limit:
             yield from ((at, place) for at in np.argsort(-_compared(place), kind="stable")[: count - limit].tolist())
 
-    def added(self, place: Place) -> Features:
+    def added(self, place: Contest) -> Features:
         """The values that `weights.SELECTION` weighs."""
         return {} if place.state is None else _values(self._terms, place.state)
 
-    def by_path(self, place: Place) -> Features:
+    def by_path(self, place: Contest) -> Features:
         """The values that `weights.PATH` weighs. Empty if no path competes for the place."""
         if place.state is None or not self._has_paths:
             return {}
@@ -105,7 +105,7 @@ class Selection:
         per_bm25 = matching.by_words / matching.best_bm25
         terms: dict[str, Term] = {
             "novelty" if form.asks else "novelty_statement": (_NEW, per_bm25 * is_text),
-            "like_placed": (_LIKENESS, is_text),
+            "like_placed": (_SIMILARITY, is_text),
             "adjoins": (_BESIDE, is_fragment),
         }
         if "exact" in pool.features and form.asks:
@@ -117,7 +117,7 @@ class Selection:
             terms["repeat_code"] = _REPEAT, is_fragment & is_code
         if is_message.any():
             terms["novelty_message"] = _NEW, per_bm25 * is_message
-            terms["like_placed_message"] = _LIKENESS, is_message
+            terms["like_placed_message"] = _SIMILARITY, is_message
             terms["same_message"] = _SAME_MESSAGE, 1.0
             terms["same_conversation"] = _REPEAT, is_message & form.gathers
         return terms
@@ -150,12 +150,12 @@ class _Placed:
         self._state = np.zeros((len(_ROWS), len(pool.items)))
 
     def add(self, at: int) -> Scores:
-        """Place the item at this index, and return the new state."""
+        """Contest the item at this index, and return the new state."""
         state = self._state = self._state.copy()
         same_source = self._sources == self._sources[at]
         self._lacking *= self._pool.bm25[:, at] == 0
         state[_NEW], state[_UNFINISHED] = self._lacking @ self._pool.bm25, self._lacking @ self._shares
-        state[_LIKENESS] = np.maximum(state[_LIKENESS], self._pool.likeness[at])
+        state[_SIMILARITY] = np.maximum(state[_SIMILARITY], self._pool.similarity[at])
         state[_BESIDE][same_source & (np.abs(self._positions - self._positions[at]) == 1)] = 1
         state[_REPEAT] += same_source * (1 - state[_REPEAT] / 2)
         state[_SAME_SOURCE][same_source] = 1
@@ -167,6 +167,6 @@ def _values(terms: Mapping[str, Term], state: Scores) -> Features:
     return {name: state[row] * factor for name, (row, factor) in terms.items()}
 
 
-def _compared(place: Place) -> Scores:
+def _compared(place: Contest) -> Scores:
     """Rounded, so that the last bits of a sum cannot decide. A tie goes to the lower key."""
     return np.where(place.open, place.scores.round(6), -np.inf)

@@ -46,7 +46,7 @@ def _whole_sources(query: ParsedQuery, members: Sequence[Ids]) -> Scores:
     ids, owner = np.concatenate(members), np.repeat(np.arange(len(members)), sizes)
     damping = 0.5 + 0.5 * np.sqrt(sizes / constants.USUAL_SOURCE_ITEMS)
     scores = np.zeros(len(members))
-    for word, rarity in zip(query.words, query.rarity.tolist(), strict=True):
+    for word, idf in zip(query.words, query.idf.tolist(), strict=True):
         counts = np.bincount(owner, holds(query.postings[word], ids), len(members))
-        scores += rarity * counts / (counts + damping)
+        scores += idf * counts / (counts + damping)
     return np.asarray(scores / (scores.max() or 1.0) - 1)

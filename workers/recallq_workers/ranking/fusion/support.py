@@ -13,7 +13,7 @@ from recallq_workers.ranking.matching import Matching
 
 
 def support_weights(matching: Matching) -> Mapping[str, float]:
-    return weights.SUPPORT if matching.nearness else weights.SUPPORT_BY_WORDS
+    return weights.SUPPORT if matching.similarity else weights.SUPPORT_BY_WORDS
 
 
 def support_features(matching: Matching, pool: Pool, order: Sequence[int]) -> dict[str, float]:
@@ -33,7 +33,7 @@ def support_features(matching: Matching, pool: Pool, order: Sequence[int]) -> di
     features = {
         "bias": 1.0,
         "size": math.log10(min(query.size, constants.LARGE_BRAIN)),
-        "matched": math.log1p(float(query.rarity @ held.any(axis=1)) / query.rarest),
+        "matched": math.log1p(float(query.idf @ held.any(axis=1)) / query.max_idf),
         "length": math.log1p(len(query.words)),
         "covered_in_chat": float(query.shares @ held.any(axis=1)) * is_message,
         "stands_out": _standing_out(pool) if query.size > constants.TAIL_RANK else 0.0,
@@ -53,13 +53,15 @@ def support_features(matching: Matching, pool: Pool, order: Sequence[int]) -> di
     if query.history:
         answered = query.history[1]
         in_answer = answered.shares @ (answered.counts(as_ids([item.id for item in items])) > 0)
-        features["answered_before"] = float(in_answer.max()) * matching.leaning
-        features["covered_follow_up"] = float((query.shares @ held).max()) * matching.leaning
-    if matching.nearness:
-        features["cosine"] = matching.nearness.best
+        features["answered_before"] = float(in_answer.max()) * matching.history_weight
+        features["covered_follow_up"] = float((query.shares @ held).max()) * matching.history_weight
+    if matching.similarity:
+        features["cosine"] = matching.similarity.best
         features["channels_agree"] = most("lexical", best[:1]) * most("semantic", best[:1])
-        if matching.nearness_in_context:
-            features["in_context"] = (matching.nearness_in_context.best - matching.nearness.best) * matching.leaning
+        if matching.similarity_in_context:
+            features["in_context"] = (
+                matching.similarity_in_context.best - matching.similarity.best
+            ) * matching.history_weight
     return features
 
 

@@ -75,7 +75,7 @@ class Walk:
     def _relevance(self, trail: Trail, ids: list[int]) -> Scores:
         query, to = self._matching.query, as_ids(ids)
         bm25 = query.bm25(to)
-        lacking = trail.lacking @ bm25 / (float(trail.lacking @ query.rarity) + query.rarity_of(1) / 2)
+        lacking = trail.lacking @ bm25 / (float(trail.lacking @ query.idf) + query.idf_of(1) / 2)
         own = weighed(weights.MATCH, self._matching.features(to, bm25))
         return np.asarray(constants.CODE_LACKING * lacking + constants.CODE_MATCH * own)
 

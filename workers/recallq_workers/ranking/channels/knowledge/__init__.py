@@ -117,7 +117,7 @@ class Walk:
         return not self._has_plenty or (item.message_id is None and item.position < constants.DEEP_POSITION)
 
     def _needs_a_bridge(self, item: Item) -> bool:
-        """Whether only a link or a telling name is worth a hop from the item. If it has neither, the walk ends there.
+        """Whether only a link or a rare name is worth a hop from the item. If it has neither, the walk ends there.
 
         Fusion reads the messages around a match anyway, and a chat's common names lead to half of it.
         """

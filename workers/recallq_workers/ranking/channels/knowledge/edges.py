@@ -113,7 +113,7 @@ def _by_guesses(item: Item, named: list[Mention], direction: Direction) -> Itera
 
 
 def _bare_words(item: Item) -> Iterator[Exit]:
-    """In a note without capitals any word may be a name, such as `kestrel`. Only its rarity can tell."""
+    """In a note without capitals any word may be a name, such as `kestrel`. Only its idf can tell."""
     for token in dict.fromkeys(TOKEN.findall(item.text)):
         if is_unspaced(token):
             pairs = [token[at : at + 2] for at in range(len(token) - 1)]

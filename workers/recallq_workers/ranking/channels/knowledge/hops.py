@@ -61,9 +61,9 @@ class Hop:
         query = matching.query
         bm25, lacking = query.bm25(self.ids), np.array([trail.lacking for trail in trails])
         self.features = {
-            "lacking": lacking @ bm25 / (lacking @ query.rarity + query.rarest / 2)[:, None],
+            "lacking": lacking @ bm25 / (lacking @ query.idf + query.max_idf / 2)[:, None],
             "covered": (1 - lacking) @ bm25 / matching.best_bm25,
-            "nearness": matching.semantic(self.ids),
+            "similarity": matching.semantic(self.ids),
             "unfinished": (lacking @ query.shares)[:, None],
             "statement": np.array(float(not query.form.asks)),
             "indirect": np.array(query.form.indirect),
