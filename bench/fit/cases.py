@@ -8,13 +8,13 @@ import random
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from bench.quality.data import DataSet, Query
 from bench.quality.memory import run_channels
 from recallq.wire.recall import CHANNELS
+from recallq_shared.lazy import lazy
 from recallq_shared.text import questions
 from recallq_shared.text.history import History, last_turns
 from recallq_workers.ranking.findings import Found, Question
@@ -42,11 +42,11 @@ class Case:
         """A question and all that are made from it are held out together."""
         return zlib.crc32(self.query.text.encode()) % FOLDS
 
-    @cached_property
+    @lazy
     def question(self) -> Question:
         return self.query.question(self.data.k, self.channels)
 
-    @cached_property
+    @lazy
     def matches(self) -> Found:
         """What the lexical and semantic channels find, which no fitted weight changes."""
         without_graph = self.query.question(self.data.k, [name for name in self.channels if name != "graph"])

@@ -10,7 +10,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +20,7 @@ from bench.quality import memory
 from bench.quality.memory import Embed, MemoryCorpus
 from recallq.wire.recall import CHANNELS
 from recallq.wire.sources import Message, Source
+from recallq_shared.lazy import lazy
 from recallq_shared.sources.roles import role_of
 from recallq_shared.text import acronyms, common, dates, english, links, names, statements, words
 from recallq_shared.text.history import NO_HISTORY, History, last_turns
@@ -61,7 +61,7 @@ class Embeddings:
             "CREATE TABLE IF NOT EXISTS vectors (hash BLOB PRIMARY KEY, vector BLOB)"
         )
 
-    @cached_property
+    @lazy
     def _model(self) -> LocalModel:
         return LocalModel()
 
@@ -97,12 +97,12 @@ class Query:
         options["model_floor"] = self.floor
         return Question(self.text, "english", self.now, limit, frozenset(channels), **options)
 
-    @cached_property
+    @lazy
     def vector(self) -> NDArray[np.float32]:
         """A row for each text that the semantic channel embeds."""
         return self.embed(texts_to_embed(self.question(1)))
 
-    @cached_property
+    @lazy
     def _evidence(self) -> frozenset[object]:
         return frozenset((source, at) for source, start, end in self.spans for at in range(start, end)) or self.relevant
 

@@ -7,13 +7,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from recallq_shared.lazy import lazy
 from recallq_workers.embedding.local import LocalModel
 
 REAL = 100_000
@@ -47,7 +47,7 @@ class Texts:
     data: Path
     work: Path
 
-    @cached_property
+    @lazy
     def real(self) -> list[tuple[str, str]]:
         """Titles and texts: each sentence of the sets' passages by itself, and each pair of sentences.
 
@@ -67,7 +67,7 @@ class Texts:
             raise SystemExit(f"{self.data} gives only {len(fragments):,} fragments, and {REAL:,} are needed.")
         return list(fragments)[:REAL]
 
-    @cached_property
+    @lazy
     def real_vectors(self) -> NDArray[np.float32]:
         file = self.work / "real-vectors.npy"
         if not file.exists():
@@ -87,7 +87,7 @@ class Texts:
         moved = real[numbers % REAL] + DRIFT * (numbers >= REAL)[:, None] * (real[one] - real[other])
         return (moved / np.linalg.norm(moved, axis=1, keepdims=True)).astype(np.float32)
 
-    @cached_property
+    @lazy
     def _common(self) -> frozenset[str]:
         counts = Counter(word for title, text in self.real for word in set(_WORD.findall(f"{title} {text}".lower())))
         return frozenset(word for word, count in counts.items() if count > RARE)

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
 from typing import Any
 
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.claims.quotes import Place, Texts
+from recallq_shared.lazy import lazy
 from recallq_shared.storage.database import Connection, named_queries
 
 SQL = named_queries(__file__)
@@ -29,11 +29,11 @@ class SourceVersion:
     metadata: dict[str, Any]
     is_document: bool
 
-    @cached_property
+    @lazy
     def texts(self) -> Texts:
         return {name: text.encode() for name, text in self._rows("texts")}
 
-    @cached_property
+    @lazy
     def _fragments(self) -> dict[str | None, list[tuple[int, int, int]]]:
         fragments = defaultdict(list)
         for name, item, start, end in self._rows("fragments"):

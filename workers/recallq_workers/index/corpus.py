@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recallq_shared.jobs.plans import Plan
+from recallq_shared.lazy import lazy
 from recallq_shared.sources.roles import role_of
 from recallq_shared.storage.database import id_array, named_queries
 from recallq_workers.index import claims, vectors
@@ -53,11 +53,11 @@ class StoredCorpus:
         self.reader, self.plan = reader, plan
         self.items_read: dict[int, Item] = {}
 
-    @cached_property
+    @lazy
     def _statistics(self) -> Mask:
         return statistics_mask(self.reader, self.plan.view, self.plan.generation)
 
-    @cached_property
+    @lazy
     def _visible(self) -> Mask:
         mask = eligibility_mask(self.reader, self.plan.view)
         return mask.without(self.plan.prior.items) if self.plan.prior.items else mask

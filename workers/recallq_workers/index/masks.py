@@ -3,10 +3,11 @@
 import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Collection
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+
+from recallq_shared.lazy import lazy
 
 Ids = NDArray[np.int32]
 Lengths = NDArray[np.uint16]
@@ -17,8 +18,9 @@ _serials = itertools.count()
 
 
 class Mask(ABC):
-    def __init__(self, last_item: int, count: int, nbytes: int) -> None:
-        self.last_item, self.count, self.nbytes = last_item, count, nbytes
+    def __init__(self, last_item: int, lengths: Lengths, nbytes: int) -> None:
+        self.last_item, self.count, self.nbytes = last_item, int(np.count_nonzero(lengths)), nbytes
+        self._lengths = lengths
         self.serial = next(_serials)
         """Names this mask in the keys of what is derived from it."""
 
@@ -37,9 +39,9 @@ class Mask(ABC):
     def ids(self) -> Ids:
         """In ascending order."""
 
-    @property
-    @abstractmethod
-    def total_length(self) -> int: ...
+    @lazy
+    def total_length(self) -> int:
+        return int(self._lengths.sum(dtype=np.int64))
 
     @abstractmethod
     def lengths(self, ids: Ids) -> Lengths:
@@ -69,28 +71,23 @@ class Mask(ABC):
 class _Dense(Mask):
     def __init__(self, by_id: Lengths) -> None:
         """`by_id` ends in one more 0, which stands for every later item."""
-        super().__init__(len(by_id) - 2, int(np.count_nonzero(by_id)), by_id.nbytes)
-        self._by_id = by_id
+        super().__init__(len(by_id) - 2, by_id, by_id.nbytes)
 
     @property
     def ids(self) -> Ids:
-        return (self._by_id > 0).nonzero()[0].astype(np.int32)
-
-    @cached_property
-    def total_length(self) -> int:
-        return int(self._by_id.sum(dtype=np.int64))
+        return (self._lengths > 0).nonzero()[0].astype(np.int32)
 
     def lengths(self, ids: Ids) -> Lengths:
-        return self._by_id.take(ids, mode="clip")
+        return self._lengths.take(ids, mode="clip")
 
     def keep(self, ids: Collection[int]) -> list[int]:
         # For the few IDs that are usually asked about, this is quicker than making an array of them.
-        by_id, last_item = self._by_id.data, self.last_item
+        by_id, last_item = self._lengths.data, self.last_item
         return [int(item) for item in ids if item <= last_item and by_id[item]]
 
     def changed(self, last_item: int, removed: Ids, added: Ids, lengths: Lengths) -> Mask:
         by_id, shared = np.zeros(last_item + 2, np.uint16), min(last_item, self.last_item) + 1
-        by_id[:shared] = self._by_id[:shared]
+        by_id[:shared] = self._lengths[:shared]
         by_id[removed[removed <= last_item]] = 0
         by_id[added] = lengths
         return _Dense(by_id)
@@ -98,16 +95,12 @@ class _Dense(Mask):
 
 class _Sparse(Mask):
     def __init__(self, last_item: int, ascending: Ids, lengths: Lengths) -> None:
-        super().__init__(last_item, len(ascending), ascending.nbytes + lengths.nbytes)
-        self._ids, self._lengths = ascending, lengths
+        super().__init__(last_item, lengths, ascending.nbytes + lengths.nbytes)
+        self._ids = ascending
 
     @property
     def ids(self) -> Ids:
         return self._ids
-
-    @cached_property
-    def total_length(self) -> int:
-        return int(self._lengths.sum(dtype=np.int64))
 
     def lengths(self, ids: Ids) -> Lengths:
         if not self.count:

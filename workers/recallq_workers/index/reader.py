@@ -3,13 +3,13 @@
 import math
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
-from functools import cached_property
 from typing import Any
 
 import psycopg
 
 from recallq.wire.queues import CHANNEL_QUEUES
 from recallq_shared.jobs.runs.leases import LEASE_SECONDS, Lease, LeaseLostError, OverrunError
+from recallq_shared.lazy import lazy
 from recallq_shared.settings import settings
 from recallq_shared.storage.database import Connection, Pool, open_pool
 from recallq_shared.storage.history import rewound
@@ -78,7 +78,7 @@ class Reader:
     def _connection(self) -> Connection:
         return self._server[0]
 
-    @cached_property
+    @lazy
     def _server(self) -> tuple[Connection, int]:
         connection, key = self._replica() or self._primary()
         if key is None or self._known_key not in (None, key):

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
@@ -13,13 +14,13 @@ if TYPE_CHECKING:
     from recallq_workers.reranking.local import CrossEncoder
 
 log = logging.getLogger(__name__)
-_loading = threading.Lock()
+_loading: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
 
 def score(reranker: Reranker, query: str, passages: Sequence[str], seconds: float) -> list[float]:
     """One attempt. Raises TimeoutError if it takes more than `seconds`."""
     if isinstance(reranker, LocalReranker):
-        with _loading:
+        with _loading[reranker.name]:
             model = _loaded(reranker)
         return model.score(query, passages, seconds)
     from recallq_workers.reranking.remote import ask_service

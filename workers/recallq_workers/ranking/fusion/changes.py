@@ -8,12 +8,13 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from recallq_shared.lazy import lazy
 from recallq_shared.text import questions
 from recallq_shared.text.statements import Statement, may_replace, read_statement
 from recallq_workers.ranking import constants, terms, weights
@@ -86,7 +87,7 @@ class Pairs:
         self._statements: dict[int, Statement] = {}
         self._vectors: dict[int, NDArray[np.float32]] = {}
 
-    @cached_property
+    @lazy
     def _asked(self) -> Statement:
         return read_statement(self._question.text, self._question.language)
 

@@ -4,11 +4,11 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from urllib.parse import unquote
 
 from lxml.etree import _Element as Element
 
+from recallq_shared.lazy import lazy
 from recallq_workers.readers.draft import property_title
 from recallq_workers.readers.file import File
 from recallq_workers.readers.package import local_name, open_package, parse_xml
@@ -46,7 +46,7 @@ class Package:
             raise ValueError(tag)
         return part
 
-    @cached_property
+    @lazy
     def _properties(self) -> dict[str, str]:
         return {
             local_name(each): each.text or "" for part in self._root.related("core-properties") for each in part.root
@@ -69,11 +69,11 @@ class Part:
         """Strict Open XML differs, for a reader, only in its namespaces. They are replaced by the usual ones."""
         return _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/", self.package.read(self.name))
 
-    @cached_property
+    @lazy
     def root(self) -> Element:
         return parse_xml(self.xml())
 
-    @cached_property
+    @lazy
     def _relationships(self) -> dict[str | None, Relationship]:
         folder, name = posixpath.split(self.name)
         listing = Part(self.package, posixpath.join(folder, "_rels", f"{name}.rels"))

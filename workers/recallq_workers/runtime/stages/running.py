@@ -7,6 +7,7 @@ from contextlib import suppress
 import psycopg
 import redis
 
+from recallq_shared.checkpoints import checking
 from recallq_shared.jobs.plans import Plan, caught_up
 from recallq_shared.jobs.queues import RECALL_QUEUES, SPECS
 from recallq_shared.jobs.runs.leases import Lease, LeaseLostError, OverrunError, StageOutput
@@ -73,7 +74,7 @@ def _slots_at_claim(maintenance: Maintenance, queue: str) -> int:
 def _execute(stage: RunningStage, lease: Lease) -> StageOutput | None:
     """None if the stage did not succeed. That has then been reported."""
     try:
-        with tracing.task_span(stage.work, lease.plan.trace, lease.job, lease.attempt):
+        with tracing.task_span(stage.work, lease.plan.trace, lease.job, lease.attempt), checking(lease.seconds_left):
             output = STAGES[stage.work](stage)
             lease.seconds_left()
     except LeaseLostError:
