@@ -14,7 +14,7 @@ from recallq_shared.storage.brains import read_brain_state
 from recallq_shared.storage.changes import NEVER
 from recallq_shared.storage.database import Connection, named_queries, one
 from recallq_shared.storage.parameters import as_json
-from recallq_workers.extraction.queue import enqueue
+from recallq_workers.ingest.extraction_queue import enqueue
 from recallq_workers.ingest.fragments import fragments_of
 from recallq_workers.ingest.indexing import StaleError, lacking_vectors, prepare, publishing, with_vectors
 from recallq_workers.ingest.revisions import CurrentItem, ItemChanges, for_new_version

@@ -36,7 +36,7 @@ CHORES = {
     "extract": "recallq_workers.extraction.job:start_due_jobs",
     "forget_jobs": "recallq_workers.jobs.sweeps:forget_old_jobs",
     "dismiss": "recallq_workers.jobs.dead:dismiss_overtaken_writes",
-    "report": "recallq_workers.runtime.endings:report_durable_jobs",
+    "report": "recallq_workers.jobs.endings:report_durable_jobs",
     "watch_redis": "recallq_shared.jobs.runs.losses:watch",
     "upgrade": "recallq_workers.jobs.upgrades:start_upgrades",
     "prune": "recallq_workers.jobs.retention:start_pruning",

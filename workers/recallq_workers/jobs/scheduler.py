@@ -3,10 +3,11 @@
 import logging
 import threading
 from collections import Counter
-from contextlib import ExitStack
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import psycopg
 from psycopg import sql
@@ -18,9 +19,6 @@ from recallq_shared.storage.database import named_queries
 from recallq_workers.jobs import pauses, steps
 from recallq_workers.jobs.handlers import HANDLERS
 
-if TYPE_CHECKING:
-    from recallq_workers.runtime.maintenance import Maintenance
-
 log = logging.getLogger(__name__)
 SQL = named_queries(__file__)
 _CLAIM = SQL["claim"].format(is_due=SQL["is_due"].format(kinds=", ".join(map(sql.quote, HANDLERS))))
@@ -28,6 +26,14 @@ LANE_THREADS = 2
 SERVICE_THREADS = 4
 """For a lane whose steps mostly wait for an embedding service."""
 SUSPECT_AFTER = 2
+
+
+class Worker(Protocol):
+    """What the scheduler needs of the process that it runs in."""
+
+    def renewing(self, renew: Callable[[], object]) -> AbstractContextManager[None]: ...
+
+    def takes_tasks(self, queue: str) -> bool: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +46,8 @@ class _Claim:
 class Scheduler:
     """A task takes a quick step itself. For any other lane it starts a thread, and is free for the next at once."""
 
-    def __init__(self, maintenance: "Maintenance") -> None:
-        self._maintenance = maintenance
+    def __init__(self, worker: Worker) -> None:
+        self._worker = worker
         self._threads: Counter[str] = Counter()
         self._changed = threading.Condition()
         self._one_suspect = threading.Lock()
@@ -67,7 +73,7 @@ class Scheduler:
         try:
             while claim:
                 self._run(claim)
-                claim = self._claim(lane) if self._maintenance.takes_tasks("ingest") else None
+                claim = self._claim(lane) if self._worker.takes_tasks("ingest") else None
         except Exception:
             log.exception("a lane's thread failed", extra={"lane": lane})
         finally:
@@ -112,7 +118,7 @@ class Scheduler:
                 held.close()
             if others_wait:
                 durable.wake()
-            held.enter_context(self._maintenance.renewing(partial(steps.renew, step)))
+            held.enter_context(self._worker.renewing(partial(steps.renew, step)))
             return _Claim(step, held.pop_all())
 
     def _full_lanes(self) -> list[str]:

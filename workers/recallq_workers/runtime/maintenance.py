@@ -20,8 +20,7 @@ from recallq_shared.keepalive import SILENCE_SECONDS
 from recallq_shared.settings import settings
 from recallq_shared.storage.database import primary
 from recallq_shared.text import ANALYSER_VERSION, CUTTER_VERSION
-from recallq_workers.jobs import sweeps
-from recallq_workers.runtime import endings
+from recallq_workers.jobs import endings, sweeps
 from recallq_workers.runtime.celery_adapter import QueueConsumer, Subscription
 
 log = logging.getLogger(__name__)

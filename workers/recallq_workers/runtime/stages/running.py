@@ -29,7 +29,7 @@ MAX_RESTARTS = 5
 
 def _explore(stage: RunningStage) -> StageOutput:
     # Only the graph queue's workers, and only once they are asked, pay for importing networkx.
-    from recallq_workers.explorer import explore_stage
+    from recallq_workers.runtime.stages.explore import explore_stage
 
     return explore_stage(stage)
 

@@ -1,4 +1,4 @@
-"""What ingestion tells extraction. It loads nothing else of this package."""
+"""Queueing the new messages of a conversation for the extraction of claims."""
 
 from collections.abc import Mapping
 
