@@ -16,7 +16,7 @@ from bench.quality.memory import run_channels
 from recallq.wire.recall import CHANNELS
 from recallq_shared.lazy import lazy
 from recallq_shared.text import questions
-from recallq_shared.text.history import History, last_turns
+from recallq_shared.text.last_turns import LastTurns, last_turns
 from recallq_workers.ranking.findings import Found, Question
 
 FOLDS = 5
@@ -62,7 +62,7 @@ def as_given(sets: Sequence[DataSet]) -> list[Case]:
 def with_other_histories(cases: Sequence[Case]) -> Iterator[Case]:
     """Follow-ups without their history, and questions that stand alone after talk of something else in their brain."""
     chance = random.Random(1)
-    yield from (_asked(case, history=History()) for case in cases if any(case.query.history))
+    yield from (_asked(case, history=LastTurns()) for case in cases if any(case.query.history))
     for own in _by_set([case for case in cases if case.query.relevant]):
         alone = [case for case in own if not questions.refers_back(case.query.text) and len(case.query.text) > 30]
         has_histories = any(any(case.query.history) for case in own)

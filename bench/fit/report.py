@@ -10,7 +10,7 @@ from bench.fit import features, tables
 from bench.fit.cases import FOLDS, Case
 from bench.fit.fitting import Fit
 from bench.quality import baseline
-from recallq_shared.text.history import History
+from recallq_shared.text.last_turns import LastTurns
 from recallq_workers.ranking.findings import Ranking
 from recallq_workers.ranking.fusion.fuse import rank
 
@@ -41,7 +41,7 @@ def lines(fit: Fit) -> Iterator[str]:
         cases = [case for case in fit.cases if case.data.name == name]
         rows = {name: cases}
         if any(any(case.query.history) for case in cases):
-            rows[f"{name}, last turn alone"] = [replace(c, query=replace(c.query, history=History())) for c in cases]
+            rows[f"{name}, last turn alone"] = [replace(c, query=replace(c.query, history=LastTurns())) for c in cases]
         for label, asked in rows.items():
             seen += (outcomes := cross_validated(fit, asked))
             with tables.trying(fit.without[name]):

@@ -23,7 +23,7 @@ from recallq.wire.sources import Message, Source
 from recallq_shared.lazy import lazy
 from recallq_shared.sources.roles import role_of
 from recallq_shared.text import acronyms, common, dates, english, links, names, statements, words
-from recallq_shared.text.history import NO_HISTORY, History, last_turns
+from recallq_shared.text.last_turns import NO_TURNS, LastTurns, last_turns
 from recallq_workers.embedding.local import LocalModel
 from recallq_workers.ingest import cutting, describe
 from recallq_workers.ranking import corpus, terms
@@ -87,7 +87,7 @@ class Query:
     category: str = ""
     spans: tuple[tuple[str, int, int], ...] = ()
     """The evidence's source and bytes, where the set marks them. They are then what is counted."""
-    history: History = NO_HISTORY
+    history: LastTurns = NO_TURNS
     now: datetime = NOW
     floor: float = 0.2
 

@@ -1,11 +1,11 @@
 import pytest
 
-from recallq_shared.claims.quotes import Place, trace
+from recallq_shared.claims.quotes import QuoteRange, trace
 
 
 def traced(before, quote, after, extent="span"):
     start = before.encode().index(quote.encode())
-    place = Place(None, start, start + len(quote.encode()))
+    place = QuoteRange(None, start, start + len(quote.encode()))
     intact, places = trace(extent, place, {None: before.encode()}, {None: after.encode()})
     return intact, [place.start for place in places]
 
@@ -31,4 +31,4 @@ def test_a_whole_source_that_has_grown_is_found_but_not_intact():
 
 def test_a_message_is_followed_to_its_new_number():
     before, after = {"1": b"Hello", "2": b"I like tea"}, {"1": b"Hi", "2": b"Hello", "3": b"I like tea"}
-    assert trace("message", Place("2", 0, 10), before, after) == (True, [Place("3", 0, 10)])
+    assert trace("message", QuoteRange("2", 0, 10), before, after) == (True, [QuoteRange("3", 0, 10)])

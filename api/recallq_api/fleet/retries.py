@@ -17,7 +17,7 @@ from recallq_shared.jobs.runs import jobs, survey
 from recallq_shared.problems import ProblemError, not_found
 from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.database import named_queries, primary
-from recallq_shared.storage.history import is_in_history
+from recallq_shared.storage.timeline import is_on_timeline
 
 SQL = named_queries(__file__)
 
@@ -74,7 +74,7 @@ async def _ask_again(request: Request, job_id: str) -> str:
     plan = await survey.plan_of(report.job.run)
     if plan is None or access.brain.erased_epoch > report.job.latest_epoch:
         raise _conflict("An erasure in this brain has dropped the recall's request. Only its caller can ask again.")
-    if not await is_in_history(plan.view.brain, plan.view.latest_epoch, plan.view.stamp):
+    if not await is_on_timeline(plan.view.brain, plan.view.latest_epoch, plan.view.stamp):
         raise _conflict("The database has gone back in time since this recall. Only its caller can ask again.")
     reply = await recalls.submit(request, access, report.job.kind, _replanned(plan, access.brain), wait=0)
     return reply.headers["Location"].rpartition("/")[2]
@@ -87,7 +87,7 @@ def _replanned(plan: Plan, brain: BrainState) -> Plan:
     about_now = was.epoch == was.latest_epoch and plan.options.reference_time > was.now - timedelta(seconds=1)
     if about_now and not (plan.prior.rounds or was.filters.snapshots):
         view = msgspec.structs.replace(view, epoch=brain.epoch, last_item=brain.last_item)
-    asked = ("queries", "history", "dropped", "exact", "prior", "exploration")
+    asked = ("queries", "last_turns", "dropped", "exact", "prior", "exploration")
     return plan_at(brain, view, plan.options, **{name: getattr(plan, name) for name in asked})
 
 

@@ -24,7 +24,7 @@ from recallq_shared.models import model_in_use
 from recallq_shared.problems import ProblemError, not_found
 from recallq_shared.settings import settings
 from recallq_shared.storage.brains import BrainState
-from recallq_shared.storage.history import is_in_history, rewound
+from recallq_shared.storage.timeline import is_on_timeline, rewound
 
 PROVIDER_WIDTH = 8
 """Runs that wait on an embedding service leave the workers idle, so more of them are released at once."""
@@ -102,7 +102,7 @@ async def _submission(
 async def _after_purge(request: Request, access: Access, plan: Plan) -> tuple[Access, Plan]:
     """Redis says that a purge has been through since the brain was read, and would not come back for this plan."""
     access, view = access_of(await identify(request, access.brain.id), "reader"), plan.view
-    if not await is_in_history(view.brain, view.latest_epoch, view.stamp):
+    if not await is_on_timeline(view.brain, view.latest_epoch, view.stamp):
         raise rewound()
     if access.brain.erased_epoch <= view.latest_epoch:
         # The database knows of no such erasure, so it has gone back in time since that purge.

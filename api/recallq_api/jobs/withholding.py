@@ -4,7 +4,7 @@ from recallq_shared.jobs.runs.jobs import Report
 from recallq_shared.problems import ProblemError
 from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.database import async_primary, named_queries
-from recallq_shared.storage.history import is_in_history, rewound
+from recallq_shared.storage.timeline import is_on_timeline, rewound
 
 SQL = named_queries(__file__)
 ERASED = ProblemError(410, "result_erased", "Something that this result rests on has since been erased. Ask again.")
@@ -17,7 +17,7 @@ async def why_withheld(report: Report, brain: BrainState | None) -> ProblemError
         return ERASED
     if (job.latest_epoch, job.stamp) == (brain.epoch, brain.stamp):
         return None
-    if not await is_in_history(brain.id, job.latest_epoch, job.stamp):
+    if not await is_on_timeline(brain.id, job.latest_epoch, job.stamp):
         return rewound()
     if brain.erased_epoch <= job.latest_epoch:
         return None

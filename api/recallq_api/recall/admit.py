@@ -7,7 +7,7 @@ import msgspec
 
 from recallq.wire.recall import MAX_CONTEXT_BYTES, Filters, GraphKind, Recall
 from recallq_api.auth import Access, require_unpinned
-from recallq_api.recall.code_selection import Selection, select_code
+from recallq_api.recall.code_selection import SelectedCode, select_code
 from recallq_api.recall.visible_changes import seen_from
 from recallq_shared.access import scopes
 from recallq_shared.access.eligibility import ItemFilters, View
@@ -19,7 +19,7 @@ from recallq_shared.sources.roles import role_of
 from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.database import async_primary, named_queries
 from recallq_shared.telemetry import tracing
-from recallq_shared.text.history import last_turns
+from recallq_shared.text.last_turns import last_turns
 
 SQL = named_queries(__file__)
 CACHE_PERIOD = timedelta(minutes=15)
@@ -63,8 +63,8 @@ async def plan_recall(access: Access, recall: Recall) -> Plan:
     )
     queries = (recall.query.strip(),) if recall.query else ()
     said = [(role_of(message.speaker, message.role), message.text or "") for message in recall.history]
-    history, exact = last_turns(said, recall.query or ""), recall.exact and (recall.exact.kind, recall.exact.id)
-    return await cacheable_plan(access.brain, view, options, queries=queries, history=history, exact=exact)
+    turns, exact = last_turns(said, recall.query or ""), recall.exact and (recall.exact.kind, recall.exact.id)
+    return await cacheable_plan(access.brain, view, options, queries=queries, last_turns=turns, exact=exact)
 
 
 async def cacheable_plan(brain: BrainState, view: View, options: Options, **asked: Any) -> Plan:
@@ -96,7 +96,7 @@ def plan_at(brain: BrainState, view: View, options: Options, **asked: Any) -> Pl
 
 async def freeze_view(
     access: Access, filters: Filters, kind: GraphKind | None, *, walks: bool
-) -> tuple[View, Selection]:
+) -> tuple[View, SelectedCode]:
     effective = _item_filters(filters)
     brain, scope = access.brain, await _effective_scope(access, filters)
     if filters.mode == "strict_operational" and "environment" not in scope:

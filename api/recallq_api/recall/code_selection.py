@@ -15,14 +15,14 @@ from recallq_shared.storage.database import primary
 
 
 @dataclass(frozen=True, slots=True)
-class Selection:
+class SelectedCode:
     graph_kind: GraphKind = "knowledge"
     snapshots: tuple[int, ...] = ()
 
 
 async def select_code(
     brain: BrainState, epoch: int, scope: NamedScope, filters: Filters, kind: GraphKind | None, *, walks: bool
-) -> Selection:
+) -> SelectedCode:
     """Raises for options that cannot work together and, if the recall `walks` the graph, for a graph that is missing or
     damaged.
     """
@@ -41,7 +41,7 @@ async def select_code(
             names = ", ".join(member.repository for member in members[:10])
             raise invalid("scope.repositories", f"must name the one repository whose graph to walk, such as: {names}")
         check_usable(brain, Graph(kind, brain.name, () if kind == "knowledge" else members))
-    return Selection(kind, tuple(sorted(member.id for member in members)))
+    return SelectedCode(kind, tuple(sorted(member.id for member in members)))
 
 
 def _asks_for_code(scope: NamedScope, filters: Filters, kind: GraphKind | None) -> bool:

@@ -15,7 +15,7 @@ from recallq_shared.jobs.plans import Options, Plan, Prior, RoundState
 from recallq_shared.jobs.runs.jobs import Report
 from recallq_shared.problems import ProblemError
 from recallq_shared.settings import settings
-from recallq_shared.storage.history import is_in_history
+from recallq_shared.storage.timeline import is_on_timeline
 
 MAX_ROUNDS = 8
 ASK = (
@@ -81,7 +81,7 @@ async def plan_followups(access: Access, request: Followups) -> tuple[Plan, floa
     allowed = last.options.max_followups
     if not allowed or last.prior.rounds >= MAX_ROUNDS:
         raise _refused(422, "continuation_exhausted", "allows no further round")
-    if not await is_in_history(brain.id, last.view.latest_epoch, last.view.stamp):
+    if not await is_on_timeline(brain.id, last.view.latest_epoch, last.view.stamp):
         raise _refused(410, "continuation_expired", "is from before the database went back in time")
     view = last.view.caught_up(brain)
     queries = tuple(query.strip() for query in request.followups[:allowed])

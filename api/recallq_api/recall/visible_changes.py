@@ -10,7 +10,7 @@ from recallq_shared.access.eligibility import in_scope
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.database import async_primary, named_queries
-from recallq_shared.storage.history import rewound
+from recallq_shared.storage.timeline import rewound
 
 SQL = named_queries(__file__)
 LOGGED = ("project", "user_id", "agent_id", "session_id")

@@ -39,10 +39,10 @@ def list_environments(access: NarrowedReading, after: After = None, limit: PageS
 def list_manifests(access: NarrowedReading, name: PathId, after: Epoch = None, limit: PageSize = 100) -> object:
     """Newest first."""
     with primary().connection() as connection:
-        history = _manifests(connection, access).history(name, after, limit + 1)
-    if not history and after is None:
+        listed = _manifests(connection, access).manifests_of(name, after, limit + 1)
+    if not listed and after is None:
         raise not_found("environment")
-    page = page_of(history, limit, lambda each: each.epoch)
+    page = page_of(listed, limit, lambda each: each.epoch)
     return page | {"items": [each.shown() for each in page["items"]]}
 
 

@@ -62,10 +62,10 @@ def list_repositories(access: NarrowedReading, after: After = None, limit: PageS
 def list_snapshots(access: NarrowedReading, name: Name, after: Rank = None, limit: PageSize = 100) -> object:
     """Newest first, and then those that are still being indexed."""
     with primary().connection() as connection:
-        history = Catalog(connection, access.brain.id, access.pin).history(name, after, limit + 1)
-    if not history and after is None:
+        snapshots = Catalog(connection, access.brain.id, access.pin).snapshots_of(name, after, limit + 1)
+    if not snapshots and after is None:
         raise not_found("repository")
-    page = page_of(history, limit, lambda each: each.rank)
+    page = page_of(snapshots, limit, lambda each: each.rank)
     return page | {"items": [each.snapshot for each in page["items"]]}
 
 
@@ -99,9 +99,9 @@ def prune_snapshots(access: WriteAccess, name: Name, body: Prune) -> Pruned:
 
 def _hold(connection: Connection, access: Access, name: str) -> list[Listed]:
     lock_brain(connection, access.brain.id)
-    if not (history := Catalog(connection, access.brain.id, access.pin).history(name)):
+    if not (snapshots := Catalog(connection, access.brain.id, access.pin).snapshots_of(name)):
         raise not_found("repository")
-    return history
+    return snapshots
 
 
 def _erase(connection: Connection, access: Access, snapshots: list[Listed], action: str) -> None:

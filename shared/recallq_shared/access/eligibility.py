@@ -81,10 +81,10 @@ class View(msgspec.Struct, frozen=True):
     filters: ItemFilters = msgspec.field(name="lens")
     """This and `latest_epoch` are encoded under the names that they have in continuations from release 0.1."""
     stamp: datetime | None = None
-    """Of `latest_epoch`: see `storage.history`."""
+    """Of `latest_epoch`: see `storage.timeline`."""
 
     def caught_up(self, brain: BrainState) -> "View":
-        """The same read point, less what has been erased or has expired since. It must be in the brain's history."""
+        """The same read point, less what has been erased or has expired since. It must be on the brain's timeline."""
         return msgspec.structs.replace(
             self,
             latest_epoch=brain.epoch,

@@ -12,7 +12,7 @@ from recallq_shared.access.eligibility import in_scope
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.claims.facts import SnapshotFacts
 from recallq_shared.claims.freshness import SupportState, check_code_support, check_support, record
-from recallq_shared.claims.quotes import Extent, Place, places_of, text_digest
+from recallq_shared.claims.quotes import Extent, QuoteRange, places_of, text_digest
 from recallq_shared.claims.source_versions import SourceVersion, read_version
 from recallq_shared.code.catalog import Catalog
 from recallq_shared.problems import ProblemError, invalid
@@ -88,7 +88,7 @@ def _cite_source(connection: Connection, brain_id: int, pin: NamedScope, asked: 
         raise _missing(f"{field}.source_id", "version")
     extent: Extent = "span" if asked.bytes else "message" if asked.message_id else "source"
     text = _text(cited, asked, field)
-    place = Place(asked.message_id, *(asked.bytes or (0, len(text))))
+    place = QuoteRange(asked.message_id, *(asked.bytes or (0, len(text))))
     quote = _quote(text, place, field)
     state, items = check_support(
         extent, place, cited, cited if version == visible else read_version(connection, source_id, visible)
@@ -150,7 +150,7 @@ def _text(cited: SourceVersion, asked: NewSupport, field: str) -> bytes:
     return b"".join(cited.texts.values())
 
 
-def _quote(text: bytes, place: Place, field: str) -> bytes:
+def _quote(text: bytes, place: QuoteRange, field: str) -> bytes:
     quote = text[place.start : place.end]
     if place.end > len(text) or quote.decode(errors="ignore").encode() != quote:
         raise invalid(f"{field}.bytes", f"must be a span of whole characters within the text's {len(text)} bytes")

@@ -10,7 +10,7 @@ from psycopg.types.json import Jsonb
 
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.claims.facts import Fact, SnapshotFacts
-from recallq_shared.claims.quotes import Extent, Place, text_digest, trace
+from recallq_shared.claims.quotes import Extent, QuoteRange, text_digest, trace
 from recallq_shared.claims.source_versions import SourceVersion, read_version
 from recallq_shared.code.catalog import Catalog
 from recallq_shared.erasure.tombstones import touch_claims
@@ -30,7 +30,7 @@ class SupportState(NamedTuple):
 
 
 def check_support(
-    extent: Extent, place: Place, cited: SourceVersion, current: SourceVersion | None
+    extent: Extent, place: QuoteRange, cited: SourceVersion, current: SourceVersion | None
 ) -> tuple[SupportState, list[int]]:
     """The support's state, and the current items that hold the cited text. `current` is None for a retired source."""
     if current is None:
@@ -64,7 +64,7 @@ def follow_sources(change: Change, source_ids: Sequence[int]) -> None:
         current = read_version(change.connection, source, visible)
         for row in rows:
             before = _state_of(row)
-            cited, place = read(source, row.version), Place(row.message_id, *row.span[:2])
+            cited, place = read(source, row.version), QuoteRange(row.message_id, *row.span[:2])
             after, items = before._replace(intact=False), list[int]()
             if cited and current:
                 after, items = check_support(row.extent, place, cited, current)

@@ -10,7 +10,7 @@ Texts = Mapping[str | None, bytes]
 """A version's UTF-8: a document's under None, a conversation's by message ID."""
 
 
-class Place(NamedTuple):
+class QuoteRange(NamedTuple):
     message_id: str | None
     start: int
     end: int
@@ -18,7 +18,7 @@ class Place(NamedTuple):
 
 class Traced(NamedTuple):
     intact: bool
-    places: list[Place]
+    places: list[QuoteRange]
     """Where the text is found now. It can be found and yet not be intact, as when a cited message has grown."""
 
 
@@ -26,11 +26,11 @@ def text_digest(text: bytes) -> bytes:
     return hashlib.blake2b(text, digest_size=16).digest()
 
 
-def places_of(extent: Extent, cited: Place, texts: Texts) -> list[Place]:
-    return [Place(name, 0, len(text)) for name, text in texts.items()] if extent == "source" else [cited]
+def places_of(extent: Extent, cited: QuoteRange, texts: Texts) -> list[QuoteRange]:
+    return [QuoteRange(name, 0, len(text)) for name, text in texts.items()] if extent == "source" else [cited]
 
 
-def trace(extent: Extent, cited: Place, then: Texts, now: Texts) -> Traced:
+def trace(extent: Extent, cited: QuoteRange, then: Texts, now: Texts) -> Traced:
     """Find cited text in a new version. Moved text is intact; a whole source or message is not if it has grown."""
     renamed = {text: name for name, text in now.items()}
     intact, found = True, []
@@ -42,12 +42,12 @@ def trace(extent: Extent, cited: Place, then: Texts, now: Texts) -> Traced:
         after = now.get(name, b"")
         start = place.start if after == before else _moved_to(place, before, after)
         if start is not None:
-            found.append(Place(name, start, start + place.end - place.start))
+            found.append(QuoteRange(name, start, start + place.end - place.start))
         intact &= start is not None if extent == "span" else after == before
     return Traced(intact, found)
 
 
-def _moved_to(place: Place, before: bytes, after: bytes) -> int | None:
+def _moved_to(place: QuoteRange, before: bytes, after: bytes) -> int | None:
     """Where the cited text is now.
 
     None if it occurs fewer times than before, since the copy that went may be the cited one.

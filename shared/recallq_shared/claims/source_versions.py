@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from recallq_shared.access.scopes import NamedScope
-from recallq_shared.claims.quotes import Place, Texts
+from recallq_shared.claims.quotes import QuoteRange, Texts
 from recallq_shared.lazy import lazy
 from recallq_shared.storage.database import Connection, named_queries
 
@@ -40,7 +40,7 @@ class SourceVersion:
             fragments[name].append((item, start, end))
         return fragments
 
-    def items_at(self, places: Iterable[Place]) -> list[int]:
+    def items_at(self, places: Iterable[QuoteRange]) -> list[int]:
         return [
             item
             for place in places

@@ -35,9 +35,9 @@ class Catalog:
     def newest_of_each(self, after: str, limit: int) -> list[Listed]:
         return self._listed("newest_of_each", after=after, limit=limit)
 
-    def history(self, repository: str, before: int | None = None, limit: int | None = None) -> list[Listed]:
+    def snapshots_of(self, repository: str, before: int | None = None, limit: int | None = None) -> list[Listed]:
         """Newest first."""
-        return self._listed("history", repository=repository, before=before, limit=limit)
+        return self._listed("snapshots_of", repository=repository, before=before, limit=limit)
 
     def by_id(self, snapshot_id: int) -> Listed | None:
         return next(iter(self._listed("by_id", id=snapshot_id)), None)
@@ -47,7 +47,7 @@ class Catalog:
 
     def matching(self, repository: str, name: str | None, field: str = "revision") -> list[Listed]:
         """The published snapshots with this ID or revision, or with one that starts so. Newest first."""
-        published = [each for each in self.history(repository) if each.snapshot.state == "searchable"]
+        published = [each for each in self.snapshots_of(repository) if each.snapshot.state == "searchable"]
         found = [each for each in published if name in (None, each.snapshot.id, each.snapshot.revision)]
         if not found and name and len(name) >= LEAST_PREFIX:
             found = [each for each in published if each.snapshot.id.startswith(name)]

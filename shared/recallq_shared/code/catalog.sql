@@ -10,7 +10,7 @@ FROM snapshots s WHERE s.brain_id = %(brain)s AND {in_scope};
 SELECT DISTINCT ON (repository) * FROM ({visible}) v WHERE repository > %(after)s
 ORDER BY repository, rank DESC LIMIT %(limit)s;
 
--- name: history
+-- name: snapshots_of
 SELECT * FROM ({visible}) v WHERE repository = %(repository)s AND coalesce(rank < %(before)s::bigint, true)
 ORDER BY rank DESC LIMIT %(limit)s;
 

@@ -37,8 +37,8 @@ def erase_snapshots_within(change: Change, scope: NamedScope) -> None:
     erase_snapshots(change, column(change, SQL["belonging_to"].format(own.sql), **own.params))
 
 
-def unused(connection: Connection, brain_id: int, history: Sequence[Listed], keep: int) -> list[Listed]:
+def unused(connection: Connection, brain_id: int, snapshots: Sequence[Listed], keep: int) -> list[Listed]:
     """Of a repository's snapshots, newest first: those past `keep` that no manifest, claim or job needs."""
-    older = [each for at, each in enumerate(history) if at >= keep or each.snapshot.state != "searchable"]
+    older = [each for at, each in enumerate(snapshots) if at >= keep or each.snapshot.state != "searchable"]
     used = {row[0] for row in connection.execute(SQL["used"], {"brain": brain_id, "ids": [each.id for each in older]})}
     return [each for each in older if each.id not in used]

@@ -70,10 +70,10 @@ class Manifests:
         return self.head() if key == HEAD else next(iter(self._select("named", key=key)), None)
 
     def current(self, environment: str) -> Selected | None:
-        return next(iter(self.history(environment, None, 1)), None)
+        return next(iter(self.manifests_of(environment, None, 1)), None)
 
-    def history(self, environment: str, before: int | None, limit: int) -> list[Selected]:
-        return self._select("history", environment=environment, before=before, limit=limit)
+    def manifests_of(self, environment: str, before: int | None, limit: int) -> list[Selected]:
+        return self._select("manifests_of", environment=environment, before=before, limit=limit)
 
     def current_of_each(self, after: str = "", limit: int | None = None) -> list[Selected]:
         return self._select("current_of_each", after=after, limit=limit)

@@ -7,7 +7,7 @@ WHERE m.brain_id = %(brain)s AND m.from_epoch <= %(epoch)s AND coalesce(m.enviro
 -- name: named
 {known} AND m.key = %(key)s;
 
--- name: history
+-- name: manifests_of
 {known} AND m.environment = %(environment)s AND coalesce(m.from_epoch < %(before)s::bigint, true)
 ORDER BY m.from_epoch DESC LIMIT %(limit)s;
 

@@ -13,7 +13,7 @@ from recallq.wire.recall import Channel, GraphKind
 from recallq_shared.access.eligibility import View
 from recallq_shared.jobs.queues import SPECS
 from recallq_shared.storage.brains import BrainState, Space
-from recallq_shared.text.history import NO_HISTORY, History
+from recallq_shared.text.last_turns import NO_TURNS, LastTurns
 
 MERGE = "merge"
 
@@ -63,7 +63,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     options: Options
     queries: tuple[str, ...] = ()
     """The recall's one query, or the follow-ups of a later round. Empty for a look-up or a listing."""
-    history: History = NO_HISTORY
+    last_turns: LastTurns = NO_TURNS
     """What was said before the query. Follow-ups stand by themselves, and have none."""
     dropped: int = 0
     """How many further follow-ups were sent than are allowed."""

@@ -27,7 +27,7 @@ class BrainState(msgspec.Struct, frozen=True):
     name: str
     epoch: int
     stamp: datetime
-    """Of the epoch: see `storage.history`."""
+    """Of the epoch: see `storage.timeline`."""
     erased_epoch: int
     last_item: int
     generation: int

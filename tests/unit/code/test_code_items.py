@@ -3,10 +3,10 @@ import random
 import pytest
 
 from recallq.wire.code import CodeFile
-from recallq_workers.ingest.code_items import Origin, items_of
+from recallq_workers.ingest.code_items import SnapshotLabels, items_of
 from recallq_workers.ranking.channels.code.cues import asked_edges
 
-ORIGIN = Origin(1, "key", "repo", "v1", {}, False)
+ORIGIN = SnapshotLabels(1, "key", "repo", "v1", {}, False)
 
 
 def items(text, *symbols, path="a.py"):

@@ -94,11 +94,11 @@ def _draft(connection: Connection, brain: BrainState, pending: Pending) -> Draft
         return None
     draft.revision.review = "proposed" if pending.needs_review else "accepted"
     rivals = [known for known in related if known.key in proposal.replaces or (known in on_topic and not multi_valued)]
-    _place_in_history(draft, [known for known in rivals if _overlaps(said, known)], proposal.said_at, brain.now)
+    _date_among_rivals(draft, [known for known in rivals if _overlaps(said, known)], proposal.said_at, brain.now)
     return draft
 
 
-def _place_in_history(draft: Draft, rivals: list[KnownClaim], said_at: datetime | None, now: datetime) -> None:
+def _date_among_rivals(draft: Draft, rivals: list[KnownClaim], said_at: datetime | None, now: datetime) -> None:
     """What was said last wins, in whatever order it was read. `rivals` are newest first."""
     if draft.revision.valid_until and draft.revision.valid_until <= now:
         return

@@ -12,8 +12,8 @@ from recallq_shared.jobs.runs.leases import LEASE_SECONDS, Lease, LeaseLostError
 from recallq_shared.lazy import lazy
 from recallq_shared.settings import settings
 from recallq_shared.storage.database import Connection, Pool, open_pool
-from recallq_shared.storage.history import rewound
 from recallq_shared.storage.sessions import settings_in_force
+from recallq_shared.storage.timeline import rewound
 from recallq_workers.index.cache_keys import cache_key_on, known_cache_key
 
 STATEMENT_SECONDS = LEASE_SECONDS - 2

@@ -18,7 +18,7 @@ _LONGEST_WHOLE = 2000
 
 
 @dataclass(frozen=True, slots=True)
-class Origin:
+class SnapshotLabels:
     """The snapshot that a file is of."""
 
     id: int
@@ -29,7 +29,7 @@ class Origin:
     trusted: bool
 
 
-def items_of(file: CodeFile, origin: Origin) -> list[NewItem]:
+def items_of(file: CodeFile, origin: SnapshotLabels) -> list[NewItem]:
     """The file's own items, then each symbol's. Every fact has at least one, and a fact's items are consecutive."""
     source = fact_id(origin.repository, file.path)
     revision = origin.revision[:12] if _COMMIT.fullmatch(origin.revision) else origin.revision

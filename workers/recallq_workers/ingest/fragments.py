@@ -14,13 +14,13 @@ from recallq_workers.ingest.cutting import cut
 from recallq_workers.ingest.describe import place_relations
 from recallq_workers.ingest.passages import Cut
 
-Place = dict[str, Any]
+SourceDetails = dict[str, Any]
 """Further members of an item's `source`: the page, slide or sheet, or the speaker's role."""
 
 
 def fragments_of(key: str, version: Version, turns: Sequence[Turn], *, named: bool, first: int = 0) -> list[NewItem]:
     """Those of a document, or of these messages. In an append, `first` fragments come before them."""
-    cuts: list[tuple[Cut, Place, Turn | None]] = [(c, place, None) for c, place in _cut_document(version)]
+    cuts: list[tuple[Cut, SourceDetails, Turn | None]] = [(c, place, None) for c, place in _cut_document(version)]
     cuts += [piece for turn in turns for piece in _cut_message(turn)]
     relations = [(subject, relation, to) for subject, relation, to in version.relations if not first]
     placed = place_relations([c.text for c, _, _ in cuts], relations) if relations and cuts else [()] * len(cuts)
@@ -72,7 +72,7 @@ def _lineage(key: str, version: Version, *, named: bool) -> list[str]:
     return [*names, version.text_digest[:8].hex()]
 
 
-def _cut_message(turn: Turn) -> Iterator[tuple[Cut, Place, Turn]]:
+def _cut_message(turn: Turn) -> Iterator[tuple[Cut, SourceDetails, Turn]]:
     """Tool calls and results are cut apart from what was said, and their speaker is `tool`, whoever's turn it was."""
     text, role = turn.text.encode(), role_of(turn.speaker, turn.role)
     tools_from = len(text) if turn.tools_from is None else turn.tools_from
@@ -91,10 +91,10 @@ def _moved(c: Cut, bytes_before: int, lines_before: int) -> Cut:
     return replace(c, bytes=span, lines=(c.lines[0] + lines_before, c.lines[1] + lines_before))
 
 
-def _cut_document(version: Version) -> Iterator[tuple[Cut, Place]]:
+def _cut_document(version: Version) -> Iterator[tuple[Cut, SourceDetails]]:
     """Each location is cut by itself, so that no fragment lies on two pages."""
     text = (version.text or "").encode()
-    places: dict[int, Place] = {0: {}}
+    places: dict[int, SourceDetails] = {0: {}}
     places |= {at["start"]: {k: v for k, v in at.items() if k != "start"} for at in version.locations}
     lines_before, heading = 0, None
     for start, end in pairwise([*places, len(text)]):

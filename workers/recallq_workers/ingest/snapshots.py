@@ -15,7 +15,7 @@ from recallq_shared.storage.brains import read_brain_state
 from recallq_shared.storage.changes import changing
 from recallq_shared.storage.database import Connection, named_queries, primary
 from recallq_workers.ingest.code_graph import swapping_graph
-from recallq_workers.ingest.code_items import Origin, items_of
+from recallq_workers.ingest.code_items import SnapshotLabels, items_of
 from recallq_workers.ingest.indexing import StaleError, prepare, publishing
 from recallq_workers.ingest.vectors import Owner, embed_some
 
@@ -33,7 +33,7 @@ def publish_snapshot(step: Step) -> More | Finished:
         indexed, files, published, is_newest, *origin = row
         if indexed < files:
             with suppress(StaleError):
-                indexed = _index(connection, step.brain_id, Origin(*origin), indexed)
+                indexed = _index(connection, step.brain_id, SnapshotLabels(*origin), indexed)
             return More(indexed, files)
     if unfinished := embed_some(step, Owner("snapshot", snapshot_id)):
         return More(indexed, files, after_seconds=unfinished.after_seconds)
@@ -47,13 +47,13 @@ def publish_snapshot(step: Step) -> More | Finished:
             brain = step.brain_id
             with changing(connection, brain) if published else swapping_graph(connection, brain, snapshot_id) as change:
                 connection.execute(SQL["publish"], {"snapshot": snapshot_id, "brain": brain, "epoch": change.epoch})
-                follow_repository(change, Origin(*origin).repository)
+                follow_repository(change, SnapshotLabels(*origin).repository)
         if (listed := Catalog(connection, step.brain_id, {}).by_id(snapshot_id)) is None:
             raise ERASED
     return Finished(listed.snapshot.model_dump(mode="json"))
 
 
-def _index(connection: Connection, brain_id: int, origin: Origin, first: int) -> int:
+def _index(connection: Connection, brain_id: int, origin: SnapshotLabels, first: int) -> int:
     asked = {"snapshot": origin.id, "first": first, "bytes": STEP_BYTES}
     files = [unpacked(body) for (body,) in connection.execute(SQL["next_files"], asked, binary=True)]
     items = [item for file in files for item in items_of(file, origin)]

@@ -28,7 +28,7 @@ SERVICE_THREADS = 4
 SUSPECT_AFTER = 2
 
 
-class Worker(Protocol):
+class WorkerProcess(Protocol):
     """What the scheduler needs of the process that it runs in."""
 
     def renewing(self, renew: Callable[[], object]) -> AbstractContextManager[None]: ...
@@ -46,7 +46,7 @@ class _Claim:
 class Scheduler:
     """A task takes a quick step itself. For any other lane it starts a thread, and is free for the next at once."""
 
-    def __init__(self, worker: Worker) -> None:
+    def __init__(self, worker: WorkerProcess) -> None:
         self._worker = worker
         self._threads: Counter[str] = Counter()
         self._changed = threading.Condition()

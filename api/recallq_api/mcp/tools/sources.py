@@ -49,7 +49,7 @@ class Forgotten(Output):
     erased: bool
 
 
-class Place(ScopedArguments):
+class EvidenceArguments(ScopedArguments):
     source_id: Id
     bytes: Annotated[list[Count], Field(min_length=2, max_length=2)]
     """[start, end]"""
@@ -113,7 +113,7 @@ async def forget(link: Link, arguments: Forgetting) -> Forgotten:
 
 
 @tool("Open a hit's evidence", "reads")
-async def open_evidence(link: Link, arguments: Place) -> Surroundings:
+async def open_evidence(link: Link, arguments: EvidenceArguments) -> Surroundings:
     """Read around a hit. Use it when one is unclear."""
     span = arguments.model_dump(include={"version", "message_id", "revision", "bytes"})
     cited = Attribution.model_validate({"id": arguments.source_id, "lines": (1, 1), **span})

@@ -10,7 +10,7 @@ from recallq_workers.readers.pdf.page import Box, Line, Rules, Table, level_rows
 from recallq_workers.readers.pdf.table_rows import cell_of, mirrored, table_rows
 from recallq_workers.readers.tables.cells import Cell, Row
 
-Place = tuple[int, int]
+GridPosition = tuple[int, int]
 """A row from the top, and a column."""
 
 _NEAR = 3.0
@@ -88,10 +88,10 @@ def _distinct(positions: Iterable[float]) -> list[float]:
     return kept
 
 
-def _anchors(grid: Rules, across: list[float], down: list[float]) -> dict[Place, Place]:
+def _anchors(grid: Rules, across: list[float], down: list[float]) -> dict[GridPosition, GridPosition]:
     """For each place, the top left one of the cell that covers it."""
     uprights = [[rule for rule in grid.upright if abs(rule.left - x) <= _NEAR] for x in across]
-    anchors: dict[Place, Place] = {}
+    anchors: dict[GridPosition, GridPosition] = {}
     for row, (top, bottom) in enumerate(pairwise(down)):
         levels = [rule for rule in grid.level if abs(rule.top - top) <= _NEAR]
         for column, (left, right) in enumerate(pairwise(across)):
@@ -107,7 +107,7 @@ def _anchors(grid: Rules, across: list[float], down: list[float]) -> dict[Place,
 def _rows(lines: list[Line], grid: Rules, across: list[float], down: list[float], hyphens: Hyphens) -> list[Row]:
     """Nothing, if the rules are those of a chart, or frame the columns of the page."""
     anchors, columns = _anchors(grid, across, down), list(pairwise(across))
-    held: defaultdict[Place, list[Line]] = defaultdict(list)
+    held: defaultdict[GridPosition, list[Line]] = defaultdict(list)
     bands: defaultdict[int, list[Line]] = defaultdict(list)
     for line in lines:
         band = sum(edge > line.y + line.size / 3 for edge in down[1:-1])

@@ -65,8 +65,8 @@ class RunningStage:
             hops=options.hops,
             relations=frozenset(options.relations) if options.relations else None,
             explain=options.explain,
-            asked_before=self.plan.history.asked,
-            answered_before=self.plan.history.answered,
+            asked_before=self.plan.last_turns.asked,
+            answered_before=self.plan.last_turns.answered,
         )
 
     def lexical_output(self, query: int) -> LexicalOutput:

@@ -14,7 +14,7 @@ from recallq_shared.jobs.runs.leases import Lease, LeaseLostError, OverrunError,
 from recallq_shared.problems import ProblemError
 from recallq_shared.storage.brains import read_brain_state
 from recallq_shared.storage.database import primary
-from recallq_shared.storage.history import read_stamps
+from recallq_shared.storage.timeline import read_stamps
 from recallq_shared.telemetry import logs, tracing
 from recallq_workers.ranking.matching import Matching
 from recallq_workers.runtime.maintenance import Maintenance

@@ -1,9 +1,9 @@
-"""Telling whether the database still has the history in which something was read.
+"""Telling whether the database is still on the timeline on which something was read.
 
 After a failover to a replica that was behind, or a restore, the database gives out epoch numbers and item IDs
 again, for other text. So whatever is kept outside it (a plan, a result, a continuation, a worker's cache) carries
 the stamp of its epoch: the microsecond at which that was written. If the database has that epoch with that stamp,
-it also has all that came before. PostgreSQL's timeline would not do: a copied data folder keeps it.
+it also has all that came before. PostgreSQL's own timeline ID would not do: a copied data folder keeps it.
 """
 
 from datetime import datetime
@@ -24,7 +24,7 @@ def read_stamps(connection: Connection, brain_id: int, epochs: list[int]) -> dic
     return dict(connection.execute(SQL["stamps"], [brain_id, id_array(epochs)], prepare=True))
 
 
-async def is_in_history(brain_id: int, epoch: int, stamp: datetime | None) -> bool:
+async def is_on_timeline(brain_id: int, epoch: int, stamp: datetime | None) -> bool:
     """What release 0.1 left in Redis has no stamp, and passes if its epoch exists."""
     async with async_primary().connection() as connection:
         found = await (await connection.execute(SQL["stamps"], [brain_id, id_array([epoch])], prepare=True)).fetchone()

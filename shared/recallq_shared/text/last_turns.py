@@ -9,17 +9,17 @@ BRIEF_CHARS = 60
 """A message this short ("and in Europe?") leans on the one before it in turn."""
 
 
-class History(NamedTuple):
+class LastTurns(NamedTuple):
     asked: str = ""
     """What the user said last."""
     answered: str = ""
     """What the assistant said last."""
 
 
-NO_HISTORY = History()
+NO_TURNS = LastTurns()
 
 
-def last_turns(messages: Sequence[tuple[str | None, str]], query: str) -> History:
+def last_turns(messages: Sequence[tuple[str | None, str]], query: str) -> LastTurns:
     """From each message's role and text, oldest first. System prompts and tool traffic are passed over.
 
     Callers often pass their whole list of messages, so a last one that is the query itself is passed over too.
@@ -30,6 +30,6 @@ def last_turns(messages: Sequence[tuple[str | None, str]], query: str) -> Histor
     asked = [text for role, text in said if role in ("user", None)]
     answered = [text for role, text in said if role == "assistant"]
     kept = asked[-2:] if asked and len(asked[-1]) < BRIEF_CHARS else asked[-1:]
-    return History(
+    return LastTurns(
         " ".join(text[: MAX_CHARS // len(kept)] for text in kept), answered[-1][:MAX_CHARS] if answered else ""
     )
