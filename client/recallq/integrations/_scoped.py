@@ -42,7 +42,7 @@ class Scoped:
 
 
 def _named(scope: ScopeArgument) -> dict[str, Any]:
-    """The API takes an empty scope, and a dimension that is None, for no filter. Here they are mistakes."""
+    """An empty scope, or a dimension that is None, is taken for a mistake as soon as the object is made."""
     if scope == "unscoped":
         return {}
     given = scope.model_dump(exclude_unset=True) if isinstance(scope, Scope) else scope

@@ -50,8 +50,10 @@ class RecallqRetriever(BaseRetriever):
 class RecallqChatMessageHistory(BaseChatMessageHistory):
     """One session's messages, which can also be recalled. With `wait=False`, adding does not wait for the index."""
 
-    def __init__(self, client: Client, session_id: str, *, scope: ScopeArgument, wait: bool = True) -> None:
-        self._conversation = Conversation(Scoped(client, scope), session_id, wait=wait)
+    def __init__(
+        self, client: Client, session_id: str, *, scope: ScopeArgument, for_all: Sequence[str] = (), wait: bool = True
+    ) -> None:
+        self._conversation = Conversation(Scoped(client, scope, {"for_all": for_all}), session_id, wait=wait)
         self.session_id, self.source_id = session_id, self._conversation.id
 
     @property

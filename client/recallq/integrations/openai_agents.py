@@ -1,6 +1,7 @@
 """A session for the OpenAI Agents SDK."""
 
 import asyncio
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -29,10 +30,11 @@ class RecallqSession(SessionABC):
         session_id: str,
         *,
         scope: ScopeArgument,
+        for_all: Sequence[str] = (),
         wait: bool = True,
         session_settings: SessionSettings | None = None,
     ) -> None:
-        self._conversation = Conversation(Scoped(client, scope), session_id, wait=wait)
+        self._conversation = Conversation(Scoped(client, scope, {"for_all": for_all}), session_id, wait=wait)
         self.session_id, self.source_id = session_id, self._conversation.id
         self.session_settings = session_settings or SessionSettings()
 

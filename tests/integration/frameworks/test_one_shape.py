@@ -9,14 +9,13 @@ import pytest
 from recallq import AsyncClient, Client
 from recallq.integrations import langchain, langgraph, llamaindex, openai_agents
 from recallq.wire.scope import Scope
-from tests.integration.agents.test_docs import EXAMPLE
 
 CLASSES = [
     langchain.RecallqRetriever,
     partial(langchain.RecallqChatMessageHistory, session_id="s"),
     langgraph.RecallqStore,
     llamaindex.RecallqRetriever,
-    llamaindex.RecallqMemoryBlock,
+    partial(llamaindex.RecallqMemory, session_id="s"),
     partial(openai_agents.RecallqSession, session_id="s"),
 ]
 FORGOTTEN = [
@@ -59,13 +58,3 @@ def test_a_missing_framework_names_the_extra_to_install(module, needs, extra, mo
     monkeypatch.setitem(sys.modules, needs, None)
     with pytest.raises(ImportError, match=rf"client\[{extra}\]"):
         importlib.import_module(f"recallq.integrations.{module}")
-
-
-def test_the_manuals_examples_do_what_it_says(stack, pytestconfig, capfd, monkeypatch):
-    monkeypatch.setenv("RECALLQ_URL", stack.url)
-    monkeypatch.setenv("RECALLQ_TOKEN", stack.token)
-    examples, names = EXAMPLE.findall((pytestconfig.rootpath / "docs/frameworks.md").read_text()), {}
-    assert len(examples) == 5
-    for code, printed in examples:
-        exec(code, names)
-        assert capfd.readouterr().out == printed, code
