@@ -6,6 +6,9 @@ from urllib.parse import quote
 
 import httpx
 
+ALL_USERS = {"for_all": ["user_id"]}
+"""In a write, for every user to see. In a recall, to see every user's items."""
+
 
 def ok(response):
     assert response.is_success, f"{response.status_code} {response.text}"

@@ -42,6 +42,7 @@ class Caller:
     fleet_admin: bool
     pin: NamedScope
     trusted: bool
+    history: bool
     requests_per_minute: int | None
     role: Role | None
     """On the brain that the request is about."""
@@ -56,6 +57,8 @@ class Access:
     role: Role
     pin: NamedScope
     trusted: bool
+    history: bool
+    """They may read old versions."""
     brain: BrainState
 
 
@@ -88,8 +91,8 @@ async def identify(request: Request, brain: str | int | None) -> Caller:
         row = await (await connection.execute(query, {"digest": digest, "brain": brain}, prepare=True)).fetchone()
     if row is None:
         raise unauthorized()
-    token_id, fleet_admin, pin, trusted, rate, role, brain_state = row
-    return Caller(token_id, fleet_admin, pin, trusted, rate, role, brain_state and decode_brain_state(brain_state))
+    token_id, fleet_admin, pin, trusted, history, rate, role, state = row
+    return Caller(token_id, fleet_admin, pin, trusted, history, rate, role, state and decode_brain_state(state))
 
 
 async def authenticate(request: Request, *, counted: bool = True) -> Caller:
@@ -125,7 +128,15 @@ def access_of(caller: Caller, needed: Role) -> Access:
         raise not_found("brain")
     if _RANK[caller.role] < _RANK[needed]:
         raise forbidden(f"This needs the {needed} role on the brain, and the token has {caller.role}.")
-    return Access(caller.token_id, caller.role, caller.pin, caller.trusted, caller.brain)
+    history = caller.history or caller.role == "admin"
+    return Access(caller.token_id, caller.role, caller.pin, caller.trusted, history, caller.brain)
+
+
+def require_history(access: Access) -> None:
+    """What was edited out of a text may be a secret, so reading old versions is a grant of its own."""
+    if not access.history:
+        detail = "This would read old versions, which needs the admin role or a token that was made with `history`."
+        raise ProblemError(403, "history_forbidden", detail)
 
 
 def require_unpinned(pin: NamedScope, action: str) -> None:

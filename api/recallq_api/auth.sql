@@ -2,7 +2,7 @@
 SELECT caller.*, ({state} AND b.name = {brain}) FROM ({caller}) caller;
 
 -- name: caller
-SELECT t.id, t.fleet_admin, t.scope, t.trusted, t.requests_per_minute,
+SELECT t.id, t.fleet_admin, t.scope, t.trusted, t.history, t.requests_per_minute,
        CASE WHEN t.fleet_admin THEN 'admin' ELSE (
            SELECT r.role FROM roles r WHERE r.token_id = t.id AND r.brain = {brain}
        ) END AS role

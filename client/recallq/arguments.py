@@ -79,13 +79,15 @@ class DocumentArguments(LabelArguments, total=False):
 class Narrowing(TypedDict, total=False):
     """Holds one call to a scope, as a pinned token would be held."""
 
-    project: str | None
-    user_id: str | None
-    agent_id: str | None
-    session_id: str | None
-    environment: str | None
+    project: str
+    user_id: str
+    agent_id: str
+    session_id: str
+    environment: str
     repositories: list[str]
     areas: list[str]
+    for_all: Sequence[Dimension]
+    unowned: bool
 
 
 class SourceFilters(Narrowing, total=False):
@@ -112,5 +114,6 @@ class TokenArguments(TypedDict, total=False):
     fleet_admin: bool
     scope: Scope | Fields | None
     trusted: bool
+    history: bool
     expires_at: Time | None
     requests_per_minute: int | None

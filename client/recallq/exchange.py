@@ -25,6 +25,8 @@ from recallq.connection import Connection
 from recallq.errors import NotConnectedError, ProblemError, WaitTimeoutError
 from recallq.wire.base import Problem
 from recallq.wire.jobs import Job
+from recallq.wire.scope import NOT_NULL, Scope
+from recallq.wire.sources import Labels
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
@@ -88,7 +90,18 @@ def encode(body: object) -> bytes:
     return json.dumps(body, default=_plain, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
 
 
+def _query(params: Mapping[str, Any]) -> dict[str, Any]:
+    """A URL cannot hold a null, and a dimension that was dropped from it would widen the call."""
+    for name in Scope.model_fields:
+        if params.get(name, "") is None:
+            raise ProblemError(_problem(422, "invalid", f"`{name}` {NOT_NULL}."))
+    return {name: value for name, value in params.items() if value is not None}
+
+
 def _plain(value: object) -> object:
+    if isinstance(value, Labels):
+        # A label that was set to its default is cleared, and one that is left out is kept.
+        return value.model_dump(exclude_unset=True) | value.model_dump(exclude_defaults=True)
     if isinstance(value, BaseModel):
         return value.model_dump(exclude_defaults=True)
     if isinstance(value, date):
@@ -143,11 +156,10 @@ class Exchange:
         content = sending.get("content")
         if "body" in sending:
             content, headers["Content-Type"] = encode(sending["body"]), "application/json"
-        params = {name: value for name, value in sending.get("params", {}).items() if value is not None}
         request = httpx.Request(
             method,
             self.connection.url + path,
-            params=params or None,
+            params=_query(sending.get("params", {})) or None,
             headers={**headers, **sending.get("headers", {})},
             content=_FileStream(sending["file"]) if "file" in sending else content,
             extensions={"timeout": timeout.as_dict()},

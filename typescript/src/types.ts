@@ -60,7 +60,7 @@ type Filtered<T> = WithDates<Omit<T, "where">> & { where?: Where };
 type Listing<P extends keyof paths> = Omit<NonNullable<paths[P]["get"]["parameters"]["query"]>, "after" | "limit">;
 
 /** Holds one call to a scope, as a pinned token would be held. */
-export type Within = Scope & CallOptions;
+export type Within = Scope & Pick<Listing<"/v1/brains/{brain}/sources">, "for_all" | "unowned"> & CallOptions;
 export type RecallOptions = Filtered<Omit<Schemas["Recall"], "query" | "history">> & {
   /** The conversation's earlier messages, which the query may lean on. */
   history?: readonly Message[];

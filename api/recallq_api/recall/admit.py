@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from recallq.wire.recall import MAX_CONTEXT_BYTES, Filters, GraphKind, Recall
-from recallq_api.auth import Access, require_unpinned
+from recallq_api.auth import Access, require_history, require_unpinned
 from recallq_api.recall.code_selection import SelectedCode, select_code
 from recallq_api.recall.visible_changes import seen_from
 from recallq_shared.access import scopes
@@ -33,7 +33,8 @@ async def plan_recall(access: Access, recall: Recall) -> Plan:
         require_unpinned(access.pin, "use `explain`")
     walks = "graph" in recall.channels and recall.query is not None
     view, code = await freeze_view(access, recall, recall.graph.kind, walks=walks)
-    if recall.query is None and recall.exact is None and not (view.filters.scope or view.filters.has_condition):
+    is_narrowed = any(view.filters.scope.values()) or view.filters.has_condition or "user_id" in recall.for_all
+    if recall.query is None and recall.exact is None and not is_narrowed:
         raise invalid(
             "query", "is required, unless the recall has a `scope` or a `where` to list, or an `exact` to look up"
         )
@@ -98,7 +99,9 @@ async def freeze_view(
     access: Access, filters: Filters, kind: GraphKind | None, *, walks: bool
 ) -> tuple[View, SelectedCode]:
     effective = _item_filters(filters)
-    brain, scope = access.brain, await _effective_scope(access, filters)
+    brain, scope = access.brain, await effective_scope(access, filters)
+    if filters.mode == "history" or filters.knowledge_at:
+        require_history(access)
     if filters.mode == "strict_operational" and "environment" not in scope:
         raise invalid("scope.environment", "is required by the mode `strict_operational`")
     epoch, last_item = brain.epoch, brain.last_item
@@ -111,9 +114,8 @@ async def freeze_view(
         snapshots=code.snapshots,
         knowledge_at=filters.knowledge_at if brain.has_claims else None,
     )
-    return View(
-        brain.id, epoch, last_item, brain.epoch, brain.now, brain.last_expiry, brain.has_claims, effective, brain.stamp
-    ), code
+    view = View(brain.id, epoch, last_item, brain.epoch, brain.now, brain.last_expiry, brain.has_claims, effective)
+    return view.caught_up(brain), code
 
 
 def _item_filters(filters: Filters) -> ItemFilters:
@@ -124,7 +126,7 @@ def _item_filters(filters: Filters) -> ItemFilters:
     return copied
 
 
-async def _effective_scope(access: Access, filters: Filters) -> NamedScope:
+async def effective_scope(access: Access, filters: Filters) -> NamedScope:
     scope = scopes.named(filters.scope)
     if filters.all_projects:
         scope.pop("project", None)
@@ -143,7 +145,7 @@ async def _effective_scope(access: Access, filters: Filters) -> NamedScope:
     scopes.require(
         access.brain.require_scope, scope, [*filters.for_all, *(["project"] if filters.all_projects else [])]
     )
-    return scope
+    return scope if "user_id" in filters.for_all else scopes.or_nobody(scope)
 
 
 def _period_end(now: datetime) -> datetime:

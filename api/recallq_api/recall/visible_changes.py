@@ -28,7 +28,8 @@ class Seen(NamedTuple):
 
 async def seen_from(scope: NamedScope, brain: BrainState) -> Seen:
     logged = {name: scope[name] for name in LOGGED if name in scope}
-    if not logged:
+    # Where there are no users, a recall that names none sees every change.
+    if not (any(logged.values()) or (logged and brain.has_users)):
         return Seen(brain, None)
     pending = in_scope(scope, "v.scope")
     params = pending.params | {"brain": brain.id, "epoch": brain.epoch, "stamp": brain.stamp, "now": brain.now}

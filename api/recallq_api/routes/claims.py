@@ -20,9 +20,9 @@ from recallq.wire.claims import (
     Supersede,
 )
 from recallq_api import audit
-from recallq_api.auth import Access, AdminAccess
+from recallq_api.auth import Access, AdminAccess, require_history
 from recallq_api.jobs import durable as jobs
-from recallq_api.narrowing import NarrowedReading, NarrowedWriting, Shared
+from recallq_api.narrowing import NarrowedReading, NarrowedStoring, NarrowedWriting, Shared
 from recallq_api.routing import After, PageSize, PathId, brain_router, page_of
 from recallq_shared.access import eligibility, scopes
 from recallq_shared.claims import revisions
@@ -40,7 +40,7 @@ Row = dict[str, Any]
 
 
 @router.post("/claims", status_code=201, response_model=Claim)
-async def propose_claim(request: Request, access: NarrowedWriting, body: NewClaim) -> object:
+async def propose_claim(request: Request, access: NarrowedStoring, body: NewClaim) -> object:
     """Answers once the claim can be recalled. The same claim on the same supports is not stored twice."""
     scope = scopes.narrow(access.pin, scopes.named(body.scope))
     return await _state(request, access, {"asked": body.model_dump(mode="json"), "scope": scope})
@@ -89,6 +89,8 @@ def list_revisions(
         rows = claim_rows(connection, access, "revisions", key=id, after=after or 2**31, limit=limit + 1)
     if not rows and after is None:
         raise not_found("claim")
+    if not access.history and {row["value"] for row in rows} - {_read(access, id, None)["value"]}:
+        require_history(access)
     return page_of(rows, limit, lambda row: row["revision"])
 
 

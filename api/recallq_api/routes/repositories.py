@@ -11,7 +11,7 @@ from recallq_api import audit
 from recallq_api.auth import Access, WriteAccess
 from recallq_api.jobs import durable as jobs
 from recallq_api.jobs.replies import Wait, submit_route, submitter_of
-from recallq_api.narrowing import NarrowedReading
+from recallq_api.narrowing import NarrowedReading, NarrowedWriting
 from recallq_api.routing import After, PageSize, PathId, brain_router, page_of
 from recallq_shared.access import scopes
 from recallq_shared.code.accept import accept_part, accept_snapshot
@@ -70,7 +70,7 @@ def list_snapshots(access: NarrowedReading, name: Name, after: Rank = None, limi
 
 
 @router.delete("/repositories/{name}", status_code=204)
-def erase_repository(access: WriteAccess, name: Name) -> None:
+def erase_repository(access: NarrowedWriting, name: Name) -> None:
     """Erases all its snapshots. A manifest that listed one goes on without it."""
     with primary().connection() as connection, connection.transaction():
         _erase(connection, access, _hold(connection, access, name), "repository.erase")
@@ -78,7 +78,7 @@ def erase_repository(access: WriteAccess, name: Name) -> None:
 
 
 @router.delete("/repositories/{name}/snapshots/{id}", status_code=204)
-def erase_snapshot(access: WriteAccess, name: Name, id: PathId) -> None:
+def erase_snapshot(access: NarrowedWriting, name: Name, id: PathId) -> None:
     with primary().connection() as connection, connection.transaction():
         if not (named := [each for each in _hold(connection, access, name) if each.snapshot.id == id]):
             raise not_found("snapshot")
@@ -87,7 +87,7 @@ def erase_snapshot(access: WriteAccess, name: Name, id: PathId) -> None:
 
 
 @router.post("/repositories/{name}/prune")
-def prune_snapshots(access: WriteAccess, name: Name, body: Prune) -> Pruned:
+def prune_snapshots(access: NarrowedWriting, name: Name, body: Prune) -> Pruned:
     """Erases the older snapshots that no manifest lists and no claim cites."""
     with primary().connection() as connection, connection.transaction():
         older = unused(connection, access.brain.id, _hold(connection, access, name), body.keep)

@@ -10,7 +10,7 @@ from psycopg.rows import dict_row
 from recallq.wire.base import Id, Page
 from recallq.wire.filters import IdList
 from recallq.wire.sources import Evidence, EvidenceRequest, SourceSummary, StoredSource
-from recallq_api.auth import Access
+from recallq_api.auth import Access, require_history
 from recallq_api.code_evidence import quoted_file
 from recallq_api.filtered_pages import filtered_page
 from recallq_api.narrowing import NarrowedReading, Shared
@@ -49,7 +49,8 @@ def list_sources(
     """
     filters = {"prefix": prefix, "collection": collection, "kind": kind, "state": state, "standing": standing}
     lists = {"collections": collections, "source_ids": source_ids}
-    matching = {"pattern": _in_any_case(search) or None, "dimensions": [] if shared else list(access.pin)}
+    own = [] if shared else [name for name, value in access.pin.items() if value]
+    matching = {"pattern": _in_any_case(search) or None, "dimensions": own}
 
     def fetch(after: str, limit: int) -> list[Row]:
         return _versions(access, "list", after=after, limit=limit, **filters, **lists, **matching)
@@ -141,9 +142,11 @@ def _version(access: Access, key: str, version: int | None) -> Row:
 
 def _versions(access: Access, name: str, **params: object) -> list[Row]:
     scope = in_scope(access.pin, "v.scope")
-    visible = SQL["visible"].format(in_scope=scope.sql)
-    query = SQL[name].format(summary=SQL["summary"], visible=visible)
-    return _fetch(query, scope.params | {"brain": access.brain.id} | params)
+    parts = {part: SQL[part].format(in_scope=scope.sql) for part in ("summary", "visible", "visible_now", "is_old")}
+    rows = _fetch(SQL[name].format(**parts), scope.params | {"brain": access.brain.id} | params)
+    if [row for row in rows if row.pop("is_old", False)]:
+        require_history(access)
+    return rows
 
 
 def _rows(name: str, params: Row) -> list[Row]:

@@ -12,6 +12,18 @@ v.standing;
 -- name: visible
 s.brain_id = %(brain)s AND coalesce(s.expires_at > now(), true) AND {in_scope};
 
+-- name: visible_now
+-- An old version obeys the source's present scope as well as its own.
+(SELECT {in_scope} FROM versions v WHERE v.source_id = s.id AND v.version = s.latest);
+
+-- name: is_old
+-- Whether the version `v` holds a text, a title or metadata that the one in recall has replaced. An append replaces none.
+EXISTS (
+    SELECT FROM versions present
+    WHERE present.source_id = s.id AND present.version = coalesce(s.visible, s.latest) AND present.base > v.version
+      AND (present.text_digest, present.title, present.metadata) IS DISTINCT FROM (v.text_digest, v.title, v.metadata)
+) AS is_old;
+
 -- name: list
 SELECT * FROM (
     SELECT {summary}
@@ -27,14 +39,14 @@ WHERE coalesce(kind = %(kind)s, true) AND coalesce(state = %(state)s, true) AND 
 ORDER BY id LIMIT %(limit)s;
 
 -- name: versions
-SELECT {summary} FROM sources s JOIN versions v ON v.source_id = s.id
-WHERE {visible} AND s.key = %(key)s AND v.version < %(after)s
+SELECT {summary}, {is_old} FROM sources s JOIN versions v ON v.source_id = s.id
+WHERE {visible} AND {visible_now} AND s.key = %(key)s AND v.version < %(after)s
 ORDER BY v.version DESC LIMIT %(limit)s;
 
 -- name: version
-SELECT {summary}, v.text, v.aliases, v.relations, v.locations, v.source_id, v.base, v.messages AS count
+SELECT {summary}, {is_old}, v.text, v.aliases, v.relations, v.locations, v.source_id, v.base, v.messages AS count
 FROM sources s JOIN versions v ON v.source_id = s.id AND v.version = coalesce(%(version)s, s.latest)
-WHERE {visible} AND s.key = %(key)s;
+WHERE {visible} AND {visible_now} AND s.key = %(key)s;
 
 -- name: messages
 SELECT id, speaker, text, occurred_at, role, coalesce(metadata, '{}') AS metadata FROM messages

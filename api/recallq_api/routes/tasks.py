@@ -9,6 +9,7 @@ from psycopg.types.json import Jsonb
 from recallq.wire.access import NewOperation, Operation, Task, TaskScope
 from recallq.wire.base import Page
 from recallq_api.auth import Access, ReadAccess, WriteAccess
+from recallq_api.narrowing import NarrowedReading, NarrowedWriting
 from recallq_api.routing import After, PageSize, PathId, brain_router, page_of
 from recallq_shared.access import scopes
 from recallq_shared.access.eligibility import in_scope
@@ -20,7 +21,7 @@ router = brain_router("tasks")
 
 
 @router.get("/tasks", response_model=Page[Task])
-def list_tasks(access: ReadAccess, after: After = None, limit: PageSize = 100) -> object:
+def list_tasks(access: NarrowedReading, after: After = None, limit: PageSize = 100) -> object:
     with primary().connection() as connection:
         return page_of(
             _rows(connection, access, "list", after=after or "", limit=limit + 1), limit, lambda row: row["id"]
@@ -39,13 +40,13 @@ def set_task(access: WriteAccess, id: PathId, body: TaskScope) -> object:
 
 
 @router.get("/tasks/{id:path}", response_model=Task)
-def read_task(access: ReadAccess, id: PathId) -> object:
+def read_task(access: NarrowedReading, id: PathId) -> object:
     with primary().connection() as connection:
         return _task(connection, access, id)
 
 
 @router.delete("/tasks/{id:path}", status_code=204)
-def delete_task(access: WriteAccess, id: PathId) -> None:
+def delete_task(access: NarrowedWriting, id: PathId) -> None:
     with primary().connection() as connection, connection.transaction():
         if not scopes.belongs_to(_task(connection, access, id)["scope"], access.pin):
             raise forbidden("This task is shared beyond the token's scope, so it can be read but not changed.")

@@ -50,7 +50,7 @@ def create_token(caller: Calling, body: NewToken) -> object:
             )
         row = body.model_dump() | {"id": token_id, "digest": digest_of(secret), "expires_at": expires_at}
         connection.execute(SQL["create"], row | {"scope": Jsonb(scope), "roles": Jsonb(body.roles)})
-        granted = {"token": token_id, "name": body.name, "pinned": sorted(scope), "trusted": body.trusted}
+        granted = {"token": token_id, "pinned": sorted(scope)} | body.model_dump(include={"name", "trusted", "history"})
         for brain, role in _grants(body.roles, fleet_admin=body.fleet_admin):
             audit.record(connection, caller.token_id, "token.create", brain, role=role, **granted)
         return token_row(connection, token_id) | {"token": secret}

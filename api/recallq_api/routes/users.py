@@ -15,7 +15,8 @@ from recallq.wire.claims import Claim
 from recallq.wire.sources import StoredSource
 from recallq.wire.users import USER_EXPORT_MEDIA_TYPE, User
 from recallq_api import audit
-from recallq_api.auth import Access, ReadAccess
+from recallq_api.auth import Access, ReadAccess, require_history
+from recallq_api.narrowing import NarrowedReading
 from recallq_api.routes.claims import claim_rows
 from recallq_api.routes.sources import read_source
 from recallq_api.routing import After, PageSize, PathId, brain_router, page_of
@@ -32,7 +33,7 @@ _CONTENT = {"content": {USER_EXPORT_MEDIA_TYPE: {"schema": {"type": "string", "f
 
 
 @router.get("/users", response_model=Page[User])
-def list_users(access: ReadAccess, after: After = None, limit: PageSize = 100) -> object:
+def list_users(access: NarrowedReading, after: After = None, limit: PageSize = 100) -> object:
     """In the order of their IDs. A pinned token counts only what has its scope."""
     users = _rows(access, "counts", users=SQL["page"], after=after or "", limit=limit + 1)
     return page_of(users, limit, lambda user: user["id"])
@@ -49,6 +50,9 @@ def read_user(access: ReadAccess, id: PathId) -> object:
 @router.get("/export/users/{id:path}", response_class=StreamingResponse, responses={200: _CONTENT})
 def export_user(access: ReadAccess, id: PathId) -> StreamingResponse:
     """All that has this `user_id`, with its history, as JSON Lines for a person to read. It cannot be imported."""
+    # A user's own token may have all that is held about them.
+    access = replace(access, history=access.history or "user_id" in access.pin)
+    require_history(access)
     user = User.model_validate(read_user(access, id))
     with primary().connection() as connection:
         # Not which user: the log outlives their erasure.

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from typing_extensions import Unpack
 
-from recallq.arguments import Fields, TokenArguments
+from recallq.arguments import Fields, Narrowing, TokenArguments
 from recallq.binding import Pages, call, listing
 from recallq.calls.base import Base
 from recallq.exchange import Steps, segment
@@ -47,19 +47,19 @@ class AccessCalls(Base):
         return (yield from self._exchange.call("PUT", self._path("tasks", id), Task, body={"scope": scope}))
 
     @call
-    def task(self, id: str) -> Steps[Task]:
+    def task(self, id: str, **within: Unpack[Narrowing]) -> Steps[Task]:
         """Read a task."""
-        return (yield from self._exchange.call("GET", self._path("tasks", id), Task))
+        return (yield from self._exchange.call("GET", self._path("tasks", id), Task, params=within))
 
     @listing
-    def tasks(self) -> Pages[Task]:
+    def tasks(self, **within: Unpack[Narrowing]) -> Pages[Task]:
         """Go through the brain's tasks."""
-        return self._pages(self._path("tasks"), Task)
+        return self._pages(self._path("tasks"), Task, **within)
 
     @call
-    def delete_task(self, id: str) -> Steps[None]:
+    def delete_task(self, id: str, **within: Unpack[Narrowing]) -> Steps[None]:
         """Delete a task."""
-        yield from self._exchange.send("DELETE", self._path("tasks", id))
+        yield from self._exchange.send("DELETE", self._path("tasks", id), params=within)
 
     @call
     def begin_operation(self, task: str) -> Steps[Operation]:

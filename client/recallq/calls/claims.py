@@ -47,8 +47,8 @@ def _cited(supports: Supports) -> list[NewSupport | Fields]:
 
 
 class ClaimCalls(Base):
-    def _change(self, id: str, change: str, **body: object) -> Steps[Claim]:
-        return (yield from self._exchange.call("POST", self._path("claims", id, change), Claim, body=body))
+    def _change(self, id: str, change: str, within: Narrowing | None, **body: object) -> Steps[Claim]:
+        return self._exchange.call("POST", self._path("claims", id, change), Claim, body=body, params=within or {})
 
     @call
     def propose(
@@ -89,10 +89,11 @@ class ClaimCalls(Base):
         revision: int,
         withhold_evidence: bool | None = None,
         note: str | None = None,
+        **within: Unpack[Narrowing],
     ) -> Steps[Claim]:
         """Accept or reject a claim, or take a decision back with `proposed`. It needs the admin role."""
         return self._change(
-            id, "review", decision=decision, revision=revision, withhold_evidence=withhold_evidence, note=note
+            id, "review", within, decision=decision, revision=revision, withhold_evidence=withhold_evidence, note=note
         )
 
     @call
@@ -108,18 +109,19 @@ class ClaimCalls(Base):
     ) -> Steps[Claim]:
         """Change what is named; a time that is None is cleared. Any change but of `standing` needs a new review."""
         cited = None if supports is None else _cited(supports)
-        body = {"revision": revision, "value": value, "supports": cited, **fields}
-        return self._exchange.call("POST", self._path("claims", id, "revise"), Claim, body=body, params=within or {})
+        return self._change(id, "revise", within, revision=revision, value=value, supports=cited, **fields)
 
     @call
-    def withdraw(self, id: str, *, revision: int, note: str | None = None) -> Steps[Claim]:
+    def withdraw(self, id: str, *, revision: int, note: str | None = None, **within: Unpack[Narrowing]) -> Steps[Claim]:
         """Take a claim out of recall, and keep its history."""
-        return self._change(id, "withdraw", revision=revision, note=note)
+        return self._change(id, "withdraw", within, revision=revision, note=note)
 
     @call
-    def supersede(self, id: str, *, by: str, revision: int, note: str | None = None) -> Steps[Claim]:
+    def supersede(
+        self, id: str, *, by: str, revision: int, note: str | None = None, **within: Unpack[Narrowing]
+    ) -> Steps[Claim]:
         """Record that another claim takes this one's place."""
-        return self._change(id, "supersede", by=by, revision=revision, note=note)
+        return self._change(id, "supersede", within, by=by, revision=revision, note=note)
 
     @call
     def set_operational(
@@ -130,6 +132,9 @@ class ClaimCalls(Base):
         revision: int,
         environments: Sequence[str] = (),
         note: str | None = None,
+        **within: Unpack[Narrowing],
     ) -> Steps[Claim]:
         """Record how far a claim has been put into effect, and where."""
-        return self._change(id, "operational", state=state, revision=revision, environments=environments, note=note)
+        return self._change(
+            id, "operational", within, state=state, revision=revision, environments=environments, note=note
+        )

@@ -6,7 +6,7 @@ from typing import Literal, TypedDict
 
 from typing_extensions import Unpack
 
-from recallq.arguments import Fields, FilterArguments
+from recallq.arguments import Fields, FilterArguments, Narrowing
 from recallq.binding import Pages, call, listing
 from recallq.calls.base import Base
 from recallq.exchange import Steps, result_of
@@ -66,26 +66,28 @@ class CodeCalls(Base):
         return result_of((yield from self._exchange.work(path, Snapshot, body=body)))
 
     @listing
-    def repositories(self) -> Pages[Repository]:
+    def repositories(self, **within: Unpack[Narrowing]) -> Pages[Repository]:
         """Go through the repositories, each with its newest snapshot."""
-        return self._pages(self._path("repositories"), Repository)
+        return self._pages(self._path("repositories"), Repository, **within)
 
     @listing
-    def snapshots(self, repository: str) -> Pages[Snapshot]:
+    def snapshots(self, repository: str, **within: Unpack[Narrowing]) -> Pages[Snapshot]:
         """Go through a repository's snapshots, newest first."""
-        return self._pages(self._path("repositories", repository, "snapshots"), Snapshot)
+        return self._pages(self._path("repositories", repository, "snapshots"), Snapshot, **within)
 
     @call
-    def erase_repository(self, name: str, *, snapshot: str | None = None) -> Steps[None]:
+    def erase_repository(self, name: str, *, snapshot: str | None = None, **within: Unpack[Narrowing]) -> Steps[None]:
         """Remove a repository for good, or just one of its snapshots."""
         one = () if snapshot is None else ("snapshots", snapshot)
-        yield from self._exchange.send("DELETE", self._path("repositories", name, *one))
+        yield from self._exchange.send("DELETE", self._path("repositories", name, *one), params=within)
 
     @call
-    def prune(self, repository: str, *, keep: int = 1, dry_run: bool = False) -> Steps[list[str]]:
+    def prune(
+        self, repository: str, *, keep: int = 1, dry_run: bool = False, **within: Unpack[Narrowing]
+    ) -> Steps[list[str]]:
         """Erase the snapshots, past the newest `keep`, that no manifest lists and no claim cites."""
         path, body = self._path("repositories", repository, "prune"), {"keep": keep, "dry_run": dry_run}
-        return (yield from self._exchange.call("POST", path, Pruned, body=body)).snapshots
+        return (yield from self._exchange.call("POST", path, Pruned, body=body, params=within)).snapshots
 
     @call
     def set_manifest(
@@ -97,14 +99,14 @@ class CodeCalls(Base):
         return (yield from self._exchange.call("POST", path, Manifest, body=body))
 
     @call
-    def manifest(self, id: str) -> Steps[Manifest]:
+    def manifest(self, id: str, **within: Unpack[Narrowing]) -> Steps[Manifest]:
         """Read a manifest. `head` has the newest snapshot of each repository."""
-        return (yield from self._exchange.call("GET", self._path("manifests", id), Manifest))
+        return (yield from self._exchange.call("GET", self._path("manifests", id), Manifest, params=within))
 
     @listing
-    def manifests(self, environment: str) -> Pages[Manifest]:
+    def manifests(self, environment: str, *, within: Narrowing | None = None) -> Pages[Manifest]:
         """Go through an environment's manifests, newest first."""
-        return self._pages(self._path("environments", environment, "manifests"), Manifest)
+        return self._pages(self._path("environments", environment, "manifests"), Manifest, **within or {})
 
     @call
     def delete_manifest(self, id: str) -> Steps[None]:
@@ -112,9 +114,9 @@ class CodeCalls(Base):
         yield from self._exchange.send("DELETE", self._path("manifests", id))
 
     @listing
-    def environments(self) -> Pages[Environment]:
+    def environments(self, **within: Unpack[Narrowing]) -> Pages[Environment]:
         """Go through the environments, each with its current manifest."""
-        return self._pages(self._path("environments"), Environment)
+        return self._pages(self._path("environments"), Environment, **within)
 
     @call
     def explore(self, *start: str, **options: Unpack[ExploreArguments]) -> Steps[GraphView]:

@@ -2,6 +2,9 @@
 
 from typing import IO
 
+from typing_extensions import Unpack
+
+from recallq.arguments import Narrowing
 from recallq.binding import Pages, call, listing
 from recallq.calls.base import Base
 from recallq.exchange import Steps
@@ -10,9 +13,9 @@ from recallq.wire.users import User
 
 class UserCalls(Base):
     @listing
-    def users(self) -> Pages[User]:
+    def users(self, **within: Unpack[Narrowing]) -> Pages[User]:
         """Go through the brain's users with their counts, in the order of their IDs."""
-        return self._pages(self._path("users"), User)
+        return self._pages(self._path("users"), User, **within)
 
     @call
     def user(self, user_id: str) -> Steps[User]:

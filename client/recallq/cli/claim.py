@@ -55,7 +55,7 @@ def _quoted(client: "Client", id: str, quote: str) -> "NewSupport":
     """Where the quoted words first occur, whatever the line breaks between them."""
     from recallq.wire.claims import NewSupport
 
-    source, words = client.source(id), re.compile(r"\s+".join(map(re.escape, quote.split())))
+    source, words = client.source(id, **options.ANY_SCOPE), re.compile(r"\s+".join(map(re.escape, quote.split())))
     texts: dict[str | None, str] = {message.id: message.text for message in source.messages or ()}
     for message_id, text in (texts or {None: source.text or ""}).items():
         if found := words.search(text):
@@ -66,7 +66,7 @@ def _quoted(client: "Client", id: str, quote: str) -> "NewSupport":
 
 
 def _newest(client: "Client", id: str, revision: int | None) -> int:
-    return client.claim(id).revision if revision is None else revision
+    return client.claim(id, **options.ANY_SCOPE).revision if revision is None else revision
 
 
 def _report(claim: "Claim", as_json: bool) -> None:
@@ -138,6 +138,7 @@ def list_claims(
     limit: Annotated[int | None, typer.Option("--limit", "-n", min=1, help="At most this many.")] = None,
     project: options.Project = None,
     user_id: options.UserId = None,
+    for_all: options.ForAll = None,
     brain: options.Brain = DEFAULT_BRAIN,
     as_json: options.Json = False,
     home: options.Home = None,
@@ -152,8 +153,7 @@ def list_claims(
             subject=subject,
             source_id=source,
             standing=standing or None,
-            project=project,
-            user_id=user_id,
+            **options.narrowed(options.scope_of(project, user_id), for_all),
         )
         fields = ("id", "revision", "review", "lifecycle", "freshness", "conflicts", "subject", "predicate", "value")
         print_list(islice(claims, limit), fields, as_json, "No claim matches.")
@@ -165,7 +165,7 @@ def show(
 ) -> None:
     """Show a claim and what it cites."""
     with options.connect(brain, home) as client:
-        claim = client.claim(id)
+        claim = client.claim(id, **options.ANY_SCOPE)
     if as_json:
         print_json(claim)
         return
@@ -185,7 +185,7 @@ def history(
     """List a claim's revisions, newest first."""
     with options.connect(brain, home) as client:
         fields = ("revision", "written_at", "author", "review", "lifecycle", "operational", "value", "note")
-        print_list(client.revisions(id), fields, as_json, "It has none.")
+        print_list(client.revisions(id, **options.ANY_SCOPE), fields, as_json, "It has none.")
 
 
 @app.command()
@@ -211,7 +211,10 @@ def review(
     """Accept or reject a claim. It needs the admin role."""
     with options.connect(brain, home) as client:
         revision = _newest(client, id, revision)
-        _report(client.review(id, decision, revision=revision, withhold_evidence=withhold, note=note), as_json)
+        _report(
+            client.review(id, decision, revision=revision, withhold_evidence=withhold, note=note, **options.ANY_SCOPE),
+            as_json,
+        )
 
 
 @app.command()
@@ -244,7 +247,10 @@ def revise(
     with options.connect(brain, home) as client:
         supports = _supports(client, sources, quote, code) or None
         revision = _newest(client, id, revision)
-        _report(client.revise(id, revision=revision, value=value, supports=supports, **given), as_json)
+        _report(
+            client.revise(id, revision=revision, value=value, supports=supports, within=options.ANY_SCOPE, **given),
+            as_json,
+        )
 
 
 @app.command()
@@ -258,7 +264,7 @@ def withdraw(
 ) -> None:
     """Take a claim out of recall, and keep its history. Revising it brings it back."""
     with options.connect(brain, home) as client:
-        _report(client.withdraw(id, revision=_newest(client, id, revision), note=note), as_json)
+        _report(client.withdraw(id, revision=_newest(client, id, revision), note=note, **options.ANY_SCOPE), as_json)
 
 
 @app.command()
@@ -273,7 +279,9 @@ def supersede(
 ) -> None:
     """Record that another claim takes this one's place."""
     with options.connect(brain, home) as client:
-        _report(client.supersede(id, by=by, revision=_newest(client, id, revision), note=note), as_json)
+        _report(
+            client.supersede(id, by=by, revision=_newest(client, id, revision), note=note, **options.ANY_SCOPE), as_json
+        )
 
 
 @app.command()
@@ -293,5 +301,8 @@ def operational(
     with options.connect(brain, home) as client:
         revision = _newest(client, id, revision)
         _report(
-            client.set_operational(id, state, revision=revision, environments=environments or (), note=note), as_json
+            client.set_operational(
+                id, state, revision=revision, environments=environments or (), note=note, **options.ANY_SCOPE
+            ),
+            as_json,
         )

@@ -46,7 +46,7 @@ def source(
     _confirm(", ".join(ids), brain, yes)
     with options.connect(brain, home) as client:
         for id in dict.fromkeys(ids):
-            erased = client.erase_source(id)
+            erased = client.erase_source(id, **options.ANY_SCOPE)
             say(f"Erased {line(id)}{_counted(erased) if erased and (erased.claims or erased.messages) else ''}.")
         _wait_for_purge(client, wait)
 
@@ -64,7 +64,7 @@ def message(
     _confirm(f"{', '.join(ids)} of {conversation}", brain, yes)
     with options.connect(brain, home) as client:
         for id in dict.fromkeys(ids):
-            client.erase_message(conversation, id)
+            client.erase_message(conversation, id, **options.ANY_SCOPE)
             say(f"Erased {id} of {conversation}.")
         _wait_for_purge(client, wait)
 
@@ -81,7 +81,7 @@ def claim(
     _confirm(", ".join(ids), brain, yes)
     with options.connect(brain, home) as client:
         for id in dict.fromkeys(ids):
-            client.erase_claim(id)
+            client.erase_claim(id, **options.ANY_SCOPE)
             say(f"Erased {id}.")
         _wait_for_purge(client, wait)
 
@@ -97,7 +97,9 @@ def user(
     """Erase everything that has this user in its scope. Tokens that are pinned to the user lose the brain."""
     with options.connect(brain, home) as client:
         if not yes:
-            held = _counted(client.preview_erasure("user", user_id)) or " (nothing matches this ID)"
+            held = (
+                _counted(client.preview_erasure("user", user_id, **options.ANY_SCOPE)) or " (nothing matches this ID)"
+            )
             _confirm(f"everything of the user {user_id}{held}", brain, yes)
         erased = client.erase_user(user_id)
         if erased and not _counted(erased):
@@ -112,6 +114,6 @@ def user(
 def whole_brain(name: str, yes: options.Yes = False, home: options.Home = None) -> None:
     """Erase a brain, and every token's role on it."""
     with options.connect(name, home) as client:
-        held = "" if yes else _counted(client.preview_erasure("brain"))
+        held = "" if yes else _counted(client.preview_erasure("brain", **options.ANY_SCOPE))
         options.confirm(f"Erase the brain {line(name)} and all that it holds{held}? It cannot be undone.", yes)
         say(f"Erased the brain {name}{_counted(client.erase_brain())}.")

@@ -117,7 +117,7 @@ def _walk(
 ) -> dict[str, Any]:
     followed = {"kind": kind, "direction": direction, "relations": options.listed(relations) or None}
     drawn = {"graphml": graphml is not None, "layout": graphml is not None}
-    return followed | drawn | {"manifest": manifest, "for_all": options.listed(for_all)}
+    return followed | drawn | {"manifest": manifest, "for_all": options.dimensions(for_all)}
 
 
 def _settle(view: "GraphView", graphml: Path | None, asked: dict[str, str]) -> None:
@@ -164,7 +164,9 @@ def _maintenance(command: str, method: str, summary: str) -> None:
             if as_json:
                 print_json(report)
             else:
-                _print_states(report, {each.manifest.id: each.name for each in client.environments()})
+                _print_states(
+                    report, {each.manifest.id: each.name for each in client.environments(**options.ANY_SCOPE)}
+                )
         if not all(graph.usable for graph in report.graphs):
             raise typer.Exit(Exit.FAILED)
 

@@ -14,6 +14,7 @@ from recallq.cli.failure import Exit, Failure
 from recallq.connection import DEFAULT_BRAIN, find_connection
 
 if TYPE_CHECKING:
+    from recallq.arguments import Narrowing
     from recallq.client import Client
     from recallq.wire.scope import Dimension, Scope
 
@@ -48,10 +49,14 @@ ForAll = Annotated[
     typer.Option(
         "--for-all",
         metavar="DIMENSION",
-        help="Leave out, on purpose, a dimension that the brain requires, such as user_id.",
+        help="Leave a dimension out on purpose. With user_id, read every user's items, or write for everybody.",
         rich_help_panel="Scope",
     ),
 ]
+ANY_SCOPE: "Narrowing" = {
+    "for_all": ("project", "user_id", "agent_id", "session_id", "environment", "repositories", "areas")
+}
+"""For a command that has no scope options: nobody can forget one, and it must work where the brain requires one."""
 
 
 def _filter_option(flag: str, metavar: str, help: str) -> Any:
@@ -83,15 +88,13 @@ def scope_of(
 ) -> "Scope":
     from recallq.wire.scope import Scope
 
-    return Scope(
-        project=project,
-        user_id=user_id,
-        agent_id=agent_id,
-        session_id=session_id,
-        environment=environment,
-        repositories=repositories or [],
-        areas=areas or [],
-    )
+    single = {"project": project, "user_id": user_id, "agent_id": agent_id, "session_id": session_id}
+    given = {**single, "environment": environment, "repositories": repositories, "areas": areas}
+    return Scope.model_validate({name: value for name, value in given.items() if value is not None})
+
+
+def narrowed(scope: "Scope", for_all: Iterable[str] | None) -> "Narrowing":
+    return cast("Narrowing", scope.model_dump(exclude_defaults=True) | {"for_all": dimensions(for_all)})
 
 
 def listed(values: Iterable[str] | None) -> list[str]:

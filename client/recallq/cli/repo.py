@@ -43,7 +43,7 @@ def add(
     name = path.resolve().name.removesuffix(".git") if name is None else name
     if not re.fullmatch(REPOSITORY_NAME, name):
         raise Failure(f"{name!r} cannot name a repository. Give --name up to 100 of A-Z a-z 0-9 . _ -", Exit.BAD_INPUT)
-    labels = {"scope": options.scope_of(project, user_id, areas=areas), "for_all": options.listed(for_all)}
+    labels = {"scope": options.scope_of(project, user_id, areas=areas), "for_all": options.dimensions(for_all)}
     with options.connect(brain, home) as client:
         client.create_brain()
         try:
@@ -100,7 +100,11 @@ def list_repositories(
     """List the repositories with their newest snapshots, or one repository's snapshots."""
     fields = ("repository", "id", "revision", "state", "files", "symbols", "relations", "published_at")
     with options.connect(brain, home) as client:
-        snapshots = client.snapshots(name) if name else (each.newest for each in client.repositories())
+        snapshots = (
+            client.snapshots(name, **options.ANY_SCOPE)
+            if name
+            else (each.newest for each in client.repositories(**options.ANY_SCOPE))
+        )
         print_list(snapshots, fields, as_json, "There are no repositories. Add one with `recallq repo add PATH`.")
 
 
@@ -116,7 +120,7 @@ def erase(
     what = name if snapshot is None else f"snapshot {snapshot} of {name}"
     options.confirm(f"Erase {line(what)} for good?", yes)
     with options.connect(brain, home) as client:
-        client.erase_repository(name, snapshot=snapshot)
+        client.erase_repository(name, snapshot=snapshot, **options.ANY_SCOPE)
     say(f"Erased {what}.")
 
 
@@ -130,7 +134,7 @@ def prune(
 ) -> None:
     """Erase the older snapshots that no manifest lists and no claim cites."""
     with options.connect(brain, home) as client:
-        pruned = client.prune(name, keep=keep, dry_run=dry_run)
+        pruned = client.prune(name, keep=keep, dry_run=dry_run, **options.ANY_SCOPE)
     say(f"{'Would erase' if dry_run else 'Erased'} {', '.join(pruned)}." if pruned else "Every snapshot is in use.")
 
 
@@ -172,9 +176,12 @@ def manifests(
     """List `head` and each environment's current manifest, or all the manifests of one environment."""
     with options.connect(brain, home) as client:
         if environment:
-            listed = list(client.manifests(environment))
+            listed = list(client.manifests(environment, within=options.ANY_SCOPE))
         else:
-            listed = [client.manifest("head"), *(each.manifest for each in client.environments())]
+            listed = [
+                client.manifest("head", **options.ANY_SCOPE),
+                *(each.manifest for each in client.environments(**options.ANY_SCOPE)),
+            ]
     (print_json if as_json else _print_manifests)(listed)
 
 

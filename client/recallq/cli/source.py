@@ -30,6 +30,7 @@ def list_sources(
     user_id: options.UserId = None,
     agent_id: options.AgentId = None,
     session_id: options.SessionId = None,
+    for_all: options.ForAll = None,
     brain: options.Brain = DEFAULT_BRAIN,
     as_json: options.Json = False,
     home: options.Home = None,
@@ -43,10 +44,7 @@ def list_sources(
             state=state,
             standing=standing or None,
             shared=None if shared else False,
-            project=project,
-            user_id=user_id,
-            agent_id=agent_id,
-            session_id=session_id,
+            **options.narrowed(options.scope_of(project, user_id, agent_id, session_id), for_all),
             **options.filters_of(where, collections, source_ids),
         )
         fields = ("id", "kind", "version", "state", "bytes", "scope", "title")
@@ -63,7 +61,7 @@ def show(
 ) -> None:
     """Show a source's labels and its text."""
     with options.connect(brain, home) as client:
-        source = client.source(id, version=version)
+        source = client.source(id, version=version, **options.ANY_SCOPE)
     if as_json:
         print_json(source)
         return
@@ -82,7 +80,12 @@ def versions(
 ) -> None:
     """List a source's versions, newest first."""
     with options.connect(brain, home) as client:
-        print_list(client.versions(id), ("version", "state", "written_at", "bytes", "title"), as_json, "It has none.")
+        print_list(
+            client.versions(id, **options.ANY_SCOPE),
+            ("version", "state", "written_at", "bytes", "title"),
+            as_json,
+            "It has none.",
+        )
 
 
 @app.command()
@@ -94,7 +97,7 @@ def retire(
     """Take sources out of recall, and keep their history. One comes back if it is sent again."""
     with options.connect(brain, home) as client:
         for id in ids:
-            client.retire(id)
+            client.retire(id, **options.ANY_SCOPE)
             say(f"Retired {id}.")
 
 
@@ -107,7 +110,7 @@ def standing(
 ) -> None:
     """Mark a document as standing, so that it comes with every recall in its scope."""
     with options.connect(brain, home) as client:
-        client.set_standing(id, not off)
+        client.set_standing(id, not off, **options.ANY_SCOPE)
     say(f"{id} is {'not ' if off else ''}standing.")
 
 

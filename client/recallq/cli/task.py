@@ -36,7 +36,7 @@ def set_task(
 def list_tasks(brain: options.Brain = DEFAULT_BRAIN, as_json: options.Json = False, home: options.Home = None) -> None:
     """List the tasks."""
     with options.connect(brain, home) as client:
-        print_list(client.tasks(), ("id", "scope", "updated_at"), as_json, "There are no tasks.")
+        print_list(client.tasks(**options.ANY_SCOPE), ("id", "scope", "updated_at"), as_json, "There are no tasks.")
 
 
 @app.command()
@@ -45,12 +45,12 @@ def show(
 ) -> None:
     """Show a task."""
     with options.connect(brain, home) as client:
-        print_record(client.task(id), as_json)
+        print_record(client.task(id, **options.ANY_SCOPE), as_json)
 
 
 @app.command()
 def delete(id: Id, brain: options.Brain = DEFAULT_BRAIN, home: options.Home = None) -> None:
     """Delete a task. Its operations go on."""
     with options.connect(brain, home) as client:
-        client.delete_task(id)
+        client.delete_task(id, **options.ANY_SCOPE)
     say(f"Deleted {id}.")

@@ -34,6 +34,7 @@ def create(
     ] = None,
     fleet_admin: Annotated[bool, typer.Option("--fleet-admin", help="Allow everything, on every brain.")] = False,
     trusted: Annotated[bool, typer.Option("--trusted", help="What it writes passes --trusted-only.")] = False,
+    history: Annotated[bool, typer.Option("--history", help="Let it read old versions.")] = False,
     expires: Annotated[str | None, typer.Option(metavar="WHEN", help="A span such as 12h or 30d, or a date.")] = None,
     requests_per_minute: Annotated[int | None, typer.Option(help="Limit its rate.")] = None,
     project: options.Project = None,
@@ -56,6 +57,7 @@ def create(
             _roles(options.listed(role)),
             fleet_admin=fleet_admin,
             trusted=trusted,
+            history=history,
             expires_at=None if expires is None else options.expiry_of(expires),
             requests_per_minute=requests_per_minute,
             scope=options.scope_of(project, user_id, agent_id, session_id, environment, repositories, areas),
@@ -70,7 +72,7 @@ def create(
 @app.command("list")
 def list_tokens(as_json: options.Json = False, home: options.Home = None) -> None:
     """List the tokens that you may revoke."""
-    fields = ("id", "name", "roles", "fleet_admin", "scope", "trusted", "expires_at", "revoked_at")
+    fields = ("id", "name", "roles", "fleet_admin", "scope", "trusted", "history", "expires_at", "revoked_at")
     with options.connect(home=home) as client:
         print_list(client.tokens(), fields, as_json, "There are no tokens.")
 

@@ -3,7 +3,7 @@
 import sys
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,8 +13,15 @@ from recallq.cli.failure import Exit, Failure
 from recallq.cli.terminal import print_fields, print_json, print_list, say
 from recallq.connection import DEFAULT_BRAIN
 
+if TYPE_CHECKING:
+    from recallq.arguments import Narrowing
+
 app = typer.Typer(name="user", help="See, correct and export what is held about one user.", no_args_is_help=True)
 Id = Annotated[str, typer.Argument(help="The user's ID.")]
+
+
+def _theirs(user_id: str) -> "Narrowing":
+    return options.ANY_SCOPE | {"user_id": user_id}
 
 
 @app.command("list")
@@ -27,7 +34,9 @@ def list_users(
     """List the users, with counts of what is theirs alone."""
     fields = ("id", "conversations", "messages", "documents", "claims", "bytes", "last_written_at")
     with options.connect(brain, home) as client:
-        print_list(islice(client.users(), limit), fields, as_json, "Nothing in this brain has a user_id.")
+        print_list(
+            islice(client.users(**options.ANY_SCOPE), limit), fields, as_json, "Nothing in this brain has a user_id."
+        )
 
 
 @app.command()
@@ -37,7 +46,7 @@ def show(
     """List a user's own sources and claims: what `recallq erase user` would erase. Nothing shared is listed."""
     with options.connect(brain, home) as client:
         user = client.user(id)
-        sources, claims = client.sources(user_id=id, shared=False), client.claims(user_id=id, shared=False)
+        sources, claims = client.sources(shared=False, **_theirs(id)), client.claims(shared=False, **_theirs(id))
         if as_json:
             listed = {"sources": list(sources), "claims": list(claims)}
             print_json(user.model_copy(update={"held": listed}))
@@ -61,8 +70,8 @@ def correct(
 ) -> None:
     """Correct a claim about the user. One that is shared, or another user's, is refused."""
     with options.connect(brain, home) as client:
-        revision = client.claim(claim, user_id=id).revision
-        revised = client.revise(claim, revision=revision, value=value, note=note, within={"user_id": id})
+        revision = client.claim(claim, **_theirs(id)).revision
+        revised = client.revise(claim, revision=revision, value=value, note=note, within=_theirs(id))
     say(f"{revised.id}, revision {revised.revision}: {revised.subject} {revised.predicate} {revised.value}")
 
 

@@ -19,6 +19,8 @@ class NewToken(Request):
     """Pins the token: its holder cannot widen this."""
     trusted: bool = False
     """What it writes passes `trusted_only`."""
+    history: bool = False
+    """It may read old versions, which the admin role always may."""
     expires_at: Moment | None = None
     requests_per_minute: Annotated[int, Field(ge=1, le=10_000_000)] | None = None
 
@@ -30,6 +32,7 @@ class Token(Reply):
     fleet_admin: bool
     scope: Scope | None
     trusted: bool
+    history: bool
     expires_at: datetime | None
     requests_per_minute: int | None
     created_at: datetime

@@ -9,7 +9,7 @@ from pydantic_core import PydanticCustomError
 from typing_extensions import Self
 
 from recallq.wire.base import Count, Id, Label, Moment, Reply, Request, not_blank
-from recallq.wire.scope import Dimension, IdSet, Scope
+from recallq.wire.scope import ForAll, IdSet, Scope
 
 MAX_SUPPORTS = 20
 
@@ -67,7 +67,7 @@ class NewClaim(Request):
     supports: Supports
     scope: Scope = Field(default_factory=Scope)
     """A dimension that is left out takes the value that the supports agree on."""
-    for_all: list[Dimension] = []
+    for_all: ForAll = []
     """Dimensions that the brain requires and that are left out on purpose."""
     valid_from: Moment | None = None
     valid_until: Moment | None = None

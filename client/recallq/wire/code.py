@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, model_validator
 from typing_extensions import Self
 
 from recallq.wire.base import Count, Id, Label, Moment, Reply, Request, at_most, not_blank
-from recallq.wire.scope import Dimension, Scope
+from recallq.wire.scope import ForAll, Scope
 from recallq.wire.sources import Text
 
 HEAD = "head"
@@ -149,7 +149,7 @@ class NewSnapshot(Request):
     occurred_at: Moment | None = None
     """When the revision was committed."""
     scope: Scope = Field(default_factory=Scope)
-    for_all: list[Dimension] = []
+    for_all: ForAll = []
     """Dimensions that the brain requires and that are left out on purpose."""
 
     @model_validator(mode="after")

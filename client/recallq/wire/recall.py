@@ -8,7 +8,7 @@ from typing_extensions import Self
 
 from recallq.wire.base import Id, Label, Metadata, Moment, Request, at_most, not_blank
 from recallq.wire.filters import IdList, Where
-from recallq.wire.scope import Dimension, Scope
+from recallq.wire.scope import ForAll, Scope
 from recallq.wire.sources import Message
 
 Channel = Literal["exact", "lexical", "semantic", "graph"]
@@ -50,8 +50,8 @@ class Filters(Request):
 
     scope: Scope = Field(default_factory=Scope)
     all_projects: bool = False
-    for_all: list[Dimension] = []
-    """Dimensions that the brain requires and that are left out on purpose."""
+    for_all: ForAll = []
+    """Dimensions that are left out on purpose. With `user_id`, every user's items are seen."""
     operation: Id | None = None
     """Use the scope that this operation froze."""
     collection: Id | None = None

@@ -22,7 +22,7 @@ from recallq.wire.base import (
     not_blank,
     size_of,
 )
-from recallq.wire.scope import Dimension, Scope
+from recallq.wire.scope import ForAll, Scope
 
 Text = Annotated[str, AfterValidator(at_most(MAX_TEXT_BYTES))]
 
@@ -120,21 +120,21 @@ class Location(Request):
 
 
 class Labels(Request):
-    """What a writer says about a source."""
+    """What a writer says about a source. A new version keeps each label that it leaves out, and null clears one."""
 
     title: Label | None = None
     occurred_at: Moment | None = None
     collection: Id | None = None
     metadata: Metadata = {}
     scope: Scope = Field(default_factory=Scope)
-    for_all: list[Dimension] = []
-    """Dimensions that the brain requires and that are left out on purpose."""
+    for_all: ForAll = []
+    """Dimensions that are left out on purpose. With `user_id`, it is for every user to see."""
     origin: Label | None = None
     """A URL, path or parent. Sources with one origin are one source group."""
     expires_at: Moment | None = None
     """When it is erased."""
     standing: bool | None = None
-    """It comes with every recall in its scope. Left out, a new version stays as the last one was."""
+    """It comes with every recall in its scope."""
 
 
 class Source(Labels):

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from psycopg.types.json import Jsonb
 
 from recallq.wire.recall import Mode
-from recallq_shared.access.scopes import LISTS, SINGLE, NamedScope
+from recallq_shared.access.scopes import LISTS, NOBODY, SINGLE, NamedScope
 from recallq_shared.filters.conditions import Comparison, Condition, all_of
 from recallq_shared.filters.values import Field, time_key
 from recallq_shared.filters.where import parse_metadata, parse_where
@@ -57,6 +57,11 @@ class ItemFilters(msgspec.Struct, frozen=True, omit_defaults=True):
     """Also match what the mode or a review withholds. Used only to count those items, never to show them."""
 
     @property
+    def all_users(self) -> bool:
+        """Whether every user's items are seen, as a caller must ask for with `for_all`."""
+        return "user_id" not in self.scope
+
+    @property
     def has_condition(self) -> bool:
         return any(getattr(self, name) is not None for name in CONDITIONS)
 
@@ -82,6 +87,17 @@ class View(msgspec.Struct, frozen=True):
     """This and `latest_epoch` are encoded under the names that they have in continuations from release 0.1."""
     stamp: datetime | None = None
     """Of `latest_epoch`: see `storage.timeline`."""
+    has_users: bool = False
+
+    @property
+    def users_left_out(self) -> bool:
+        """Whether the brain holds users' items, and the caller named no user and so sees none of them."""
+        return self.has_users and self.filters.scope.get("user_id") == NOBODY
+
+    @property
+    def looks_back(self) -> bool:
+        """Whether it may show versions that have since been replaced."""
+        return self.filters.mode == "history" or self.epoch < self.latest_epoch
 
     def caught_up(self, brain: BrainState) -> "View":
         """The same read point, less what has been erased or has expired since. It must be on the brain's timeline."""
@@ -92,6 +108,7 @@ class View(msgspec.Struct, frozen=True):
             now=brain.now,
             last_expiry=brain.last_expiry,
             has_claims=brain.has_claims,
+            has_users=brain.has_users,
         )
 
     def without_condition(self) -> "View":
@@ -117,7 +134,10 @@ def in_scope(scope: NamedScope, column: str) -> Predicate:
 
 def belonging_to(pin: NamedScope, column: str) -> Predicate:
     """`scopes.belongs_to` in SQL: the rows that have every value of the pin, and so are not shared beyond it."""
-    clauses = [f"{column} -> '{name}' <@ %(pin_{name})s" for name in pin]
+    clauses = [
+        f"{column} -> '{name}' " + ("IS NULL" if value == NOBODY else f"<@ %(pin_{name})s")
+        for name, value in pin.items()
+    ]
     return Predicate(" AND ".join(clauses) or "true", {f"pin_{name}": Jsonb(value) for name, value in pin.items()})
 
 
@@ -138,7 +158,7 @@ def eligible(view: View) -> Predicate:
     assert not view.filters.has_condition, "SQL would ignore the condition: use the workers' `eligibility_predicate`"
     filters, by_kind = view.filters, _evidence(view)
     if view.has_claims:
-        by_kind = SQL["by_kind"].format(claim=_claim(filters), revision=SQL["revision"], evidence=by_kind)
+        by_kind = SQL["by_kind"].format(claim=_claim(view), revision=SQL["revision"], evidence=by_kind)
     sql = _all(
         (True, indexed(view).sql),
         (True, in_scope(filters.scope, "i.scope").sql),
@@ -187,6 +207,7 @@ def _evidence(view: View) -> str:
     filters = view.filters
     return _all(
         (True, SQL["unexpired"].format(source="i.source_id")),
+        (view.looks_back, _in_scope_now(filters.scope, "i.source_id")),
         (filters.collection is not None, "i.collection = %(collection)s"),
         (filters.trusted_only, "i.trusted"),
         (filters.fact_at is not None, "coalesce(i.occurred_at <= %(fact_at)s, true)"),
@@ -197,19 +218,25 @@ def _evidence(view: View) -> str:
     )
 
 
-def _claim(filters: ItemFilters) -> str:
+def _claim(view: View) -> str:
     """The rules for the revision `r` that an item states."""
-    strict = _is_strict(filters)
+    filters, strict = view.filters, _is_strict(view.filters)
     return _all(
         (filters.trusted_only or strict, "r.review = 'accepted'"),
         (filters.mode != "history" and not filters.include_withheld, SQL["in_force"].format(revision="r")),
         (filters.mode != "history" or filters.fact_at is not None, SQL["holds"]),
         (True, supported(filters.scope)),
+        (view.looks_back, _every_support(_in_scope_now(filters.scope, "p.source_id"))),
         (filters.collection is not None, _every_support("g.collection = %(collection)s")),
         (strict and filters.mode == "strict_operational", SQL["verified"]),
         (strict, _every_support("g.intact")),
         (strict, f"NOT EXISTS (SELECT {rivals(filters.scope)} OFFSET 0)"),
     )
+
+
+def _in_scope_now(scope: NamedScope, source: str) -> str:
+    """A source that has moved takes its old versions along, out of the sight of those who saw them."""
+    return SQL["in_scope_now"].format(source=source, in_scope=in_scope(scope, "present.scope").sql)
 
 
 def _every_support(passes: str, revision: str = "r") -> str:

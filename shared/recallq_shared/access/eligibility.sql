@@ -1,6 +1,12 @@
 -- name: unexpired
 NOT coalesce({source} IN (SELECT s.id FROM sources s WHERE s.expires_at <= %(now)s AND s.brain_id + 0 = %(brain)s), false);
 
+-- name: in_scope_now
+coalesce((
+    SELECT {in_scope} FROM versions present
+    WHERE present.source_id = {source} AND present.from_epoch IS NOT NULL ORDER BY present.version DESC LIMIT 1
+), true);
+
 -- name: revision
 -- The latest revision, up to the read point, of those that the claim item `i` was indexed for.
 SELECT * FROM claim_revisions

@@ -2,16 +2,19 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from recallq.wire.scope import Scope
 from recallq_shared.problems import ProblemError
+from recallq_shared.storage.brains import BrainState
 
 NamedScope = dict[str, str | list[str]]
 """A scope as it is stored: only the dimensions that it names."""
 
 SINGLE = ("project", "user_id", "agent_id", "session_id", "environment")
 LISTS = ("repositories", "areas")
+NOBODY = ""
+"""The `user_id` of a caller who names no user. No real ID is blank, so they see only what has no user."""
 
 
 def named(scope: Scope | None) -> NamedScope:
@@ -33,12 +36,17 @@ def narrow(bound: NamedScope, asked: NamedScope, *, by: str = "token", field: st
         if name in bound and not _inside(value, bound[name]):
             detail = f"This {by} is held to another `{name}`. Leave `{name}` out, or use another {by}."
             raise ProblemError(403, "scope_conflict", detail, field=f"{field}.{name}")
-    return bound | asked
+    return {name: value for name, value in bound.items() if value != NOBODY} | asked
+
+
+def or_nobody(scope: NamedScope) -> NamedScope:
+    """For a reader: with no user named, this scope sees no user's items."""
+    return {"user_id": NOBODY} | scope
 
 
 def belongs_to(scope: NamedScope, pin: NamedScope) -> bool:
     """Whether `scope` lies inside the pin in every pinned dimension. A pinned token may change only such things."""
-    return all(name in scope and _inside(scope[name], bound) for name, bound in pin.items())
+    return all(_inside(scope[name], bound) if name in scope else bound == NOBODY for name, bound in pin.items())
 
 
 def inherited(earlier: NamedScope, sent: NamedScope, for_all: Iterable[str]) -> NamedScope:
@@ -51,9 +59,20 @@ def in_words(scope: NamedScope) -> str:
     return ", ".join(said) or "no scope"
 
 
-def require(required: Iterable[str], scope: NamedScope, for_all: Iterable[str], field: str = "scope") -> None:
+def require(required: Iterable[str], scope: NamedScope, for_all: Collection[str], field: str = "scope") -> None:
     """Refuse a scope that leaves out a required dimension without saying so."""
     for name in required:
         if name not in scope and name not in for_all:
-            detail = f'This brain requires `scope.{name}`. Give it, or send "for_all": ["{name}"] if that is meant.'
-            raise ProblemError(422, "scope_required", detail, field=f"{field}.{name}")
+            detail = f"This brain requires `{name}`. Give it, or name it in `for_all` if all are meant."
+            raise ProblemError(422, "scope_required", detail, field=f"{field}.{name}".lstrip("."))
+
+
+def require_of_write(brain: BrainState, scope: NamedScope, for_all: Collection[str], field: str = "scope") -> None:
+    """As `require`. Where users keep their items, a write with no user would be shown to them all, and must say so."""
+    require(brain.require_scope, scope, for_all, field)
+    if brain.has_users and "user_id" not in scope and "user_id" not in for_all:
+        detail = (
+            "This brain holds users' items, and this write names no user. Give its `user_id`, or name `user_id` in"
+            " `for_all` to show it to everybody."
+        )
+        raise ProblemError(422, "scope_required", detail, field=f"{field}.user_id")

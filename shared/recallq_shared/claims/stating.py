@@ -39,7 +39,7 @@ def propose(
     """Draft a new claim. If an equal one exists, with the same supports, return that, so that a retry is harmless."""
     citations = citing.cite(connection, brain.id, pin, asked.supports)
     scope = _agreed(citations) | scopes.narrow(pin, scopes.named(asked.scope))
-    scopes.require(brain.require_scope, scope, asked.for_all)
+    scopes.require_of_write(brain, scope, asked.for_all)
     topic = Topic("", asked.subject, asked.predicate, scope, asked.multi_valued)
     revision = Revision(
         value=asked.value,

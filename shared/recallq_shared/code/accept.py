@@ -80,7 +80,7 @@ def _scope_of(
     if sent.scope.repositories not in ([], [repository]):
         raise invalid("scope.repositories", "is the snapshot's own repository; leave it out")
     scope = scopes.narrow(pin, scopes.named(sent.scope) | {"repositories": [repository]})
-    scopes.require(brain.require_scope, scope, sent.for_all)
+    scopes.require_of_write(brain, scope, sent.for_all)
     # The newest snapshot hides the others, so whoever adds one changes them all.
     if pin and not all(
         scopes.belongs_to(held, pin) for (held,) in connection.execute(SQL["scopes"], [brain.id, repository])

@@ -75,11 +75,14 @@ def accept_sources(
         current = held[key]
         scope = _next_scope(current, source, writer)
         _check_owner(current, scope, writer, f"{field}id")
+        scopes.require_of_write(brain, scope, source.for_all, f"{field}scope")
+        _check_kind(current, source, f"{field}id")
         if current.latest and current.latest.scope != scope and not writer.may_move:
             raise _would_move(key, current.latest.scope, scope, f"{field}scope")
-        current.expires_at = source.expires_at
+        if "expires_at" in source.model_fields_set:
+            current.expires_at = source.expires_at
         latest, messages = current.latest, _numbered(source.messages or [], field)
-        empty = draft(source, scope, trusted=writer.trusted, was_standing=bool(latest and latest.standing))
+        empty = draft(source, scope, trusted=writer.trusted, earlier=latest)
         # A conversation that is sent again whole, with more at its end, is an append.
         known = extended(empty, messages[: latest.messages if latest else 0])
         appends = latest is not None and known.digest == latest.digest
@@ -100,6 +103,7 @@ def accept_messages(
 ) -> None:
     """Append the messages that the conversation does not have yet, as the job's work."""
     scope = _scope_of(append, brain, writer, "")
+    scopes.require_of_write(brain, scope, append.for_all)
     current = _lock_sources(connection, brain, [(key, True, scope)])[key]
     _check_owner(current, scope, writer, "id")
     latest = current.latest
@@ -196,6 +200,14 @@ def _check_owner(current: _LockedSource, scope: NamedScope, writer: Writer, fiel
         raise _taken(field)
     if current.latest and not scopes.belongs_to(current.latest.scope, writer.pin):
         raise _taken(field)
+
+
+def _check_kind(current: _LockedSource, source: Source, field: str) -> None:
+    """A note that happens to have a conversation's ID must not take its place, nor the reverse."""
+    if current.latest and not current.retired and (current.latest.text is None) != (source.text is None):
+        held, sent = ("document", "conversation") if source.text is None else ("conversation", "document")
+        detail = f"This ID is a {held}'s. Use another ID for the {sent}, or retire the {held} first."
+        raise ProblemError(409, f"not_a_{sent}", detail, field=field)
 
 
 def _store(

@@ -27,6 +27,6 @@ def set_standing(
     # A trusted writer does not vouch for a text by marking it.
     writer = Writer(writer.pin, trusted=fields.pop("trusted") and writer.trusted)
     fields["relations"] = [dict(zip(("subject", "relation", "object"), r, strict=True)) for r in fields["relations"]]
-    for_all = [name for name in brain.require_scope if name not in fields["scope"]]
+    for_all = [name for name in (*brain.require_scope, "user_id") if name not in fields["scope"]]
     source = Source.model_validate(fields | {"standing": standing, "for_all": for_all})
     accept_sources(connection, brain, writer, [source], job_id)

@@ -11,6 +11,9 @@ from recallq.wire.base import size_of
 from recallq.wire.sources import Labels, Message, Source
 from recallq_shared.access.scopes import NamedScope
 
+KEPT_LABELS = frozenset({"title", "occurred_at", "collection", "metadata", "origin", "aliases"})
+"""Relations and locations are not among them: those say something of one text, and go with it."""
+
 
 class Version(msgspec.Struct, kw_only=True):
     """A row of `versions`."""
@@ -70,8 +73,8 @@ def labels_digest(version: Version) -> bytes:
     return digest_of(*labels, "standing") if v.standing else digest_of(*labels)
 
 
-def draft(labels: Labels, scope: NamedScope, *, trusted: bool, was_standing: bool = False) -> Version:
-    """An unnumbered version with its labels and any text, and no messages yet."""
+def draft(labels: Labels, scope: NamedScope, *, trusted: bool, earlier: Version | None = None) -> Version:
+    """An unnumbered version with any text, and no messages yet. It keeps the `earlier` labels that it leaves out."""
     version = Version(
         title=labels.title,
         occurred_at=labels.occurred_at,
@@ -80,12 +83,14 @@ def draft(labels: Labels, scope: NamedScope, *, trusted: bool, was_standing: boo
         scope=scope,
         origin=labels.origin,
         trusted=trusted,
-        standing=was_standing if labels.standing is None else labels.standing,
+        standing=bool(earlier and earlier.standing) if labels.standing is None else labels.standing,
     )
     if isinstance(labels, Source):
         version.text, version.aliases = labels.text, labels.aliases
         version.relations = [[r.subject, r.relation, r.object] for r in labels.relations]
         version.locations = [location.model_dump(exclude_none=True) for location in labels.locations]
+    for name in KEPT_LABELS - labels.model_fields_set if earlier else ():
+        setattr(version, name, getattr(earlier, name))
     version.size = len((version.text or "").encode())
     version.text_digest = digest_of(version.text)
     version.digest = digest_of(labels_digest(version), version.text_digest, version.locations)

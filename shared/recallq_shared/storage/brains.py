@@ -40,6 +40,8 @@ class BrainState(msgspec.Struct, frozen=True):
     reranker: str | None
     has_claims: bool
     has_code: bool
+    has_users: bool
+    """Some source, claim or snapshot has a `user_id`."""
     damaged: bool
     """Verification found that the serving generation differs from what it is derived from."""
     created_at: datetime

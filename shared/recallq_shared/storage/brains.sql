@@ -8,6 +8,9 @@ SELECT json_build_object(
     'space', (SELECT row_to_json(s) FROM spaces s WHERE s.id = b.space_id),
     'indexing', EXISTS (SELECT FROM sources s WHERE s.brain_id = b.id AND s.settled < s.latest)
                 OR EXISTS (SELECT FROM unembedded u WHERE u.brain_id = b.id),
+    'has_users', EXISTS (SELECT FROM sources s WHERE s.brain_id = b.id AND num_nonnulls(s.user_id, s.key) = 2)
+                 OR (b.has_claims AND EXISTS (SELECT FROM claims c WHERE c.brain_id = b.id AND c.scope ? 'user_id'))
+                 OR (b.has_code AND EXISTS (SELECT FROM snapshots s WHERE s.brain_id = b.id AND s.scope ? 'user_id')),
     'stamp', (SELECT stamp FROM epoch_stamps e WHERE e.brain_id = b.id AND e.epoch = b.epoch),
     'now', now(),
     'last_expiry', (SELECT max(at) FROM moments m WHERE m.brain_id = b.id AND m.at <= now()),

@@ -82,7 +82,7 @@ def _draft(connection: Connection, brain: BrainState, pending: Pending) -> Draft
     # In a conversation of no one user, anybody could otherwise put words before everybody's questions.
     standing = said.standing and "user_id" in pending.scope
     support = proposal.model_dump(include={"version", "message_id", "bytes"}) | {"source_id": pending.source_key}
-    decided = {"multi_valued": multi_valued, "standing": standing, "for_all": brain.require_scope}
+    decided = {"multi_valued": multi_valued, "standing": standing, "for_all": [*brain.require_scope, "user_id"]}
     asked = NewClaim.model_validate(said.model_dump() | decided | {"supports": [support]})
     try:
         draft = stating.propose(connection, brain, {}, f"model:{pending.model}", asked)

@@ -68,6 +68,8 @@ def publish(connection: Connection, brain_id: int, dues: list[PendingVersion], *
         if settled < len(dues):
             raise StaleError
         change.close([item for revision in revisions.values() for item in revision.closed])
+        if replaced := [due for due in dues if due.settled and contents[due].next_position is None]:
+            change.touch(item for (item,) in connection.execute(SQL["moved"], [as_json(replaced)]))
         change.add(prepared.entries)
         for due, revision in revisions.items():
             # A version that changes no fragment still changes the version that they cite.

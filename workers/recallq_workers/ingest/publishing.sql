@@ -22,6 +22,16 @@ FROM versions v, items i
 WHERE v.source_id = %(source)s AND v.version = %(visible)s AND i.source_id = %(source)s AND i.to_epoch = %(never)s
 ORDER BY i.position;
 
+-- name: moved
+-- The items, old ones too, of each source whose new version has another scope than the last. They obey the new scope.
+SELECT i.id
+FROM json_to_recordset(%s) AS due (source_id bigint, version integer),
+     LATERAL (SELECT id FROM items WHERE source_id = due.source_id OFFSET 0) i
+WHERE (SELECT scope FROM versions WHERE source_id = due.source_id AND version = due.version) <> (
+    SELECT scope FROM versions WHERE source_id = due.source_id AND version < due.version AND from_epoch IS NOT NULL
+    ORDER BY version DESC LIMIT 1
+);
+
 -- name: shift
 UPDATE versions SET shifts = %s::integer[] WHERE source_id = %s AND version = %s;
 
