@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 
 from recallq_shared.jobs import outages
 from recallq_shared.problems import ProblemError
+from recallq_shared.protocol import refusal_in
 
 log = logging.getLogger(__name__)
 _LIMITS = {"limit_exceeded", "too_long", "string_too_long"}
@@ -57,6 +58,8 @@ def problem_of(error: Exception) -> ProblemError:
         outages.report(problem, 0)
         problem.retry_after = 5
         return problem
+    if refusal := refusal_in(error):
+        return ProblemError(503, "not_ready", refusal, retry_after=1)
     if isinstance(error, psycopg.OperationalError):
         return ProblemError(503, "database_unavailable", "PostgreSQL is unavailable. Try again shortly.", retry_after=1)
     if isinstance(error, redis.RedisError):

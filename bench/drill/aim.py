@@ -7,6 +7,8 @@ import msgspec
 import psycopg
 import redis
 
+from recallq_shared.jobs.broker import key
+
 _TRY_FOR = 5
 
 
@@ -36,9 +38,9 @@ class Aim:
         """Read slots, and places in a brain's admission count and window, whose leases have not run out."""
         with redis.Redis.from_url(self._stack.servers.redis_url, decode_responses=True) as broker:
             now = broker.time()[0] * 1000
-            patterns = ("rq:slots:*", "rq:brain:*:jobs", "rq:brain:*:active")
-            keys = [key for pattern in patterns for key in broker.scan_iter(pattern, 1000, "zset")]
-            return [f"{key} {holder}" for key in keys for holder in broker.zrangebyscore(key, now, "+inf")]
+            patterns = (key("slots:*"), key("brain:*:jobs"), key("brain:*:active"))
+            keys = [name for pattern in patterns for name in broker.scan_iter(pattern, 1000, "zset")]
+            return [f"{name} {holder}" for name in keys for holder in broker.zrangebyscore(name, now, "+inf")]
 
     def _database(self):
         return psycopg.connect(self._stack.servers.database_url, autocommit=True)
@@ -49,7 +51,7 @@ def _steps(database):
 
 
 def _stages(broker, queue):
-    states = [broker.hget(b"rq:run:" + run, "state") for run in broker.zrange("rq:due", 0, -1)]
+    states = [broker.hget(key("run:").encode() + run, "state") for run in broker.zrange(key("due"), 0, -1)]
     return {
         (run["id"], stage["name"], stage["attempts"])
         for run in map(msgspec.msgpack.decode, filter(None, states))

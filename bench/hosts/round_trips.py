@@ -58,7 +58,8 @@ class RoundTrips:
         """A script is named after its last file, which is learnt when its source first passes."""
         if sent := _REDIS_EVAL.search(data):
             source = data[sent.end() : sent.end() + int(sent[1])]
-            name = next((stem for text, stem in self._lua.items() if source.endswith(text)), "a script")
+            unnumbered = re.sub(rb"'rq:\d+:", b"'rq:", source)
+            name = next((stem for text, stem in self._lua.items() if unnumbered.endswith(text)), "a script")
             self._scripts[hashlib.sha1(source, usedforsecurity=False).hexdigest().encode()] = f"{name}.lua"
         command = _REDIS_COMMAND.match(data)
         return self._scripts.get(command[2], command[1].decode()) if command else "(other)"

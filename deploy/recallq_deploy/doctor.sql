@@ -9,7 +9,7 @@ SELECT split_part(current_setting('server_version'), ' ', 1),
 SELECT coalesce(installed_version, default_version) FROM pg_available_extensions WHERE name = 'vector';
 
 -- name: paused
-SELECT name FROM queues WHERE paused ORDER BY name;
+SELECT name FROM queue_controls WHERE require_protocol() AND paused ORDER BY name;
 
 -- name: replayed
 SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn()::text END;

@@ -17,6 +17,7 @@ from recallq_shared import migrations
 from recallq_shared.chat_models import listed_chat_models
 from recallq_shared.jobs.queues import INGEST_NICENESS
 from recallq_shared.models import listed_models
+from recallq_shared.protocol import refusal_in
 from recallq_shared.rerankers import listed_rerankers
 from recallq_shared.settings import Settings, settings
 
@@ -103,6 +104,8 @@ def database_errors_explained() -> Iterator[None]:
     try:
         yield
     except psycopg.Error as error:
+        if refusal := refusal_in(error):
+            raise StackError(refusal) from error
         said = str(error).partition("\n")[0].rstrip(".")
         raise StackError(f"PostgreSQL: {said}. {_remedy(error)}") from error
 

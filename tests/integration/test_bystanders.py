@@ -74,25 +74,6 @@ def test_a_repeated_question_is_answered_from_the_cache_while_others_write_and_e
     assert "shared" in cited(brain.recall("what do I drink?", **ana))
 
 
-def test_a_write_by_a_worker_of_the_first_release_ends_every_cached_result(stack, brain):
-    def cached():
-        return brain.recall("tea", scope={"user_id": "ana"}, channels=["lexical"])["cached"]
-
-    def write_as_released():
-        with psycopg.connect(stack.database_url) as database:
-            raised = "UPDATE brains SET epoch = epoch + 1 WHERE name = %s RETURNING id, epoch, last_item"
-            row = database.execute(raised, [brain.name]).fetchone()
-            database.execute("INSERT INTO epochs (brain_id, epoch, last_item, touched) VALUES (%s, %s, %s, '{}')", row)
-
-    brain.add({"text": "Tea is at four."})
-    assert [cached(), cached()] == [False, True]
-    write_as_released()
-    assert [cached(), cached()] == [False, True]
-    write_as_released()
-    brain.add({"text": "I drink rum.", "scope": {"user_id": "bo"}})
-    assert [cached(), cached()] == [False, True]
-
-
 def test_a_write_that_waits_shows_in_its_own_users_coverage_and_in_no_others(stack, brain):
     def asked(user):
         result = brain.recall("tea", scope={"user_id": user}, channels=["lexical"])

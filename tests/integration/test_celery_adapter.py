@@ -2,16 +2,15 @@
 
 import base64
 import json
-from pathlib import Path
 
 import pytest
 import redis
 from celery import Celery
 
-from recallq_shared import jobs
+from recallq_shared.jobs.broker import Script, key
 from recallq_workers.runtime.celery_adapter import broker_url
 
-QUEUE = "compared"
+QUEUE = key("queue:compared")
 ARGUMENTS = ["a run", "graph:2"]
 
 # A worker needs none of these. If a new Celery adds a field, find out whether it does before listing it here.
@@ -36,14 +35,13 @@ def celery(servers):
 
 
 def enqueue_from_lua(server):
-    prelude = [(Path(jobs.__file__).parent / name).read_text() for name in ("broker.lua", "celery_message.lua")]
-    server.eval("\n".join([*prelude, "enqueue(ARGV[1], 'label', ARGV[2])"]), 0, QUEUE, json.dumps(ARGUMENTS))
+    server.eval(Script(__file__).source + "enqueue(ARGV[1], 'label', ARGV[2])", 0, "compared", json.dumps(ARGUMENTS))
 
 
 def test_our_message_is_celerys_own_less_the_fields_that_no_worker_needs(server, celery):
     enqueue_from_lua(server)
     ours = json.loads(server.rpop(QUEUE))
-    celery.send_task(f"recallq.{QUEUE}", ARGUMENTS, queue=QUEUE, task_id=ours["headers"]["id"])
+    celery.send_task("recallq.compared", ARGUMENTS, queue=QUEUE, task_id=ours["headers"]["id"])
     theirs = json.loads(server.rpop(QUEUE))
 
     arguments, keywords, canvas = json.loads(base64.b64decode(theirs.pop("body")))

@@ -6,6 +6,7 @@ import psycopg
 import pytest
 import redis
 
+from recallq_shared.jobs.broker import key
 from recallq_workers.embedding.batches import PROBE
 from recallq_workers.jobs.scheduler import SERVICE_THREADS
 from recallq_workers.jobs.steps import MAX_ATTEMPTS
@@ -417,7 +418,7 @@ def test_a_disk_too_full_to_record_a_failure_is_not_taken_for_a_dead_worker(stac
     lapse = "UPDATE jobs SET due_at = now() WHERE id = %s RETURNING attempts"
     with redis.Redis.from_url(stack.redis_url) as broker:
         for _ in range(MAX_ATTEMPTS + 1):
-            wait_for(lambda: broker.exists(f"rq:unrecorded:{job['id']}"))
+            wait_for(lambda: broker.exists(key(f"unrecorded:{job['id']}")))
             [(tried,)] = sql(stack, lapse, job["id"])
             wait_for(lambda tried=tried: look(brain, job)["stages"][0]["attempts"] > tried)
     assert waiting(brain, job)["code"] == ok(service.get("/readyz"))["warning"] == "disk_full"

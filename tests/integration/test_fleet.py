@@ -19,6 +19,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from recallq.cli import main
 from recallq_deploy.process import Command
+from recallq_shared.jobs.broker import key
 from recallq_workers.runtime.celery_adapter import broker_url
 from tests.service import Service, cited, ok, problem
 from tests.stack import HOST, Stack, Worker, free_port, wait_for
@@ -312,7 +313,7 @@ def test_celerys_inspect_and_flower_see_the_workers(stack, service):
     name, url, port = recall_worker(stack, service)["name"], broker_url(stack.redis_url), free_port()
     with Celery(broker=url) as celery:
         queues = celery.control.inspect([name], timeout=30).active_queues()[name]
-    assert sorted(queue["name"] for queue in queues) == ["graph", "lexical", "merge"]
+    assert sorted(queue["name"] for queue in queues) == [key(f"queue:{name}") for name in ("graph", "lexical", "merge")]
     argv = [sys.executable, "-m", "celery", "--broker", url, "flower", f"--address={HOST}", f"--port={port}"]
     with subprocess.Popen(argv, env=stack.env | {"FLOWER_UNAUTHENTICATED_API": "1"}, cwd=stack.logs) as flower:
 
@@ -345,7 +346,7 @@ def test_sigterm_drains_a_worker(stack, service, brain, tmp_path):
 def test_a_recall_that_always_kills_its_worker_is_set_aside(stack, service, brain):
     poison, worker = ok(brain.submit("die now", channels=["lexical", "semantic"])), stack.workers["recall"]
     with redis.Redis.from_url(stack.redis_url) as broker:
-        run = b"rq:run:" + broker.hget(f"rq:job:{poison['id']}", "run")
+        run = key("run:").encode() + broker.hget(key(f"job:{poison['id']}"), "run")
         for _ in range(3):
             wait_for(lambda: not worker.running)
             wait_for(lambda: job(service, poison["id"])["stages"][1]["status"] == "succeeded")

@@ -8,6 +8,7 @@ import psycopg
 import pytest
 import redis
 
+from recallq_shared.jobs.broker import key
 from tests.service import Service, cited, ok, problem
 from tests.stack import Servers, Stack, Worker, wait_for
 
@@ -72,7 +73,7 @@ def blocked(stack, queue):
 
 def slots_held(stack, queue):
     with redis.Redis.from_url(stack.redis_url) as client:
-        return client.zcard(f"rq:slots:{queue}")
+        return client.zcard(key(f"slots:{queue}"))
 
 
 def stage(service, job, name):
@@ -221,6 +222,6 @@ def test_a_continuation_expires(brain):
 def test_a_recall_that_redis_has_lost_says_so(stack, service, brain):
     job = ok(brain.submit("mill", wait=30))
     with redis.Redis.from_url(stack.redis_url) as client:
-        client.delete(f"rq:job:{job['id']}")
+        client.delete(key(f"job:{job['id']}"))
     assert failure(ok(service.get(f"/v1/jobs/{job['id']}")))[:2] == ("failed", "job_lost")
     assert brain.as_token().service.get(f"/v1/jobs/{job['id']}").status_code == 404

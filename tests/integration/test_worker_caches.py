@@ -70,7 +70,7 @@ def test_an_expiry_hides_a_source_from_a_mask_that_is_kept(stack, brain):
             # While the brain is locked nothing can purge the source, so no new epoch tells the workers.
             connection.execute("SELECT FROM brains WHERE id = %s FOR NO KEY UPDATE", [brain_id])
             other.execute("UPDATE sources SET expires_at = now() WHERE brain_id = %s AND key = 'goes'", [brain_id])
-            other.execute("UPDATE moments SET at = now() WHERE brain_id = %s", [brain_id])
+            other.execute("UPDATE expiries SET at = now() WHERE brain_id = %s", [brain_id])
             assert cited(brain.recall("kayak")) == ["stays"]
 
 

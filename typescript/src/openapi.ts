@@ -3764,6 +3764,11 @@ export interface components {
             memory_bytes: number;
             /** Name */
             name: string;
+            /**
+             * Protocol
+             * @description A worker takes tasks only while this is the database's protocol number.
+             */
+            protocol: number;
             /** Queues */
             queues: string[];
             /**

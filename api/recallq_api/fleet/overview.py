@@ -7,7 +7,7 @@ from recallq.wire.fleet import Backlog, Fleet, Queue, RedisLoss, SlotHolder, Wor
 from recallq.wire.jobs import Waiting
 from recallq.wire.queues import QUEUES
 from recallq_shared.jobs import heartbeats, outages
-from recallq_shared.jobs.broker import async_client
+from recallq_shared.jobs.broker import async_client, key
 from recallq_shared.jobs.heartbeats import Heartbeat
 from recallq_shared.jobs.queues import READ_CONTROLS, controls_of
 from recallq_shared.jobs.runs import survey
@@ -66,6 +66,7 @@ def worker_of(beat: Heartbeat) -> Worker:
         tasks=beat.tasks,
         memory_bytes=beat.memory_bytes,
         version=beat.version,
+        protocol=beat.protocol,
         started_at=moment(beat.started_at),
         heartbeat_at=moment(beat.at),
     )
@@ -76,7 +77,7 @@ def moment(seconds: float) -> datetime:
 
 
 async def _holders(queue: str, now: float) -> list[SlotHolder]:
-    leases = await async_client().zrangebyscore(f"rq:slots:{queue}", now, "+inf", withscores=True)
+    leases = await async_client().zrangebyscore(key(f"slots:{queue}"), now, "+inf", withscores=True)
     holders = []
     for holder, expiry in cast(list[tuple[bytes, float]], leases):
         job, stage, _attempt, worker = holder.decode().split(" ", 3)

@@ -1,8 +1,6 @@
 -- name: erased
--- A result that a worker of release 0.1 made does not list its items, and any erasure withholds it.
 SELECT FROM epochs
-WHERE brain_id = %(brain)s AND epoch > %(since)s AND epoch <= %(until)s AND erases IS NOT false
-  AND coalesce(touched && %(items)b::integer[], true)
+WHERE brain_id = %(brain)s AND epoch > %(since)s AND epoch <= %(until)s AND erases AND touched && %(items)b::integer[]
 UNION ALL
 SELECT FROM jobs
 WHERE brain_id = %(brain)s AND kind = 'purge' AND (finished_at IS NULL OR status = 'failed')

@@ -11,6 +11,7 @@ import msgspec
 
 from recallq_api.mcp.address import Address
 from recallq_shared.jobs import broker
+from recallq_shared.jobs.broker import key
 from recallq_shared.problems import ProblemError
 from recallq_shared.settings import settings
 
@@ -24,7 +25,7 @@ class Kept(msgspec.Struct, frozen=True):
 
 
 def _key(address: Address, handle: str) -> str:
-    return "rq:mcp:" + hashlib.sha256(f"{address.model_dump_json()}{handle}".encode(errors="replace")).hexdigest()
+    return key("mcp:") + hashlib.sha256(f"{address.model_dump_json()}{handle}".encode(errors="replace")).hexdigest()
 
 
 async def keep(address: Address, kept: Kept) -> str:

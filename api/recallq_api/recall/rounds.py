@@ -14,10 +14,12 @@ from recallq_shared.access.eligibility import View
 from recallq_shared.jobs.plans import Options, Plan, Prior, RoundState
 from recallq_shared.jobs.runs.jobs import Report
 from recallq_shared.problems import ProblemError
+from recallq_shared.protocol import PROTOCOL
 from recallq_shared.settings import settings
 from recallq_shared.storage.timeline import is_on_timeline
 
 MAX_ROUNDS = 8
+_PROTOCOL_MARK = b"%d:" % PROTOCOL
 ASK = (
     "If these items answer the question, stop. If not, name what is missing: write up to {n} short follow-up"
     " queries, each naming a bridge that the items revealed (see `leads`), and send them with the continuation."
@@ -55,7 +57,7 @@ async def round_of(report: Report) -> dict[str, Any]:
     return {
         "round": prior.rounds,
         "prior_ids": prior.keys,
-        "continuation": await seal("continuation", msgspec.json.encode(continuation)),
+        "continuation": await seal("continuation", _PROTOCOL_MARK + msgspec.json.encode(continuation)),
         "ask": ASK.format(n=options.max_followups) if rounds_left else STOP,
         "next_call": {
             "method": "POST",
@@ -93,7 +95,9 @@ async def _open(access: Access, sealed: str) -> Continuation:
     opened = await unseal("continuation", sealed)
     if opened is None:
         raise _refused(422, "continuation_invalid", "was altered, cut short or not made by this service")
-    continuation = msgspec.json.decode(opened, type=Continuation)
+    if not opened.startswith(_PROTOCOL_MARK):
+        raise _refused(410, "continuation_expired", "is from before the service was upgraded")
+    continuation = msgspec.json.decode(opened.removeprefix(_PROTOCOL_MARK), type=Continuation)
     if (continuation.token_id, continuation.view.brain) != (access.token_id, access.brain.id):
         raise _refused(403, "continuation_foreign", "belongs to another token or another brain")
     if continuation.expires_at < time.time():

@@ -13,7 +13,7 @@ SELECT last.epoch, (SELECT stamp FROM epoch_stamps WHERE brain_id = b.id AND epo
                LIMIT {max_pending} + 1
            ) v
        ),
-       expiries.last, expiries.next
+       expiry.last, expiry.next
 FROM brains b, LATERAL (
     SELECT least(%(epoch)s::bigint, CASE WHEN b.scopes_logged < b.epoch THEN b.epoch ELSE greatest(b.changed_for_all, min((
         SELECT coalesce(max(c.epoch), 0) FROM scope_changes c
@@ -21,9 +21,9 @@ FROM brains b, LATERAL (
     ))) END) AS epoch
     FROM jsonb_each_text(%(logged)s) named
 ) last, LATERAL (
-    SELECT max((SELECT max(at) FROM moments WHERE user_bucket = bucket AND brain_id = b.id AND at <= %(now)s)) AS last,
-           min((SELECT min(at) FROM moments WHERE user_bucket = bucket AND brain_id = b.id AND at > %(now)s)) AS next
+    SELECT max((SELECT max(at) FROM expiries WHERE user_bucket = bucket AND brain_id = b.id AND at <= %(now)s)) AS last,
+           min((SELECT min(at) FROM expiries WHERE user_bucket = bucket AND brain_id = b.id AND at > %(now)s)) AS next
     FROM unnest(ARRAY[-1, scope_bucket(%(user)s::text)]) bucket
-) expiries
+) expiry
 WHERE b.id = %(brain)s
   AND EXISTS (SELECT FROM epoch_stamps WHERE brain_id = b.id AND epoch = %(epoch)s AND stamp = %(stamp)s);

@@ -6,7 +6,7 @@ from fastapi.concurrency import run_in_threadpool
 from recallq_api.routing import PublicRoute
 from recallq_shared import migrations
 from recallq_shared.jobs import heartbeats, outages
-from recallq_shared.jobs.queues import RECALL_QUEUES, SPECS
+from recallq_shared.jobs.queues import READ_CONTROLS, RECALL_QUEUES, SPECS, controls_of
 from recallq_shared.problems import ProblemError
 from recallq_shared.storage.database import primary
 
@@ -40,7 +40,7 @@ def _paused_queues() -> set[str]:
     with primary().connection() as connection:
         if migrations.pending(connection):
             raise _not_ready("The database lacks migrations. Run `recallq migrate`.")
-        return {name for (name,) in connection.execute("SELECT name FROM queues WHERE paused")}
+        return {name for name, queue in controls_of(connection.execute(READ_CONTROLS)).items() if queue.paused}
 
 
 def _not_ready(detail: str) -> ProblemError:

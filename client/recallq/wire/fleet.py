@@ -53,6 +53,8 @@ class Worker(Reply):
     """How many it has begun since it started."""
     memory_bytes: int
     version: str
+    protocol: int
+    """A worker takes tasks only while this is the database's protocol number."""
     started_at: datetime
     heartbeat_at: datetime
 

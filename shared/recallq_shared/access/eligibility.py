@@ -78,13 +78,12 @@ class View(msgspec.Struct, frozen=True):
     """The epoch that is read: `latest_epoch`, unless the recall asks for an earlier time."""
     last_item: int
     """The highest item ID at that epoch."""
-    latest_epoch: int = msgspec.field(name="head")
+    latest_epoch: int
     """The brain's epoch at the submit. What was erased by then is hidden at every earlier epoch too."""
     now: datetime
     last_expiry: datetime | None
     has_claims: bool
-    filters: ItemFilters = msgspec.field(name="lens")
-    """This and `latest_epoch` are encoded under the names that they have in continuations from release 0.1."""
+    filters: ItemFilters
     stamp: datetime | None = None
     """Of `latest_epoch`: see `storage.timeline`."""
     has_users: bool = False

@@ -1,4 +1,5 @@
 -- Runs before every script. Redis's clock is the fleet's only one for leases and deadlines.
+-- `Script` puts the protocol number into each string that begins with rq: in single quotes.
 local clock = redis.call('TIME')
 local now = clock[1] * 1000 + clock[2] / 1000
 

@@ -16,9 +16,16 @@ from redis.retry import Retry
 
 from recallq_shared import keepalive
 from recallq_shared.jobs.sentinel import sentinels_in
+from recallq_shared.protocol import PROTOCOL
 from recallq_shared.settings import settings
 
-DONE = "rq:done"
+
+def key(name: str) -> str:
+    """The name in Redis of a key, a queue or a channel. Processes of other protocols never look under it."""
+    return f"rq:{PROTOCOL}:{name}"
+
+
+DONE = key("done")
 """The channel on which the ID of each job that ends is published."""
 
 Argument = str | bytes | int | float
@@ -106,21 +113,24 @@ async def _async_command(*arguments: Argument) -> Any:
 
 
 class Script:
-    """Lua files beside a module, run as one script after `broker.lua` and `celery_message.lua`."""
+    """Lua files beside a module, run as one script after `broker.lua` and `celery_message.lua`.
+
+    They write a key as `'rq:NAME'`, which becomes `key("NAME")` here.
+    """
 
     def __init__(self, module_file: str, *names: str) -> None:
         paths = [*_PRELUDE, *(Path(module_file).with_name(f"{name}.lua") for name in names)]
-        self._source = "\n".join(path.read_text() for path in paths)
-        self._sha = hashlib.sha1(self._source.encode(), usedforsecurity=False).hexdigest()
+        self.source = "\n".join(path.read_text() for path in paths).replace("'rq:", f"'{key('')}")
+        self._sha = hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()
 
     def __call__(self, *arguments: Argument) -> Any:
         try:
             return _command("EVALSHA", self._sha, 0, *arguments)
         except NoScriptError:
-            return _command("EVAL", self._source, 0, *arguments)
+            return _command("EVAL", self.source, 0, *arguments)
 
     async def run(self, *arguments: Argument) -> Any:
         try:
             return await _async_command("EVALSHA", self._sha, 0, *arguments)
         except NoScriptError:
-            return await _async_command("EVAL", self._source, 0, *arguments)
+            return await _async_command("EVAL", self.source, 0, *arguments)

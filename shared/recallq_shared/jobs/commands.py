@@ -11,9 +11,9 @@ from contextlib import suppress
 import msgspec
 
 from recallq_shared.jobs import heartbeats
-from recallq_shared.jobs.broker import async_client, client
+from recallq_shared.jobs.broker import async_client, client, key
 
-CHANNEL = "rq:orders"
+CHANNEL = key("commands")
 TIMEOUT_SECONDS = 5
 
 

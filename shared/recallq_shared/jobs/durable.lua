@@ -1,3 +1,3 @@
-for _ = redis.call('LLEN', 'ingest') + 1, tonumber(ARGV[1]) do
+for _ = redis.call('LLEN', queue_key('ingest')) + 1, tonumber(ARGV[1]) do
   enqueue('ingest', 'step', '[]')
 end

@@ -4,8 +4,10 @@ import msgspec
 
 from recallq.wire.fleet import WorkerState
 from recallq_shared.jobs.broker import async_client, client
+from recallq_shared.protocol import PROTOCOL
 
-KEY = "rq:workers"
+KEY = "rq:heartbeats"
+"""All protocols share it, so that an operator sees a worker that was not replaced. Add only fields with defaults."""
 SILENT_SECONDS = 5
 FORGOTTEN_SECONDS = 300
 
@@ -22,17 +24,15 @@ class Heartbeat(msgspec.Struct, kw_only=True):
     tasks: int
     memory_bytes: int
     version: str
-    last_command: int = msgspec.field(name="obeyed")
+    protocol: int
+    last_command: int
     """The number of the last command that has taken effect."""
     started_at: float
-    analyser: int = 1
-    cutter: int = 1
-    """The versions that it indexes with. Release 0.1 does not say."""
     at: float = 0
 
     @property
     def takes_commands(self) -> bool:
-        return self.state in ("serving", "draining", "drained")
+        return self.protocol == PROTOCOL and self.state in ("serving", "draining", "drained")
 
 
 _decode = msgspec.json.Decoder(Heartbeat).decode
@@ -46,12 +46,6 @@ def beat(heartbeat: Heartbeat) -> None:
 
 def leave(name: str) -> None:
     client().hdel(KEY, name)
-
-
-def any_ingests_with_older(analyser: int, cutter: int) -> bool:
-    now, beats = client().time()[0], map(_decode, client().hvals(KEY))
-    ingesting = [beat for beat in beats if "ingest" in beat.queues and now - beat.at <= SILENT_SECONDS]
-    return any(beat.analyser < analyser or beat.cutter < cutter for beat in ingesting)
 
 
 async def known() -> list[Heartbeat]:
@@ -72,4 +66,4 @@ async def known() -> list[Heartbeat]:
 
 async def alive() -> list[Heartbeat]:
     """The workers that take tasks, from those of their queues that are not paused."""
-    return [beat for beat in await known() if beat.state == "serving"]
+    return [beat for beat in await known() if beat.state == "serving" and beat.protocol == PROTOCOL]

@@ -16,10 +16,10 @@ import msgspec
 import psycopg
 import redis
 
-from recallq_shared.jobs.broker import async_client, client
+from recallq_shared.jobs.broker import async_client, client, key
 from recallq_shared.problems import ProblemError
 
-KEY = "rq:outages"
+KEY = key("outages")
 DISK = "disk"
 _KEPT_SECONDS = 100
 """Past its next try, which may itself take a minute to time out."""

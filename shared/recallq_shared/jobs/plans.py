@@ -147,7 +147,7 @@ def deadline_seconds(stages: list[StagePlan]) -> float:
 
 @cache
 def fingerprint() -> str:
-    """A hash of the server's code and weights. It is part of the cache key, so no release reads what another cached."""
+    """A hash of the server's code and weights. It is part of the cache key, so changed code begins a new cache."""
     digest = hashlib.blake2b(digest_size=8)
     for package in ("recallq_shared", "recallq_workers"):
         spec = importlib.util.find_spec(package)

@@ -41,7 +41,7 @@ class Controls(NamedTuple):
     paused: bool
 
 
-READ_CONTROLS = "SELECT name, slots, paused FROM queues"
+READ_CONTROLS = "SELECT name, slots, paused FROM queue_controls WHERE require_protocol()"
 
 
 def controls_of(rows: Iterable[tuple[Any, ...]]) -> dict[str, Controls]:

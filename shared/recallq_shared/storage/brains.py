@@ -19,7 +19,7 @@ class Space(msgspec.Struct, frozen=True):
     dimension: int
     indexed: bool
     always_mean: bool = False
-    """Its vectors date from release 0.1, which did not read a local model's own pooling and window."""
+    """Its vectors are the mean over 256 tokens, whatever pooling and window a local model declares."""
 
 
 class BrainState(msgspec.Struct, frozen=True):
@@ -67,6 +67,6 @@ def read_brain_state(connection: Connection, brain_id: int) -> BrainState:
 def record_expiry(connection: Connection, brain_id: int, at: datetime, user_id: object = None) -> None:
     """Note a time at which answers change without a write, so that cached results expire then.
 
-    The table is `moments`. With a `user_id`, it is only the answers that may show something of that user.
+    With a `user_id`, it is only the answers that may show something of that user.
     """
     connection.execute(SQL["record_expiry"], [brain_id, at, user_id])

@@ -13,12 +13,12 @@ SELECT json_build_object(
                  OR (b.has_code AND EXISTS (SELECT FROM snapshots s WHERE s.brain_id = b.id AND s.scope ? 'user_id')),
     'stamp', (SELECT stamp FROM epoch_stamps e WHERE e.brain_id = b.id AND e.epoch = b.epoch),
     'now', now(),
-    'last_expiry', (SELECT max(at) FROM moments m WHERE m.brain_id = b.id AND m.at <= now()),
-    'next_expiry', (SELECT min(at) FROM moments m WHERE m.brain_id = b.id AND m.at > now())
+    'last_expiry', (SELECT max(at) FROM expiries m WHERE m.brain_id = b.id AND m.at <= now()),
+    'next_expiry', (SELECT min(at) FROM expiries m WHERE m.brain_id = b.id AND m.at > now())
 )::text
 FROM brains b
-WHERE b.name IS NOT NULL;
+WHERE require_protocol() AND b.name IS NOT NULL;
 
 -- name: record_expiry
-INSERT INTO moments (brain_id, at, user_bucket) VALUES (%s, %s, scope_bucket(%s))
-ON CONFLICT (brain_id, at) DO UPDATE SET user_bucket = -1 WHERE moments.user_bucket NOT IN (-1, excluded.user_bucket);
+INSERT INTO expiries (brain_id, at, user_bucket) VALUES (%s, %s, scope_bucket(%s))
+ON CONFLICT (brain_id, at) DO UPDATE SET user_bucket = -1 WHERE expiries.user_bucket NOT IN (-1, excluded.user_bucket);

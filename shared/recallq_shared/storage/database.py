@@ -14,6 +14,7 @@ from psycopg.rows import TupleRow
 from psycopg_pool import AsyncConnectionPool, ConnectionPool
 
 from recallq_shared import keepalive
+from recallq_shared.protocol import SESSION_SETTING
 from recallq_shared.settings import settings
 from recallq_shared.storage.sessions import AsyncSession, Session, Settings
 
@@ -55,7 +56,7 @@ def connect(url: str, name: str, session: Settings | None = None) -> Session:
     client, server = _keepalive(url)
     connection = Session.connect(url, autocommit=True, application_name=f"recallq-{name}", connect_timeout=5, **client)
     try:
-        connection.configure({**server, **(session or {})})
+        connection.configure({**SESSION_SETTING, **server, **(session or {})})
     except BaseException:
         connection.close()
         raise
@@ -85,7 +86,7 @@ def _pool_options(
     }
     # A short reconnect_timeout restarts the pool's back-off, so that a database is found soon after it returns.
     limits = {"min_size": 1, "max_size": size, "timeout": WAIT_SECONDS, "reconnect_timeout": 2, "max_idle": 60}
-    configure = partial(kind.configure, settings={**SESSION, **server, **session})
+    configure = partial(kind.configure, settings={**SESSION, **SESSION_SETTING, **server, **session})
     return {"name": name, "connection_class": kind, "kwargs": arguments, "configure": configure, **limits}
 
 

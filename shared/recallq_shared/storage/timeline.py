@@ -20,12 +20,11 @@ def rewound() -> ProblemError:
 
 
 def read_stamps(connection: Connection, brain_id: int, epochs: list[int]) -> dict[int, datetime]:
-    """Of those of the epochs that the database has."""
+    """The stamp of each of these epochs that the database has."""
     return dict(connection.execute(SQL["stamps"], [brain_id, id_array(epochs)], prepare=True))
 
 
 async def is_on_timeline(brain_id: int, epoch: int, stamp: datetime | None) -> bool:
-    """What release 0.1 left in Redis has no stamp, and passes if its epoch exists."""
     async with async_primary().connection() as connection:
         found = await (await connection.execute(SQL["stamps"], [brain_id, id_array([epoch])], prepare=True)).fetchone()
-    return found is not None and stamp in (None, found[1])
+    return found is not None and found[1] == stamp

@@ -41,7 +41,7 @@ LIMIT 1;
 
 -- name: arrive
 WITH marked AS (
-    INSERT INTO moments (brain_id, at)
+    INSERT INTO expiries (brain_id, at)
     SELECT %(brain)s, at FROM (
         SELECT expires_at AS at FROM sources WHERE brain_id = %(brain)s
         UNION

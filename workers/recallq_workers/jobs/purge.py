@@ -22,7 +22,7 @@ STEP_SOURCES = 200
 STEP_ROWS = 10_000
 """A step holds the brain's lock for about a second at most."""
 
-_BULKY_TABLES = ("postings", "descriptions", "items", "claims", "epochs", "moments", "scope_changes", "sources")
+_BULKY_TABLES = ("postings", "descriptions", "items", "claims", "epochs", "expiries", "scope_changes", "sources")
 
 
 def purge(step: Step) -> More | Finished:

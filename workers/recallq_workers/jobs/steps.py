@@ -12,7 +12,7 @@ import redis
 from psycopg.types.json import Jsonb
 
 from recallq_shared.jobs import durable, lanes, outages
-from recallq_shared.jobs.broker import client
+from recallq_shared.jobs.broker import client, key
 from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.jobs.lanes import OtherLaneError
 from recallq_shared.jobs.outages import OutageError
@@ -63,7 +63,7 @@ def outage_of(error: Exception) -> OutageError:
 
 
 def _unrecorded_key(step: Step) -> str:
-    return f"rq:unrecorded:{step.job_id}"
+    return key(f"unrecorded:{step.job_id}")
 
 
 def _last_end_went_unrecorded(step: Step) -> bool:

@@ -15,6 +15,7 @@ from recallq_workers.jobs.handlers import CHORES
 
 SQL = named_queries(__file__)
 BACKLOG = "rq:backlog:ingest"
+"""Autoscalers are configured with this name, so it has no protocol number."""
 _show_backlog = Script(__file__, "backlog")
 
 

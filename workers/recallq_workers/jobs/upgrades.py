@@ -1,4 +1,4 @@
-"""Bringing brains that an earlier release indexed up to this one's analyser and cutter, while they serve.
+"""Bringing brains up to the present analyser and cutter, while they serve.
 
 A new analyser takes an ordinary rebuild. A new cutter takes the `recut` job, which replaces the fragments that would
 now be cut otherwise, a few sources at a time. Versions, claims and the vectors of unchanged text are not touched.
@@ -8,7 +8,7 @@ import msgspec
 
 from recallq_shared.claims.freshness import follow_sources
 from recallq_shared.code.generations import GraphWork
-from recallq_shared.jobs import durable, heartbeats, lanes
+from recallq_shared.jobs import durable, lanes
 from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.storage.brains import read_brain_state
 from recallq_shared.storage.database import Connection, named_queries, one, primary
@@ -26,11 +26,8 @@ _VERSIONS = {"analyser": ANALYSER_VERSION, "cutter": CUTTER_VERSION}
 
 
 def start_upgrades(connection: Connection) -> None:
-    """Not while a worker of an earlier release ingests, since it would go on adding what has to be upgraded."""
     outdated = _VERSIONS | {"limit": BRAINS_AT_ONCE}
     if not connection.execute(SQL["outdated"], outdated).rowcount:
-        return
-    if heartbeats.any_ingests_with_older(ANALYSER_VERSION, CUTTER_VERSION):
         return
     with connection.transaction():
         if not one(connection.execute(SQL["may_start"], outdated))[0]:

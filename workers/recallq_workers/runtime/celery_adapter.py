@@ -28,11 +28,14 @@ from redis import ConnectionPool
 
 from recallq.wire.fleet import MAX_CONCURRENCY
 from recallq_shared import keepalive
+from recallq_shared.jobs.broker import key
 from recallq_shared.jobs.sentinel import sentinels_in
 from recallq_shared.settings import settings
 
 log = logging.getLogger(__name__)
 
+_QUEUE_PREFIX = key("queue:")
+"""As in `celery_message.lua`."""
 RECONNECT_SECONDS = 0.5
 STALLED_SECONDS = 10
 _TRANSPORT_OPTIONS = ("client_name", "health_check_interval", "socket_connect_timeout")
@@ -50,7 +53,7 @@ class CeleryWorker:
         self._worker = _QuietWorker(
             app=self._app,
             hostname=name,
-            queues=list(queues),
+            queues=[_QUEUE_PREFIX + queue for queue in queues],
             pool_cls=_ResizablePool,
             # Threads are made only as they are needed. The prefetch count limits how many run, and it can change.
             concurrency=MAX_CONCURRENCY,
@@ -226,17 +229,20 @@ class QueueConsumer(Consumer):
         # Only on a change, so that an operator's `celery control cancel_consumer` is not undone a second later.
         if (queues := _queues_of(wanted)) != _queues_of(self.subscription):
             self._consume(queues)
-        self.consuming = sorted(queue.name for queue in self.task_consumer.queues)
+        self.consuming = sorted(self._consumed())
         if wanted != self.subscription:
             self.subscription = wanted
             self.changed.set()
 
+    def _consumed(self) -> set[str]:
+        return {queue.name.removeprefix(_QUEUE_PREFIX) for queue in self.task_consumer.queues}
+
     def _consume(self, queues: frozenset[str]) -> None:
-        present = {queue.name for queue in self.task_consumer.queues}
+        present = self._consumed()
         for queue in present - queues:
-            self.cancel_task_queue(queue)
+            self.cancel_task_queue(_QUEUE_PREFIX + queue)
         for queue in queues - present:
-            self.add_task_queue(queue)
+            self.add_task_queue(_QUEUE_PREFIX + queue)
 
 
 class _ResizablePool(TaskPool):

@@ -17,9 +17,9 @@ from recallq_shared.jobs import commands, heartbeats
 from recallq_shared.jobs.queues import READ_CONTROLS, controls_of
 from recallq_shared.jobs.runs import upkeep
 from recallq_shared.keepalive import SILENCE_SECONDS
+from recallq_shared.protocol import PROTOCOL, refusal_in
 from recallq_shared.settings import settings
 from recallq_shared.storage.database import primary
-from recallq_shared.text import ANALYSER_VERSION, CUTTER_VERSION
 from recallq_workers.jobs import endings, sweeps
 from recallq_workers.runtime.celery_adapter import QueueConsumer, Subscription
 
@@ -87,8 +87,10 @@ class Maintenance:
                 try:
                     pause = routine() or seconds
                     failing = False
-                except Exception:
-                    if not failing:
+                except Exception as error:
+                    if not failing and (refusal := refusal_in(error)):
+                        log.error(refusal, extra={"routine": routine.__name__})
+                    elif not failing:
                         log.exception("a routine failed", extra={"routine": routine.__name__})
                     failing = True
                 (sooner or self._stopping).wait(pause)
@@ -115,9 +117,12 @@ class Maintenance:
             try:
                 with primary().connection() as connection:
                     controls = controls_of(connection.execute(READ_CONTROLS))
-            except psycopg.OperationalError:
+            except psycopg.errors.UndefinedTable:
+                log.error("The database lacks migrations, so this worker takes no tasks. Run `recallq migrate`.")
+                continue
+            except psycopg.OperationalError as error:
                 # If only this worker is cut off, it would use up the attempts of tasks that others can run.
-                if time.monotonic() - self._controls_read_at > SILENCE_SECONDS:
+                if refusal_in(error) or time.monotonic() - self._controls_read_at > SILENCE_SECONDS:
                     self._consumer.subscribe(None)
                 raise
             self._controls_read_at = time.monotonic()
@@ -152,10 +157,9 @@ class Maintenance:
             tasks=consumer.tasks_taken,
             memory_bytes=self._process.memory_info().rss,
             version=self._version,
+            protocol=PROTOCOL,
             last_command=subscription.command if subscription else 0,
             started_at=self._started_at,
-            analyser=ANALYSER_VERSION,
-            cutter=CUTTER_VERSION,
         )
         heartbeats.beat(heartbeat)
 

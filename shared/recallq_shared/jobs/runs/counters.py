@@ -6,9 +6,9 @@ from itertools import chain
 from math import ceil, inf
 from typing import Self
 
-from recallq_shared.jobs.broker import Script, async_client
+from recallq_shared.jobs.broker import Script, async_client, key
 
-KEY = "rq:metrics"
+KEY = key("metrics")
 PERIOD_SECONDS = 10
 LATENCY_BOUNDS_MS = (1, 2.5, 5, 10, 15, 25, 40, 60, 100, 150, 250, 500, 1000, 2500, 5000, 10000, 30000, 90000, inf)
 BUCKET_GROWTH = 1.04

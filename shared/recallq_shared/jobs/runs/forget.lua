@@ -16,12 +16,10 @@ end
 
 for i = 4, #ARGV do
   local run, key = load(ARGV[i]), 'rq:run:' .. ARGV[i]
-  if run and run.head < erased_epoch and action == 'strip' and not run.status then
+  if run and run.latest_epoch < erased_epoch and action == 'strip' and not run.status then
     unfinished = unfinished + 1
-  elseif not run or run.head < erased_epoch then
-    -- A result that a worker of release 0.1 made is listed under no item, and may hold anything.
-    local unlisted = run and run.status == 'succeeded' and redis.call('HEXISTS', key, 'rests_on') == 0
-    if run and (action == 'drop' or unlisted) then drop(run) else redis.call('HDEL', key, 'plan') end
+  elseif not run or run.latest_epoch < erased_epoch then
+    if run and action == 'drop' then drop(run) else redis.call('HDEL', key, 'plan') end
     redis.call('ZREM', brain_key(brain, 'runs'), ARGV[i])
   end
 end

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import msgspec
 
 from recallq.wire.jobs import Status
-from recallq_shared.jobs.broker import Script, async_client
+from recallq_shared.jobs.broker import Script, async_client, key
 from recallq_shared.jobs.plans import StagePlan
 
 _submit = Script(__file__, "observe", "run", "submit")
@@ -25,8 +25,8 @@ class Submission(msgspec.Struct, kw_only=True, omit_defaults=True):
     """The ID that a run takes if this job needs a new one."""
     brain: str
     brain_name: str
-    latest_epoch: int = msgspec.field(name="head")
-    stamp: datetime | None = None
+    latest_epoch: int
+    stamp: datetime | None
     """Of `latest_epoch`."""
     user: str | None = None
     """The digest of the scope's `user_id`."""
@@ -62,7 +62,7 @@ class StageState(msgspec.Struct):
 
 class RunState(msgspec.Struct):
     started: float
-    latest_epoch: int = msgspec.field(name="head")
+    latest_epoch: int
     stages: list[StageState]
 
 
@@ -72,12 +72,12 @@ class JobState(msgspec.Struct):
     brain: int
     brain_name: str
     token: str
-    latest_epoch: int = msgspec.field(name="head")
+    latest_epoch: int
     submitted: float
     deadline: float
     cached: bool
     shared: bool
-    stamp: datetime | None = None
+    stamp: datetime
     user: str | None = None
     status: Status | None = None
     finished: float | None = None
@@ -92,7 +92,7 @@ class Report:
     """None once an erasure has dropped it."""
     result: bytes | None
     round_state: bytes | None
-    rests_on: list[int] | None
+    rests_on: list[int]
     """The items that the result shows or names."""
     look_again_in: float
     """The seconds until a deadline or a lease of its run falls due."""
@@ -114,7 +114,7 @@ def decode_report(job_id: str, reply: Any) -> Report | None:
     pairs = {name.decode(): value.decode() for name, value in zip(fields[::2], fields[1::2], strict=True)}
     job = msgspec.convert(pairs, JobState, strict=False)
     result, round_state, items = outputs if outputs and job.status == "succeeded" else (None, None, None)
-    run, rests_on = _decode_run(state) if state else None, msgspec.json.decode(items) if items else None
+    run, rests_on = _decode_run(state) if state else None, msgspec.json.decode(items) if items else []
     return Report(job_id, job, run, result, round_state, rests_on, int(wait) / 1000, int(now))
 
 
@@ -134,7 +134,7 @@ async def read(job_id: str, *, with_result: bool = True) -> Report | None:
 
 async def forget_purge(brain_id: int) -> None:
     """Admit plans again that read the brain before its last purge."""
-    await async_client().delete(f"rq:brain:{brain_id}:erased")
+    await async_client().delete(key(f"brain:{brain_id}:erased"))
 
 
 async def cancel(job_id: str) -> Report | None:

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import msgspec
 
-from recallq_shared.jobs.broker import Argument, Script, client
+from recallq_shared.jobs.broker import Argument, Script, client, key
 from recallq_shared.jobs.plans import Plan
 from recallq_shared.problems import ProblemError
 
@@ -33,7 +33,7 @@ class StageOutput:
     round_state: bytes = b""
     cache_until: datetime | None = None
     rests_on: Set[int] | None = None
-    """Every item of which a result shows or names anything. Erasing one withholds it; with None, any erasure does."""
+    """The last stage lists every item of which its result shows or names anything. Erasing one withholds it."""
 
 
 class Lease:
@@ -83,7 +83,7 @@ class Lease:
         while not self._has_slot:
             self._has_slot = self._update_deadlines(self._run_action("take_slot", limit()))
             if not self._has_slot:
-                client().blpop([f"rq:slots:{self.queue}:released"], timeout=min(max(self.seconds_left(), 0.01), 0.1))
+                client().blpop([key(f"slots:{self.queue}:released")], timeout=min(max(self.seconds_left(), 0.01), 0.1))
 
     def begin_paid_call(self) -> bytes | None:
         """Note that a paid embedding call is about to be made.

@@ -10,6 +10,7 @@ from recallq_shared.storage.database import Connection, named_queries, one
 
 SQL = named_queries(__file__)
 _SEEN = "rq:seen"
+"""It has no protocol number, or an upgrade would look like a loss."""
 _losses = Script(__file__, "observe", "losses")
 
 

@@ -1,6 +1,6 @@
 -- The state machine of a run. Keys:
 --   rq:job:ID            hash: one caller's job
---   rq:run:ID            hash: `state` (a table, in MessagePack), `plan`, `out:STAGE`, and then `result` and `carry`
+--   rq:run:ID            hash: `state` (a table, in MessagePack), `plan`, `out:STAGE`, and then `result`, `round_state` and `rests_on`
 --   rq:due               unfinished runs, by when they must next be looked at
 --   rq:asking            brains, by when they last began a run
 --   rq:brain:B:jobs      unfinished jobs, by deadline: what admission counts
@@ -248,6 +248,6 @@ local function report(id, with_result)
     if not run then return false end
     wait = advance(run)
   end
-  local fields = with_result and {'state', 'result', 'carry', 'rests_on'} or {'state'}
+  local fields = with_result and {'state', 'result', 'round_state', 'rests_on'} or {'state'}
   return {redis.call('HGETALL', key), redis.call('HMGET', 'rq:run:' .. job[1], unpack(fields)), whole(wait), whole(now)}
 end

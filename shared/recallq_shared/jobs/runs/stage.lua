@@ -33,7 +33,7 @@ end
 -- A stage that has just become ready and is on one of these queues, unless other tasks are waiting there.
 local function next_on(queues)
   for _, each in ipairs(run.stages) do
-    if each.status == 'pending' and queues[each.queue] and ready(run, each) and redis.call('LLEN', each.queue) == 0 then
+    if each.status == 'pending' and queues[each.queue] and ready(run, each) and redis.call('LLEN', queue_key(each.queue)) == 0 then
       return each
     end
   end
@@ -64,12 +64,9 @@ end
 if action == 'succeed' then
   move(run, stage, 'succeeded')
   if stage == run.stages[#run.stages] then
-    local result, round_state, cache_until = ARGV[7], ARGV[8], tonumber(ARGV[9])
-    redis.call('HSET', key, 'result', result, 'carry', round_state)
-    if ARGV[10] ~= 'null' then
-      redis.call('HSET', key, 'rests_on', ARGV[10])
-      for _, item in ipairs(cjson.decode(ARGV[10])) do list_under(run, whole(item)) end
-    end
+    local result, round_state, cache_until, rests_on = ARGV[7], ARGV[8], tonumber(ARGV[9]), ARGV[10]
+    for _, item in ipairs(cjson.decode(rests_on)) do list_under(run, whole(item)) end
+    redis.call('HSET', key, 'result', result, 'round_state', round_state, 'rests_on', rests_on)
     if run.caches and cache_until > now then
       redis.call('SET', cache_key(run.key), run.id, 'PXAT', whole(cache_until - 1))
     end
@@ -92,7 +89,7 @@ elseif action == 'overrun' then
   if cutoff(run, stage) - elapsed > 50 then retry(run, stage, out_of_time(stage)) else lose(run, stage, out_of_time(stage)) end
 elseif action == 'restart' then
   -- Every stage runs again, on a new plan. A query embedding that was paid for is kept.
-  run.head, run.caches = tonumber(ARGV[8]), false
+  run.latest_epoch, run.caches = tonumber(ARGV[8]), false
   redis.call('HSET', key, 'plan', ARGV[7])
   for _, each in ipairs(run.stages) do
     redis.call('HDEL', key, 'out:' .. each.name)

@@ -14,7 +14,7 @@ if submission.idempotency_key then
 end
 
 -- A purge has cleared Redis since the API read the brain. This plan is older than the erasure, and would be missed.
-if submission.head < tonumber(redis.call('GET', brain_key(submission, 'erased')) or 0) then return 'erased' end
+if submission.latest_epoch < tonumber(redis.call('GET', brain_key(submission, 'erased')) or 0) then return 'erased' end
 
 local function reusable(pointer)
   local id = not submission.fresh and redis.call('GET', pointer)
@@ -38,7 +38,7 @@ end
 local shared = run and not cached
 if not run then
   run = {
-    id = submission.run, brain = submission.brain, head = submission.head, key = submission.key, started = math.floor(now),
+    id = submission.run, brain = submission.brain, latest_epoch = submission.latest_epoch, key = submission.key, started = math.floor(now),
     deadline = submission.deadline, next_deadline = submission.deadline, graph_budget = submission.graph_budget, width = submission.width,
     first_deadline = submission.deadline, stages = submission.stages, jobs = {}, first_job = submission.job, caches = not submission.fresh,
     user = submission.user,
@@ -55,11 +55,9 @@ if not run then
 end
 
 redis.call('HSET', job_key, 'kind', submission.kind, 'run', run.id, 'brain', submission.brain, 'brain_name', submission.brain_name,
-  'token', submission.token, 'head', submission.head, 'submitted', now, 'deadline', now + submission.deadline,
-  'cached', cached and 1 or 0, 'shared', shared and 1 or 0)
-for _, name in ipairs({'stamp', 'user'}) do
-  if submission[name] then redis.call('HSET', job_key, name, submission[name]) end
-end
+  'token', submission.token, 'latest_epoch', submission.latest_epoch, 'submitted', now, 'deadline', now + submission.deadline,
+  'cached', cached and 1 or 0, 'shared', shared and 1 or 0, 'stamp', submission.stamp)
+if submission.user then redis.call('HSET', job_key, 'user', submission.user) end
 redis.call('ZADD', 'rq:jobs', now, submission.job)
 redis.call('ZREMRANGEBYSCORE', 'rq:jobs', '-inf', now - KEPT)
 keep(run, KEPT + 90000)

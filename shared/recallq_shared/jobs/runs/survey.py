@@ -3,7 +3,7 @@
 import msgspec
 
 from recallq.wire.jobs import Status
-from recallq_shared.jobs.broker import Script, async_client
+from recallq_shared.jobs.broker import Script, async_client, key
 from recallq_shared.jobs.plans import Plan
 from recallq_shared.jobs.runs.jobs import Report, decode_report
 
@@ -57,5 +57,5 @@ async def search(wanted: Search) -> tuple[list[Report], int | None]:
 
 async def plan_of(run: str) -> Plan | None:
     """None once the run has expired, or an erasure has dropped it."""
-    plan = await async_client().hget(f"rq:run:{run}", "plan")
+    plan = await async_client().hget(key(f"run:{run}"), "plan")
     return msgspec.json.decode(plan, type=Plan) if plan else None

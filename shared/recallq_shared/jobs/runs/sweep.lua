@@ -6,7 +6,7 @@ end
 redis.call('ZREMRANGEBYSCORE', 'rq:asking', '-inf', now - LATELY)
 
 -- The queues' own lists stay short under any load, because most of a busy brain's recalls wait in that brain's list.
-show_as_length('rq:backlog:recalls', math.min(redis.call('ZCARD', 'rq:due'), 1000))
+show_as_length(ARGV[1], math.min(redis.call('ZCARD', 'rq:due'), 1000))
 
 -- Workers take turns, so that the fleet sweeps four times a second, and each worker at least once.
 local next_turn = math.min(math.max(tonumber(redis.call('GET', 'rq:next_sweep')) or 0, now) + 250, now + 1000)

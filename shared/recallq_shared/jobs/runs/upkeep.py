@@ -5,12 +5,14 @@ from typing import Literal, NamedTuple, cast
 
 import msgspec
 
-from recallq_shared.jobs.broker import Script, client
+from recallq_shared.jobs.broker import Script, client, key
 
 _sweep = Script(__file__, "observe", "run", "sweep")
 _forget = Script(__file__, "observe", "run", "forget")
 _ended = Script(__file__, "ended")
 _AT_ONCE = 200
+RECALL_BACKLOG = "rq:backlog:recalls"
+"""Autoscalers are configured with this name, so it has no protocol number."""
 
 
 class Ending(msgspec.Struct):
@@ -37,18 +39,18 @@ class Swept(NamedTuple):
 
 
 def sweep() -> Swept:
-    pause_ms, has_endings = _sweep()
+    pause_ms, has_endings = _sweep(RECALL_BACKLOG)
     return Swept(pause_ms / 1000, bool(has_endings))
 
 
 def set_window(runs: int) -> None:
     """How many runs of one brain may be on the queues at once."""
-    client().set("rq:window", runs)
+    client().set(key("window"), runs)
 
 
 def clear_cache() -> None:
     """Raise the number that is part of every cache key. The old entries are never read again, and expire."""
-    client().incr("rq:cache")
+    client().incr(key("cache"))
 
 
 def forget_all(brain_id: int, erased_epoch: int) -> None:
@@ -68,7 +70,7 @@ def forget(brain_id: int, erased_epoch: int, items: Sequence[int], user: str | N
     if _forget_listed("strip", brain_id, erased_epoch, "runs"):
         return False
     for start in range(0, len(items), _AT_ONCE):
-        listings = [f"rq:brain:{brain_id}:about:{item}" for item in items[start : start + _AT_ONCE]]
+        listings = [key(f"brain:{brain_id}:about:{item}") for item in items[start : start + _AT_ONCE]]
         runs = cast(list[bytes], client().zunion(listings))
         for first in range(0, len(runs), _AT_ONCE):
             _forget("drop", brain_id, erased_epoch, *runs[first : first + _AT_ONCE])
@@ -80,6 +82,6 @@ def _forget_listed(action: Literal["drop", "strip"], brain_id: int, erased_epoch
     unfinished: int = _forget(action, brain_id, erased_epoch)
     cursor = None
     while cursor != 0:
-        cursor, runs = client().zscan(f"rq:brain:{brain_id}:{listing}", cursor or 0, count=_AT_ONCE)
+        cursor, runs = client().zscan(key(f"brain:{brain_id}:{listing}"), cursor or 0, count=_AT_ONCE)
         unfinished += _forget(action, brain_id, erased_epoch, *(run for run, _ in runs))
     return unfinished

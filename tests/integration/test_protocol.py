@@ -1,0 +1,43 @@
+"""A process works only on a database of its own protocol number. tests/releases tries the released processes."""
+
+import psycopg
+import pytest
+
+from recallq_deploy import roles
+from recallq_deploy.errors import StackError
+from recallq_shared.protocol import PROTOCOL
+from tests.service import Service, cited, ok
+from tests.stack import Stack, Worker, wait_for
+
+
+def test_once_a_newer_release_has_migrated_these_processes_stop_say_why_and_lose_no_write(monkeypatch):
+    with (
+        Stack(workers=[Worker("all", ("lexical", "semantic", "graph", "merge", "ingest"), 4)]) as stack,
+        Service(stack.url, stack.token) as service,
+        psycopg.connect(stack.database_url, autocommit=True) as database,
+    ):
+        brain = service.new_brain()
+        brain.add({"id": "tea", "text": "Tea is at four."})
+        assert cited(brain.recall("tea")) == ["tea"]
+        ok(service.patch("/v1/fleet/queues/ingest", json={"paused": True}))
+        waiting = ok(brain.post("sources", {"sources": [{"id": "rum", "text": "Rum is at six."}]}))
+        database.execute("UPDATE protocol SET number = number + 1")
+        database.execute("UPDATE queue_controls SET paused = false")
+
+        reason = f"The database is at protocol {PROTOCOL + 1}, and this process has {PROTOCOL}."
+        for refused in (
+            service.get("/readyz"),
+            brain.submit("tea"),
+            service.put("/v1/brains/b", json={}),
+        ):
+            assert (refused.status_code, refused.json()["code"]) == (503, "not_ready")
+            assert refused.json()["detail"].startswith(reason)
+        wait_for(lambda: reason in stack.workers["all"].log.read_text(), "the worker to say why it stopped")
+        assert database.execute("SELECT attempts FROM jobs WHERE id = %s", [waiting["id"]]).fetchone() == (0,)
+        monkeypatch.setenv("RECALLQ_DATABASE_URL", stack.database_url)
+        with pytest.raises(StackError, match=reason):
+            roles.migrate()
+
+        database.execute("UPDATE protocol SET number = number - 1")
+        assert service.ended(waiting)["status"] == "succeeded"
+        assert [worker["protocol"] for worker in ok(service.get("/v1/fleet"))["workers"]] == [PROTOCOL]
