@@ -87,14 +87,13 @@ def read_status(access: ReadAccess) -> object:
     with primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
         newest = Manifests(connection, brain.id, brain.epoch, access.pin).head().members if brain.has_code else []
         filters = ItemFilters(scope=access.pin, snapshots=tuple(member.id for member in newest))
-        items = eligible(
-            View(brain.id, brain.epoch, brain.last_item, brain.epoch, brain.now, None, brain.has_claims, filters)
-        )
+        view = View(brain.id, brain.epoch, brain.last_item, brain.epoch, brain.now, None, brain.has_claims, filters)
+        items = eligible(view)
         query = SQL["status"].format(eligible=items.sql, in_scope=in_scope(access.pin, "v.scope").sql)
         counts = one(
             cursor.execute(query, items.params | {"token": access.token_id, "pinned": bool(access.pin)}, prepare=False)
         )
-        behind = unindexed.Survey(*one(connection.execute(*unindexed.survey(brain.id, access.pin))))
+        behind = unindexed.Survey(*one(connection.execute(*unindexed.survey(view))))
     counts |= {
         "not_indexed": behind.sources,
         "indexing_lag_seconds": behind.lag_seconds,

@@ -9,6 +9,7 @@ from recallq_api.auth import ReadAccess
 from recallq_api.jobs import recalls
 from recallq_api.jobs.replies import Wait, submit_route
 from recallq_api.recall.admit import plan_recall
+from recallq_api.recall.recent_writes import after_recent_writes
 from recallq_api.recall.rounds import plan_followups
 from recallq_api.routing import brain_router
 
@@ -18,6 +19,7 @@ router = brain_router("recall")
 @router.post("/recalls", **submit_route(Job[Result]))
 async def recall(request: Request, access: ReadAccess, body: Recall, wait: Wait = 0) -> Response:
     """Ask a question. `Cache-Control: no-cache` skips the cache and shared executions."""
+    access = await after_recent_writes(request, access, body)
     return await recalls.submit(request, access, "recall", await plan_recall(access, body), wait, body.deadline_seconds)
 
 

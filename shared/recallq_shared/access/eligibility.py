@@ -86,12 +86,8 @@ class View(msgspec.Struct, frozen=True):
     filters: ItemFilters
     stamp: datetime | None = None
     """Of `latest_epoch`: see `storage.timeline`."""
-    has_users: bool = False
-
-    @property
-    def users_left_out(self) -> bool:
-        """Whether the brain holds users' items, and the caller named no user and so sees none of them."""
-        return self.has_users and self.filters.scope.get("user_id") == NOBODY
+    users_left_out: bool = False
+    """The brain holds users' items, and the caller named no user and so sees none of them."""
 
     @property
     def looks_back(self) -> bool:
@@ -107,7 +103,7 @@ class View(msgspec.Struct, frozen=True):
             now=brain.now,
             last_expiry=brain.last_expiry,
             has_claims=brain.has_claims,
-            has_users=brain.has_users,
+            users_left_out=brain.has_users and self.filters.scope.get("user_id") == NOBODY,
         )
 
     def without_condition(self) -> "View":

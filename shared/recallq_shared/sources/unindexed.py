@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from recallq_shared.access.eligibility import in_scope
-from recallq_shared.access.scopes import NamedScope
+from recallq_shared.access.eligibility import View, in_scope
 from recallq_shared.jobs import outages
 from recallq_shared.problems import ProblemError
 from recallq_shared.storage.database import named_queries
@@ -30,10 +29,13 @@ class Survey(NamedTuple):
         return list({problem["code"]: problem for problem in found}.values())
 
 
-def survey(brain_id: int, scope: NamedScope) -> tuple[str, dict[str, Any]]:
-    """The query, and its parameters, for a `Survey` of the sources that the scope sees."""
-    seen = in_scope(scope, "v.scope")
-    return SQL["survey"].format(in_scope=seen.sql), seen.params | {"brain": brain_id}
+def survey(view: View) -> tuple[str, dict[str, Any]]:
+    """The query, and its parameters, for a `Survey` of the sources in the view's scope."""
+    seen = in_scope(view.filters.scope, "v.scope")
+    # A view of the past leaves later items out on purpose.
+    last_item = view.last_item if view.epoch == view.latest_epoch else None
+    params = {"brain": view.brain, "last_item": last_item, "now": view.now}
+    return SQL["survey"].format(in_scope=seen.sql), seen.params | params
 
 
 def text_refused(model: str, field: str | None = None) -> ProblemError:

@@ -191,8 +191,7 @@ def _searched(corpus: StoredCorpus, queries: list[RankedQuery], lost: dict[str, 
 
 
 def _unindexed(corpus: StoredCorpus) -> Shown:
-    view = corpus.plan.view
-    behind = unindexed.Survey(*corpus.reader.rows(*unindexed.survey(view.brain, view.filters.scope))[0])
+    behind = unindexed.Survey(*corpus.reader.rows(*unindexed.survey(corpus.plan.view))[0])
     codes = sorted(cause["code"] for cause in behind.causes(corpus.plan.space.model))
     return {"not_indexed": behind.sources} | ({"waiting": codes} if codes else {})
 
