@@ -82,9 +82,9 @@ def test_add_sends_again_what_an_older_reader_read_and_only_once(stack, brain, f
         return count(stack, brain, "uploads WHERE true")
 
     assert (uploads(), uploads()) == (2, 2)
-    with psycopg.connect(stack.database_url) as connection:  # as the first release stored it
+    with psycopg.connect(stack.database_url) as connection:  # as an earlier reader left it
         connection.execute(
-            "UPDATE file_sources SET digest = right(digest, 64) "
+            "UPDATE file_sources SET reader = 1 "
             "WHERE file = 'notes/bikes.txt' AND brain_id = (SELECT id FROM brains WHERE name = %s)",
             [brain.name],
         )

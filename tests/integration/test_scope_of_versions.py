@@ -59,7 +59,7 @@ def test_a_writer_can_have_a_move_refused(brain):
     assert [(source["id"], source["version"]) for source in ok(brain.get("sources"))["items"]] == [("readme", 1)]
 
 
-@pytest.mark.parametrize("on_record", [True, False], ids=["labels on record", "read by an earlier release"])
+@pytest.mark.parametrize("on_record", [True, False], ids=["labels on record", "no labels on record"])
 def test_a_file_sent_with_no_labels_keeps_those_it_had_and_gives_them_to_its_new_sources(stack, brain, on_record):
     def records(*ids):
         return json.dumps([{"id": id, "text": f"Salary of {id}."} for id in ids])

@@ -15,10 +15,10 @@ SELECT last.epoch, (SELECT stamp FROM epoch_stamps WHERE brain_id = b.id AND epo
        ),
        expiry.last, expiry.next
 FROM brains b, LATERAL (
-    SELECT least(%(epoch)s::bigint, CASE WHEN b.scopes_logged < b.epoch THEN b.epoch ELSE greatest(b.changed_for_all, min((
+    SELECT least(%(epoch)s::bigint, greatest(b.changed_for_all, min((
         SELECT coalesce(max(c.epoch), 0) FROM scope_changes c
         WHERE c.brain_id = b.id AND c.dimension = named.key COLLATE "C" AND c.bucket IN (-1, scope_bucket(named.value))
-    ))) END) AS epoch
+    )))) AS epoch
     FROM jsonb_each_text(%(logged)s) named
 ) last, LATERAL (
     SELECT max((SELECT max(at) FROM expiries WHERE user_bucket = bucket AND brain_id = b.id AND at <= %(now)s)) AS last,

@@ -68,7 +68,7 @@ def list_files(
     """The files that have a source which is not retired, in the order of their names."""
     scope = in_scope(access.pin, "v.scope")
     params = scope.params | {"brain": access.brain.id, "after": after or "", "prefix": prefix, "limit": limit + 1}
-    params |= {"reader": uploads.READER_MARK}
+    params |= {"reader": uploads.READER_VERSION}
     with primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
         rows = cursor.execute(SQL["list"].format(in_scope=scope.sql), params, prepare=False).fetchall()
     return page_of(rows, limit, lambda row: row["name"])

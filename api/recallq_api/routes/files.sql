@@ -1,9 +1,9 @@
 -- name: list
 SELECT f.file AS name,
        CASE WHEN count(*) = max(f.siblings) AND bool_and(s.latest = f.version AND s.settled = f.version)
-                 AND bool_and(starts_with(f.digest, %(reader)s))
+                 AND bool_and(f.reader = %(reader)s)
                  AND bool_and(NOT EXISTS (SELECT FROM unembedded WHERE source_id = s.id OFFSET 0))
-            THEN split_part(max(f.digest), ':', 2) END AS digest,
+            THEN max(f.digest) END AS digest,
        bool_and(seen.scope <> '{{}}') AS scoped
 FROM file_sources f,
 LATERAL (

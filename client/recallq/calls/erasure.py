@@ -12,7 +12,7 @@ from recallq.wire.erasure import ERASED_HEADER, Erased, ErasureKind
 class ErasureCalls(Base):
     def _erase(self, *segments: str, **sending: Unpack[Sending]) -> Steps[Erased | None]:
         response = yield from self._exchange.send("DELETE", self._path(*segments), **sending)
-        # A service of release 0.1 does not count.
+        # A repeat, after the first answer was lost, finds nothing left and has no count.
         counted = response.headers.get(ERASED_HEADER)
         return Erased.model_validate_json(counted) if counted else None
 

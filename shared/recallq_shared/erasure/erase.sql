@@ -3,8 +3,6 @@ WITH deleted AS (
     DELETE FROM messages WHERE source_id = %(source)s AND id = %(message)s RETURNING base, version, octet_length(text) AS size
 ), counted AS (
     UPDATE sources SET erasures = erasures + 1 WHERE id = %(source)s
-), undrafted AS (
-    DELETE FROM draft_vectors WHERE source_id = %(source)s
 )
 UPDATE versions v SET digest = %(salt)s, text_digest = %(salt)s, size = v.size - d.size
 FROM deleted d WHERE v.source_id = %(source)s AND v.base = d.base AND v.version >= d.version;

@@ -22,8 +22,6 @@ from recallq_shared.storage.database import Connection, named_queries
 SQL = named_queries(__file__)
 READER_VERSION = 2
 """Raise it when a reader gives another text for the same file. `recallq add` then sends its files again."""
-READER_MARK = f"{READER_VERSION}:"
-"""Opens the stored digest of a file. A column of its own would keep its value when an older worker rewrites the row."""
 
 
 class UploadOptions(BaseModel):

@@ -69,7 +69,7 @@ def _utc(moment: datetime | None) -> datetime | None:
 def labels_digest(version: Version) -> bytes:
     v = version
     labels = (v.title, _utc(v.occurred_at), v.collection, v.metadata, v.scope, v.origin, v.aliases, v.relations)
-    # A source that is not standing keeps the digest that release 0.1 gave it.
+    # Stored digests must not change, so a label that is not set adds nothing.
     return digest_of(*labels, "standing") if v.standing else digest_of(*labels)
 
 
@@ -107,7 +107,7 @@ def extended(version: Version, messages: Iterable[Message]) -> Version:
         text = message.whole_text
         longer.text_digest = digest_of(longer.text_digest, text)
         longer.digest = digest_of(longer.digest, message.id, message.speaker, text, _utc(message.occurred_at))
-        # Only where there are any, so that a message without them keeps the digest that release 0.1 gave it.
+        # Only where there are any, so that the stored digests of messages without them stay valid.
         if message.role or message.tool_text or message.metadata:
             longer.digest = digest_of(longer.digest, message.role, message.tool_text, message.metadata)
         longer.messages += 1

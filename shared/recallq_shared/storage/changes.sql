@@ -51,6 +51,5 @@ WITH logged AS (
 UPDATE brains
 SET epoch = %(epoch)s, last_item = %(last_item)s,
     erased_epoch = CASE WHEN %(erases)s THEN %(epoch)s ELSE erased_epoch END,
-    changed_for_all = CASE WHEN %(for_all)s OR scopes_logged < epoch THEN %(epoch)s ELSE changed_for_all END,
-    scopes_logged = %(epoch)s
+    changed_for_all = CASE WHEN %(for_all)s THEN %(epoch)s ELSE changed_for_all END
 WHERE id = %(brain)s;

@@ -171,13 +171,13 @@ def _store(connection: Connection, brain: BrainState, job_id: str, read: list[_U
             rows[written.source_id] = (
                 written.source_id,
                 upload.name,
-                uploads.READER_MARK + upload.digest,
+                upload.digest,
                 written.version,
                 len(versions),
                 labels,
             )
     if rows:
-        connection.execute(SQL["record"], [brain.id, *map(list, zip(*rows.values(), strict=True))])
+        connection.execute(SQL["record"], [brain.id, uploads.READER_VERSION, *map(list, zip(*rows.values(), strict=True))])
     shrunk = uploads.retire_sources(connection, brain.id, terms.scope, [upload.name for upload in read], but=ids)
     for upload, versions in own:
         if versions:

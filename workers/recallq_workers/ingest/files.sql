@@ -19,11 +19,11 @@ SELECT f.source_id, f.file FROM file_sources f, LATERAL (SELECT retired FROM sou
 WHERE f.source_id = ANY(%s::bigint[]) AND NOT s.retired;
 
 -- name: record
-INSERT INTO file_sources (brain_id, source_id, file, digest, version, siblings, labels)
-SELECT %s, * FROM unnest(%s::bigint[], %s::text[], %s::text[], %s::integer[], %s::integer[], %s::jsonb[])
+INSERT INTO file_sources (brain_id, reader, source_id, file, digest, version, siblings, labels)
+SELECT %s, %s, * FROM unnest(%s::bigint[], %s::text[], %s::text[], %s::integer[], %s::integer[], %s::jsonb[])
 ON CONFLICT (source_id) DO UPDATE
 SET file = excluded.file, digest = excluded.digest, version = excluded.version, siblings = excluded.siblings,
-    labels = excluded.labels;
+    labels = excluded.labels, reader = excluded.reader;
 
 -- name: report
 UPDATE uploads SET content = NULL, terms = NULL, report = %s WHERE id = %s;

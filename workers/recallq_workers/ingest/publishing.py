@@ -53,7 +53,7 @@ class Content:
     """In an append, that of its first fragment, and `turns` are only the new messages. Otherwise None."""
 
 
-def publish(connection: Connection, brain_id: int, dues: list[PendingVersion], *, is_small: bool) -> bool:
+def publish(connection: Connection, brain_id: int, dues: list[PendingVersion]) -> bool:
     """Whether the vectors went in with the words, as a few do if the model is local."""
     brain, contents = read_brain_state(connection, brain_id), read_contents(connection, dues)
     revisions = {due: _revise(connection, due, content) for due, content in contents.items()}
@@ -76,9 +76,6 @@ def publish(connection: Connection, brain_id: int, dues: list[PendingVersion], *
             change.affect(contents[due].version.scope)
             if revision.shifts:
                 connection.execute(SQL["shift"], [revision.shifts, due.source_id, due.version])
-        if not is_small:
-            ids = [due.source_id for due in dues]
-            connection.execute(SQL["adopt_drafts"], {"ids": ids, "space": brain.space.id, "brain": brain_id})
         if extracts:
             enqueue(connection, brain_id, {d.source_id: d.visible for d in dues if contents[d].version.text is None})
         follow_sources(change, [due.source_id for due in dues if contents[due].next_position is None])

@@ -59,11 +59,3 @@ WITH unchanged AS ({lock_unchanged}), settled AS (
     ))
 )
 SELECT count(*), EXISTS (SELECT FROM extraction WHERE brain_id = %(brain)s AND model IS NOT NULL) FROM settled;
-
--- name: adopt_drafts
--- Release 0.1 kept the vectors of a half-embedded source apart. They were paid for, so its unfinished writes use them.
-WITH drafts AS (DELETE FROM draft_vectors WHERE source_id = ANY(%(ids)s::bigint[]) RETURNING *)
-INSERT INTO vectors (space_id, digest, embedding)
-SELECT space_id, digest, embedding FROM drafts d
-WHERE space_id = %(space)s AND EXISTS (SELECT FROM items WHERE digest = d.digest AND brain_id + 0 = %(brain)s OFFSET 0)
-ORDER BY digest ON CONFLICT DO NOTHING;

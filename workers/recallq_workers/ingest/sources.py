@@ -46,7 +46,7 @@ def index_sources(step: Step) -> More | list[int]:
                 lanes.require(step, lanes.BULK)
             dues = list({due.source_id: due for due in taken}.values())
             try:
-                is_embedded = publish(connection, step.brain_id, dues, is_small=is_small)
+                is_embedded = publish(connection, step.brain_id, dues)
             except StaleError:
                 return More(0, step.total)
             if len(taken) < len(waiting):

@@ -33,16 +33,14 @@ def purge(step: Step) -> More | Finished:
         stands, erased_epoch = brain
         if not stands:
             lanes.require(step, lanes.BULK)
-        # A job that release 0.1 made does not say which erasure it is for.
-        names_erasure = stands and "epoch" in step.payload
-        if not (step.done or names_erasure):
+        if not (stands or step.done):
             upkeep.forget_all(step.brain_id, erased_epoch)
         if (_purge_some if stands else _purge_brain)(connection, step):
             return More(step.done + 1, step.done + 2)
         # A claim job's payload holds its text. Empty those of ended jobs, and wait for earlier ones to end.
         connection.execute(SQL["forget_claims"], [step.brain_id])
         waits = connection.execute(SQL["earlier_claims"], [step.brain_id, step.job_id]).rowcount
-        if waits or (names_erasure and not _forget_recalls(connection, step)):
+        if waits or (stands and not _forget_recalls(connection, step)):
             return More(step.done + 1, step.done + 2, after_seconds=0.5)
     return Finished()
 
