@@ -21,6 +21,8 @@ SQL = named_queries(__file__)
 ADMIN_ID = "admin"
 SESSION_COOKIE = "recallq_session"
 SESSION_HEADER = "x-recallq-session"
+WITHOUT_HISTORY = "without_history"
+"""MCP sets this in the state of its own requests, to give up the reading of old versions whatever the token."""
 
 _RANK: dict[Role | None, int] = {None: 0, "reader": 1, "writer": 2, "admin": 3}
 CREDENTIALS = ("by_token", "by_session")
@@ -92,6 +94,7 @@ async def identify(request: Request, brain: str | int | None) -> Caller:
     if row is None:
         raise unauthorized()
     token_id, fleet_admin, pin, trusted, history, rate, role, state = row
+    history = (history or role == "admin") and not getattr(request.state, WITHOUT_HISTORY, False)
     return Caller(token_id, fleet_admin, pin, trusted, history, rate, role, state and decode_brain_state(state))
 
 
@@ -128,8 +131,7 @@ def access_of(caller: Caller, needed: Role) -> Access:
         raise not_found("brain")
     if _RANK[caller.role] < _RANK[needed]:
         raise forbidden(f"This needs the {needed} role on the brain, and the token has {caller.role}.")
-    history = caller.history or caller.role == "admin"
-    return Access(caller.token_id, caller.role, caller.pin, caller.trusted, history, caller.brain)
+    return Access(caller.token_id, caller.role, caller.pin, caller.trusted, caller.history, caller.brain)
 
 
 def require_history(access: Access) -> None:

@@ -1,4 +1,4 @@
-"""What a connection's URL fixes: its brain, its scope and its operation."""
+"""What a connection's URL fixes: its brain, its scope, its operation and whether it may read old versions."""
 
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
@@ -15,6 +15,7 @@ class Address(Scope):
     brain: BrainName = DEFAULT_BRAIN
     operation: Id | None = None
     for_all: tuple[Dimension, ...] = ()
+    history: bool = False
 
 
 def read_address(query: QueryParams) -> Address:

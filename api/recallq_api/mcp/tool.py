@@ -2,18 +2,14 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any, Literal, Self, TypeVar, cast, get_type_hints
+from typing import Any, Literal, Self, TypeVar, get_type_hints
 
 from mcp import types
 from pydantic import BaseModel, PrivateAttr
 
-from recallq import AsyncClient
-from recallq.arguments import Narrowing
 from recallq.wire.base import Id, Request
 from recallq_api.mcp import schemas
-from recallq_api.mcp.address import Address
-from recallq_shared.access import scopes
-from recallq_shared.problems import ProblemError
+from recallq_api.mcp.link import Link
 
 
 class Arguments(Request):
@@ -21,7 +17,6 @@ class Arguments(Request):
 
 
 class ScopedArguments(Arguments):
-    user_id: Id | None = None
     agent_id: Id | None = None
     session_id: Id | None = None
 
@@ -38,27 +33,6 @@ class Output(BaseModel):
 
     def text_for_the_model(self) -> str | None:
         return self._text
-
-
-@dataclass(frozen=True, slots=True)
-class Link:
-    """The connection that a tool is called on."""
-
-    client: AsyncClient
-    address: Address
-
-    async def scope(self, arguments: Arguments, *, all_projects: bool = False) -> Narrowing:
-        """The connection's scope and its operation's, narrowed by the arguments. Every call must be held to it."""
-        held = scopes.named(self.address)
-        if all_projects:
-            held.pop("project", None)
-        if self.address.operation:
-            operation = await self.client.operation(self.address.operation)
-            if operation.actor != (await self.client.whoami()).id:
-                raise ProblemError(403, "forbidden", "This connection's operation was begun by another token.")
-            held = scopes.narrow(scopes.named(operation.scope), held, by="operation")
-        asked = {name: value for name in scopes.SINGLE + scopes.LISTS if (value := getattr(arguments, name, None))}
-        return cast(Narrowing, scopes.narrow(held, asked, by="connection"))
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,7 +24,8 @@ class Scoped:
 
     @property
     def narrowing(self) -> Narrowing:
-        return cast(Narrowing, self._scope)
+        """For calls by ID and listings. A scope with no user reaches no user's sources."""
+        return cast(Narrowing, {**self._scope, "for_all": self.labels["for_all"], "unowned": True})
 
     @property
     def labels(self) -> dict[str, Any]:

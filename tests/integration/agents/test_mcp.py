@@ -10,7 +10,7 @@ from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from recallq.wire.results import INSTRUCTION
-from tests.service import ok, problem
+from tests.service import ALL_USERS, ok, problem
 
 pytestmark = pytest.mark.anyio
 
@@ -84,10 +84,14 @@ async def test_every_tool_works_over_http(bridged, mode):
         await go_through_every_tool(model)
 
 
+def over_stdio(brain, *flags):
+    command = ["-m", "recallq", "mcp", "--brain", brain.name, *flags]
+    return Client(StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ)))
+
+
 async def test_every_tool_works_over_stdio_within_the_scope_of_the_flags(bridged, environment):
     bridged.add({"id": "bens", "text": "The safe opens at nine.", "scope": {"user_id": "ben"}})
-    command = ["-m", "recallq", "mcp", "--brain", bridged.name, "--user-id", "ana", "--area", "web"]
-    async with Client(StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ))) as client:
+    async with over_stdio(bridged, "--user-id", "ana", "--area", "web") as client:
         await go_through_every_tool(Model(client))
         assert "bens" not in await Model(client).sees("when does the safe open")
         assert "recall_iterative" in client.instructions
@@ -178,7 +182,7 @@ async def test_a_connections_scope_holds_for_every_tool(brain, dimension):
 
     brain.add(
         {"id": "theirs", "text": "Their gate code is 9902.", "scope": scope("b")},
-        {"id": "shared", "text": "The gate is on the left."},
+        {"id": "shared", "text": "The gate is on the left.", **ALL_USERS},
     )
     async with connected(brain, **scope("b")) as other:
         foreign = (await other.call("recall_iterative", query="left", k=1))["prior_ids"]
@@ -210,13 +214,14 @@ async def test_arguments_narrow_a_connection_and_only_all_projects_widens_it(bra
         )
     )
     async with connected(brain, project="atlas") as model:
-        assert await model.sees("launch", user_id="ana") == ["atlas-ana"]
+        assert await model.sees("launch") == []
+    async with connected(brain, user_id="ana") as model:
+        assert await model.sees("launch", project="atlas") == ["atlas-ana"]
     async with connected(brain, project="atlas", user_id="ana") as model:
         assert await model.sees("launch", all_projects=True) == ["atlas-ana", "borei-ana"]
         await model.call("open_evidence", source_id="borei-ana", bytes=[0, 6], all_projects=True)
-        assert "scope_conflict" in await model.refused("recall", query="launch", user_id="ben")
         assert "scope_conflict" in await model.refused("recall", query="launch", project="borei")
-        assert "must not be blank" in await model.refused("recall", query="launch", user_id="")
+        assert "must not be blank" in await model.refused("recall", query="launch", agent_id="")
         assert "`userid` is not an argument" in await model.refused("recall", query="launch", userid="ben")
     async with connected(brain.as_token(scope={"project": "atlas"}), user_id="ana") as model:
         assert await model.sees("launch", all_projects=True) == ["atlas-ana"]
@@ -238,8 +243,10 @@ async def test_a_connection_with_an_operation_is_held_to_its_frozen_scope(brain)
 
 
 async def test_a_memory_stored_twice_is_held_once_for_each_user(brain):
-    async with connected(brain) as model:
-        ids = [(await model.call("remember", text="Likes tea.", user_id=user))["id"] for user in ("ana", "ana", "ben")]
+    ids = []
+    for user in ("ana", "ana", "ben"):
+        async with connected(brain.as_token("writer", scope={"user_id": user})) as model:
+            ids.append((await model.call("remember", text="Likes tea."))["id"])
     assert ids[0] == ids[1] != ids[2]
 
 

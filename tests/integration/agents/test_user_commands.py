@@ -6,7 +6,7 @@ import pytest
 
 from tests.integration.agents.test_mcp import connected
 from tests.memory import propose
-from tests.service import ok
+from tests.service import ALL_USERS, ok
 
 
 @pytest.fixture
@@ -15,7 +15,8 @@ def claims(brain):
         {"id": "help", "text": "Returns are free."}, {"id": "note", "text": "Ana, Porto.", "scope": {"user_id": "ana"}}
     )
     return [
-        ok(propose(brain, *claim))["id"] for claim in (("Ana|lives in|Porto", "note"), ("Returns|are|free", "help"))
+        ok(propose(brain, "Ana|lives in|Porto", "note"))["id"],
+        ok(propose(brain, "Returns|are|free", "help", **ALL_USERS))["id"],
     ]
 
 

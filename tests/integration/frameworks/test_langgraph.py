@@ -50,8 +50,10 @@ def test_a_search_ranks_by_meaning_over_the_indexed_fields(client):
     assert [item.key for item in by_words.search(notes, query="pizza")] == ["food"]
     assert [item.key for item in store.search(notes, query="welder pizza", filter={"n": {"$gt": 1}})] == ["work"]
     assert [item.key for item in store.search(notes, limit=1, offset=1)] == ["secret"]
-    [expiry] = [source.expires_at for source in client.sources() if source.expires_at]
+    [expiry] = [source.expires_at for source in client.sources(for_all=["user_id"]) if source.expires_at]
     assert abs(expiry - datetime.now(UTC) - timedelta(hours=1)) < timedelta(minutes=10)
+    store.put(notes, "secret", {"text": "pizza pizza"}, index=False)
+    assert not any(source.expires_at for source in client.sources(**ANA))
 
     first = store.get(notes, "food")
     store.put(notes, "food", {"text": "She has gone off it"})

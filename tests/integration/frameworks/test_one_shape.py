@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from recallq import AsyncClient, Client
+from recallq import AsyncClient, Client, ProblemError
 from recallq.integrations import langchain, langgraph, llamaindex, openai_agents
 from recallq.wire.scope import Scope
 
@@ -25,7 +25,7 @@ FORGOTTEN = [
     Scope(),
     {"user_id": None},
     {"user_id": "", "project": "p"},
-    Scope(user_id=None, project="p"),
+    {"user_id": None, "project": "p"},
 ]
 
 
@@ -58,3 +58,19 @@ def test_a_missing_framework_names_the_extra_to_install(module, needs, extra, mo
     monkeypatch.setitem(sys.modules, needs, None)
     with pytest.raises(ImportError, match=rf"client\[{extra}\]"):
         importlib.import_module(f"recallq.integrations.{module}")
+
+
+def test_a_scope_with_no_user_reads_no_users_items_and_shares_a_chat_only_if_told_to(stack, brain):
+    with Client(stack.url, stack.token, brain=brain.name) as client:
+        pinned = client.create_token("ana", {brain.name: "writer"}, scope={"user_id": "ana"})
+        with Client(stack.url, pinned.token, brain=brain.name) as ana:
+            anas = langchain.RecallqChatMessageHistory(ana, "1", scope="unscoped")
+            anas.add_user_message("My locker code is 4417.")
+            assert len(anas.messages) == 1
+        assert langchain.RecallqChatMessageHistory(client, "1", scope="unscoped").messages == []
+        assert langchain.RecallqRetriever(client, scope="unscoped").invoke("locker code") == []
+        with pytest.raises(ProblemError, match="for_all"):
+            langchain.RecallqChatMessageHistory(client, "2", scope={"project": "p"}).add_user_message("Hello.")
+        shared = langchain.RecallqChatMessageHistory(client, "2", scope={"project": "p"}, for_all=["user_id"])
+        shared.add_user_message("Hello.")
+        assert len(shared.messages) == 1

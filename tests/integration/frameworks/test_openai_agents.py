@@ -48,4 +48,4 @@ async def test_popping_and_clearing_erase(client):
     await session.add_items([first])
     assert await session.get_items() == [first]
     await session.clear_session()
-    assert (await session.get_items(), list(client.sources())) == ([], [])
+    assert (await session.get_items(), list(client.sources(for_all=["user_id"]))) == ([], [])

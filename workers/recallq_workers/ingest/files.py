@@ -177,7 +177,9 @@ def _store(connection: Connection, brain: BrainState, job_id: str, read: list[_U
                 labels,
             )
     if rows:
-        connection.execute(SQL["record"], [brain.id, uploads.READER_VERSION, *map(list, zip(*rows.values(), strict=True))])
+        connection.execute(
+            SQL["record"], [brain.id, uploads.READER_VERSION, *map(list, zip(*rows.values(), strict=True))]
+        )
     shrunk = uploads.retire_sources(connection, brain.id, terms.scope, [upload.name for upload in read], but=ids)
     for upload, versions in own:
         if versions:

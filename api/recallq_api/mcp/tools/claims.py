@@ -6,7 +6,8 @@ from pydantic import AfterValidator, Field
 
 from recallq.wire.base import Count, Id, Label, Moment, not_blank
 from recallq.wire.claims import MAX_SUPPORTS, Freshness, ReviewState
-from recallq_api.mcp.tool import Arguments, Link, Output, ScopedArguments, tool
+from recallq_api.mcp.link import Link
+from recallq_api.mcp.tool import Arguments, Output, ScopedArguments, tool
 
 
 class Cited(Arguments):
@@ -41,6 +42,9 @@ class Proposed(Output):
 @tool("Propose a claim", "adds")
 async def propose_claim(link: Link, arguments: Proposal) -> Proposed:
     """State a fact for review, citing stored text. Use it for what others will rely on."""
+    scope = await link.scope(arguments)
+    if arguments.standing:
+        link.check_standing(scope)
     claim = await link.client.propose(
         arguments.subject,
         arguments.predicate,
@@ -50,6 +54,6 @@ async def propose_claim(link: Link, arguments: Proposal) -> Proposed:
         valid_from=arguments.valid_from,
         valid_until=arguments.valid_until,
         standing=arguments.standing,
-        within=await link.scope(arguments),
+        within=link.storing(scope),
     )
     return Proposed.model_validate(claim, from_attributes=True)

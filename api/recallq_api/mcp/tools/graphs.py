@@ -9,8 +9,9 @@ from recallq.wire.filters import Where
 from recallq.wire.graphs import MAX_PATH_HOPS, MAX_VIEW_VERTICES, GraphPath, GraphView, VertexName, ViewEdge
 from recallq.wire.recall import GraphKind
 from recallq.wire.results import INSTRUCTION, Attribution
+from recallq_api.mcp.link import Link
 from recallq_api.mcp.texts import graph_text
-from recallq_api.mcp.tool import Link, Output, ScopedArguments, tool
+from recallq_api.mcp.tool import Output, ScopedArguments, tool
 
 
 class Walking(ScopedArguments):

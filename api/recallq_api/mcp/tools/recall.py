@@ -13,8 +13,9 @@ from recallq.wire.results import Result, Round
 from recallq.wire.scope import IdSet
 from recallq_api.mcp import handles
 from recallq_api.mcp.hits import Hit, Recalled, hits_of, summary_of, text_of
+from recallq_api.mcp.link import Link
 from recallq_api.mcp.texts import round_text
-from recallq_api.mcp.tool import Arguments, Link, Output, ScopedArguments, tool
+from recallq_api.mcp.tool import Arguments, Output, ScopedArguments, tool
 
 BYTES_FOR_EACH_HIT = 2048
 ASK = (
@@ -128,7 +129,7 @@ class LaterRound(Continued):
 
 async def _ask(link: Link, query: str | None, asking: Asking, **options: Unpack[RecallArguments]) -> Result:
     common: RecallArguments = {
-        "scope": await link.scope(asking, all_projects=asking.all_projects),
+        "scope": await link.scope(asking),
         "for_all": link.address.for_all,
         "operation": link.address.operation,
         "limit": asking.k,

@@ -11,9 +11,11 @@ from recallq import ProblemError
 from recallq.arguments import Narrowing
 from recallq.wire.base import Count, Id, Label, Moment, not_blank
 from recallq.wire.results import INSTRUCTION, Attribution
-from recallq.wire.sources import Evidence, Text, Written
+from recallq.wire.sources import Evidence, SourceSummary, Text, Written
+from recallq_api.mcp.link import Link
 from recallq_api.mcp.texts import evidence_text
-from recallq_api.mcp.tool import Link, Output, ScopedArguments, tool
+from recallq_api.mcp.tool import Output, ScopedArguments, tool
+from recallq_shared.access.scopes import NamedScope
 from recallq_shared.claims.stating import PREFIX as CLAIM_PREFIX
 
 
@@ -64,29 +66,34 @@ class Surroundings(Evidence, Output):
     instruction: str
 
 
-def _made_up_id(text: str, scope: Narrowing) -> str:
+def _made_up_id(text: str, scope: NamedScope) -> str:
     """An ID made from the text and the scope, so that a memory that is stored twice is kept once."""
     return "memory-" + hashlib.sha256(json.dumps([text, scope], sort_keys=True).encode()).hexdigest()[:20]
 
 
-# It can replace a memory, and each call dates the memory anew.
+async def _stored(link: Link, id: str, within: Narrowing) -> SourceSummary | None:
+    return await anext(aiter(link.client.sources(source_ids=[id], **within)), None)
+
+
+# It can replace a memory, and a text that is remembered again is dated anew.
 @tool("Remember", "destroys", idempotent=False)
 async def remember(link: Link, arguments: Memory) -> Written:
     """Store one fact or note, with names for pronouns and no secrets. Use it for what will matter later."""
     scope = await link.scope(arguments)
-    source = {
-        **arguments.model_dump(include={"text", "title", "collection", "standing"}),
-        "id": arguments.id or _made_up_id(arguments.text, scope),
-        "occurred_at": arguments.occurred_at or datetime.now(UTC),
-        "for_all": link.address.for_all,
-    }
-    try:
-        [written] = await link.client.add_many([source], **scope)
-    except ProblemError as error:
-        if error.code != "brain_not_found":
-            raise
+    if link.caller.brain is None:
         await link.client.create_brain()
-        [written] = await link.client.add_many([source], **scope)
+    earlier = await _stored(link, arguments.id, link.changing(scope)) if arguments.id else None
+    if arguments.standing or (arguments.standing is None and earlier and earlier.standing):
+        link.check_standing(scope)
+    source = {
+        "id": _made_up_id(arguments.text, scope),
+        **({} if earlier else {"occurred_at": datetime.now(UTC)}),
+        # A null would clear the label that an earlier version has.
+        **arguments.model_dump(exclude={*ScopedArguments.model_fields}, exclude_none=True),
+        # So would `for_all` a dimension of its scope.
+        "for_all": [name for name in link.address.for_all if not (earlier and getattr(earlier.scope, name))],
+    }
+    [written] = await link.client.add_many([source], **link.storing(scope))
     return written
 
 
@@ -94,21 +101,24 @@ async def remember(link: Link, arguments: Memory) -> Written:
 async def set_standing(link: Link, arguments: Marking) -> Marked:
     """Bring a memory or claim with every recall. Use it for e.g. allergies."""
     scope = await link.scope(arguments)
+    within = link.changing(scope)
+    if arguments.standing:
+        link.check_standing(scope)
     try:
-        await link.client.set_standing(arguments.id, arguments.standing, **scope)
+        await link.client.set_standing(arguments.id, arguments.standing, **within)
     except ProblemError as error:
         if error.code != "source_not_found" or not arguments.id.startswith(CLAIM_PREFIX):
             raise
-        claim = await link.client.claim(arguments.id, **scope)
+        claim = await link.client.claim(arguments.id, **within)
         if claim.standing != arguments.standing:
-            await link.client.revise(claim.id, revision=claim.revision, standing=arguments.standing, within=scope)
+            await link.client.revise(claim.id, revision=claim.revision, standing=arguments.standing, within=within)
     return Marked(id=arguments.id, standing=arguments.standing)
 
 
 @tool("Forget", "destroys")
 async def forget(link: Link, arguments: Forgetting) -> Forgotten:
     """Erase a whole source for good. Use it only when the user asks."""
-    await link.client.erase_source(arguments.id, **await link.scope(arguments))
+    await link.client.erase_source(arguments.id, **link.changing(await link.scope(arguments)))
     return Forgotten(id=arguments.id, erased=True)
 
 
@@ -117,7 +127,7 @@ async def open_evidence(link: Link, arguments: EvidenceArguments) -> Surrounding
     """Read around a hit. Use it when one is unclear."""
     span = arguments.model_dump(include={"version", "message_id", "revision", "bytes"})
     cited = Attribution.model_validate({"id": arguments.source_id, "lines": (1, 1), **span})
-    scope = await link.scope(arguments, all_projects=arguments.all_projects)
-    evidence = await link.client.evidence(cited, around_bytes=arguments.around_bytes, **scope)
+    within = link.reading(await link.scope(arguments))
+    evidence = await link.client.evidence(cited, around_bytes=arguments.around_bytes, **within)
     fields = evidence.model_dump(exclude_defaults=True)
     return Surroundings(instruction=INSTRUCTION, **fields).with_text(evidence_text(evidence))

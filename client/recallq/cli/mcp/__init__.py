@@ -1,5 +1,7 @@
 """`recallq mcp`."""
 
+from typing import Annotated
+
 import typer
 
 from recallq.cli import options
@@ -20,15 +22,18 @@ def mcp(
     areas: options.Areas = None,
     for_all: options.ForAll = None,
     operation: options.Operation = None,
+    history: Annotated[bool, typer.Option("--history", help="Let the model read old versions.")] = False,
     home: options.Home = None,
 ) -> None:
     """Serve the tools to an MCP host, on standard input and output. Every call is held to the scope given here."""
     scope = options.scope_of(project, user_id, agent_id, session_id, environment, repositories, areas)
-    address = {"brain": brain, "operation": operation, "for_all": options.dimensions(for_all), **scope.model_dump()}
-    connection = find_connection(home=home)
+    address = {"brain": brain, "operation": operation, "history": history, **options.narrowed(scope, for_all)}
+    found = find_connection(home=home)
 
     import asyncio
 
     from recallq.cli.mcp.proxy import relay
+    from recallq.cli.mcp.tokens import least_privileged
 
-    asyncio.run(relay(connection, address))
+    with least_privileged(found, address) as (connection, held):
+        asyncio.run(relay(connection, held))
