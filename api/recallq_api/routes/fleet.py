@@ -6,7 +6,8 @@ from fastapi import Query, Request
 from fastapi.concurrency import run_in_threadpool
 
 from recallq.wire.base import BrainName, Moment, Page
-from recallq.wire.fleet import Activity, Fleet, FleetJob, Queue, QueueChange, QueueName, Worker, WorkerChange
+from recallq.wire.fleet import Activity, Fleet, FleetJob, Queue, QueueChange, Worker, WorkerChange
+from recallq.wire.queues import QueueName
 from recallq.wire.jobs import Status
 from recallq.wire.queues import CHANNEL_QUEUES
 from recallq_api import audit

@@ -264,9 +264,10 @@ def _print_workers(fleet: "Fleet") -> None:
     def row(worker: "Worker") -> tuple[object, ...]:
         heard, up = ((fleet.at - moment).total_seconds() * 1000 for moment in (worker.heartbeat_at, worker.started_at))
         load, memory = f"{worker.busy}/{worker.concurrency}", f"{worker.memory_bytes / 2**20:.0f} MiB"
-        return worker.name, worker.state, load, worker.tasks, memory, _duration(up), f"{_duration(heard)} ago"
+        times = _duration(up), f"{_duration(heard)} ago"
+        return worker.name, worker.state, load, worker.tasks, memory, *times, worker.protocol
 
-    headings = ("worker", "state", "busy", "tasks", "memory", "up", "heartbeat")
+    headings = ("worker", "state", "busy", "tasks", "memory", "up", "heartbeat", "protocol")
     print_table(headings, map(row, fleet.workers), "There are no workers. Start one with `recallq worker`.")
 
 

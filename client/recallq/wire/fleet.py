@@ -7,7 +7,7 @@ from pydantic import Field
 
 from recallq.wire.base import Problem, Reply, Request
 from recallq.wire.jobs import Progress, Stage, Status, Waiting
-from recallq.wire.queues import QueueName as QueueName
+from recallq.wire.queues import QueueName
 
 MAX_CONCURRENCY = 256
 
@@ -94,11 +94,11 @@ class Fleet(Reply):
     """The ten brains with the most unfinished work."""
     dead_jobs: int
     """Durable jobs that failed for good, and that nobody has retried or dismissed."""
-    unfinished_recalls: int = 0
+    unfinished_recalls: int
     """Each counts once, though it may have a stage on several queues."""
-    redis_losses: list[RedisLoss] = []
+    redis_losses: list[RedisLoss]
     """The newest ten of the last seven days."""
-    outages: list[Waiting] = []
+    outages: list[Waiting]
     """What durable jobs are waiting for: a full disk, or an embedding model."""
 
 
@@ -107,25 +107,25 @@ class Period(Reply):
 
     start: datetime
     seconds: float
-    recorded_seconds: float | None = None
+    recorded_seconds: float
     """How many of them the counts cover. At 0 nothing is known: Redis has lost the counts, or the fleet was down."""
     succeeded: int
-    partial: int = 0
+    partial: int
     """Of those, the ones that went on without a channel that failed."""
     failed: int
     cancelled: int
     refused: int
     """By admission control."""
-    rate_limited: int = 0
+    rate_limited: int
     """Requests of any kind that were refused by their token's rate."""
     cache_hits: int
     cache_misses: int
     p50_ms: float | None
     """From the submit to the end, cache hits aside. Within 2% of the time of the recall of that rank."""
     p95_ms: float | None
-    durable_succeeded: int = 0
+    durable_succeeded: int
     """Writes, purges and the other durable jobs."""
-    durable_failed: int = 0
+    durable_failed: int
 
 
 class QueueActivity(Reply):
@@ -165,7 +165,7 @@ class FleetJob(Reply):
     error: Problem | None
     waiting: Waiting | None = None
     dead: bool = False
-    retriable: bool = False
+    retriable: bool
     cached: bool = False
     partial: bool = False
     """It succeeded without a channel that failed."""

@@ -11,7 +11,7 @@ const STATES = {
   serving: ["good", "It takes tasks"],
   draining: ["warn", "It is finishing its tasks, and takes no more"],
   drained: ["neutral", "It has no task, and takes none: it is safe to stop"],
-  connecting: ["info", "It is waiting for Redis or PostgreSQL"],
+  connecting: ["info", "It is waiting for Redis or PostgreSQL, or the database has another protocol number"],
   stopping: ["warn", "It is finishing its tasks, and will then exit"],
   silent: ["bad", "Its heartbeat has stopped. It is forgotten after five minutes"],
 };
@@ -51,8 +51,8 @@ export function workers({ signal }) {
   return view.start(card({}, list.element));
 }
 
-function identity({ name, queues, version }) {
-  return [h("b.worker-name", name), h("div.soft.small", `${queues.join(", ")} · ${version}`)];
+function identity({ name, queues, version, protocol }) {
+  return [h("b.worker-name", name), h("div.soft.small", `${queues.join(", ")} · ${version} · protocol ${protocol}`)];
 }
 
 function load({ name, busy, concurrency }) {
