@@ -1,6 +1,6 @@
-"""cut_notes.py BRAIN ARCHIVE: a release stores notes that today's cutter cuts otherwise, cites them, and exports them.
+"""cut_notes.py BRAIN ARCHIVE: a release stores notes that cutters differ on, cites them, and exports them.
 
-It prints the time at which it had done so.
+It prints the time at which it had done so, and what it quotes of each version.
 """
 
 import json
@@ -31,4 +31,6 @@ if __name__ == "__main__":
             client.review(claim.id, decision, revision=claim.revision)
         with Path(sys.argv[2]).open("wb") as archive:
             client.export_archive(archive)
-    print(json.dumps(datetime.now(UTC).isoformat()))
+        found = client.recall("boiler", mode="history", channels=["lexical"]).context.items
+    quoted = {item.source.version: item.text for item in found if item.kind == "fragment"}
+    print(json.dumps({"at": datetime.now(UTC).isoformat(), "old": quoted[1], "new": quoted[2]}))

@@ -3,7 +3,8 @@
     program.py store BRAIN ARCHIVE    fill a brain, export it, and print the tokens that were made
     program.py read BRAIN             print all that the brain holds, and what some questions find
 
-Add to it only what the oldest release in `RELEASES` can do.
+With `--upgraded` at the end, it takes the changelog's upgrade steps, as it must against today's service.
+What a later release added is used only if the client has it.
 """
 
 import contextlib
@@ -18,6 +19,11 @@ from pathlib import Path
 from recallq import Client
 from recallq.cli import main
 
+UPGRADED = sys.argv[-1] == "--upgraded"
+EVERY_USER = {"for_all": ["user_id"]} if UPGRADED else {}
+"""The upgrade step for a write that is meant for every user, and for a recall that is to see every user's items."""
+HAS_MEMORY = hasattr(Client, "set_standing")
+
 REPOSITORY = {
     "billing/invoice.py": "from billing.tax import add_vat\n\n\ndef invoice_total(net):\n    return add_vat(net)\n",
     "billing/tax.py": "def add_vat(net):\n    return net * 1.2\n",
@@ -30,11 +36,11 @@ QUESTIONS = {
     "newest version": ("who approves vault changes?", {}),
     "earlier version": ("Marek", {"mode": "history", "channels": ["lexical"]}),
     "by meaning": ("which food makes her ill?", {"channels": ["semantic"], "scope": {"user_id": "ana"}}),
-    "appended": ("allotment", {"channels": ["lexical"]}),
+    "appended": ("allotment", {"channels": ["lexical"], **EVERY_USER}),
     "file": ("parental leave", {"collection": "handbook", "metadata": {"owner": "people"}}),
     "claim": ("vault approver", {"mode": "strict_accepted"}),
     "code": ("add_vat", {"scope": {"repositories": ["billing"]}}),
-    "erased": ("quince", {"mode": "history", "channels": ["lexical"]}),
+    "erased": ("quince", {"mode": "history", "channels": ["lexical"], **EVERY_USER}),
 }
 
 
@@ -50,13 +56,15 @@ def store(client, archive):
     for user, said in (("ana", "I am allergic to peanuts."), ("bo", "I am allergic to wasps.")):
         client.append(f"chat-{user}", [{"id": "m1", "role": "user", "content": said}], scope={"user_id": user})
     client.append("chat-ana", [{"id": "m2", "speaker": "Ana", "text": "I got an allotment."}], scope={"user_id": "ana"})
-    client.upload(FILES, collection="handbook", scope={"project": "hr"})
-    claim = client.propose("vault", "approver", "Ingrid", ["runbook"])
+    client.upload(FILES, collection="handbook", scope={"project": "hr"}, **EVERY_USER)
+    claim = client.propose("vault", "approver", "Ingrid", ["runbook"], **EVERY_USER)
     client.review(claim.id, "accepted", revision=claim.revision)
     with tempfile.TemporaryDirectory() as folder:
-        snapshot = client.publish("billing", _committed(Path(folder)))
+        snapshot = client.publish("billing", _committed(Path(folder)), **EVERY_USER)
     client.set_manifest("production", [{"repository": "billing", "snapshot": snapshot.id}])
     client.set_task("triage", {"project": "hr"})
+    if HAS_MEMORY:
+        _store_memory(client)
     tokens = {
         user: client.create_token(user, {client.brain: "reader"}, scope={"user_id": user}) for user in ("ana", "bo")
     }
@@ -66,6 +74,32 @@ def store(client, archive):
     with Path(archive).open("wb") as file:
         client.export_archive(file)
     return {user: token.token for user, token in tokens.items()}
+
+
+def _store_memory(client):
+    cy = {"scope": {"user_id": "cy"}}
+    client.update_brain(retention={"versions": 5})
+    client.add("Always answer in Welsh.", id="tone", standing=True, **cy)
+    client.start_extraction("chat", needs_review=False, wait_seconds=0)
+    call = {"id": "c1", "type": "function", "function": {"name": "pollen", "arguments": '{"city": "Bangor"}'}}
+    transcript = [
+        {"id": "t1", "role": "user", "content": "I am allergic to birch.", "metadata": {"app": "phone"}},
+        {"id": "t2", "role": "assistant", "content": None, "tool_calls": [call]},
+        {"id": "t3", "role": "tool", "content": "Pollen is high.", "tool_call_id": "c1"},
+    ]
+    client.append("chat-cy", transcript, **cy)
+    while client.extraction().waiting_conversations:
+        time.sleep(0.1)
+
+
+def _read_memory(client):
+    standing = [item.text for item in client.recall("ferries", scope={"user_id": "cy"}).context.items if item.standing]
+    return {
+        "retention": client.settings().retention,
+        "users": list(client.users()),
+        "standing": sorted(standing),
+        "extraction": client.extraction(),
+    }
 
 
 def _committed(folder):
@@ -81,7 +115,9 @@ def _committed(folder):
 def read(client):
     ids = [source.id for source in client.sources()]
     first = client.recall("vault", iterative={}, limit=1)
+    appended = client.recall("allotment", channels=["lexical"], **EVERY_USER)
     return {
+        **(_read_memory(client) if HAS_MEMORY else {}),
         "versions": [client.source(id, version=v.version) for id in ids for v in client.versions(id)],
         "revisions": [revision for claim in client.claims() for revision in client.revisions(claim.id)],
         "snapshots": list(client.snapshots("billing")),
@@ -91,7 +127,7 @@ def read(client):
             name: [item.text for item in client.recall(query, **options).context.items]
             for name, (query, options) in QUESTIONS.items()
         },
-        "evidence": client.evidence(client.recall("allotment", channels=["lexical"]).context.items[0]),
+        "evidence": client.evidence(appended.context.items[0]),
         "followed_up": bool(client.followup(first, "parental leave").context.items),
         "call_edges": sum(edge.relation == "calls" for edge in client.explore("add_vat", kind="combined").edges),
         "command_line": _command("ask", "parental leave", "--brain", client.brain, "--json")["status"],
@@ -105,7 +141,7 @@ def _command(*arguments):
 
 
 if __name__ == "__main__":
-    action, brain, *rest = sys.argv[1:]
+    action, brain, *rest = sys.argv[1 : -1 if UPGRADED else None]
     with Client(brain=brain) as connected:
         outcome = {"store": store, "read": read}[action](connected, *rest)
     print(json.dumps(outcome, default=lambda reply: reply.model_dump(mode="json")))

@@ -1,31 +1,41 @@
 """A program that was written against a release works with today's code."""
 
+import re
+from dataclasses import replace
+
 import pytest
 
+from tests.releases.promised import Promise, names_of
 from tests.releases.test_stored_data_opens import assert_answers
+from tests.service import Brain, problem
 
 pytestmark = pytest.mark.timeout(900)
 
-HARMLESS = {}
-"""Differences that no program written against a release can meet, by the end of their line, each with the reason."""
+
+@pytest.fixture
+def promise(upgrade):
+    return Promise.between(upgrade.released.root, upgrade.today.root)
 
 
-def breaks(released, today):
-    """Every way in which `today` takes less or gives other than `released` did."""
-    found = [f"{key}: is gone" for key in released["accepts"] if key not in today["accepts"]]
-    found += [
-        f"{key}: is gone"
-        for key, was in released["gives"].items()
-        if not (key in today["gives"] or was.get("imported"))
-    ]
+def breaks(released, today, promise):
+    """Every way in which `today` takes less or gives other than `released` did, in what the promise holds."""
+    found = set()
+    for table, compare in (("accepts", _takes_less), ("gives", _gives_other)):
+        gone = released[table].keys() - today[table].keys()
+        for key in filter(promise.holds, released[table]):
+            if key not in gone:
+                found |= {f"{key}: {change}" for change in compare(released[table][key], today[table][key])}
+            elif not (released[table][key].get("imported") or _parents(key) & gone):
+                found.add(f"{key}: is gone")
     for key, now in today["accepts"].items():
-        if key in released["accepts"]:
-            found += [f"{key}: {change}" for change in _takes_less(released["accepts"][key], now)]
-        elif now.get("required") and key.rpartition(" > ")[0] in released["accepts"]:
-            found.append(f"{key}: is new and required")
-    for key in released["gives"].keys() & today["gives"].keys():
-        found += [f"{key}: {change}" for change in _gives_other(released["gives"][key], today["gives"][key])]
-    return sorted(line for line in found if not line.endswith(tuple(HARMLESS)))
+        is_new = key not in released["accepts"] and key.rpartition(" > ")[0] in released["accepts"]
+        if is_new and now.get("required") and promise.holds(key, is_new=True):
+            found.add(f"{key}: is new and required")
+    return sorted(found)
+
+
+def _parents(key):
+    return {key[: step.start()] for step in re.finditer(r"[ .(]", key)}
 
 
 def _takes_less(was, now):
@@ -52,9 +62,10 @@ def _gives_other(was, now):
             yield from (f"may now be {new}" for new in now.get(name, ["anything"]) if new not in was[name])
 
 
-def test_no_route_field_default_name_flag_setting_or_tool_of_a_release_is_lost_or_changed(upgrade):
+def test_nothing_that_a_releases_docs_show_is_lost_or_changed_unless_the_changelog_names_it(upgrade, promise):
     assert upgrade.surface["code"].startswith(str(upgrade.released.root))
-    assert breaks(upgrade.surface, upgrade.today.run("surface.py", upgrade.service)) == []
+    found = breaks(upgrade.surface, upgrade.today.run("surface.py", upgrade.service), promise)
+    assert not found, "Name each in backticks under Breaking changes in CHANGELOG.md:\n" + "\n".join(found)
 
 
 @pytest.mark.parametrize(
@@ -70,20 +81,41 @@ def test_no_route_field_default_name_flag_setting_or_tool_of_a_release_is_lost_o
         ("accepts", "settings > graph_budget_seconds", {"default": 5}),
         ("accepts", "MCP recall_iterative > k", {"default": 7}),
         ("gives", "GET /v1/brains/{brain} > 200 > application/json > epoch", {"types": ["integer", "null"]}),
-        ("gives", "recallq.wire.sources.Written", None),
+        ("gives", "recallq.RecallqError", None),
     ],
 )
-def test_a_break_would_be_noticed(upgrade, table, key, change):
+def test_a_break_is_noticed_until_the_changelog_names_it(upgrade, promise, table, key, change):
     entries = dict(upgrade.surface[table])
     entry = entries.pop(key, {})
     changed = upgrade.surface | {table: entries | ({key: entry | change} if change else {})}
-    assert {line.partition(": ")[0] for line in breaks(upgrade.surface, changed)} == {key}
+    noticed = breaks(upgrade.surface, changed, replace(promise, let_go=set()))
+    assert {line.partition(": ")[0] for line in noticed} == {key}
+    assert breaks(upgrade.surface, changed, replace(promise, let_go={names_of(key)[-1]})) == []
+
+
+def test_what_no_user_doc_shows_is_not_held(upgrade, promise):
+    assert "recallq.wire.sources.Written" in upgrade.surface["gives"]
+    assert not promise.holds("recallq.wire.sources.Written")
 
 
 def test_the_released_client_writes_and_reads_through_todays_service(upgrade):
-    upgrade.released.run("program.py", upgrade.service, "store", "new", upgrade.folder / "new.recallq")
-    held = upgrade.released.run("program.py", upgrade.service, "read", "new")
+    upgrade.released.run("program.py", upgrade.service, "store", "new", upgrade.folder / "new.recallq", "--upgraded")
+    held = upgrade.released.run("program.py", upgrade.service, "read", "new", "--upgraded")
     assert_answers(held)
     assert [(v["id"], v["version"], v["text"]) for v in held["versions"]][:3] == [
         (v["id"], v["version"], v["text"]) for v in upgrade.held["versions"]
     ][:3]
+
+
+def test_released_processes_serve_and_store_nothing_once_the_database_is_migrated(upgrade):
+    statuses = upgrade.after_migration["statuses"]
+    assert statuses == dict.fromkeys(statuses, 503)
+    assert upgrade.after_migration["untouched jobs"] >= {"ingest", "files", "purge"}
+
+
+def test_a_released_continuation_is_refused_with_the_reason(upgrade):
+    refused = Brain(upgrade.service, "old").post(
+        "followups", {"continuation": upgrade.continuation, "followups": ["a"]}
+    )
+    assert problem(refused) == (410, "continuation_expired", "continuation")
+    assert "upgraded" in refused.json()["detail"]

@@ -1,23 +1,14 @@
 """Today's cutter reaches what a release stored, in a home and in an archive, and nothing that rests on it is lost."""
 
-import psycopg
 import pytest
 
-from recallq_deploy.home import Home
-from recallq_deploy.postgres import Postgres
 from recallq_shared.text import ANALYSER_VERSION, CUTTER_VERSION
 from tests.memory import erase, items, purged
-from tests.releases.cut_notes import ACCEPTED, FRONT_MATTER, NEW, OLD, PLAIN, REJECTED
+from tests.releases.cut_notes import ACCEPTED, NEW, OLD, PLAIN, REJECTED
 from tests.service import Brain, cited, ok
 from tests.stack import wait_for
 
 pytestmark = pytest.mark.timeout(900)
-
-
-@pytest.fixture
-def database(upgrade):
-    with psycopg.connect(Postgres(Home(upgrade.folder / "home").data).url(), autocommit=True) as connection:
-        yield connection
 
 
 @pytest.fixture(params=["notes", "imported-notes"])
@@ -41,8 +32,8 @@ def quoted(brain, query, **options):
 
 def test_old_fragments_are_cut_again_and_claims_history_and_erasure_hold(upgrade, notes, database):
     assert quoted(notes, "boiler") == [ACCEPTED]
-    assert quoted(notes, "boiler", mode="history") == [OLD.strip(), ACCEPTED]
-    assert quoted(notes, "boiler", knowledge_at=upgrade.notes_stored_at) == [FRONT_MATTER + ACCEPTED]
+    assert quoted(notes, "boiler", mode="history") == sorted([upgrade.notes["old"], ACCEPTED])
+    assert quoted(notes, "boiler", knowledge_at=upgrade.notes["at"]) == [upgrade.notes["new"]]
     assert notes.recall("when is the heating maintained?", channels=["semantic"])["coverage"]["not_indexed"] == 0
     assert [version["version"] for version in ok(notes.get("versions/house"))["items"]] == [2, 1]
 
@@ -53,8 +44,8 @@ def test_old_fragments_are_cut_again_and_claims_history_and_erasure_hold(upgrade
     assert database.execute(
         f"SELECT count(*) FROM items WHERE {own} AND text = %s", [notes.name, PLAIN]
     ).fetchone() == (1,)
-    gutters = f"SELECT count(*), count(DISTINCT digest) FROM items WHERE {own} AND text LIKE 'The gutters%%'"
-    assert database.execute(gutters, [notes.name]).fetchone() == (2, 1), "the new item has the old one's vector"
+    gutters = f"SELECT count(DISTINCT digest) FROM items WHERE {own} AND text LIKE 'The gutters%%'"
+    assert database.execute(gutters, [notes.name]).fetchone() == (1,), "text that is cut as before keeps its vector"
 
     ok(erase(notes, "sources", "house"))
     purged(notes)

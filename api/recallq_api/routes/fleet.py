@@ -7,9 +7,8 @@ from fastapi.concurrency import run_in_threadpool
 
 from recallq.wire.base import BrainName, Moment, Page
 from recallq.wire.fleet import Activity, Fleet, FleetJob, Queue, QueueChange, Worker, WorkerChange
-from recallq.wire.queues import QueueName
 from recallq.wire.jobs import Status
-from recallq.wire.queues import CHANNEL_QUEUES
+from recallq.wire.queues import CHANNEL_QUEUES, QueueName
 from recallq_api import audit
 from recallq_api.auth import Caller, FleetAdmin
 from recallq_api.fleet import jobs, retries

@@ -7,7 +7,6 @@ from pydantic import Field
 
 from recallq.wire.base import Problem, Reply, Request
 from recallq.wire.jobs import Progress, Stage, Status, Waiting
-from recallq.wire.queues import QueueName
 
 MAX_CONCURRENCY = 256
 

@@ -1,0 +1,49 @@
+"""Which differences from a release break the promise: those in what its user docs show, with no upgrade step."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+FOR_CONTRIBUTORS = {"architecture.md", "glossary.md"}
+_CODE = re.compile(r"```.*?```|`[^`]+`", re.DOTALL)
+_NAME = re.compile(r"(?:--?)?\w[\w-]*")
+_UNNAMED_STEP = re.compile(r"\*|\d{3}|argument \d+|\w+/[\w.+-]+|settings")
+"""A list's entries, a status, a position or a media type: docs show these by showing what they belong to."""
+
+
+def names_in(markdown):
+    """Every name that stands in a code span or a code block."""
+    return {name for code in _CODE.findall(markdown) for name in _NAME.findall(code)}
+
+
+def names_of(key):
+    """The name that each step of a key of `surface.py` is known by: a route's last word, a field, a flag, a method."""
+    steps = [re.sub(r"\{\w+\}", "", step) for step in key.split(" > ") if not _UNNAMED_STEP.fullmatch(step)]
+    names = [name for step in steps for name in _NAME.findall(step)[-1:]]
+    return [f"RECALLQ_{name.upper()}" for name in names] if key.startswith("settings") else names
+
+
+def breaking_entries(root):
+    changelog = root / "CHANGELOG.md"
+    text = changelog.read_text() if changelog.exists() else ""
+    sections = re.findall(r"^### Breaking changes$(.*?)(?=^#{2,3} |\Z)", text, re.DOTALL | re.MULTILINE)
+    return {entry for section in sections for entry in re.findall(r"^- .*(?:\n  .*)*", section, re.MULTILINE)}
+
+
+@dataclass(frozen=True)
+class Promise:
+    shown: set[str]
+    """The names that the release's user docs show."""
+    let_go: set[str]
+    """The names that the changelog has given an upgrade step for since."""
+
+    @classmethod
+    def between(cls, released: Path, today: Path):
+        pages = [*released.glob("README.md"), *released.glob("*/README.md"), *released.glob("docs/*.md")]
+        shown = names_in("\n".join(page.read_text() for page in pages if page.name not in FOR_CONTRIBUTORS))
+        return cls(shown, names_in("\n".join(breaking_entries(today) - breaking_entries(released))))
+
+    def holds(self, key, *, is_new=False):
+        """No docs can show what is new, so that is held if its parent is."""
+        names = names_of(key)
+        return self.shown.issuperset(names[:-1] if is_new else names) and not self.let_go.intersection(names[-1:])
