@@ -1,6 +1,9 @@
 """One real stack serves most tests, each of which works in a brain of its own."""
 
+import re
+
 import pytest
+from xdist.scheduler import LoadFileScheduling
 
 from tests.service import Service
 from tests.stack import Servers, Stack
@@ -29,3 +32,14 @@ def service(stack):
 @pytest.fixture
 def brain(service):
     return service.new_brain()
+
+
+class _ByFileOrRelease(LoadFileScheduling):
+    def _split_scope(self, nodeid):
+        release = re.match(r"tests/releases/[^[]+\[(\w+)", nodeid)
+        return release[1] if release else super()._split_scope(nodeid)
+
+
+def pytest_xdist_make_scheduler(config, log):
+    """With `-n`, tests that share a stack go to one process: those of a file, and those of a release."""
+    return _ByFileOrRelease(config, log)
