@@ -53,15 +53,15 @@ def store(client, archive):
     client.retire("rota")
     client.add("A recipe for quince jelly.", id="recipe")
     client.erase_source("recipe")
+    with tempfile.TemporaryDirectory() as folder:
+        snapshot = client.publish("billing", _committed(Path(folder)))
+    client.set_manifest("production", [{"repository": "billing", "snapshot": snapshot.id}])
     for user, said in (("ana", "I am allergic to peanuts."), ("bo", "I am allergic to wasps.")):
         client.append(f"chat-{user}", [{"id": "m1", "role": "user", "content": said}], scope={"user_id": user})
     client.append("chat-ana", [{"id": "m2", "speaker": "Ana", "text": "I got an allotment."}], scope={"user_id": "ana"})
     client.upload(FILES, collection="handbook", scope={"project": "hr"}, **EVERY_USER)
     claim = client.propose("vault", "approver", "Ingrid", ["runbook"], **EVERY_USER)
     client.review(claim.id, "accepted", revision=claim.revision)
-    with tempfile.TemporaryDirectory() as folder:
-        snapshot = client.publish("billing", _committed(Path(folder)), **EVERY_USER)
-    client.set_manifest("production", [{"repository": "billing", "snapshot": snapshot.id}])
     client.set_task("triage", {"project": "hr"})
     if HAS_MEMORY:
         _store_memory(client)

@@ -17,6 +17,8 @@ export interface paths {
                     areas?: string[];
                     conflicted?: boolean | null;
                     environment?: string | null;
+                    /** @description Dimensions that the brain requires, left out on purpose */
+                    for_all?: ("project" | "user_id" | "agent_id" | "session_id" | "environment" | "repositories" | "areas")[];
                     freshness?: ("current" | "needs_verification" | "superseded") | null;
                     /** @description Not withdrawn, rejected or superseded */
                     in_force?: boolean | null;
@@ -32,6 +34,8 @@ export interface paths {
                     source_id?: string | null;
                     standing?: boolean | null;
                     subject?: string | null;
+                    /** @description If no user is named, reach only what has no user */
+                    unowned?: boolean;
                     user_id?: string | null;
                 };
                 header?: never;
@@ -69,6 +73,8 @@ export interface paths {
                     /** @description Any of these */
                     collections?: string[] | null;
                     environment?: string | null;
+                    /** @description Dimensions that the brain requires, left out on purpose */
+                    for_all?: ("project" | "user_id" | "agent_id" | "session_id" | "environment" | "repositories" | "areas")[];
                     kind?: ("document" | "conversation") | null;
                     limit?: number;
                     /** @description Of the ID */
@@ -84,6 +90,8 @@ export interface paths {
                     source_ids?: string[] | null;
                     standing?: boolean | null;
                     state?: ("indexing" | "searchable" | "retired") | null;
+                    /** @description If no user is named, reach only what has no user */
+                    unowned?: boolean;
                     user_id?: string | null;
                     /** @description A filter on metadata in JSON, as in a recall */
                     where?: string | null;
@@ -134,7 +142,7 @@ export interface components {
             expires_at?: string | null;
             /**
              * For All
-             * @description Dimensions that the brain requires and that are left out on purpose.
+             * @description Dimensions that are left out on purpose. With `user_id`, it is for every user to see.
              * @default []
              */
             for_all?: ("project" | "user_id" | "agent_id" | "session_id" | "environment" | "repositories" | "areas")[];
@@ -157,7 +165,7 @@ export interface components {
             scope?: components["schemas"]["Scope"];
             /**
              * Standing
-             * @description It comes with every recall in its scope. Left out, a new version stays as the last one was.
+             * @description It comes with every recall in its scope.
              */
             standing?: boolean | null;
             /** Title */
@@ -866,7 +874,7 @@ export interface components {
             fact_at?: string | null;
             /**
              * For All
-             * @description Dimensions that the brain requires and that are left out on purpose.
+             * @description Dimensions that are left out on purpose. With `user_id`, every user's items are seen.
              * @default []
              */
             for_all?: ("project" | "user_id" | "agent_id" | "session_id" | "environment" | "repositories" | "areas")[];
@@ -1085,7 +1093,7 @@ export interface components {
             fact_at?: string | null;
             /**
              * For All
-             * @description Dimensions that the brain requires and that are left out on purpose.
+             * @description Dimensions that are left out on purpose. With `user_id`, every user's items are seen.
              * @default []
              */
             for_all?: ("project" | "user_id" | "agent_id" | "session_id" | "environment" | "repositories" | "areas")[];
@@ -1204,7 +1212,7 @@ export interface components {
             fact_at?: string | null;
             /**
              * For All
-             * @description Dimensions that the brain requires and that are left out on purpose.
+             * @description Dimensions that are left out on purpose. With `user_id`, every user's items are seen.
              * @default []
              */
             for_all?: ("project" | "user_id" | "agent_id" | "session_id" | "environment" | "repositories" | "areas")[];
@@ -1317,23 +1325,20 @@ export interface components {
             /**
              * Outages
              * @description What durable jobs are waiting for: a full disk, or an embedding model.
-             * @default []
              */
-            outages?: components["schemas"]["Waiting"][];
+            outages: components["schemas"]["Waiting"][];
             /** Queues */
             queues: components["schemas"]["Queue"][];
             /**
              * Redis Losses
              * @description The newest ten of the last seven days.
-             * @default []
              */
-            redis_losses?: components["schemas"]["RedisLoss"][];
+            redis_losses: components["schemas"]["RedisLoss"][];
             /**
              * Unfinished Recalls
              * @description Each counts once, though it may have a stage on several queues.
-             * @default 0
              */
-            unfinished_recalls?: number;
+            unfinished_recalls: number;
             /** Workers */
             workers: components["schemas"]["Worker"][];
         };
@@ -1386,11 +1391,8 @@ export interface components {
              */
             partial?: boolean;
             progress?: components["schemas"]["Progress"] | null;
-            /**
-             * Retriable
-             * @default false
-             */
-            retriable?: boolean;
+            /** Retriable */
+            retriable: boolean;
             /** Stages */
             stages: components["schemas"]["FleetStage"][];
             /**
@@ -1645,6 +1647,8 @@ export interface components {
             expires_at: string | null;
             /** Fleet Admin */
             fleet_admin: boolean;
+            /** History */
+            history: boolean;
             /** Id */
             id: string;
             /** Name */
@@ -2215,6 +2219,12 @@ export interface components {
              * @default false
              */
             fleet_admin?: boolean;
+            /**
+             * History
+             * @description It may read old versions, which the admin role always may.
+             * @default false
+             */
+            history?: boolean;
             /** Name */
             name: string;
             /** Requests Per Minute */
@@ -2454,17 +2464,13 @@ export interface components {
             cache_misses: number;
             /** Cancelled */
             cancelled: number;
-            /**
-             * Durable Failed
-             * @default 0
-             */
-            durable_failed?: number;
+            /** Durable Failed */
+            durable_failed: number;
             /**
              * Durable Succeeded
              * @description Writes, purges and the other durable jobs.
-             * @default 0
              */
-            durable_succeeded?: number;
+            durable_succeeded: number;
             /** Failed */
             failed: number;
             /**
@@ -2477,20 +2483,18 @@ export interface components {
             /**
              * Partial
              * @description Of those, the ones that went on without a channel that failed.
-             * @default 0
              */
-            partial?: number;
+            partial: number;
             /**
              * Rate Limited
              * @description Requests of any kind that were refused by their token's rate.
-             * @default 0
              */
-            rate_limited?: number;
+            rate_limited: number;
             /**
              * Recorded Seconds
              * @description How many of them the counts cover. At 0 nothing is known: Redis has lost the counts, or the fleet was down.
              */
-            recorded_seconds?: number | null;
+            recorded_seconds: number;
             /**
              * Refused
              * @description By admission control.
@@ -2720,7 +2724,7 @@ export interface components {
             fact_at?: string | null;
             /**
              * For All
-             * @description Dimensions that the brain requires and that are left out on purpose.
+             * @description Dimensions that are left out on purpose. With `user_id`, every user's items are seen.
              * @default []
              */
             for_all?: ("project" | "user_id" | "agent_id" | "session_id" | "environment" | "repositories" | "areas")[];
@@ -3148,28 +3152,30 @@ export interface components {
         /**
          * Scope
          * @description A recall that names a dimension sees what has that value or has none. Lists match if they overlap.
+         *
+         *     One that names no `user_id` sees no user's items. A dimension has a value or is left out, and is never null.
          */
         Scope: {
             /** Agent Id */
-            agent_id?: string | null;
+            agent_id?: string;
             /**
              * Areas
              * @default []
              */
             areas?: string[];
             /** Environment */
-            environment?: string | null;
+            environment?: string;
             /** Project */
-            project?: string | null;
+            project?: string;
             /**
              * Repositories
              * @default []
              */
             repositories?: string[];
             /** Session Id */
-            session_id?: string | null;
+            session_id?: string;
             /** User Id */
-            user_id?: string | null;
+            user_id?: string;
         };
         /**
          * SignIn
@@ -3259,7 +3265,7 @@ export interface components {
             expires_at?: string | null;
             /**
              * For All
-             * @description Dimensions that the brain requires and that are left out on purpose.
+             * @description Dimensions that are left out on purpose. With `user_id`, it is for every user to see.
              * @default []
              */
             for_all?: ("project" | "user_id" | "agent_id" | "session_id" | "environment" | "repositories" | "areas")[];
@@ -3297,7 +3303,7 @@ export interface components {
             scope?: components["schemas"]["Scope"];
             /**
              * Standing
-             * @description It comes with every recall in its scope. Left out, a new version stays as the last one was.
+             * @description It comes with every recall in its scope.
              */
             standing?: boolean | null;
             /** Text */
@@ -3584,6 +3590,8 @@ export interface components {
             expires_at: string | null;
             /** Fleet Admin */
             fleet_admin: boolean;
+            /** History */
+            history: boolean;
             /** Id */
             id: string;
             /** Name */
