@@ -3,8 +3,8 @@ import json
 import pytest
 from onnx import TensorProto, helper
 
-from recallq_workers.embedding.local import DEFAULT_MODEL
-from recallq_workers.embedding.model_files import locate
+from recallq_workers.embedding.local import DEFAULT_FILE, DEFAULT_MODEL
+from recallq_workers.embedding.model_files import model_folder
 from tests.provider import KEY, Provider
 from tests.service import Service, cited, ok, problem
 from tests.stack import Stack
@@ -45,7 +45,7 @@ def longest_wins(folder):
     )
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
     (folder / "model.onnx").write_bytes(model.SerializeToString())
-    (folder / "tokenizer.json").symlink_to(locate(DEFAULT_MODEL, "tokenizer.json"))
+    (folder / "tokenizer.json").symlink_to(model_folder(DEFAULT_MODEL, DEFAULT_FILE) / "tokenizer.json")
     return {"onnx": str(folder), "file": "model.onnx"}
 
 

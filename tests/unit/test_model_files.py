@@ -2,10 +2,8 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import numpy as np
-import onnxruntime
 import pytest
 
 from recallq_shared.models import USUAL_FLOOR, Local, listed_models
@@ -14,7 +12,7 @@ from recallq_workers import embedding
 from recallq_workers.embedding import model_files
 from recallq_workers.embedding.calibration import measure_floor
 from recallq_workers.embedding.local import DEFAULT_FILE, DEFAULT_MODEL, LocalModel
-from recallq_workers.embedding.model_files import declared_pooling, declared_window, locate, locate_with_weights
+from recallq_workers.embedding.model_files import declared_pooling, declared_window, model_folder
 
 TEXT = "The ferry leaves at noon."
 
@@ -66,8 +64,8 @@ def test_the_window_is_what_the_model_declares(tmp_path, files, window):
 def test_an_entry_overrides_what_the_files_declare(tmp_path, default):
     declared = {"1_Pooling/config.json": {"pooling_mode": "cls"}, "sentence_bert_config.json": {"max_seq_length": 64}}
     entry = Local(onnx=folder_with(tmp_path, declared), file="model.onnx", dimension=384)
-    (tmp_path / "model.onnx").symlink_to(locate(DEFAULT_MODEL, DEFAULT_FILE))
-    (tmp_path / "tokenizer.json").symlink_to(locate(DEFAULT_MODEL, "tokenizer.json"))
+    (tmp_path / "model.onnx").symlink_to(model_folder(DEFAULT_MODEL, DEFAULT_FILE) / DEFAULT_FILE)
+    (tmp_path / "tokenizer.json").symlink_to(model_folder(DEFAULT_MODEL, DEFAULT_FILE) / "tokenizer.json")
     assert LocalModel.listed_as(entry).embed_query(TEXT) @ default.embed_query(TEXT) < 0.9
     pinned = LocalModel.listed_as(entry.model_copy(update={"pooling": "mean", "window": 256}))
     assert np.array_equal(pinned.embed_query(TEXT * 20), default.embed_query(TEXT * 20))
@@ -75,8 +73,8 @@ def test_an_entry_overrides_what_the_files_declare(tmp_path, default):
 
 def test_a_space_from_the_first_release_keeps_the_pooling_of_its_stored_vectors(tmp_path, default, monkeypatch):
     folder = folder_with(tmp_path, {"1_Pooling/config.json": {"pooling_mode": "cls"}})
-    (tmp_path / "model.onnx").symlink_to(locate(DEFAULT_MODEL, DEFAULT_FILE))
-    (tmp_path / "tokenizer.json").symlink_to(locate(DEFAULT_MODEL, "tokenizer.json"))
+    (tmp_path / "model.onnx").symlink_to(model_folder(DEFAULT_MODEL, DEFAULT_FILE) / DEFAULT_FILE)
+    (tmp_path / "tokenizer.json").symlink_to(model_folder(DEFAULT_MODEL, DEFAULT_FILE) / "tokenizer.json")
     listed = {"own": Local(name="own", onnx=folder, file="model.onnx", dimension=384)}
     monkeypatch.setattr(embedding, "listed_models", lambda: listed)
     old, new = (embedding.embed_passages(Space(1, "own", 384, False, kept), [TEXT])[0] for kept in (True, False))
@@ -91,39 +89,36 @@ def test_a_model_on_the_hub_that_declares_nothing_gets_the_usual_settings():
     )
 
 
-def test_weights_in_another_file_are_fetched_and_a_read_only_cache_is_left_alone(tmp_path, monkeypatch, default):
-    hub, image = tmp_path / "hub", tmp_path / "image"
-    (hub / "onnx").mkdir(parents=True)
-    image.mkdir()
-    shutil.copy(locate(DEFAULT_MODEL, "tokenizer.json"), hub)
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.optimized_model_filepath = str(hub / "onnx/model.onnx")
-    options.add_session_config_entry("session.optimized_model_external_initializers_file_name", "model.onnx_data")
-    onnxruntime.InferenceSession(locate(DEFAULT_MODEL, DEFAULT_FILE), options)
-
-    def download(_repo, file, cache_dir):
-        """Lays the file out as the Hub's client does: as a link to a blob."""
-        link, blob = cache_dir / "snapshot" / file, cache_dir / "blobs" / f"blob-{Path(file).name}"
-        for each in (link, blob):
-            each.parent.mkdir(parents=True, exist_ok=True)
-        link.symlink_to(shutil.copy(hub / file, blob))
-        return link
-
-    monkeypatch.setattr(model_files, "hf_hub_download", download)
+def test_a_model_is_downloaded_once_and_past_a_read_only_cache(tmp_path, monkeypatch, default):
+    (image := tmp_path / "image").mkdir()
     monkeypatch.setattr(model_files.constants, "HF_HUB_CACHE", str(image))
     # No mode makes a folder read-only to root.
     monkeypatch.setattr(model_files.os, "access", lambda path, _mode: path != image)
     monkeypatch.setenv("HOME", str(tmp_path))
-    assert LocalModel("some/model", "onnx/model.onnx").embed_query(TEXT) @ default.embed_query(TEXT) > 0.99
-    assert (tmp_path / ".cache/huggingface/hub/snapshot/onnx/model.onnx_data").exists()
-    assert not list(image.iterdir())
+    folder = model_folder(DEFAULT_MODEL, DEFAULT_FILE)
+    assert folder.is_relative_to(tmp_path / ".cache") and not list(image.iterdir())
+    assert [file.name for file in folder.rglob("*.onnx")] == ["model_quantized.onnx"]
+
+    monkeypatch.setattr(model_files.constants, "HF_HUB_OFFLINE", True)
+    entry = Local(onnx=DEFAULT_MODEL, file=DEFAULT_FILE, dimension=384)
+    assert np.array_equal(LocalModel.listed_as(entry).embed_query(TEXT), default.embed_query(TEXT))
 
 
-def test_weights_outside_the_models_folder_are_refused(tmp_path):
-    (tmp_path / "model.onnx").write_bytes(b"\n\x08location\x12\x08../other")
-    with pytest.raises(ValueError, match="outside"):
-        locate_with_weights(str(tmp_path), "model.onnx")
+def test_a_cache_with_only_the_model_and_its_tokenizer_works_offline(tmp_path, monkeypatch, default):
+    whole, repo = model_folder(DEFAULT_MODEL, DEFAULT_FILE), tmp_path / "models--some--model"
+    (snapshot := repo / "snapshots" / whole.name).mkdir(parents=True)
+    shutil.copytree(whole.parent.parent / "refs", repo / "refs")
+    (snapshot / "model.onnx").symlink_to(whole / DEFAULT_FILE)
+    (snapshot / "tokenizer.json").symlink_to(whole / "tokenizer.json")
+    monkeypatch.setattr(model_files.constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(model_files.constants, "HF_HUB_OFFLINE", True)
+    entry = Local(onnx="some/model", file="model.onnx", dimension=384)
+    assert np.array_equal(LocalModel.listed_as(entry).embed_query(TEXT), default.embed_query(TEXT))
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(FileNotFoundError, match=r"has no model\.onnx"):
+        LocalModel(str(tmp_path), "model.onnx")
 
 
 def test_the_measured_floor_is_the_default_models_and_follows_a_models_offset(default):

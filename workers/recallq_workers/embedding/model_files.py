@@ -1,19 +1,15 @@
 """Finding a local model's files, in a folder or on the Hugging Face Hub, and reading what they declare."""
 
 import json
-import logging
-import mmap
 import os
-import re
-from pathlib import Path, PurePosixPath
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
-from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError, RemoteEntryNotFoundError
+from huggingface_hub import constants, snapshot_download, try_to_load_from_cache
+from huggingface_hub.errors import LocalEntryNotFoundError
 
 from recallq_shared.models import USUAL_WINDOW, Pooling
-
-log = logging.getLogger(__name__)
 
 _POOLINGS: dict[str, Pooling] = {
     "mean": "mean",
@@ -26,43 +22,29 @@ _POOLINGS: dict[str, Pooling] = {
     "lasttoken": "last",
 }
 """By sentence-transformers' names for them."""
-_LOCATION = re.compile(rb"\n\x08location\x12([\x01-\x7f])")
-"""How a tensor in an ONNX file names the file that holds its weights: the key, then the length of the name."""
+_SETTINGS = ("1_Pooling/config.json", "sentence_bert_config.json", "tokenizer_config.json")
 
 
-def locate(repo_or_folder: str, file: str) -> str:
-    """The path of one of a model's files. The network is used only if it is not yet on this machine."""
-    folder = Path(repo_or_folder).expanduser()
-    if folder.is_dir():
-        if not (folder / file).is_file():
-            raise FileNotFoundError(f"the model folder {folder} has no {file}; add it, or name another model")
-        return str(folder / file)
-    known = _look_up(repo_or_folder, file)
-    if isinstance(known, str):
-        return known
-    if known is not None:
-        raise FileNotFoundError(f"{repo_or_folder} has no {file}")
-    try:
-        return str(hf_hub_download(repo_or_folder, file, cache_dir=_caches()[-1]))
-    except RemoteEntryNotFoundError as error:
-        raise FileNotFoundError(f"{repo_or_folder} has no {file}") from error
-    except LocalEntryNotFoundError as error:
-        # A mirror's 404 may lack the header by which the Hub's client knows a missing file.
-        if isinstance(cause := error.__cause__, HfHubHTTPError) and cause.response.status_code == 404:
-            raise FileNotFoundError(f"{repo_or_folder} has no {file}") from error
-        raise
+def model_folder(repo_or_folder: str, onnx_file: str, *needed: str) -> Path:
+    """The folder that holds a model. The network is used only if the ONNX file, or one that is `needed`, is missing."""
+    if (folder := Path(repo_or_folder).expanduser()).is_dir():
+        return folder
+    # A large model keeps its weights beside it, in `model.onnx_data` or the like.
+    files, cache, revision = [f"{onnx_file}*", "tokenizer.json", *_SETTINGS], _cache(repo_or_folder, onnx_file), None
+    with suppress(LocalEntryNotFoundError):
+        folder = Path(snapshot_download(repo_or_folder, allow_patterns=files, cache_dir=cache, local_files_only=True))
+        if all((folder / name).is_file() for name in (onnx_file, *needed)):
+            return folder
+        revision = folder.name  # A newer one might not give the vectors that are stored.
+    return Path(snapshot_download(repo_or_folder, allow_patterns=files, cache_dir=cache, revision=revision))
 
 
-def locate_with_weights(repo_or_folder: str, file: str) -> str:
-    """As `locate`, for an ONNX file. A large one keeps its weights in other files, which must lie beside it."""
-    path = locate(repo_or_folder, file)
-    with Path(path).open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        names = {content[found.end() : found.end() + ord(found[1])] for found in _LOCATION.finditer(content)}
-    for name in map(PurePosixPath, map(bytes.decode, names)):
-        if name.is_absolute() or ".." in name.parts:
-            raise ValueError(f"{file} names weights outside its own folder")
-        locate(repo_or_folder, str(PurePosixPath(file).parent / name))
-    return path
+def _cache(repo: str, onnx_file: str) -> Path:
+    """The image's cache holds the default model and is read-only, so any other model goes into the home folder's."""
+    cache = Path(constants.HF_HUB_CACHE)
+    if not cache.exists() or os.access(cache, os.W_OK) or try_to_load_from_cache(repo, onnx_file):
+        return cache
+    return Path.home() / ".cache/huggingface/hub"
 
 
 def declared_pooling(repo_or_folder: str, onnx_file: str) -> Pooling:
@@ -85,27 +67,5 @@ def declared_window(repo_or_folder: str, onnx_file: str) -> int:
 
 
 def _read_json(repo_or_folder: str, file: str, onnx_file: str) -> dict[str, Any]:
-    try:
-        return dict(json.loads(Path(locate(repo_or_folder, file)).read_bytes()))
-    except LocalEntryNotFoundError:
-        # A cache that an earlier release filled has the model without these files, and must go on working offline.
-        if not isinstance(_look_up(repo_or_folder, onnx_file), str):
-            raise
-        log.warning("a model's settings could not be fetched; using the usual ones", extra={"file": file})
-    except FileNotFoundError:
-        pass
-    return {}
-
-
-def _look_up(repo: str, file: str) -> object:
-    """A path; or None if the caches do not know the file; or anything else if they know that there is none."""
-    found = (try_to_load_from_cache(repo, file, cache_dir=cache) for cache in _caches())
-    return next((each for each in found if each is not None), None)
-
-
-def _caches() -> list[Path]:
-    """Downloads go to the last. If the Hub's cache is read-only, as the image's is, that is the user's own."""
-    cache = Path(constants.HF_HUB_CACHE)
-    if cache.exists() and not os.access(cache, os.W_OK):
-        return [cache, Path.home() / ".cache/huggingface/hub"]
-    return [cache]
+    path = model_folder(repo_or_folder, onnx_file, file) / file
+    return dict(json.loads(path.read_bytes())) if path.is_file() else {}

@@ -7,23 +7,25 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from recallq_workers.embedding.model_files import locate, locate_with_weights
+from recallq_workers.embedding.model_files import model_folder
 
 
 class OnnxModel:
     def __init__(self, repo_or_folder: str, file: str) -> None:
+        folder = model_folder(repo_or_folder, file, "tokenizer.json")
+        for name in (file, "tokenizer.json"):
+            if not (folder / name).is_file():
+                raise FileNotFoundError(f"{repo_or_folder} has no {name}; add it, or name another model")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.inter_op_num_threads = 1
         # With these on, ONNX Runtime would keep each thread's peak memory for good, and a memory plan for each text
         # length.
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-        self._session = onnxruntime.InferenceSession(
-            locate_with_weights(repo_or_folder, file), options, providers=["CPUExecutionProvider"]
-        )
+        self._session = onnxruntime.InferenceSession(folder / file, options, providers=["CPUExecutionProvider"])
         self._inputs = [wanted.name for wanted in self._session.get_inputs()]
         self._outputs = [self._session.get_outputs()[0].name]
-        tokenizer = Tokenizer.from_file(locate(repo_or_folder, "tokenizer.json"))
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         tokenizer.padding = tokenizer.truncation = None
         self.tokenizer = tokenizer.compile()
 
