@@ -10,9 +10,9 @@ from starlette.requests import ClientDisconnect
 
 from recallq_api.errors import field_name
 from recallq_shared.problems import ProblemError
+from recallq_shared.text.storable import Path, storable
 
 _SUSPECT = re.compile(rb"\\u0000|\\u[dD][89a-fA-F]|\xed[\xa0-\xbf]")
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _MAX_WARNINGS = 20
 _MAX_MEMBERS = 4096
 """More members than any valid object has. Without this limit, pydantic would build an error for each unknown one."""
@@ -44,11 +44,15 @@ async def read_bytes(request: Request, limit: int) -> bytes:
 def parse(body: bytes) -> tuple[Any, list[str]]:
     """The JSON, in which each NUL and lone surrogate has become U+FFFD, and a warning for each field that had one."""
     warnings: list[str] = []
+
+    def warn(path: Path, count: int) -> None:
+        warnings.append(f"`{field_name(path)}`: {count} NUL or lone surrogate replaced with U+FFFD")
+
     try:
         check_size(body)
         value = json.loads(body, parse_constant=_refuse_constant, object_hook=_few_members)
-        if _SUSPECT.search(body) or b"\x00" in body:
-            value = _mend(value, (), warnings)
+        if _SUSPECT.search(body):
+            value = storable(value, warn)
     except RecursionError:
         raise ProblemError(422, "limit_exceeded", "The body is nested too deeply.", field="body") from None
     except UnicodeDecodeError as error:
@@ -59,11 +63,11 @@ def parse(body: bytes) -> tuple[Any, list[str]]:
 
 
 def check_size(body: bytes) -> None:
-    """Refuse JSON with too many values, without building them."""
+    """Refuse JSON with too many values, without building them. They can be counted only in UTF-8."""
+    if not json.detect_encoding(body).startswith("utf-8"):
+        raise _malformed("it is not in UTF-8")
     if len(body) <= MAX_CONTAINERS:
         return
-    if not (encoding := json.detect_encoding(body)).startswith("utf-8"):
-        body = body.decode(encoding, errors="replace").encode()
     values = containers = 0
     for syntax in _outside_strings(body):
         values += syntax.count(b",")
@@ -100,18 +104,3 @@ def _few_members(members: dict[str, Any]) -> dict[str, Any]:
 
 def _refuse_constant(name: str) -> None:
     raise ValueError(f"{name} is no JSON number")
-
-
-def _mend(value: Any, path: tuple[str | int, ...], warnings: list[str]) -> Any:
-    if isinstance(value, str):
-        mended, count = _UNSTORABLE.subn("\ufffd", value)
-        if count:
-            warnings.append(f"`{field_name(path)}`: {count} NUL or lone surrogate replaced with U+FFFD")
-        return mended
-    if isinstance(value, list):
-        return [_mend(item, (*path, place), warnings) for place, item in enumerate(value)]
-    if isinstance(value, dict):
-        return {
-            (key := _mend(name, path, warnings)): _mend(item, (*path, key), warnings) for name, item in value.items()
-        }
-    return value

@@ -4,6 +4,7 @@ import posixpath
 import re
 from urllib.parse import unquote
 
+from recallq_shared.text.storable import storable
 from recallq_shared.text.words import fold
 
 MAX_ADDRESS_BYTES = 180
@@ -24,7 +25,7 @@ def markdown_links(text: str, source: str) -> list[tuple[str, str]]:
     links = []
     for found in _MARKDOWN.finditer(text) if "]" in text else ():
         written = found[1] or found[2] or found[3]
-        if path := unquote(written.partition("#")[0]).replace("\0", "\ufffd"):  # PostgreSQL cannot store a NUL.
+        if path := storable(unquote(written.partition("#")[0])):
             beside = path if "://" in path else posixpath.normpath(posixpath.join(posixpath.dirname(source), path))
             links += [(written, meant) for meant in dict.fromkeys((address(beside), address(path)))]
     return [(written, meant) for written, meant in links if not meant.startswith(".")]

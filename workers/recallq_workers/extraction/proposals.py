@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationError
 from recallq.wire.base import Id, Moment, not_blank
 from recallq.wire.claims import Value
 from recallq_shared.claims.revisions import wording_digest
+from recallq_shared.text.storable import storable
 from recallq_workers.extraction.batch import Batch, Said
 
 MAX_CLAIMS = 50
@@ -19,13 +20,12 @@ MAX_CLAIMS = 50
 _REASONING = re.compile(r"\s*<think>.*?</think>", re.DOTALL)
 _LIST = re.compile(r'"claims"\s*:\s*\[|\A\s*(?:```\w*\s*)?\[')
 _BETWEEN = re.compile(r"[\s,]*")
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _WORD_START = re.compile(r"[\u2e80-\ud7ff]|(?<![^\W\u2e80-\ud7ff])[^\W\u2e80-\ud7ff]{1,4}")
 """A word's first letters, so that its other forms match too. In Chinese, Japanese and Korean, each character."""
 
 
 def _storable(text: object) -> object:
-    if isinstance(text, str) and _UNSTORABLE.search(text):
+    if isinstance(text, str) and storable(text) != text:
         raise ValueError("holds a character that cannot be stored")
     return text.strip() if isinstance(text, str) else text
 

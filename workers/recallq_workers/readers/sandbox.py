@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import resource
 import signal
 import subprocess
@@ -12,6 +11,7 @@ from multiprocessing.connection import Connection, Pipe
 from typing import Self
 
 from recallq.wire.sources import Source
+from recallq_shared.text.storable import storable
 from recallq_workers.readers.file import Refusal
 from recallq_workers.readers.formats import ParsedFile, read_file
 
@@ -21,7 +21,6 @@ _CLOCK_FACTOR = 5
 """A file's limit by the clock, as a multiple of its limit of CPU time. It allows for a busy machine."""
 _INHERITED = ("PATH", "PYTHONPATH", "PYTHONHOME", "HOME", "LD_LIBRARY_PATH", "TESSDATA_PREFIX")
 """The child parses what strangers wrote, and gets none of the worker's credentials."""
-_UNSTORABLE = re.compile(r"(\\\\)|\\u0000|[\ud800-\udfff]")
 
 
 class Sandbox:
@@ -110,9 +109,10 @@ def _answer(name: str, data: bytes, memory_bytes: int) -> bytes:
     try:
         reading = read_file(name, data)
         sources = [source.model_dump(exclude_unset=True) for source in reading.sources]
-        text, mended = _storable(sources)
-        warnings = reading.warnings + ["each NUL or lone surrogate in it was replaced with U+FFFD"] * mended
-        return f'{{"sources": {text}, "warnings": {_storable(warnings)[0]}}}'.encode()
+        if (mended := storable(sources)) != sources:
+            reading.warnings.append("each NUL or lone surrogate in it was replaced with U+FFFD")
+        answer = {"sources": mended, "warnings": storable(reading.warnings)}
+        return json.dumps(answer, default=str, ensure_ascii=False).encode()
     except Refusal as refusal:
         code, detail = refusal.code, refusal.detail
     except MemoryError:
@@ -120,14 +120,7 @@ def _answer(name: str, data: bytes, memory_bytes: int) -> bytes:
             "limit_exceeded",
             f"takes more than the limit of {memory_bytes >> 20:,} MiB of memory to read; split it",
         )
-    return _storable({"code": code, "detail": detail})[0].encode()
-
-
-def _storable(value: object) -> tuple[str, bool]:
-    """As JSON, without what PostgreSQL cannot hold; and whether there was any."""
-    text = json.dumps(value, default=str, ensure_ascii=False)
-    mended = _UNSTORABLE.sub(lambda found: found[1] or "\ufffd", text)
-    return mended, mended != text
+    return json.dumps({"code": code, "detail": storable(detail)}).encode()
 
 
 if __name__ == "__main__":
