@@ -22,7 +22,7 @@ from recallq.wire.recall import CHANNELS
 from recallq.wire.sources import Message, Source
 from recallq_shared.lazy import lazy
 from recallq_shared.sources.roles import role_of
-from recallq_shared.text import acronyms, common, dates, english, links, names, statements, words
+from recallq_shared.text import acronyms, common, dates, english, links, markdown, names, sentences, statements, words
 from recallq_shared.text.last_turns import NO_TURNS, LastTurns, last_turns
 from recallq_workers.embedding.local import LocalModel
 from recallq_workers.ingest import cutting, describe
@@ -45,7 +45,9 @@ _INDEXING = (
     dates,
     english,
     links,
+    markdown,
     names,
+    sentences,
     statements,
     words,
 )

@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from recallq_workers.ingest.cutting import cut
 from recallq_workers.readers import html
 from recallq_workers.readers.dates import UnclearDate, parse_date
 from recallq_workers.readers.file import File, Refusal
@@ -36,13 +37,17 @@ def refusal(name, content):
 def test_however_a_note_is_saved_it_reads_as_the_clean_file(encoding, line_end):
     read = reading("ops/VAULT.MD", NOTE.replace("\n", line_end).encode(encoding))
     [source] = read.sources
-    assert (source.text, source.title, source.occurred_at, read.warnings) == (NOTE, "Vault: a runbook", DAY, [])
+    assert (source.text, source.title, source.occurred_at) == (NOTE, "Vault: a runbook", DAY)
+    assert bool(read.warnings) == (encoding == "cp1252")
 
 
 @pytest.mark.parametrize(
     ("encoding", "text"),
     [
         ("cp1251", "Сервер перезапускается каждую ночь, а резервные копии хранятся три недели."),
+        ("cp1254", "Barış Doğan anahtarı güvenliğe bırakır, öğleden sonra döner."),
+        ("cp1250", "Zálohy se uchovávají tři týdny, a klíče má Jiří Dvořák."),
+        ("cp1252", "El señor Muñoz llegó mañana: ¿dónde está la señal?"),
         ("cp932", "サーバーは毎晩再起動され、バックアップは三週間保存されます。"),
         ("cp1250", "Serwer był włączany każdej nocy, a kopie są przechowywane przez miesiąc. Zażółć gęślą jaźń."),
     ],
@@ -53,10 +58,27 @@ def test_another_code_page_is_read_and_the_guess_is_reported(encoding, text):
     assert "by a guess" in read.warnings[0]
 
 
-def test_one_stray_byte_does_not_garble_the_rest_of_a_utf8_file():
-    read = reading("a.txt", "Köln und Zürich\n".encode() + "café".encode("cp1252"))
-    assert read.sources[0].text == "Köln und Zürich\ncafé"
-    assert "line 2" in read.warnings[0]
+def test_a_utf8_file_that_was_cut_short_is_read_with_a_warning():
+    read = reading("a.txt", "Köln und Zürich, café".encode()[:-1])
+    assert read.sources[0].text == "Köln und Zürich, caf\ufffd"
+    assert "U+FFFD" in read.warnings[0]
+
+
+def test_a_log_with_colour_codes_is_text():
+    log = "\x1b[31merror\x1b[0m in Köln\n" * 3
+    assert only("a.log", log).text == log
+
+
+@pytest.mark.parametrize(("charset", "saved_as"), [("iso-8859-2",) * 2, ("koi8-r",) * 2, ("iso-8859-1", "utf-8")])
+def test_a_page_is_read_in_the_charset_that_it_declares_unless_it_is_utf8(charset, saved_as):
+    word = "мир" if charset == "koi8-r" else "Košice"
+    read = reading("a.html", f'<meta charset="{charset}"><p>{word}'.encode(saved_as))
+    assert (read.sources[0].text, read.warnings) == (f"{word}\n", [])
+
+
+def test_markup_that_a_page_shows_as_text_hides_none_of_its_headings():
+    text = only("a.html", "<h1>One</h1><p>&lt;!-- opens a comment<h1>Two</h1><p>More").text
+    assert [each.heading for each in cut(text)] == ["One", "Two"]
 
 
 @pytest.mark.parametrize(

@@ -55,14 +55,10 @@ class Score:
 
 
 def _read(file: Path, brain: str) -> list[Labelled]:
-    from charset_normalizer import from_bytes
+    from recallq.decoding import decode
 
-    data = file.read_bytes()
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = str(from_bytes(data).best() or "")
-    rows = enumerate(text.split("\n"), 1)
+    decoded = decode(file.read_bytes())
+    rows = enumerate(decoded.text.split("\n") if decoded else [], 1)
     if questions := [_labelled(row, f"{file}, line {number}", brain) for number, row in rows if row.strip()]:
         return questions
     raise Failure(f"{file} holds no questions. Write one a line, as in {EXAMPLE}", Exit.BAD_INPUT)

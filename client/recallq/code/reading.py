@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
-import charset_normalizer
 from pathspec import GitIgnoreSpec
 from pydantic import TypeAdapter, ValidationError
 
 from recallq.code.git import Commit, Entry, Git, GitError
+from recallq.decoding import decode
 from recallq.folders.secrets import secret_in, secret_name
 from recallq.folders.walking import Found, SkipReason, walk
 from recallq.wire.code import FilePath, LeftOut
@@ -129,15 +129,5 @@ def _objection(path: str, size: int) -> str | None:
 
 def _decoded(data: bytes) -> str | None:
     """UTF-8 is kept byte for byte, with its mark if it has one, so that a quoted span is a span of the file."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = data.decode("utf-16", errors="replace").encode()
-    if b"\0" in data:
-        return None
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        guesses = charset_normalizer.from_bytes(data)
-        # A few accents in much ASCII fit many code pages about equally, and the Western one is the likeliest.
-        western = next((guess for guess in guesses if "cp1252" in guess.could_be_from_charset), None)
-        best = western or guesses.best()
-        return None if best is None else str(best)
+    decoded = decode(data)
+    return None if decoded is None else "\ufeff" * data.startswith(codecs.BOM_UTF8) + decoded.text

@@ -1,11 +1,13 @@
 """Ignore files, read as Git reads them."""
 
-import codecs
+import errno
 from dataclasses import dataclass
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 from typing_extensions import Self
+
+from recallq.decoding import decode
 
 IGNORE_FILES = (".gitignore", ".ignore", ".recallqignore")
 """Where they disagree, the later one wins."""
@@ -50,9 +52,10 @@ class Ignores:
 
 
 def _parse(file: Path) -> GitIgnoreSpec:
-    data = file.read_bytes()
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # as PowerShell's `>` writes it
-    lines = data.decode("utf-16" if wide else "utf-8-sig", errors="replace").splitlines()
+    decoded = decode(file.read_bytes())
+    if decoded is None:
+        raise OSError(errno.EILSEQ, f"{file.name} is not text", str(file))
+    lines = decoded.text.splitlines()
     return GitIgnoreSpec.from_lines(filter(_is_pattern, lines))
 
 

@@ -5,7 +5,7 @@ import Stemmer
 ANALYSER_VERSION = 2
 """Raise it when the same passage would be given other index terms. Brains of a lower version are then rebuilt."""
 
-CUTTER_VERSION = 2
+CUTTER_VERSION = 3
 """Raise it when the same text would be cut into other fragments. Brains of a lower version are then cut again."""
 
 DEFAULT_LANGUAGE = "english"

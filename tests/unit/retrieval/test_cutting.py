@@ -8,7 +8,26 @@ from recallq_workers.ingest.cutting import MAX_BYTES, MAX_CODE_BYTES, cut
 from recallq_workers.ranking.findings import Question
 from recallq_workers.ranking.packing.passage import best_passage
 
-PIECES = ["\n", "\r\n", "\n\n", " ", "# ", "## Part\n", "```", "~~~\n", "===\n", "é", "数" * 300, "🙂" * 200, "\ufeff"]
+PIECES = [
+    "\n",
+    "\r\n",
+    "\n\n",
+    " ",
+    "# ",
+    "## Part\n",
+    "```",
+    "~~~\n",
+    "===\n",
+    "a|b\n-|-\n",
+    "> ",
+    "- ",
+    "<!--",
+    "\r",
+    "é",
+    "数" * 300,
+    "🙂" * 200,
+    "\ufeff",
+]
 texts = st.lists(st.sampled_from([*PIECES, "A sentence ends. " * 40, "word "]) | st.text(max_size=5), max_size=30).map(
     "".join
 )
@@ -29,7 +48,7 @@ def test_fragments_quote_their_spans_and_leave_out_only_headings(text):
         assert each.lines == (data.count(b"\n", 0, start) + 1, data.count(b"\n", 0, end) + 1)
         left_out, done = left_out + data[done:start], end
     left_out += data[done:]
-    if b"#" not in left_out and b"===" not in left_out:
+    if b"#" not in left_out and b"===" not in left_out and b"--" not in left_out:
         assert not left_out.removeprefix("\ufeff".encode()).strip()
 
 
@@ -42,6 +61,28 @@ def test_a_fragment_carries_the_headings_above_it(start, newline):
         ("Guide > Setup", "```sh\n# not a heading\n\nmake\n```"),
         ("Guide > Usage", "Run it."),
     ]
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "<pre>\n\n# as root\n</pre>",
+        "<!--\n\n# as root\n-->",
+        "- ```\n  # as root\n  ```",
+        "````\n```\n# as root\n````",
+        "Two lines\nas root\n---",
+        "as root\n--",
+    ],
+)
+def test_what_only_looks_like_a_heading_stays_text(block):
+    parts = cut(f"# Setup\n\n{block}\n\n# Use\n\nRun it.")
+    assert [(each.heading, each.text) for each in parts] == [("Setup", block), ("Use", "Run it.")]
+
+
+def test_a_fence_stays_whole_where_a_text_of_very_many_lines_is_parsed_in_parts():
+    fence = "```\n" + "# comment\n" * 20 + "```"
+    parts = cut("# Café" + "\n" * 249_990 + fence + "\n\n# Use\nRun it.")
+    assert [(each.heading, each.text) for each in parts] == [("Café", fence), ("Use", "Run it.")]
 
 
 def test_a_heading_with_nothing_under_it_is_kept_as_text():

@@ -2,12 +2,15 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from recallq_shared.text import markdown
+from recallq_shared.text.sentences import is_code, sentence_spans
 from recallq_workers.ingest.passages import Cut
-from recallq_workers.readers.markup import Span, find_embedded_data, find_front_matter, find_tables
+from recallq_workers.readers.embedded_data import Span, find_embedded_data
+from recallq_workers.readers.front_matter import find_front_matter
 
 MAX_BYTES = 1500
 """Small enough that six fragments fit the default context, and large enough for nearly any paragraph."""
@@ -19,29 +22,19 @@ MAX_HEADING_CHARS = 300
 _ANCHOR = re.compile(r"<a (?:name|id)=[^<>]{1,300}>\s?</a>|\{#[\w:.-]{1,200}\}")
 """A link target in a heading, which no reader sees."""
 
-_BOM = b"\xef\xbb\xbf"
-_LANDMARK = re.compile(
-    rb"^(?:\xef\xbb\xbf)?(?:[ \t]{0,12}(?P<fence>`{3,}+(?![^\n`]*+`)|~{3,}+)(?P<info>[^\n]*+)"
-    rb"| {0,3}(?P<hashes>#{1,6})[ \t]++(?P<atx>[^\n]{1,300}+)$"
-    rb"|(?:\A|(?<=\n\n)|(?<=\n\r\n)|(?<=\xbf))(?P<setext>\w[^\n]{0,200}+)\n(?P<rule>={3,}+|-{3,}+)[ \t\r]*+$)",
-    re.MULTILINE,
-)
+MAX_FRONT_MATTER_CHARS = 2000
+"""Longer front matter is too much to index with every fragment, and is cut as text."""
+_USUAL_KEY = re.compile(r"^(?:title|date|tags?|keywords|categor(?:y|ies)|alias(?:es)?)\s*[:=]", re.I | re.MULTILINE)
+"""Nearly every note has these, so they tell none apart."""
+_YAML_DOCUMENT = re.compile(r"\s*+[a-z]\w*+:\s")
+
 _GAP = re.compile(rb"\n(?:[ \t\r]*+\n)++")
 _INK = re.compile(rb"\S")
-_CODE_SIGN = re.compile(rb"[=(){}\[\]$;#<>]")
-_NOT_INDENTED_CODE = re.compile(rb"\n(?! {4}|\t)|\A[-*+|] |\w[\"')`*]*[.?!:]\Z|[a-z]{2}\.\s+[A-Z]")
 _LINE_END = re.compile(rb"\n")
-_PROSE_BREAKS = (
-    re.compile(rb"[.!?][\"')\]]?\s(?=\s{0,8}[^a-z\s])|\xe3\x80\x82|\xef\xbc[\x81\x9f]|\xe0\xa5\xa4|\n(?=[-*|] )"),
-    re.compile(rb"\n|[.!?;]\s"),
-    re.compile(rb"\s|\xef\xbc\x8c|\xe3\x80\x81"),
-)
-"""Where to split a long paragraph, best first: a sentence or list item, a line or clause, a word."""
-_BREAKS = {
-    "prose": _PROSE_BREAKS,
-    "code": (re.compile(rb"\n[ \t\r]*+\n(?=\S)"), _GAP, _LINE_END, *_PROSE_BREAKS),
-    "rows": (_LINE_END, *_PROSE_BREAKS),
-}
+_BREAKS = {"prose": (), "code": (re.compile(rb"\n[ \t\r]*+\n(?=\S)"), _GAP, _LINE_END), "rows": (_LINE_END,)}
+"""Where to split a long block, best first. After these come the ends of sentences, and then `_LAST_BREAKS`."""
+_LAST_BREAKS = (re.compile(rb"\n|[.!?;]\s"), re.compile(rb"\s|\xef\xbc\x8c|\xe3\x80\x81"))
+"""A line or a clause, then a word."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,11 +52,13 @@ def cut(text: str, *, front_matter: bool = False) -> list[Cut]:
     Left out are white space, base64 `data:` URIs and the headings that the fragments carry. With `front_matter`, so is
     that, and each fragment carries its words.
     """
-    data = text.encode()
-    front = find_front_matter(data) if front_matter else None
-    if front and (cuts := _cut_from(data, front.end, front.labels)):
-        return cuts
-    return _cut_from(data, len(_BOM) if data.startswith(_BOM) else 0, "")
+    data, body = text.encode(), text.removeprefix("\ufeff")
+    front = find_front_matter(body, MAX_FRONT_MATTER_CHARS) if front_matter else None
+    if front and not _YAML_DOCUMENT.match(body, front.end):
+        labels = " ".join(_USUAL_KEY.sub("", front.text).split())
+        if cuts := _cut_from(data, len(data) - len(body[front.end :].encode()), labels):
+            return cuts
+    return _cut_from(data, len(data) - len(body.encode()), "")
 
 
 def _cut_from(data: bytes, first: int, labels: str) -> list[Cut]:
@@ -88,11 +83,11 @@ def _sections(data: bytes, done: int) -> Iterator[tuple[str | None, list[_Block]
     blocks: list[_Block] = []
     bare: list[_Block] = []  # Headings that no text has come under yet.
     stranded: list[_Block] = []  # Headings that no text ever came under: they are text themselves, or would be lost.
-    for (start, end), level, name in _landmarks(data, done):
+    for (start, end), mark in _landmarks(data, done):
         blocks += _blocks(data, done, start)
-        start, done = max(start, done), end
+        level, done = mark.level, end
         if not level:
-            blocks += _trimmed(data, _Block(start, end, "code"))
+            blocks += _trimmed(data, _table(data, start, end) if mark.kind == "table" else _Block(start, end, "code"))
             continue
         if blocks:
             yield None, stranded
@@ -101,7 +96,7 @@ def _sections(data: bytes, done: int) -> Iterator[tuple[str | None, list[_Block]
         elif bare and level <= trail[-1][0]:
             stranded += bare
             bare = []
-        trail = [*(above for above in trail if above[0] < level), (level, name)]
+        trail = [*(above for above in trail if above[0] < level), (level, _ANCHOR.sub("", mark.name).strip())]
         bare += _trimmed(data, _Block(start, end))
     blocks += _blocks(data, done, len(data))
     yield None, stranded if blocks else stranded + bare
@@ -115,35 +110,34 @@ def _name(trail: list[tuple[int, str]]) -> str | None:
     return " > ".join(names) or None
 
 
-def _landmarks(data: bytes, start: int) -> Iterator[tuple[Span, int, str]]:
-    """Headings, with their level and name, and fenced code blocks, with level 0."""
-    opening: re.Match[bytes] | None = None
-    for mark in _LANDMARK.finditer(data, 0 if start == len(_BOM) else start):
-        if opening:
-            if mark["fence"] and mark["fence"].startswith(opening["fence"]) and not mark["info"].strip():
-                yield (opening.start(), mark.end()), 0, ""
-                opening = None
-        elif mark["fence"]:
-            opening = mark
-        elif mark["hashes"]:
-            name = _ANCHOR.sub("", mark["atx"].decode()).strip()
-            unclosed = name.rstrip("#")
-            yield mark.span(), len(mark["hashes"]), unclosed.rstrip() if unclosed.endswith(" ") else name
-        else:
-            yield mark.span(), 1 if mark["rule"].startswith(b"=") else 2, mark["setext"].decode().strip()
+def _landmarks(data: bytes, offset: int) -> Iterator[tuple[Span, markdown.Block]]:
+    """Headings, tables and fenced code, each with its span in bytes. What follows a fence left open may be prose."""
+    text, done = data[offset:].decode(), 0
+    for block in markdown.blocks(text):
+        if not block.missing_fence:
+            start = offset + len(text[done : block.start].encode())
+            offset, done = start + len(text[block.start : block.end].encode()), block.end
+            yield (start, offset), block
+
+
+def _table(data: bytes, start: int, end: int) -> _Block:
+    columns = markdown.cells_of(data[start : data.index(b"\n", start)].decode())
+    is_long = end - start > MAX_BYTES and any(columns)
+    return _Block(start, end, "rows", " | ".join(columns)[:MAX_HEADING_CHARS] if is_long else None)
 
 
 def _blocks(data: bytes, start: int, end: int) -> Iterator[_Block]:
-    """The paragraphs, indented code blocks and long tables between two landmarks."""
+    """The paragraphs and indented code blocks between two landmarks."""
     code: _Block | None = None
     for paragraph in _paragraphs(data, start, end):
-        if _is_indented_code(data, paragraph):
+        is_indented = data.endswith((b"    ", b"\t"), 0, paragraph.start)
+        if is_indented and is_code("\t" + data[paragraph.start : paragraph.end].decode()):
             code = _Block(code.start if code else paragraph.start, paragraph.end, "code")
             continue
         if code:
             yield code
             code = None
-        yield from _tables_apart(data, paragraph) if paragraph.end - paragraph.start > MAX_BYTES else [paragraph]
+        yield replace(paragraph, kind="rows") if data.startswith(b"|", paragraph.start) else paragraph
     if code:
         yield code
 
@@ -153,26 +147,6 @@ def _paragraphs(data: bytes, start: int, end: int) -> Iterator[_Block]:
         yield from _trimmed(data, _Block(start, gap.start()))
         start = gap.end()
     yield from _trimmed(data, _Block(start, end))
-
-
-def _is_indented_code(data: bytes, paragraph: _Block) -> bool:
-    """Prose is often indented too, so it takes the punctuation of code as well, and no end of a sentence."""
-    if not data.endswith((b"    ", b"\t"), 0, paragraph.start):
-        return False
-    text = data[paragraph.start : paragraph.end]
-    return bool(_CODE_SIGN.search(text)) and not _NOT_INDENTED_CODE.search(text)
-
-
-def _tables_apart(data: bytes, paragraph: _Block) -> Iterator[_Block]:
-    done = paragraph.start
-    for table in find_tables(data, done, paragraph.end):
-        yield from _trimmed(data, _Block(done, table.start))
-        is_long = table.end - table.start > MAX_BYTES and any(table.columns)
-        columns = " | ".join(table.columns)[:MAX_HEADING_CHARS] if is_long else None
-        yield from _trimmed(data, _Block(table.start, table.end, "rows", columns))
-        done = table.end
-    for rest in _trimmed(data, _Block(done, paragraph.end)):
-        yield replace(rest, kind="rows") if data.startswith(b"|", rest.start) else rest
 
 
 def _trimmed(data: bytes, block: _Block) -> list[_Block]:
@@ -220,8 +194,7 @@ def _split(data: bytes, block: _Block) -> Iterator[_Block]:
         return
     while end - start > MAX_BYTES:
         parts = -(-(end - start) // (MAX_BYTES * 9 // 10))
-        earliest = start + (1 if block.kind == "rows" else MAX_BYTES // 4)
-        at = _break_near(data, _BREAKS[block.kind], start + (end - start) // parts, earliest, start + MAX_BYTES)
+        at = _break_near(data, block.kind, start, start + (end - start) // parts)
         yield from _trimmed(data, replace(block, start=start, end=at))
         ink = _INK.search(data, at, end)
         start = ink.start() if ink else end
@@ -229,10 +202,21 @@ def _split(data: bytes, block: _Block) -> Iterator[_Block]:
         yield replace(block, start=start)
 
 
-def _break_near(data: bytes, breaks: Sequence[re.Pattern[bytes]], target: int, earliest: int, latest: int) -> int:
-    for pattern in breaks:
-        if ends := [found.end() for found in pattern.finditer(data, earliest, latest)]:
-            return min(ends, key=lambda end: abs(end - target))
+def _breaks(data: bytes, kind: str, start: int) -> Iterator[list[int]]:
+    """The places where a part that begins at `start` may end, in groups from the best to the worst."""
+    earliest, latest = start + (1 if kind == "rows" else MAX_BYTES // 4), start + MAX_BYTES
+    for pattern in _BREAKS[kind]:
+        yield [found.end() for found in pattern.finditer(data, earliest, latest)]
+    text = data[start:latest].decode(errors="ignore")
+    ends = (start + len(text[:opening].encode()) for opening, _ in sentence_spans(text))
+    yield [end for end in ends if end > earliest]
+    for pattern in _LAST_BREAKS:
+        yield [found.end() for found in pattern.finditer(data, earliest, latest)]
+
+
+def _break_near(data: bytes, kind: str, start: int, target: int) -> int:
+    if ends := next(filter(None, _breaks(data, kind, start)), None):
+        return min(ends, key=lambda end: abs(end - target))
     while data[target] & 0xC0 == 0x80:
         target -= 1
     return target

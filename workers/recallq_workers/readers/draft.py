@@ -6,13 +6,15 @@ from collections.abc import Iterable
 
 from recallq.wire.base import MAX_TEXT_BYTES, size_of
 from recallq.wire.sources import Location, Source
+from recallq_shared.text.markdown import blocks
 from recallq_workers.readers.dates import date_of
 from recallq_workers.readers.file import Empty, File, Refusal
 
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ufffe\ud800-\udfff]")
-_LOOKS_LIKE_MARKUP = re.compile(r"^(?= {0,3}(?:#{1,6}\s|```|~~~|[=-]+$))", re.MULTILINE)
-_FENCE = re.compile(r"[ \t]*(`{3,}+(?!.*`)|~{3,})(.*)")
-_HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
+_LOOKS_LIKE_MARKUP = re.compile(
+    r"^(?= {0,3}(?:#{1,6}\s|```|~~~|[=-]+$|<[!?](?!.*>)|<(?i:script|pre|style|textarea)\b(?!.*</)))", re.MULTILINE
+)
+"""A line that would be a heading, or would open a block that hides the headings after it."""
 _UNTITLED = re.compile(r"untitled\b.*|microsoft word - .*|powerpoint presentation|word document|.*\.\w{3,4}", re.I)
 _LABEL_CHARACTERS = 300
 
@@ -79,15 +81,17 @@ class Draft:
 
     def markdown(self, text: str, *, deeper: int = 0) -> None:
         """Text that is Markdown already. Its headings go `deeper` levels down, and a fence left open is closed."""
-        lines, fence = _INVISIBLE.sub("", text).strip("\n").rstrip().split("\n"), ""
-        for number, line in enumerate(lines):
-            if mark := _FENCE.match(line):
-                closes = fence and mark[1].startswith(fence) and not mark[2].strip()
-                fence = "" if closes else fence or mark[1]
-            elif not fence and (heading := _HEADING.match(line)):
-                self.first_heading = self.first_heading or (None if deeper else label(heading[2]))
-                lines[number] = f"{'#' * min(len(heading[1]) + deeper, 6)} {heading[2]}"
-        self._add("\n".join([*lines, fence] if fence else lines))
+        text = _INVISIBLE.sub("", text).strip("\n").rstrip()
+        pieces, done, closing = [], 0, ""
+        for block in blocks(text):
+            if block.level:
+                self.first_heading = self.first_heading or (None if deeper else label(block.name))
+                pieces += [text[done : block.start], f"{'#' * min(block.level + deeper, 6)} {block.name}"]
+                done = block.end
+            elif block.missing_fence and block.end == len(text):
+                opening = text[block.start :].partition(block.missing_fence)[0]
+                closing = f"\n{' ' * len(opening)}{block.missing_fence}"
+        self._add("".join([*pieces, text[done:], closing]))
 
     @property
     def text(self) -> str:

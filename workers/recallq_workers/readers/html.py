@@ -14,7 +14,6 @@ from recallq_workers.readers.html_content import HEADINGS, Element, content_of, 
 from recallq_workers.readers.html_tables import holds_data, rows_of
 from recallq_workers.readers.tables.rows import write_table
 
-_CHARSET = re.compile(rb"""(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 _BLOCKS = {"p", "div", "section", "article", "main", "header", "footer", "aside", "blockquote", "figure", "figcaption"}
 _BLOCKS |= {"ul", "ol", "dl", "dd", "hr", "address", "details", "summary", "caption", "tr", "td", "th", "center"}
 _BLOCKS |= {"fieldset", "legend", "textarea"}
@@ -28,8 +27,7 @@ _SPACE = re.compile(r"\s+")
 
 
 def read(file: File) -> list[Source]:
-    declared = _CHARSET.search(file.data[:2048])
-    page = parse(file, decode(file, declared[1].decode() if declared else None))
+    page = parse(file, decode(file))
     meta = {
         (tag.get("name") or tag.get("property") or tag.get("itemprop") or "").lower(): tag.get("content")
         for tag in page.iter("meta")

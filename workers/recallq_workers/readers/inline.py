@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from recallq_shared.text.sentences import sentence_spans
+
 Script = Literal["", "super", "sub"]
 
 _READS_THE_SAME = re.compile(r"st|nd|rd|th|er|re|ème|[®™©°ºª*†‡+]+|TM|\[.*]")
@@ -38,8 +40,14 @@ def joined(runs: Iterable[Run]) -> str:
 
 def struck(text: str) -> str:
     """Each sentence is marked by itself, so that none can be quoted without its marks."""
-    parts = re.split(r"((?<=[.!?])\s+|\n)", text)
-    return "".join(part.replace(part.strip(), f"~~{part.strip()}~~", 1) if part.strip() else part for part in parts)
+    lines = text.split("\n")
+    for number, line in enumerate(lines):
+        pieces, done = [], 0
+        for start, end in sentence_spans(line):
+            pieces.append(f"{line[done:start]}~~{line[start:end]}~~")
+            done = end
+        lines[number] = "".join([*pieces, line[done:]])
+    return "\n".join(lines)
 
 
 def superscript(text: str) -> str:

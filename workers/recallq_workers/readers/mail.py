@@ -1,6 +1,7 @@
 """E-mail: one message, or an mbox of them, with what each one forwards and has attached."""
 
 import base64
+import codecs
 import email
 import email.policy
 import hashlib
@@ -15,7 +16,7 @@ from recallq.wire.base import size_of
 from recallq.wire.sources import Source
 from recallq_workers.readers import html
 from recallq_workers.readers.attachments import embedded_text
-from recallq_workers.readers.decoding import decode, wide_encoding
+from recallq_workers.readers.decoding import decode, with_line_feeds
 from recallq_workers.readers.draft import Draft
 from recallq_workers.readers.file import Encrypted, File, Refusal
 
@@ -29,7 +30,8 @@ _MAX_DEPTH = 20
 
 
 def read(file: File) -> list[Source]:
-    data = decode(file).encode() if wide_encoding(file.data) else file.data.removeprefix(b"\xef\xbb\xbf")
+    # Each part has a charset of its own, so the file stays bytes, unless an editor saved all of it as UTF-16.
+    data = decode(file).encode() if b"\0" in file.data[:4] else file.data.removeprefix(b"\xef\xbb\xbf")
     if not file.name.lower().endswith(".mbox"):
         return [_source(file, data)]
     sources = {}
@@ -188,7 +190,9 @@ def _content(file: File, body: MIMEPart) -> str:
     charset = body.get_content_charset()
     if not isinstance(payload, bytes):
         return ""
-    if charset and charset.startswith(("iso-2022", "utf-7")):  # these would pass for UTF-8
-        with suppress(LookupError):
-            payload = payload.decode(charset, errors="replace").encode(errors="replace")
-    return decode(File(file.name, payload, file.warnings), charset)
+    if charset:
+        with suppress(LookupError, ValueError):  # a part that is not what it declares is like one that declares nothing
+            # Mail programs read Latin-1 as Windows-1252, and senders rely on it.
+            text = payload.decode("cp1252" if codecs.lookup(charset).name == "iso8859-1" else charset)
+            return with_line_feeds(text.removeprefix("\ufeff"))
+    return decode(File(file.name, payload, file.warnings))

@@ -2,38 +2,33 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Mapping
-
-import yaml
 
 from recallq.wire.base import MAX_METADATA_BYTES, MAX_TEXT_BYTES, size_of
 from recallq.wire.sources import Source
+from recallq_shared.text.markdown import blocks
 from recallq_workers.readers.dates import date_of
 from recallq_workers.readers.decoding import decode
 from recallq_workers.readers.draft import check_size, label
+from recallq_workers.readers.embedded_data import without_embedded_data
 from recallq_workers.readers.file import Empty, File
+from recallq_workers.readers.front_matter import find_front_matter
 from recallq_workers.readers.markdown_tables import name_columns
-from recallq_workers.readers.markup import without_embedded_data
 
 Scalar = str | int | float | bool
 
-_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.{0,65536}?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-_FIELD = re.compile(r"^(\w[\w -]*?)[ \t]*[:=][ \t]*(\S.*)$", re.MULTILINE)
-_FENCED = re.compile(r"^(```|~~~).*?(?:^\1|\Z)", re.DOTALL | re.MULTILINE)
-_HEADING = re.compile(r"^(?:(?P<level>#{1,6})[ \t]+(?P<marked>\S.*)|(?P<underlined>\S.*)\n={3,}[ \t]*$)", re.MULTILINE)
-_DECORATION = re.compile(r"!\[[^]]*]\([^)]*\)|]\([^)]*\)|[\[`]|\*\*|<[^>]*>|\{#[^}]*}| #+ *$")
+_DECORATION = re.compile(r"!\[[^]]*]\([^)]*\)|]\([^)]*\)|[\[`]|\*\*|<[^>]*>|\{#[^}]*}")
 _DATE_KEYS = ("occurred_at", "date", "published", "pubdate", "updated", "modified", "lastmod", "created")
 _LITERAL = re.compile(r"true|false|0|-?[1-9]\d{0,14}")
 
 
 def read(file: File) -> list[Source]:
     text = name_columns(file, _within_limit(file))
-    front = _FRONT_MATTER.match(text)
-    fields = _flat(_parse(front[2], toml=front[1] == "+++")) if front else {}
-    found = _HEADING.search(_FENCED.sub("", text[front.end() if front else 0 :][:20_000]))
-    heading = found and label(_DECORATION.sub("", (found["marked"] or found["underlined"])[:1000]))
-    top_heading = heading if found and len(found["level"] or "#") == 1 else None
+    front = find_front_matter(text, within=65_536)
+    fields = _flat(front.fields) if front else {}
+    first = next((block for block in blocks(text[front.end if front else 0 :][:20_000]) if block.level), None)
+    heading = label(_DECORATION.sub("", first.name)) if first else None
+    top_heading = heading if first and first.level == 1 else None
     title = label(str(fields.pop("title", ""))) or top_heading or label(file.stem)
     dates = [fields.pop(key) for key in _DATE_KEYS if key in fields]
     aliases = fields.pop("aliases", [])
@@ -62,15 +57,6 @@ def _within_limit(file: File) -> str:
     if not text.strip():
         raise Empty
     return text
-
-
-def _parse(front: str, toml: bool) -> Mapping[str, object]:
-    try:
-        # The base loader leaves every value a string, where the others make `title: No` false.
-        fields = tomllib.loads(front) if toml else yaml.load(front, yaml.BaseLoader)
-    except (yaml.YAMLError, tomllib.TOMLDecodeError):  # most often a colon in a title without quotes
-        fields = {key: value.strip(" \"'") for key, value in _FIELD.findall(front)}
-    return fields if isinstance(fields, dict) else {}
 
 
 def _flat(fields: Mapping[str, object]) -> dict[str, Scalar | list[Scalar]]:

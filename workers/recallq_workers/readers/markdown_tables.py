@@ -2,52 +2,52 @@
 
 import re
 
-from recallq.wire.base import MAX_TEXT_BYTES
+from recallq.wire.base import MAX_TEXT_BYTES, size_of
+from recallq_shared.text.markdown import blocks, cells_of
 from recallq_workers.readers.file import File, Refusal
-from recallq_workers.readers.markup import cells_of, find_tables
 from recallq_workers.readers.tables.cells import plain_row
 from recallq_workers.readers.tables.rows import rows_in_place
 
 LONG_TABLE_BYTES = 1500
 """The size of a fragment."""
 
-_FENCED = re.compile(rb"(^[ \t]*+(```+|~~~+).*?(?:^[ \t]*+\2|\Z))", re.DOTALL | re.MULTILINE)
-_TABLE_TAG = re.compile(rb"^ {0,3}<table\b|<table\b|</table>", re.IGNORECASE | re.MULTILINE)
+_TABLE_TAG = re.compile(r"^ {0,3}<table\b|<table\b|</table>", re.IGNORECASE | re.MULTILINE)
 
 
 def name_columns(file: File, text: str) -> str:
-    parts = _FENCED.split(text.encode(errors="surrogatepass"))
-    del parts[2::3]  # the fences by themselves
+    pieces, done = [], 0
     try:
-        parts[::2] = [_html_tables(file, _pipe_tables(part)) for part in parts[::2]]
+        for block in blocks(text):
+            part = text[block.start : block.end]
+            if block.kind == "fence" or (block.kind == "table" and size_of(part) > LONG_TABLE_BYTES):
+                pieces += [_html_tables(file, text[done : block.start])]
+                pieces += [part if block.kind == "fence" else _pipe_table(part)]
+                done = block.end
+        named = "".join([*pieces, _html_tables(file, text[done:])])
     except Refusal:
         return text
     # As it was, its fragments still have the column names in their headings.
-    return text if sum(map(len, parts)) > MAX_TEXT_BYTES else b"".join(parts).decode(errors="surrogatepass")
+    return text if size_of(named) > MAX_TEXT_BYTES else named
 
 
-def _pipe_tables(data: bytes) -> bytes:
-    pieces, done = [], 0
-    for table in find_tables(data, 0, len(data)):
-        if table.end - table.start > LONG_TABLE_BYTES:
-            lines = data[table.start : table.end].decode(errors="replace").split("\n")
-            rows = {number: plain_row(cells_of(line)) for number, line in enumerate(lines) if number != 1}
-            rows[0] = {column: cell._replace(is_header=True) for column, cell in rows[0].items()}
-            pieces += [data[done : table.start], "\n".join(rows_in_place(rows, len(lines))).encode()]
-            done = table.end
-    return b"".join([*pieces, data[done:]])
+def _pipe_table(table: str) -> str:
+    lines = table.split("\n")
+    rows = {number: plain_row(cells_of(line)) for number, line in enumerate(lines) if number != 1}
+    rows[0] = {column: cell._replace(is_header=True) for column, cell in rows[0].items()}
+    return "\n".join(rows_in_place(rows, len(lines))) if len(rows) > 1 else table
 
 
-def _html_tables(file: File, data: bytes) -> bytes:
+def _html_tables(file: File, text: str) -> str:
+    """A table may have blank lines in it, and so be many blocks to Markdown."""
     pieces, done, start, depth = [], 0, 0, 0
-    for tag in _TABLE_TAG.finditer(data):
-        if not tag[0].startswith(b"</"):
-            if depth or data[tag.start() - 1 : tag.start()] in (b"", b"\n"):
+    for tag in _TABLE_TAG.finditer(text):
+        if not tag[0].startswith("</"):
+            if depth or text[tag.start() - 1 : tag.start()] in ("", "\n"):
                 start, depth = start if depth else tag.start(), depth + 1
-        elif depth and not (depth := depth - 1) and tag.end() - start > LONG_TABLE_BYTES:
-            pieces += [data[done:start], _html_table(file, data[start : tag.end()].decode(errors="replace")).encode()]
+        elif depth and not (depth := depth - 1) and size_of(table := text[start : tag.end()]) > LONG_TABLE_BYTES:
+            pieces += [text[done:start], _html_table(file, table)]
             done = tag.end()
-    return b"".join([*pieces, data[done:]])
+    return "".join([*pieces, text[done:]])
 
 
 def _html_table(file: File, markup: str) -> str:

@@ -9,9 +9,9 @@ from recallq.wire.sources import Source
 from recallq_workers.readers import html
 from recallq_workers.readers.decoding import decode
 from recallq_workers.readers.draft import Draft
+from recallq_workers.readers.embedded_data import without_embedded_data
 from recallq_workers.readers.file import File, Refusal
 from recallq_workers.readers.markdown_tables import name_columns
-from recallq_workers.readers.markup import without_embedded_data
 
 Fields = Mapping[str, Any]
 

@@ -9,6 +9,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from recallq.wire.sources import Source
+from recallq_shared.text.markdown import blocks
 from recallq_workers.readers.dates import date_of
 from recallq_workers.readers.draft import fence_for, label
 from recallq_workers.readers.file import Empty, File
@@ -42,8 +43,8 @@ def read(file: File) -> list[Source]:
     text = "\n".join(_rewrite(lines))
     if not text.strip():
         raise Empty
-    first = re.search(r"^# (.*)", re.sub(r"(?ms)^(```+).*?^\1$", "", text[:20_000]), re.MULTILINE)
-    title, stated = label(first[1].replace("`", "")) if first else None, _DATE.search(text[:4000])
+    first = next((block.name for block in blocks(text[:20_000]) if block.level == 1), "")
+    title, stated = label(first.replace("`", "")), _DATE.search(text[:4000])
     date = date_of(file, stated and stated[1], title)
     return [Source(id=file.name, text=text, title=title or label(file.stem), occurred_at=date)]
 
