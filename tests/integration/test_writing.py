@@ -183,6 +183,7 @@ def test_a_request_past_a_limit_or_malformed_is_refused(brain):
     assert problem(brain.post("sources", {"sources": [{"text": "a"}] * 1001})) == (422, "limit_exceeded", "sources")
     assert send(b" " * (32 * 2**20 + 1)) == (413, "request_too_large")
     assert send(b'{"sources": [') == send(b'{"a": NaN}') == send(b'"\xff"') == (400, "malformed_json")
+    assert send('{"sources": [{"text": "a"}]}'.encode("utf-16")) == (400, "malformed_json")
     assert send(b"[" * 100_000) == (422, "limit_exceeded")
     assert problem(brain.get("sources", limt=3)) == (422, "unknown_field", "limt")
     assert problem(brain.service.put("/v1/brains/Big", json={})) == (422, "invalid", "brain")

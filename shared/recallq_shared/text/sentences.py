@@ -8,7 +8,7 @@ LIST_MARK = re.compile(r"[ \t]*+(?:[-*+•]|\d{1,3}[.)])\s")
 
 _LONGEST_WRAPPED_LINE = 200
 # A `\n` that is written out follows a sentence in JSON, such as a tool's result.
-_STOP = re.compile(r"(?P<mark>[.!?…][\"'”’)\]*]*+)(?:\s++|\\n\s*+)|(?P<wide>[。！？।][」』”）]*+)\s*+|\n\s*+")
+_STOP = re.compile(r"(?P<mark>[.!?…][\"'”’)\]*]*+)(?:\s|\\n)++|(?P<wide>[。！？।][」』”）]*+)\s*+|\n\s*+")
 _ABBREVIATION = re.compile(
     r"(?:(?<![^\s(\[.\"])[^\W\d]|^\W*\d{1,3}"
     r"|\b(?:Dr|Jr|Sr|Mrs?|Ms|Mt|Prof|St|vs|al|Figs?|Nos?|Inc|Ltd|Co|Corp|Gen|Lt|Col|Rev|approx|ca|cf|Vol|pp))\.$"
@@ -20,7 +20,7 @@ _CODE_LINE = re.compile(
     r"\s*+(?://|/\*|#\w|@\w|\$ |>>> |(?:def|class|import|from \S+ import|return|func|fn|let|var|const) )"
     r"|.*(?:[;{}(\[\\]$|\w [:+]?= )|.*?\w\((?=.*\):?$)"
 )
-_PROSE = re.compile(r"(?:\b[^\W\d_]++,? ){5}|\w[\"')`*]*+[.?!]$")
+_PROSE = re.compile(r"(?:\b[^\W\d_]++,? ){5}|\w[\"')`*]*+[.?!]$|[。！？।]")
 
 
 def sentence_spans(text: str, start: int = 0, end: int | None = None) -> list[Span]:

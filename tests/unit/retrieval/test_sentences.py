@@ -38,6 +38,7 @@ def test_the_sentences_of_any_part_hold_all_of_it_but_white_space():
         ("server:\n  port: 80\n  host: example", True),
         ("    The licence is granted to anybody who\n    asks for it.", False),
         ("Bring:\n  - tea (green)\n  - cups", False),
+        ("    金庫の鍵はアナが持っています。", False),
         ("", False),
     ],
 )

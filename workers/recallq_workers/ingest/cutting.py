@@ -31,6 +31,8 @@ _YAML_DOCUMENT = re.compile(r"\s*+[a-z]\w*+:\s")
 _GAP = re.compile(rb"\n(?:[ \t\r]*+\n)++")
 _INK = re.compile(rb"\S")
 _LINE_END = re.compile(rb"\n")
+_PLAIN_LINE_END = re.compile(rb"\n(?![-*|] )")
+"""One that no bullet or row follows. A clause may end there, which is a worse place to cut than a full stop."""
 _BREAKS = {"prose": (), "code": (re.compile(rb"\n[ \t\r]*+\n(?=\S)"), _GAP, _LINE_END), "rows": (_LINE_END,)}
 """Where to split a long block, best first. After these come the ends of sentences, and then `_LAST_BREAKS`."""
 _LAST_BREAKS = (re.compile(rb"\n|[.!?;]\s"), re.compile(rb"\s|\xef\xbc\x8c|\xe3\x80\x81"))
@@ -207,7 +209,7 @@ def _breaks(data: bytes, kind: str, start: int) -> Iterator[list[int]]:
     earliest, latest = start + (1 if kind == "rows" else MAX_BYTES // 4), start + MAX_BYTES
     for pattern in _BREAKS[kind]:
         yield [found.end() for found in pattern.finditer(data, earliest, latest)]
-    text = data[start:latest].decode(errors="ignore")
+    text = _PLAIN_LINE_END.sub(b" ", data[start:latest]).decode(errors="ignore")
     ends = (start + len(text[:opening].encode()) for opening, _ in sentence_spans(text))
     yield [end for end in ends if end > earliest]
     for pattern in _LAST_BREAKS:
