@@ -38,7 +38,7 @@ spec:
   maxReplicaCount: 4
   triggers:
     - type: redis
-      metadata: { listName: lexical, listLength: "2" }
+      metadata: { listName: "rq:3:queue:lexical", listLength: "2" }
       authenticationRef: { name: recallq-redis }
     - type: redis
       metadata: { listName: "rq:backlog:recalls", listLength: "8" }
@@ -72,7 +72,7 @@ spec:
   maxReplicaCount: 4
   triggers:
     - type: redis
-      metadata: { listName: semantic, listLength: "2" }
+      metadata: { listName: "rq:3:queue:semantic", listLength: "2" }
       authenticationRef: { name: recallq-redis }
     - type: redis
       metadata: { listName: "rq:backlog:recalls", listLength: "8" }
@@ -106,7 +106,7 @@ spec:
   maxReplicaCount: 2
   triggers:
     - type: redis
-      metadata: { listName: graph, listLength: "2" }
+      metadata: { listName: "rq:3:queue:graph", listLength: "2" }
       authenticationRef: { name: recallq-redis }
     - type: redis
       metadata: { listName: "rq:backlog:recalls", listLength: "8" }
@@ -140,7 +140,7 @@ spec:
   maxReplicaCount: 4
   triggers:
     - type: redis
-      metadata: { listName: rerank, listLength: "2" }
+      metadata: { listName: "rq:3:queue:rerank", listLength: "2" }
       authenticationRef: { name: recallq-redis }
     - type: redis
       metadata: { listName: "rq:backlog:recalls", listLength: "8" }
@@ -174,7 +174,7 @@ spec:
   maxReplicaCount: 4
   triggers:
     - type: redis
-      metadata: { listName: merge, listLength: "2" }
+      metadata: { listName: "rq:3:queue:merge", listLength: "2" }
       authenticationRef: { name: recallq-redis }
     - type: redis
       metadata: { listName: "rq:backlog:recalls", listLength: "8" }
@@ -208,7 +208,7 @@ spec:
   maxReplicaCount: 10
   triggers:
     - type: redis
-      metadata: { listName: ingest, listLength: "2" }
+      metadata: { listName: "rq:3:queue:ingest", listLength: "2" }
       authenticationRef: { name: recallq-redis }
     - type: redis
       metadata: { listName: "rq:backlog:ingest", listLength: "2" }

@@ -2,6 +2,7 @@
 
 import psycopg
 import pytest
+import redis
 
 from recallq_deploy import roles
 from recallq_deploy.errors import StackError
@@ -41,3 +42,11 @@ def test_once_a_newer_release_has_migrated_these_processes_stop_say_why_and_lose
         database.execute("UPDATE protocol SET number = number - 1")
         assert service.ended(waiting)["status"] == "succeeded"
         assert [worker["protocol"] for worker in ok(service.get("/v1/fleet"))["workers"]] == [PROTOCOL]
+
+        with redis.Redis.from_url(stack.redis_url) as broker:
+            left = ["rq:run:1", f"rq:{PROTOCOL - 1}:run:1"]
+            broker.mset(dict.fromkeys(left, "a query that no purge would find"))
+            stack.workers["all"].stop()
+            stack.workers["all"].start()
+            wait_for(lambda: not broker.exists(*left), "what other releases left in Redis to be deleted")
+        assert ok(service.get("/v1/fleet"))["redis_losses"] == []

@@ -7,7 +7,9 @@ import yaml
 
 from recallq.wire.queues import CHANNEL_QUEUES, QUEUES
 from recallq_deploy.services import LOCAL_WORKERS
+from recallq_shared.jobs.broker import key
 from recallq_shared.jobs.queues import SPECS, Controls, controls_of
+from recallq_shared.jobs.runs.upkeep import RECALL_BACKLOG
 from recallq_workers.jobs.sweeps import BACKLOG
 from recallq_workers.jobs.vector_index import MAX_MEMORY_MB
 
@@ -47,7 +49,8 @@ def test_kubernetes_runs_and_scales_a_worker_for_every_queue(pytestconfig):
     }
     assert served == {f"recallq-{queue}": queue for queue in QUEUES}
     assert scaled == {
-        name: [queue, BACKLOG if queue == "ingest" else "rq:backlog:recalls"] for name, queue in served.items()
+        name: [key(f"queue:{queue}"), BACKLOG if queue == "ingest" else RECALL_BACKLOG]
+        for name, queue in served.items()
     }
 
 

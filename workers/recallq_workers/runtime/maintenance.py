@@ -35,7 +35,7 @@ class Maintenance:
         self._controls_read_at = time.monotonic()
         self._renewals: set[Callable[[], object]] = set()
         self._process, self._version, self._started_at = psutil.Process(), version("recallq"), time.time()
-        self._stopping = threading.Event()
+        self._stopping, self._has_tidied = threading.Event(), False
 
     def __enter__(self) -> Self:
         # A thread each, so that an outage of one server does not hold up what needs only the other.
@@ -43,7 +43,7 @@ class Maintenance:
         self._start(self._renew, 1.0)
         self._start(self._sweep_recalls, 0.25)
         if "ingest" in self._queues:
-            self._start(sweeps.sweep, 1.0)
+            self._start(self._sweep_jobs, 1.0)
         self._heart = self._start(self._beat, 1.0, sooner=self._consumer.changed)
         return self
 
@@ -109,6 +109,13 @@ class Maintenance:
         if swept.has_endings:
             endings.report_recalls()
         return swept.pause_seconds
+
+    def _sweep_jobs(self) -> None:
+        sweeps.sweep()
+        # Only now is it certain that the database has this worker's protocol number.
+        if not self._has_tidied:
+            upkeep.forget_other_protocols()
+            self._has_tidied = True
 
     def _follow_commands(self) -> None:
         for command in commands.receive(1.0):

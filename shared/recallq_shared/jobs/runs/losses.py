@@ -9,7 +9,7 @@ from recallq_shared.jobs.runs import survey
 from recallq_shared.storage.database import Connection, named_queries, one
 
 SQL = named_queries(__file__)
-_SEEN = "rq:seen"
+SEEN = "rq:seen"
 """It has no protocol number, or an upgrade would look like a loss."""
 _losses = Script(__file__, "observe", "losses")
 
@@ -17,10 +17,10 @@ _losses = Script(__file__, "observe", "losses")
 def watch(connection: Connection) -> None:
     """Several workers may do this at once. Each reads PostgreSQL before Redis, and writes Redis before PostgreSQL."""
     seen_at, unfinished, newest_loss, reported = one(connection.execute(SQL["seen"]))
-    if seen_at and int(client().get(_SEEN) or 0) < seen_at:
+    if seen_at and int(client().get(SEEN) or 0) < seen_at:
         connection.execute(SQL["record_loss"], [seen_at, unfinished])
     unfinished = survey.unfinished_recalls()
-    connection.execute(SQL["note_seen"], [int(_losses("mark", _SEEN)), unfinished])
+    connection.execute(SQL["note_seen"], [int(_losses("mark", SEEN)), unfinished])
     if newest_loss and (count := _losses("count", newest_loss)) > reported:
         connection.execute(SQL["note_reported"], [count, newest_loss])
 

@@ -5,7 +5,9 @@ from typing import Literal, NamedTuple, cast
 
 import msgspec
 
+from recallq_shared.jobs import heartbeats
 from recallq_shared.jobs.broker import Script, client, key
+from recallq_shared.jobs.runs.losses import SEEN
 
 _sweep = Script(__file__, "observe", "run", "sweep")
 _forget = Script(__file__, "observe", "run", "forget")
@@ -51,6 +53,14 @@ def set_window(runs: int) -> None:
 def clear_cache() -> None:
     """Raise the number that is part of every cache key. The old entries are never read again, and expire."""
     client().incr(key("cache"))
+
+
+def forget_other_protocols() -> None:
+    """Delete what another release left in Redis. It holds queries and results, and no purge would look there."""
+    kept = (key(""), "rq:backlog:", heartbeats.KEY, SEEN)
+    for name in client().scan_iter("rq:*", count=1000):
+        if not name.decode().startswith(kept):
+            client().unlink(name)
 
 
 def forget_all(brain_id: int, erased_epoch: int) -> None:
