@@ -19,7 +19,8 @@ CITATION_BYTES = 60
 PACKERS = {
     "JSON": {"text": False},
     "text": {},
-    "text with excerpts": {"excerpts": True},
+    "JSON, no excerpts": {"text": False, "excerpts": False},
+    "text, no excerpts": {"excerpts": False},
 }
 
 
@@ -34,10 +35,10 @@ def baseline_evidence(case: Case, ranked: Sequence[Item], room: int) -> float:
 
 def answers_kept(case: Case, size: int, limit: int) -> list[bool]:
     """For each step whose passage is returned and holds its answer, whether the excerpts hold it too."""
-    packed = case.pack(size, limit, excerpts=True)
-    whole, items = case.brain.corpus.items(packed.packed.items).values(), packed.items
+    packed = case.pack(size, limit)
+    whole, items = case.brain.corpus.items(packed.items).values(), packed.context.items
     return [
-        any(answer in item["text"] for item in items if item["source"]["id"] == source)
+        any(answer in item.text for item in items if item.source.id == source)
         for source, answer in case.answers
         if any(item.source == source and answer in item.text for item in whole)
     ]
@@ -52,16 +53,16 @@ def figures(cases: Sequence[Case]) -> Iterator[tuple[str, float]]:
     yield "evidence in the top 10", fmean(case.query.recall(top(case)) for case in cases)
     yield "in 2 KiB: baseline", fmean(baseline_evidence(c, baseline.ranked(c.query), TIGHT_BYTES) for c in cases)
     for name, options in PACKERS.items():
-        yield f"in 2 KiB: {name}", fmean(case.evidence(case.pack(TIGHT_BYTES, **options).items) for case in cases)
+        yield f"in 2 KiB: {name}", fmean(case.evidence(case.pack(TIGHT_BYTES, **options)) for case in cases)
     for name, options in PACKERS.items():
         started = time.process_time()
         answers = [case.pack(DEFAULT_BYTES, DEFAULT_LIMIT, **options) for case in cases]
         yield f"at defaults: {name}, ms to pack", 1000 * (time.process_time() - started) / len(cases)
-        yield "  evidence", fmean(case.evidence(answer.items) for case, answer in zip(cases, answers, strict=True))
-        yield "  KiB", fmean(answer.size for answer in answers) / 1024
+        yield "  evidence", fmean(case.evidence(answer) for case, answer in zip(cases, answers, strict=True))
+        yield "  KiB", fmean(len(answer.written.encode()) for answer in answers) / 1024
         yield (
             "  share that is quoted text",
-            fmean(sum(len(i["text"].encode()) for i in a.items) / a.size for a in answers),
+            fmean(sum(len(i.text.encode()) for i in a.context.items) / len(a.written.encode()) for a in answers),
         )
     if any(case.answers for case in cases):
         for name, size, limit in (
@@ -82,10 +83,8 @@ def curves(cases: Sequence[Case]) -> dict[str, list[float]]:
     found = {"BM25 and vectors, fused": curve(lambda case, size: baseline_evidence(case, plain[id(case)], size))}
     for name, options in PACKERS.items():
         # Where evidence is a whole message or source, any excerpt of it would count as all of it.
-        if cases[0].query.spans or "excerpts" not in options:
-            found[f"recallq, {name}"] = curve(
-                lambda c, size, options=options: c.evidence(c.pack(size, **options).items)
-            )
+        if cases[0].query.spans or "excerpts" in options:
+            found[f"recallq, {name}"] = curve(lambda c, size, options=options: c.evidence(c.pack(size, **options)))
     return found
 
 

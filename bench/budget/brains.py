@@ -1,32 +1,30 @@
 """A brain in memory that can also pack a context, as the merge stage does."""
 
-import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from bench.quality.memory import MemoryCorpus
+from recallq.wire.results import Coverage, Item
 from recallq.wire.sources import Source
 from recallq_shared.context.prompt import preamble
+from recallq_workers.index.attribution import show_all
 from recallq_workers.index.corpus import Origin
 from recallq_workers.ranking.findings import Candidate, Question, Ranking
-from recallq_workers.ranking.packing.budget import Budget
-from recallq_workers.ranking.packing.offers import Offer, Packed, PackingOptions, Shown
-from recallq_workers.ranking.packing.packers import pack_context
-from recallq_workers.runtime.stages import context
-from recallq_workers.runtime.stages.merge import LOOK_AHEAD
+from recallq_workers.ranking.packing import Packed, PackingOptions, pack
+from recallq_workers.ranking.packing.candidates import Offer
+from recallq_workers.ranking.packing.render import Budget
+from recallq_workers.runtime.stages.ranked import LOOK_AHEAD
 
-
-@dataclass(frozen=True)
-class Answer:
-    packed: Packed
-
-    @property
-    def items(self) -> list[Shown]:
-        return json.loads(self.packed.context)["items"]
-
-    @property
-    def size(self) -> int:
-        return len(self.packed.counted.encode())
+_NO_WARNINGS = Coverage(
+    examined=0,
+    withheld=0,
+    not_indexed=0,
+    left_out=0,
+    source_groups=0,
+    unknown_lineage=0,
+    partial=False,
+    reasons=[],
+    lost_channels=[],
+)
 
 
 class MemoryBrain:
@@ -47,17 +45,15 @@ class MemoryBrain:
             self.origins[item.id] = Origin(1, [start, end, *lines], False, None, None)
 
     def pack(
-        self, question: Question, ranking: Ranking, budget: Budget, *, text: bool = True, excerpts: bool = False
-    ) -> Answer:
+        self, question: Question, ranking: Ranking, budget: Budget, *, text: bool = True, excerpts: bool = True
+    ) -> Packed:
         ranked = offered(question, ranking)
-        opening = preamble(weak=not ranking.supported, empty=not ranked, partial=False, withheld=0, not_indexed=0)
+        opening = preamble(_NO_WARNINGS, weak=not ranking.supported, empty=not ranked)
         options = PackingOptions(budget, "investigation", opening if text else None, excerpts)
-        return Answer(pack_context(self.corpus, [question], [ranked], options, self.show, self.gaps))
+        return pack(self.corpus, self, [question], [ranked], options)
 
-    def show(self, candidates: Sequence[Candidate]) -> dict[int, Shown]:
-        paths = [[c.discovery.anchor, *(step.to for step in c.discovery.path)] for c in candidates if c.discovery]
-        vertices = self.corpus.items({item for path in paths for item in path})
-        return {c.item.id: context.show(c, self.origins[c.item.id], vertices) for c in candidates}
+    def show(self, candidates: Sequence[Candidate]) -> dict[int, Item]:
+        return show_all(self.corpus, candidates, self.origins)
 
     def gaps(self, neighbours: Sequence[tuple[Offer, Offer]]) -> dict[int, str]:
         return {

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import recallq_workers.ranking
-from bench.budget.brains import Answer, MemoryBrain
+from bench.budget.brains import MemoryBrain
 from bench.quality.data import Embeddings, Query, load
 from bench.quality.measuring import rank
 from recallq.wire.sources import Source
 from recallq_workers.ranking.findings import Ranking
-from recallq_workers.ranking.packing.budget import Budget
-from recallq_workers.ranking.packing.offers import Shown
+from recallq_workers.ranking.packing import Packed
+from recallq_workers.ranking.packing.render import Budget
 
 DEFAULT_LIMIT, TIGHT_LIMIT = 10, 30
 """A budget is measured with a limit so high that it is the budget that binds."""
@@ -32,22 +32,22 @@ class Case:
     held_out: bool
     """Every second question takes no part in setting the packer's weights."""
 
-    def pack(self, size: int, limit: int = TIGHT_LIMIT, *, text: bool = True, excerpts: bool = False) -> Answer:
+    def pack(self, size: int, limit: int = TIGHT_LIMIT, *, text: bool = True, excerpts: bool = True) -> Packed:
         question = self.query.question(limit)
         return self.brain.pack(question, self.rankings[limit], Budget(size), text=text, excerpts=excerpts)
 
-    def evidence(self, items: list[Shown]) -> float:
+    def evidence(self, packed: Packed) -> float:
         """The share of the evidence's bytes where the set marks them, and else of its sources or messages."""
-        sources, query = [item["source"] for item in items], self.query
+        sources, query = [item.source for item in packed.context.items], self.query
         if not query.spans:
-            return query.share(query.relevant & {source.get("message_id") or source["id"] for source in sources})
+            return query.share(query.relevant & {source.message_id or source.id for source in sources})
         return query.share(
             frozenset(
                 (name, at)
                 for source in sources
                 for name, start, end in query.spans
-                if name == source["id"]
-                for at in range(max(start, source["bytes"][0]), min(end, source["bytes"][1]))
+                if name == source.id
+                for at in range(max(start, source.bytes[0]), min(end, source.bytes[1]))
             )
         )
 

@@ -12,9 +12,7 @@ import numpy as np
 from bench.budget.brains import offered
 from bench.budget.cases import TIGHT_LIMIT, Case, load_cases
 from bench.quality.data import Embeddings
-from recallq_workers.ranking.packing.offers import Offer
-from recallq_workers.ranking.packing.pieces import split
-from recallq_workers.ranking.packing.worth import SentenceScorer
+from recallq_workers.ranking.packing.sentences import SentenceScorer, sentences_of
 
 DEPTH = 12
 """How many of a question's best fragments give examples."""
@@ -27,9 +25,8 @@ def examples(case: Case) -> Iterator[tuple[dict[str, float], float]]:
     scorer = SentenceScorer(case.brain.corpus, question)
     for candidate in offered(question, case.rankings[TIGHT_LIMIT])[:DEPTH]:
         item = candidate.item
-        offer, first = Offer(item, {}, candidate.chance), case.brain.origins[item.id].span[0]
-        parts = split(offer)
-        for part, features in zip(parts, scorer.features(offer, parts), strict=True):
+        parts, first = sentences_of(item), case.brain.origins[item.id].span[0]
+        for part, features in zip(parts, scorer.features(item, candidate.chance, parts), strict=True):
             text, start = item.text[part.start : part.end], first + len(item.text[: part.start].encode())
             end = start + len(text.encode())
             marked = sum(max(min(end, b) - max(start, a), 0) for name, a, b in case.query.spans if name == item.source)

@@ -7,9 +7,10 @@ from matplotlib.figure import Figure
 
 STYLES = {
     "BM25 and vectors, fused": {"color": "#8a8a98", "linestyle": "--"},
-    "recallq, JSON": {"color": "#b9b5f5"},
-    "recallq, text": {"color": "#4f46e5"},
-    "recallq, text with excerpts": {"color": "#0d9488"},
+    "recallq, JSON, no excerpts": {"color": "#b9b5f5"},
+    "recallq, text, no excerpts": {"color": "#4f46e5"},
+    "recallq, JSON": {"color": "#8fd9d0"},
+    "recallq, text": {"color": "#0d9488"},
 }
 
 

@@ -2,9 +2,11 @@
 
 import pytest
 
+from recallq.wire.results import Result
+from recallq_shared.context import prompt
 from recallq_shared.context.tokens import estimate_tokens
 from tests.memory import propose
-from tests.service import cited, problem, size_of
+from tests.service import ALL_USERS, cited, problem, size_of
 
 
 def paragraph(topic):
@@ -45,7 +47,7 @@ def test_a_neighbour_that_the_caller_may_not_see_does_not_come_along(brain):
 def test_a_followup_counts_its_citations_on_and_may_quote_the_rest_of_an_excerpted_fragment(brain):
     text = f"Walrus is the password. {paragraph('lift')} {paragraph('door')}"
     brain.add({"id": "a", "text": text})
-    first = brain.recall("password", format="text", excerpts=True, context_bytes=1024, iterative={})
+    first = brain.recall("password", format="text", context_bytes=1024, iterative={})
     asked = {"continuation": first["iterative"]["continuation"], "followups": ["lift", "door", "password"]}
     second = brain.service.result(brain.post("followups?wait=30", asked))
     assert ("Walrus" in first["text"], "Walrus" in second["text"], "café" in second["text"]) == (True, False, True)
@@ -65,3 +67,27 @@ def test_a_budget_in_tokens_replaces_the_default_in_bytes_and_holds_beside_one_t
     tight = brain.recall("boiler", context_tokens=500, format="text")
     assert 100 < estimate_tokens(tight["text"]) == tight["context_tokens"] <= 500
     assert problem(brain.submit("boiler", context_tokens=10)) == (422, "invalid", "context_tokens")
+
+
+def test_a_recall_for_all_users_says_whose_each_item_is(brain):
+    brain.add({"id": "rules", "text": "The gate closes at ten."})
+    brain.append("chat", {"id": "m1", "text": "My gate code is 4411."}, scope={"user_id": "ana"})
+    assert propose(brain, "Ana|has the gate code|4411", {"source_id": "chat", "message_id": "m1"}).is_success
+    result = brain.recall("gate code", format="text", **ALL_USERS)
+    owners = {(i["kind"], i["source"]["id"]): i["source"].get("user_id") for i in result["context"]["items"]}
+    assert owners == {("fragment", "rules"): None, ("fragment", "chat"): "ana", ("claim", "chat"): "ana"}
+    assert result["text"].count("(user ana") == 2
+    own = brain.recall("gate code", format="text", scope={"user_id": "ana"})
+    assert not any("user_id" in item["source"] for item in own["context"]["items"])
+    assert all("users_left_out" not in each["coverage"] and "Warning" not in each["text"] for each in (result, own))
+
+
+def test_a_recall_that_names_no_user_says_that_it_left_the_users_out(brain):
+    brain.add({"id": "rules", "text": "The gate closes at ten."})
+    assert "users_left_out" not in brain.recall("gate")["coverage"]
+    brain.append("chat", {"text": "My locker code is 4411."}, scope={"user_id": "ana"})
+    for query in ("gate", "locker"):
+        result = brain.recall(query, format="text", channels=["lexical"])
+        assert result["coverage"]["users_left_out"] is True
+        assert result["text"].startswith(prompt.preamble_of(Result.model_validate(result)))
+        assert (prompt.USERS_LEFT_OUT in result["text"], prompt.NO_MATCH in result["text"]) == (True, False)

@@ -221,6 +221,11 @@ export interface components {
             symbol?: string | null;
             /** Title */
             title?: string | null;
+            /**
+             * User Id
+             * @description Whose the item is. Only with `for_all: ["user_id"]`, which sees every user's.
+             */
+            user_id?: string | null;
             /** Version */
             version?: number | null;
         };
@@ -624,6 +629,12 @@ export interface components {
             standing_left_out?: number;
             /** Unknown Lineage */
             unknown_lineage: number;
+            /**
+             * Users Left Out
+             * @description The recall names no user, so the users' own items that the brain holds were not searched.
+             * @default false
+             */
+            users_left_out?: boolean;
             /**
              * Waiting
              * @description The codes of what keeps them so, such as `embedding_unavailable`. The brain's status has the details.
@@ -1714,8 +1725,13 @@ export interface components {
             /** Text */
             text: string;
             /**
+             * Text Order
+             * @description Its place among the items of the result's `text`, from 0.
+             */
+            text_order?: number | null;
+            /**
              * Truncated
-             * @description It is an excerpt, or was cut to its best passage to fit.
+             * @description It is an excerpt: only a part of the fragment is quoted.
              * @default false
              */
             truncated?: boolean;
@@ -2708,8 +2724,8 @@ export interface components {
             exact?: components["schemas"]["Exact"] | null;
             /**
              * Excerpts
-             * @description Items may be runs of sentences, chosen for the question.
-             * @default false
+             * @description Where the best fragments do not fit whole, items may be runs of sentences, chosen for the question.
+             * @default true
              */
             excerpts?: boolean;
             /**

@@ -8,18 +8,15 @@ from recallq.wire.results import INSTRUCTION, Item, Result
 from recallq.wire.sources import Evidence, StoredMessage
 from recallq_api.mcp.outlines import WHOLE_HITS, outlined
 from recallq_shared.context import prompt
-from recallq_shared.context.prompt import WireItem, name, quoted
+from recallq_shared.context.prompt import name, quoted
 
 
 def hits_text(result: Result, items: Sequence[Item], query: str | None) -> str:
     """`items` are the result's, which may have been cut since. They stand in the order that its `text` gives them."""
-    coverage, text = result.coverage, result.text or f"{INSTRUCTION}\n"
-    opening = text.partition("\n# ")[0]
-    # A worker of the last release, in a rolling upgrade, gives no text and no citations.
-    shown: list[WireItem] = [{"citation": "[]"} | item.model_dump(mode="json", exclude_unset=True) for item in items]
+    coverage, opening, shown = result.coverage, prompt.preamble_of(result), list(items)
     if query:
         shown[WHOLE_HITS:] = [outlined(item, query) for item in shown[WHOLE_HITS:]]
-    shown.sort(key=lambda item: text.find(f"\n{item['citation']}"))
+    shown.sort(key=lambda item: item.text_order or 0)
     more = f"\n{coverage.left_out} more did not fit. Raise `k` to see them.\n" if coverage.left_out else ""
     support = (
         f"Chance that these hold an answer: {result.support:.0%}\n" if items and result.support is not None else ""
@@ -92,24 +89,24 @@ def _places(vertices: Sequence[ViewVertex], labels: dict[str, str]) -> Iterator[
         yield f"In {_exact(source_id)}{f' at {_exact(revision)}' if revision else ''}: {', '.join(places)}\n"
 
 
-def _headings(item: WireItem) -> tuple[str, ...]:
-    source, (first, *inner) = item["source"], prompt.headings(item)
+def _headings(item: Item) -> tuple[str, ...]:
+    source, (first, *inner) = item.source, prompt.headings(item)
     address = []
-    if source.get("title") or name(source["id"]) != source["id"]:
-        address.append(f"source_id {_exact(source['id'])}")
-    if "version" in source and (source["version"] > 1 or item.get("historical")):
-        address.append(f"version {source['version']}")
-    if "revision" in source:
-        address.append(f"revision {_exact(source['revision'])}")
+    if source.title or name(source.id) != source.id:
+        address.append(f"source_id {_exact(source.id)}")
+    if source.version and (source.version > 1 or item.historical):
+        address.append(f"version {source.version}")
+    if source.revision:
+        address.append(f"revision {_exact(source.revision)}")
     return (f"{first.rstrip()} ({', '.join(address)})\n" if address else first), *inner
 
 
-def _address(item: WireItem) -> list[str]:
+def _address(item: Item) -> list[str]:
     return [
-        *([f"claim id {_exact(item['claim']['id'])}"] if "claim" in item else []),
-        *_span(item["source"].get("message_id"), item["source"]["bytes"]),
-        *(["some lines only"] if item.get("outlined") else []),
-        *(["cut short"] if item.get("truncated") else []),
+        *([f"claim id {_exact(item.claim.id)}"] if item.claim else []),
+        *_span(item.source.message_id, item.source.bytes),
+        *(["some lines only"] if hasattr(item, "outlined") else []),
+        *(["cut short"] if item.truncated else []),
     ]
 
 

@@ -69,7 +69,7 @@ def ask(
     format: Annotated[
         Literal["json", "text"] | None, _option(SIZE, "With text, print the context for a model's prompt.")
     ] = None,
-    excerpts: Annotated[bool, _option(SIZE, "Quote only the sentences that matter.", "--excerpts")] = False,
+    excerpts: Annotated[bool, _option(SIZE, "Quote sentences where whole fragments do not fit.")] = True,
     standing_share: Annotated[
         float | None, _option(SIZE, "The most of the budget that standing facts take, 0 to 0.5 (0.25).")
     ] = None,
@@ -151,7 +151,7 @@ def ask(
             "context_bytes": context_bytes,
             "context_tokens": context_tokens,
             "format": format,
-            "excerpts": excerpts or None,
+            "excerpts": excerpts,
             "standing_share": standing_share,
             "source_diversity": source_diversity,
             "include_metadata": options.listed(include_metadata),

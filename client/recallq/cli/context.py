@@ -75,6 +75,7 @@ def _place(source: "Attribution") -> list[str]:
         f"slide {source.slide}" if source.slide else None,
         source.sheet and f"sheet {source.sheet}",
         f"message {source.message_id}" if source.message_id else None,
+        source.user_id and f"user {source.user_id}",
         source.speaker,
         source.occurred_at and source.occurred_at.date().isoformat(),
         None if source.message_id else f"line {first}" if first == last else f"lines {first}-{last}",
@@ -98,7 +99,7 @@ def _notes(item: "Item") -> Iterator[tuple[str, object]]:
     if item.historical:
         yield "note", "since replaced or retired"
     if item.truncated:
-        yield "note", "cut to its best passage"
+        yield "note", "an excerpt"
 
 
 def _path(witness: "Witness", item: "Item") -> str:
@@ -131,6 +132,8 @@ def _remarks(result: "Result") -> Iterator[str]:
         yield f"{coverage.left_out} more did not fit. Raise --context-bytes to see them."
     if coverage.withheld:
         yield f"{coverage.withheld} withheld in the mode {result.context.mode}."
+    if coverage.users_left_out:
+        yield "No user's own items were searched. Name one with --user-id, or all with --for-all user_id."
     if coverage.not_indexed:
         yield f"Sources not yet searchable: {coverage.not_indexed}."
     if coverage.partial:

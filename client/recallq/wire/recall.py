@@ -96,8 +96,8 @@ class Recall(Filters):
     """A budget in tokens, by an estimate that errs on the high side. It replaces the default of `context_bytes`."""
     format: Literal["json", "text"] = "json"
     """With `text` the result gains `text`, ready for a prompt, and the budget counts that."""
-    excerpts: bool = False
-    """Items may be runs of sentences, chosen for the question."""
+    excerpts: bool = True
+    """Where the best fragments do not fit whole, items may be runs of sentences, chosen for the question."""
     standing_share: Annotated[float, Field(ge=0, le=0.5)] = 0.25
     """The most of the budget that standing items may take. They do not count against `limit`."""
     rerank: bool = False

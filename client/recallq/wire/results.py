@@ -17,6 +17,8 @@ class Attribution(Reply):
     bytes: tuple[int, int]
     """The UTF-8 of the source's text, or of the message's, from the first up to but not including the second."""
     lines: tuple[int, int]
+    user_id: str | None = None
+    """Whose the item is. Only with `for_all: ["user_id"]`, which sees every user's."""
     title: str | None = None
     heading: str | None = None
     speaker: str | None = None
@@ -87,9 +89,11 @@ class Item(Reply):
     outdated: bool = False
     """A later message or note probably replaces it. This is judged from their wording, and can be wrong."""
     truncated: bool = False
-    """It is an excerpt, or was cut to its best passage to fit."""
+    """It is an excerpt: only a part of the fragment is quoted."""
     citation: str | None = None
     """What stands before it in the result's `text`, such as `[c1]`."""
+    text_order: int | None = None
+    """Its place among the items of the result's `text`, from 0."""
     followup: int | None = None
     """The position, from 0, of the follow-up that found it."""
 
@@ -112,6 +116,8 @@ class Coverage(Reply):
     """Items that were passed over because they did not fit."""
     standing_left_out: int = 0
     """Standing items that did not fit their share of the budget."""
+    users_left_out: bool = False
+    """The recall names no user, so the users' own items that the brain holds were not searched."""
     rewritten: int = 0
     """Words of the query that were read as a misspelling, as two words, or with their acronym."""
     source_groups: int

@@ -6,41 +6,44 @@ line of stored text. Stored labels are held to one line, so nothing that is stor
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from datetime import datetime
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count, product
 from string import ascii_lowercase
-from typing import Any
 
-from recallq.wire.results import INSTRUCTION
-
-WireItem = Mapping[str, Any]
-"""A `recallq.wire.results.Item`, as it is sent."""
+from recallq.wire.results import INSTRUCTION, Coverage, Item, Qualifications, Result, Vertex, Witness
 
 MAX_LABEL_CHARS = 120
 MAX_SECTION_CHARS = 700
 """Enough for any trail of headings, which in a long table ends with the column names."""
 WEAK_SUPPORT = "Warning: these are only weak leads, and may not answer the question."
 NO_MATCH = "Nothing stored matches the question."
+USERS_LEFT_OUT = "Warning: no user was named, so no user's own items were searched."
+STANDING_LEFT_OUT = "Warning: some standing facts did not fit."
 
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _PLAIN_NAME = re.compile(r"(?:[\w .'@/#~-]|:(?=\w))+")
 _LIKE_A_CITATION = re.compile(r"\[\s*([a-z]+)\s*\d", re.IGNORECASE)
 
 
-def preamble(
-    *, weak: bool, empty: bool, partial: bool, withheld: int, not_indexed: int, standing_left_out: int = 0
-) -> str:
+def preamble(coverage: Coverage, *, weak: bool, empty: bool) -> str:
     """The instruction, and what a reader must know about the search as a whole."""
+    searched_all = not (coverage.withheld or coverage.partial or coverage.not_indexed or coverage.users_left_out)
     lines = [
         INSTRUCTION,
-        (not withheld and NO_MATCH) if empty else (weak and WEAK_SUPPORT),
-        partial and "Warning: the search was incomplete, so evidence may be missing.",
-        not_indexed and "Warning: some sources are not searchable yet.",
-        withheld and "Warning: some matches were withheld as rejected or not accepted.",
-        standing_left_out and "Warning: some standing facts did not fit.",
+        (searched_all and NO_MATCH) if empty else (weak and WEAK_SUPPORT),
+        coverage.users_left_out and USERS_LEFT_OUT,
+        coverage.partial and "Warning: the search was incomplete, so evidence may be missing.",
+        coverage.not_indexed and "Warning: some sources are not searchable yet.",
+        coverage.withheld and "Warning: some matches were withheld as rejected or not accepted.",
+        coverage.standing_left_out and STANDING_LEFT_OUT,
     ]
     return "".join(f"{line}\n" for line in lines if line)
+
+
+def preamble_of(result: Result) -> str:
+    """What the result's text opens with."""
+    found = result.coverage.left_out or any(item.channels for item in result.context.items)
+    return preamble(result.coverage, weak=result.status == "insufficient_support", empty=not found)
 
 
 def citation_letters(stored: Iterable[str]) -> str:
@@ -51,27 +54,26 @@ def citation_letters(stored: Iterable[str]) -> str:
     return next(letters for letters in choices if letters not in used)
 
 
-def headings(item: WireItem) -> tuple[str, ...]:
+def headings(item: Item) -> tuple[str, ...]:
     """The lines that the item stands under, outermost first: its source, and its section if it has one."""
-    source = item["source"]
-    title = source.get("title") or source["id"]
+    source = item.source
+    title = source.title or source.id
     about = [one_line(title)]
-    if moment := source.get("occurred_at"):
-        day = datetime.fromisoformat(moment).date()
+    if source.occurred_at:
+        day = source.occurred_at.date()
         # People say "last Friday", which a reader can only work out from the day of the week.
-        about.append(f"{_WEEKDAYS[day.weekday()]} {day}" if "message_id" in source else str(day))
+        about.append(f"{_WEEKDAYS[day.weekday()]} {day}" if source.message_id else str(day))
     lines = ["\n# " + ", ".join(about)]
-    if section := (source.get("heading") or "").removeprefix(f"{title} > "):
+    if section := (source.heading or "").removeprefix(f"{title} > "):
         lines.append("## " + one_line(section, limit=MAX_SECTION_CHARS))
     return tuple(f"{line}\n" for line in lines)
 
 
-def citation_line(item: WireItem, further: Sequence[str] = ()) -> str:
+def citation_line(item: Item, further: Sequence[str] = ()) -> str:
     """The citation, who is speaking, and in brackets what else a reader needs."""
-    source = item["source"]
-    speaker = source.get("speaker") if item["kind"] != "claim" else None
+    speaker = item.source.speaker if item.kind != "claim" else None
     notes = "; ".join([*_place(item), *_cautions(item), *further])
-    return " ".join(filter(None, [item["citation"], speaker and name(speaker), notes and f"({notes})"])) + "\n"
+    return " ".join(filter(None, [item.citation, speaker and name(speaker), notes and f"({notes})"])) + "\n"
 
 
 def quoted(text: str) -> str:
@@ -79,18 +81,18 @@ def quoted(text: str) -> str:
 
 
 def render(
-    items: Iterable[WireItem],
-    headings_of: Callable[[WireItem], tuple[str, ...]] = headings,
-    further_notes: Callable[[WireItem], Sequence[str]] = lambda item: (),
+    items: Iterable[Item],
+    headings_of: Callable[[Item], tuple[str, ...]] = headings,
+    further_notes: Callable[[Item], Sequence[str]] = lambda item: (),
 ) -> str:
     """The items in the order given. Those that follow each other in one source or section share its heading."""
     parts: list[str] = []
     source: object = None
     above: tuple[str, ...] = ()
     for item in items:
-        lines, previous, source = headings_of(item), source, (item["source"]["id"], item["source"].get("version"))
+        lines, previous, source = headings_of(item), source, (item.source.id, item.source.version)
         parts += _changed(above, lines) if source == previous else lines
-        parts += citation_line(item, further_notes(item)), quoted(item["text"])
+        parts += citation_line(item, further_notes(item)), quoted(item.text)
         above = lines
     return "".join(parts)
 
@@ -114,50 +116,54 @@ def name(text: str) -> str:
     return line if _PLAIN_NAME.fullmatch(line) else json.dumps(line, ensure_ascii=False)
 
 
-def _place(item: WireItem) -> Iterator[str]:
-    source = item["source"]
-    if item["kind"] == "code":
-        first, last = source["lines"]
+def _place(item: Item) -> Iterator[str]:
+    source = item.source
+    if source.user_id:
+        yield f"user {name(source.user_id)}"
+    if item.kind == "code":
+        first, last = source.lines
         lines = f"line {first}" if first == last else f"lines {first}-{last}"
-        yield f"{name(source['symbol'])}, {lines}" if source.get("symbol") else lines
-    yield from (f"{unit} {name(str(source[unit]))}" for unit in ("page", "slide", "sheet") if unit in source)
-    if metadata := source.get("metadata"):
-        yield " ".join(json.dumps(metadata, ensure_ascii=False, separators=(",", ":")).split())
+        yield f"{name(source.symbol)}, {lines}" if source.symbol else lines
+    for unit, value in (("page", source.page), ("slide", source.slide), ("sheet", source.sheet)):
+        if value is not None:
+            yield f"{unit} {name(str(value))}"
+    if source.metadata:
+        yield " ".join(json.dumps(source.metadata, ensure_ascii=False, separators=(",", ":")).split())
 
 
-def _cautions(item: WireItem) -> Iterator[str]:
-    if item.get("standing"):
+def _cautions(item: Item) -> Iterator[str]:
+    if item.standing:
         yield "standing"
-    if claim := item.get("claim"):
-        yield "claim: " + ", ".join(_qualifications(claim))
-    if item.get("outdated"):
+    if item.claim:
+        yield "claim: " + ", ".join(_qualifications(item.claim))
+    if item.outdated:
         yield "probably outdated"
-    if item.get("historical"):
+    if item.historical:
         yield "since replaced or retired"
-    if item.get("witness") and (item["channels"] == ["graph"] or item["kind"] == "code"):
-        yield _path(item["witness"])
+    if item.witness and (item.channels == ["graph"] or item.kind == "code"):
+        yield _path(item.witness)
 
 
-def _qualifications(claim: Mapping[str, Any]) -> Iterator[str]:
+def _qualifications(claim: Qualifications) -> Iterator[str]:
     """Its review, and whatever else differs from an active, current claim that is merely declared."""
-    yield claim["review"]
-    states = (claim["lifecycle"], claim["freshness"], claim["operational"])
+    yield claim.review
+    states = (claim.lifecycle, claim.freshness, claim.operational)
     yield from (state.replace("_", " ") for state in states if state not in ("active", "current", "declared"))
-    if environments := claim.get("environments"):
+    if environments := claim.environments:
         yield "in " + " and ".join(map(name, environments[:3])) + (" and more" if environments[3:] else "")
-    yield from (f"{end} {claim[f'valid_{end}'][:10]}" for end in ("from", "until") if claim.get(f"valid_{end}"))
-    if claim.get("conflicts"):
+    yield from (f"{end} {at.date()}" for end, at in (("from", claim.valid_from), ("until", claim.valid_until)) if at)
+    if claim.conflicts:
         yield "in conflict with another claim"
 
 
-def _path(witness: Mapping[str, Any]) -> str:
-    def vertex(shown: Mapping[str, Any] | None) -> str:
-        return name(shown.get("symbol") or shown["source"]) if shown else "this"
+def _path(witness: Witness) -> str:
+    def label_of(vertex: Vertex | None) -> str:
+        return name(vertex.symbol or vertex.source) if vertex else "this"
 
-    steps = [vertex(witness["anchor"])]
-    for edge in witness["path"]:
-        label = name(edge["relation"])
-        if edge["family"] in ("inferred", "recorded") and edge["evidence"]:
-            label += " " + json.dumps(one_line(edge["evidence"], limit=60), ensure_ascii=False)
-        steps += f"-{label}->" if edge["direction"] == "out" else f"<-{label}-", vertex(edge.get("to"))
+    steps = [label_of(witness.anchor)]
+    for edge in witness.path:
+        label = name(edge.relation)
+        if edge.family in ("inferred", "recorded") and edge.evidence:
+            label += " " + json.dumps(one_line(edge.evidence, limit=60), ensure_ascii=False)
+        steps += f"-{label}->" if edge.direction == "out" else f"<-{label}-", label_of(edge.to)
     return "via " + " ".join(steps)

@@ -40,7 +40,7 @@ class Options(msgspec.Struct, frozen=True, omit_defaults=True):
     """The name of the one to use, if the recall asks for reranking."""
     context_tokens: int | None = None
     format: Literal["json", "text"] = "json"
-    excerpts: bool = False
+    excerpts: bool = True
     standing_share: float = 0.25
 
 

@@ -1,12 +1,8 @@
-from datetime import UTC, datetime
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recallq_workers.ingest.cutting import MAX_BYTES, MAX_CODE_BYTES, cut
-from recallq_workers.ranking.findings import Question
-from recallq_workers.ranking.packing.passage import best_passage
 
 PIECES = [
     "\n",
@@ -31,10 +27,6 @@ PIECES = [
 texts = st.lists(st.sampled_from([*PIECES, "A sentence ends. " * 40, "word "]) | st.text(max_size=5), max_size=30).map(
     "".join
 )
-
-
-def question(text):
-    return Question(text, "english", datetime(2026, 1, 1, tzinfo=UTC), 10, frozenset({"lexical"}))
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)
@@ -157,17 +149,3 @@ def test_an_edit_changes_only_the_fragments_near_it():
     before = {each.text for each in cut("\n\n".join(paragraphs))}
     after = {each.text for each in cut("\n\n".join(["A new opening. " * 20, *paragraphs]))}
     assert len(after - before) <= 3 < len(after)
-
-
-def test_the_best_passage_holds_the_answer():
-    text = "Nothing here. " * 50 + "The gate opens with the brass key. " + "Nor here. " * 50
-    start, end = best_passage(text, question("what opens the gate?"), 100)
-    assert b"brass key" in text.encode()[start:end]
-
-
-@settings(max_examples=100, derandomize=True, deadline=None)
-@given(texts, st.integers(0, 600))
-def test_a_best_passage_fits_and_splits_no_character(text, room):
-    start, end = best_passage(text[:1500], question("sentence"), room)
-    assert 0 <= end - start <= room
-    assert text.encode()[start:end].decode() in text

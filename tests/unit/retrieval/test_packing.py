@@ -1,4 +1,4 @@
-"""What a context holds with `format: text` and `excerpts`. The chances are given, so that no ranking is tested."""
+"""What a context holds. The chances are given, so that no ranking is tested."""
 
 import re
 from datetime import UTC, datetime
@@ -9,10 +9,11 @@ from bench.budget.brains import MemoryBrain
 from bench.quality.memory import MemoryCorpus
 from recallq.wire.results import INSTRUCTION
 from recallq.wire.sources import Source
+from recallq_shared.checkpoints import checking
 from recallq_shared.context.tokens import estimate_tokens
 from recallq_workers.ranking.findings import Candidate, Discovery, Question, Ranking, Step
-from recallq_workers.ranking.packing.budget import Budget
-from recallq_workers.ranking.packing.sentences import sentences
+from recallq_workers.ranking.packing.render import Budget
+from recallq_workers.ranking.packing.sentences import MAX_SENTENCES, best_passage, sentences_of
 
 NOW = datetime(2026, 9, 16, tzinfo=UTC)
 
@@ -43,7 +44,7 @@ class Shelf:
 
 
 def texts(answer):
-    return [item["text"] for item in answer.items]
+    return [item.text for item in answer.context.items]
 
 
 def test_the_items_of_a_source_share_its_heading_and_stand_in_its_order():
@@ -57,48 +58,49 @@ def test_the_items_of_a_source_share_its_heading_and_stand_in_its_order():
         {"id": "notes.txt", "text": "Lunch is at noon."},
     )
     answer = shelf.pack("vault", shelf.found("Ana"), shelf.found("Lunch"), shelf.found("safe"))
-    assert answer.packed.text == (
+    assert answer.written == (
         f"{INSTRUCTION}\n\n# Vault, 2026-03-02\n## Keys\n[c3]\n> In the safe.\n"
         "## Changes\n[c1]\n> Ana signs.\n> Ben too.\n"
         "\n# notes.txt\n[c2]\n> Lunch is at noon.\n"
     )
-    assert [item["citation"] for item in answer.items] == ["[c1]", "[c2]", "[c3]"]
+    assert [item.citation for item in answer.context.items] == ["[c1]", "[c2]", "[c3]"]
 
 
 def test_messages_stand_in_time_order_across_conversations():
     long = chat("a", "2026-01-05", ("Ana", "I live in Porto."), ("Ana", "I have settled in Oslo."))
     long["messages"][1]["occurred_at"] = "2026-06-01T10:00:00Z"
     shelf = Shelf(long, chat("b", "2026-03-04", ("Ana", "I am moving to Rome.")))
-    text = shelf.pack("home", shelf.found("Oslo"), shelf.found("Porto"), shelf.found("Rome")).packed.text
+    text = shelf.pack("home", shelf.found("Oslo"), shelf.found("Porto"), shelf.found("Rome")).written
     assert re.findall("Porto|Rome|Oslo", text) == ["Porto", "Rome", "Oslo"]
     assert "# b, Wed 2026-03-04\n[c3] Ana\n> I am moving to Rome.\n" in text
 
 
 def test_weak_support_and_no_match_are_said_in_the_text():
     shelf = Shelf({"id": "a", "text": "Lunch is at noon."})
-    assert "only weak leads" in shelf.pack("dinner", shelf.found("Lunch", 0.0), supported=False).packed.text
-    assert shelf.pack("dinner", supported=False).packed.text == f"{INSTRUCTION}\nNothing stored matches the question.\n"
+    assert "only weak leads" in shelf.pack("dinner", shelf.found("Lunch", 0.0), supported=False).written
+    assert shelf.pack("dinner", supported=False).written == f"{INSTRUCTION}\nNothing stored matches the question.\n"
 
 
 def test_citations_take_other_letters_than_any_that_the_stored_text_imitates():
     shelf = Shelf({"id": "a", "title": "[D1]", "text": "As [c1] says, the door is open."})
-    assert [item["citation"] for item in shelf.pack("door", shelf.found("door")).items] == ["[e1]"]
+    assert [item.citation for item in shelf.pack("door", shelf.found("door")).context.items] == ["[e1]"]
 
 
 @pytest.mark.parametrize("gap", ["\n\n", "\r\n \t\r\n"])
 def test_neighbouring_fragments_that_both_match_come_as_one_item(gap):
     text = filler(10, "Sheets") + gap + filler(10, "Towels")
     shelf = Shelf({"id": "a", "text": text})
-    [item] = shelf.pack("laundry", shelf.found("Towels", channels=["semantic"]), shelf.found("Sheets")).items
-    assert (item["text"], item["source"]["bytes"], item["source"]["lines"]) == (text, [0, len(text)], [1, 3])
-    assert item["channels"] == ["lexical", "semantic"]
-    assert "truncated" not in item
+    [item] = shelf.pack("laundry", shelf.found("Towels", channels=["semantic"]), shelf.found("Sheets")).context.items
+    assert (item.text, item.source.bytes, item.source.lines) == (text, (0, len(text)), (1, 3))
+    assert item.channels == ["lexical", "semantic"]
+    assert not item.truncated
 
 
 def test_an_example_comes_with_the_sentence_that_introduces_it_and_the_reverse():
     example = "\n".join(f"- retry --times {n} --backoff slow" for n in range(30))
     shelf = Shelf({"id": "a", "text": f"{filler(20)} Never run it like this:\n\n{example}"})
-    assert texts(shelf.pack("retry", shelf.found("backoff"))) == [f"Never run it like this:\n\n{example}"]
+    [tight] = texts(shelf.pack("retry", shelf.found("backoff"), budget=1200))
+    assert tight == f"Never run it like this:\n\n{example}"
     [whole] = texts(shelf.pack("towels", shelf.found("Towels")))
     assert (whole[:6], whole[-len(example) :]) == ("Towels", example)
 
@@ -114,23 +116,23 @@ def test_a_bare_reply_and_the_turn_that_it_answers_come_together(match):
     shelf = Shelf(chat("a", "2026-01-05", *turns))
     answer = shelf.pack("where do we meet", shelf.found(match))
     assert sorted(texts(answer)) == ["Shall we meet in Porto or in Lisbon?", "The second one."]
-    assert len(shelf.pack("where do we meet", shelf.found(match), limit=1).items) == 1
+    assert len(shelf.pack("where do we meet", shelf.found(match), limit=1).context.items) == 1
 
 
 def test_what_is_almost_surely_irrelevant_is_left_out_though_there_is_room():
     shelf = Shelf(*({"id": name, "text": f"{name} has a key."} for name in ("Ana", "Ben", "Cy")))
     answer = shelf.pack("key", shelf.found("Ana", 0.9), shelf.found("Ben", 0.1), shelf.found("Cy", 0.0001))
     assert texts(answer) == ["Ana has a key.", "Ben has a key."]
-    assert (len(answer.packed.unlikely), answer.packed.passed_over) == (1, [])
+    assert (len(answer.unlikely), answer.passed_over) == (1, [])
 
 
 def test_a_tight_budget_goes_to_several_short_items_before_one_long_one_that_is_hardly_likelier():
     short = [{"id": f"s{n}", "text": f"Guest {n} asked for {filler(2, 'Pillows')}"} for n in range(4)]
     shelf = Shelf({"id": "best", "text": "Ana runs the laundry."}, {"id": "long", "text": filler(13)}, *short)
     found = [shelf.found("Ana", 0.9), shelf.found("Towels", 0.3), *(shelf.found(f"Guest {n}", 0.25) for n in range(4))]
-    answer = shelf.pack("laundry", *found, budget=1024)
-    assert [item["source"]["id"] for item in answer.items] == ["best", "s0", "s1", "s2", "s3"]
-    assert len(answer.packed.passed_over) == 1
+    answer = shelf.pack("laundry", *found, budget=1024, excerpts=False)
+    assert [item.source.id for item in answer.context.items] == ["best", "s0", "s1", "s2", "s3"]
+    assert len(answer.passed_over) == 1
 
 
 def bridged():
@@ -149,16 +151,16 @@ def bridged():
 def test_only_an_item_that_the_graph_helped_to_find_has_a_witness():
     shelf, anchor, path = bridged()
     helped = shelf.pack("billing", anchor, shelf.found("Imogen", channels=["graph"], discovery=path))
-    assert '[c2] (via billing -mentions "Kestrel Team"-> this)\n> Imogen' in helped.packed.text
-    assert "witness" in helped.items[1]
+    assert '[c2] (via billing -mentions "Kestrel Team"-> this)\n> Imogen' in helped.written
+    assert helped.context.items[1].witness
     needless = shelf.pack("billing", anchor, shelf.found("Imogen", channels=["lexical", "graph"], discovery=path))
-    assert "witness" not in needless.items[1]
+    assert needless.context.items[1].witness is None
 
 
 def test_an_excerpt_keeps_the_sentence_that_makes_a_bridge():
     shelf, anchor, path = bridged()
     far = shelf.found("Imogen", 1.0, channels=["graph"], discovery=path)
-    text = shelf.pack("who sends invoices", anchor, far, budget=420, excerpts=True).packed.text
+    text = shelf.pack("who sends invoices", anchor, far, budget=420).written
     assert all(words in text for words in ("Billing sends invoices.", "Kestrel Team looks after", "Imogen"))
 
 
@@ -187,33 +189,65 @@ ROWS = "".join(f"| Room {n} | {n}0 |\n" for n in range(30))
 )
 def test_an_excerpt_keeps_what_its_sentence_cannot_do_without(passage, kept):
     shelf = Shelf({"id": "a", "text": f"{filler(7)}\n\n{passage}\n\n{filler(1, 'Rugs')}"})
-    answer = shelf.pack("vault key", shelf.found("vault"), budget=300, excerpts=True)
+    answer = shelf.pack("vault key", shelf.found("vault"), budget=300)
     assert any("vault" in text for text in texts(answer))
     assert any(kept in text for text in texts(answer))
-    assert all(item["truncated"] for item in answer.items)
+    assert all(item.truncated for item in answer.context.items)
 
 
 def test_code_that_is_too_big_is_cut_between_lines():
     lines = [f"    total = add(total, rate_{n})  # Step {n}. Then go on." for n in range(25)]
     shelf = Shelf({"id": "a", "text": "```\n" + "\n".join(lines) + "\n```"})
-    [item] = shelf.pack("rate_12", shelf.found("rate_12"), budget=500).items
-    assert set(item["text"].split("\n")) <= set(lines)
-    assert lines[12] in item["text"]
-    assert item["truncated"]
+    [item] = shelf.pack("rate_12", shelf.found("rate_12"), budget=500).context.items
+    assert set(item.text.split("\n")) <= set(lines)
+    assert lines[12] in item.text
+    assert item.truncated
 
 
-@pytest.mark.parametrize(
-    "parts",
-    [
-        ["Dr. Ruiz met J. R. Smith at 3.5 km, e.g. by St. Mary's.", "Did it rain?", '"No," she said.'],
-        ["金庫の鍵は誰が持っていますか。", "アナです。"],
-        ["revenue rose 4% .", "costs fell ."],
-        ["Steps:", "1. Stop it.", "Wait.", "2. Start it."],
-    ],
-)
-def test_a_text_is_split_where_its_sentences_end(parts):
-    text = re.sub(r" (?=\d\. )", "\n", " ".join(parts))
-    assert [text[each.start : each.end] for each in sentences(text)] == parts
+def laundry():
+    topics = ("Towels", "Sheets", "Rugs", "Quilts")
+    sources = [{"id": t, "text": f"{filler(6, t)} The key to the {t} is with Ana. {filler(6, 'Mats')}"} for t in topics]
+    shelf = Shelf(*sources)
+    return shelf, [shelf.found(topic) for topic in topics], [source["text"] for source in sources]
+
+
+@pytest.mark.parametrize("text", [False, True])
+def test_excerpts_are_made_only_where_the_best_fragments_do_not_fit_whole(text):
+    shelf, found, wholes = laundry()
+    assert texts(shelf.pack("who has the key?", *found, text=text)) == wholes
+    tight = shelf.pack("who has the key?", *found, budget=1200, text=text)
+    assert sum("is with Ana" in each for each in texts(tight)) == 4
+    forbidden = shelf.pack("who has the key?", *found, budget=1200, text=text, excerpts=False)
+    assert (texts(forbidden), len(forbidden.passed_over)) == (wholes[:1], 3)
+
+
+def test_json_with_room_has_each_candidate_as_it_is_however_unlikely():
+    shelf = Shelf({"id": "a", "text": filler(10, "Sheets") + "\n\n" + filler(10, "Towels")})
+    answer = shelf.pack("laundry", shelf.found("Towels"), shelf.found("Sheets", 0.0001), text=False)
+    assert texts(answer) == [filler(10, "Towels"), filler(10, "Sheets")]
+
+
+@pytest.mark.parametrize("sentence", ["No! ", "No, that is not so. ", "This is the same. ", "- a\n"])
+def test_repetitive_text_has_no_more_pieces_than_other_text(sentence):
+    shelf = Shelf(chat("a", "2026-01-05", ("Ana", sentence * (1300 // len(sentence)))))
+    assert max(len(sentences_of(item)) for item in shelf.items) <= MAX_SENTENCES
+
+
+def test_packing_stops_when_its_time_is_up():
+    def overrun():
+        raise TimeoutError
+
+    shelf, found, _ = laundry()
+    with checking(overrun), pytest.raises(TimeoutError):
+        shelf.pack("key", *found, budget=1200)
+
+
+def test_a_best_passage_holds_the_answer_fits_and_splits_no_character():
+    text = "Nothing hère 🙂 " * 50 + "The gate opens with the brass key. " + "数" * 500
+    question = Question("what opens the gate?", "english", NOW, 10, frozenset({"lexical"}))
+    passages = {room: text[slice(*best_passage(text, [(0, len(text))], question, room))] for room in (4, 9, 100, 900)}
+    assert all(0 < len(passage.encode()) <= room for room, passage in passages.items())
+    assert "brass key" in passages[100]
 
 
 @pytest.mark.parametrize(

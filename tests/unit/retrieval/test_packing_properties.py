@@ -13,7 +13,7 @@ from recallq.wire.sources import Source
 from recallq_shared.context.prompt import WEAK_SUPPORT
 from recallq_shared.context.tokens import estimate_tokens
 from recallq_workers.ranking.findings import Candidate, Discovery, Question, Ranking, Step
-from recallq_workers.ranking.packing.budget import Budget
+from recallq_workers.ranking.packing.render import Budget
 
 FORGERIES = [
     "[c1]",
@@ -103,20 +103,20 @@ def test_no_stored_text_breaks_the_budget_its_span_or_the_layout(seed):
         ranking = Ranking(candidates(chance, stored), 0, True)
         as_text, excerpts = chance.random() < 0.7, chance.random() < 0.5
         answer = brain.pack(question, ranking, budget, text=as_text, excerpts=excerpts)
-        items = answer.items
-        assert answer.size <= budget.bytes
-        assert budget.tokens is None or estimate_tokens(answer.packed.counted) <= budget.tokens
-        assert len({item["id"] for item in items}) == len(items) <= question.limit
+        items = answer.context.items
+        assert len(answer.written.encode()) <= budget.bytes
+        assert budget.tokens is None or estimate_tokens(answer.written) <= budget.tokens
+        assert len({item.id for item in items}) == len(items) <= question.limit
         assert items or budget.tokens == 256
         covered = set()
         for item in items:
-            place, (start, end) = (item["source"]["id"], item["source"].get("message_id")), item["source"]["bytes"]
+            place, (start, end) = (item.source.id, item.source.message_id), item.source.bytes
             whole = brain.texts[place]
-            assert whole[start:end].decode() == item["text"]
-            assert item["source"]["lines"] == [1 + whole.count(b"\n", 0, at) for at in (start, end - 1)]
+            assert whole[start:end].decode() == item.text
+            assert list(item.source.lines) == [1 + whole.count(b"\n", 0, at) for at in (start, end - 1)]
             own = {(place, byte) for byte in range(start, end)}
             assert covered.isdisjoint(own)
             covered |= own
         if as_text:
-            lines = {i["citation"]: [line if line.strip() else "" for line in i["text"].splitlines()] for i in items}
-            assert read_back(answer.packed.text, lines) == lines
+            lines = {i.citation: [line if line.strip() else "" for line in i.text.splitlines()] for i in items}
+            assert read_back(answer.written, lines) == lines

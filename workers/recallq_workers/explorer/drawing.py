@@ -10,10 +10,9 @@ from recallq.wire.results import Attribution
 from recallq_shared.storage.database import id_array, named_queries
 from recallq_workers.explorer.graph import GraphReader, Link, Named, Vertex
 from recallq_workers.explorer.search import Subgraph
+from recallq_workers.index.attribution import attribution, read_origins
 from recallq_workers.ranking.channels.code.edges import unresolved_reasons
 from recallq_workers.ranking.corpus import Item
-from recallq_workers.ranking.findings import Candidate
-from recallq_workers.runtime.stages import context
 
 SQL = named_queries(__file__)
 EXCERPT_CHARS = 240
@@ -82,7 +81,7 @@ def _lines_of_code(reader: GraphReader, links: list[Link]) -> dict[tuple[Vertex,
 def _vertices(reader: GraphReader, wanted: list[Vertex]) -> dict[Vertex, ViewVertex]:
     corpus = reader.corpus
     items = corpus.items([vertex for vertex in wanted if isinstance(vertex, int)])
-    origins = context.read_origins(corpus, items.values())
+    origins = read_origins(corpus, items.values())
     kinds = dict(corpus.reader.rows(SQL["kinds"], {"brain": corpus.plan.view.brain, "ids": id_array(list(items))}))
     shown: dict[Vertex, ViewVertex] = {}
     for vertex in wanted:
@@ -90,8 +89,7 @@ def _vertices(reader: GraphReader, wanted: list[Vertex]) -> dict[Vertex, ViewVer
             shown[vertex] = ViewVertex(id=f"{vertex.kind}:{vertex.key}", kind=vertex.kind, label=reader.labels[vertex])
         elif vertex in origins:
             item = items[vertex]
-            source = context.show(Candidate(item, 0, [], {}), origins[vertex], {})["source"]
-            shown[vertex] = _item_vertex(item, Attribution.model_validate(source), kinds.get(vertex))
+            shown[vertex] = _item_vertex(item, attribution(item, origins[vertex]), kinds.get(vertex))
     return shown
 
 

@@ -1,1 +1,131 @@
-"""Fitting the ranked items into a budget."""
+"""Fitting the ranked items into a budget, as JSON or as text.
+
+`candidates` says what may go in, `pieces` divides that into whole items or `sentences`, `select` spends the budget on
+the pieces, and `render` writes them out.
+"""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from recallq.wire.recall import Mode
+from recallq.wire.results import INSTRUCTION, Context
+from recallq_shared.context import prompt
+from recallq_workers.ranking.corpus import Corpus
+from recallq_workers.ranking.findings import Candidate, Question
+from recallq_workers.ranking.packing import render, select, weights
+from recallq_workers.ranking.packing.candidates import Offer, Sources, compact, in_turns, offers_of
+from recallq_workers.ranking.packing.pieces import Excerpt, Piece, sentence_pieces, whole_pieces
+from recallq_workers.ranking.packing.render import Budget, JsonLayout, Layout, TextLayout
+from recallq_workers.ranking.packing.select import Selection
+from recallq_workers.ranking.packing.sentences import SentenceScorer
+
+
+@dataclass(frozen=True, slots=True)
+class PackingOptions:
+    budget: Budget
+    mode: Mode
+    preamble: str | None = None
+    """What the text opens with. None if the context is wanted as JSON alone."""
+    excerpts: bool = True
+    pinned: Collection[int] = ()
+    """Items that go first, in order and whole, whatever their chances."""
+    standing: Sequence[Candidate] = ()
+    """Items that come whatever was asked, in order and whole, as far as their share of the budget goes."""
+    standing_count: int = 0
+    """How many there are, counting those that were not read."""
+    standing_share: float = 0.0
+    is_followup: bool = False
+    earlier_items: int = 0
+    """How many items the earlier rounds returned. Citations count on from there."""
+    earlier_excerpts: Collection[Excerpt] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Packed:
+    context: Context
+    written: str
+    """What the budget counts: the text, or else the context as compact JSON."""
+    items: list[int]
+    """The stored items that the context quotes from, best first."""
+    excerpts: list[Excerpt]
+    """What it quotes of those whose rest a later round may quote."""
+    passed_over: list[int]
+    """Those that would have been in it, had they fitted."""
+    unlikely: list[int]
+    """Those that were left out as almost surely irrelevant."""
+    standing_left_out: int
+
+
+def pack(
+    corpus: Corpus,
+    sources: Sources,
+    questions: Sequence[Question],
+    ranked: Sequence[Sequence[Candidate]],
+    options: PackingOptions,
+) -> Packed:
+    """Make the context. `ranked` has each question's candidates, with those that are pinned first."""
+    as_text, limit = options.preamble is not None, questions[0].limit
+    layout: Layout = JsonLayout(options.mode) if options.preamble is None else TextLayout(options.preamble)
+    selection = Selection(layout, options.budget, limit)
+    standing = _take_standing(selection, sources, options)
+    if standing_left_out := options.standing_count - len(standing):
+        selection.warn(prompt.STANDING_LEFT_OUT)
+
+    found = in_turns(ranked)
+    offers = offers_of(corpus, sources, found, options.pinned, taken=standing, numbered=options.is_followup)
+    best = [[o for o in offers if o.query == query and o.is_found][:limit] for query in range(len(questions))]
+    # A program can pass over an item that a model would have to read.
+    least_chance = weights.LEAST_CHANCE if as_text else 0.0
+    wanted = [offer for own in best for offer in own if offer.chance >= least_chance or offer is own[0]]
+    wanted.sort(key=offers.index)
+
+    if as_text:
+        compact(offers, sources)
+    pieces = whole_pieces(offers, least_chance)
+    whole = [pieces[offer][0] for offer in wanted]
+    all_fit = selection.has_room_for(whole)
+    enough_fit = all_fit or selection.has_room_for(whole[: math.ceil(weights.ENOUGH_WHOLE * len(whole))])
+    is_partly_quoted = any(item in found for item, _, _ in options.earlier_excerpts)
+    if options.excerpts and (is_partly_quoted or not enough_fit):
+        if not as_text:
+            compact(offers, sources)
+        scorers = [SentenceScorer(corpus, question) for question in questions]
+        pieces = sentence_pieces(offers, scorers, options.earlier_excerpts)
+
+    select.take_the_best(selection, pieces, questions)
+    if not all_fit:
+        select.take_by_worth(selection, pieces, len(questions))
+    select.take_the_rest(selection, [pieces[offer] for offer in wanted if offer in pieces])
+
+    ranks = {item: rank for rank, item in enumerate(dict.fromkeys([*found, *(o.item.id for o in offers), *standing]))}
+    while True:
+        runs = render.runs(selection.taken, ranks)
+        items, written = layout.write(runs, options.earlier_items)
+        if options.budget.cost(written) <= options.budget.room or not runs:
+            break
+        selection.undo()
+    quoted = list(dict.fromkeys(piece.offer.item.id for run in runs for piece in run))
+    absent = [offer for own in best for offer in own if offer.item.id not in quoted and offer in pieces]
+    return Packed(
+        context=Context(instruction=INSTRUCTION, mode=options.mode, items=items),
+        written=written,
+        items=quoted,
+        excerpts=[excerpt for run in runs for excerpt in render.excerpts(run)] if options.excerpts else [],
+        passed_over=[offer.item.id for offer in absent if offer in wanted],
+        unlikely=[offer.item.id for offer in absent if offer not in wanted],
+        standing_left_out=standing_left_out,
+    )
+
+
+def _take_standing(selection: Selection, sources: Sources, options: PackingOptions) -> list[int]:
+    """Take the standing items that fit their share, and return them."""
+    shown = sources.show(options.standing) if options.standing else {}
+    kept_for_the_rest = selection.room - options.standing_share * options.budget.room
+    taken = []
+    for item in (candidate.item for candidate in options.standing if candidate.item.id in shown):
+        offer = Offer(item, shown[item.id].model_copy(update={"standing": True}))
+        whole = [Piece(offer, 0, len(item.text))]
+        if selection.room - selection.price(whole).cost >= kept_for_the_rest and selection.take(whole):
+            taken.append(item.id)
+    return taken

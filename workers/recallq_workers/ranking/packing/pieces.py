@@ -1,21 +1,22 @@
-"""Pieces: what the packer takes or leaves. A piece is a whole item or, with excerpts, a sentence of one."""
+"""Pieces: what the packer takes or leaves. A piece is a whole item, or a sentence of one."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from recallq_workers.ranking.packing import thoughts, weights
-from recallq_workers.ranking.packing.offers import Offer
+from recallq_shared.checkpoints import checkpoint
+from recallq_workers.ranking.packing import weights
+from recallq_workers.ranking.packing.candidates import Offer, answers, belong_together, runs_on, settles
 from recallq_workers.ranking.packing.sentences import (
-    Sentence,
+    SentenceScorer,
     introduces,
-    sentences,
+    sentences_of,
     starts_with_denial,
     starts_with_pronoun,
 )
-from recallq_workers.ranking.packing.worth import SentenceScorer
 
-_PROSE_FILES = (".md", ".mdx", ".markdown", ".rst", ".txt")
+Excerpt = tuple[int, int, int]
+"""A stored item, and the start and end of the characters that are quoted from it."""
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -24,15 +25,15 @@ class Piece:
     start: int
     end: int
     """In characters of the offer's text."""
-    chance: float
-    """The chance that it is evidence. 0 for one that is not worth taking for its own sake."""
+    chance: float = 0.0
+    """The chance that it is evidence. 0 for one that does not compete for the budget."""
     before: "Piece | None" = None
     after: "Piece | None" = None
     """The pieces beside it, with which it is quoted as one item if they are taken too."""
     gap: str = ""
     """The text between `before` and it."""
     needs: list["Piece"] = field(default_factory=list)
-    """It is not taken without these."""
+    """It is not taken without these, which may be of any item."""
     wants: list["Piece"] = field(default_factory=list)
     """These come with it if they fit."""
 
@@ -46,112 +47,129 @@ class Piece:
     def text(self) -> str:
         return self.offer.item.text[self.start : self.end]
 
+    @property
+    def is_whole(self) -> bool:
+        return self.end - self.start == len(self.offer.item.text)
 
-def pieces_of(
-    offers: Sequence[Offer], scorers: Sequence[SentenceScorer] | None, seen: Collection[tuple[int, int, int]]
-) -> dict[Offer, list[Piece]]:
-    """With `scorers`, one for each query, items are split into sentences. Earlier rounds have quoted `seen`."""
+
+Pieces = dict[Offer, list[Piece]]
+
+
+def whole_pieces(offers: Sequence[Offer], least_chance: float) -> Pieces:
+    """One piece for each offer."""
+    pieces = {offer: [_whole(offer, least_chance)] for offer in offers}
+    _link_neighbours(pieces)
+    return pieces
+
+
+def sentence_pieces(offers: Sequence[Offer], scorers: Sequence[SentenceScorer], quoted: Collection[Excerpt]) -> Pieces:
+    """The likely offers as sentences and the others whole, less what earlier rounds quoted. Each query has a scorer."""
     by_item = {offer.item.id: offer for offer in offers}
-    neighbours = [(by_item[offer.previous], offer) for offer in offers if offer.previous is not None]
-    introducing = {before for before, offer in neighbours if _introduces(before, offer)}
-    together = [(a, b) for a, b in neighbours if thoughts.belong_together(a.item, b.item, excerpts=bool(scorers))]
-    needed = {offer for pair in together for offer in pair} | {offer for offer in offers if offer.pinned}
-    needed |= {next(o for o in offers if o.query == query) for query in {offer.query for offer in offers}}
-    needed |= {by_item[end] for offer in offers for end, _ in offer.bridges if end in by_item}
-    pieces: dict[Offer, list[Piece]] = {}
+    bridges = {offer: [(by_item[end], name) for end, name in _bridges(offer) if end in by_item] for offer in offers}
+    likely = {offer for offer in offers if offer.chance >= _least_chance_to_split(offer)}
+    likely |= {next(o for o in offers if o.query == query) for query in {offer.query for offer in offers}}
+    pairs = [(o.previous, o) for o in offers if o.previous and (o in likely or o.previous in likely)]
+    needed = {offer for pair in pairs if belong_together(pair[0].item, pair[1].item) for offer in pair}
+    needed |= {end for offer in likely for end, _ in bridges[offer]}
+    needed |= {by_item[item] for item, _, _ in quoted if item in by_item}
+    pieces: Pieces = {}
     for offer in offers:
-        least = weights.LEAST_CHANCE_TO_EXCERPT if scorers and not offer.item.message_id else weights.LEAST_CHANCE
-        if offer.chance < least and offer not in needed:
-            continue
-        is_short_message = offer.item.message_id is not None and len(offer.item.text) <= weights.WHOLE_MESSAGE_CHARS
-        if scorers and not offer.pinned and offer.item.kind != "claim" and not is_short_message:
+        checkpoint()
+        if _stays_whole(offer):
+            pieces[offer] = [_whole(offer, weights.LEAST_CHANCE)]
+        elif offer in likely or offer in needed:
             pieces[offer] = _sentences(offer, scorers[offer.query])
         else:
-            pieces[offer] = _whole(offer, last_sentence_apart=offer in introducing and not offer.pinned)
-    for before, offer in neighbours:
-        if before in pieces and offer in pieces:
-            _link_fragments(pieces[before], pieces[offer], excerpts=scorers is not None)
-    for offer, own in pieces.items() if scorers else ():
-        ends = [(pieces.get(by_item[end], []), evidence) for end, evidence in offer.bridges if end in by_item]
-        bridges = [piece for held, evidence in ends for piece in _making_the_bridge(held, evidence)]
+            pieces[offer] = [Piece(offer, 0, len(offer.item.text))]
+    _link_neighbours(pieces)
+    for offer, own in pieces.items():
+        links = [piece for end, name in bridges[offer] for piece in _making_the_bridge(pieces[end], name)]
         for piece in own:
-            piece.needs += bridges
-    return _without(pieces, seen) if seen else pieces
+            piece.needs += links
+    return _without(pieces, quoted) if quoted else pieces
 
 
-def split(offer: Offer) -> list[Sentence]:
+def _least_chance_to_split(offer: Offer) -> float:
+    return weights.LEAST_CHANCE if offer.item.message_id else weights.LEAST_CHANCE_TO_EXCERPT
+
+
+def _stays_whole(offer: Offer) -> bool:
     item = offer.item
-    is_code = item.kind == "code" and not item.source.lower().endswith(_PROSE_FILES)
-    return sentences(item.text, is_code=is_code, has_columns=" | " in (item.heading or ""))
+    is_short_message = item.message_id is not None and len(item.text) <= weights.WHOLE_MESSAGE_CHARS
+    return offer.pinned or item.kind == "claim" or is_short_message
 
 
-def _whole(offer: Offer, *, last_sentence_apart: bool) -> list[Piece]:
-    """An introduction may be quoted with its example, without the rest of its own fragment."""
-    chance, end = offer.chance * (offer.chance >= weights.LEAST_CHANCE), len(offer.item.text)
-    if not last_sentence_apart or len(parts := split(offer)) < 2 or parts[-1].kind == "code":
-        return [Piece(offer, 0, end, chance)]
-    rest, last = Piece(offer, 0, parts[-2].end, chance), Piece(offer, parts[-1].start, end, 0.0)
-    _join(rest, last, offer.item.text[rest.end : last.start])
-    rest.needs.append(last)
-    return [rest, last]
+def _whole(offer: Offer, least_chance: float) -> Piece:
+    return Piece(offer, 0, len(offer.item.text), offer.chance * (offer.chance >= least_chance))
 
 
 def _sentences(offer: Offer, scorer: SentenceScorer) -> list[Piece]:
-    parts, text = split(offer), offer.item.text
-    chances = scorer.chances(offer, parts) if offer.chance >= weights.LEAST_CHANCE else [0.0] * len(parts)
-    if offer.item.message_id and (total := sum(chances)):
+    item, parts = offer.item, sentences_of(offer.item)
+    chances = scorer.chances(item, offer.chance, parts) if offer.chance >= weights.LEAST_CHANCE else [0.0] * len(parts)
+    if item.message_id and (total := sum(chances)):
         # The weights were fitted on documents. In a message they only share out the message's own chance.
         chances = [chance * offer.chance / total for chance in chances]
     pieces = [
         Piece(offer, part.start, part.end, chance * (chance >= weights.LEAST_SENTENCE_CHANCE))
         for part, chance in zip(parts, chances, strict=True)
     ]
-    pieces[0].start, pieces[-1].end = 0, len(text)
+    pieces[0].start, pieces[-1].end = 0, len(item.text)
     for piece, part in zip(pieces, parts, strict=True):
         piece.needs += [pieces[number] for number in part.needs]
     for before, piece in pairwise(pieces):
-        _join(before, piece, text[before.end : piece.start])
+        _join(before, piece, item.text[before.end : piece.start])
         if introduces(before.text):
             before.wants.append(piece)
     return pieces
 
 
-def _introduces(before: Offer, offer: Offer) -> bool:
-    return thoughts.runs_on(before.item, offer.item) and introduces(before.item.text)
-
-
-def _link_fragments(earlier: Sequence[Piece], later: Sequence[Piece], *, excerpts: bool) -> None:
-    last, first = earlier[-1], later[0]
-    before, item = last.offer.item, first.offer.item
-    if first.offer.gap is not None:
-        _join(last, first, first.offer.gap)
-    if _introduces(last.offer, first.offer):
-        first.needs.append(last)
-        last.wants.append(first)
-    elif thoughts.answers(item, before):
-        for piece in later:
-            piece.needs += earlier
-        if thoughts.settles(item, before):
-            for piece in earlier:
+def _link_neighbours(pieces: Pieces) -> None:
+    """Say what the pieces at the meeting of two offers need and want of each other."""
+    for offer, later in pieces.items():
+        if offer.previous is None:
+            continue
+        earlier, before, item = pieces[offer.previous], offer.previous.item, offer.item
+        last, first = earlier[-1], later[0]
+        if offer.gap is not None:
+            _join(last, first, offer.gap)
+        if answers(item, before):
+            for piece in later:
+                piece.needs += earlier
+            for piece in earlier if settles(item, before) else ():
                 piece.wants += later
-    elif excerpts and thoughts.runs_on(before, item):
-        if starts_with_denial(item.text):
-            last.needs.append(first)
-        if starts_with_denial(item.text) or starts_with_pronoun(item.text):
-            first.needs.append(last)
+        elif not runs_on(before, item):
+            continue
+        elif introduces(before.text):
+            # A sentence is cheap enough to insist on, and a whole fragment is not.
+            (first.wants if last.is_whole else first.needs).append(last)
+            last.wants.append(first)
+        elif not last.is_whole and not first.is_whole:
+            if starts_with_denial(item.text):
+                last.needs.append(first)
+            if starts_with_denial(item.text) or starts_with_pronoun(item.text):
+                first.needs.append(last)
 
 
 def _join(before: Piece, piece: Piece, gap: str) -> None:
     before.after, piece.before, piece.gap = piece, before, gap
 
 
+def _bridges(offer: Offer) -> list[tuple[int, str]]:
+    """For each edge by which the graph came to it: the item at either end, and the name or line that makes the edge."""
+    if offer.discovery is None:
+        return []
+    path = offer.discovery.path
+    starts = [offer.discovery.anchor, *(step.to for step in path)]
+    return [(end, step.evidence) for start, step in zip(starts, path, strict=False) for end in (start, step.to)]
+
+
 def _making_the_bridge(pieces: Sequence[Piece], evidence: str) -> Iterator[Piece]:
     """The first piece with the edge's name or, in code, its line. None is needed if the title holds the name."""
+    path, _, line = evidence.partition(" ")[0].rpartition(":")
     for piece in pieces:
-        item, source = piece.offer.item, piece.offer.shown["source"]
-        path, _, line = evidence.partition(" ")[0].rpartition(":")
-        if path == source.get("path") and line.isdecimal():
-            first = source["lines"][0] + item.text.count("\n", 0, piece.start)
+        item, source = piece.offer.item, piece.offer.shown.source
+        if path == source.path and line.isdecimal():
+            first = source.lines[0] + item.text.count("\n", 0, piece.start)
             holds = first <= int(line) <= first + piece.text.count("\n")
         else:
             holds = evidence in piece.text and evidence not in (item.title or "")
@@ -160,11 +178,10 @@ def _making_the_bridge(pieces: Sequence[Piece], evidence: str) -> Iterator[Piece
             return
 
 
-def _without(pieces: dict[Offer, list[Piece]], seen: Collection[tuple[int, int, int]]) -> dict[Offer, list[Piece]]:
+def _without(pieces: Pieces, quoted: Collection[Excerpt]) -> Pieces:
     def is_new(piece: Piece) -> bool:
-        return not any(
-            item == piece.offer.item.id and start < piece.end and piece.start < end for item, start, end in seen
-        )
+        own = piece.offer.item.id
+        return not any(item == own and start < piece.end and piece.start < end for item, start, end in quoted)
 
     new = {piece for own in pieces.values() for piece in own if is_new(piece)}
     for piece in new:

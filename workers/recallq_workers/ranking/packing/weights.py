@@ -1,11 +1,13 @@
 """What the packer weighs. `python -m bench.budget` measures these, and `python -m bench.budget.fit` fits `SENTENCE`."""
 
 LEAST_CHANCE = 0.01
-"""An item that is less likely than this to be evidence is left out, however much room there is."""
+"""An item that is less likely than this to be evidence is left out of a text, however much room there is."""
+ENOUGH_WHOLE = 2 / 3
+"""If this share of the first `limit` items fits whole, excerpts would hold no more evidence, and are not made."""
 LEAST_CHANCE_TO_EXCERPT = 0.07
 """A fragment of a document that is less likely than this seldom has a sentence worth taking, and is not split."""
 LEAST_SENTENCE_CHANCE = 0.0005
-"""A sentence that is less likely than this to be evidence is taken only if another needs it."""
+"""A sentence that is less likely than this to be evidence is taken only if another needs it, or with room to spare."""
 WHOLE_MESSAGE_CHARS = 400
 """A message up to this long is one thought, and is not excerpted."""
 GRAPH_HELPED = 0.25

@@ -37,6 +37,7 @@ export function remarks(result, request, brain, isEmpty) {
     (request.occurred_from || request.occurred_before) &&
       notice("info", "The filter on dates also leaves out every source and message that has no date."),
     reasons.length > 0 && notice("warn", h("strong", "Partial. "), reasons.map(explain).join(" ")),
+    result.coverage.users_left_out && notice("info", "No user was named, so no user's own items were searched."),
     not_indexed > 0 &&
       notice(
         "info",

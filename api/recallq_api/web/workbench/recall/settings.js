@@ -42,6 +42,7 @@ export function usualSettings() {
     channels: Object.keys(CHANNELS),
     exact_kind: "source",
     source_diversity: true,
+    excerpts: true,
     format: "text",
   });
 }
@@ -72,7 +73,7 @@ export function settingGroups(settings, question, brain) {
     placeholder: "in place of bytes",
   });
   const preferences = [
-    settings.flag("excerpts", "Excerpts: only the sentences that matter"),
+    settings.flag("excerpts", "Excerpts, where whole passages do not fit"),
     settings.flag("source_diversity", "Prefer to cover more sources"),
     !brain.isPinned && settings.flag("explain", "Show the scores of all candidates"),
   ];
@@ -154,7 +155,7 @@ export function settingSummary(settings) {
     settings.string("exact_id") && `Look up ${exact_kind} ${settings.string("exact_id")}`,
     !source_diversity && "By rank alone",
     format === "json" && "As JSON",
-    excerpts && "Excerpts",
+    !excerpts && "No excerpts",
   ].filter(Boolean);
 }
 
