@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import psycopg
 
 from tests.memory import erase, propose, purged
-from tests.service import cited, ok
+from tests.service import ALL_USERS, cited, ok
 from tests.stack import wait_for
 
 
@@ -29,7 +29,7 @@ def test_an_erasure_withholds_only_the_results_that_rest_on_it_and_those_of_an_e
     for user, drink in (("ana", "tea"), ("bo", "cocoa")):
         brain.add({"id": user, "text": f"I drink {drink}.", "scope": {"user_id": user}})
         ok(propose(brain, f"The user|drinks|{drink}", user, scope={"user_id": user}))
-    brain.add({"id": "hours", "text": "The canteen opens at nine."}, {"id": "menu", "text": "The canteen sells soup."})
+    brain.add({"id": "hours", "text": "The canteen opens at nine.", **ALL_USERS}, {"id": "menu", "text": "The canteen sells soup.", **ALL_USERS})
     lexical = {"channels": ["lexical"], "limit": 1}
     recalls = {
         "ana's": {"query": "what do I drink?", "scope": {"user_id": "ana"}, "channels": ["lexical"]},

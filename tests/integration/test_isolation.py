@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from tests.service import Brain, ok, problem
+from tests.service import ALL_USERS, Brain, ok, problem
 
 SINGLE = ("project", "user_id", "agent_id", "session_id", "environment")
 LISTS = ("repositories", "areas")
@@ -33,6 +33,16 @@ def may_see(viewer, scope):
     return all(name not in scope or values(viewer, name) & values(scope, name) for name in viewer)
 
 
+def recalling(viewer, for_all=()):
+    """A recall that names no user sees no user's items, unless it asks for all."""
+    return viewer if "user_id" in for_all else {"user_id": "nobody"} | viewer
+
+
+def for_whom(scope):
+    """The labels of a write that means what it says."""
+    return {"scope": scope} | ({} if "user_id" in scope else ALL_USERS)
+
+
 def may_change(pin, scope):
     return all(name in scope and values(scope, name) <= values(pin, name) for name in pin)
 
@@ -50,7 +60,7 @@ def random_source(rng, mark, others):
     source = {
         "id": mark,
         "title": rng.choice([f"{first} {mark}", mark.title()]),
-        "scope": random_scope(rng, 0.25),
+        **for_whom(random_scope(rng, 0.25)),
         "collection": rng.choice("ab"),
         "metadata": {"mark": mark},
     }
@@ -93,14 +103,14 @@ class World:
         # Half of the pins are some source's scope, so that their holders have something of their own.
         scopes = [source["scope"] for source in self.sources.values() if source["scope"]]
         pins = [rng.choice(scopes) if n % 2 else random_scope(rng, 0.4) or {"user_id": "a"} for n in range(CALLERS)]
-        self.callers = [Caller(self.admin.as_token("writer", scope=pin), pin) for pin in pins]
+        self.callers = [Caller(self.admin.as_token("writer", scope=pin, history=True), pin) for pin in pins]
 
     def propose_claims(self):
         """All on one subject, so that any two whose scopes overlap are in conflict."""
         while len(self.claims) < CLAIMS:
             mark, supports = random_mark(self.rng), self.rng.sample(list(self.sources), self.rng.randint(1, 2))
             claim = {"subject": NAMES[0], "predicate": "keeps the ledger at", "value": mark}
-            claim |= {"supports": [{"source_id": id} for id in supports], "scope": random_scope(self.rng, 0.15)}
+            claim |= {"supports": [{"source_id": id} for id in supports], **for_whom(random_scope(self.rng, 0.15))}
             stored = ok(self.admin.post("claims", claim))
             scope = {name: value for name, value in stored["scope"].items() if value}
             self.claims[mark] = Claim(stored["id"], [scope, *(self.sources[id]["scope"] for id in supports)])
@@ -130,6 +140,7 @@ class World:
             "collection": rng.choice([None, None, "a"]),
             "exact": rng.choice([None, {"kind": "source", "id": rng.choice(list(self.sources))}]),
             "all_projects": rng.random() < 0.3,
+            "for_all": rng.choice([[], ["user_id"]]),
             "include_metadata": ["mark"],
             "iterative": {},
         }
@@ -162,7 +173,7 @@ def test_equal_recalls_in_flight_and_from_the_cache_show_each_caller_only_its_ow
         jobs = [caller.brain.submit(**recall) for caller in callers]
         for caller, job in zip(callers, jobs, strict=True):
             for result in (caller.brain.service.result(job), caller.brain.recall(**recall)):
-                world.check(result, world.visible(caller.pin, recall["collection"]))
+                world.check(result, world.visible(recalling(caller.pin, recall["for_all"]), recall["collection"]))
                 witnesses += sum("witness" in item for item in result["context"]["items"] if caller.pin)
                 hits += result["cached"]
     assert witnesses
@@ -176,14 +187,15 @@ def test_a_recall_sees_exactly_what_its_pin_and_its_scope_allow(world):
             if any(name in caller.pin and not values(asked, name) <= values(caller.pin, name) for name in asked):
                 assert problem(response)[:2] == (403, "scope_conflict")
             else:
-                assert marks_in(caller.brain.service.result(response)) == world.visible(caller.pin | asked)
+                assert marks_in(caller.brain.service.result(response)) == world.visible(recalling(caller.pin | asked))
 
 
 def test_a_later_round_stays_in_the_first_ones_scope_and_serves_no_other_caller(world):
     for caller in [*world.callers, Caller(world.admin, {})]:
         scope = caller.pin or world.callers[0].pin
         recall = world.random_recall() | {"limit": 2, "scope": scope, "all_projects": False}
-        visible, job = world.visible(scope, recall["collection"]), caller.brain.submit(**recall)
+        visible = world.visible(recalling(scope, recall["for_all"]), recall["collection"])
+        job = caller.brain.submit(**recall)
         continuation = world.check(caller.brain.service.result(job), visible)
         for _ in range(2):
             body = {"continuation": continuation, "followups": [world.random_query(), world.random_query()]}
@@ -197,7 +209,7 @@ def test_a_later_round_stays_in_the_first_ones_scope_and_serves_no_other_caller(
 
 def test_the_explorer_shows_each_caller_only_its_own_and_finds_no_path_through_the_rest(world):
     def walk(brain, route, **asked):
-        return brain.service.result(brain.post(f"graphs/{route}?wait=30", asked | {"graphml": True}))
+        return brain.service.result(brain.post(f"graphs/{route}?wait=30", ALL_USERS | asked | {"graphml": True}))
 
     def drawn(view):
         return view["start"], view["vertices"], view["edges"], view["paths"], view["partial"]
@@ -219,6 +231,8 @@ def test_the_explorer_shows_each_caller_only_its_own_and_finds_no_path_through_t
             assert {edge[side] for edge in view["edges"] for side in ("start", "end")} <= shown
             assert {vertex for path in view["paths"] for vertex in path["vertices"]} <= shown
         assert marks_in(walk(brain, "views", collection="a")) <= world.visible(caller.pin, "a")
+
+        assert marks_in(walk(brain, "views", max_vertices=500, for_all=[])) <= world.visible(recalling(caller.pin))
 
         absent = drawn(walk(brain, "views", start=["absent"]))
         hidden = sorted(world.sources.keys() - visible)[:2]
@@ -250,7 +264,7 @@ def test_what_is_hidden_is_not_counted_and_answers_as_what_does_not_exist(world)
         assert (status["sources"], status["claims"]) == (len(sources["items"]), len(claims["items"]))
         for mark in world.claims.keys() - visible:
             assert problem(brain.get(f"claims/{world.claims[mark].id}"))[:2] == (404, "claim_not_found")
-        world.check(brain.recall(limit=50), visible)
+        world.check(brain.recall(limit=50, **ALL_USERS), visible)
         absent = answers(brain, "absent")
         for mark in sorted(world.sources.keys() - visible)[:4]:
             assert answers(brain, mark) == absent
@@ -270,13 +284,13 @@ def test_no_write_reaches_outside_its_tokens_scope(service, seed):
         brain, before = caller.brain, stored()
         for id in [*before, f"new-{brain.token_id}"]:
             scope = rng.choice([{}, {}, random_scope(rng, 0.2), world.sources.get(id, {}).get("scope", {})])
-            sent = {"id": id, "text": "Overwritten.", "scope": scope}
+            sent = {"id": id, "text": "Overwritten.", **for_whom(scope)}
             match rng.randrange(5):
                 case 0:
                     reply = brain.post("sources?wait=30", {"sources": [sent]})
                 case 1:
                     reply = brain.post(
-                        f"sources/{id}/messages?wait=30", {"messages": [{"text": "More."}], "scope": scope}
+                        f"sources/{id}/messages?wait=30", {"messages": [{"text": "More."}], **for_whom(scope)}
                     )
                 case 2:
                     reply = brain.post(f"sources/{id}/retire", {})

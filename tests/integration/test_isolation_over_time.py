@@ -7,15 +7,17 @@ from tests.integration.test_isolation import (
     NAMES,
     Caller,
     World,
+    for_whom,
     marks_in,
     may_change,
     may_see,
     random_mark,
     random_scope,
     random_source,
+    recalling,
 )
 from tests.memory import erase, purged, review
-from tests.service import ok
+from tests.service import ALL_USERS, ok, problem
 from tests.stack import wait_for
 
 EVERYTHING = {"query": "ledger", "channels": ["lexical"], "limit": 50, "context_bytes": 131072}
@@ -30,7 +32,7 @@ class ChangingWorld(World):
         self.propose_claims()
         self.erased = set()
         pins = [{"user_id": "a"}, {"user_id": "b", "project": "a"}, {"session_id": "b", "agent_id": "a"}]
-        self.callers = [*self.callers[:2], *(Caller(self.admin.as_token("writer", scope=pin), pin) for pin in pins)]
+        self.callers = [*self.callers[:2], *(Caller(self.admin.as_token("writer", scope=pin, history=True), pin) for pin in pins)]
 
     def _pick(self):
         return self.sources[self.rng.choice(sorted(self.sources))]
@@ -55,9 +57,20 @@ class ChangingWorld(World):
         sent.pop("user_id", None)
         before = source["scope"]
         dropped = [name for name in before if name != "user_id" and self.rng.random() < 0.5]
-        written = self._send(source, scope=sent, for_all=dropped)
+        written = self._send(source, scope=sent, for_all=dropped + for_whom(before).get("for_all", []))
         source["scope"] = {name: value for name, value in before.items() if name not in dropped} | sent
         assert written.get("moved_from", source["scope"]) == before
+
+    def slip(self):
+        """A careless caller leaves fields out, or sends nulls. Each write is refused, or changes no label."""
+        source, new = self._pick(), {"id": random_mark(self.rng), "text": "The ledger is mine."}
+        for scope in ({}, {"user_id": None}, {"session_id": "b"}, {"user_id": "a", "project": None}):
+            append = {"messages": [{"text": new["text"]}], "scope": scope}
+            assert problem(self.admin.post("sources", {"sources": [new | {"scope": scope}]}))[0] == 422
+            assert problem(self.admin.post(f"sources/{new['id']}/messages", append))[0] == 422
+        assert problem(self.admin.submit(**EVERYTHING, scope={"user_id": None}))[0] == 422
+        bare = {name: source[name] for name in ("id", "text", "messages", "relations", "for_all") if name in source}
+        assert self.admin.add(bare)[0]["outcome"] == "unchanged"
 
     def retire(self):
         ok(self.admin.post(f"sources/{self.sources.pop(self._pick()['id'])['id']}/retire", {}))
@@ -66,7 +79,7 @@ class ChangingWorld(World):
         source = self.sources.pop(self._pick()["id"])
         before = ok(self.admin.get("status"))["erased_epoch"]
         add_expiring(self.admin, source)
-        assert source["id"] not in marks_in(self.admin.recall(**EVERYTHING))
+        assert source["id"] not in marks_in(self.admin.recall(**EVERYTHING, **ALL_USERS))
         wait_for(lambda: ok(self.admin.get("status"))["erased_epoch"] > before, "the erasure")
         self.erased.add(source["id"])
 
@@ -79,7 +92,7 @@ class ChangingWorld(World):
         """One whom no caller is pinned to, since that caller would lose its token."""
         mark = random_mark(self.rng)
         self.admin.add(random_source(self.rng, mark, 9) | {"scope": {"user_id": "c"}})
-        job = self.admin.service.ended(ok(self.admin.submit(**EVERYTHING)))
+        job = self.admin.service.ended(ok(self.admin.submit(**EVERYTHING, **ALL_USERS)))
         ok(erase(self.admin, "users", "c"))
         assert ok(self.admin.service.get(f"/v1/jobs/{job['id']}"))["error"]["code"] == "result_erased"
         self.erased.add(mark)
@@ -98,7 +111,7 @@ def content(result):
 def test_no_change_shows_a_caller_what_is_hidden_or_leaves_it_a_stale_result(service, seed):
     world = ChangingWorld(service, seed)
     changes = [world.add, world.resend, world.move, world.retire, world.erase_source, world.erase_user]
-    changes = [*changes, world.resend, world.move, world.accept_claim] * ROUNDS + [world.expire]
+    changes = [*changes, world.resend, world.move, world.accept_claim, world.slip] * ROUNDS + [world.expire]
     world.rng.shuffle(changes)
     earlier_jobs, hits = [], 0
     for change in changes:
@@ -107,7 +120,8 @@ def test_no_change_shows_a_caller_what_is_hidden_or_leaves_it_a_stale_result(ser
             job = caller.brain.service.ended(ok(caller.brain.submit(wait=30, **EVERYTHING)))
             result = job["result"]
             fragments = [item for item in result["context"]["items"] if item["kind"] == "fragment"]
-            expected = {mark for mark, source in world.sources.items() if may_see(caller.pin, source["scope"])}
+            viewer = recalling(caller.pin)
+            expected = {mark for mark, source in world.sources.items() if may_see(viewer, source["scope"])}
             assert marks_in(fragments) == expected, change.__name__
             assert not marks_in(result) & world.erased
             if result["cached"]:
@@ -115,6 +129,10 @@ def test_no_change_shows_a_caller_what_is_hidden_or_leaves_it_a_stale_result(ser
                 fresh = caller.brain.recall(headers={"Cache-Control": "no-cache"}, **EVERYTHING)
                 assert content(result) == content(fresh), change.__name__
             earlier_jobs.append(job)
+            if change == world.move:
+                past = caller.brain.recall(**EVERYTHING, mode="history")["context"]["items"]
+                moved_away = world.sources.keys() - expected
+                assert not marks_in([item for item in past if item["kind"] == "fragment"]) & moved_away
     assert hits > len(changes) // 2
 
     purged(world.admin)

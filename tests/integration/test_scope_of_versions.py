@@ -35,7 +35,7 @@ def test_a_new_version_keeps_each_dimension_that_it_leaves_out_unless_for_all_na
 
     assert written == [{"id": "pay", "version": 2, "outcome": "updated"}]
     assert stored(brain, "pay")["scope"] == scope
-    assert cited(brain.as_token(scope={"project": "sales"}).recall("salaries", mode="history")) == []
+    assert cited(brain.as_token(scope={"project": "sales"}, history=True).recall("salaries", mode="history")) == []
     [moved] = brain.add({"id": "pay", "text": "Salaries rise in June.", "for_all": ["project"]})
     assert (moved["moved_from"], stored(brain, "pay")["scope"]) == (scope, {"user_id": "ana", "areas": ["pay"]})
     for other in ({"for_all": ["user_id"]}, {"scope": {"user_id": "bo"}}):

@@ -6,7 +6,7 @@ from urllib.parse import quote
 import pytest
 
 from tests.memory import change, erase, propose
-from tests.service import ok, problem
+from tests.service import ALL_USERS, ok, problem
 
 ANA = "team/ana"
 COUNTS = ("id", "documents", "conversations", "messages", "claims")
@@ -22,7 +22,7 @@ def shop(brain):
     brain.append("chat", {"id": "m2", "text": "I have a cat."}, scope={"user_id": ANA})
     brain.append("other", {"text": "I live in Oslo."}, scope={"user_id": "ben"})
     brain.claim = ok(propose(brain, "Ana|lives in|Porto", {"source_id": "chat", "message_id": "m1"}))
-    brain.shared_claim = ok(propose(brain, "Returns|cost|nothing", "help"))
+    brain.shared_claim = ok(propose(brain, "Returns|cost|nothing", "help", **ALL_USERS))
     ok(propose(brain, "Cleo|has read|the help", "help", scope={"user_id": "cleo"}))
     return brain
 
