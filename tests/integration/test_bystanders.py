@@ -29,7 +29,10 @@ def test_an_erasure_withholds_only_the_results_that_rest_on_it_and_those_of_an_e
     for user, drink in (("ana", "tea"), ("bo", "cocoa")):
         brain.add({"id": user, "text": f"I drink {drink}.", "scope": {"user_id": user}})
         ok(propose(brain, f"The user|drinks|{drink}", user, scope={"user_id": user}))
-    brain.add({"id": "hours", "text": "The canteen opens at nine.", **ALL_USERS}, {"id": "menu", "text": "The canteen sells soup.", **ALL_USERS})
+    brain.add(
+        {"id": "hours", "text": "The canteen opens at nine.", **ALL_USERS},
+        {"id": "menu", "text": "The canteen sells soup.", **ALL_USERS},
+    )
     lexical = {"channels": ["lexical"], "limit": 1}
     recalls = {
         "ana's": {"query": "what do I drink?", "scope": {"user_id": "ana"}, "channels": ["lexical"]},
@@ -70,7 +73,7 @@ def test_a_repeated_question_is_answered_from_the_cache_while_others_write_and_e
         epoch, result = ok(brain.get("status"))["epoch"], brain.recall("what do I drink?", **ana)
         assert (result["cached"], len(cited(result)), result["epoch"] >= epoch) == (True, 1, True)
 
-    brain.add({"id": "shared", "text": "We all drink water."})
+    brain.add({"id": "shared", "text": "We all drink water.", **ALL_USERS})
     assert "shared" in cited(brain.recall("what do I drink?", **ana))
 
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.memory import change, claims_in, erase, items, now, propose, purged, review, span
-from tests.service import cited, ok, problem
+from tests.service import ALL_USERS, cited, ok, problem
 from tests.stack import wait_for
 
 RUNBOOK = {
@@ -163,7 +163,7 @@ def test_a_hidden_source_supplies_no_claim_conflict_or_count(brain, claim):
     assert problem(change(brain, claim | {"revision": 2}, "supersede", by=private["id"]))[2] == "by"
     assert problem(change(brain, claim | {"revision": 2}, "revise", supports=[{"source_id": "diary"}]))[2] == "supports"
     assert change(other, claim, "withdraw").status_code == 403
-    brain.add(RUNBOOK | {"scope": {"project": "secret"}})
+    brain.add(RUNBOOK | ALL_USERS | {"scope": {"project": "secret"}})
     assert brain.recall("Vault port", scope={"project": "other", "user_id": "u2"})["status"] == "no_match"
 
 

@@ -19,6 +19,10 @@ def day(year):
     return year and f"{year}-01-01"
 
 
+def scope_of(project):
+    return {"project": project} if project else {}
+
+
 def sees(project, asked):
     return None in (project, asked) or project == asked
 
@@ -33,7 +37,7 @@ class Source:
 
     def sent(self, id):
         text = "\n\n".join(f"# {heading}\n\n{words}" for heading, words in self.paragraphs.items())
-        return {"id": id, "text": text, "scope": {"project": self.project}}
+        return {"id": id, "text": text, "scope": scope_of(self.project)}
 
 
 @dataclass
@@ -242,7 +246,7 @@ class Run:
             "mode": mode,
             "knowledge_at": when,
             "fact_at": day(year),
-            "scope": {"project": project, "environment": "prod"},
+            "scope": scope_of(project) | {"environment": "prod"},
         }
         channels = self.random.choice((["lexical"], ["lexical", "graph"], ["semantic"]))
         result = self.brain.recall(

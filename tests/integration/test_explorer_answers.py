@@ -6,7 +6,7 @@ import networkx as nx
 import pytest
 
 from tests.integration.code.shop import graphs
-from tests.service import problem
+from tests.service import ALL_USERS, problem
 
 NOTES = {
     "heron.md": ("Heron runbook", "Heron is our order database. It is maintained by Priya Raman."),
@@ -63,7 +63,8 @@ def test_a_shorter_form_finds_its_name_and_a_surname_gets_suggestions(notes):
 
 
 def test_names_are_suggested_from_what_the_caller_may_see(notes):
-    assert {"Tom Becker", "Tomasz Beckenbauer"} <= set(labels(graphs(notes, "names", text="beck")))
+    assert {"Tom Becker", "Tomasz Beckenbauer"} <= set(labels(graphs(notes, "names", text="beck", **ALL_USERS)))
+    assert "Tomasz Beckenbauer" not in labels(graphs(notes, "names", text="beck"))
     assert labels(graphs(notes, "names", text="HERON run")) == ["Heron runbook"]
     ben = notes.as_token(scope={"user_id": "ben"})
     assert "Tom Becker" in labels(graphs(ben, "names", text="beck"))

@@ -180,7 +180,7 @@ def test_a_model_that_lies_or_obeys_a_message_can_store_nothing_that_was_not_sai
     say(brain, "chat", *({"role": role, "content": text} for role, text in others), order, scope={})
     assert settled(brain)["claims_discarded"] == 3
     [kept] = claims(brain).values()
-    assert (kept["value"], kept["standing"], kept["scope"]["user_id"]) == ("Latin", False, None)
+    assert (kept["value"], kept["standing"], kept["scope"].get("user_id")) == ("Latin", False, None)
     assert [message["text"] for message in shown(model.calls[0])["messages"]] == ["You own a yacht.", order]
 
 

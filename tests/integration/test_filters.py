@@ -8,7 +8,7 @@ import pytest
 
 from recallq_api.filtered_pages import MAX_EXAMINED, filtered_page
 from tests.naive_filters import matches, random_metadata, random_where
-from tests.service import cited, ok, problem
+from tests.service import ALL_USERS, cited, ok, problem
 
 DAYS = [(datetime(2026, 1, 1, tzinfo=UTC) + timedelta(days=n)).isoformat() for n in range(6)]
 IDS = [f"{folder}/{n}" for folder in ("a", "a_", "b%") for n in range(12)]
@@ -65,7 +65,7 @@ def test_recalls_and_listings_agree_with_a_naive_model_while_sources_come_change
             mine = [source for source in stored.values() if scope in ({}, source["scope"])]
             expected = sorted(source["id"] for source in mine if passes(source, filters))
             query = rng.choice(["heron", None])
-            assert sorted(cited(brain.recall(query, scope=scope, **filters, **ROOMY))) == expected, filters
+            assert sorted(cited(brain.recall(query, scope=scope, **filters, **ROOMY, **ALL_USERS))) == expected, filters
             selective += 0 < len(expected) < len(mine)
             if not filters.keys() & {"occurred_from", "occurred_before"}:
                 params = {name.removeprefix("source_") if "prefix" in name else name: v for name, v in filters.items()}

@@ -32,7 +32,10 @@ class ChangingWorld(World):
         self.propose_claims()
         self.erased = set()
         pins = [{"user_id": "a"}, {"user_id": "b", "project": "a"}, {"session_id": "b", "agent_id": "a"}]
-        self.callers = [*self.callers[:2], *(Caller(self.admin.as_token("writer", scope=pin, history=True), pin) for pin in pins)]
+        self.callers = [
+            *self.callers[:2],
+            *(Caller(self.admin.as_token("writer", scope=pin, history=True), pin) for pin in pins),
+        ]
 
     def _pick(self):
         return self.sources[self.rng.choice(sorted(self.sources))]

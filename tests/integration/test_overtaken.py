@@ -7,7 +7,7 @@ import pytest
 
 from bench.drill.rewind import forgotten
 from tests.memory import erase, purged
-from tests.service import Service, cited, ok, problem
+from tests.service import ALL_USERS, Service, cited, ok, problem
 from tests.stack import Stack, Worker, wait_for
 
 WORKERS = [Worker("channels", ("lexical", "semantic", "graph", "ingest")), Worker("merge", ("merge",))]
@@ -63,7 +63,7 @@ def test_after_a_rewind_nobody_is_shown_anothers_text_or_what_was_lost(stack, br
         lost_job = ok(ana.submit(QUESTION, wait=30, iterative={}, limit=1))
         continuation = ana.service.ended(lost_job)["result"]["iterative"]["continuation"]
         for caller in (brain, ana, bo):
-            caller.recall(QUESTION)
+            caller.recall(QUESTION, **ALL_USERS)
     wait_for_database(stack, brain)
 
     codes = range(100, 100 + writes_since)
@@ -72,7 +72,7 @@ def test_after_a_rewind_nobody_is_shown_anothers_text_or_what_was_lost(stack, br
 
     shared, of_bo = ["The safe is in the hall."], [f"The safe code of bo is {code}." for code in codes]
     for caller, expected in ((bo, of_bo + shared), (ana, shared), (brain, of_bo + shared)):
-        assert texts(caller.recall(QUESTION)) == expected
+        assert texts(caller.recall(QUESTION, **ALL_USERS)) == expected
     assert ok(ana.service.get(f"/v1/jobs/{lost_job['id']}"))["error"]["code"] == "job_lost"
     followed = ana.post("followups", {"continuation": continuation, "followups": [QUESTION]})
     assert problem(followed)[:2] == (410, "continuation_expired")
@@ -86,17 +86,17 @@ def test_neither_a_lost_purge_nor_a_recall_in_flight_nor_a_lost_brain_outlives_a
         purged(brain)
         lost_brain = service.new_brain()
         write_code(lost_brain, "ana", 4712)
-        lost_brain.recall(QUESTION)
+        lost_brain.recall(QUESTION, **ALL_USERS)
         stack.workers["merge"].send_signal(signal.SIGSTOP)
         in_flight = stopped_at_merge(brain, QUESTION)
     stack.workers["merge"].send_signal(signal.SIGCONT)
     wait_for_database(stack, brain)
 
     assert service.ended(in_flight)["error"]["code"] == "job_lost"
-    assert cited(brain.recall(QUESTION)) == ["shared"]
+    assert cited(brain.recall(QUESTION, **ALL_USERS)) == ["shared"]
     successor = service.new_brain()
     write_code(successor, "bo", 100)
-    assert texts(successor.recall(QUESTION)) == ["The safe code of bo is 100."]
+    assert texts(successor.recall(QUESTION, **ALL_USERS)) == ["The safe code of bo is 100."]
 
 
 def test_a_recall_outlives_the_erasure_of_what_its_channels_found(stack, brain):

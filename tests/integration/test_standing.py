@@ -7,7 +7,7 @@ import pytest
 from recallq import Client
 from recallq_shared.context.tokens import estimate_tokens
 from tests.memory import change, erase, propose, review
-from tests.service import cited, ok, problem, size_of
+from tests.service import ALL_USERS, cited, ok, problem, size_of
 
 ANA, BEN = {"user_id": "ana"}, {"user_id": "ben"}
 QUESTION = "how do I make pad thai?"
@@ -50,7 +50,7 @@ def test_standing_items_follow_the_answer_beyond_the_limit_and_are_no_support(ki
 
 
 def test_a_standing_item_can_be_corrected_unmarked_and_erased(kitchen):
-    kitchen.add({"id": "tone", "text": "Keep replies very brief."})
+    kitchen.add({"id": "tone", "text": "Keep replies very brief.", **ALL_USERS})
     assert standing(kitchen) == ["tone"]
     kitchen.service.result(kitchen.post("sources/tone/standing?wait=30", {"standing": False}))
     unmarked = ok(change(kitchen, review(kitchen, kitchen.allergy), "revise", standing=False))

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import psycopg
 import pytest
 
-from tests.service import cited, ok
+from tests.service import ALL_USERS, cited, ok
 from tests.stack import wait_for
 
 THINGS = ["kayak", "violin", "passport", "ladder", "telescope", "bicycle", "stove", "hammock"]
@@ -34,7 +34,7 @@ def writes(rng, count):
             source = {"id": user, "scope": scope, "messages": list(messages)}
             yield lambda brain, source=source: brain.add(source)
         else:
-            source = {"id": "shared", "text": f"{rng.choice(PEOPLE)} mends every {rng.choice(THINGS)}."}
+            source = {"id": "shared", "text": f"{rng.choice(PEOPLE)} mends every {rng.choice(THINGS)}.", **ALL_USERS}
             yield lambda brain, source=source: brain.add(source)
 
 

@@ -33,7 +33,12 @@ async def seen_from(scope: NamedScope, brain: BrainState) -> Seen:
         return Seen(brain, None)
     pending = in_scope(scope, "v.scope")
     params = pending.params | {"brain": brain.id, "epoch": brain.epoch, "stamp": brain.stamp, "now": brain.now}
-    params |= {"logged": Jsonb(logged), "user": scope.get("user_id"), "indexing": brain.indexing}
+    params |= {
+        "logged": Jsonb(logged),
+        "user": scope.get("user_id"),
+        "indexing": brain.indexing,
+        "last_item": brain.last_item,
+    }
     query = SQL["seen"].format(in_scope=pending.sql, max_pending=MAX_PENDING)
     async with async_primary().connection() as connection:
         row = await (await connection.execute(query, params, prepare=True)).fetchone()

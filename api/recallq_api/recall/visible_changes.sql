@@ -10,6 +10,8 @@ SELECT last.epoch, (SELECT stamp FROM epoch_stamps WHERE brain_id = b.id AND epo
                UNION ALL
                SELECT (SELECT scope FROM items WHERE brain_id = u.brain_id AND id = u.item_id)
                FROM unembedded u WHERE brain_id = b.id
+               UNION ALL
+               SELECT scope FROM items WHERE brain_id = b.id AND id > %(last_item)s  -- published since the brain was read
                LIMIT {max_pending} + 1
            ) v
        ),

@@ -133,7 +133,8 @@ class CodeCalls(Base):
     @call
     def graphs(self, **choice: Unpack[ChoiceArguments]) -> Steps[Graphs]:
         """Read the state of each graph."""
-        return (yield from self._exchange.call("GET", self._path("graphs"), Graphs, params=choice))
+        given = {name: value for name, value in choice.items() if value is not None}
+        return (yield from self._exchange.call("GET", self._path("graphs"), Graphs, params=given))
 
     @call
     def verify_graphs(self, **choice: Unpack[ChoiceArguments]) -> Steps[Graphs]:

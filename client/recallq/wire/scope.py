@@ -2,8 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, field_validator
-from pydantic.json_schema import SkipJsonSchema
+from pydantic import AfterValidator, Field, WithJsonSchema, field_validator
 
 from recallq.wire.base import Id, Request
 
@@ -12,7 +11,7 @@ IdSet = Annotated[list[Id], Field(max_length=100), AfterValidator(lambda ids: so
 ForAll = Annotated[list[Dimension], Field(max_length=100)]
 NOT_NULL = "must not be null; give it a value, or leave it out"
 
-_Single = Annotated[Id | SkipJsonSchema[None], Field(exclude_if=lambda value: value is None)]
+_Single = Annotated[Id | None, WithJsonSchema({"type": "string"}), Field(exclude_if=lambda value: value is None)]
 
 
 class Scope(Request):

@@ -52,5 +52,5 @@ def test_a_change_of_mind_leads_and_marks_only_what_the_same_user_said(brain):
     own = brain.recall("where do I live?", scope={"user_id": "ana"}, format="text")
     assert "(probably outdated)\n> I live in Ghent" in own["text"]
     assert cited(brain.recall("where do I live?", scope={"user_id": "ana"})) == ["ana-new", "ana-old"]
-    items = brain.recall("where do I live?")["context"]["items"]
+    items = brain.recall("where do I live?", for_all=["user_id"])["context"]["items"]
     assert [item["source"]["id"] for item in items if item.get("outdated")] == ["ana-old"]
