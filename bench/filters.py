@@ -26,7 +26,7 @@ from recallq_shared.storage.changes import Entry, NewItem, changing
 from recallq_shared.storage.database import Connection, one
 from recallq_workers.ingest.indexing import entry_of
 from recallq_workers.jobs.vector_index import create_index
-from tests.service import Brain, Service
+from tests.service import ALL_USERS, Brain, Service
 from tests.stack import Stack
 
 ITEMS_OF_A_USER = 10
@@ -131,7 +131,7 @@ def compare(stack: Stack, title: str, sides: dict[Brain, Callable[[], Options]],
             before = cpu_ms(stack)
             for _ in range(RECALLS_IN_A_TURN):
                 # Half are common words, so that even a user's few items match.
-                found = brain.recall(f"{text(3)} {' '.join(WORDS[:3])}", **common, **options())
+                found = brain.recall(f"{text(3)} {' '.join(WORDS[:3])}", **common, **options(), **ALL_USERS)
                 assert found["context"]["items"]
             if turn >= 0:
                 spent[brain].update(cpu_ms(stack) - before)

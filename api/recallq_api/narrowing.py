@@ -58,7 +58,7 @@ async def _storing(_: WriteAccess, access: Annotated[Access, Depends(_narrowed)]
 NarrowedReading = Annotated[Access, Depends(_reading)]
 NarrowedWriting = Annotated[Access, Depends(_writing)]
 NarrowedStoring = Annotated[Access, Depends(_storing)]
-"""For a route whose body has a scope and a `for_all` of its own, by which it meets `require_scope`."""
+"""For a route whose body has a scope of its own, by which it may meet `require_scope`."""
 Shared = Annotated[
     bool, Query(description="If false, only what has the named scope itself, and nothing that it shares with others")
 ]

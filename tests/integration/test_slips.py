@@ -59,11 +59,16 @@ def test_a_write_that_names_no_user_is_refused_while_the_brain_holds_any_users_i
             "supports": [{"source_id": "help"}],
             **labels,
         },
-        "repositories/app/snapshots": lambda labels: {"revision": "1", "files": [], **labels},
+        "repositories/app/snapshots": lambda labels: {
+            "revision": "1",
+            "files": [{"path": "a.py", "text": "pass"}],
+            **labels,
+        },
     }
     for path, body in writes.items():
         assert problem(shop.post(path, body({})))[:2] == (422, "scope_required"), path
         ok(shop.post(path, body(ALL_USERS)))
+    ok(shop.post("sources", writes["sources"]({}), params=ALL_USERS))
     for user in ("ana", "ben"):
         ok(shop.service.delete(shop.url("users", user)))
     assert shop.add({"text": "Nobody is left."})[0]["outcome"] == "created"
@@ -98,6 +103,7 @@ def test_require_scope_covers_every_route_that_can_be_narrowed(shop):
         for path, methods in paths.items()
         for method, route in methods.items()
         if any(parameter["name"] == "for_all" for parameter in route.get("parameters", ()))
+        and (method, path.rpartition("/")[2]) not in {("post", "sources"), ("post", "messages"), ("post", "claims")}
     ]
     assert {("get", "/v1/brains/{brain}/sources/{id}"), ("delete", "/v1/brains/{brain}/claims/{id}")} < set(narrowed)
     for method, path in narrowed:

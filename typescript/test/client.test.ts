@@ -184,7 +184,7 @@ test("what would silently reach more than was meant is refused before it is sent
     () => client.recall("x", { where: { sev: { $ne: NaN } } }),
     () => client.recall("x", { metadata: { tenant: undefined } }),
     () => client.recall("x", { occurred_from: new Date("last week") }),
-    () => client.addMany([{ text: "x", scope: { user_id: null } }]),
+    () => client.addMany([{ text: "x", scope: { user_id: null as never } }]),
     () => all(client.sources({ user_id: undefined })),
     () => client.eraseSource(".."),
     () => client.eraseUser(""),

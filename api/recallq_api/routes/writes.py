@@ -8,7 +8,7 @@ from recallq.wire.jobs import Job
 from recallq.wire.sources import Append, IngestResult, SourceBatch, StandingChange
 from recallq_api.jobs import durable as jobs
 from recallq_api.jobs.replies import Wait, submit_route, submitter_of
-from recallq_api.narrowing import NarrowedStoring, NarrowedWriting
+from recallq_api.narrowing import LeftOut, NarrowedStoring, NarrowedWriting
 from recallq_api.routing import PathId, brain_router
 from recallq_shared.jobs import durable
 from recallq_shared.sources.accept import Writer, accept_messages, accept_sources
@@ -25,9 +25,16 @@ OnMove = Annotated[
 
 @router.post("/sources", **submit_route(Job[IngestResult]))
 async def add_sources(
-    request: Request, access: NarrowedStoring, body: SourceBatch, wait: Wait = 0, on_move: OnMove = "allow"
+    request: Request,
+    access: NarrowedStoring,
+    body: SourceBatch,
+    for_all: LeftOut,
+    wait: Wait = 0,
+    on_move: OnMove = "allow",
 ) -> Response:
     """The sources are stored before the answer, and searchable once the job succeeds."""
+    for source in body.sources:
+        source.for_all += for_all
     brain, by = access.brain, await submitter_of(request, access.brain.id)
 
     def store(connection: Connection) -> str:
@@ -43,9 +50,10 @@ async def add_sources(
 
 @router.post("/sources/{id:path}/messages", **submit_route(Job[IngestResult]))
 async def append_messages(
-    request: Request, access: NarrowedStoring, id: PathId, body: Append, wait: Wait = 0
+    request: Request, access: NarrowedStoring, id: PathId, body: Append, for_all: LeftOut, wait: Wait = 0
 ) -> Response:
     """Creates the conversation if need be. A message whose ID it already has is not added again."""
+    body.for_all += for_all
     brain, by = access.brain, await submitter_of(request, access.brain.id)
 
     def store(connection: Connection) -> str:
