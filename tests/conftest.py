@@ -34,12 +34,12 @@ def brain(service):
     return service.new_brain()
 
 
-class _ByFileOrRelease(LoadFileScheduling):
+class _ByStack(LoadFileScheduling):
     def _split_scope(self, nodeid):
-        release = re.match(r"tests/releases/[^[]+\[(\w+)", nodeid)
-        return release[1] if release else super()._split_scope(nodeid)
+        shared = re.match(r"tests/releases/[^[]+\[(\w+)|(tests/integration/embedding)/", nodeid)
+        return shared[shared.lastindex] if shared else super()._split_scope(nodeid)
 
 
 def pytest_xdist_make_scheduler(config, log):
-    """With `-n`, tests that share a stack go to one process: those of a file, and those of a release."""
-    return _ByFileOrRelease(config, log)
+    """With `-n`, tests that share a stack of their own go to one process: those of a file, a folder or a release."""
+    return _ByStack(config, log)
