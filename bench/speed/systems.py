@@ -73,9 +73,8 @@ class Recallq(Endpoint):
 
     def recall(self, brain: str, query: str, *, cache: bool = False, **options: object) -> Json:
         headers = {} if cache else {"Cache-Control": "no-cache"}
-        return self.finish(
-            self.call("POST", f"/v1/brains/{brain}/recalls?wait=60", {"query": query, **options}, **headers)
-        )
+        body = {"query": query, "for_all": ["user_id"], **options}
+        return self.finish(self.call("POST", f"/v1/brains/{brain}/recalls?wait=60", body, **headers))
 
     def ask(self, question: Json) -> Json:
         return self.recall(question["brain"], question["query"])

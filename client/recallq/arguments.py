@@ -14,10 +14,13 @@ Fields: TypeAlias = Mapping[str, Any]
 Time: TypeAlias = datetime | str
 
 
-class FilterArguments(TypedDict, total=False):
+class ScopeArguments(TypedDict, total=False):
     scope: Scope | Fields
-    all_projects: bool
     for_all: Sequence[Dimension]
+
+
+class FilterArguments(ScopeArguments, total=False):
+    all_projects: bool
     operation: str | None
     collection: str | None
     collections: Sequence[str] | None
@@ -57,13 +60,11 @@ class RecallArguments(FilterArguments, total=False):
     explain: bool
 
 
-class LabelArguments(TypedDict, total=False):
+class LabelArguments(ScopeArguments, total=False):
     title: str | None
     occurred_at: Time | None
     collection: str | None
     metadata: Fields
-    scope: Scope | Fields
-    for_all: Sequence[Dimension]
     origin: str | None
     expires_at: Time | None
     standing: bool | None

@@ -5,12 +5,11 @@ from typing import TypeAlias, TypedDict
 
 from typing_extensions import Unpack
 
-from recallq.arguments import Fields, Narrowing, Time
+from recallq.arguments import Fields, Narrowing, ScopeArguments, Time
 from recallq.binding import Pages, call, listing
 from recallq.calls.base import Base
 from recallq.exchange import Steps
 from recallq.wire.claims import Claim, Freshness, Lifecycle, NewSupport, OperationalState, ReviewState
-from recallq.wire.scope import Dimension, Scope
 
 Value: TypeAlias = str | float | bool
 Supports: TypeAlias = Iterable[str | NewSupport | Fields]
@@ -24,9 +23,7 @@ class Validity(TypedDict, total=False):
     standing: bool
 
 
-class ClaimArguments(Validity, total=False):
-    scope: Scope | Fields
-    for_all: Sequence[Dimension]
+class ClaimArguments(Validity, ScopeArguments, total=False):
     multi_valued: bool
 
 

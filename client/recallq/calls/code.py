@@ -51,7 +51,9 @@ class CodeCalls(Base):
         return snapshot.model_copy(update={"files": last, "parts": parts})
 
     @call
-    def publish(self, name: str, snapshot: NewSnapshot | Path | str) -> Steps[Snapshot]:
+    def publish(
+        self, name: str, snapshot: NewSnapshot | Path | str, **labels: Unpack[ScopeArguments]
+    ) -> Steps[Snapshot]:
         """Publish facts as a repository's newest snapshot, or those of a folder's `HEAD`, which it reads first.
 
         Reading blocks, so with `AsyncClient` call `recallq.code.snapshot.take_snapshot` in a thread.
@@ -61,7 +63,7 @@ class CodeCalls(Base):
                 from recallq.code.snapshot import take_snapshot
 
             snapshot = take_snapshot(Path(snapshot), name)
-        body = yield from self._send_parts(name, snapshot)
+        body = (yield from self._send_parts(name, snapshot)).model_dump(exclude_defaults=True) | dict(labels)
         path = self._path("repositories", name, "snapshots")
         return result_of((yield from self._exchange.work(path, Snapshot, body=body)))
 
