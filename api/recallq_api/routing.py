@@ -1,8 +1,10 @@
 """What happens before any route runs: the token is checked, and only then is the body read."""
 
 import asyncio
+import inspect
 import time
 from collections.abc import Callable, Coroutine
+from contextlib import nullcontext
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Request, Response, params
@@ -14,6 +16,7 @@ from fastapi.routing import APIRoute
 from recallq.wire.base import MAX_REQUEST_BYTES, Id
 from recallq_api import bodies
 from recallq_api.auth import authenticate
+from recallq_api.turns import turn
 from recallq_shared.problems import ProblemError, invalid
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
@@ -59,16 +62,19 @@ class PublicRoute(APIRoute):
         handle = super().get_route_handler()
         known = {p.alias for p in get_flat_params(self.dependant) if isinstance(p.field_info, params.Query)}
 
+        holds_a_thread = not inspect.iscoroutinefunction(self.endpoint)
+
         async def guarded(request: Request) -> Response:
             limit = await self.admit(request)
             _check_url(request, known)
+            admitted_at = time.monotonic()
             if self.body_field:
-                admitted_at = time.monotonic()
                 request = await self._parsed(request, await bodies.read_bytes(request, limit))
-                # While a slow body came in, the token may have been revoked, or something erased.
+            async with turn(request, "primary_pool") if holds_a_thread else nullcontext():
+                # While a slow body came in, or the request waited, the token may have been revoked or something erased.
                 if time.monotonic() - admitted_at > FRESH_SECONDS:
                     await self.admit(request, again=True)
-            return await handle(request)
+                return await handle(request)
 
         return guarded
 
@@ -78,7 +84,7 @@ class PublicRoute(APIRoute):
             parsed.parse()
         else:
             # On a thread, so that other requests go on; and one at a time, which bounds the memory.
-            async with _parsing_large_body:
+            async with turn(request, "large_body"), _parsing_large_body:
                 await run_in_threadpool(parsed.parse_and_validate, self)
         return parsed
 

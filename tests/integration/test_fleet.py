@@ -166,20 +166,31 @@ def test_a_slot_limit_changes_while_running_and_names_who_holds_the_slots(stack,
         assert holder["job"] in [job["id"] for job in jobs]
         assert holder["worker"] == recall_worker(stack, service)["name"]
         assert holder["job"] in cli("status")
-        cli("slots", "lexical", "4")
+        cli("slots", "lexical", "5")
         wait_for(lambda: len(queue(service, "lexical")["slot_holders"]) == 3)
     assert {service.ended(job)["status"] for job in jobs} == {"succeeded"}
 
 
 def test_a_workers_concurrency_changes_while_running(stack, service, brain, cli, tmp_path):
-    assert "up to 2 tasks" in cli("concurrency", "lexical-graph", "2")
-    with held(brain, tmp_path, 4) as jobs:
-        wait_for(lambda: recall_worker(stack, service)["busy"] == 2)
-        wait_for(lambda: queue(service, "lexical")["oldest_seconds"] > 1)
-        assert (queue(service, "lexical")["running"], queue(service, "lexical")["depth"]) == (2, 2)
+    assert "up to 3 tasks" in cli("concurrency", "lexical-graph", "3")
+    with held(brain, tmp_path, 2) as jobs, held(service.new_brain(), tmp_path, 1) as others:
+        wait_for(lambda: recall_worker(stack, service)["busy"] == 3)
+        jobs += [*others, ok(brain.submit(f"hold {tmp_path / 'gate'}", **LEXICAL))]
+        wait_for(lambda: queue(service, "lexical")["oldest_seconds"] and queue(service, "lexical")["depth"] == 1)
+        assert queue(service, "lexical")["running"] == 3
         cli("concurrency", "lexical-graph", "16")
         wait_for(lambda: queue(service, "lexical")["running"] == 4)
     assert {service.ended(job)["status"] for job in jobs} == {"succeeded"}
+
+
+def test_a_workers_last_thread_is_kept_from_a_brain_that_has_the_others(stack, service, brain, cli, tmp_path):
+    cli("concurrency", "lexical-graph", "3")
+    with held(brain, tmp_path, 4) as jobs:
+        wait_for(lambda: queue(service, "lexical")["running"] == 2)
+        assert service.new_brain().recall("anything", **LEXICAL)["context"]["items"] == []
+        assert queue(service, "lexical")["running"] == 2
+    assert {service.ended(job)["status"] for job in jobs} == {"succeeded"}
+    cli("concurrency", "lexical-graph", "16")
 
 
 def test_a_drained_worker_finishes_its_task_and_takes_no_more_until_resumed(stack, service, brain, cli, tmp_path):

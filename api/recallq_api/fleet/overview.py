@@ -80,6 +80,6 @@ async def _holders(queue: str, now: float) -> list[SlotHolder]:
     leases = await async_client().zrangebyscore(key(f"slots:{queue}"), now, "+inf", withscores=True)
     holders = []
     for holder, expiry in cast(list[tuple[bytes, float]], leases):
-        job, stage, _attempt, worker = holder.decode().split(" ", 3)
+        _brain, job, stage, _attempt, worker = holder.decode().split(" ", 4)
         holders.append(SlotHolder(job=job, stage=stage, worker=worker, expires_at=moment(expiry / 1000)))
     return holders

@@ -12,6 +12,7 @@ from recallq_api import auth
 from recallq_api.jobs.owners import require_viewer
 from recallq_api.jobs.replies import UNFINISHED, JobDocument, job_reply
 from recallq_api.jobs.waiting import ended_just_now, watching
+from recallq_api.turns import turn
 from recallq_shared.jobs import durable, lanes, outages
 from recallq_shared.problems import forbidden, not_found
 from recallq_shared.storage.database import Connection, async_primary, named_queries
@@ -29,12 +30,14 @@ YOUNG = timedelta(seconds=1)
 
 async def submit(request: Request, wait: float, store: Callable[[Connection], str]) -> Response:
     """Run `store`, which creates a job and returns its ID, in one transaction, and answer with that job."""
-    job_id, is_new = await run_in_threadpool(_commit, store)
+    async with turn(request, "jobs_pool"):
+        job_id, is_new = await run_in_threadpool(_commit, store)
     return job_reply(await read(request, job_id, wait, is_new=is_new), submitted=True)
 
 
-async def start(store: Callable[[Connection], str]) -> str:
-    return (await run_in_threadpool(_commit, store))[0]
+async def start(request: Request, store: Callable[[Connection], str]) -> str:
+    async with turn(request, "jobs_pool"):
+        return (await run_in_threadpool(_commit, store))[0]
 
 
 def _commit(store: Callable[[Connection], str]) -> tuple[str, bool]:

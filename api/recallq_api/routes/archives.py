@@ -75,7 +75,7 @@ async def import_brain(request: Request, caller: Calling, brain: BrainPath, wait
             audit.record(connection, caller.token_id, "brain.import", brain)
             return job_id
 
-        job_id = await jobs.start(store)
+        job_id = await jobs.start(request, store)
     finally:
         await run_in_threadpool(parts.drop, upload)
     return job_reply(await jobs.read(request, job_id, wait), submitted=True)

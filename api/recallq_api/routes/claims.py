@@ -129,7 +129,7 @@ async def _state(request: Request, access: Access, payload: Row) -> Row:
     """Hand a proposal or a revision to a worker, which has the embedding model, and wait for it."""
     by = durable.Submitter(access.token_id)
     payload |= {"pin": access.pin}
-    job_id = await jobs.start(lambda c: durable.create(c, access.brain.id, "claim", payload, submitter=by))
+    job_id = await jobs.start(request, lambda c: durable.create(c, access.brain.id, "claim", payload, submitter=by))
     job = await jobs.read(request, job_id, WAIT_SECONDS)
     if error := job["error"]:
         raise ProblemError(error["status"], error["code"], error["detail"], field=error.get("field"))

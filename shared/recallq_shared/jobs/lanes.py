@@ -12,6 +12,8 @@ QUICK = ""
 """Small writes and purges, on the worker's own task threads."""
 BULK = "bulk"
 """Reading, cutting and indexing large writes."""
+PURGE = "purge"
+"""Purges of whole brains."""
 UPKEEP = "upkeep"
 """Imports, rebuilds, upgrades and index builds, some of whose steps take minutes."""
 

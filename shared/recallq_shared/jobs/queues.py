@@ -22,9 +22,9 @@ class QueueSpec:
 
 
 SPECS = {
-    "lexical": QueueSpec(slots=4, reads_at_once=True),
-    "semantic": QueueSpec(slots=4, uses_model=True, deadline_seconds=90),
-    "graph": QueueSpec(slots=2, reads_at_once=True, deadline_seconds=30),
+    "lexical": QueueSpec(slots=5, reads_at_once=True),
+    "semantic": QueueSpec(slots=5, uses_model=True, deadline_seconds=90),
+    "graph": QueueSpec(slots=3, reads_at_once=True, deadline_seconds=30),
     "rerank": QueueSpec(deadline_seconds=30, required=False),
     "merge": QueueSpec(),
     "ingest": QueueSpec(uses_model=True),
@@ -48,3 +48,8 @@ def controls_of(rows: Iterable[tuple[Any, ...]]) -> dict[str, Controls]:
     """Each queue's controls, from the rows of `READ_CONTROLS`. A queue needs no row until an operator changes it."""
     stored = {name: Controls(slots, paused) for name, slots, paused in rows}
     return {queue: stored.get(queue, Controls(spec.slots, paused=False)) for queue, spec in SPECS.items()}
+
+
+def share_of(places: int) -> int:
+    """How many of some read slots or threads one brain may hold: all but the last, unless there is only one."""
+    return max(places - 1, 1)

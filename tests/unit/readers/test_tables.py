@@ -7,7 +7,9 @@ import pytest
 from openpyxl.comments import Comment
 from openpyxl.styles import Font
 from openpyxl.worksheet.table import Table
+from recallq_workers.readers.tables.merges import Merges
 
+from recallq_workers.readers.file import Refusal
 from recallq_workers.readers.formats import read_file
 from recallq_workers.readers.office.number_formats import shown
 from tests.documents import blocks, saved, zipped
@@ -243,3 +245,38 @@ def test_each_table_of_restructuredtext_names_its_columns_on_the_lines_of_its_ro
     lines = dict(zip(note.split("\n"), read_file("a.rst", note.encode()).sources[0].text.split("\n"), strict=True))
     assert [line for line in lines.values() if line] == ["Staff", *(f"| {row} |" for row in PAID), "End"]
     assert all("Ana" in line for before, line in lines.items() if "Ana" in before)
+
+
+def wide_word(width):
+    document = docx.Document()
+    for r, row in enumerate(document.add_table(3, 2).rows):
+        for c, cell in enumerate(row.cells):
+            cell.text, cell._tc.grid_span = WIDE[r][c], width
+    return "a.docx", saved(document)
+
+
+def stretched(write):
+    return lambda width: write([[part for text in row for part in (text, *[LEFT] * (width - 1))] for row in WIDE])
+
+
+WIDE = grid("Shop|Vans\nOslo|1\nBern|2")
+
+
+@pytest.mark.parametrize("write", [wide_word, stretched(html), stretched(calc), stretched(excel)])
+def test_a_wider_span_is_no_more_work(write, monkeypatch):
+    filled, spend = [], Merges.spend
+    monkeypatch.setattr(Merges, "spend", lambda self, places: (filled.append(places), spend(self, places)))
+
+    def places(width):
+        filled.clear()
+        assert blocks(*write(width)) == ["Shop: Oslo; Vans: 1", "Shop: Bern; Vans: 2"]
+        return sum(filled)
+
+    assert places(20) == places(1000)
+
+
+@pytest.mark.parametrize("text", ["x", ""])
+def test_a_table_whose_cells_all_reach_its_end_is_refused(text):
+    row = f"<tr><td colspan=1000 rowspan=65534>{text}<td colspan=1000 rowspan=65534>{text}"
+    with pytest.raises(Refusal, match="merged cells cover more than 100 times its size"):
+        read_file("a.html", f"<table>{row * 1000}</table>".encode())

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from cachetools import LRUCache
 
+from recallq_shared.checkpoints import checkpoint
 from recallq_shared.jobs.outages import OutageError
 from recallq_shared.models import Remote, model_in_use
 from recallq_shared.problems import ProblemError
@@ -51,6 +52,7 @@ def embed(space: Space, texts: Mapping[bytes, str], waits: int = 0) -> Iterator[
         # Before the first vector, so that no result is cached with a floor that is about to change.
         embedding.calibrate(space)
     for call in embedding.calls_for(space, [texts[digest] for digest in wanted]):
+        checkpoint()
         yield from _embed_or_isolate(space, {digest: texts[digest] for digest in wanted[call]}, waits)
 
 

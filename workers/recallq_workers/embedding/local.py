@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from recallq_shared.checkpoints import checkpoint
 from recallq_shared.models import USUAL_WINDOW, Local, Pooling
 from recallq_workers.embedding.model_files import declared_pooling, declared_window
 from recallq_workers.embedding.onnx_model import OnnxModel
@@ -61,6 +62,7 @@ class LocalModel:
         with ThreadPoolExecutor(self._threads, "embed") as pool:
             each = pool.map if len(texts) > _FEW_TEXTS else map
             for row, vector in enumerate(each(partial(self._embed, self._passage_prefix), texts)):
+                checkpoint()
                 vectors[row] = vector
         return vectors
 

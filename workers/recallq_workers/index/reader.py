@@ -1,6 +1,7 @@
 """A stage's access to the database: on its queue's own pool, within its deadline and its read slot's lease."""
 
 import math
+import threading
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from typing import Any
@@ -21,6 +22,7 @@ STATEMENT_SECONDS = LEASE_SECONDS - 2
 POOL_SIZE = 64
 """Generous, because read slots bound how many connections are in use, and idle ones are closed."""
 REPLICA_WAIT_SECONDS = 0.5
+CANCEL_SECONDS = 0.5
 
 _SESSION = {
     "statement_timeout": f"{STATEMENT_SECONDS:.0f}s",
@@ -38,9 +40,21 @@ class Reader:
     def __init__(self, lease: Lease) -> None:
         self._lease, self._held = lease, ExitStack()
         self._known_key = known_cache_key(lease.plan.view)
+        self._in_use: Connection | None = None
+        self._closing = threading.Lock()
+        lease.interrupt = self._cancel_statement
 
     def close(self) -> None:
+        with self._closing:
+            self._in_use = None
         self._held.close()
+
+    def _cancel_statement(self) -> None:
+        """The lock keeps the connection from passing to another stage meanwhile."""
+        with self._closing, suppress(psycopg.Error):
+            if self._in_use:
+                self._in_use.cancel_safe(timeout=CANCEL_SECONDS)
+                self._in_use = None
 
     def rows(self, query: str, params: Mapping[str, Any], *, replan: bool = False) -> list[Any]:
         """Run a statement that cannot outlast the stage's time or its slot's lease.
@@ -83,6 +97,7 @@ class Reader:
         connection, key = self._replica() or self._primary()
         if key is None or self._known_key not in (None, key):
             raise rewound()
+        self._in_use = connection
         return connection, key
 
     def _primary(self) -> tuple[Connection, int | None]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from recallq_shared.checkpoints import checkpoint
 from recallq_shared.text import markdown
 from recallq_shared.text.sentences import is_code, sentence_spans
 from recallq_workers.ingest.passages import Cut
@@ -70,6 +71,7 @@ def _cut_from(data: bytes, first: int, labels: str) -> list[Cut]:
     for heading, blocks in _sections(data, first):
         for run in _runs_between(data, blocks, embedded):
             for block in _join(data, run):
+                checkpoint()
                 start, end = block.start, block.end
                 line += data.count(b"\n", counted, start)
                 counted = start

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 
 from psycopg.types.json import Jsonb
@@ -11,6 +12,7 @@ from pydantic import ValidationError
 from recallq.wire.files import file_digest
 from recallq.wire.sources import Labels, Source
 from recallq_shared.access import scopes
+from recallq_shared.checkpoints import checking, once_a_second
 from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.problems import ProblemError
 from recallq_shared.sources import uploads
@@ -19,6 +21,7 @@ from recallq_shared.sources.uploads import UploadOptions, erasure_mark
 from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.changes import lock_brain
 from recallq_shared.storage.database import Connection, named_queries, one, primary
+from recallq_workers.ingest.indexing import StaleError
 from recallq_workers.ingest.sources import index_sources
 from recallq_workers.readers.file import Refusal, invalid
 from recallq_workers.readers.sandbox import Sandbox
@@ -77,16 +80,26 @@ def _read_some(job_id: str, unread: list[int]) -> Iterator[_Upload]:
             name, terms, data = row[0], UploadOptions.model_validate(row[1]), row[2]
             upload = _Upload(upload_id, name, terms, file_digest(data, terms.labels))
             try:
-                reading = sandbox.read(name, data)
+                with checking(once_a_second(partial(_require_unread, upload_id))):
+                    reading = sandbox.read(name, data)
                 upload.labels = terms.labels_of(reading.sources)
                 upload.sources = [_labelled(source, upload.labels) for source in reading.sources]
                 upload.warnings = reading.warnings
             except (Refusal, ProblemError) as refusal:
                 upload.refuse(refusal.code, refusal.detail)
+            except StaleError:
+                return
             yield upload
             size += len(data)
             if size > STEP_BYTES or time.monotonic() > until:
                 return
+
+
+def _require_unread(upload_id: int) -> None:
+    """An upload may be erased or retired while it is read."""
+    with primary().connection() as connection:
+        if not connection.execute(SQL["is_unread"], [upload_id]).rowcount:
+            raise StaleError
 
 
 def _labelled(source: Source, labels: Labels) -> Source:

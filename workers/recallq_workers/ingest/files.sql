@@ -4,6 +4,9 @@ SELECT id FROM uploads WHERE job_id = %s AND report IS NULL ORDER BY id;
 -- name: upload
 SELECT name, terms, content FROM uploads WHERE id = %s AND job_id = %s AND report IS NULL;
 
+-- name: is_unread
+SELECT FROM uploads WHERE id = %s AND report IS NULL;
+
 -- name: waiting
 -- Also says whether a later upload of the same file is already stored, as jobs may run out of order. One from another
 -- scope does not count.

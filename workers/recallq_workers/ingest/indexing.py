@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
+from recallq_shared.checkpoints import checkpoint
 from recallq_shared.jobs import durable
 from recallq_shared.settings import settings
 from recallq_shared.sources.roles import role_of
@@ -61,6 +62,7 @@ def digest_of_text(text: str) -> bytes:
 
 def entry_of(item: NewItem, language: str) -> tuple[Entry, str]:
     """The item as the index keeps it, and the text whose vector stands for it."""
+    checkpoint()
     described = describe(passage_of(item), language)
     terms = described.terms | {standing_term(item.scope): 1} if item.standing else described.terms
     body = msgspec.msgpack.encode((terms, described.mentions))

@@ -4,13 +4,16 @@ The payload's `published` is the position of the first source whose words may no
 that have their vectors too.
 """
 
+from functools import partial
+
+from recallq_shared.checkpoints import checking, once_a_second
 from recallq_shared.jobs import durable, lanes
 from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.jobs.outages import OutageError
 from recallq_shared.problems import ProblemError
 from recallq_shared.sources.unindexed import text_refused
 from recallq_shared.storage.brains import read_brain_state
-from recallq_shared.storage.database import named_queries, primary
+from recallq_shared.storage.database import Connection, named_queries, primary
 from recallq_workers.ingest.indexing import StaleError
 from recallq_workers.ingest.publishing import PendingVersion, publish
 from recallq_workers.ingest.vectors import SMALL_ITEMS, Owner, embed_some, refused_positions
@@ -46,7 +49,8 @@ def index_sources(step: Step) -> More | list[int]:
                 lanes.require(step, lanes.BULK)
             dues = list({due.source_id: due for due in taken}.values())
             try:
-                is_embedded = publish(connection, step.brain_id, dues)
+                with checking(once_a_second(partial(_require_unerased, connection, dues))):
+                    is_embedded = publish(connection, step.brain_id, dues)
             except StaleError:
                 return More(0, step.total)
             if len(taken) < len(waiting):
@@ -54,6 +58,11 @@ def index_sources(step: Step) -> More | list[int]:
             if is_embedded and len(taken) == step.total and not any(due.lacks_vectors for due in taken):
                 return []
     return _embed(step)
+
+
+def _require_unerased(connection: Connection, dues: list[PendingVersion]) -> None:
+    if connection.execute(SQL["unerased"], [[due.source_id for due in dues]]).rowcount < len(dues):
+        raise StaleError
 
 
 def first_few(waiting: list[PendingVersion]) -> list[PendingVersion]:

@@ -10,3 +10,6 @@ ORDER BY j.position LIMIT %s;
 
 -- name: embed_job_waits
 SELECT FROM jobs WHERE brain_id = %s AND kind = 'embed' AND finished_at IS NULL AND status = 'queued';
+
+-- name: unerased
+SELECT FROM sources WHERE id = ANY(%s::bigint[]) AND key IS NOT NULL;

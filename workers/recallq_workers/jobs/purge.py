@@ -32,7 +32,7 @@ def purge(step: Step) -> More | Finished:
             return Finished()
         stands, erased_epoch = brain
         if not stands:
-            lanes.require(step, lanes.BULK)
+            lanes.require(step, lanes.PURGE)
         if not (stands or step.done):
             upkeep.forget_all(step.brain_id, erased_epoch)
         if (_purge_some if stands else _purge_brain)(connection, step):

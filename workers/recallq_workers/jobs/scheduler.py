@@ -1,19 +1,21 @@
 """Choosing the job whose turn it is, and the thread on which its step runs."""
 
+import itertools
 import logging
 import threading
 from collections import Counter
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
-from functools import partial
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import psycopg
 from psycopg import sql
 
+from recallq_shared.checkpoints import checking
 from recallq_shared.jobs import durable, lanes
 from recallq_shared.jobs.durable import Finished, Step
+from recallq_shared.jobs.queues import share_of
 from recallq_shared.models import model_in_use
 from recallq_shared.storage.database import named_queries
 from recallq_workers.jobs import pauses, steps
@@ -22,10 +24,11 @@ from recallq_workers.jobs.handlers import HANDLERS
 log = logging.getLogger(__name__)
 SQL = named_queries(__file__)
 _CLAIM = SQL["claim"].format(is_due=SQL["is_due"].format(kinds=", ".join(map(sql.quote, HANDLERS))))
-LANE_THREADS = 2
-SERVICE_THREADS = 4
+LANE_THREADS = 3
+SERVICE_THREADS = 5
 """For a lane whose steps mostly wait for an embedding service."""
 SUSPECT_AFTER = 2
+_places = itertools.count()
 
 
 class WorkerProcess(Protocol):
@@ -35,59 +38,76 @@ class WorkerProcess(Protocol):
 
     def takes_tasks(self, queue: str) -> bool: ...
 
+    @property
+    def concurrency(self) -> int: ...
+
 
 @dataclass(frozen=True, slots=True)
 class _Claim:
     step: Step
     held: ExitStack
     """The renewal of its lease, and its place as the one suspect if it is that."""
+    lease: steps.Lease
+
+
+class _Limits(NamedTuple):
+    full: list[str]
+    """Lanes with no thread to spare."""
+    barred: list[tuple[str, int]]
+    """Each is a lane, and a brain that may take no more of its threads."""
 
 
 class Scheduler:
-    """A task takes a quick step itself. For any other lane it starts a thread, and is free for the next at once."""
+    """A task takes a quick step itself. For any other lane it starts a thread, and is free for the next at once.
+
+    A lane's last thread goes only to a brain that has none of the others.
+    """
 
     def __init__(self, worker: WorkerProcess) -> None:
         self._worker = worker
-        self._threads: Counter[str] = Counter()
+        self._steps: dict[int, Step] = {}
+        """The step that each thread runs, or has just run, by a number that stands for its place in the lane."""
         self._changed = threading.Condition()
         self._one_suspect = threading.Lock()
 
     def take_step(self) -> None:
-        if (claim := self._claim()) is None:
+        place = next(_places)
+        if (claim := self._claim(place)) is None:
             return
         if claim.step.lane == lanes.QUICK:
-            self._run(claim)
-            return
-        with self._changed:
-            self._threads[claim.step.lane] += 1
-        threading.Thread(target=self._work_off, args=[claim], name=f"lane {claim.step.lane}").start()
+            self._work_off(place, claim)
+        else:
+            threading.Thread(target=self._work_off, args=[place, claim], name=f"lane {claim.step.lane}").start()
 
     def finish(self) -> None:
         """Wait for the steps that have begun. Call it once the worker takes no more tasks."""
         with self._changed:
-            self._changed.wait_for(lambda: not self._threads.total())
+            self._changed.wait_for(lambda: not self._steps)
 
-    def _work_off(self, first: _Claim) -> None:
-        lane = first.step.lane
+    def _work_off(self, place: int, first: _Claim) -> None:
+        lane, has_more = first.step.lane, False
         claim: _Claim | None = first
         try:
             while claim:
-                self._run(claim)
-                claim = self._claim(lane) if self._worker.takes_tasks("ingest") else None
+                with claim.held, checking(claim.lease.check):
+                    has_more = not isinstance(steps.run(claim.step), Finished)
+                if lane == lanes.QUICK or not self._worker.takes_tasks("ingest"):
+                    break
+                if has_more:
+                    durable.wake()
+                claim, has_more = self._claim(place, lane), False
         except Exception:
             log.exception("a lane's thread failed", extra={"lane": lane})
         finally:
             with self._changed:
-                self._threads[lane] -= 1
+                # A task may have left a job waiting, because this step held its brain's share of the lane.
+                has_more |= bool(self._limits().barred)
+                del self._steps[place]
                 self._changed.notify_all()
-
-    def _run(self, claim: _Claim) -> None:
-        with claim.held:
-            outcome = steps.run(claim.step)
-        if not isinstance(outcome, Finished):
+        if has_more:
             durable.wake()
 
-    def _claim(self, lane: str | None = None) -> _Claim | None:
+    def _claim(self, place: int, lane: str | None = None) -> _Claim | None:
         """In this lane, or in any that has a thread to spare.
 
         A job that kills its worker takes the steps beside it along, and they would share its fate try for try.
@@ -96,11 +116,14 @@ class Scheduler:
         with ExitStack() as held:
             if takes_suspect := self._one_suspect.acquire(blocking=False):
                 held.callback(self._one_suspect.release)
+            full, barred = self._limits(but=place)
             wanted = {
                 "seconds": steps.LEASE_SECONDS,
                 "tries": None if takes_suspect else SUSPECT_AFTER,
                 "only": lane,
-                "closed": pauses.paused_lanes() + (self._full_lanes() if lane is None else []),
+                "closed": pauses.paused_lanes() + full,
+                "barred_lanes": [name for name, _ in barred],
+                "barred_brains": [brain for _, brain in barred],
             }
             try:
                 with durable.pool().connection() as connection:
@@ -118,14 +141,23 @@ class Scheduler:
                 held.close()
             if others_wait:
                 durable.wake()
-            held.enter_context(self._worker.renewing(partial(steps.renew, step)))
-            return _Claim(step, held.pop_all())
+            lease = steps.Lease(step)
+            held.enter_context(self._worker.renewing(lease.renew))
+            with self._changed:
+                self._steps[place] = step
+            return _Claim(step, held.pop_all(), lease)
 
-    def _full_lanes(self) -> list[str]:
+    def _limits(self, but: int | None = None) -> _Limits:
         with self._changed:
-            return [lane for lane, threads in self._threads.items() if threads >= _width(lane)]
+            holders = [(step.lane, step.brain_id) for place, step in self._steps.items() if place != but]
+        threads, brains = Counter(lane for lane, _ in holders), Counter(lane for lane, _ in set(holders))
+        # Claims that are made at the same moment can give one brain a whole lane. That must not close it to others.
+        full = [lane for lane in threads if threads[lane] >= self._width(lane) and brains[lane] > 1]
+        barred = [(lane, brain) for lane, brain in set(holders) if threads[lane] >= share_of(self._width(lane))]
+        return _Limits(full, barred)
 
-
-def _width(lane: str) -> int:
-    model = lanes.model_of(lane)
-    return SERVICE_THREADS if model and model_in_use(model).paid else LANE_THREADS
+    def _width(self, lane: str) -> int:
+        if lane == lanes.QUICK:
+            return self._worker.concurrency
+        model = lanes.model_of(lane)
+        return SERVICE_THREADS if model and model_in_use(model).paid else LANE_THREADS

@@ -26,5 +26,6 @@ WHERE set_config('synchronous_commit', 'off', true) = 'off';
 
 -- name: is_due
 j.finished_at IS NULL AND j.due_at <= now() AND j.kind IN ({kinds})
+AND (j.lane, j.brain_id) NOT IN (SELECT * FROM unnest(%(barred_lanes)s::text[], %(barred_brains)s::bigint[]))
 AND (j.attempts < %(tries)s::int) IS NOT FALSE
 AND j.lane = ANY(ARRAY(SELECT name FROM lanes WHERE name <> ALL(%(closed)s::text[]) AND coalesce(name = %(only)s::text, true)));

@@ -16,6 +16,7 @@ from recallq_shared.jobs.broker import client, key
 from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.jobs.lanes import OtherLaneError
 from recallq_shared.jobs.outages import OutageError
+from recallq_shared.jobs.runs.leases import LeaseLostError
 from recallq_shared.problems import ProblemError
 from recallq_shared.storage.database import named_queries
 from recallq_shared.telemetry import logs, tracing
@@ -33,6 +34,20 @@ _UNRECORDED_SECONDS = 7 * 86_400
 Outcome = More | Finished | OtherLaneError | ProblemError
 
 
+class Lease:
+    """A step's hold on its job. It is lost if the job is cancelled, its brain is erased, or another step takes over."""
+
+    def __init__(self, step: Step) -> None:
+        self._step, self._held = step, True
+
+    def renew(self) -> None:
+        self._held = _record("renew", self._step, seconds=LEASE_SECONDS)
+
+    def check(self) -> None:
+        if not self._held:
+            raise LeaseLostError
+
+
 def run(step: Step) -> Outcome:
     logs.job_id.set(step.job_id)
     started = time.monotonic()
@@ -47,10 +62,6 @@ def run(step: Step) -> Outcome:
         with suppress(redis.RedisError):
             client().set(_unrecorded_key(step), 1, ex=_UNRECORDED_SECONDS)
     return outcome
-
-
-def renew(step: Step) -> None:
-    _record("renew", step, seconds=LEASE_SECONDS)
 
 
 def outage_of(error: Exception) -> OutageError:
@@ -85,7 +96,7 @@ def _attempt(step: Step) -> Outcome:
                 outcome: More | Finished = resolve_name(HANDLERS[step.kind])(step)
             except OtherLaneError as move:
                 return move
-            except psycopg.errors.LockNotAvailable:
+            except (psycopg.errors.LockNotAvailable, LeaseLostError):
                 return OtherLaneError(step.lane)
     except ProblemError as problem:
         return problem
@@ -135,9 +146,9 @@ def _wait(step: Step, problem: ProblemError, run_ms: float, back_off: int) -> No
     _record("wait", step, run_ms=run_ms, seconds=seconds, waiting=Jsonb(problem.document()), **counts)
 
 
-def _record(event: str, step: Step, **params: Any) -> None:
+def _record(event: str, step: Step, **params: Any) -> bool:
     """Update the job's row, but only if this step still holds its lease. So a step is recorded once."""
     # With `finished_at IS NULL` the planner may read an index of all unfinished jobs, which it takes to be empty.
     query = f"UPDATE jobs SET {SQL[event]} WHERE id = %(id)s AND lease = %(lease)s AND status = 'running'"
     with durable.pool().connection() as connection:
-        connection.execute(query, params | {"id": step.job_id, "lease": step.lease})
+        return bool(connection.execute(query, params | {"id": step.job_id, "lease": step.lease}).rowcount)

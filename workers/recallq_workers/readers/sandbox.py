@@ -6,11 +6,13 @@ import resource
 import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import Self
 
 from recallq.wire.sources import Source
+from recallq_shared.checkpoints import checkpoint
 from recallq_shared.text.storable import storable
 from recallq_workers.readers.file import Refusal
 from recallq_workers.readers.formats import ParsedFile, read_file
@@ -19,6 +21,7 @@ CPU_SECONDS = 120.0
 MEMORY_BYTES = 2 << 30
 _CLOCK_FACTOR = 5
 """A file's limit by the clock, as a multiple of its limit of CPU time. It allows for a busy machine."""
+_CHECK_SECONDS = 0.2
 _INHERITED = ("PATH", "PYTHONPATH", "PYTHONHOME", "HOME", "LD_LIBRARY_PATH", "TESSDATA_PREFIX")
 """The child parses what strangers wrote, and gets none of the worker's credentials."""
 
@@ -38,7 +41,7 @@ class Sandbox:
         self._stop()
 
     def read(self, name: str, data: bytes) -> ParsedFile:
-        """Raises `Refusal`."""
+        """Raises `Refusal`, or what a checkpoint raises. After that the sandbox must be closed."""
         return self._read(name, data, may_retry=True)
 
     def _read(self, name: str, data: bytes, *, may_retry: bool) -> ParsedFile:
@@ -46,7 +49,7 @@ class Sandbox:
         try:
             pipe.send_bytes(name.encode())
             pipe.send_bytes(data)
-            answer = json.loads(pipe.recv_bytes()) if pipe.poll(self._cpu_seconds * _CLOCK_FACTOR) else None
+            answer = json.loads(pipe.recv_bytes()) if self._answers_in_time(pipe) else None
         except (EOFError, OSError) as error:
             self._stop()
             if process.returncode in (-signal.SIGTERM, -signal.SIGINT):  # the worker is being stopped
@@ -64,6 +67,14 @@ class Sandbox:
         if "code" in answer:
             raise Refusal(answer["code"], answer["detail"])
         return ParsedFile([Source.model_validate(source) for source in answer["sources"]], answer["warnings"])
+
+    def _answers_in_time(self, pipe: Connection) -> bool:
+        until = time.monotonic() + self._cpu_seconds * _CLOCK_FACTOR
+        while not pipe.poll(_CHECK_SECONDS):
+            checkpoint()
+            if time.monotonic() > until:
+                return False
+        return True
 
     def _start(self) -> tuple[subprocess.Popen[bytes], Connection]:
         ours, theirs = Pipe()

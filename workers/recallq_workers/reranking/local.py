@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 
+from recallq_shared.checkpoints import checkpoint
 from recallq_workers.embedding.onnx_model import OnnxModel
 
 MAX_QUERY_CHARS = 600
@@ -19,6 +20,7 @@ class CrossEncoder:
         """One at a time, so that no score depends on the others, and the deadline is looked at between them."""
         deadline, scores = time.monotonic() + seconds, []
         for passage in passages:
+            checkpoint()
             if time.monotonic() > deadline:
                 raise TimeoutError
             scores.append(self._score(query[:MAX_QUERY_CHARS], passage))

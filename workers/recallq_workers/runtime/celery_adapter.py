@@ -68,7 +68,7 @@ class CeleryWorker:
         """Call `action` for each message on a queue. Each queue has one task, named as in `celery_message.lua`."""
 
         @self._app.task(name=f"recallq.{queue}", shared=False, lazy=False)
-        def task(*arguments: str) -> None:
+        def task(*arguments: object) -> None:
             action(*arguments)
 
     def run(self) -> int | None:

@@ -17,12 +17,12 @@ from recallq_workers import embedding
 from recallq_workers.jobs.scheduler import Scheduler
 from recallq_workers.runtime.celery_adapter import CeleryWorker
 from recallq_workers.runtime.maintenance import Maintenance
-from recallq_workers.runtime.stages.running import run_stage
+from recallq_workers.runtime.stages.sharing import SharedThreads
 
 log = logging.getLogger(__name__)
 
 RECALL_CONCURRENCY = 16
-INGEST_CONCURRENCY = 2
+INGEST_CONCURRENCY = 3
 _ROLES = {frozenset(RECALL_QUEUES): "recall", frozenset(QUEUES): "all"}
 
 
@@ -43,8 +43,9 @@ def work(queues: Sequence[str], concurrency: int | None = None) -> None:
 
     worker = CeleryWorker(name, queues, concurrency)
     maintenance = Maintenance(name, list(queues), worker.consumer)
+    threads = SharedThreads(maintenance)
     for queue in RECALL_QUEUES:
-        worker.handle(queue, partial(run_stage, maintenance, queue))
+        worker.handle(queue, partial(threads.run, queue))
     scheduler = Scheduler(maintenance)
     worker.handle("ingest", scheduler.take_step)
     log.info("the worker starts", extra={"worker": name, "concurrency": concurrency})

@@ -20,7 +20,7 @@ _decode_plan = msgspec.json.Decoder(Plan).decode
 
 
 class LeaseLostError(Exception):
-    """The run has ended, or another attempt has the stage. There is nobody to report to."""
+    """The run or job has ended, or another attempt has its stage or step. There is nobody to report to."""
 
 
 class OverrunError(Exception):
@@ -50,6 +50,8 @@ class Lease:
         """The output of each stage that this one follows."""
         self.lost: dict[str, str] = {name.decode(): code.decode() for name, code in lost}
         """For each earlier stage that was dropped, the code of its error."""
+        self.interrupt: Callable[[], None] = lambda: None
+        """Called on finding that the lease is lost, as a rule by the thread that renews it."""
         self._held = True
         self._has_slot = self._update_deadlines(time_left)
 
@@ -57,7 +59,7 @@ class Lease:
     def claim(cls, run: str, stage: str, queue: str, worker: str, slots: int) -> Self | None:
         """None if the stage is not there to be taken, as when a message is delivered twice.
 
-        If fewer than `slots` of the queue's read slots are held, it takes one in the same round trip.
+        If it may take one of the queue's `slots` read slots, it does so in the same round trip.
         """
         claimed = _stage("claim", run, stage, queue, "", worker, slots)
         return cls(run, claimed) if claimed else None
@@ -80,10 +82,12 @@ class Lease:
 
     def wait_for_slot(self, limit: Callable[[], int]) -> None:
         """Block until the stage has a read slot, which it then keeps until it ends."""
+        released = key(f"slots:{self.queue}:released")
+        signals = [f"{released}:{self.plan.view.brain}", released]
         while not self._has_slot:
             self._has_slot = self._update_deadlines(self._run_action("take_slot", limit()))
             if not self._has_slot:
-                client().blpop([key(f"slots:{self.queue}:released")], timeout=min(max(self.seconds_left(), 0.01), 0.1))
+                client().blpop(signals, timeout=min(max(self.seconds_left(), 0.01), 0.1))
 
     def begin_paid_call(self) -> bytes | None:
         """Note that a paid embedding call is about to be made.
@@ -130,6 +134,7 @@ class Lease:
         """Update the deadlines from a script's reply, and return whether a slot is held."""
         if not time_left:
             self._held = False
+            self.interrupt()
             return False
         now, (deadline, budget, has_slot) = time.monotonic(), map(int, time_left)
         self._deadline = now + deadline / 1000

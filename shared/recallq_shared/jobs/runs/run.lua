@@ -86,7 +86,7 @@ end
 
 local function send(run, stage)
   mark_queued(run, stage)
-  enqueue(stage.queue, run.id, cjson.encode({run.id, stage.name}))
+  enqueue(stage.queue, run.id, cjson.encode({run.id, stage.name, run.brain}))
 end
 
 local function still_on_queue(run, stage)

@@ -13,13 +13,13 @@ local function time_left(of)
   return {whole(cutoff(run, of) - elapsed), whole(graph_left(run)), has_slot and 1 or 0}
 end
 
--- Give a queued stage to a worker, and a read slot with it if fewer than `slots` are held.
+-- Give a queued stage to a worker, and a read slot with it if it may take one of the queue's `slots`.
 local function claim(wanted, worker, slots)
   move(run, wanted, 'running')
   wanted.attempts, wanted.lease, wanted.worker = wanted.attempts + 1, elapsed + LEASE, worker
   advance(run)
   if run.status or not held(wanted) then return false end
-  holder = table.concat({run.first_job, wanted.name, wanted.attempts, worker}, ' ')
+  holder = table.concat({run.brain, run.first_job, wanted.name, wanted.attempts, worker}, ' ')
   has_slot = slots > 0 and take_slot(wanted.queue, holder, slots)
   local inputs, lost = {}, {}
   for before in pairs(wanted.after or {}) do
