@@ -12,15 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recallq_shared.filters.conditions import Comparison, Condition, evaluate
+from recallq_shared.filters.paths import ByKey, Stored, split, split_column, values_of
 from recallq_shared.filters.values import Column, Field, Key, Kind, keys_of
 
 
 class FieldIndex:
-    def __init__(self, field: Field, kind: Kind, stored: Iterable[tuple[Any, Sequence[int]]]) -> None:
-        """`stored` has each value of the field's column, with the rows that hold it."""
+    def __init__(self, kind: Kind, stored: Iterable[Stored]) -> None:
         rows_by_key: defaultdict[Key, list[int]] = defaultdict(list)
-        for column, rows in stored:
-            for key in {key for value in field.values(column) for key in keys_of(value, kind)}:
+        for value, rows in stored:
+            for key in set(keys_of(value, kind)):
                 rows_by_key[key] += rows
         self._keys = sorted(rows_by_key)
         groups = [rows_by_key[key] for key in self._keys]
@@ -57,9 +57,14 @@ class FieldIndex:
 
 def passing(condition: Condition, records: Sequence[Mapping[Column, Any]]) -> list[bool]:
     """Whether each record passes, for records that are tested only once."""
+    children_of = cache(split)
+
+    @cache
+    def by_key(column: Column) -> ByKey:
+        return split_column(column, ((record[column], [row]) for row, record in enumerate(records)))
 
     @cache
     def index(field: Field, kind: Kind) -> FieldIndex:
-        return FieldIndex(field, kind, ((record[field.column], [row]) for row, record in enumerate(records)))
+        return FieldIndex(kind, values_of(field, by_key(field.column), children_of))
 
     return list(evaluate(condition, len(records), lambda asked: index(asked.field, asked.kind).rows(asked)).tolist())

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
@@ -31,34 +30,6 @@ class Field(NamedTuple):
         """The keys of the metadata under which the field's values may lie."""
         dots = [at for at, character in enumerate(self.key) if character == "." and self.nested]
         return [self.key[:end] for end in (*dots, len(self.key))]
-
-    def values(self, stored: Any) -> Iterator[Any]:
-        """Given the whole column of one record. Null is a record without the column."""
-        if stored is None:
-            return
-        if self.column != "metadata":
-            yield stored
-        elif self.nested:
-            yield from _at_path(stored, self.key)
-        elif self.key in stored:
-            yield stored[self.key]
-
-
-def _at_path(value: Any, path: str) -> Iterator[Any]:
-    """`a.b` finds `{"a": {"b": 1}}`, `{"a": [{"b": 1}]}` and `{"a.b": 1}`; `a.0` finds a list's first member."""
-    children: list[tuple[str, Any]] = []
-    if isinstance(value, dict):
-        children = list(value.items())
-    elif isinstance(value, list):
-        children = [(str(position), member) for position, member in enumerate(value)]
-        for member in value:
-            if isinstance(member, dict):
-                yield from _at_path(member, path)
-    for name, child in children:
-        if path == name:
-            yield child
-        elif path.startswith(f"{name}."):
-            yield from _at_path(child, path[len(name) + 1 :])
 
 
 def keys_of(value: Any, kind: Kind) -> list[Key]:

@@ -1,11 +1,12 @@
 """Applying a recall's condition in the worker, so that a filter whose values keep changing costs PostgreSQL nothing.
 
-The items of a mask are split into batches. Each field of a batch is read once, when a filter first names it, and kept
-as a sorted index. After a write, only the new items and the claims that it touched are read again.
+The items of a mask are split into batches. Each column of a batch is read once, when a filter first names it, and
+split by key. A field's sorted index is then made from only the items that have it. After a write, only the new items
+and the claims that it touched are read again.
 """
 
 import itertools
-from collections.abc import Hashable
+from collections.abc import Hashable, Set
 from dataclasses import dataclass, field, replace
 
 import msgspec
@@ -14,9 +15,11 @@ from numpy.typing import NDArray
 
 from recallq_shared.access import eligibility
 from recallq_shared.access.eligibility import View
-from recallq_shared.filters.conditions import Comparison, Condition, evaluate
+from recallq_shared.checkpoints import checkpoint
+from recallq_shared.filters.conditions import Comparison, Condition, comparisons, evaluate
 from recallq_shared.filters.field_index import FieldIndex
-from recallq_shared.filters.values import Field, Kind
+from recallq_shared.filters.paths import ByKey, Stored, Values, split, split_column, values_of
+from recallq_shared.filters.values import Column, Field
 from recallq_shared.storage.database import id_array, named_queries
 from recallq_workers.index.cache import BoundedCache
 from recallq_workers.index.masks import Ids, Mask
@@ -26,6 +29,8 @@ SQL = named_queries(__file__)
 BATCH_ITEMS = 8192
 SMALL_BATCH_ITEMS = 32
 """A batch of up to this many is always read again with the items that follow it."""
+WHOLE_METADATA_BYTES = 512
+"""Of longer metadata, only the values that filters have named are read, and the names of the rest."""
 _SUPPORT_BITS = 32
 _serials = itertools.count()
 
@@ -52,8 +57,24 @@ class _Batches:
         return sum(batch.records.nbytes + batch.items.nbytes + 1000 for batch in self.batches)
 
 
+@dataclass(frozen=True, slots=True)
+class _Split:
+    """A batch's column, or what lies under one of its keys."""
+
+    by_key: ByKey
+    asked: Set[str] = frozenset()
+    """The keys that filters had named when it was read."""
+    unread: Set[str] = frozenset()
+    """The keys that are left out of `by_key`, because they are in long metadata and were not asked for."""
+
+    @property
+    def nbytes(self) -> int:
+        return sum(values.nbytes + 300 for values in self.by_key.values()) + 100 * len(self.unread)
+
+
+_splits: BoundedCache[_Split] = BoundedCache(96 * 2**20, lambda held: held.nbytes)
 _batches: BoundedCache[_Batches] = BoundedCache(48 * 2**20, lambda held: held.nbytes)
-_indexes: BoundedCache[FieldIndex] = BoundedCache(128 * 2**20, lambda index: index.nbytes)
+_indexes: BoundedCache[FieldIndex] = BoundedCache(96 * 2**20, lambda index: index.nbytes)
 
 
 def filtered(reader: Reader, view: View, key: Hashable, mask: Mask, condition: Condition) -> Mask:
@@ -66,7 +87,12 @@ def filtered(reader: Reader, view: View, key: Hashable, mask: Mask, condition: C
 
 def _passing(reader: Reader, batch: _Batch, condition: Condition) -> Ids:
     def rows_of(comparison: Comparison) -> NDArray[np.int32]:
-        return _index(reader, batch, comparison.field, comparison.kind).rows(comparison)
+        checkpoint()
+        named, kind = comparison.field, comparison.kind
+        if (index := _indexes.get((batch.serial, named, kind))) is None:
+            index = FieldIndex(kind, values_of(named, _column(reader, batch, named, condition), _children_of))
+            _indexes.put((batch.serial, named, kind), index)
+        return index.rows(comparison)
 
     passes = evaluate(condition, len(batch.records), rows_of)
     passed = _items_of(batch.records[passes])
@@ -76,14 +102,26 @@ def _passing(reader: Reader, batch: _Batch, condition: Condition) -> Ids:
     return batch.items[np.isin(batch.items, passed) & ~np.isin(batch.items, _items_of(batch.records[~passes]))]
 
 
-def _index(reader: Reader, batch: _Batch, named: Field, kind: Kind) -> FieldIndex:
-    if (index := _indexes.get((batch.serial, named, kind))) is None:
-        stored = _read(reader, batch.view, np.unique(_items_of(batch.records)), named)
-        row_of = {record: row for row, record in enumerate(batch.records.tolist())}
-        rows = ((value, [row_of[record] for record in records if record in row_of]) for value, records in stored)
-        index = FieldIndex(named, kind, rows)
-        _indexes.put((batch.serial, named, kind), index)
-    return index
+def _column(reader: Reader, batch: _Batch, named: Field, condition: Condition) -> ByKey:
+    """If the field must be read, the condition's other keys are read with it."""
+    held = _splits.get((batch.serial, named.column))
+    if held and held.unread.isdisjoint(named.top_level_keys):
+        return held.by_key
+    asked = {key for comparison in comparisons(condition) for key in comparison.field.top_level_keys}
+    asked |= held.asked & held.by_key.keys() if held else set()
+    read = _read(reader, batch.view, np.unique(_items_of(batch.records)), named.column, asked)
+    row_of = {record: row for row, record in enumerate(batch.records.tolist())}
+    stored = ((value, [row_of[record] for record in records if record in row_of]) for (value, records), _ in read)
+    unread = {key for (value, _), is_long in read if is_long for key in value} - asked
+    by_key = {key: values for key, values in split_column(named.column, stored).items() if key not in unread}
+    _splits.put((batch.serial, named.column), _Split(by_key, asked, unread))
+    return by_key
+
+
+def _children_of(values: Values) -> ByKey:
+    if (held := _splits.get(values.serial)) is None:
+        _splits.put(values.serial, held := _Split(split(values)))
+    return held.by_key
 
 
 def _batches_of(reader: Reader, view: View, key: Hashable, mask: Mask) -> list[_Batch]:
@@ -119,22 +157,25 @@ def _still_true(reader: Reader, view: View, held: _Batches, mask: Mask) -> list[
 def _records(reader: Reader, view: View, items: Ids) -> NDArray[np.int64]:
     if not view.has_claims:
         return items.astype(np.int64) << _SUPPORT_BITS
-    stored = _read(reader, view, items, Field("collection"))
-    return np.array(sorted(record for _, records in stored for record in records), np.int64)
+    read = _read(reader, view, items, "collection", set())
+    return np.array(sorted(record for (_, records), _ in read for record in records), np.int64)
 
 
-def _read(reader: Reader, view: View, items: Ids, named: Field) -> list[tuple[object, list[int]]]:
-    """Each value of the field's column, with the records that have it."""
+def _read(reader: Reader, view: View, items: Ids, column: Column, keys: Set[str]) -> list[tuple[Stored, bool]]:
+    """Each value of the column with the records that have it, and whether it is long metadata.
+
+    In that, any key that is not one of `keys` has null for its value.
+    """
     query = SQL["values"].format(
-        of_item=SQL[f"{named.column}_of_item"],
-        of_support=SQL[f"{named.column}_of_support"],
+        of_item=SQL[f"{column}_of_item"],
+        of_support=SQL[f"{column}_of_support"],
         revision=eligibility.SQL["revision"],
         supports=eligibility.supports(),
     )
-    params = eligibility.parameters(view) | {"ids": id_array(items.tolist()), "keys": named.top_level_keys}
+    params = {"ids": id_array(items.tolist()), "keys": list(keys), "longest": WHOLE_METADATA_BYTES}
     return [
-        (value and msgspec.json.decode(value), np.frombuffer(records, ">i8").tolist())
-        for value, records in reader.rows(query, params)
+        ((value and msgspec.json.decode(value), np.frombuffer(records, ">i8").tolist()), is_long)
+        for value, records, is_long in reader.rows(query, eligibility.parameters(view) | params)
     ]
 
 
