@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from recallq_workers.readers.counters import whole_number
 from recallq_workers.readers.draft import one_line
 from recallq_workers.readers.html_content import HEADINGS, Element, replace_content, text_of
-from recallq_workers.readers.tables.cells import Cell, Row, Spanning, spread
+from recallq_workers.readers.tables.cells import Cell, Row
+from recallq_workers.readers.tables.merges import Spanning, spread
 from recallq_workers.readers.tables.rows import inline_table
 
 _BOLD = re.compile(r"font-weight:\s*(?:bold|[6-9]00)", re.IGNORECASE)

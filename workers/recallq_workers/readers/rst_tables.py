@@ -7,7 +7,8 @@ from collections.abc import Callable
 
 from recallq_workers.readers.counters import whole_number
 from recallq_workers.readers.draft import one_line
-from recallq_workers.readers.tables.cells import Cell, Row, Spanning, plain_row, spread
+from recallq_workers.readers.tables.cells import Cell, Row, plain_row
+from recallq_workers.readers.tables.merges import Spanning, spread
 from recallq_workers.readers.tables.rows import rows_in_place
 
 Inline = Callable[[str], str]

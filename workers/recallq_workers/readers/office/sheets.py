@@ -21,7 +21,8 @@ from recallq_workers.readers.office import drawings
 from recallq_workers.readers.office.cell_styles import CellStyle, Text, cell_styles, rich_text
 from recallq_workers.readers.office.number_formats import shown
 from recallq_workers.readers.office.parts import Package, Part
-from recallq_workers.readers.tables.cells import MAX_SPAN, Cell, Row
+from recallq_workers.readers.tables.cells import Cell, Row
+from recallq_workers.readers.tables.merges import MAX_SPAN, Merges
 from recallq_workers.readers.tables.rows import sheet_heading, write_sheet
 
 _PRINT_CODE = re.compile(r'(?:Page )?&P(?: ?(?:of|/) ?&N)?|&"[^"]*"|&K\w{6}|&\d+|&[A-Z]')
@@ -170,16 +171,15 @@ def _mark_table_headers(grid: Grid, sheet: Part) -> None:
 
 def _spread_merged(grid: Grid, merges: list[str]) -> set[int]:
     """A merged cell's text goes to each cell that it covers. Gives the rows that hold nothing else."""
-    numbers, size = sorted(grid), 0
+    numbers = sorted(grid)
+    table = Merges((column for row in grid.values() for column in row), sum(len(row) + 1 for row in grid.values()))
     covered: set[int] = set()
     for left, top, right, bottom in map(_bounds, merges):
         if top not in grid or not (cell := grid[top].get(left)):
             continue
         for number in numbers[bisect_left(numbers, top) : bisect_right(numbers, bottom)]:
-            columns = range(left, min(right + 1, left + MAX_SPAN))
-            check_size(size := size + len(columns))
             below = cell._replace(from_above=True, note="") if number > top else cell
-            grid[number] |= {column: below._replace(from_left=column > left) for column in columns}
+            grid[number] |= table.covered(below, left, right + 1 - left)
         covered.update(range(top, min(bottom + 1, top + MAX_SPAN)))
     return covered - grid.keys()
 

@@ -17,7 +17,8 @@ from recallq_workers.readers.office.parts import Package, Part, chosen
 from recallq_workers.readers.office.word_paragraphs import PAGE_NUMBER, Paragraph, ParagraphReader
 from recallq_workers.readers.office.word_styles import Numbering, Styles, W, is_on, settings_of
 from recallq_workers.readers.package import local_name
-from recallq_workers.readers.tables.cells import MAX_SPAN, Cell, Row
+from recallq_workers.readers.tables.cells import Cell, Row
+from recallq_workers.readers.tables.merges import MAX_SPAN, Placed, Spanning, filled
 from recallq_workers.readers.tables.rows import inline_table, write_table
 
 _PAGE_OF = re.compile(rf"(?:\b(?:page|seite|p\.) ?)?{PAGE_NUMBER}(?: ?(?:of|von|de|sur|/) ?{PAGE_NUMBER})?", re.I)
@@ -149,27 +150,27 @@ class _Document:
             write_table(draft, self._rows(rows, cells, reader), header_is_usual=not in_cell)
 
     def _rows(self, rows: list[Element], cells: list[list[Element]], reader: ParagraphReader) -> Iterator[Row]:
-        above: Row = {}
+        placed: dict[int, Placed] = {}
         in_header = True
-        for element, own in zip(rows, cells, strict=True):
+        for number, (element, own) in enumerate(zip(rows, cells, strict=True)):
             settings = settings_of(element.find(W + "trPr"))
-            row: Row = {}
+            above, row = placed.get(number - 1, {}), placed.setdefault(number, {})
             # Word repeats only the rows at the top, whatever others are marked, and none if all are.
             in_header = in_header and is_on(settings, "tblHeader") and rows[-1].find(f"{W}trPr/{W}tblHeader") is None
-            column = whole_number(settings.get("gridBefore"))
+            column, left = whole_number(settings.get("gridBefore")), None
             for each in own:
                 merging = settings_of(each.find(W + "tcPr"))
                 if merging.get("vMerge") in ("", "continue") and column in above:
-                    cell = above[column]._replace(from_above=True, is_header=in_header, note="")
-                elif merging.get("hMerge") in ("", "continue") and column - 1 in row:
-                    cell = row[column - 1]._replace(from_left=True)
+                    cell = above[column].cell._replace(from_above=True, is_header=in_header, note="")
+                elif merging.get("hMerge") in ("", "continue") and left:
+                    cell = left.cell._replace(from_left=True)
                 else:
                     cell = self._cell(each, reader)._replace(is_header=in_header)
                 width = max(1, min(whole_number(merging.get("gridSpan"), 1), MAX_SPAN))
-                if cell.text or cell.note:
-                    row |= {column + n: cell._replace(from_left=True) if n else cell for n in range(width)}
+                if left := Spanning(cell, width) if cell.text or cell.note else None:
+                    row[column] = left
                 column += width
-            yield (above := row)
+        return filled(placed)
 
     def _cell(self, cell: Element, reader: ParagraphReader) -> Cell:
         draft = Draft()

@@ -1,40 +1,43 @@
 """The cells of an OpenDocument table, in which rows and cells may be repeated and merged."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice, pairwise
 
 from lxml.etree import _Element as Element
 
 from recallq_workers.readers.counters import whole_number
+from recallq_workers.readers.draft import check_size
 from recallq_workers.readers.opendocument.styles import Settings, attributes
 from recallq_workers.readers.package import local_name
-from recallq_workers.readers.tables.cells import MAX_SPAN, Cell, Row
+from recallq_workers.readers.tables.cells import Cell, Row
+from recallq_workers.readers.tables.merges import MAX_SPAN, Placed, Spanning, filled
 
 _ROW_GROUPS = ("table-header-rows", "table-rows", "table-row-group")
 
 
 def rows_of(table: Element, read: Callable[[Element, str], Cell]) -> Iterator[Row]:
     """`read` is given each cell, and the name of its style."""
-    columns = [attributes(column) for column in table.iter("{*}table-column")][:MAX_SPAN]
-    styles = [c.get("default-cell-style-name", "") for c in columns for _ in range(_count(c, "columns-repeated"))]
-    reaching: dict[int, tuple[Cell, int]] = {}
-    number = 0
+    columns = map(attributes, table.iter("{*}table-column"))
+    every_style = (c.get("default-cell-style-name", "") for c in columns for _ in range(_count(c, "columns-repeated")))
+    styles = list(islice(every_style, MAX_SPAN))
+    placed: dict[int, Placed] = {}
+    number = size = 0
     for element, is_header in _row_elements(table):
-        reaching = {column: (cell, until) for column, (cell, until) in reaching.items() if until > number}
-        row, column = {column: cell for column, (cell, _) in reaching.items()}, 0
+        placed[number], column = {}, 0
         for each in element:
             about = attributes(each)
             if len(each) and local_name(each) == "table-cell":
                 cell = read(each, about.get("style-name") or "".join(styles[column : column + 1]))
                 width, height = _count(about, "columns-spanned"), _count(about, "rows-spanned")
-                for offset in range(max(width, _count(about, "columns-repeated")) if cell.text or cell.note else 0):
-                    row[column + offset] = own = cell._replace(is_header=is_header, from_left=0 < offset < width)
-                    if height > 1:
-                        reaching[column + offset] = own._replace(from_above=True, note=""), number + height
+                lefts = range(column, column + _count(about, "columns-repeated"), max(width, 1))
+                if cell.text or cell.note:
+                    placed[number] |= dict.fromkeys(lefts, Spanning(cell._replace(is_header=is_header), width, height))
+                    check_size(size := size + len(lefts) * (len(cell.text) + 1))
             column += whole_number(about.get("number-columns-repeated"), 1)
-        repeats = max(1, whole_number(attributes(element).get("number-rows-repeated"), 1))
-        number += repeats
+        number += max(1, whole_number(attributes(element).get("number-rows-repeated"), 1))
+    for row, (first, end) in zip(filled(placed), pairwise([*placed, number]), strict=True):
         if not row or not all(cell.from_above for cell in row.values()):
-            yield from (dict(sorted(row.items())) for _ in range(repeats if row else min(repeats, 2)))
+            yield from (row for _ in range(end - first if row else min(end - first, 2)))
 
 
 def _count(about: Settings, what: str) -> int:

@@ -195,12 +195,12 @@ def _labelled(row: Row) -> str:
 
 def _named(names: Names, row: Row, group: str) -> str:
     """A cell that spans several columns gets all their names."""
-    pairs: list[tuple[list[str], str]] = [([], group)] if group else []
+    pairs: list[tuple[dict[str, None], str]] = [({}, group)] if group else []
     for column, cell in row.items():
         if not (cell.from_left and pairs):
-            pairs.append(([], f"{cell.text} {cell.note}" if cell.note else cell.text))
-        if (name := names.get(column)) and name not in pairs[-1][0]:
-            pairs[-1][0].append(name)
+            pairs.append(({}, f"{cell.text} {cell.note}" if cell.note else cell.text))
+        if name := names.get(column):
+            pairs[-1][0][name] = None
     if not names and len(pairs) == 2 and (first := next(iter(row.values()))).is_header and not group:
         return f"{first.text.removesuffix(':')}: {pairs[1][1]}"
     return "; ".join(f"{' / '.join(named)}: {text}" if named else text for named, text in pairs)
