@@ -12,13 +12,11 @@ from recallq_shared.filters.where import parse_where
 from recallq_shared.storage.brains import read_brain_state
 from recallq_workers.index import filtering
 from recallq_workers.index.eligible import eligibility_mask
-from tests.documents import zipped
 from tests.service import cited, ok
 from tests.stack import wait_for
 
 FRESH = {"headers": {"Cache-Control": "no-cache"}, "channels": ["lexical"]}
-ROWS = '<table-row number-rows-repeated="3000000"><table-cell><p>1</p></table-cell></table-row>'
-SLOW_SHEET = zipped({"content.xml": f"<c><body><spreadsheet><table>{ROWS}</table></spreadsheet></body></c>"})
+SLOW_SHEET = "a,b\n" + "1,2\n" * 1_000_000
 
 
 @pytest.fixture
@@ -101,7 +99,7 @@ def test_slow_files_hold_up_no_other_upload_or_purge_and_stop_when_they_are_unwa
         reader.suspend()
         return job, reader
 
-    (cancelled, first), (erased, second) = frozen_reader("1.ods"), frozen_reader("2.ods")
+    (cancelled, first), (erased, second) = frozen_reader("1.csv"), frozen_reader("2.csv")
     third = upload(brain, "3.md", "It waits for its brain's own files.")
     assert service.ended(upload(quiet, "a.md", "Quick."))["status"] == "succeeded"
     doomed_id = id_of(database, doomed)
@@ -113,10 +111,10 @@ def test_slow_files_hold_up_no_other_upload_or_purge_and_stop_when_they_are_unwa
     wait_for(lambda: not first.is_running())
     assert service.ended(third)["status"] == "succeeded"
     assert second.is_running()
-    ok(service.delete(brain.url("sources", "2.ods")))
+    ok(service.delete(brain.url("sources", "2.csv")))
     wait_for(lambda: not second.is_running())
     assert service.ended(erased)["status"] == "succeeded"
-    _, last = frozen_reader("4.ods")
+    _, last = frozen_reader("4.csv")
     ok(service.delete(brain.path))
     wait_for(lambda: not last.is_running())
 

@@ -21,7 +21,7 @@ class Values:
         self.nbytes, self.serial = len(self._packed), next(_serials)
 
     def __iter__(self) -> Iterator[Stored]:
-        return iter(pickle.loads(self._packed))
+        yield from pickle.loads(self._packed)
 
 
 ByKey = Mapping[str, Values]

@@ -114,7 +114,7 @@ def test_an_opendocument_presentation_has_slides_and_notes():
     assert (source.text, source.locations[0].slide) == ("# Plan\n\nGrow\n\nNotes: Smile\n", 1)
 
 
-def test_rows_that_a_spreadsheet_repeats_without_end_are_refused_and_empty_ones_cost_nothing():
+def test_rows_that_a_spreadsheet_repeats_without_end_are_counted_and_empty_ones_cost_nothing():
     def sheet(cell):
         row = (
             f'<table-row number-rows-repeated="999999999"><table-cell number-columns-repeated="999">{cell}</table-cell>'
@@ -123,5 +123,7 @@ def test_rows_that_a_spreadsheet_repeats_without_end_are_refused_and_empty_ones_
         return opendocument(f"<spreadsheet><table>{first}{row}</table-row></table></spreadsheet>")
 
     assert blocks("a.ods", sheet("")) == ["Top"]
-    with pytest.raises(Refusal, match="8 MiB"):
-        blocks("a.ods", sheet(f"<p>{'x' * 500}</p>"))
+    assert blocks("a.ods", sheet("<p>7</p>")) == [
+        "Top",
+        "7 [this row is repeated 999,999,998 more times]" + "; 7" * 998,
+    ]

@@ -7,11 +7,11 @@ import pytest
 from openpyxl.comments import Comment
 from openpyxl.styles import Font
 from openpyxl.worksheet.table import Table
-from recallq_workers.readers.tables.merges import Merges
 
 from recallq_workers.readers.file import Refusal
 from recallq_workers.readers.formats import read_file
 from recallq_workers.readers.office.number_formats import shown
+from recallq_workers.readers.tables.merges import Merges
 from tests.documents import blocks, saved, zipped
 
 LEFT, UP = "<", "^"

@@ -36,8 +36,20 @@ def rows_of(table: Element, read: Callable[[Element, str], Cell]) -> Iterator[Ro
             column += whole_number(about.get("number-columns-repeated"), 1)
         number += max(1, whole_number(attributes(element).get("number-rows-repeated"), 1))
     for row, (first, end) in zip(filled(placed), pairwise([*placed, number]), strict=True):
-        if not row or not all(cell.from_above for cell in row.values()):
-            yield from (row for _ in range(end - first if row else min(end - first, 2)))
+        if not row:
+            yield from [row] * min(end - first, 2)
+        elif not all(cell.from_above for cell in row.values()):
+            yield from _repeated(row, end - first)
+
+
+def _repeated(row: Row, times: int) -> list[Row]:
+    """A few bytes can repeat a row a million times. Past `MAX_SPAN` cells, a note says so instead."""
+    copies = min(times, max(MAX_SPAN // len(row), 1))
+    if copies == times:
+        return [row] * times
+    column, cell = next(iter(row.items()))
+    note = f"{cell.note} [this row is repeated {times - copies:,} more times]".strip()
+    return [*[row] * (copies - 1), row | {column: cell._replace(note=note)}]
 
 
 def _count(about: Settings, what: str) -> int:

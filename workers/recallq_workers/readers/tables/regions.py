@@ -1,5 +1,6 @@
 """Where the tables of a sheet begin: beside each other, and below their titles."""
 
+import math
 from collections.abc import Sequence
 from itertools import takewhile
 
@@ -14,18 +15,20 @@ def side_by_side(grid: list[Row]) -> list[list[Row]]:
         edge = used[position]
         if edge == used[position - 1] + 1 or used[position + 1] != edge + 1:
             continue
+        if any(edge in row and row[edge].from_left and len(own_cells(row)) > 1 for row in grid):
+            continue  # a wide merged cell fills only some of its columns
         first = [row[edge] for row in grid if edge in row]
         has_own_rows = any(edge in row and edge + 1 in row and min(row) >= edge for row in grid)
         if len(first) > 1 and (sum(cell.is_value for cell in first) * 2 < len(first) or has_own_rows):
-            left = [{c: cell for c, cell in row.items() if c < edge or _reaches(row, c, edge)} for row in grid]
-            right = [{c: cell for c, cell in row.items() if c >= edge and not _reaches(row, c, edge)} for row in grid]
+            left, right = zip(*(_parted(row, edge) for row in grid), strict=True)
             return [gathered(left), *side_by_side(gathered(right))]
     return [grid]
 
 
-def _reaches(row: Row, column: int, edge: int) -> bool:
-    """Whether the cell is a part of one that begins left of the edge, as a title over both tables is."""
-    return edge - 1 in row and all(each in row and row[each].from_left for each in range(edge, column + 1))
+def _parted(row: Row, edge: int) -> tuple[Row, Row]:
+    """A merged cell that begins left of the edge, as a title over both tables does, stays whole on the left."""
+    first = next((column for column, cell in row.items() if column >= edge and not cell.from_left), math.inf)
+    return {c: cell for c, cell in row.items() if c < first}, {c: cell for c, cell in row.items() if c >= first}
 
 
 def is_preamble(top: Sequence[Row], number: int) -> bool:
