@@ -2,16 +2,19 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import psutil
 import psycopg
 import pytest
 
+from recallq_api.routes.claims import claim_rows
 from recallq_shared.claims.revisions import view_of
 from recallq_shared.filters.where import parse_where
 from recallq_shared.storage.brains import read_brain_state
 from recallq_workers.index import filtering
 from recallq_workers.index.eligible import eligibility_mask
+from tests.memory import propose
 from tests.service import cited, ok
 from tests.stack import wait_for
 
@@ -88,6 +91,23 @@ def test_a_new_key_in_a_filter_is_read_only_if_long_metadata_has_it(brain, datab
     assert reader.statements == reads
 
 
+def test_listing_conflicts_reads_no_claims_of_other_users_or_that_hold_together(brain, database):
+    brain.add({"id": "note", "text": "Things were said."})
+    for n in range(16):
+        ok(propose(brain, f"Ana|likes|thing {n}", "note", multi_valued=True))
+    for n in range(16):
+        ok(propose(brain, f"user|lives in|town {n}", "note", scope={"user_id": f"u{n}"}))
+    rival = ok(propose(brain, "user|lives in|Oslo", "note", scope={"user_id": "u3"}))
+    access = SimpleNamespace(pin={}, brain=SimpleNamespace(id=id_of(database, brain)), token_id="")
+    unset = dict.fromkeys(("review", "lifecycle", "freshness", "subject", "source", "standing"))
+    with database.transaction():
+        database.execute("SET LOCAL enable_seqscan = off")
+        listed = claim_rows(database, access, "list", conflicted=True, after="", limit=100, **unset)
+        [read] = database.execute("SELECT pg_stat_get_xact_tuples_returned('claims_by_topic'::regclass)").fetchone()
+    assert {row["id"] for row in listed} == {rival["id"], *rival["conflicts"]} != {rival["id"]}
+    assert 0 < read <= 33
+
+
 def test_slow_files_hold_up_no_other_upload_or_purge_and_stop_when_they_are_unwanted(stack, service, brain, database):
     quiet, doomed, worker = service.new_brain(), service.new_brain(), psutil.Process(stack.workers["ingest"].pid)
 
@@ -101,7 +121,7 @@ def test_slow_files_hold_up_no_other_upload_or_purge_and_stop_when_they_are_unwa
 
     (cancelled, first), (erased, second) = frozen_reader("1.csv"), frozen_reader("2.csv")
     third = upload(brain, "3.md", "It waits for its brain's own files.")
-    assert service.ended(upload(quiet, "a.md", "Quick."))["status"] == "succeeded"
+    assert service.ended(upload(quiet, "a.md", "Quick."))["error"] is None
     doomed_id = id_of(database, doomed)
     ok(service.delete(doomed.path))
     wait_for(lambda: not database.execute("SELECT FROM brains WHERE id = %s", [doomed_id]).rowcount, "the purge")

@@ -102,3 +102,27 @@ def test_connections_that_died_in_the_pool_cost_the_caller_nothing(stack, brain)
         for number in range(3):
             assert brain.post("sources", {"sources": [{"text": f"Note {number}."}]}).status_code == 202
             assert database.execute(f"SELECT pg_terminate_backend(pid, 30000) {others}").rowcount >= 2
+
+
+def test_every_list_in_a_request_has_a_bound(service):
+    document = ok(service.get("/openapi.json"))
+    operations = [operation for path in document["paths"].values() for operation in path.values()]
+    waiting, seen, lists = [[each.get("requestBody"), each.get("parameters")] for each in operations], set(), []
+    while waiting:
+        if isinstance(part := waiting.pop(), list):
+            waiting += part
+        elif isinstance(part, dict):
+            waiting += part.values()
+            lists += [part] if part.get("type") == "array" else []
+            if (name := part.get("$ref", "").rpartition("/")[2]) and name not in seen:
+                seen.add(name)
+                waiting.append(document["components"]["schemas"][name])
+    assert len(lists) > 20
+    assert [each for each in lists if "maxItems" not in each] == []
+
+
+def test_too_many_messages_or_channels_are_refused_with_the_limit(brain):
+    chat = brain.post("sources", {"sources": [{"messages": [{"text": "Hi"}] * 100_001}]})
+    assert problem(chat) == (422, "limit_exceeded", "sources[0].messages")
+    assert "100000" in chat.json()["detail"]
+    assert problem(brain.submit("mill", channels=["lexical"] * 101)) == (422, "limit_exceeded", "channels")

@@ -87,6 +87,12 @@ def test_standing_items_keep_to_their_share_and_the_whole_to_its_budget(brain):
         assert all(part in text for part in ("(standing)", "some standing facts did not fit", "Pad thai"))
 
 
+def test_standing_items_past_the_two_hundredth_are_counted_as_left_out(brain):
+    brain.add(*({"id": f"r{n}", "text": f"Rule {n}.", "standing": True} for n in range(203)))
+    result = brain.recall(QUESTION, channels=["lexical"], context_bytes=262_144, standing_share=0.5)
+    assert (len(result["context"]["items"]), result["coverage"]["standing_left_out"]) == (200, 3)
+
+
 def test_marks_survive_an_export_and_an_import(stack, service, kitchen):
     archive, copy = io.BytesIO(), service.new_brain()
     with Client(stack.url, stack.token, brain=kitchen.name) as client:

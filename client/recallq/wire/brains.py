@@ -23,7 +23,7 @@ class Retention(Request):
 class BrainSettings(Request):
     """A setting that is left out keeps its value, or its default in a new brain."""
 
-    require_scope: list[Dimension] | None = None
+    require_scope: Annotated[list[Dimension], Field(max_length=100)] | None = None
     """Dimensions that every write and recall must name."""
     language: Id | None = None
     """The stemming language, such as `english`, or `none`."""

@@ -15,6 +15,8 @@ HEAD = "head"
 MAX_MANIFEST_SNAPSHOTS = 100
 MAX_SNAPSHOT_FILES = 100_000
 MAX_NAMED_FILES = 1000
+MAX_FACTS = 200_000
+"""In one list of a file or a symbol."""
 REPOSITORY_NAME = r"^[A-Za-z0-9_][A-Za-z0-9._-]{0,99}$"
 
 CodeRelationName = Literal[
@@ -79,17 +81,17 @@ class Symbol(Request):
     """Such as `class`, `function`, `method`, `route` or `package`."""
     lines: tuple[Line, Line]
     """The first and the last. A line ends at a line feed."""
-    relations: list[CodeRelation] = []
-    provides: list[GlobalName] = []
+    relations: Annotated[list[CodeRelation], Field(max_length=MAX_FACTS)] = []
+    provides: Annotated[list[GlobalName], Field(max_length=MAX_FACTS)] = []
     """The names by which other repositories refer to it."""
 
 
 class CodeFile(Request):
     path: FilePath
     text: Annotated[Text, AfterValidator(not_blank)]
-    symbols: list[Symbol] = []
-    relations: list[CodeRelation] = []
-    provides: list[GlobalName] = []
+    symbols: Annotated[list[Symbol], Field(max_length=MAX_FACTS)] = []
+    relations: Annotated[list[CodeRelation], Field(max_length=MAX_FACTS)] = []
+    provides: Annotated[list[GlobalName], Field(max_length=MAX_FACTS)] = []
 
     @model_validator(mode="after")
     def _within_the_text(self) -> Self:

@@ -89,7 +89,7 @@ class Recall(Filters):
     """Left out, with a scope or a filter: its claims, then its newest items."""
     history: Annotated[list[Message], Field(max_length=MAX_HISTORY)] = []
     """The conversation's earlier messages, oldest first, which the query may lean on. The last turn or two count."""
-    channels: Annotated[list[Channel], Field(min_length=1), AfterValidator(_workable)] = list(CHANNELS)
+    channels: Annotated[list[Channel], Field(min_length=1, max_length=100), AfterValidator(_workable)] = list(CHANNELS)
     limit: Annotated[int, Field(ge=1, le=50)] = 10
     context_bytes: Annotated[int, Field(ge=1024, le=MAX_CONTEXT_BYTES)] = 8192
     context_tokens: Annotated[int, Field(ge=256, le=65_536)] | None = None

@@ -24,6 +24,7 @@ from recallq.wire.base import (
 )
 from recallq.wire.scope import ForAll, Scope
 
+MAX_PARTS = 10_000
 Text = Annotated[str, AfterValidator(at_most(MAX_TEXT_BYTES))]
 
 
@@ -38,12 +39,12 @@ class Message(Request):
     text: Text | None = None
     role: Label | None = None
     """Such as `user`, `assistant`, `system` or `tool`. With no `speaker` or `name`, it is the speaker."""
-    content: str | list[str | dict[str, Any]] | None = None
+    content: str | Annotated[list[str | dict[str, Any]], Field(max_length=MAX_PARTS)] | None = None
     """Stands for `text`. Of a picture, a sound or a file among its parts, only a note such as `[image]` is kept."""
     occurred_at: Moment | None = None
     name: Label | None = None
     """Stands for `speaker`."""
-    tool_calls: list[dict[str, Any]] | None = None
+    tool_calls: Annotated[list[dict[str, Any]], Field(max_length=MAX_PARTS)] | None = None
     tool_call_id: Label | None = None
     """It is kept in `metadata`."""
     tool_text: Text | None = None

@@ -36,13 +36,21 @@ r.operational = 'verified' AND %(scope_environment)s = ANY(r.environments);
 -- name: rivals
 -- The claims `rival` that the revision `r` conflicts with, of those that the caller may see.
 FROM claims own, LATERAL (
-    SELECT * FROM claims WHERE topic = own.topic AND brain_id + 0 = own.brain_id AND id <> own.id OFFSET 0
+    -- The index passes over the claims of other users, and over multi-valued ones if this one is too.
+    SELECT * FROM claims
+    WHERE topic = own.topic AND brain_id + 0 = own.brain_id AND multi_valued = ANY(ARRAY[false, NOT own.multi_valued])
+      AND own.scope ? 'user_id' AND coalesce(scope ->> 'user_id', '') = ANY(ARRAY['', own.scope ->> 'user_id'])
+    UNION ALL
+    SELECT * FROM claims
+    WHERE topic = own.topic AND brain_id + 0 = own.brain_id AND multi_valued = ANY(ARRAY[false, NOT own.multi_valued])
+      AND NOT own.scope ? 'user_id'
+    OFFSET 0
 ) rival, LATERAL (
     SELECT * FROM claim_revisions WHERE claim_id = rival.id AND from_epoch <= %(epoch)s ORDER BY revision DESC LIMIT 1
 ) other
 WHERE own.id = r.claim_id AND {own_in_force} AND {other_in_force} AND other.value_digest <> r.value_digest
   AND tstzrange(other.valid_from, other.valid_until) && tstzrange(r.valid_from, r.valid_until)
-  AND NOT (own.multi_valued AND rival.multi_valued) AND scopes_overlap(own.scope, rival.scope) AND {in_scope} AND {supported};
+  AND rival.id <> own.id AND scopes_overlap(own.scope, rival.scope) AND {in_scope} AND {supported};
 
 -- name: freshness
 CASE WHEN r.superseded_by IS NOT NULL OR r.to_epoch <= %(epoch)s THEN 'superseded'
