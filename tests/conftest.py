@@ -8,6 +8,8 @@ from xdist.scheduler import LoadFileScheduling
 from tests.service import Service
 from tests.stack import Servers, Stack
 
+Servers.fsync = False
+
 
 @pytest.fixture(scope="session")
 def servers():

@@ -11,11 +11,14 @@
 Every child is a `recallq_deploy.process.Process`: start, stop, kill, send_signal, running, pid, log.
 """
 
+import atexit
 import os
 import secrets
+import shutil
 import tempfile
 import time
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 
 import psycopg
@@ -114,8 +117,21 @@ class Running:
         self.stop()
 
 
+@cache
+def _empty_cluster():
+    """Made once, since copying it is several times quicker than initdb."""
+    folder = Path(tempfile.mkdtemp(prefix="recallq-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    postgres = Postgres(folder)
+    postgres.create(folder / "logs")
+    return postgres.cluster
+
+
 class Servers(Running):
     """PostgreSQL with pgvector, and Redis, in a temporary folder."""
+
+    fsync = True
+    """Tests turn it off: it guards only against the machine's own crash. Benchmarks keep it."""
 
     def _start(self):
         provide()
@@ -123,7 +139,9 @@ class Servers(Running):
         self._cleanup.callback(sockets.unlink, self.folder)
         self.logs = self.folder / "logs"
         self._cluster = Postgres(self.folder)
-        self._cluster.create(self.logs)
+        shutil.copytree(_empty_cluster(), self._cluster.cluster)
+        if not self.fsync:
+            (self._cluster.cluster / "postgresql.auto.conf").write_text("fsync = off\n")
         broker = Redis(self.folder)
         self.database_url, self.redis_url = self._cluster.url(), broker.url()
         self.postgres = Server(self.placed(self._cluster.command()), self.logs)
