@@ -6,7 +6,7 @@ from typing import Literal, TypedDict
 
 from typing_extensions import Unpack
 
-from recallq.arguments import Fields, FilterArguments, Narrowing
+from recallq.arguments import Fields, FilterArguments, Narrowing, ScopeArguments
 from recallq.binding import Pages, call, listing
 from recallq.calls.base import Base
 from recallq.exchange import Steps, result_of
