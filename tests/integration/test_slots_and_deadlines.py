@@ -13,6 +13,7 @@ from tests.service import Service, cited, ok, problem
 from tests.stack import Servers, Stack, Worker, wait_for
 
 GRAPH_BUDGET_MS = 2000
+LEASE_MS = 3000
 MAX_WAITING = 12
 LAYOUT = [
     Worker("first", ("lexical", "semantic", "merge", "ingest"), 8),
@@ -25,6 +26,7 @@ LAYOUT = [
 def stack():
     env = {
         "RECALLQ_GRAPH_BUDGET_SECONDS": str(GRAPH_BUDGET_MS / 1000),
+        "RECALLQ_LEASE_SECONDS": str(LEASE_MS // 1000),
         "RECALLQ_MAX_WAITING_RECALLS": str(MAX_WAITING),
         "RECALLQ_CONTINUATION_SECONDS": "3",
     }
@@ -127,7 +129,7 @@ def test_cancelling_a_recall_ends_its_statement(stack, service, brain):
     with locked(stack, "postings"):
         job = ok(brain.submit(question(), channels=["lexical", "semantic"]))
         # By now the statement has the whole of the deadline, which is longer than this test waits.
-        wait_for(lambda: stage(service, job, "lexical")["run_ms"] > 4500)
+        wait_for(lambda: stage(service, job, "lexical")["run_ms"] > LEASE_MS - 1500)
         ok(service.delete(f"/v1/jobs/{job['id']}"))
         wait_for(lambda: blocked(stack, "lexical") == slots_held(stack, "lexical") == 0, timeout=30)
 
@@ -143,7 +145,7 @@ def test_the_deadline_ends_a_slow_statement_and_frees_its_slot(stack, service, b
 def test_a_statement_may_take_longer_than_a_lease_while_the_deadline_allows(stack, service, brain):
     with locked(stack, "postings"):
         job = ok(brain.submit(question(), channels=["lexical", "semantic"]))
-        wait_for(lambda: stage(service, job, "lexical")["run_ms"] > 6500)
+        wait_for(lambda: stage(service, job, "lexical")["run_ms"] > LEASE_MS + 500)
         assert slots_held(stack, "lexical") == 1
     job = service.ended(job)
     assert (job["status"], job["stages"][0]["attempts"]) == ("succeeded", 1)

@@ -43,6 +43,7 @@ def stack(running_provider):
         "RECALLQ_MODELS": json.dumps(models),
         "PROVIDER_KEY": KEY,
         "RECALLQ_GRAPH_BUDGET_SECONDS": str(GRAPH_BUDGET_MS / 1000),
+        "RECALLQ_LEASE_SECONDS": "3",
         "RECALLQ_VECTOR_INDEX_FROM": "150",
     }
     with Stack(env=env) as running:

@@ -9,7 +9,7 @@ from typing import Any
 import psycopg
 
 from recallq.wire.queues import CHANNEL_QUEUES
-from recallq_shared.jobs.runs.leases import LEASE_SECONDS, Lease, LeaseLostError, OverrunError
+from recallq_shared.jobs.runs.leases import Lease, LeaseLostError, OverrunError
 from recallq_shared.lazy import lazy
 from recallq_shared.settings import settings
 from recallq_shared.storage.database import Connection, Pool, open_pool
@@ -17,21 +17,23 @@ from recallq_shared.storage.sessions import settings_in_force
 from recallq_shared.storage.timeline import rewound
 from recallq_workers.index.cache_keys import cache_key_on, known_cache_key
 
-STATEMENT_SECONDS = LEASE_SECONDS - 2
-"""The sessions' statement timeout. A slot is renewed every second, so its lease always has this much left."""
 POOL_SIZE = 64
 """Generous, because read slots bound how many connections are in use, and idle ones are closed."""
 REPLICA_WAIT_SECONDS = 0.5
 CANCEL_SECONDS = 0.5
 
 _SESSION = {
-    "statement_timeout": f"{STATEMENT_SECONDS:.0f}s",
     "default_transaction_read_only": "on",
     "plan_cache_mode": "force_generic_plan",
     "hnsw.ef_search": "100",
     "hnsw.iterative_scan": "relaxed_order",
     "hnsw.max_scan_tuples": "100000",
 }
+
+
+def _statement_seconds() -> int:
+    """The sessions' statement timeout. A slot is renewed every second, so its lease always has this much left."""
+    return settings().lease_seconds - 2
 
 
 class Reader:
@@ -62,7 +64,7 @@ class Reader:
         With `replan` it is planned for its values each time. Otherwise it is planned once, and the plan is reused.
         """
         connection = self._connection
-        if self._lease.seconds_left() > STATEMENT_SECONDS:
+        if self._lease.seconds_left() > _statement_seconds():
             with suppress(psycopg.errors.QueryCanceled):
                 return self._run(query, params, replan=replan)
         seconds = self._lease.seconds_left()
@@ -105,7 +107,9 @@ class Reader:
         return connection, cache_key_on(connection, self._lease.plan.view, is_primary=True)
 
     def _pool(self, url: str) -> Pool:
-        return open_pool(url, self._lease.queue, POOL_SIZE, _SESSION)
+        return open_pool(
+            url, self._lease.queue, POOL_SIZE, _SESSION | {"statement_timeout": f"{_statement_seconds()}s"}
+        )
 
     def _replica(self) -> tuple[Connection, int] | None:
         """The queue's replica, if it has one that is up and has the recall's epoch."""

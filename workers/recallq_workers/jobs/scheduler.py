@@ -118,7 +118,7 @@ class Scheduler:
                 held.callback(self._one_suspect.release)
             full, barred = self._limits(but=place)
             wanted = {
-                "seconds": steps.LEASE_SECONDS,
+                "seconds": steps.lease_seconds(),
                 "tries": None if takes_suspect else SUSPECT_AFTER,
                 "only": lane,
                 "closed": pauses.paused_lanes() + full,

@@ -18,6 +18,7 @@ from recallq_shared.jobs.lanes import OtherLaneError
 from recallq_shared.jobs.outages import OutageError
 from recallq_shared.jobs.runs.leases import LeaseLostError
 from recallq_shared.problems import ProblemError
+from recallq_shared.settings import settings
 from recallq_shared.storage.database import named_queries
 from recallq_shared.telemetry import logs, tracing
 from recallq_workers.jobs import pauses
@@ -25,7 +26,6 @@ from recallq_workers.jobs.handlers import HANDLERS, LANES
 
 log = logging.getLogger(__name__)
 SQL = named_queries(__file__)
-LEASE_SECONDS = 8
 MAX_ATTEMPTS = 6
 LONGEST_WAIT_SECONDS = 10
 """Between two tries in an outage, unless the service asks for more."""
@@ -41,7 +41,7 @@ class Lease:
         self._step, self._held = step, True
 
     def renew(self) -> None:
-        self._held = _record("renew", self._step, seconds=LEASE_SECONDS)
+        self._held = _record("renew", self._step, seconds=lease_seconds())
 
     def check(self) -> None:
         if not self._held:
@@ -62,6 +62,11 @@ def run(step: Step) -> Outcome:
         with suppress(redis.RedisError):
             client().set(_unrecorded_key(step), 1, ex=_UNRECORDED_SECONDS)
     return outcome
+
+
+def lease_seconds() -> int:
+    """Longer than a stage's, because it is renewed in PostgreSQL, where the renewal may wait for a connection."""
+    return settings().lease_seconds + 2
 
 
 def outage_of(error: Exception) -> OutageError:

@@ -11,12 +11,14 @@ import msgspec
 from recallq_shared.jobs.broker import Argument, Script, client, key
 from recallq_shared.jobs.plans import Plan
 from recallq_shared.problems import ProblemError
+from recallq_shared.settings import settings
 
-LEASE_SECONDS = 6.0
-"""As in run.lua."""
-
-_stage = Script(__file__, "observe", "run", "slots", "stage")
+_script = Script(__file__, "observe", "run", "slots", "stage")
 _decode_plan = msgspec.json.Decoder(Plan).decode
+
+
+def _stage(*arguments: Argument) -> Any:
+    return _script(*arguments, settings().lease_seconds)
 
 
 class LeaseLostError(Exception):
@@ -76,9 +78,9 @@ class Lease:
             raise ProblemError(504, "graph_budget_exceeded", detail)
         return min(self._deadline, self._budget_end) - now
 
-    def renew(self, slot_seconds: float = LEASE_SECONDS) -> bool:
+    def renew(self, slot_seconds: float | None = None) -> bool:
         """Keep the stage, and its slot for at least this much longer. False if it has no slot."""
-        return self._update_deadlines(self._run_action("renew", slot_seconds * 1000))
+        return self._update_deadlines(self._run_action("renew", (slot_seconds or settings().lease_seconds) * 1000))
 
     def wait_for_slot(self, limit: Callable[[], int]) -> None:
         """Block until the stage has a read slot, which it then keeps until it ends."""

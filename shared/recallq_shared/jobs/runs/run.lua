@@ -13,7 +13,6 @@
 local KEPT = 15 * 60 * 1000
 -- A run is cached for 20 minutes at most, and kept for KEPT after its last hit.
 local LISTED = 40 * 60 * 1000
-local LEASE = 6000
 local MAX_ATTEMPTS = 3
 -- A message that has left its queue, and whose stage is still unclaimed after this long, went down with a worker.
 local RESEND_AFTER = 2000

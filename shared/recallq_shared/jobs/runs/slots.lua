@@ -1,6 +1,8 @@
 -- Read slots: leases, counted across the fleet, that bound how hard a channel works the database.
 -- A queue's slots are a sorted set of holders, each scored by the end of its lease. A holder is the brain, the job, the
 -- stage, the attempt and the worker, with a space between each.
+local LEASE = 1000 * tonumber(ARGV[#ARGV])
+
 local function brain_of(holder)
   return string.match(holder, '^%S*')
 end

@@ -1,5 +1,5 @@
 -- What a worker does to a stage. After the claim, any attempt but the one that holds the lease is ignored.
--- ARGV: action, run, stage, queue, slot holder, attempt (in a claim, the worker), and then the action's own.
+-- ARGV: action, run, stage, queue, slot holder, attempt (in a claim, the worker), the action's own, and a lease's seconds.
 local action, run, name, queue, holder = ARGV[1], load(ARGV[2]), ARGV[3], ARGV[4], ARGV[5]
 local LAST_WORDS = {succeed = true, overrun = true, retry = true, fail = true, abandon = true, restart = true}
 
