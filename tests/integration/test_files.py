@@ -6,28 +6,14 @@ import psycopg
 import pytest
 
 from recallq import Client
-from recallq.cli import main
 from tests.documents import pdf
 from tests.service import cited, ok, problem
 from tests.stack import clean_environment, wait_for
-
-
-def send(brain, files, headers=None, **labels):
-    parts = [("file", (name, data)) for name, data in files.items()]
-    form = {"labels": json.dumps(labels)}
-    return brain.service.post(f"{brain.path}/files?wait=30", files=parts, data=form, headers=headers)
-
-
-def upload(brain, files, **labels):
-    return {file["name"]: file for file in brain.service.result(send(brain, files, **labels))["files"]}
+from tests.uploading import send, states, upload
 
 
 def lines(*records):
     return "\n".join(map(json.dumps, records))
-
-
-def states(brain):
-    return {source["id"]: source["state"] for source in ok(brain.get("sources"))["items"]}
 
 
 def count(stack, brain, rows):
@@ -43,19 +29,6 @@ def folder(tmp_path):
     (root / "ops/vault.md").write_text("# Vault\n\nAna signs off on changes.\n")
     (root / "bikes.txt").write_text("Bicycles go in the rack.\n")
     return root
-
-
-@pytest.fixture
-def add(stack, brain, monkeypatch, capsys):
-    monkeypatch.setenv("RECALLQ_URL", stack.url)
-    monkeypatch.setenv("RECALLQ_TOKEN", stack.token)
-
-    def run(*arguments):
-        with pytest.raises(SystemExit) as ended:
-            main(["add", *map(str, arguments), "--brain", brain.name])
-        return ended.value.code, "".join(capsys.readouterr())
-
-    return run
 
 
 def test_an_item_cites_its_page_and_a_bad_file_holds_up_no_other(stack, brain):
@@ -153,17 +126,17 @@ def test_add_sends_only_what_changed_and_names_what_it_left(stack, brain, folder
     code, said = add(folder, "--metadata", "team=infra", "--project", "atlas")
     assert code == 1
     assert "Skipped (looks like a secret): notes/.env\n" in said
-    assert "holds a GitHub token): notes/token.txt\n" in said
+    assert "Skipped (seems to hold a GitHub token. --allow-secrets adds it.): notes/token.txt\n" in said
     assert "Failed: notes/cut%1B[2J.pdf: is damaged" in said
     assert "2 added, 3 skipped, 1 failed." in said
     found = brain.recall("who signs off?", metadata={"team": "infra"}, scope={"project": "atlas"})
     assert cited(found)[0] == "notes/ops/vault.md"
 
     (folder / "cut\x1b[2J.pdf").unlink()
-    uploaded = count(stack, brain, "uploads WHERE true")
+    uploaded = count(stack, brain, "uploads WHERE name <> 'notes/token.txt'")
     code, said = add(folder, folder / "bikes.txt", "--metadata", "team=infra", "--project", "atlas")
     assert (code, said.splitlines()[-1]) == (0, "2 unchanged, 3 skipped.")
-    assert count(stack, brain, "uploads WHERE true") == uploaded
+    assert count(stack, brain, "uploads WHERE name <> 'notes/token.txt'") == uploaded
     assert "2 updated" in add(folder, "--metadata", "team=web")[1]
 
 

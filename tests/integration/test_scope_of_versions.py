@@ -78,7 +78,11 @@ def test_a_file_sent_with_no_labels_keeps_those_it_had_and_gives_them_to_its_new
     for id in ("pay.md", "a", "b"):
         assert {name: stored(brain, id)[name] for name in labels} == labels
     upload(brain, {"staff.json": records("a", "b", "c")}, {"collection": "payroll"})
-    assert [stored(brain, "c")[name] for name in ("scope", "collection", "metadata")] == [HR, "payroll", {}]
+    assert [stored(brain, "c")[name] for name in ("scope", "collection", "metadata")] == [
+        HR,
+        "payroll",
+        {"owner": "kim"},
+    ]
 
 
 def test_the_command_line_keeps_a_folders_scope_and_asks_before_it_moves_a_file(stack, brain, tmp_path):
@@ -98,7 +102,8 @@ def test_the_command_line_keeps_a_folders_scope_and_asks_before_it_moves_a_file(
     (tmp_path / "README.md").write_text("Salaries rise in June.")
     (tmp_path / "new.md").write_text("Bonuses too.")
 
-    assert "docs/new.md: has no scope" in add("--sync")[1]
+    assert add("--sync") == (0, "1 added, 1 updated.")
+    assert stored(brain, "docs/new.md")["scope"] == HR
     assert (stored(brain, "docs/README.md")["version"], stored(brain, "docs/README.md")["scope"]) == (2, HR)
 
     status, said = add("--project=sales")

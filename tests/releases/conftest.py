@@ -18,8 +18,10 @@ from recallq_deploy.postgres import Postgres
 from recallq_shared.migrations import migrate
 from tests.chat_model import ChatModel
 from tests.provider import KEY
+from tests.releases.folder import FILES
 from tests.service import Brain, Service, ok
 from tests.stack import clean_environment, temporary_folder, wait_for
+from tests.uploading import fill
 
 RELEASES = [
     "f7aa634",
@@ -122,6 +124,7 @@ def upgrade(request):
             tokens = released.run("program.py", service, "store", "old", folder / "old.recallq")
             held = released.run("program.py", service, "read", "old")
             notes = released.run("cut_notes.py", service, "notes", folder / "notes.recallq")
+            released.command("add", fill(folder / "docs", FILES), "--project=hr", "--brain=folder", "--home", home)
             continuation = Brain(service, "old").recall("vault", iterative={})["iterative"]["continuation"]
             if "recallq backup" in surface["accepts"]:
                 released.command("backup", folder / "old.backup", "--home", home)

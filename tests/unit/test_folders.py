@@ -6,15 +6,10 @@ import pytest
 
 from recallq.folders.secrets import secret_in, secret_name
 from recallq.folders.walking import Found, Skipped, SkipReason, walk
+from tests.uploading import fill
 
 BODY = base64.b64encode(random.Random(1).randbytes(48)).decode()
 KEY = f"-----BEGIN RSA PRIVATE KEY-----\n{BODY}\n-----END RSA PRIVATE KEY-----\n"
-
-
-def fill(root, files):
-    for name, content in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(content if isinstance(content, bytes) else content.encode())
 
 
 def found(root):

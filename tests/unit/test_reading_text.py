@@ -272,7 +272,7 @@ def test_an_email_is_decoded_and_an_mbox_is_split():
         ("a.jsonl", '{"text": "a"}\n{"text": oops}\n', "broken_file", "line 2"),
         ("a.jsonl", '{"text": "a"}\n{"text": "b", "title": 5}\n', "broken_file", "record 2, `title`"),
         ("a.jsonl", '{"id": 1, "text": "a"}\n{"id": 1, "text": "b"}\n', "broken_file", "record 2 has the ID '1'"),
-        ("a.jsonl", '{"text": "a", "user_id": "u1"}\n', "broken_file", "`user_id` outside `scope`"),
+        ("a.jsonl", '{"text": "a", "project": "u1"}\n', "broken_file", "`project` outside `scope`"),
         ("a.txt", "word " * 1_700_000, "limit_exceeded", "8 MiB"),
         ("a.csv", f"a,{'b' * 200}\n" + "x,y\n" * 50_000, "limit_exceeded", "8 MiB"),
     ],

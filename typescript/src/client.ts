@@ -105,7 +105,7 @@ export class Client {
   /** Stores files by their names, and returns a report on each once it has been read. */
   async upload(
     files: Record<string, Blob>,
-    { idempotencyKey, signal, ...labels }: T.AppendOptions = {},
+    { idempotencyKey, signal, allow_secrets, include_private, ...labels }: T.UploadOptions = {},
   ): Promise<Schemas["UploadResult"]> {
     const body = new FormData();
     body.append("labels", json(checked(labels)));
@@ -114,7 +114,7 @@ export class Client {
       if (/["\r\n]/.test(name)) throw new TypeError(`A file's name must hold no quote or line break: ${json(name)}.`);
       body.append("file", file, name);
     }
-    return this.#work(this.#path("files"), { body, idempotencyKey, signal });
+    return this.#work(this.#path("files"), { body, query: { allow_secrets, include_private }, idempotencyKey, signal });
   }
 
   /** Reads a source whole: its newest version, unless another is named. */

@@ -1066,6 +1066,12 @@ export interface components {
              * @description What is wrong with it, and what to do.
              */
             detail?: string | null;
+            /**
+             * Left Out
+             * @description Why all of it, or a part, was not stored.
+             * @default []
+             */
+            left_out?: ("secrets" | "private")[];
             /** Name */
             name: string;
             /**
@@ -3413,14 +3419,19 @@ export interface components {
              * @description Of its bytes and labels. Null unless all its sources are searchable, as the file gave them.
              */
             digest: string | null;
+            /**
+             * Folder
+             * @description The mark of the folder that it was sent from, if it was sent with one.
+             */
+            folder?: string | null;
             /** Name */
             name: string;
             /**
-             * Scoped
-             * @description Each of its sources has a scope.
-             * @default false
+             * Sent Digest
+             * @description The digest with which it was last sent, even if it should be sent again.
+             * @default
              */
-            scoped?: boolean;
+            sent_digest?: string;
         };
         /** StoredMessage */
         StoredMessage: {

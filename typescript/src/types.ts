@@ -69,6 +69,7 @@ export type RecallOptions = Filtered<Omit<Schemas["Recall"], "query" | "history"
 } & CallOptions;
 export type AddOptions = Omit<Source, "text" | "messages"> & SubmitOptions;
 export type AppendOptions = WithDates<Omit<Schemas["Append"], "messages">> & SubmitOptions;
+export type UploadOptions = AppendOptions & { allow_secrets?: boolean; include_private?: boolean };
 export type ClaimOptions = WithDates<Omit<Schemas["NewClaim"], "subject" | "predicate" | "value" | "supports">> &
   CallOptions;
 export type ExploreOptions = Filtered<Schemas["Explore"]> & CallOptions;

@@ -7,17 +7,16 @@ from fastapi import Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from psycopg.rows import dict_row
 
-from recallq.wire.base import Page
-from recallq.wire.files import FileNames, RetiredFiles, StoredFile, UploadResult, format_of
+from recallq.wire.base import Id, Page
+from recallq.wire.files import FileNames, RetiredFiles, StoredFile, UploadResult
 from recallq.wire.jobs import Job
 from recallq_api.auth import WriteAccess, access_of, authenticate
 from recallq_api.forms import FORM_SCHEMA, Form, read_form
 from recallq_api.jobs import durable as jobs
 from recallq_api.jobs.replies import Wait, submit_route, submitter_of
 from recallq_api.narrowing import NarrowedReading, NarrowedWriting
-from recallq_api.routes.writes import OnMove
+from recallq_api.routes.writes import AllowSecrets, OnMove
 from recallq_api.routing import After, PageSize, brain_router, page_of
-from recallq_shared.access import scopes
 from recallq_shared.access.eligibility import in_scope
 from recallq_shared.jobs import durable
 from recallq_shared.problems import invalid
@@ -33,17 +32,32 @@ _UPLOAD["openapi_extra"]["requestBody"] = FORM_SCHEMA
 
 
 @router.post("/files", **_UPLOAD)
-async def upload_files(request: Request, access: WriteAccess, wait: Wait = 0, on_move: OnMove = "allow") -> Response:
+async def upload_files(
+    request: Request,
+    access: WriteAccess,
+    wait: Wait = 0,
+    on_move: OnMove = "allow",
+    allow_secrets: AllowSecrets = False,
+    include_private: Annotated[bool, Query(description="Also store the chats that an export marks as private")] = False,
+    folder: Annotated[
+        Id | None, Query(description="Marks where the files come from. One that has another mark is not replaced.")
+    ] = None,
+    take_over: Annotated[bool, Query(description="Replace files whatever their `folder`")] = False,
+) -> Response:
     """The files are stored before the answer. One that cannot be read is reported, and the others still go in."""
     form = await read_form(request)
     # An upload can take minutes, in which the token may have been revoked.
     brain = access_of(await authenticate(request, counted=False), "writer").brain
     terms = uploads.UploadOptions(
-        labels=form.labels, pin=access.pin, trusted=access.trusted, may_move=on_move == "allow"
+        labels=form.labels,
+        pin=access.pin,
+        trusted=access.trusted,
+        may_move=on_move == "allow",
+        allow_secrets=allow_secrets,
+        include_private=include_private,
+        folder=folder,
+        take_over=take_over,
     )
-    scope = terms.scope
-    if any(format_of(name) != "JSON" for name in form.files):  # sources in JSON may name their own scope
-        scopes.require(brain.require_scope, scope, form.labels.for_all, "labels.scope")
     if form.labels.expires_at and form.labels.expires_at <= brain.now:
         raise invalid("labels.expires_at", "has already passed")
     by = await submitter_of(request, brain.id, await run_in_threadpool(_fingerprint, form))
@@ -52,7 +66,7 @@ async def upload_files(request: Request, access: WriteAccess, wait: Wait = 0, on
         job_id = durable.create(
             connection, brain.id, "files", submitter=by, total=len(form.files), warnings=form.warnings
         )
-        uploads.store(connection, job_id, brain.id, terms, form.files.items())
+        uploads.store(connection, job_id, brain, terms, form.files)
         return job_id
 
     return await jobs.submit(request, wait, store)

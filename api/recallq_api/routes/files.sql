@@ -4,12 +4,12 @@ SELECT f.file AS name,
                  AND bool_and(f.reader = %(reader)s)
                  AND bool_and(NOT EXISTS (SELECT FROM unembedded WHERE source_id = s.id OFFSET 0))
             THEN max(f.digest) END AS digest,
-       bool_and(seen.scope <> '{{}}') AS scoped
+       max(f.digest) AS sent_digest, max(f.folder) AS folder
 FROM file_sources f,
 LATERAL (
     SELECT id, latest, settled FROM sources
     WHERE id = f.source_id AND key IS NOT NULL AND NOT retired AND coalesce(expires_at > now(), true) OFFSET 0
 ) s,
-LATERAL (SELECT scope FROM versions v WHERE v.source_id = s.id AND v.version = s.latest AND {in_scope} OFFSET 0) seen
+LATERAL (SELECT FROM versions v WHERE v.source_id = s.id AND v.version = s.latest AND {in_scope} OFFSET 0) seen
 WHERE f.brain_id = %(brain)s AND f.file > %(after)s AND starts_with(f.file, %(prefix)s)
 GROUP BY f.file ORDER BY f.file LIMIT %(limit)s;

@@ -49,12 +49,7 @@ async def dashboard(request: Request) -> Response:
 @router.get("/static/workbench/screening.json")
 async def screening_rules() -> Response:
     """What `recallq add` keeps out of a brain, so that the workbench holds back the same."""
-    rules = {
-        "installed": sorted(INSTALLED_FOLDERS),
-        "secret_names": secrets.SECRET_NAMES,
-        "secret_contents": [(what, pattern.pattern.decode()) for what, pattern in secrets.SECRET_CONTENTS],
-        "placeholder": secrets.PLACEHOLDER.pattern.decode(),
-    }
+    rules = {"installed": sorted(INSTALLED_FOLDERS), "secret_names": secrets.SECRET_NAMES}
     return JSONResponse(rules, headers=HEADERS)
 
 

@@ -13,6 +13,7 @@ from recallq_api.routing import PathId, brain_router
 from recallq_shared.jobs import durable
 from recallq_shared.sources.accept import Writer, accept_messages, accept_sources
 from recallq_shared.sources.retire import retire
+from recallq_shared.sources.secrets import refuse_secrets
 from recallq_shared.sources.standing import set_standing
 from recallq_shared.storage.database import Connection, primary
 
@@ -21,6 +22,7 @@ router = brain_router("sources")
 OnMove = Annotated[
     Literal["allow", "refuse"], Query(description="What to do with a source whose new version has another scope")
 ]
+AllowSecrets = Annotated[bool, Query(description="Whether to store what seems to hold a private key or a token")]
 
 
 @router.post("/sources", **submit_route(Job[IngestResult]))
@@ -31,6 +33,7 @@ async def add_sources(
     for_all: LeftOut,
     wait: Wait = 0,
     on_move: OnMove = "allow",
+    allow_secrets: AllowSecrets = True,
 ) -> Response:
     """The sources are stored before the answer, and searchable once the job succeeds."""
     for source in body.sources:
@@ -38,6 +41,8 @@ async def add_sources(
     brain, by = access.brain, await submitter_of(request, access.brain.id)
 
     def store(connection: Connection) -> str:
+        if not allow_secrets:
+            refuse_secrets(body.sources)
         job_id = durable.create(
             connection, brain.id, "ingest", submitter=by, total=len(body.sources), warnings=request.state.warnings
         )

@@ -32,6 +32,18 @@ def form(files: Mapping[str, bytes], labels: Labels | LabelArguments) -> Sending
 
 class FileCalls(Base):
     @call
-    def upload(self, files: Mapping[str, bytes], **labels: Unpack[LabelArguments]) -> Steps[UploadResult]:
-        """Store files, given by name, and return once they can be recalled. The result reports any that was refused."""
-        return result_of((yield from self._exchange.work(self._path("files"), UploadResult, **form(files, labels))))
+    def upload(
+        self,
+        files: Mapping[str, bytes],
+        *,
+        allow_secrets: bool = False,
+        include_private: bool = False,
+        **labels: Unpack[LabelArguments],
+    ) -> Steps[UploadResult]:
+        """Store files, given by name, and return once they can be recalled. The result reports any that was refused.
+
+        What seems to hold a secret, and the chats that an export marks as private, are left out unless asked for.
+        """
+        sending = form(files, labels)
+        sending["params"] = {"allow_secrets": allow_secrets or None, "include_private": include_private or None}
+        return result_of((yield from self._exchange.work(self._path("files"), UploadResult, **sending)))

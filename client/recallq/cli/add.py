@@ -38,16 +38,31 @@ def add(
     include: Annotated[
         list[str] | None, typer.Option(metavar="GLOB", help="Also read these files, as text: `'*.log'`. Repeatable.")
     ] = None,
-    collection: Annotated[str | None, typer.Option(metavar="NAME", help="The collection to put them in.")] = None,
+    collection: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The collection to put them in, or `''` for none.")
+    ] = None,
     metadata: Annotated[
-        list[str] | None, typer.Option(metavar="KEY=TEXT", help="Or KEY:=JSON. Repeat it for more.")
+        list[str] | None,
+        typer.Option(metavar="KEY=TEXT", help="Or KEY:=JSON. Repeat it for more, or give `''` for none."),
     ] = None,
     standing: Annotated[
         bool | None,
         typer.Option("--standing/--not-standing", help="Whether they come with every recall in their scope."),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Send the files that have not changed too.")] = False,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Move files to another scope without asking.")] = False,
+    yes: Annotated[
+        bool,
+        typer.Option("--yes", "-y", help="Move files to another scope, or retire most of a folder, without asking."),
+    ] = False,
+    take_over: Annotated[
+        bool, typer.Option("--take-over", help="Replace the files that came from another folder of this name.")
+    ] = False,
+    allow_secrets: Annotated[
+        bool, typer.Option("--allow-secrets", help="Also store what seems to hold a private key or a token.")
+    ] = False,
+    include_private: Annotated[
+        bool, typer.Option("--include-private", help="Also store the chats that an export marks as private.")
+    ] = False,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Name every file.")] = False,
     as_json: options.Json = False,
     project: options.Project = None,
@@ -66,25 +81,33 @@ def add(
     A file's ID is its folder's name and its path in there. What has not changed is not sent again. Hidden files,
     ignored files and secrets are skipped. The exit code is 1 if any file failed; the others still go in.
 
-    A file keeps the scope that you leave out, and all its labels if you give none. You are asked before one is moved
-    to another scope.
+    A file keeps the labels and the scope that you leave out, and a new one takes its folder's scope. In a brain that
+    holds users' items, say whose the files are: `--user-id ID`, or `--for-all user_id` for everybody.
     """
     from recallq.folders.sending import Sender
     from recallq.wire.sources import Labels
 
     roots = _roots(paths, name)
-    labels = Labels.model_validate(
-        {
-            "collection": collection,
-            "standing": standing,
-            "metadata": options.metadata_of(metadata),
-            "scope": options.scope_of(project, user_id, agent_id, session_id, environment, repositories, areas),
-            "for_all": options.listed(for_all),
-        }
-    )
+    scope = options.scope_of(project, user_id, agent_id, session_id, environment, repositories, areas)
+    given: dict[str, object] = {"scope": scope, "for_all": options.dimensions(for_all), "standing": standing}
+    if collection is not None:
+        given["collection"] = collection or None
+    if metadata:
+        given["metadata"] = options.metadata_of(filter(None, metadata))
+    labels = Labels.model_validate(given)
+    force = force or collection == "" or metadata == [""]  # a file's digest does not show that a label is cleared
     with options.connect(brain, home) as client:
         _create_brain(client)
-        sender = Sender(client, labels, sync=sync, force=force, include=include or ())
+        sender = Sender(
+            client,
+            labels,
+            sync=sync,
+            force=force,
+            include=include or (),
+            allow_secrets=allow_secrets,
+            include_private=include_private,
+            take_over=take_over,
+        )
         outcomes = _run(sender, roots, yes)
         _report(outcomes, verbose, as_json)
         if watch:
@@ -130,13 +153,20 @@ def _agrees_to(moves: list["Outcome"]) -> bool:
 def _run(sender: "Sender", roots: list["Root"], yes: bool) -> list["Outcome"]:
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TimeElapsedColumn
 
-    from recallq.folders.sending import WouldMove
+    from recallq.folders.sending import WouldMove, WouldRetire
 
     screen = console(stderr=True)
     columns = SpinnerColumn(), "Adding", BarColumn(), MofNCompleteColumn(), "files", TimeElapsedColumn()
     with Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal) as bar:
         task = bar.add_task("", total=None)
         outcomes = list(sender.run(roots, lambda done, total: bar.update(task, completed=done, total=total)))
+    for folder in [outcome for outcome in outcomes if isinstance(outcome, WouldRetire)]:
+        question = f"{len(folder.gone):,} files, most of {line(folder.name)}, are gone. Retire them?"
+        if yes or (sys.stdin.isatty() and typer.confirm(question, err=True)):
+            outcomes.remove(folder)
+            outcomes += sender.retire(folder.gone)
+        else:
+            folder.reason = f"{folder.reason} Is its drive mounted? Add --yes to retire them."
     moves: dict[str, Outcome] = {outcome.name: outcome for outcome in outcomes if isinstance(outcome, WouldMove)}
     if moves and (yes or _agrees_to(list(moves.values()))):
         return [*(outcome for outcome in outcomes if outcome.name not in moves), *sender.move(moves)]
@@ -195,7 +225,7 @@ def _describe(outcomes: list["Outcome"], verbose: bool) -> None:
         elif outcome.state == "retired" or (verbose and outcome.state != "failed"):
             say(f"{outcome.state.capitalize()} {line(outcome.name)}")
     for reason, names in skipped.items():
-        shown = names if verbose or reason.startswith(SkipReason.SECRET) else names[:_LISTED]
+        shown = names if verbose or reason == SkipReason.SECRET else names[:_LISTED]
         more = f", and {len(names) - len(shown):,} more (-v names all)" if len(shown) < len(names) else ""
         say(f"Skipped ({line(reason)}): {', '.join(map(line, shown))}{more}")
     sys.stdout.flush()

@@ -1,5 +1,7 @@
 """The paths that a user names, and the ID that each of their files gets."""
 
+import hashlib
+import os
 import re
 import unicodedata
 import zipfile
@@ -35,6 +37,11 @@ class Root:
     @property
     def folder(self) -> Path:
         return self.path if self.is_folder else self.path.parent
+
+    @property
+    def mark(self) -> str:
+        """Tells its folder from others of the same name, without telling the service where it is."""
+        return hashlib.sha256(os.fsencode(self.folder.resolve())).hexdigest()[:32]
 
     @property
     def prefix(self) -> str:

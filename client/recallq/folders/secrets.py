@@ -12,9 +12,8 @@ SECRET_NAMES = (
 )
 _NAME = re.compile("|".join(map(fnmatch.translate, SECRET_NAMES)), re.IGNORECASE)
 
-# Each starts with a literal, which keeps the search of a large file fast. The workbench runs them too, so they
-# must mean the same in JavaScript.
-SECRET_CONTENTS = [
+# Each starts with a literal, which keeps the search of a large file fast.
+_CONTENTS = [
     (what, re.compile(pattern))
     for what, pattern in (
         # A manual shows the first line of a key; only a real one goes on with a line of Base64.
@@ -29,7 +28,7 @@ SECRET_CONTENTS = [
         ("an API key", rb"sk-(?:proj|svcacct|ant)-[\w-]{60}"),
     )
 ]
-PLACEHOLDER = re.compile(rb"EXAMPLE|(.)\1{11}$")
+_PLACEHOLDER = re.compile(rb"EXAMPLE|(.)\1{11}$")
 
 
 def secret_name(name: str) -> bool:
@@ -41,7 +40,7 @@ def secret_in(data: bytes) -> str | None:
     """What kind of secret the content holds, such as "a private key". Never the secret itself."""
     if b"\0" in data[:64]:  # UTF-16
         data = data.replace(b"\0", b"")
-    for what, pattern in SECRET_CONTENTS:
-        if any(not PLACEHOLDER.search(match[0]) for match in pattern.finditer(data)):
+    for what, pattern in _CONTENTS:
+        if any(not _PLACEHOLDER.search(match[0]) for match in pattern.finditer(data)):
             return what
     return None

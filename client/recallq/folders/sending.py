@@ -3,17 +3,18 @@
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from recallq.calls.files import form
 from recallq.client import Client
 from recallq.errors import ProblemError
+from recallq.folders.identity import Recognised, recognise
 from recallq.folders.roots import Root
-from recallq.folders.secrets import secret_in
-from recallq.folders.slack import with_names
+from recallq.folders.slack import private_files, with_names
 from recallq.folders.walking import Found, Skipped, SkipReason
 from recallq.wire.files import MAX_FILE_BYTES, MAX_FILES, RetiredFiles, StoredFile, UploadResult, file_digest
 from recallq.wire.jobs import Job
@@ -24,7 +25,13 @@ BATCH_BYTES = 4 * 1024 * 1024
 JOBS_AT_ONCE = 4
 """Enough to keep several workers busy, and little to send again after an interruption."""
 _MAX_ID_BYTES = 512
-_NOTHING_TO_READ = ("empty_file", "unsupported_format")
+_SKIPPED_CODES = ("empty_file", "unsupported_format", "left_out")
+_ADVICE = {
+    "other_folder": "Give this one another --name, or add --take-over if it takes the other's place.",
+    "scope_required": "Here that is a flag, such as --user-id ID or --for-all user_id.",
+    "secrets": "--allow-secrets adds it.",
+    "private": "--include-private adds them.",
+}
 
 State = Literal["added", "updated", "unchanged", "retired", "skipped", "failed"]
 _STATES: dict[str, State] = {"created": "added", "updated": "updated", "unchanged": "unchanged"}
@@ -43,12 +50,26 @@ class WouldMove(Outcome):
     """A file that was not stored, because it would replace a source of another scope."""
 
 
+class WouldRetire(Outcome):
+    """A folder whose missing files were not retired, because they are most of it."""
+
+    gone: list[str] = Field(exclude=True)
+
+
+class _Origin(NamedTuple):
+    """What an upload says of the folder that its files come from."""
+
+    folder: str
+    take_over: bool
+
+
 @dataclass(frozen=True, slots=True)
 class _File:
     name: str
     path: Path
     named: bool
     """The user named it, and so expects it to go in."""
+    origin: _Origin
 
 
 @dataclass(slots=True)
@@ -58,6 +79,9 @@ class Sender:
     sync: bool = False
     force: bool = False
     include: Sequence[str] = ()
+    allow_secrets: bool = False
+    include_private: bool = False
+    take_over: bool = False
     _files: dict[str, _File] = field(default_factory=dict)
     _seen: dict[str, tuple[int, int, int]] = field(default_factory=dict)
     """The size and times of each file that an earlier run of this sender has dealt with."""
@@ -66,23 +90,23 @@ class Sender:
         """`progress` is told how many files are done, and of how many."""
         stored: dict[str, StoredFile] = {}
         files: dict[str, _File] = {}
-        exposed: set[str] = set()
-        unlabelled = not self.labels.model_dump(include={"scope", "for_all"}, exclude_defaults=True)
         for root in roots:
-            held = self._stored(root)
+            held, entries = self._stored(root), list(root.entries())
+            present = {root.id_of(entry.relative): entry.path for entry in entries if isinstance(entry, Found)}
+            recognised = recognise(held, root.mark, present, self._digest)
+            if recognised is Recognised.ANOTHER and root.is_folder and not self.take_over:
+                yield _failed(root.name, f"the brain holds another folder of this name. {_ADVICE['other_folder']}")
+                continue
             stored |= held
-            entries = list(root.entries())
-            yield from self._choose(root, entries, files)
-            if unlabelled and held and all(file.scoped for file in held.values()) and not self.client.whoami().scope:
-                exposed |= {root.id_of(entry.relative) for entry in entries}
-            # Retire first, so that a file that was moved can take over its sources' IDs.
-            yield from self._retire(root, entries, held)
+            yield from self._choose(
+                root, entries, files, _Origin(root.mark, self.take_over or recognised is Recognised.MOVED)
+            )
+            if self.sync:  # first, so that a file that was moved can take over its sources' IDs
+                yield from self._sync(root, entries, held, present)
+        yield from self._leave_out_private(files)
         stamps = {name: _stamp(file.path) for name, file in files.items()}
         due = [file for name, file in files.items() if self._seen.get(name) != stamps[name]]
-        for outcome in self._send(due, stored, lambda done: progress(done, len(due)), on_move="refuse"):
-            if outcome.state == "added" and outcome.name in exposed:
-                outcome.warnings.append("has no scope, unlike the folder's other files, so every reader can see it")
-            yield outcome
+        yield from self._send(due, stored, lambda done: progress(done, len(due)), on_move="refuse")
         self._seen, self._files = stamps, files
 
     def move(self, names: Collection[str]) -> Iterator[Outcome]:
@@ -90,15 +114,32 @@ class Sender:
         for outcome in self._send([self._files[name] for name in names], {}, lambda _: None, on_move="allow"):
             yield outcome.model_copy(update={"moved": outcome.state == "updated"})
 
-    def _narrowing(self) -> dict[str, str]:
-        return self.labels.scope.model_dump(include={"project", "user_id", "agent_id", "session_id"}, exclude_none=True)
+    def retire(self, names: list[str]) -> Iterator[Outcome]:
+        for start in range(0, len(names), MAX_FILES):
+            body, path = {"names": names[start : start + MAX_FILES]}, self.client._path("files", "retire")
+            retired = self.client._call("POST", path, RetiredFiles, body=body, params=self._narrowing())
+            yield from (Outcome(name=name, state="retired") for name in retired.names)
+
+    def _narrowing(self) -> dict[str, Any]:
+        """Which files it lists and retires. `for_all` meets `require_scope` for the other dimensions given."""
+        scope = self.labels.scope.model_dump(exclude_defaults=True)
+        single = {name: scope[name] for name in ("project", "user_id", "agent_id", "session_id") if name in scope}
+        return single | {"for_all": [*self.labels.for_all, *(scope.keys() - single.keys())]}
 
     def _stored(self, root: Root) -> dict[str, StoredFile]:
         path, prefix = self.client._path("files"), root.prefix
         pages = self.client._pages(path, StoredFile, prefix=prefix[:_MAX_ID_BYTES], limit=1000, **self._narrowing())
         return {file.name: file for file in self.client._iterate(pages) if root.is_folder or file.name == prefix}
 
-    def _choose(self, root: Root, entries: list[Found | Skipped], files: dict[str, _File]) -> Iterator[Outcome]:
+    def _digest(self, path: Path) -> str | None:
+        try:
+            return file_digest(_read(path), self.labels)
+        except OSError:
+            return None
+
+    def _choose(
+        self, root: Root, entries: list[Found | Skipped], files: dict[str, _File], origin: _Origin
+    ) -> Iterator[Outcome]:
         for entry in entries:
             name = root.id_of(entry.relative)
             if isinstance(entry, Skipped):
@@ -114,23 +155,37 @@ class Sender:
             elif name in files and not files[name].path.samefile(entry.path):
                 yield _failed(name, f"{entry.path} would have the ID of {files[name].path}; rename one")
             else:
-                files[name] = _File(name, entry.path, named=not root.is_folder)
+                files[name] = _File(name, entry.path, named=not root.is_folder, origin=origin)
 
-    def _retire(self, root: Root, entries: list[Found | Skipped], held: Collection[str]) -> Iterator[Outcome]:
-        if not self.sync:
-            return
-        present = {root.id_of(entry.relative) for entry in entries if isinstance(entry, Found)}
+    def _leave_out_private(self, files: dict[str, _File]) -> Iterator[Outcome]:
+        """Here and not in the service, which is sent an export's lists apart from its days."""
+        names = {} if self.include_private else {file.path.as_posix(): name for name, file in files.items()}
+        private = private_files(names, lambda path: Path(path).read_bytes() if Path(path).is_file() else None)
+        for path in sorted(private & names.keys()):
+            yield Outcome(name=files.pop(names[path]).name, state="skipped", reason=SkipReason.PRIVATE.value)
+
+    def _sync(
+        self, root: Root, entries: list[Found | Skipped], held: dict[str, StoredFile], present: dict[str, Path]
+    ) -> Iterator[Outcome]:
         # A file that cannot be read may still be there, so it is not retired.
         unseen = tuple(
             root.id_of(entry.relative).removesuffix("/") + "/"
             for entry in entries
             if isinstance(entry, Skipped) and entry.why is SkipReason.UNREADABLE
         )
-        gone = [name for name in held if name not in present and not f"{name}/".startswith(unseen)]
-        for start in range(0, len(gone), MAX_FILES):
-            body, path = {"names": gone[start : start + MAX_FILES]}, self.client._path("files", "retire")
-            retired = self.client._call("POST", path, RetiredFiles, body=body, params=self._narrowing())
-            yield from (Outcome(name=name, state="retired") for name in retired.names)
+        gone = []
+        for name in (name for name in held if name not in present and not f"{name}/".startswith(unseen)):
+            if self.take_over or held[name].folder in (None, root.mark):
+                gone.append(name)
+            else:
+                yield Outcome(name=name, state="skipped", reason="not retired, since it came from another folder")
+        if 2 * len(gone) > len(held):
+            renamed = {self._digest(path) for name, path in present.items() if name not in held}
+            if 2 * sum(held[name].sent_digest not in renamed for name in gone) > len(held):
+                reason = f"{len(gone):,} of its {len(held):,} files are gone, and were not retired."
+                yield WouldRetire(name=root.name, state="failed", reason=reason, gone=gone)
+                return
+        yield from self.retire(gone)
 
     def _send(
         self, files: list[_File], stored: dict[str, StoredFile], show: Callable[[int], object], *, on_move: str
@@ -138,7 +193,7 @@ class Sender:
         named = {file.name for file in files if file.named}
         running: deque[tuple[Job[UploadResult], list[str]]] = deque()
         batch: dict[str, bytes] = {}
-        done = 0
+        done, origin = 0, _Origin("", take_over=False)
 
         def finish_oldest() -> Iterator[Outcome]:
             nonlocal done
@@ -146,12 +201,12 @@ class Sender:
             yield from self._finish(job, names, named, lambda more: show(done + more))
             done += len(names)
 
-        def submit() -> Iterator[Outcome]:
+        def submit(origin: _Origin) -> Iterator[Outcome]:
             if len(running) == JOBS_AT_ONCE:
                 yield from finish_oldest()
-            job = self.client._submit(
-                self.client._path("files"), UploadResult, **form(batch, self.labels) | {"params": {"on_move": on_move}}
-            )
+            asked = {"on_move": on_move, "allow_secrets": self.allow_secrets, "include_private": self.include_private}
+            sending = form(batch, self.labels) | {"params": asked | origin._asdict()}
+            job = self.client._submit(self.client._path("files"), UploadResult, **sending)
             running.append((job, list(batch)))
             batch.clear()
 
@@ -162,29 +217,27 @@ class Sender:
                 done += 1
                 yield data
                 continue
-            if batch and (len(batch) == BATCH_FILES or sum(map(len, batch.values())) + len(data) > BATCH_BYTES):
-                yield from submit()
-            batch[file.name] = data
+            is_full = len(batch) == BATCH_FILES or sum(map(len, batch.values())) + len(data) > BATCH_BYTES
+            if batch and (is_full or file.origin != origin):
+                yield from submit(origin)
+            batch[file.name], origin = data, file.origin
         if batch:
-            yield from submit()
+            yield from submit(origin)
         while running:
             yield from finish_oldest()
 
     def _content(self, file: _File, stored: StoredFile | None) -> bytes | Outcome:
         """The bytes to send, or why there are none."""
         try:
-            with file.path.open("rb") as stream:
-                data = with_names(file.path, stream.read(MAX_FILE_BYTES))
+            data = _read(file.path)
         except OSError as error:
             return _failed(file.name, f"{SkipReason.UNREADABLE}: {error.strerror}")
-        if not self.force and stored and stored.digest == file_digest(data, self.labels):
+        if (
+            not self.force
+            and stored
+            and (stored.folder, stored.digest) == (file.origin.folder, file_digest(data, self.labels))
+        ):
             return Outcome(name=file.name, state="unchanged")
-        if secret := secret_in(data):
-            return Outcome(
-                name=file.name,
-                state="failed" if file.named else "skipped",
-                reason=f"{SkipReason.SECRET}: holds {secret}",
-            )
         return data
 
     def _finish(
@@ -198,14 +251,32 @@ class Sender:
             yield from (_failed(name, str(error)) for name in names)
             return
         for report in result.files:
+            reason = _advised(report.detail or "a later upload came first", report.code, *report.left_out)
             if state := _STATES.get(report.outcome):
-                yield Outcome(name=report.name, state=state, warnings=report.warnings)
+                # The first warnings say what was left out.
+                warnings = [_advised(*each) for each in zip_longest(report.warnings, report.left_out)]
+                yield Outcome(name=report.name, state=state, warnings=warnings)
             elif report.code == "would_move":
-                yield WouldMove(name=report.name, state="failed", reason=report.detail)
-            elif report.outcome == "refused" and (report.code not in _NOTHING_TO_READ or report.name in named):
-                yield _failed(report.name, report.detail)
+                yield WouldMove(name=report.name, state="failed", reason=reason)
+            elif (
+                report.outcome == "refused"
+                and report.code != "erased"
+                and (report.code not in _SKIPPED_CODES or report.name in named)
+            ):
+                yield _failed(report.name, reason)
             else:
-                yield Outcome(name=report.name, state="skipped", reason=report.detail or "a later upload came first")
+                yield Outcome(name=report.name, state="skipped", reason=reason)
+
+
+def _read(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return with_names(path, stream.read(MAX_FILE_BYTES))
+
+
+def _advised(remark: str, *causes: str | None) -> str:
+    """The service's remark, and what to do about it on the command line."""
+    advice = [_ADVICE[cause] for cause in causes if cause in _ADVICE]
+    return " ".join([remark.removesuffix(".") + ".", *advice]) if advice else remark
 
 
 def _failed(name: str, reason: str | None) -> Outcome:

@@ -1,13 +1,18 @@
-"""An unpacked Slack export keeps people's names in one file and their messages in others, which are read singly."""
+"""A Slack export keeps people's names, and which chats are private, apart from the files that hold the messages."""
 
 import json
 import re
+import unicodedata
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
-from functools import lru_cache
-from pathlib import Path
+from functools import cache, lru_cache
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 USER_LISTS = ("org_users.json", "users.json")
+_PRIVATE_LISTS = ("groups.json", "dms.json", "mpims.json")
+_PRIVATE_FOLDER = re.compile(r"mpdm-.+|D(?=.*\d)[A-Z\d]{8,}")
+"""How Slack names direct messages, which shows them for what they are even without their lists."""
 _DAY = re.compile(r"\d{4}-\d\d-\d\d\.json")
 _MENTION = re.compile(r"<@(\w+)>")
 
@@ -21,6 +26,37 @@ def names_in(listed: list[Any]) -> dict[str, str]:
         if name and entry.get("id"):
             names[entry["id"]] = str(name)
     return names
+
+
+def private_files(paths: Iterable[str], read: Callable[[str], bytes | None]) -> set[str]:
+    """Of these paths, the days of private channels and direct messages, and the lists that name those.
+
+    `read` gives the content of a path, or None if there is no such file.
+    """
+    private = set()
+
+    @cache
+    def folders_of(export: PurePosixPath) -> Collection[object] | None:
+        """None if a list cannot be read, so that any folder may be private."""
+        folders = set()
+        for name in ("channels.json", *_PRIVATE_LISTS):
+            try:
+                if (data := read(path := str(export / name))) is None:
+                    continue
+                listed = [chat for chat in json.loads(data) if name in _PRIVATE_LISTS or chat.get("is_private")]
+                folders |= {chat.get(key) for chat in listed for key in ("id", "name")}
+            except (OSError, ValueError, TypeError, AttributeError):
+                return None
+            private.update([path] if name in _PRIVATE_LISTS else [])
+        return folders
+
+    for path in paths:
+        day = PurePosixPath(path)
+        if _DAY.fullmatch(day.name):
+            folders, folder = folders_of(day.parent.parent), unicodedata.normalize("NFC", day.parent.name)
+            if folders is None or folder in folders or _PRIVATE_FOLDER.fullmatch(folder):
+                private.add(path)
+    return private
 
 
 def with_names(path: Path, data: bytes) -> bytes:

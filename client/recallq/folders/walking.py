@@ -17,6 +17,7 @@ class SkipReason(str, Enum):
     HIDDEN = "hidden"
     IGNORED = "named in an ignore file"
     SECRET = "looks like a secret"
+    PRIVATE = "marked as private; --include-private adds it"
     INSTALLED = "installed or generated"
     LINK = "a symbolic link"
     SPECIAL = "not a regular file"

@@ -39,6 +39,8 @@ RefusalCode = Literal[
     "unknown_encoding",
     "limit_exceeded",
 ]
+LeftOut = Literal["secrets", "private"]
+"""What is stored only with `allow_secrets`, and only with `include_private`."""
 
 _ENDINGS: dict[Format, tuple[str, ...]] = {
     "Markdown": (".md", ".markdown", ".mdx"),
@@ -82,6 +84,8 @@ class FileReport(Reply):
     detail: str | None = None
     """What is wrong with it, and what to do."""
     warnings: list[str]
+    left_out: list[LeftOut] = []
+    """Why all of it, or a part, was not stored."""
 
 
 class UploadResult(Reply):
@@ -93,8 +97,10 @@ class StoredFile(Reply):
     name: str
     digest: str | None
     """Of its bytes and labels. Null unless all its sources are searchable, as the file gave them."""
-    scoped: bool = False
-    """Each of its sources has a scope."""
+    sent_digest: str = ""
+    """The digest with which it was last sent, even if it should be sent again."""
+    folder: str | None = None
+    """The mark of the folder that it was sent from, if it was sent with one."""
 
 
 class FileNames(Request):

@@ -1,4 +1,4 @@
-"""The labels that a file keeps when it is uploaded again: all of them if none are sent, and otherwise its scope."""
+"""The labels that a file keeps when it is uploaded again: each one that the new upload leaves out."""
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
@@ -53,9 +53,9 @@ def read_kept(connection: Connection, brain_id: int, pin: NamedScope, files: Col
 
 def labels_for(sent: Labels, sent_scope: NamedScope, kept: Labels) -> Labels:
     """What a file is stored with. `sent_scope` is that of the labels, within the writer's pin."""
-    labels = sent if sent.model_dump(exclude_defaults=True) else kept.model_copy(update={"for_all": []})
+    labels = kept.model_dump(exclude_defaults=True, exclude={"for_all"}) | sent.model_dump(exclude_unset=True)
     scope = scopes.inherited(scopes.named(kept.scope), sent_scope, sent.for_all)
-    return Labels.model_validate(labels.model_dump(exclude_defaults=True) | {"scope": scope})
+    return Labels.model_validate(labels | {"scope": scope})
 
 
 def _in_common(each: Sequence[Fields]) -> Fields:

@@ -3,24 +3,28 @@
 All but `store` are called with the brain's lock held, as it is when a worker accepts what it has read.
 """
 
-from collections.abc import Iterable, Sequence
-from typing import Literal
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple
 
 from psycopg.types.json import Jsonb
 from pydantic import BaseModel
 
+from recallq.folders.slack import private_files
+from recallq.wire.files import format_of
 from recallq.wire.sources import Labels, Source
 from recallq_shared.access import scopes
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.problems import not_found
 from recallq_shared.sources import accept, retire
+from recallq_shared.sources.folder_scopes import FolderScope, read_folder_scopes
 from recallq_shared.sources.kept_labels import Kept, labels_for, read_kept
 from recallq_shared.sources.versions import digest_of
+from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.changes import Change, changing
 from recallq_shared.storage.database import Connection, named_queries
 
 SQL = named_queries(__file__)
-READER_VERSION = 2
+READER_VERSION = 3
 """Raise it when a reader gives another text for the same file. `recallq add` then sends its files again."""
 
 
@@ -31,8 +35,17 @@ class UploadOptions(BaseModel):
     pin: NamedScope
     trusted: bool
     may_move: bool = True
+    allow_secrets: bool = False
+    include_private: bool = False
+    folder: str | None = None
+    take_over: bool = False
+    # The rest is of one file.
     kept: Kept | None = None
-    """Of one file, from its earlier uploads."""
+    """From its earlier uploads."""
+    folder_scope: FolderScope = FolderScope()
+    """For a file that has had no earlier upload."""
+    private: bool = False
+    """A list among the files of its request marks it as private."""
 
     @property
     def scope(self) -> NamedScope:
@@ -40,42 +53,69 @@ class UploadOptions(BaseModel):
 
     def labels_of(self, sources: Sequence[Source]) -> Labels:
         """What a file with these sources is stored with."""
-        return labels_for(self.labels, self.scope, self.kept.applied_to(sources) if self.kept else Labels())
+        kept = (
+            self.kept.applied_to(sources) if self.kept else Labels.model_validate({"scope": self.folder_scope.agreed})
+        )
+        return labels_for(self.labels, self.scope, kept)
+
+
+class FileSource(NamedTuple):
+    """A source, and the file that it was last read from."""
+
+    file: str
+    folder: str | None
+    id: int
+    key: str
+    scope: NamedScope
+    retired: bool
+    is_document: bool
 
 
 def store(
-    connection: Connection, job_id: str, brain_id: int, terms: UploadOptions, files: Iterable[tuple[str, bytes]]
+    connection: Connection, job_id: str, brain: BrainState, terms: UploadOptions, files: Mapping[str, bytes]
 ) -> None:
-    if not connection.execute(accept.SQL["lock_brain_name"], [brain_id]).rowcount:
+    if not connection.execute(accept.SQL["lock_brain_name"], [brain.id]).rowcount:
         raise not_found("brain")
     # Settled now, and not when the file is read: by then an erasure may have taken the scope that it should keep.
-    contents, rows = dict(files), []
-    kept = read_kept(connection, brain_id, terms.pin, contents)
-    for name, data in contents.items():
-        own = terms.model_copy(update={"kept": kept.get(name)})
-        scope, stored = scopes.named(own.labels_of([]).scope), own.model_dump(mode="json", exclude_defaults=True)
-        rows.append((job_id, brain_id, name, Jsonb(scope), Jsonb(stored), data))
+    kept = read_kept(connection, brain.id, terms.pin, files)
+    owner = terms.pin | {name: value for name, value in terms.scope.items() if name == "user_id"}
+    folder_scopes = read_folder_scopes(connection, brain.id, owner, files.keys() - kept.keys())
+    private, rows = private_files(files, files.get), []
+    labels = terms.labels.model_dump(mode="json", exclude_unset=True)  # a null clears a label
+    for name, data in files.items():
+        of_file = {
+            "kept": kept.get(name),
+            "folder_scope": folder_scopes.get(name, FolderScope()),
+            "private": name in private,
+        }
+        own = terms.model_copy(update=of_file)
+        scope = scopes.named(own.labels_of([]).scope)
+        if format_of(name) not in ("JSON", "CSV"):  # their records may name their own scope
+            scopes.require_of_write(brain, scope, terms.labels.for_all, "labels.scope")
+        stored = own.model_dump(mode="json", exclude_defaults=True) | {"labels": labels}
+        rows.append((job_id, brain.id, name, Jsonb(scope), Jsonb(stored), data))
     with connection.cursor() as cursor:
         cursor.executemany(SQL["store"], rows)
 
 
-def retire_sources(
-    connection: Connection, brain_id: int, pin: NamedScope, files: Sequence[str], but: Sequence[int] = ()
-) -> set[str]:
-    """Retire the files' sources that belong to the pin, and return the names of the files that had any."""
-    found = connection.execute(SQL["sources_of"], [brain_id, list(files), list(but)])
-    own = {source_id: file for file, source_id, scope in found if scopes.belongs_to(scope, pin)}
-    if own:
+def sources_of(connection: Connection, brain_id: int, files: Sequence[str]) -> list[FileSource]:
+    return list(map(FileSource._make, connection.execute(SQL["sources_of"], [brain_id, list(files)])))
+
+
+def retire_sources(connection: Connection, brain_id: int, sources: Iterable[FileSource]) -> set[str]:
+    """Returns the names of the files that had any to retire."""
+    live = {source.id: source.file for source in sources if not source.retired}
+    if live:
         with changing(connection, brain_id) as change:
-            retire.retire_held(change, list(own))
-            connection.execute(SQL["forget"], [list(own)])
-    return set(own.values())
+            retire.retire_held(change, list(live))
+    return set(live.values())
 
 
 def retire_files(connection: Connection, brain_id: int, pin: NamedScope, files: Sequence[str]) -> set[str]:
-    """As `retire_sources`, and no upload that is still waiting brings them back."""
+    """Retire the files' sources that belong to the pin. No upload that is still waiting brings them back."""
     connection.execute(SQL["supersede"], [_own(connection, pin, "named", brain_id, list(files))])
-    return retire_sources(connection, brain_id, pin, files)
+    own = (source for source in sources_of(connection, brain_id, files) if scopes.belongs_to(source.scope, pin))
+    return retire_sources(connection, brain_id, own)
 
 
 def erasure_mark(what: Literal["source", "user"], name: str | None) -> bytes:

@@ -27,12 +27,9 @@ UPDATE uploads SET content = NULL, terms = NULL, report = '{"outcome": "supersed
 WHERE id = ANY(%s::bigint[]) AND report IS NULL;
 
 -- name: sources_of
-SELECT f.file, s.id, v.scope
+SELECT f.file, f.folder, s.id, s.key, v.scope, s.retired, v.is_document
 FROM file_sources f,
-LATERAL (SELECT id, key, latest FROM sources WHERE id = f.source_id AND key IS NOT NULL AND NOT retired OFFSET 0) s,
-LATERAL (SELECT scope FROM versions WHERE source_id = s.id AND version = s.latest OFFSET 0) v
-WHERE f.brain_id = %s AND f.file = ANY(%s::text[]) AND f.source_id <> ALL(%s::bigint[])
+LATERAL (SELECT id, key, latest, retired FROM sources WHERE id = f.source_id AND key IS NOT NULL OFFSET 0) s,
+LATERAL (SELECT scope, text IS NOT NULL AS is_document FROM versions WHERE source_id = s.id AND version = s.latest OFFSET 0) v
+WHERE f.brain_id = %s AND f.file = ANY(%s::text[])
 ORDER BY s.key;
-
--- name: forget
-DELETE FROM file_sources WHERE source_id = ANY(%s::bigint[]);

@@ -17,17 +17,6 @@ SELECT id, erased, EXISTS (
 )
 FROM uploads u WHERE id = ANY(%s::bigint[]) AND job_id = %s AND report IS NULL;
 
--- name: read_from
-SELECT f.source_id, f.file FROM file_sources f, LATERAL (SELECT retired FROM sources WHERE id = f.source_id OFFSET 0) s
-WHERE f.source_id = ANY(%s::bigint[]) AND NOT s.retired;
-
--- name: record
-INSERT INTO file_sources (brain_id, reader, source_id, file, digest, version, siblings, labels)
-SELECT %s, %s, * FROM unnest(%s::bigint[], %s::text[], %s::text[], %s::integer[], %s::integer[], %s::jsonb[])
-ON CONFLICT (source_id) DO UPDATE
-SET file = excluded.file, digest = excluded.digest, version = excluded.version, siblings = excluded.siblings,
-    labels = excluded.labels, reader = excluded.reader;
-
 -- name: report
 UPDATE uploads SET content = NULL, terms = NULL, report = %s WHERE id = %s;
 

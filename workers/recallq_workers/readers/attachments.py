@@ -6,7 +6,7 @@ from dataclasses import replace
 from recallq.folders.secrets import secret_in, secret_name
 from recallq.wire.files import format_of
 from recallq.wire.sources import Source
-from recallq_workers.readers.file import File, Refusal
+from recallq_workers.readers.file import ExportedChat, File, Refusal
 from recallq_workers.readers.formats import parse
 
 MAX_DEPTH = 5
@@ -22,18 +22,24 @@ def embedded_text(outer: File, name: str, data: bytes) -> str:
     try:
         if not format_of(name) and not data.startswith(b"%PDF-"):
             raise Refusal("unsupported_format", "is not in a format that is read")
-        # `recallq add` looks for secrets, and cannot see into an encoded attachment.
-        if secret_name(name) or secret_in(data):
+        if secret_name(name):
             raise Refusal("unsupported_format", "looks like a secret")
         if outer.depth >= MAX_DEPTH:
             raise Refusal("limit_exceeded", f"lies inside more than {MAX_DEPTH} other files")
         parsed = parse(replace(outer, name=name, data=data, warnings=[], depth=outer.depth + 1))
+        shared = [source for source in parsed.sources if not (isinstance(source, ExportedChat) and source.private)]
+        text = "\n\n".join(map(_text_of, shared))
+        # Found later, it would cost the whole message or document.
+        if secret_in(text.encode(errors="replace")):
+            raise Refusal("unsupported_format", "looks like a secret")
     except Refusal as refusal:
         outer.warn(f"its attachment {name[:100]!r} was not read: it {refusal.detail}")
         return ""
     for warning in parsed.warnings:
         outer.warn(f"its attachment {name[:100]!r}: {warning}")
-    return "\n\n".join(map(_text_of, parsed.sources))
+    if len(shared) < len(parsed.sources):
+        outer.warn(f"its attachment {name[:100]!r} holds chats that are marked as private, which were left out")
+    return text
 
 
 def _text_of(source: Source) -> str:

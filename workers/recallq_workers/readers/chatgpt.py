@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from recallq.wire.sources import Message, Source
+from recallq.wire.sources import Message
 from recallq_workers.readers.chats import Record, moment
 from recallq_workers.readers.draft import label
-from recallq_workers.readers.file import File
+from recallq_workers.readers.file import ExportedChat, File
 
 _REASONING = ("thoughts", "reasoning_recap")
 _TEXT_FIELDS = ("text", "result", "user_profile", "user_instructions", "model_set_context")
@@ -19,13 +19,15 @@ def is_conversation(record: Record) -> bool:
     return isinstance(nodes, dict) and any(isinstance(node, dict) and "message" in node for node in nodes.values())
 
 
-def conversation(file: File, record: Record, number: int) -> Source | None:
+def conversation(file: File, record: Record, number: int) -> ExportedChat | None:
     place = f"conversation {number}"
     shown = [node["message"] for node in _shown_branch(record) if node.get("message")]
     messages = [message for sent in shown if (message := _message(file, sent, place)).whole_text.strip()]
     if not messages:
         return None
-    return Source(
+    return ExportedChat(
+        app="ChatGPT",
+        private=bool(record.get("is_do_not_remember")),
         id=f"{file.name}#{record.get('conversation_id') or record.get('id') or number}",
         title=label(record.get("title")),
         occurred_at=moment(file, record.get("create_time"), place),

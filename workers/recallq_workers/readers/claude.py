@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from recallq.wire.sources import Message, Source
+from recallq.wire.sources import Message
 from recallq_workers.readers.chats import Record, moment
 from recallq_workers.readers.draft import label
-from recallq_workers.readers.file import File
+from recallq_workers.readers.file import ExportedChat, File
 
 _PARTS = ("text", "tool_use", "tool_result", "image")
 """The others are the model's reasoning and the app's own records."""
@@ -16,7 +16,7 @@ def is_conversation(record: Record) -> bool:
     return isinstance(record.get("chat_messages"), list)
 
 
-def conversation(file: File, record: Record, number: int) -> Source | None:
+def conversation(file: File, record: Record, number: int) -> ExportedChat | None:
     place = f"conversation {number}"
     read = (
         Message(
@@ -29,7 +29,8 @@ def conversation(file: File, record: Record, number: int) -> Source | None:
     )
     if not (messages := [message for message in read if message.whole_text.strip()]):
         return None
-    return Source(
+    return ExportedChat(
+        app="Claude",
         id=f"{file.name}#{record.get('uuid') or number}",
         title=label(record.get("name")),
         occurred_at=moment(file, record.get("created_at"), place),

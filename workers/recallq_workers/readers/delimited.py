@@ -4,11 +4,12 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import dropwhile, islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, dropwhile, islice
 
 from recallq.wire.base import MAX_TEXT_BYTES
 from recallq.wire.sources import Source
+from recallq_workers.readers import owners
 from recallq_workers.readers.decoding import decode, unfenced
 from recallq_workers.readers.draft import Draft
 from recallq_workers.readers.file import File
@@ -17,6 +18,7 @@ from recallq_workers.readers.tables.rows import write_sheet
 
 _SEPARATORS = "\t;,|"
 """Where two fit equally well, the earlier is the less likely to be part of a value."""
+_ROWS_TO_HEADER = 10
 _DECLARED = re.compile(r'"?sep=(.)"?[;,\t]*\n', re.IGNORECASE)
 
 csv.field_size_limit(MAX_TEXT_BYTES)
@@ -28,9 +30,23 @@ def read(file: File) -> list[Source]:
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = max(_SEPARATORS, key=lambda candidate: _fit(text[:100_000], candidate))
+    rows = _rows(file, text, separator)
+    top = list(islice(rows, _ROWS_TO_HEADER))
+    cells = ((line, column, cell) for line, row in enumerate(top, 1) for column, cell in enumerate(row))
+    line, column = next(((line, column) for line, column, cell in cells if owners.is_user_key(cell)), (0, None))
+    if column is None:
+        return [_sheet(file, chain(top, rows))]
+    records = (row for row in chain(top[line:], rows) if any(row))
+    groups = owners.by_scope(
+        (owners.scope_of({"user_id": "".join(row[column : column + 1])}, "a row"), row) for row in records
+    )
+    return [owners.within(file, _sheet(file, [*top[:line], *own]), scope) for scope, own in groups]
+
+
+def _sheet(file: File, rows: Iterable[list[str]]) -> Source:
     draft = Draft()
-    write_sheet(file, draft, map(plain_row, _rows(file, text, separator)))
-    return [draft.source(file)]
+    write_sheet(file, draft, map(plain_row, rows))
+    return draft.source(file)
 
 
 def _fit(sample: str, separator: str) -> int:

@@ -3,10 +3,12 @@
 import time
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from typing import Literal
 
 from pydantic import ValidationError
 
 from recallq.wire.files import RefusalCode
+from recallq.wire.sources import Source
 
 MAX_WARNINGS = 10
 
@@ -28,6 +30,13 @@ class Encrypted(Refusal):
 class Empty(Refusal):
     def __init__(self) -> None:
         super().__init__("empty_file", "holds no text")
+
+
+class ExportedChat(Source):
+    """A conversation that a later export may hold again, whole or in part."""
+
+    app: Literal["ChatGPT", "Claude", "Slack", "WhatsApp"]
+    private: bool = False
 
 
 @dataclass(slots=True)

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from recallq.wire.scope import Scope
 from recallq.wire.sources import Source
-from recallq_workers.readers import chats, exports, slack
+from recallq_workers.readers import chats, exports, owners, slack
 from recallq_workers.readers.dates import date_of
 from recallq_workers.readers.decoding import decode, unfenced
 from recallq_workers.readers.draft import Draft, label
@@ -28,19 +28,41 @@ def read(file: File) -> list[Source]:
     if slack.is_day(records):
         day = slack.conversation(file, file.name, file.name, records, {})
         return [day] if day else []
-    if slack.is_directory(records):
+    if slack.is_directory(file, records):
         raise Refusal("unsupported_format", "lists the users or channels of a Slack export, and holds no messages")
     if _most(chats.is_message(record) for record in records):
-        said = chats.messages(file, records)
-        date = date_of(file) or next((message.occurred_at for message in said), None)
-        return [Source(id=file.name, title=label(file.stem), occurred_at=date, messages=said)] if said else []
+        return _conversations(file, records)
     if _most(isinstance(record.get("text"), str) or isinstance(record.get("messages"), list) for record in records):
         return _sources(file, records)
+    return [owners.within(file, _rows(file, own), scope) for scope, own in _by_scope(records)]
+
+
+def _by_scope(records: list[dict[str, Any]]) -> list[tuple[Scope, list[dict[str, Any]]]]:
+    return owners.by_scope((owners.scope_of(record, f"record {n}"), record) for n, record in enumerate(records, 1))
+
+
+def _conversations(file: File, records: list[dict[str, Any]]) -> list[Source]:
+    groups = _by_scope(records)
+    owned = [(scope, own) for scope, own in groups if scope != Scope()]
+    if len(owned) == 1:  # an assistant's answers often name no user
+        groups = [(owned[0][0], records)]
+    elif 0 < len(owned) < len(groups):
+        raise Refusal("broken_file", "holds several users' messages, and some with no `user_id`; give each message one")
+    sources = []
+    for scope, own in groups:
+        if said := chats.messages(file, own):
+            date = date_of(file) or said[0].occurred_at
+            source = Source(id=file.name, title=label(file.stem), occurred_at=date, messages=said)
+            sources.append(owners.within(file, source, scope))
+    return sources
+
+
+def _rows(file: File, records: list[dict[str, Any]]) -> Source:
     draft = Draft()
     for record in records:
         cells = dict(_cells("", record))
         write_row(draft, list(cells), list(cells.values()))
-    return [draft.source(file)]
+    return draft.source(file)
 
 
 def _most(verdicts: Iterator[bool]) -> bool:
@@ -56,10 +78,12 @@ def _records(text: str) -> list[dict[str, Any]]:
         except json.JSONDecodeError as error:
             detail = f"is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}"
             raise Refusal("broken_file", detail) from error
+    of_all = {}
     if len(values) == 1 and isinstance(values[0], dict):
         only = chats.folded(values[0])
         if not {"text", "messages"} & only.keys() and not chats.is_message(only):
             values = [next((only[key] for key in _LISTS if isinstance(only.get(key), list)), None)]
+            of_all = {key: value for key, value in only.items() if owners.is_user_key(key)}
     if len(values) == 1 and isinstance(values[0], list):
         values = values[0]
     if not values:
@@ -68,7 +92,7 @@ def _records(text: str) -> list[dict[str, Any]]:
     values = [{"messages": value} if _is_chat(value) else value for value in values]
     if not all(isinstance(value, dict) for value in values):
         raise Refusal("unsupported_format", "is JSON, but neither sources, a chat log nor a list of records")
-    records = [chats.folded(value) for value in values]
+    records = [of_all | chats.folded(value) for value in values]
     for record in records:
         for key in ("conversation", "conversations", "turns"):
             if "messages" not in record and _is_chat(record.get(key)):
@@ -123,9 +147,12 @@ def _source(file: File, record: dict[str, Any], place: str) -> Source | None:
         fields["messages"] = chats.messages(file, fields["messages"])
     if not fields.get("messages") and not str(fields.get("text", "")).strip():
         return None
-    others = {key: value for key, value in record.items() if key not in fields}
+    others = {key: value for key, value in record.items() if key not in fields and not owners.is_user_key(key)}
+    if user_id := owners.scope_of(record, place).user_id:
+        stated = fields.get("scope", {})
+        fields["scope"] = stated | {"user_id": user_id} if isinstance(stated, dict) else stated
     if meant_as_scope := sorted(others.keys() & Scope.model_fields.keys()):
-        # As metadata, it would show one user's sources to all.
+        # As metadata, it would show one project's sources to all.
         raise Refusal("broken_file", f"{place} has `{meant_as_scope[0]}` outside `scope`; move it there or rename it")
     if others and isinstance(fields.get("metadata", {}), dict):
         file.warn(f"has keys that a source does not, which were kept as metadata: {', '.join(sorted(others))[:200]}")

@@ -14,7 +14,7 @@ from typing import Self
 from recallq.wire.sources import Source
 from recallq_shared.checkpoints import checkpoint
 from recallq_shared.text.storable import storable
-from recallq_workers.readers.file import Refusal
+from recallq_workers.readers.file import ExportedChat, Refusal
 from recallq_workers.readers.formats import ParsedFile, read_file
 
 CPU_SECONDS = 120.0
@@ -66,7 +66,8 @@ class Sandbox:
             raise Refusal("limit_exceeded", f"takes more than the limit of {self._cpu_seconds:g} s to read; split it")
         if "code" in answer:
             raise Refusal(answer["code"], answer["detail"])
-        return ParsedFile([Source.model_validate(source) for source in answer["sources"]], answer["warnings"])
+        sources = [(ExportedChat if "app" in source else Source).model_validate(source) for source in answer["sources"]]
+        return ParsedFile(sources, answer["warnings"])
 
     def _answers_in_time(self, pipe: Connection) -> bool:
         until = time.monotonic() + self._cpu_seconds * _CLOCK_FACTOR

@@ -11,11 +11,11 @@ from datetime import UTC, datetime
 from pathlib import PurePosixPath
 from zipfile import ZipInfo
 
-from recallq.folders.slack import USER_LISTS, names_in
+from recallq.folders.slack import USER_LISTS, names_in, private_files
 from recallq.wire.sources import Message, Source
 from recallq_workers.readers.chats import Record
 from recallq_workers.readers.draft import label
-from recallq_workers.readers.file import Empty, File, Refusal
+from recallq_workers.readers.file import Empty, ExportedChat, File, Refusal
 from recallq_workers.readers.package import open_package
 from recallq_workers.readers.slack_messages import message_text
 
@@ -35,7 +35,8 @@ def read(file: File) -> list[Source]:
         names = {key: name for path in lists for key, name in names_in(json.loads(archive.read(members[path]))).items()}
         # In Enterprise Grid, each workspace has its own #general.
         repeated = {path for path, count in Counter(day[1] for day in days).items() if count > 1}
-        sources = []
+        private = private_files(members, lambda path: archive.read(members[path]) if path in members else None)
+        sources: list[Source] = []
         for day in days:
             try:
                 records = json.loads(archive.read(members[day.string]))
@@ -44,6 +45,7 @@ def read(file: File) -> list[Source]:
                 continue
             key = day.string.removesuffix(".json") if day[1] in repeated else day[1]
             if source := conversation(file, f"{file.name}#{key}", day[1], records, names):
+                source.private = day.string in private
                 sources.append(source)
     if not sources:
         raise Empty
@@ -62,16 +64,15 @@ def is_day(records: Sequence[Record]) -> bool:
     return all("ts" in record for record in records) and any(record.get("type") == "message" for record in records)
 
 
-def is_directory(records: Sequence[Record]) -> bool:
-    """The export's list of users or of channels."""
-    return all(
-        {"team_id", "profile"} <= record.keys() or {"members", "is_archived"} <= record.keys() for record in records
-    )
+def is_directory(file: File, records: Sequence[Record]) -> bool:
+    """The export's list of users, of channels or of direct messages."""
+    of_chats = {"members"} if file.stem in ("dms", "mpims") else {"members", "is_archived"}
+    return all({"team_id", "profile"} <= record.keys() or of_chats <= record.keys() for record in records)
 
 
 def conversation(
     file: File, source_id: str, path: str, records: Sequence[Record], known: Mapping[str, str]
-) -> Source | None:
+) -> ExportedChat | None:
     """`path` ends with the channel and the day. `known` has the names of users and channels, by their IDs."""
     own = names_in([{"id": record.get("user"), "profile": record.get("user_profile")} for record in records])
 
@@ -104,4 +105,5 @@ def conversation(
     if not messages:
         return None
     channel, said = PurePosixPath(path).parent.name, list(messages.values())
-    return Source(id=source_id, title=label(channel and f"#{channel}"), occurred_at=said[0].occurred_at, messages=said)
+    title = label(channel and f"#{channel}")
+    return ExportedChat(app="Slack", id=source_id, title=title, occurred_at=said[0].occurred_at, messages=said)

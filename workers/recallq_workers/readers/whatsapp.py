@@ -1,7 +1,7 @@
 """WhatsApp's exported chats, from Android or iOS. Their dates follow the phone's locale, and have no time zone."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import islice, pairwise
@@ -10,7 +10,7 @@ from typing import Literal
 from recallq.wire.base import MAX_TEXT_BYTES, size_of
 from recallq.wire.sources import Message, Source
 from recallq_workers.readers.draft import label
-from recallq_workers.readers.file import File, Refusal
+from recallq_workers.readers.file import ExportedChat, File, Refusal
 
 DateOrder = Literal["day first", "month first", "year first"]
 
@@ -57,13 +57,14 @@ def conversations(file: File, text: str) -> list[Source]:
     messages = [message for entry, at in zip(entries, times, strict=True) if (message := _message(entry.body, at))]
     title = label(file.stem if file.stem != "_chat" else "WhatsApp chat")
     return [
-        Source(
-            id=f"{file.name}#{number}" if number > 1 else file.name,
+        ExportedChat(
+            app="WhatsApp",
+            id=part_id(file.name, number),
             title=title,
             occurred_at=part[0].occurred_at,
             messages=part,
         )
-        for number, part in enumerate(_parts(messages), 1)
+        for number, part in enumerate(parts(messages), 1)
     ]
 
 
@@ -116,7 +117,11 @@ def _message(body: str, at: datetime) -> Message | None:
     return Message(speaker=speaker, text=text, occurred_at=at) if text else None
 
 
-def _parts(messages: Sequence[Message]) -> Iterator[list[Message]]:
+def part_id(first: str, number: int) -> str:
+    return f"{first}#{number}" if number > 1 else first
+
+
+def parts(messages: Iterable[Message]) -> Iterator[list[Message]]:
     part: list[Message] = []
     size = 0
     for message in messages:

@@ -2,6 +2,8 @@
 
 import { get } from "../../common/api.js";
 
+const SLACK_LISTS = ["channels.json", "groups.json", "dms.json", "mpims.json"];
+
 let rules = null;
 
 async function readRules() {
@@ -16,17 +18,20 @@ export async function reasonToSkip(name) {
   return name.startsWith(".") && "It is hidden. Choose its files to add them.";
 }
 
-/** Why a file waits for the person's word, if it does. */
+/** Why a file waits for the person's word, if it does. It is the service that looks for secrets inside a file. */
 export async function reasonToHold(path, file) {
-  const { secret_names: names, secret_contents: contents, placeholder } = await readRules();
   const name = path.split("/").at(-1);
   const asPattern = (glob) => new RegExp(`^${glob.replaceAll(".", "\\.").replaceAll("*", ".*")}$`, "i");
-  if (names.some((glob) => asPattern(glob).test(name))) return "Files of this name hold secrets as a rule.";
+  if ((await readRules()).secret_names.some((glob) => asPattern(glob).test(name)))
+    return "Files of this name hold secrets as a rule.";
   if (name.startsWith(".")) return "It is a hidden file.";
   // Without its NULs, text in UTF-16 reads as any other.
-  const text = (await file.text()).replaceAll("\0", "");
-  if (!text.trim()) return "It is empty. Sending it retires any source that came from a file of this name.";
-  const isReal = ([found]) => !new RegExp(placeholder).test(found);
-  const [secret] = contents.find(([, pattern]) => [...text.matchAll(new RegExp(pattern, "g"))].some(isReal)) ?? [];
-  return secret && `It seems to hold ${secret}.`;
+  const isEmpty = !(await file.text()).replaceAll("\0", "").trim();
+  return isEmpty && "It is empty. Sending it retires any source that came from a file of this name.";
+}
+
+/** For a day of an unpacked Slack export, the lists by which the service knows whether it is private. */
+export function listsOfExport(path, files) {
+  const root = path.match(/^(.*\/)[^/]+\/\d{4}-\d\d-\d\d\.json$/)?.[1];
+  return root ? SLACK_LISTS.map((list) => files.get(root + list)).filter(Boolean) : [];
 }

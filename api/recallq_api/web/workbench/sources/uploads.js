@@ -5,13 +5,14 @@ import { button } from "../../common/controls.js";
 import { fill, h } from "../../common/dom.js";
 import { bytes, count } from "../../common/format.js";
 import { badge, card, meter, prose } from "../../common/widgets.js";
-import { reasonToHold } from "./screening.js";
+import { listsOfExport, reasonToHold } from "./screening.js";
 
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 const BATCH = { files: 20, bytes: 8 * 1024 * 1024 };
 const SEND_TIMEOUT_MS = 15 * 60_000;
 const UNFINISHED = ["waiting", "sending", "indexing"];
 const INDEXED = ["created", "updated", "unchanged"];
+const ASKING_FOR = { secrets: "allow_secrets", private: "include_private" };
 const STATES = {
   created: ["added", "good"],
   updated: ["updated", "good"],
@@ -44,7 +45,13 @@ export class Uploads {
 
   /** Each of `files` is `{name, file}`, or `{name, skipped}`. */
   async add(files, labels) {
-    const entries = files.map((each) => ({ ...each, labels, row: this.#list.appendChild(h("li")) }));
+    const byName = new Map(files.map((each) => [each.name, each]));
+    const entries = files.map((each) => ({
+      ...each,
+      labels,
+      lists: listsOfExport(each.name, byName),
+      row: this.#list.appendChild(h("li")),
+    }));
     this.#entries = this.#entries.concat(entries);
     this.#mark(entries, "waiting");
     for (const entry of entries) await this.#screen(entry);
@@ -55,46 +62,52 @@ export class Uploads {
     if (entry.skipped) return this.#mark([entry], "held", [entry.skipped]);
     if (entry.file.size > MAX_FILE_BYTES)
       return this.#mark([entry], "refused", [`It is over the limit of ${bytes(MAX_FILE_BYTES)}. Split it.`]);
-    const reason = await reasonToHold(entry.name, entry.file).catch(() => "It could not be checked for secrets.");
+    const reason = await reasonToHold(entry.name, entry.file).catch(() => "It could not be read.");
     if (reason) this.#mark([entry], "held", [reason], { label: "Send it anyway" });
   }
 
-  /** Unless `mayMove`, the service refuses a file that would take a source into another scope. */
-  #enqueue(entries, mayMove = false) {
+  /** `agreed` has the query parameters that the person has agreed to, such as moving a source to another scope. */
+  #enqueue(entries, agreed = {}) {
     this.#mark(entries, "waiting");
-    for (const batch of batches(entries)) this.#queue = this.#queue.then(() => this.#send(batch, mayMove));
+    for (const batch of batches(entries)) this.#queue = this.#queue.then(() => this.#send(batch, agreed));
   }
 
-  async #send(batch, mayMove) {
+  async #send(batch, agreed) {
     const body = new FormData();
     body.append("labels", JSON.stringify(batch[0].labels));
-    for (const { name, file } of batch) body.append("file", file, name);
+    const sent = batch.flatMap((entry) => [entry, ...(agreed.include_private ? [] : entry.lists)]);
+    for (const [name, file] of new Map(sent.map(({ name, file }) => [name, file]))) body.append("file", file, name);
     this.#mark(batch, "sending");
     let job = null;
     try {
       job = await post(this.#brain.url`/files`, body, {
-        query: { on_move: mayMove ? null : "refuse" },
+        query: { on_move: "refuse", ...agreed },
         timeout: SEND_TIMEOUT_MS,
       });
       const { files } = await this.#follow(job, batch);
       for (const entry of batch) {
-        const { outcome, code, detail, warnings } = files.find(({ name }) => name === asSent(entry.name));
+        const { outcome, code, detail, warnings, left_out } = files.find(({ name }) => name === asSent(entry.name));
         const remarks = [detail && asSentence(detail, "It "), ...warnings.map((each) => asSentence(each))].filter(
           Boolean,
         );
-        if (code === "would_move") this.#mark([entry], "held", remarks, { label: "Move it", mayMove: true });
-        else this.#mark([entry], outcome, remarks);
+        const asking = Object.fromEntries(left_out.map((what) => [ASKING_FOR[what], true]));
+        if (code === "would_move")
+          this.#mark([entry], "held", remarks, { label: "Move it", agreed: { ...agreed, on_move: "allow" } });
+        else if (code === "left_out")
+          this.#mark([entry], "held", remarks, { label: "Send it anyway", agreed: { ...agreed, ...asking } });
+        else
+          this.#mark([entry], outcome, remarks, left_out.length > 0 && { label: "Send it whole", agreed: { ...agreed, ...asking } });
       }
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       // One bad name refuses its whole request, which must not cost the others.
       if (!job && error.field?.startsWith("file[") && batch.length > 1) {
-        for (const entry of batch) await this.#send([entry], mayMove);
+        for (const entry of batch) await this.#send([entry], agreed);
       } else {
         // A job that failed or was cancelled may have indexed some of its files first.
         const remarks = [error.message, "Sending a file again does no harm if it did arrive."];
-        if (job || error.uncertain) this.#mark(batch, "unknown", remarks, { label: "Send it again", mayMove });
-        else this.#mark(batch, "refused", [error.message], error.status !== 422 && { label: "Send it again", mayMove });
+        if (job || error.uncertain) this.#mark(batch, "unknown", remarks, { label: "Send it again", agreed });
+        else this.#mark(batch, "refused", [error.message], error.status !== 422 && { label: "Send it again", agreed });
       }
     }
   }
@@ -110,7 +123,7 @@ export class Uploads {
     return resultOf(job, { onProgress, onOutage });
   }
 
-  /** `again` is `{label, mayMove}`, for a button that sends the file. */
+  /** `again` is `{label, agreed}`, for a button that sends the file. */
   #mark(entries, state, remarks = [], again = null) {
     for (const entry of entries) {
       const [text, tone] = STATES[state] ?? [state];
@@ -125,7 +138,7 @@ export class Uploads {
         again &&
           h(
             "p",
-            button(again.label, () => this.#enqueue([entry], again.mayMove), named),
+            button(again.label, () => this.#enqueue([entry], again.agreed), named),
           ),
       );
     }
