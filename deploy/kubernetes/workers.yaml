@@ -197,7 +197,7 @@ spec:
           args: [worker, --queues, ingest]
           resources:
             requests: { cpu: "1", memory: 512Mi }
-            limits: { memory: 4Gi }
+            limits: { memory: 6Gi }
 ---
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject

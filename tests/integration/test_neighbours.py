@@ -139,6 +139,17 @@ def test_slow_files_hold_up_no_other_upload_or_purge_and_stop_when_they_are_unwa
     wait_for(lambda: not last.is_running())
 
 
+def test_cutting_stops_when_its_source_is_erased(stack, service, brain, database):
+    text = "\n\n".join(f"Petra Lindqvist restored mill {n} in Uppsala." for n in range(160_000))
+    job = ok(brain.post("sources", {"sources": [{"id": "long", "text": text}]}))
+    begun = "SELECT FROM jobs WHERE id = %s AND lane = 'bulk' AND attempts = 1"
+    wait_for(lambda: database.execute(begun, [job["id"]]).rowcount)
+    ok(service.delete(brain.url("sources", "long")))
+    # A step that went on to its end would need this lock, to learn that it had worked for nothing.
+    with holding(stack, "SELECT FROM brains WHERE name = %s FOR NO KEY UPDATE", brain.name):
+        wait_for(lambda: ok(service.get(f"/v1/jobs/{job['id']}"))["status"] == "succeeded")
+
+
 def test_requests_that_wait_for_their_brains_lock_leave_connections_for_other_brains(stack, service, brain, database):
     quiet = service.new_brain()
     brain.add(*({"id": f"n{n}", "text": f"Note {n}."} for n in range(20)))

@@ -233,14 +233,14 @@ def test_a_flooded_brain_gets_429_and_a_quiet_one_is_served(stack, service, brai
     assert {service.ended(job)["status"] for job in [served, *map(ok, replies[:-2])]} == {"succeeded"}
 
 
-def test_a_flood_has_half_its_window_while_another_brain_asks(stack, service, brain):
+def test_a_flood_has_a_quarter_of_its_window_while_a_quiet_brain_is_served(stack, service, brain):
     quiet = filled(service)
     with locked(stack, "postings"):
         jobs = [ok(brain.submit(question(), channels=["lexical"])) for _ in range(MAX_WAITING)]
         other = ok(quiet.submit(question(), channels=["lexical"]))
         for job in jobs[:3]:
             ok(service.delete(f"/v1/jobs/{job['id']}"))
-        assert sum(stage(service, job, "lexical")["status"] != "pending" for job in jobs[3:]) == 2
+        assert sum(stage(service, job, "lexical")["status"] != "pending" for job in jobs[3:]) == 1
     assert {service.ended(job)["status"] for job in [other, *jobs[3:]]} == {"succeeded"}
 
 

@@ -3,6 +3,7 @@
 --   rq:run:ID            hash: `state` (a table, in MessagePack), `plan`, `out:STAGE`, and then `result`, `round_state` and `rests_on`
 --   rq:due               unfinished runs, by when they must next be looked at
 --   rq:asking            brains, by when they last began a run
+--   rq:quiet             the last brain to begin a run with none waiting, until QUIET_LINGERS after that run
 --   rq:brain:B:jobs      unfinished jobs, by deadline: what admission counts
 --   rq:brain:B:waiting   runs that have not been released to the queues, oldest first
 --   rq:brain:B:active    runs that have
@@ -17,6 +18,7 @@ local MAX_ATTEMPTS = 3
 -- A message that has left its queue, and whose stage is still unclaimed after this long, went down with a worker.
 local RESEND_AFTER = 2000
 local LATELY = 5000
+local QUIET_LINGERS = 250
 local ENDED = {succeeded = true, failed = true, skipped = true}
 local SPENT_ON = {queued = 'queue_wait', waiting_for_slot = 'slot_wait', running = 'run'}
 
@@ -113,11 +115,13 @@ end
 
 -- A brain has only a small window of runs on the queues, so a flood waits in its own brain's list.
 -- The window is halved while other brains are asking too, so that their tasks find a free core as well as a thread.
+-- It is halved again while one with no backlog is being served.
 local function release(brain_run)
   local waiting, active = brain_key(brain_run, 'waiting'), brain_key(brain_run, 'active')
   local window = tonumber(redis.call('GET', 'rq:window') or 4) * brain_run.width
   if redis.call('LLEN', waiting) > window and redis.call('ZCOUNT', 'rq:asking', now - LATELY, '+inf') > 1 then
-    window = math.ceil(window / 2)
+    local quiet = tonumber(redis.call('GET', 'rq:quiet'))
+    window = math.ceil(window / (quiet and quiet ~= brain_run.brain and 4 or 2))
   end
   redis.call('ZREMRANGEBYSCORE', active, '-inf', now)
   while redis.call('ZCARD', active) < window do
@@ -157,6 +161,7 @@ local function end_run(run, status, problem)
   save(run)
   keep(run, KEPT)
   if redis.call('GET', 'rq:shared:' .. run.key) == run.id then redis.call('DEL', 'rq:shared:' .. run.key) end
+  if tonumber(redis.call('GET', 'rq:quiet')) == run.brain then redis.call('PEXPIRE', 'rq:quiet', QUIET_LINGERS) end
   redis.call('ZREM', 'rq:due', run.id)
   redis.call('ZREM', brain_key(run, 'active'), run.id)
   if not run.released then redis.call('LREM', brain_key(run, 'waiting'), 1, run.id) end

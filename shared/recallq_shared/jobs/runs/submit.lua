@@ -48,7 +48,7 @@ if not run then
   end
   redis.call('HSET', 'rq:run:' .. run.id, 'plan', plan)
   redis.call('ZREMRANGEBYSCORE', brain_key(run, 'runs'), '-inf', now)
-  redis.call('RPUSH', brain_key(run, 'waiting'), run.id)
+  if redis.call('RPUSH', brain_key(run, 'waiting'), run.id) == 1 then redis.call('SET', 'rq:quiet', run.brain, 'PX', LATELY) end
   list_under(run, 'all')
   if run.user then list_under(run, run.user) end
   redis.call('ZADD', 'rq:asking', now, run.brain)
