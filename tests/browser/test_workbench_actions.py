@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.browser.workbench import answered, at, button, dialog, go_to, held, items, labelled, propose, rows
 from tests.service import ok
+from tests.uploading import slack_day
 
 
 def choose(page, files):
@@ -72,6 +73,18 @@ def test_secrets_empty_files_and_moves_wait_for_a_word_and_an_outage_is_no_failu
     assert source_ids(brain, project="atlas", shared=False) == []
     button(page, "Move it: plan.md").click()
     expect(rows(page, "Sources").filter(has_text="plan")).to_contain_text("Project: atlas")
+
+
+def test_a_private_channel_of_a_slack_export_waits_for_a_word(visit, brain):
+    page = visit(at(brain, "sources"))
+    days = {f"slack/{name}/2026-03-14.json": slack_day(s1="Hi") for name in ("general", "board")}
+    unread = {f"{n}.json": "1" for n in range(19)}  # so that the list falls into another batch than the days
+    choose(page, {"slack/groups.json": '[{"name": "board", "members": [], "is_archived": false}]'} | unread | days)
+    anyway = button(page, "Send it anyway: slack/board/2026-03-14.json")
+    expect(anyway).to_be_visible()
+    assert source_ids(brain) == ["slack/general/2026-03-14.json"]
+    anyway.click()
+    expect(rows(page, "Sources")).to_have_count(2)
 
 
 def test_a_note_gets_a_title_and_the_writers_own_day(visit, brain):

@@ -3,8 +3,10 @@
 import json
 import shutil
 
+import openpyxl
 import pytest
 
+from tests.documents import saved
 from tests.service import ALL_USERS, cited, ok, problem
 from tests.uploading import fill, send, states, stored, upload
 
@@ -76,6 +78,19 @@ def test_a_record_is_shown_to_its_own_user_and_erased_with_them(service, brain, 
     assert (seen(), seen(scope={"user_id": "ana"}), seen(scope={"user_id": "bo"})) == (set(), {"tea", "jam"}, {"cocoa"})
     ok(service.delete(brain.url("users", "ana")))
     assert seen(**ALL_USERS) == {"cocoa"}
+
+
+def test_rows_that_may_be_a_users_are_shared_only_on_purpose(brain):
+    book = openpyxl.Workbook()
+    for row in (["User ID", "Likes"], ["ana", "tea"]):
+        book.active.append(row)
+    files = {"rows.xlsx": saved(book), "rows.json": json.dumps([*RECORDS, {"user_id": None, "likes": "rum"}])}
+    files["note.md"] = "---\nuser_id: ana\n---\nLikes tea."
+    schema = {"schema.csv": "column,meaning\nuser_id,who\nlikes,what\n"}
+
+    assert [file["code"] for file in upload(brain, files | schema).values()] == [*["scope_required"] * 3, None]
+    assert list(states(brain)) == ["schema.csv"]
+    assert {file["outcome"] for file in upload(brain, files, **ALL_USERS).values()} == {"created"}
 
 
 def test_a_label_of_the_upload_is_kept_until_it_is_cleared_and_one_of_the_file_follows_the_file(brain):

@@ -56,7 +56,9 @@ def test_a_file_that_is_retired_while_it_waits_stays_out(waiting, brain):
 def test_erasure_reaches_the_files_that_wait_and_the_reports_of_those_read(waiting, service, brain):
     brain.add({"id": "erased", "text": "First"})
     records = [{"id": "erased", "text": "Again"}, {"text": "Hers", "scope": {"user_id": "u1"}}, {"text": "Kept"}]
-    job = waiting.upload({"a.md": "Private", "b.md": "Later", "all.jsonl": "\n".join(map(json.dumps, records))})
+    job = waiting.upload(
+        {"a.md": "Private", "b.md": "Later", "all.jsonl": "\n".join(map(json.dumps, records))}, for_all=["user_id"]
+    )
     hers = waiting.upload({"hers.md": "Hers too"}, scope={"user_id": "u1"})
     for path in (brain.url("sources", "a.md"), brain.url("sources", "erased"), brain.url("users", "u1")):
         ok(service.delete(path))

@@ -3,7 +3,7 @@ ALTER TABLE file_sources ADD folder text;
 ALTER TABLE file_sources ALTER folder SET STATISTICS 0;
 
 -- The part of an exported chat's ID that is the same whatever its file is called. Null for an ID of another shape.
-CREATE FUNCTION chat_of(key text) RETURNS text LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+CREATE FUNCTION chat_of(key text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE
     -- Slack: export.zip#general/2026-03-14, or export/general/2026-03-14.json
     WHEN key ~ '/\d{4}-\d\d-\d\d(\.json)?$' THEN substring(key FROM '([^/#]+/\d{4}-\d\d-\d\d)(?:\.json)?$')

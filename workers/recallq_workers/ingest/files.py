@@ -24,6 +24,7 @@ from recallq_workers.ingest.screening import screened
 from recallq_workers.ingest.sources import index_sources
 from recallq_workers.readers.file import ExportedChat, Refusal, invalid
 from recallq_workers.readers.formats import ParsedFile
+from recallq_workers.readers.owners import doubt_about
 from recallq_workers.readers.sandbox import Sandbox
 
 SQL = named_queries(__file__)
@@ -91,6 +92,8 @@ def _take(upload: Upload, reading: ParsedFile) -> None:
         return
     upload.labels = upload.terms.labels_of(kept.sources)
     upload.sources = [_labelled(source, upload) for source in kept.sources]
+    if doubt := doubt_about(upload.name, upload.sources):
+        raise ProblemError(422, "scope_required", f"{doubt}, or name `user_id` in `for_all` to share them")
     upload.warnings = [f"a part was left out, since it {why}" for why in kept.left_out.values()] + reading.warnings
 
 

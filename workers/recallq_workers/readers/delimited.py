@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, dropwhile, islice
+from itertools import chain, dropwhile, islice, pairwise
 
 from recallq.wire.base import MAX_TEXT_BYTES
 from recallq.wire.sources import Source
@@ -32,8 +32,7 @@ def read(file: File) -> list[Source]:
         separator = max(_SEPARATORS, key=lambda candidate: _fit(text[:100_000], candidate))
     rows = _rows(file, text, separator)
     top = list(islice(rows, _ROWS_TO_HEADER))
-    cells = ((line, column, cell) for line, row in enumerate(top, 1) for column, cell in enumerate(row))
-    line, column = next(((line, column) for line, column, cell in cells if owners.is_user_key(cell)), (0, None))
+    line, column = _user_column(file, top)
     if column is None:
         return [_sheet(file, chain(top, rows))]
     records = (row for row in chain(top[line:], rows) if any(row))
@@ -41,6 +40,16 @@ def read(file: File) -> list[Source]:
         (owners.scope_of({"user_id": "".join(row[column : column + 1])}, "a row"), row) for row in records
     )
     return [owners.within(file, _sheet(file, [*top[:line], *own]), scope) for scope, own in groups]
+
+
+def _user_column(file: File, top: list[list[str]]) -> tuple[int, int | None]:
+    """The line of the header that has a `user_id`, from 1, and that column."""
+    for line, (above, row) in enumerate(pairwise([[], *top]), 1):
+        for column in (column for column, cell in enumerate(row) if owners.is_user_key(cell)):
+            if sum(map(bool, above)) < sum(map(bool, row)):
+                return line, column
+            file.warn(f"the `{row[column].strip()}` in row {line} was read as a value; if it is a header, put it first")
+    return 0, None
 
 
 def _sheet(file: File, rows: Iterable[list[str]]) -> Source:

@@ -96,7 +96,12 @@ export class Uploads {
         else if (code === "left_out")
           this.#mark([entry], "held", remarks, { label: "Send it anyway", agreed: { ...agreed, ...asking } });
         else
-          this.#mark([entry], outcome, remarks, left_out.length > 0 && { label: "Send it whole", agreed: { ...agreed, ...asking } });
+          this.#mark(
+            [entry],
+            outcome,
+            remarks,
+            left_out.length > 0 && { label: "Send it whole", agreed: { ...agreed, ...asking } },
+          );
       }
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
