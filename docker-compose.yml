@@ -1,6 +1,8 @@
 # recallq as a fleet on one host. See docs/deployment.md.
 #
-#   for name in POSTGRES_PASSWORD REDIS_PASSWORD RECALLQ_ADMIN_TOKEN; do echo "$name=$(openssl rand -hex 24)"; done > .env
+#   for name in POSTGRES_PASSWORD DATABASE_PASSWORD REDIS_PASSWORD RECALLQ_ADMIN_TOKEN; do
+#     echo "$name=$(openssl rand -hex 24)"
+#   done > .env
 #   docker compose up --detach --wait
 #   docker compose up --detach --scale ingest=3
 name: recallq
@@ -9,10 +11,14 @@ x-recallq: &recallq
   image: recallq
   pull_policy: never
   environment: &settings
-    RECALLQ_DATABASE_URL: postgresql://recallq:${POSTGRES_PASSWORD:?set it in .env, in letters and digits}@postgres:5432/recallq
+    RECALLQ_DATABASE_URL: &database postgresql://recallq_service:${DATABASE_PASSWORD:?set it in .env, in letters and digits}@postgres:5432/recallq
     RECALLQ_REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env, in letters and digits}@redis:6379/0
+    # Every process reads its settings from .env, and must not get these with them.
+    POSTGRES_PASSWORD: ""
+    RECALLQ_ADMIN_TOKEN: ""
+    RECALLQ_METRICS_TOKEN: ""
   env_file:
-    - { path: .env, required: false }
+    - &env { path: .env, required: false }
   init: true
   read_only: true
   tmpfs: [/tmp]
@@ -84,13 +90,29 @@ services:
       interval: 3s
       start_period: 30s
 
+  # The only service that logs in as the superuser.
+  database-user:
+    image: pgvector/pgvector:pg18
+    command: [psql, --no-psqlrc, --quiet, --file, /database-user.sql]
+    environment:
+      PGHOST: postgres
+      PGUSER: recallq
+      PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env, in letters and digits}
+      DATABASE_PASSWORD: ${DATABASE_PASSWORD:?set it in .env, in letters and digits}
+    volumes: ["./deploy/database-user.sql:/database-user.sql:ro"]
+    logging: *logging
+    depends_on:
+      postgres: { condition: service_healthy }
+
   migrate:
     <<: *recallq
     build: { context: ., dockerfile: deploy/Dockerfile }
     pull_policy: build
     command: [migrate]
+    environment: { RECALLQ_DATABASE_URL: *database }
+    env_file: []
     depends_on:
-      postgres: { condition: service_healthy }
+      database-user: { condition: service_completed_successfully }
 
   api:
     <<: *service
@@ -98,6 +120,7 @@ services:
     environment:
       <<: *settings
       RECALLQ_ADMIN_TOKEN: ${RECALLQ_ADMIN_TOKEN:?set it in .env}
+      RECALLQ_METRICS_TOKEN: ${RECALLQ_METRICS_TOKEN:-}
     ports: ["${API_ADDRESS:-127.0.0.1:8787}:8787"]
     healthcheck:
       test: [CMD, python, -c, "from urllib.request import urlopen; urlopen('http://127.0.0.1:8787/readyz', timeout=5)"]
@@ -105,11 +128,21 @@ services:
       start_period: 90s
 
   lexical: { <<: *worker, command: [worker, --queues, lexical] }
-  semantic: { <<: *worker, command: [worker, --queues, semantic] }
+  # The keys of model services have files of their own, for the workers that call them.
+  semantic:
+    <<: *worker
+    command: [worker, --queues, semantic]
+    env_file: [*env, &embedding { path: embedding.env, required: false }]
   graph: { <<: *worker, command: [worker, --queues, graph] }
-  rerank: { <<: *worker, command: [worker, --queues, rerank] }
+  rerank:
+    <<: *worker
+    command: [worker, --queues, rerank]
+    env_file: [*env, { path: rerank.env, required: false }]
   merge: { <<: *worker, command: [worker, --queues, merge] }
-  ingest: { <<: *worker, command: [worker, --queues, ingest] }
+  ingest:
+    <<: *worker
+    command: [worker, --queues, ingest]
+    env_file: [*env, *embedding, { path: chat.env, required: false }]
 
 volumes:
   postgres:

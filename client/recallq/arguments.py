@@ -68,6 +68,7 @@ class LabelArguments(ScopeArguments, total=False):
     origin: str | None
     expires_at: Time | None
     standing: bool | None
+    revive: bool
 
 
 class DocumentArguments(LabelArguments, total=False):

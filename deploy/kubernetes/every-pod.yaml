@@ -20,7 +20,9 @@ spec:
         - name: migrate
           image: recallq
           args: [migrate]
-          envFrom: [{ secretRef: { name: recallq } }]
+          env:
+            - name: RECALLQ_DATABASE_URL
+              valueFrom: { secretKeyRef: { name: recallq, key: RECALLQ_DATABASE_URL } }
           volumeMounts: [{ name: tmp, mountPath: /tmp }]
           securityContext:
             allowPrivilegeEscalation: false

@@ -9,6 +9,9 @@ spec:
         - name: recallq
           env:
             - { name: RECALLQ_ALIVE_FILE, value: /tmp/alive }
+            # In case they were put into the Secret that all pods read.
+            - { name: RECALLQ_ADMIN_TOKEN, value: "" }
+            - { name: RECALLQ_METRICS_TOKEN, value: "" }
           startupProbe:
             exec: { command: [test, -e, /tmp/alive] }
             periodSeconds: 2

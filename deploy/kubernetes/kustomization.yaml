@@ -11,6 +11,27 @@ patches:
     target: { kind: Deployment }
   - path: every-worker.yaml
     target: { kind: Deployment, labelSelector: recallq/queue }
+  # Tokens and the keys of model services reach only the pods that use them.
+  - target: { kind: Deployment, name: "recallq-api" }
+    patch: |-
+      - op: add
+        path: /spec/template/spec/containers/0/envFrom/-
+        value: { secretRef: { name: recallq-api, optional: true } }
+  - target: { kind: Deployment, name: "recallq-(semantic|ingest)" }
+    patch: |-
+      - op: add
+        path: /spec/template/spec/containers/0/envFrom/-
+        value: { secretRef: { name: recallq-embedding, optional: true } }
+  - target: { kind: Deployment, name: "recallq-ingest" }
+    patch: |-
+      - op: add
+        path: /spec/template/spec/containers/0/envFrom/-
+        value: { secretRef: { name: recallq-chat, optional: true } }
+  - target: { kind: Deployment, name: "recallq-rerank" }
+    patch: |-
+      - op: add
+        path: /spec/template/spec/containers/0/envFrom/-
+        value: { secretRef: { name: recallq-rerank, optional: true } }
   # How KEDA reaches Redis. These must agree with RECALLQ_REDIS_URL: "true" for rediss://, and the database's number.
   - target: { kind: ScaledObject }
     patch: |-

@@ -21,7 +21,7 @@ from recallq_shared.jobs import broker, heartbeats
 from recallq_shared.jobs.queues import SPECS
 from recallq_shared.models import Local, Remote, listed_models
 from recallq_shared.storage.database import Connection, connect, named_queries, one
-from recallq_shared.storage.sessions import is_pooled
+from recallq_shared.storage.sessions import NO_LOGGING, is_pooled
 
 SQL = named_queries(__file__)
 OLDEST = {"PostgreSQL": (16,), "pgvector": (0, 8), "Redis": (6, 2)}
@@ -92,6 +92,7 @@ def _database(url: str) -> Iterator[Finding]:
             yield Finding("warning", "PostgreSQL", "A crash can lose writes. Turn fsync and synchronous_commit on.")
         if spare < 10:
             yield Finding("warning", "PostgreSQL", f"Only {spare} connections are left. Raise max_connections.")
+        yield from _logging(connection, "PostgreSQL")
         if is_pooled(connection):
             yield _pooler(one(connection.execute(SQL["build_memory"]))[0])
 
@@ -111,6 +112,15 @@ def _database(url: str) -> Iterator[Finding]:
             yield Finding("warning", "queues", f"{queue} is paused. Resume it with `recallq fleet resume {queue}`.")
 
 
+def _logging(connection: Connection, subject: str) -> Iterator[Finding]:
+    """A session turns off what it may, so this finds only what is left. Errors quote text far more rarely."""
+    for name, quiet in NO_LOGGING.items():
+        if one(connection.execute("SELECT current_setting(%s)", [name]))[0] != quiet:
+            remedy = f"Have a superuser run `ALTER ROLE {connection.info.user} SET {name} = '{quiet}'`."
+            verdict: Literal["warning", "failed"] = "warning" if "error" in name else "failed"
+            yield Finding(verdict, subject, f"With {name}, its log can hold text that no erasure reaches. {remedy}")
+
+
 def _pooler(build_megabytes: int) -> Finding:
     if build_megabytes >= _LOW_BUILD_MB:
         return Finding("ok", "pooler", "settings are sent with each transaction")
@@ -124,6 +134,7 @@ def _pooler(build_megabytes: int) -> Finding:
 
 def _replica(subject: str, url: str, primary_url: str) -> Iterator[Finding]:
     with _connect(url) as replica, _connect(primary_url) as primary:
+        yield from _logging(replica, subject)
         (replayed,) = one(replica.execute(SQL["replayed"]))
         if replayed is None:
             yield Finding("warning", subject, "This is no standby. See that it holds the primary's data.")

@@ -18,7 +18,7 @@ from recallq_deploy.ports import free_port
 from recallq_deploy.postgres import Postgres
 from recallq_deploy.programs import provide
 from recallq_deploy.redis import Redis
-from recallq_deploy.services import api_command, call, role, why_not_ready, worker_command
+from recallq_deploy.services import api_command, call, only_needed, role, why_not_ready, worker_command
 from recallq_deploy.sizing import this_machine, workers_for
 from recallq_deploy.supervisor import Supervisor
 
@@ -50,8 +50,10 @@ class LocalSystem:
 
 
 @contextlib.contextmanager
-def running(folder: Path, port: int, report: Report) -> Iterator[LocalSystem]:
+def running(folder: Path, port: int, report: Report, *, new_admin_token: bool = False) -> Iterator[LocalSystem]:
     """Start everything, yield once a recall would succeed, and stop everything. Port 0 means any free one."""
+    if new_admin_token and os.environ.get("RECALLQ_ADMIN_TOKEN"):
+        raise StackError("RECALLQ_ADMIN_TOKEN sets the admin token. Give that a new value, or unset it.")
     _interrupt_on_signals()
     report = _never_failing(report)
     home = Home(folder.expanduser().resolve())
@@ -63,6 +65,8 @@ def running(folder: Path, port: int, report: Report) -> Iterator[LocalSystem]:
         cleanup.callback(sockets.unlink, home.data)
         cleanup.callback(supervisor.stop)
 
+        if new_admin_token:
+            home.admin_token_file.unlink(missing_ok=True)
         token = os.environ.get("RECALLQ_ADMIN_TOKEN") or home.admin_token()
         env = {**os.environ, **_start_servers(home, supervisor, report), "RECALLQ_ADMIN_TOKEN": token}
         _fetch_model(home, env, report)
@@ -123,7 +127,7 @@ def _fetch_model(home: Home, env: dict[str, str], report: Report) -> None:
     fetched = home.data / "model-fetched"
     if not fetched.exists():
         report("Fetching the embedding model")
-        if subprocess.run(role("fetch-model"), env=env, check=False).returncode != 0:
+        if subprocess.run(role("fetch-model"), env=only_needed(env), check=False).returncode != 0:
             raise StackError("Could not download the embedding model. The first start needs the network.")
         fetched.touch()
 

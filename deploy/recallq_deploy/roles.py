@@ -1,6 +1,7 @@
 """What one process of a fleet does. Each role imports only its own code, and checks its settings first."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -20,6 +21,7 @@ from recallq_shared.models import listed_models
 from recallq_shared.protocol import refusal_in
 from recallq_shared.rerankers import listed_rerankers
 from recallq_shared.settings import Settings, settings
+from recallq_shared.storage.database import connect
 
 _EXAMPLES = {
     "RECALLQ_DATABASE_URL": "postgresql://USER:PASSWORD@HOST:5432/DATABASE",
@@ -65,6 +67,15 @@ def migrate() -> list[str]:
     _check_database_url("RECALLQ_DATABASE_URL", url)
     with database_errors_explained():
         return migrations.migrate(url)
+
+
+def replay_erasures(file: Path) -> Counter[str]:
+    """After `migrate`, and with its one setting."""
+    from recallq_deploy.backup_file import read_log
+    from recallq_shared.erasure.replay import catch_up
+
+    with database_errors_explained(), connect(os.environ["RECALLQ_DATABASE_URL"], "replay") as connection:
+        return catch_up(connection, read_log(file))
 
 
 def fetch_model() -> None:

@@ -2,11 +2,13 @@
 
 import http.client
 import json
+import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from recallq_deploy.process import Command
+from recallq_shared import chat_models, models, rerankers
 from recallq_shared.jobs.queues import RECALL_QUEUES, SPECS
 
 
@@ -31,14 +33,33 @@ def role(*arguments: str) -> list[str]:
     return [sys.executable, "-P", "-m", "recallq_deploy", *arguments]
 
 
+def only_needed(env: Mapping[str, str], queues: Collection[str] = (), *, is_api: bool = False) -> dict[str, str]:
+    """The environment, less the secrets that this process has no use for."""
+    keys: dict[bool, set[str | None]] = {True: set(), False: {"RECALLQ_TOKEN"}}
+    keys[is_api] |= {"RECALLQ_ADMIN_TOKEN", "RECALLQ_METRICS_TOKEN"}
+    for listing, is_needed in (
+        (models.VARIABLE, any(SPECS[queue].uses_model for queue in queues if queue in SPECS)),
+        (chat_models.VARIABLE, "ingest" in queues),
+        (rerankers.VARIABLE, "rerank" in queues),
+    ):
+        keys[is_needed].update(re.findall(r'"key_env"\s*:\s*"(\w+)"', env.get(listing, "")))
+    return {name: value for name, value in env.items() if name not in keys[False] - keys[True]}
+
+
 def api_command(host: str, port: int, env: Mapping[str, str], name: str = "api") -> Command:
     argv = role("serve", f"--host={host}", f"--port={port}")
-    return Command(name, argv, env, is_ready=lambda: why_not_ready(f"http://{host}:{port}") is None)
+    return Command(
+        name, argv, only_needed(env, is_api=True), is_ready=lambda: why_not_ready(f"http://{host}:{port}") is None
+    )
 
 
 def worker_command(worker: Worker, env: Mapping[str, str]) -> Command:
     concurrency = [f"--concurrency={worker.concurrency}"] if worker.concurrency else []
-    return Command(worker.name, role("worker", f"--queues={','.join(worker.queues)}", *concurrency), env)
+    return Command(
+        worker.name,
+        role("worker", f"--queues={','.join(worker.queues)}", *concurrency),
+        only_needed(env, worker.queues),
+    )
 
 
 def why_not_ready(url: str) -> str | None:

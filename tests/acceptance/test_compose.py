@@ -26,13 +26,16 @@ from recallq_deploy.programs import provide
 from tests.stack import clean_environment, free_port, temporary_folder, wait_for
 
 ROOT = Path(__file__).parents[2]
-SECRETS = {name: secrets.token_hex(24) for name in ("POSTGRES_PASSWORD", "REDIS_PASSWORD", "RECALLQ_ADMIN_TOKEN")}
+SECRETS = {
+    name: secrets.token_hex(24)
+    for name in ("POSTGRES_PASSWORD", "DATABASE_PASSWORD", "REDIS_PASSWORD", "RECALLQ_ADMIN_TOKEN")
+}
 
 
-def compose_config(env):
+def compose_config(env, folder=ROOT):
     program = shutil.which("docker-compose") or provide(["docker-compose"]) / "docker-compose"
     argv = [program, "--env-file", os.devnull, "config", "--format", "json"]
-    return subprocess.run(argv, cwd=ROOT, env={"PATH": os.defpath, **env}, capture_output=True, text=True)
+    return subprocess.run(argv, cwd=folder, env={"PATH": os.defpath, **env}, capture_output=True, text=True)
 
 
 class Host:
@@ -66,6 +69,8 @@ class Host:
             argv += ["-D", cwd / "data", "-k", ""]
         elif name == "redis":
             argv += ["--bind", "127.0.0.1", "--port", self.ports["6379"]]
+        elif name == "database-user":
+            argv[-1], env["PGHOST"] = service["volumes"][0]["source"], "127.0.0.1"
         else:
             argv = ["recallq", *argv]
         process = Process(Command(name, argv, env, cwd, user, stop_signal), self.folder / "logs")
@@ -110,7 +115,7 @@ class Host:
             for dependency, need in needs[name].items():
                 self.wait_until(dependency, need["condition"])
             self.start(name)
-        for name in self.services.keys() - {"migrate"}:
+        for name in self.services.keys() - {"migrate", "database-user"}:
             self.wait_until(name, "service_healthy")
 
 
@@ -119,6 +124,22 @@ def test_compose_has_no_default_for_a_secret(missing):
     refused = compose_config({name: value for name, value in SECRETS.items() if name != missing})
     assert refused.returncode != 0
     assert missing in refused.stderr
+
+
+def test_compose_gives_each_secret_only_to_the_services_that_need_it(tmp_path):
+    shutil.copy(ROOT / "docker-compose.yml", tmp_path)
+    (tmp_path / ".env").write_text("".join(f"{name}={value}\n" for name, value in SECRETS.items()))
+    keys = {name: secrets.token_hex(8) for name in ("embedding", "chat", "rerank")}
+    for name, key in keys.items():
+        (tmp_path / f"{name}.env").write_text(f"{name.upper()}_KEY={key}\n")
+    services = json.loads(compose_config(SECRETS, tmp_path).stdout)["services"]
+
+    def holders(secret):
+        return {name for name, service in services.items() if secret in json.dumps(service)}
+
+    assert holders(SECRETS["RECALLQ_ADMIN_TOKEN"]) == {"api"}
+    assert holders(SECRETS["POSTGRES_PASSWORD"]) == {"postgres", "database-user"}
+    assert [holders(key) for key in keys.values()] == [{"semantic", "ingest"}, {"ingest"}, {"rerank"}]
 
 
 def test_the_compose_services_become_healthy_recall_and_drain():
@@ -135,6 +156,20 @@ def test_the_compose_services_become_healthy_recall_and_drain():
         (item,) = job["result"]["context"]["items"]
         assert item["text"] == "The ferry leaves at noon."
         assert {"lexical", "semantic"} <= set(item["channels"])
+
+        with psycopg.connect(host.environment("api")["RECALLQ_DATABASE_URL"]) as connection:
+            assert connection.info.parameter_status("is_superuser") == "off"
+        # A database whose tables the superuser made, as a restored one is, passes to the service's user.
+        env = host.environment("database-user") | {"PGHOST": "127.0.0.1"}
+        script = [
+            "--command",
+            "REASSIGN OWNED BY recallq_service TO recallq",
+            "--file",
+            ROOT / "deploy/database-user.sql",
+        ]
+        owners = ["--tuples-only", "--command", "SELECT DISTINCT tableowner FROM pg_tables WHERE schemaname = 'public'"]
+        ran = subprocess.run(["psql", "--quiet", *script, *owners], env=env, capture_output=True, text=True, check=True)
+        assert ran.stdout.split() == ["recallq_service"]
 
         workers = [host.processes[name] for name, service in host.services.items() if "worker" in service["command"]]
         for worker in workers:

@@ -19,10 +19,10 @@ FACT = "The spare key to the greenhouse hangs behind the barometer."
 
 
 class Up:
-    def __init__(self, home, log, port=None, env=None):
+    def __init__(self, home, log, port=None, env=None, options=()):
         self.home, self.log, self.port = home, log, port or free_port()
         with log.open("wb") as output:
-            argv = [RECALLQ, "up", "--home", home, "--port", str(self.port)]
+            argv = [RECALLQ, "up", "--home", home, "--port", str(self.port), *options]
             self.process = subprocess.Popen(argv, stdout=output, stderr=output, env=clean_environment() | (env or {}))
 
     def __enter__(self):

@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from tests.memory import change, erase, now, propose, purged, review, span
-from tests.service import Brain, cited, ok, problem
+from tests.service import ALL_USERS, Brain, cited, ok, problem
 from tests.stack import wait_for
 
 RUNBOOK = {
@@ -40,16 +40,23 @@ def original(service):
     brain.add({"id": "gone", "text": "Vault once leaked."}, RUNBOOK, TEAM, {"id": "old", "text": "Vault is new."})
     brain.append("chat", {"id": "m1", "speaker": "Ana", "text": "Who unseals Vault?"}, scope={"user_id": "u1"})
     brain.append("chat", {"id": "m2", "speaker": "Bo", "text": "Imogen Achebe does."}, scope={"user_id": "u1"})
-    service.result(brain.post("repositories/vault/snapshots?wait=30", {"revision": "r1", "files": [CODE]}))
+    service.result(brain.post("repositories/vault/snapshots?wait=30", {"revision": "r1", "files": [CODE]} | ALL_USERS))
     ok(brain.post("environments/prod/manifests", {"snapshots": [{"repository": "vault"}]}))
     ok(service.put(brain.url("tasks", "audit"), json={"scope": {"project": "atlas"}}))
     port = review(
-        brain, ok(propose(brain, "Vault|listens on|8200", span(RUNBOOK, "port 8200"), {"code": "vault:vault.py#port"}))
+        brain,
+        ok(
+            propose(
+                brain, "Vault|listens on|8200", span(RUNBOOK, "port 8200"), {"code": "vault:vault.py#port"}, **ALL_USERS
+            )
+        ),
     )
     brain.midway = now()
     ok(change(brain, port, "operational", state="verified", environments=["prod"]))
-    review(brain, ok(propose(brain, "Kestrel Team|is led by|Imogen", span(TEAM, "led by Imogen"))), "rejected")
-    brain.add(RUNBOOK | {"text": RUNBOOK["text"] + " Always."})
+    review(
+        brain, ok(propose(brain, "Kestrel Team|is led by|Imogen", span(TEAM, "led by Imogen"), **ALL_USERS)), "rejected"
+    )
+    brain.add(RUNBOOK | {"text": RUNBOOK["text"] + " Always."} | ALL_USERS)
     ok(brain.post("sources/old/retire", {}))
     ok(erase(brain, "sources", "gone"))
     return brain
@@ -84,6 +91,7 @@ def packed(records):
 
 def test_a_round_trip_gives_the_same_answers(original, archive, target):
     imported = target.service.result(send(target, archive))
+    assert not any(imported.pop("erased").values())
     assert imported == {"sources": 4, "claims": 2, "snapshots": 1, "items": imported["items"], "embedded": 0}
     assert b"leaked" not in gzip.decompress(archive)
 
@@ -92,7 +100,9 @@ def test_a_round_trip_gives_the_same_answers(original, archive, target):
     modes = [{"mode": mode} for mode in ("investigation", "history", "strict_accepted")]
     modes += [{"mode": "strict_operational", "scope": {"environment": "prod"}}, {"metadata": {"team": "infra"}}]
     for query in ("who leads the team that signs off on Vault?", "what does unseal call for the port"):
-        for options in (mode | time | {"reference_time": original.midway} for mode in modes for time in times):
+        for options in (
+            mode | time | {"reference_time": original.midway} | ALL_USERS for mode in modes for time in times
+        ):
             before, after = (brain.recall(query, **options) for brain in (original, target))
             assert [after[name] for name in ("context", "coverage", "graph")] == [
                 before[name] for name in ("context", "coverage", "graph")
@@ -104,12 +114,12 @@ def test_a_round_trip_gives_the_same_answers(original, archive, target):
 def test_an_imported_brain_goes_on_as_the_original_would(archive, target):
     target.service.result(send(target, archive))
 
-    assert target.add(TEAM)[0]["outcome"] == "unchanged"
-    assert problem(propose(target, "Kestrel Team|is led by|Imogen", "kestrel"))[1] == "claim_rejected"
-    target.add(RUNBOOK | {"text": "Vault listens on port 9200."})
+    assert target.add(TEAM | ALL_USERS)[0]["outcome"] == "unchanged"
+    assert problem(propose(target, "Kestrel Team|is led by|Imogen", "kestrel", **ALL_USERS))[1] == "claim_rejected"
+    target.add(RUNBOOK | {"text": "Vault listens on port 9200."} | ALL_USERS)
     assert len(ok(target.get("claims", freshness="needs_verification"))["items"]) == 1
     ok(erase(target, "users", "u1"))
-    assert "m1" not in cited(target.recall("Who unseals Vault?", mode="history"))
+    assert "m1" not in cited(target.recall("Who unseals Vault?", mode="history", **ALL_USERS))
 
 
 def test_the_first_format_is_still_read_and_what_was_not_yet_indexed_is_then_indexed(target):
@@ -138,7 +148,7 @@ def test_the_first_format_is_still_read_and_what_was_not_yet_indexed_is_then_ind
         (lambda archive: archive + b"more", "archive_damaged"),
         (lambda archive: gzip.compress(gzip.decompress(archive).rsplit(b"\n", 2)[0]), "archive_damaged"),
         (lambda archive: gzip.compress(gzip.decompress(archive)[:2000] + b" " * 2**27, 1), "archive_damaged"),
-        (lambda archive: edited(archive, "header", {"version": 3}), "archive_version"),
+        (lambda archive: edited(archive, "header", {"version": 4}), "archive_version"),
         (lambda archive: edited(archive, "header", {"embedding": "elsewhere"}), "embedding_unlisted"),
         (lambda archive: edited(archive, "item", {"brain_id": 1}), "archive_damaged"),
         (lambda archive: edited(archive, "item", {"scope": {"user_id": ["u1"]}}), "archive_damaged"),

@@ -2,7 +2,7 @@ import json
 
 from recallq.wire.base import MAX_TEXT_BYTES
 from tests.memory import erase, propose, purged
-from tests.service import cited, ok, problem
+from tests.service import ALL_USERS, cited, ok, problem
 
 
 def test_an_erased_source_is_gone_from_recall_history_and_earlier_results(brain):
@@ -20,7 +20,7 @@ def test_an_erased_source_is_gone_from_recall_history_and_earlier_results(brain)
     assert cited(brain.recall("vault key", mode="history")) == ["a/b", "c"]
 
 
-def test_an_erased_message_leaves_the_rest_and_can_be_sent_again(brain):
+def test_an_erased_message_leaves_the_rest_and_can_be_revived(brain):
     chat = {"id": "chat", "messages": [{"id": f"m{n}", "text": f"Parcel {n} has left."} for n in range(3)]}
     brain.add(chat)
 
@@ -29,7 +29,7 @@ def test_an_erased_message_leaves_the_rest_and_can_be_sent_again(brain):
     assert sorted(cited(brain.recall("parcel", mode="history"))) == ["m0", "m2"]
     assert [message["id"] for message in ok(brain.get("sources/chat"))["messages"]] == ["m0", "m2"]
     assert problem(erase(brain, "messages", "m1", source_id="chat"))[1] == "message_not_found"
-    assert brain.add(chat)[0]["outcome"] == "updated"
+    assert brain.add(chat | {"revive": True})[0]["outcome"] == "updated"
     purged(brain)
     assert sorted(cited(brain.recall("parcel"))) == ["m0", "m1", "m2"]
 
@@ -44,9 +44,9 @@ def test_a_pinned_token_erases_only_what_carries_its_scope(brain):
     assert problem(erase(user, "users", "u2"))[0] == 403
     assert problem(erase(brain.as_token("reader"), "users", "u2"))[0] == 403
     ok(erase(project, "users", "u1"))
-    assert sorted(cited(brain.recall("note"))) == ["other", "theirs"]
+    assert sorted(cited(brain.recall("note", **ALL_USERS))) == ["other", "theirs"]
     ok(erase(brain, "users", "u1"))
-    assert cited(brain.recall("note")) == ["theirs"]
+    assert cited(brain.recall("note", **ALL_USERS)) == ["theirs"]
     assert user.get("status").status_code == 401
     audited = ok(brain.service.get("/v1/audit", params={"brain": brain.name}))["items"]
     assert [entry["details"] for entry in audited if entry["action"] == "token.revoke"] == [{"token": user.token_id}]
@@ -54,7 +54,7 @@ def test_a_pinned_token_erases_only_what_carries_its_scope(brain):
 
 def test_erasing_one_user_shows_another_nothing_that_was_drawn_from_both(brain):
     brain.add(*({"id": user, "text": "I am in debt.", "scope": {"user_id": user}} for user in ("u1", "u2")))
-    claim = ok(propose(brain, "Ana and Bo|are|in debt", "u1", "u2"))
+    claim = ok(propose(brain, "Ana and Bo|are|in debt", "u1", "u2", **ALL_USERS))
 
     ok(erase(brain, "users", "u1"))
 
@@ -107,7 +107,7 @@ def test_an_erasure_says_how_much_it_matched_and_its_preview_says_the_same_and_e
     ana, chat = {"user_id": "ana"}, [{"text": "I like tea."}, {"text": "And figs."}, {"text": "And plums."}]
     brain.add({"id": "chat", "messages": chat, "scope": ana}, *({"id": id, "text": "Tea is at four."} for id in "ab"))
     ok(propose(brain, "Ana|likes|tea", "chat", scope=ana))
-    ok(propose(brain, "Tea|is at|four", "a"))
+    ok(propose(brain, "Tea|is at|four", "a", **ALL_USERS))
     ok(brain.service.put(brain.url("tasks", "t"), json={"scope": ana}))
     reader = brain.as_token(scope=ana)
 

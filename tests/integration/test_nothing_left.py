@@ -11,7 +11,7 @@ import pytest
 import redis
 
 from tests.memory import erase, propose, purged, review
-from tests.service import cited, ok
+from tests.service import ALL_USERS, cited, ok
 from tests.stack import wait_for
 
 _READ = {
@@ -71,7 +71,10 @@ def traffic(brain, planted):
 
     def write():
         while not stop.wait(0.05):
-            brain.post("sources?wait=30", {"sources": [{"text": f"Parcel {secrets.token_hex(4)} is in the depot."}]})
+            brain.post(
+                "sources?wait=30",
+                {"sources": [{"text": f"Parcel {secrets.token_hex(4)} is in the depot."} | ALL_USERS]},
+            )
 
     threads = [threading.Thread(target=work) for work in (read, read, write)]
     for thread in threads:
@@ -160,7 +163,7 @@ def a_repository(brain, planted):
 def test_nothing_is_left_of_what_was_erased(stack, brain, planted, plant):
     brain.add({"id": "kept", "text": "The parcel is blue."})
     erasure = plant(brain, planted)
-    assert planted in str(brain.recall(f"parcel {planted}"))
+    assert planted in str(brain.recall(f"parcel {planted}", **ALL_USERS))
     assert {"items", "descriptions", "postings"} < set(holders(stack, planted))
 
     with traffic(brain, planted) as erased:
@@ -190,7 +193,8 @@ def test_nothing_is_left_of_a_brain(stack, brain, planted):
 
     assert holders(stack, planted) == []
     tables = rows(stack, "SELECT table_name FROM information_schema.columns WHERE column_name = 'brain_id'")
-    assert {table for (table,) in tables if rows(stack, f"SELECT FROM {table} WHERE brain_id = %s", number)} <= {"jobs"}
+    left = {table for (table,) in tables if rows(stack, f"SELECT FROM {table} WHERE brain_id = %s", number)}
+    assert left <= {"jobs", "erasures"}
     assert rows(stack, "SELECT FROM vectors WHERE space_id = %s", space) == []
 
 

@@ -62,7 +62,8 @@ def test_erasure_reaches_the_files_that_wait_and_the_reports_of_those_read(waiti
     hers = waiting.upload({"hers.md": "Hers too"}, scope={"user_id": "u1"})
     for path in (brain.url("sources", "a.md"), brain.url("sources", "erased"), brain.url("users", "u1")):
         ok(service.delete(path))
-    assert waiting.release(job) == {"b.md": "created", "all.jsonl": "created"}
+    assert waiting.release(job) == {"b.md": "created"}
+    assert "has no report" in service.get(f"/v1/jobs/{job['id']}").text
     assert waiting.release(hers) == {}
     assert waiting.texts() == ["Kept", "Later"]
     ok(service.delete(brain.url("sources", "b.md")))

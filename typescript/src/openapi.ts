@@ -162,6 +162,12 @@ export interface components {
              * @description A URL, path or parent. Sources with one origin are one source group.
              */
             origin?: string | null;
+            /**
+             * Revive
+             * @description Store it even if it was erased earlier.
+             * @default false
+             */
+            revive?: boolean;
             scope?: components["schemas"]["Scope"];
             /**
              * Standing
@@ -763,6 +769,51 @@ export interface components {
              * @description A message's conversation.
              */
             source_id?: string | null;
+        };
+        /**
+         * ErasureEntry
+         * @description One thing that was erased, or a token that was revoked. Names and texts appear only as keyed digests.
+         */
+        ErasureEntry: {
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+            /** Brain Id */
+            brain_id: number | null;
+            /**
+             * Content
+             * @description Recognises a text in any source, or an exported chat in any file.
+             */
+            content: string | null;
+            /**
+             * Family
+             * @description The same for a brain and for all brains that were imported from its archives.
+             */
+            family: string | null;
+            /** Id */
+            id: number;
+            /**
+             * Kind
+             * @description `text` is a version or a message that went with its whole source.
+             * @enum {string}
+             */
+            kind: "source" | "text" | "message" | "claim" | "snapshot" | "user" | "brain" | "token";
+            /**
+             * Part
+             * @description Recognises a text within its source.
+             */
+            part: string;
+            /** Scope */
+            scope: {
+                [key: string]: string;
+            };
+            /**
+             * Subject
+             * @description The digest of its ID, or of its source's. For a token, the ID itself.
+             */
+            subject: string;
         };
         /**
          * Evidence
@@ -1639,6 +1690,20 @@ export interface components {
              */
             embedded: number;
             /**
+             * @description Of what the archive holds, this was left out, because it has been erased since.
+             * @default {
+             *       "sources": 0,
+             *       "messages": 0,
+             *       "claims": 0,
+             *       "snapshots": 0,
+             *       "files": 0,
+             *       "tasks": 0,
+             *       "operations": 0,
+             *       "tokens": 0
+             *     }
+             */
+            erased?: components["schemas"]["Erased"];
+            /**
              * Items
              * @description Fragments, claims and code facts, with those that only history shows.
              */
@@ -2369,6 +2434,16 @@ export interface components {
         Page_Environment_: {
             /** Items */
             items: components["schemas"]["Environment"][];
+            /**
+             * Next
+             * @description Pass it as `after` to get the next page. Null on the last.
+             */
+            next?: string | null;
+        };
+        /** Page[ErasureEntry] */
+        Page_ErasureEntry_: {
+            /** Items */
+            items: components["schemas"]["ErasureEntry"][];
             /**
              * Next
              * @description Pass it as `after` to get the next page. Null on the last.
@@ -3322,6 +3397,12 @@ export interface components {
              * @default []
              */
             relations?: components["schemas"]["Relation"][];
+            /**
+             * Revive
+             * @description Store it even if it was erased earlier.
+             * @default false
+             */
+            revive?: boolean;
             scope?: components["schemas"]["Scope"];
             /**
              * Standing

@@ -54,8 +54,13 @@ def export_brain(access: AdminAccess) -> StreamingResponse:
 
 
 @router.post("/import", **_IMPORT)
-async def import_brain(request: Request, caller: Calling, brain: BrainPath, wait: Wait = 0) -> Response:
-    """The body is an archive. The brain is created if need be; if it exists it must be empty, and keeps its model."""
+async def import_brain(
+    request: Request, caller: Calling, brain: BrainPath, wait: Wait = 0, revive: bool = False
+) -> Response:
+    """The body is an archive. The brain is created if need be; if it exists it must be empty, and keeps its model.
+
+    What has been erased since the archive was written is left out, unless `revive` is set.
+    """
     if caller.brain or caller.role != "admin":
         access_of(caller, "admin")
     require_unpinned(caller.pin, "import a brain")
@@ -68,7 +73,12 @@ async def import_brain(request: Request, caller: Calling, brain: BrainPath, wait
 
         def store(connection: Connection) -> str:
             job_id = durable.create(
-                connection, brain_state.id, "import", {"upload": str(upload)}, submitter=by, total=count
+                connection,
+                brain_state.id,
+                "import",
+                {"upload": str(upload), "revive": revive},
+                submitter=by,
+                total=count,
             )
             parts.require_empty(connection, brain_state.id)
             parts.hand_over(connection, upload, job_id)

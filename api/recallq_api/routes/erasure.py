@@ -13,7 +13,7 @@ from recallq_api.auth import Access, AdminAccess, WriteAccess, require_unpinned
 from recallq_api.narrowing import NarrowedWriting
 from recallq_api.routing import PathId, brain_router
 from recallq_shared.claims import revisions
-from recallq_shared.erasure import erase
+from recallq_shared.erasure import erase, log
 from recallq_shared.erasure.tombstones import erase_claims, erasing
 from recallq_shared.problems import forbidden
 from recallq_shared.storage.changes import Change, changing
@@ -83,6 +83,7 @@ def _erase(change: Change, access: Access, erasure: Erasure) -> None:
             newest = revisions.hold(connection, change.brain, access.pin, key).newest
             if newest.review == "rejected" and access.role != "admin":
                 raise forbidden("This claim was rejected, and only an admin can erase the rejection with it.")
+            log.Recorder(change.connection, change.brain.id).ids("claim", [key])
             erase_claims(change, [newest.claim_id])
         case "user":
             for token in erase.erase_user(change, access.pin, key):

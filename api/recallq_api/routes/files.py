@@ -10,6 +10,7 @@ from psycopg.rows import dict_row
 from recallq.wire.base import Id, Page
 from recallq.wire.files import FileNames, RetiredFiles, StoredFile, UploadResult
 from recallq.wire.jobs import Job
+from recallq.wire.sources import Labels
 from recallq_api.auth import WriteAccess, access_of, authenticate
 from recallq_api.forms import FORM_SCHEMA, Form, read_form
 from recallq_api.jobs import durable as jobs
@@ -48,8 +49,11 @@ async def upload_files(
     form = await read_form(request)
     # An upload can take minutes, in which the token may have been revoked.
     brain = access_of(await authenticate(request, counted=False), "writer").brain
+    # `revive` is for this upload alone, and no label that the files keep.
+    labels = Labels.model_validate(form.labels.model_dump(exclude_unset=True, exclude={"revive"}))
     terms = uploads.UploadOptions(
-        labels=form.labels,
+        labels=labels,
+        revive=form.labels.revive,
         pin=access.pin,
         trusted=access.trusted,
         may_move=on_move == "allow",

@@ -17,6 +17,7 @@ from recallq_shared.access import scopes
 from recallq_shared.code.accept import accept_part, accept_snapshot
 from recallq_shared.code.catalog import Catalog, Listed
 from recallq_shared.code.erase import erase_snapshots, unused
+from recallq_shared.erasure.log import Recorder
 from recallq_shared.jobs import durable
 from recallq_shared.problems import forbidden, not_found
 from recallq_shared.sources.accept import Writer
@@ -108,5 +109,8 @@ def _erase(connection: Connection, access: Access, snapshots: list[Listed], acti
     if not all(scopes.belongs_to(scopes.named(each.snapshot.scope), access.pin) for each in snapshots):
         raise forbidden("This repository is shared beyond the caller's scope, so it can be read but not changed.")
     with changing(connection, access.brain.id) as change:
+        Recorder(connection, access.brain.id).ids(
+            "snapshot", [(s.snapshot.repository, s.snapshot.id) for s in snapshots]
+        )
         erase_snapshots(change, [each.id for each in snapshots])
     audit.record(connection, access.token_id, action, access.brain.name, snapshots=len(snapshots))

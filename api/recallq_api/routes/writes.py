@@ -10,6 +10,7 @@ from recallq_api.jobs import durable as jobs
 from recallq_api.jobs.replies import Wait, submit_route, submitter_of
 from recallq_api.narrowing import LeftOut, NarrowedStoring, NarrowedWriting
 from recallq_api.routing import PathId, brain_router
+from recallq_shared.erasure.sieve import sifted_append, sifted_sources
 from recallq_shared.jobs import durable
 from recallq_shared.sources.accept import Writer, accept_messages, accept_sources
 from recallq_shared.sources.retire import retire
@@ -47,7 +48,8 @@ async def add_sources(
             connection, brain.id, "ingest", submitter=by, total=len(body.sources), warnings=request.state.warnings
         )
         writer = Writer(access.pin, access.trusted, may_move=on_move == "allow")
-        accept_sources(connection, brain, writer, body.sources, job_id)
+        with sifted_sources(connection, brain, access.pin, body.sources, job_id) as sources:
+            accept_sources(connection, brain, writer, sources, job_id)
         return job_id
 
     return await jobs.submit(request, wait, store)
@@ -63,7 +65,8 @@ async def append_messages(
 
     def store(connection: Connection) -> str:
         job_id = durable.create(connection, brain.id, "ingest", submitter=by, warnings=request.state.warnings)
-        accept_messages(connection, brain, Writer(access.pin, access.trusted), id, body, job_id)
+        with sifted_append(connection, brain, access.pin, id, body, job_id) as append:
+            accept_messages(connection, brain, Writer(access.pin, access.trusted), id, append, job_id)
         return job_id
 
     return await jobs.submit(request, wait, store)

@@ -15,7 +15,11 @@ class ArchiveCalls(Base):
         yield from self._exchange.send("GET", self._path("export"), into=file)
 
     @call
-    def import_archive(self, file: IO[bytes]) -> Steps[Imported]:
-        """Fill this client's brain, which must be new or empty, from an archive."""
-        headers = {"Content-Type": ARCHIVE_MEDIA_TYPE}
-        return result_of((yield from self._exchange.work(self._path("import"), Imported, file=file, headers=headers)))
+    def import_archive(self, file: IO[bytes], *, revive: bool = False) -> Steps[Imported]:
+        """Fill this client's brain, which must be new or empty, from an archive.
+
+        What has been erased since the archive was written is left out, unless `revive` is set.
+        """
+        headers, params = {"Content-Type": ARCHIVE_MEDIA_TYPE}, {"revive": revive or None}
+        job = yield from self._exchange.work(self._path("import"), Imported, file=file, headers=headers, params=params)
+        return result_of(job)

@@ -3,10 +3,10 @@
 from typing_extensions import Unpack
 
 from recallq.arguments import Narrowing
-from recallq.binding import call
+from recallq.binding import Pages, call, listing
 from recallq.calls.base import Base
 from recallq.exchange import Sending, Steps
-from recallq.wire.erasure import ERASED_HEADER, Erased, ErasureKind
+from recallq.wire.erasure import ERASED_HEADER, Erased, ErasureEntry, ErasureKind
 
 
 class ErasureCalls(Base):
@@ -48,3 +48,8 @@ class ErasureCalls(Base):
         """Count what an erasure would match, and erase nothing. `source_id` is a message's conversation."""
         body = {"kind": kind, "id": id, "source_id": source_id}
         return self._exchange.call("POST", self._path("erasures", "preview"), Erased, body=body, params=within)
+
+    @listing
+    def erasure_log(self) -> Pages[ErasureEntry]:
+        """Go through the erasures and revocations of all brains, oldest first. It needs a fleet admin's token."""
+        return self._pages("/v1/erasures", ErasureEntry, limit=1000)

@@ -63,6 +63,7 @@ def add(
     include_private: Annotated[
         bool, typer.Option("--include-private", help="Also store the chats that an export marks as private.")
     ] = False,
+    revive: options.Revive = False,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Name every file.")] = False,
     as_json: options.Json = False,
     project: options.Project = None,
@@ -90,6 +91,8 @@ def add(
     roots = _roots(paths, name)
     scope = options.scope_of(project, user_id, agent_id, session_id, environment, repositories, areas)
     given: dict[str, object] = {"scope": scope, "for_all": options.dimensions(for_all), "standing": standing}
+    if revive:
+        given["revive"] = True
     if collection is not None:
         given["collection"] = collection or None
     if metadata:

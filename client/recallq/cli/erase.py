@@ -1,17 +1,20 @@
 """`recallq erase`."""
 
 import time
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from recallq.cli import options
-from recallq.cli.terminal import line, note, say
+from recallq.cli.saving import write_privately
+from recallq.cli.terminal import line, note, print_table, say
 from recallq.connection import DEFAULT_BRAIN
 
 if TYPE_CHECKING:
     from recallq.client import Client
-    from recallq.wire.erasure import Erased
 
 app = typer.Typer(name="erase", help="Erase for good, with history and all that was derived.", no_args_is_help=True)
 
@@ -23,7 +26,7 @@ def _confirm(what: str, brain: str, yes: bool) -> None:
     options.confirm(f"Erase {line(what)} from the brain {line(brain)}? It cannot be undone.", yes)
 
 
-def _counted(erased: "Erased | None") -> str:
+def counted(erased: Iterable[tuple[str, int]] | None) -> str:
     """Such as " (2 sources, 1 claim)", or nothing if there is nothing to count."""
     counts = [f"{count:,} {name[:-1] if count == 1 else name}" for name, count in erased or () if count]
     return f" ({', '.join(counts)})" if counts else ""
@@ -47,7 +50,7 @@ def source(
     with options.connect(brain, home) as client:
         for id in dict.fromkeys(ids):
             erased = client.erase_source(id, **options.ANY_SCOPE)
-            say(f"Erased {line(id)}{_counted(erased) if erased and (erased.claims or erased.messages) else ''}.")
+            say(f"Erased {line(id)}{counted(erased) if erased and (erased.claims or erased.messages) else ''}.")
         _wait_for_purge(client, wait)
 
 
@@ -97,15 +100,13 @@ def user(
     """Erase everything that has this user in its scope. Tokens that are pinned to the user lose the brain."""
     with options.connect(brain, home) as client:
         if not yes:
-            held = (
-                _counted(client.preview_erasure("user", user_id, **options.ANY_SCOPE)) or " (nothing matches this ID)"
-            )
+            held = counted(client.preview_erasure("user", user_id, **options.ANY_SCOPE)) or " (nothing matches this ID)"
             _confirm(f"everything of the user {user_id}{held}", brain, yes)
         erased = client.erase_user(user_id)
-        if erased and not _counted(erased):
+        if erased and not counted(erased):
             note(f"Warning: nothing matched the user {line(user_id)}. Check the ID, and the brain.")
         else:
-            say(f"Erased the user {line(user_id)}{_counted(erased)}.")
+            say(f"Erased the user {line(user_id)}{counted(erased)}.")
         say(f"The brain {brain} holds nothing of {line(user_id)} now.")
         _wait_for_purge(client, wait)
 
@@ -114,6 +115,24 @@ def user(
 def whole_brain(name: str, yes: options.Yes = False, home: options.Home = None) -> None:
     """Erase a brain, and every token's role on it."""
     with options.connect(name, home) as client:
-        held = "" if yes else _counted(client.preview_erasure("brain", **options.ANY_SCOPE))
+        held = "" if yes else counted(client.preview_erasure("brain", **options.ANY_SCOPE))
         options.confirm(f"Erase the brain {line(name)} and all that it holds{held}? It cannot be undone.", yes)
-        say(f"Erased the brain {name}{_counted(client.erase_brain())}.")
+        say(f"Erased the brain {name}{counted(client.erase_brain())}.")
+
+
+@app.command()
+def log(
+    file: Annotated[Path | None, typer.Argument(dir_okay=False, help="Save it here, for a restore.")] = None,
+    force: Annotated[bool, typer.Option("--force", "-f", help="Replace the file if it exists.")] = False,
+    home: options.Home = None,
+) -> None:
+    """Show or save the log of erasures and revocations. It holds no names and no text."""
+    with options.connect(home=home) as client:
+        entries = client.erasure_log()
+        if file:
+            lines = (f"{entry.model_dump_json()}\n".encode() for entry in entries)
+            write_privately(file, lambda out: out.writelines(lines), force=force)
+            return
+        counts = Counter((entry.at, entry.brain_id, entry.kind) for entry in entries if entry.kind != "text")
+    rows = ([*erasure, count] for erasure, count in counts.items())
+    print_table(("at", "brain_id", "kind", "count"), rows, "Nothing has been erased or revoked.")

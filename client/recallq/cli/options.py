@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from recallq.wire.scope import Dimension, Scope
 
 Brain = Annotated[str, typer.Option("--brain", "-b", envvar="RECALLQ_BRAIN", metavar="NAME", help="The brain to use.")]
+Revive = Annotated[bool, typer.Option("--revive", help="Bring back what was erased, too.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 Home = Annotated[

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from recallq.cli import options
-from recallq.cli.archives import write_privately
 from recallq.cli.failure import Exit, Failure
+from recallq.cli.saving import write_privately
 from recallq.cli.terminal import print_fields, print_json, print_list, say
 from recallq.connection import DEFAULT_BRAIN
 

@@ -94,6 +94,8 @@ class RecallqStore(BaseStore):
             id=id,
             metadata={"value": value, "created_at": before.created_at if before else now, "indexed": bool(text)},
             expires_at=None if op.ttl is None else now + timedelta(minutes=op.ttl),
+            # To put a value again after deleting it is deliberate.
+            revive=True,
             **scoped.labels,
         )
 

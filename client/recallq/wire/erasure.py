@@ -1,8 +1,8 @@
-"""What an erasure matches."""
+"""What an erasure matches, and the log of erasures."""
 
 from typing import Literal
 
-from pydantic import model_validator
+from pydantic import AwareDatetime, model_validator
 from typing_extensions import Self
 
 from recallq.wire.base import Id, Reply, Request
@@ -11,6 +11,7 @@ ERASED_HEADER = "Recallq-Erased"
 """An erasure answers 204, with `Erased` as JSON in this header."""
 
 ErasureKind = Literal["source", "message", "claim", "user", "brain"]
+EntryKind = Literal["source", "text", "message", "claim", "snapshot", "user", "brain", "token"]
 
 
 class Erasure(Request):
@@ -44,3 +45,22 @@ class Erased(Reply):
     operations: int = 0
     tokens: int = 0
     """That lost their role on the brain."""
+
+
+class ErasureEntry(Reply):
+    """One thing that was erased, or a token that was revoked. Names and texts appear only as keyed digests."""
+
+    id: int
+    at: AwareDatetime
+    kind: EntryKind
+    """`text` is a version or a message that went with its whole source."""
+    brain_id: int | None
+    family: str | None
+    """The same for a brain and for all brains that were imported from its archives."""
+    subject: str
+    """The digest of its ID, or of its source's. For a token, the ID itself."""
+    part: str
+    """Recognises a text within its source."""
+    content: str | None
+    """Recognises a text in any source, or an exported chat in any file."""
+    scope: dict[str, str]

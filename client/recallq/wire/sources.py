@@ -136,6 +136,8 @@ class Labels(Request):
     """When it is erased."""
     standing: bool | None = None
     """It comes with every recall in its scope."""
+    revive: bool = False
+    """Store it even if it was erased earlier."""
 
 
 class Source(Labels):

@@ -18,7 +18,7 @@ from recallq_shared.claims.quotes import Extent
 from recallq_shared.storage.changes import NEVER
 
 FORMAT = "recallq-archive"
-VERSION = 2
+VERSION = 3
 
 Number = Annotated[int, Meta(ge=0, le=2**30)]
 Shift = Annotated[int, Meta(ge=-(2**29), le=2**29)]
@@ -26,6 +26,7 @@ Epoch = Annotated[int, Meta(ge=1, le=2**40)]
 Time = Annotated[datetime, Meta(tz=True)]
 Key = Annotated[str, Meta(min_length=1, max_length=2048)]
 Short = Annotated[str, Meta(max_length=16_384)]
+Digest = Annotated[str, Meta(pattern="^([0-9a-f]{32})?$")]
 Span = Annotated[list[Number], Meta(min_length=4, max_length=4)]
 Scope = dict[Dimension, Key | list[Key]]
 Json = dict[str, Any]
@@ -51,6 +52,8 @@ class Header(Record, kw_only=True):
     always_mean: bool = True
     cutter: Number = 1
     retention: Json = {}
+    erasure_key: Annotated[bytes, Meta(min_length=32, max_length=32)] | None = None
+    """From version 3 on."""
 
 
 class Source(Record, kw_only=True):
@@ -273,6 +276,20 @@ class Task(Record, kw_only=True):
     updated_at: Time
 
 
+class Erasure(Record, kw_only=True):
+    """A `recallq.wire.erasure.ErasureEntry`."""
+
+    at: Time
+    kind: Literal["source", "text", "message", "claim", "snapshot", "user"]
+    subject: Digest
+    part: Digest = ""
+    content: Digest | None = None
+    scope: dict[Dimension, Digest] = {}
+
+    def __post_init__(self) -> None:
+        """Its `scope` has one digest for each dimension, even for a list."""
+
+
 class End(Record, kw_only=True):
     records: int
     """How many records there are between the header and this one."""
@@ -295,4 +312,5 @@ TABLES: dict[type[Record], str] = {
     SupportState: "sightings",
     CitedItem: "cited_items",
     Task: "tasks",
+    Erasure: "erasures",
 }

@@ -9,6 +9,7 @@ from psycopg.rows import dict_row
 
 from recallq.wire.scope import Dimension
 from recallq_shared.archives.records import FORMAT, TABLES, VERSION, End, File, Header, Record
+from recallq_shared.erasure.log import digests_of
 from recallq_shared.problems import ProblemError
 from recallq_shared.settings import settings
 from recallq_shared.storage.brains import BrainState, read_brain_state
@@ -52,6 +53,7 @@ def _unless_erased(brain: BrainState, chunk: bytearray) -> bytes:
 
 
 def _records(connection: Connection, brain: BrainState) -> Generator[Record, None, None]:
+    digests = digests_of(connection, brain.id)
     yield Header(
         format=FORMAT,
         version=VERSION,
@@ -63,18 +65,19 @@ def _records(connection: Connection, brain: BrainState) -> Generator[Record, Non
         always_mean=brain.space.always_mean,
         cutter=brain.cutter,
         retention=brain.retention,
+        erasure_key=digests.key,
     )
     count = 0
     for kind in TABLES:
-        for row in _rows(connection, brain, kind):
+        for row in _rows(connection, brain, digests.family, kind):
             yield kind(**row)
             count += 1
     yield End(records=count)
 
 
-def _rows(connection: Connection, brain: BrainState, kind: type[Record]) -> Iterator[dict[str, Any]]:
+def _rows(connection: Connection, brain: BrainState, family: str, kind: type[Record]) -> Iterator[dict[str, Any]]:
     owners = {name: SQL[name] for name in ("sources", "snapshots", "manifests", "claims", "is_kept")}
     query = f"SELECT {', '.join(kind.__struct_fields__)} FROM ({SQL[TABLES[kind]].format(**owners)}) kept"
     with connection.cursor(row_factory=dict_row, binary=True) as cursor:
-        for row in cursor.stream(query, {"brain": brain.id, "space": brain.space.id}):
+        for row in cursor.stream(query, {"brain": brain.id, "space": brain.space.id, "family": family}):
             yield row | {"file": msgspec.Raw(zlib.decompress(row["file"]))} if kind is File else row

@@ -68,5 +68,8 @@ WHERE (SELECT {is_kept} FROM items i WHERE i.brain_id = cited.brain_id AND i.id 
 -- name: tasks
 SELECT * FROM tasks WHERE brain_id = %(brain)s;
 
+-- name: erasures
+SELECT * FROM erasures WHERE family = %(family)s AND brain_id = %(brain)s;
+
 -- name: unerased
 SELECT FROM brains WHERE id = %s AND erased_on_request <= %s;

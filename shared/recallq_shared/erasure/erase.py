@@ -1,6 +1,7 @@
 """Erasing a source, a message, a user or a brain, and what has expired."""
 
 import secrets
+from functools import partial
 
 from psycopg.rows import kwargs_row
 
@@ -9,6 +10,7 @@ from recallq_shared.access import scopes
 from recallq_shared.access.eligibility import belonging_to
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.code.erase import erase_snapshots_within
+from recallq_shared.erasure.log import Recorder
 from recallq_shared.erasure.tombstones import (
     column,
     drop_supports,
@@ -32,17 +34,26 @@ EXPIRED_AT_ONCE = 5000
 def erase_source(change: Change, pin: NamedScope, key: str) -> None:
     was_uploaded = uploads.erase_source(change, pin, key)
     try:
-        erase_sources(change, [hold_own(change.connection, change.brain.id, pin, key)])
+        source = hold_own(change.connection, change.brain.id, pin, key)
     except ProblemError as problem:
         # A file that has not been read yet has no source.
         if not (was_uploaded and problem.status == 404):
             raise
+        Recorder(change.connection, change.brain.id).ids("source", [key], pin)
+    else:
+        Recorder(change.connection, change.brain.id).sources([source])
+        erase_sources(change, [source])
 
 
 def erase_message(change: Change, pin: NamedScope, key: str, message_id: str) -> None:
-    """Erase a message from every version of its conversation."""
-    connection = change.connection
-    named = {"source": hold_own(connection, change.brain.id, pin, key), "message": message_id}
+    source = hold_own(change.connection, change.brain.id, pin, key)
+    Recorder(change.connection, change.brain.id).message(source, message_id)
+    remove_message(change, source, message_id)
+
+
+def remove_message(change: Change, source: int, message_id: str) -> None:
+    """Erase a message from every version of its conversation, without logging it."""
+    connection, named = change.connection, {"source": source, "message": message_id}
     # A version's digests hash its messages, so they are replaced: they could confirm a guess at the erased text, and
     # would make the conversation look unchanged if it were sent again.
     unlinked = named | {"salt": secrets.token_bytes(16)}
@@ -58,16 +69,21 @@ def erase_message(change: Change, pin: NamedScope, key: str, message_id: str) ->
 def erase_user(change: Change, pin: NamedScope, user_id: str) -> list[str]:
     """Erase all that belongs to the user, within the pin. Returns the IDs of the tokens that lost their role."""
     theirs = scopes.narrow(pin, {"user_id": user_id}, field="path")
-    own = belonging_to(theirs, "scope")
-    params = own.params | {"user": user_id, "name": change.brain.name}
+    recorder = Recorder(change.connection, change.brain.id)
+    recorder.ids("user", [user_id], theirs)
+    recorder.ids("source", _of_user(change, theirs, "unread_files_of_user"), theirs)
+    recorder.sources(_of_user(change, theirs, "sources_of_user"))
+    return remove_user(change, theirs)
 
-    def run(name: str) -> list[int]:
-        return column(change, SQL[name].format(theirs=own.sql), **params)
 
+def remove_user(change: Change, theirs: NamedScope) -> list[str]:
+    """As `erase_user`, without logging it. `theirs` is the pin with the user's ID."""
+    run, user_id = partial(_of_user, change, theirs), str(theirs["user_id"])
     queue_purge(change, user_id=user_id)
     change.affect(theirs)
-    uploads.erase_user(change, pin, user_id)
-    erase_sources(change, run("sources_of_user"))
+    sources = run("sources_of_user")
+    uploads.erase_user(change, theirs, sources)
+    erase_sources(change, sources)
     erase_snapshots_within(change, theirs)
     erase_claims(change, run("claims_of_user"))
     run("cancel_claims_of_user")
@@ -76,6 +92,13 @@ def erase_user(change: Change, pin: NamedScope, user_id: str) -> list[str]:
     tokens = [str(token) for token in run("delete_roles_of_user")]
     _forget_tokens(change, tokens)
     return tokens
+
+
+def _of_user(change: Change, theirs: NamedScope, query: str) -> list[int]:
+    own = belonging_to(theirs, "scope")
+    return column(
+        change, SQL[query].format(theirs=own.sql), **own.params, user=theirs["user_id"], name=change.brain.name
+    )
 
 
 def erase_brain(change: Change) -> None:
@@ -103,7 +126,7 @@ def erase_expired(connection: Connection, brain_id: int) -> bool:
         if expired := [source for (source,) in connection.execute(SQL["expired"], [brain_id, EXPIRED_AT_ONCE])]:
             with changing(connection, brain_id) as change:
                 queue_purge(change, on_request=False)
-                connection.execute(SQL["forget_files"], [expired])
+                uploads.forget_files_of(connection, expired)
                 erase_sources(change, expired)
     durable.wake()
     return len(expired) == EXPIRED_AT_ONCE

@@ -50,6 +50,9 @@ WHERE s.user_id = %(user)s AND s.brain_id + 0 = %(brain)s AND s.key IS NOT NULL
   AND (SELECT {theirs} FROM versions WHERE source_id = s.id AND version = s.latest)
 ORDER BY s.key FOR NO KEY UPDATE;
 
+-- name: unread_files_of_user
+SELECT name FROM uploads WHERE brain_id = %(brain)s AND report IS NULL AND {theirs};
+
 -- name: claims_of_user
 SELECT DISTINCT claim_id FROM items
 WHERE scope ->> 'user_id' = %(user)s AND brain_id = %(brain)s AND claim_id IS NOT NULL AND {theirs};
@@ -97,6 +100,12 @@ UPDATE audit SET brain = NULL, details = details - 'name' || jsonb_build_object(
 WHERE brain = %(name)s;
 
 -- name: bury_brain
+WITH logged AS (
+    INSERT INTO erasures (kind, brain_id, subject) SELECT 'brain', %(brain)s::bigint, brain_digest(%(brain)s)
+    WHERE NOT EXISTS (SELECT FROM erasures WHERE subject = brain_digest(%(brain)s) AND at > (
+        SELECT created_at FROM brains WHERE id = %(brain)s
+    ))
+)
 UPDATE brains SET name = NULL WHERE id = %(brain)s;
 
 -- name: delete_roles
@@ -111,8 +120,3 @@ WHERE id IN (
     SELECT id FROM sources WHERE expires_at > '-infinity' AND expires_at <= now() AND brain_id + 0 = %s LIMIT %s
 ) AND expires_at <= now()
 ORDER BY key FOR NO KEY UPDATE;
-
--- name: forget_files
--- The results of finished jobs name the files that these sources came from.
-DELETE FROM uploads
-WHERE report IS NOT NULL AND (name, brain_id) IN (SELECT file, brain_id FROM file_sources WHERE source_id = ANY(%s::bigint[]));

@@ -1,6 +1,6 @@
 """Uploaded files, from the request that stores them until they are read, retired or erased.
 
-All but `store` are called with the brain's lock held, as it is when a worker accepts what it has read.
+All but `store` and `forget_expired` are called with the brain's lock held, as when a worker accepts what it has read.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -39,6 +39,7 @@ class UploadOptions(BaseModel):
     include_private: bool = False
     folder: str | None = None
     take_over: bool = False
+    revive: bool = False
     # The rest is of one file.
     kept: Kept | None = None
     """From its earlier uploads."""
@@ -93,7 +94,7 @@ def store(
         if format_of(name) not in ("JSON", "CSV"):  # their records may name their own scope
             scopes.require_of_write(brain, scope, terms.labels.for_all, "labels.scope")
         stored = own.model_dump(mode="json", exclude_defaults=True) | {"labels": labels}
-        rows.append((job_id, brain.id, name, Jsonb(scope), Jsonb(stored), data))
+        rows.append((job_id, brain.id, name, Jsonb(scope), Jsonb(stored), data, terms.labels.expires_at))
     with connection.cursor() as cursor:
         cursor.executemany(SQL["store"], rows)
 
@@ -137,10 +138,23 @@ def erase_source(change: Change, pin: NamedScope, key: str) -> bool:
     return bool(named)
 
 
-def erase_user(change: Change, pin: NamedScope, user_id: str) -> None:
-    connection, brain_id = change.connection, change.brain.id
+def erase_user(change: Change, theirs: NamedScope, sources: Sequence[int]) -> None:
+    """Erase the user's uploads, and those whose records name the user. `sources` are the user's."""
+    connection, brain_id, user_id = change.connection, change.brain.id, str(theirs["user_id"])
+    mark, pin = erasure_mark("user", user_id), {name: value for name, value in theirs.items() if name != "user_id"}
     _erase(change, _own(connection, pin, "of_user", brain_id, user_id))
-    connection.execute(SQL["mark_erased"], [erasure_mark("user", user_id), _own(connection, pin, "unread", brain_id)])
+    _erase(change, _own(connection, pin, "naming_user", brain_id, mark))
+    forget_files_of(connection, sources)
+    connection.execute(SQL["mark_erased"], [mark, _own(connection, pin, "unread", brain_id)])
+
+
+def forget_files_of(connection: Connection, sources: Sequence[int]) -> None:
+    connection.execute(SQL["forget_files"], [list(sources)])
+
+
+def forget_expired(connection: Connection) -> None:
+    """An upload that gave no source has a name all the same."""
+    connection.execute(SQL["expire"])
 
 
 def _erase(change: Change, uploads: list[int]) -> None:

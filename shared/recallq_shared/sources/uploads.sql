@@ -1,5 +1,5 @@
 -- name: store
-INSERT INTO uploads (job_id, brain_id, name, scope, terms, content) VALUES (%s, %s, %s, %s, %s, %b);
+INSERT INTO uploads (job_id, brain_id, name, scope, terms, content, expires_at) VALUES (%s, %s, %s, %s, %s, %b, %s);
 
 -- name: named
 SELECT id, scope FROM uploads WHERE brain_id = %s AND name = ANY(%s::text[]);
@@ -33,3 +33,14 @@ LATERAL (SELECT id, key, latest, retired FROM sources WHERE id = f.source_id AND
 LATERAL (SELECT scope, text IS NOT NULL AS is_document FROM versions WHERE source_id = s.id AND version = s.latest OFFSET 0) v
 WHERE f.brain_id = %s AND f.file = ANY(%s::text[])
 ORDER BY s.key;
+
+-- name: forget_files
+-- The results of finished jobs name the files that these sources came from.
+DELETE FROM uploads
+WHERE report IS NOT NULL AND (name, brain_id) IN (SELECT file, brain_id FROM file_sources WHERE source_id = ANY(%s::bigint[]));
+
+-- name: naming_user
+SELECT id, scope FROM uploads WHERE brain_id = %s AND users IS NOT NULL AND %s = ANY(users);
+
+-- name: expire
+DELETE FROM uploads WHERE id IN (SELECT id FROM uploads WHERE expires_at <= now() FOR UPDATE SKIP LOCKED);

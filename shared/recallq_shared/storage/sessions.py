@@ -5,6 +5,7 @@ every transaction begins with `SET LOCAL`, a lone statement gets a transaction o
 Settings are never sent as the startup `options`: poolers refuse those, and they would replace the URL's own.
 """
 
+import json
 import re
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import AbstractContextManager, asynccontextmanager, contextmanager, nullcontext
@@ -17,9 +18,23 @@ from psycopg.rows import TupleRow
 
 Settings = Mapping[str, str]
 
-_SERVER = """
+NO_LOGGING = {
+    "log_statement": "none",
+    "log_min_duration_statement": "-1",
+    "log_min_duration_sample": "-1",
+    "log_transaction_sample_rate": "0",
+    "log_parameter_max_length_on_error": "0",
+    "log_min_error_statement": "panic",
+    "log_error_verbosity": "terse",
+}
+"""Statements, their parameters and an error's detail can all quote queries or stored text."""
+
+_SERVER = f"""
 SELECT pg_backend_pid(), current_schemas(false)::text[],
        (SELECT nspname::text FROM pg_extension e JOIN pg_namespace n ON n.oid = extnamespace WHERE extname = 'vector'),
+       ARRAY(SELECT name FROM json_each_text('{json.dumps(NO_LOGGING)}') quiet (name, value)
+             WHERE current_setting(name) <> value
+               AND (name = 'log_parameter_max_length_on_error' OR has_parameter_privilege(name, 'SET'))),
        pg_postmaster_start_time()::text || current_database()
 """
 _ALLOWS_NO_TRANSACTION = re.compile(r"(CREATE|DROP) INDEX CONCURRENTLY ")
@@ -86,8 +101,8 @@ def _missing_settings(connection: psycopg.BaseConnection[Any]) -> bytes | None:
 
 def _adapt_to(connection: Session | AsyncSession, server: TupleRow, settings: Settings) -> bytes | None:
     """Return the statements to run now. Behind a pooler there are none: they are kept for each transaction."""
-    process, schemas, vector_schema, _ = server
-    values = {name: [value] for name, value in settings.items()}
+    process, schemas, vector_schema, may_silence, _ = server
+    values = {name: [value] for name, value in settings.items()} | {name: [NO_LOGGING[name]] for name in may_silence}
     if vector_schema and vector_schema not in schemas:
         # Some hosts keep extensions in a schema of their own.
         values["search_path"] = [*schemas, vector_schema]

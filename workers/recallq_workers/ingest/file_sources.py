@@ -1,6 +1,7 @@
 """Storing the sources of files that have been read, and recording which file each came from."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from itertools import islice
 
 from psycopg.types.json import Jsonb
@@ -8,6 +9,7 @@ from psycopg.types.json import Jsonb
 from recallq.wire.files import LeftOut
 from recallq.wire.sources import Labels, Source
 from recallq_shared.access import scopes
+from recallq_shared.erasure import sieve
 from recallq_shared.problems import ProblemError
 from recallq_shared.sources import uploads
 from recallq_shared.sources.accept import Accepted, Writer, accept_sources
@@ -36,6 +38,10 @@ class Upload:
     outcome: str = "unchanged"
     code: str | None = None
     detail: str | None = None
+    users: set[bytes] = field(default_factory=set)
+    """The marks of the users whom its records name, even if it is refused."""
+    expires_at: datetime | None = None
+    """Of the first record to expire."""
 
     @property
     def chats(self) -> list[ExportedChat]:
@@ -45,13 +51,31 @@ class Upload:
     def refuse(self, code: str, detail: str) -> None:
         self.sources, self.outcome, self.code, self.detail = [], "refused", code, detail
 
+    def keep_unerased(self, left: list[Source], messages_out: int = 0) -> None:
+        if not left:
+            self.refuse("erased", f"was erased earlier; {sieve.REMEDY}")
+            return
+        for count, what in ((len(self.sources) - len(left), "sources"), (messages_out, "messages")):
+            if count:
+                self.warnings.append(f"{count:,} of its {what} stayed out, having been erased earlier; {sieve.REMEDY}")
+        self.sources = left
+
 
 def store_uploads(connection: Connection, brain: BrainState, job_id: str, read: list[Upload]) -> None:
     """Of one request, with the brain's lock held. Each upload learns its outcome."""
-    if others := [upload for upload in read if not upload.chats]:
+    for upload in read:
+        if upload.sources and not upload.chats:
+            _sift(connection, brain, upload)
+    if others := [upload for upload in read if not upload.chats and upload.code != "erased"]:
         _store_what_can_be(connection, brain, job_id, others)
     for export in (upload for upload in read if upload.chats):  # singly, since each merges with those before it
         _store_what_can_be(connection, brain, job_id, [export])
+
+
+def _sift(connection: Connection, brain: BrainState, upload: Upload) -> None:
+    if not upload.terms.revive:
+        sifted = sieve.sift_file(connection, brain, upload.terms.pin, upload.sources)
+        upload.keep_unerased([each.source for each in sifted if each.source], sum(each.messages_out for each in sifted))
 
 
 def _store_what_can_be(connection: Connection, brain: BrainState, job_id: str, read: list[Upload]) -> None:
@@ -81,6 +105,10 @@ def _store(connection: Connection, brain: BrainState, job_id: str, read: list[Up
     if is_export := bool(first.chats):
         first.sources = merger.merged(first.name, first.chats)
         first.warnings += merger.warnings
+        # Only now does each chat have the ID and the times that it was stored with.
+        _sift(connection, brain, first)
+        if not first.sources:
+            return
     sources = [source for upload in read for source in upload.sources]
     # A file may turn from a document into a conversation, which no other write may do to a source in recall.
     is_document = {source.id: source.text is not None for source in sources}

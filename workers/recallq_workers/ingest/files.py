@@ -12,8 +12,10 @@ from recallq.wire.files import file_digest, format_of
 from recallq.wire.sources import Source
 from recallq_shared.access import scopes
 from recallq_shared.checkpoints import checking, once_a_second
+from recallq_shared.jobs import durable
 from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.problems import ProblemError
+from recallq_shared.sources import uploads
 from recallq_shared.sources.uploads import UploadOptions, erasure_mark
 from recallq_shared.sources.versions import KEPT_LABELS
 from recallq_shared.storage.changes import lock_brain
@@ -29,6 +31,7 @@ from recallq_workers.readers.sandbox import Sandbox
 
 SQL = named_queries(__file__)
 REFUSED = "the embedding service refused a part of it, which can be found by its words but not by its meaning"
+NAMELESS = "A file has no report, since a user whom it names was erased before it was read. Their records stayed out."
 STEP_SECONDS = 4
 STEP_BYTES = 16 * 1024 * 1024
 _CLEARABLE = KEPT_LABELS | {"expires_at"}
@@ -85,6 +88,8 @@ def _require_unread(upload_id: int) -> None:
 
 def _take(upload: Upload, reading: ParsedFile) -> None:
     """Give the upload what was read, less what must be asked for, and with its labels."""
+    upload.users = {erasure_mark("user", source.scope.user_id) for source in reading.sources if source.scope.user_id}
+    upload.expires_at = min((source.expires_at for source in reading.sources if source.expires_at), default=None)
     kept = screened(upload.name, reading.sources, upload.terms)
     upload.left_out = list(kept.left_out)
     if not kept.sources:
@@ -131,14 +136,25 @@ def _accept(step: Step, read: list[Upload]) -> None:
             erased, superseded = waiting[upload.id]
             if superseded:
                 upload.sources, upload.outcome, upload.code, upload.detail = [], "superseded", None, None
-            elif erased:
-                upload.sources = [source for source in upload.sources if not _marks(source) & set(erased)]
+            elif erased and upload.sources:  # since it was sent, so `revive` was not meant for it
+                upload.keep_unerased([source for source in upload.sources if not _marks(source) & set(erased)])
         # A file that has been emptied gives up its sources. One that cannot be read keeps them.
         if usable := [upload for upload in read if upload.sources or upload.code == "empty_file"]:
             store_uploads(connection, brain, step.job_id, usable)
-        reports = [(Jsonb({name: getattr(upload, name) for name in _REPORTED}), upload.id) for upload in read]
+        reports = [
+            (
+                Jsonb({name: getattr(upload, name) for name in _REPORTED}),
+                list(upload.users) or None,
+                upload.expires_at,
+                upload.id,
+            )
+            for upload in read
+        ]
         with connection.cursor() as cursor:
             cursor.executemany(SQL["report"], reports)
+        if nameless := [upload.id for upload in read if upload.users.intersection(waiting[upload.id][0])]:
+            connection.execute(uploads.SQL["erase"], [nameless])
+            durable.warn(connection, step.job_id, [NAMELESS])
 
 
 def _marks(source: Source) -> set[bytes]:

@@ -18,7 +18,10 @@ SELECT id, erased, EXISTS (
 FROM uploads u WHERE id = ANY(%s::bigint[]) AND job_id = %s AND report IS NULL;
 
 -- name: report
-UPDATE uploads SET content = NULL, terms = NULL, report = %s WHERE id = %s;
+-- A record that has expired already gets its file refused, and the sender needs a moment to learn that.
+UPDATE uploads u SET content = NULL, terms = NULL, report = sent.report, users = sent.users,
+    expires_at = least(u.expires_at, CASE WHEN sent.expiry <= now() THEN now() + interval '1 minute' ELSE sent.expiry END)
+FROM (VALUES (%s::jsonb, %s::bytea[], %s::timestamptz)) sent (report, users, expiry) WHERE id = %s;
 
 -- name: attached
 SELECT coalesce(max(position) + 1, 0) FROM job_sources WHERE job_id = %s;

@@ -1,6 +1,7 @@
 """The import job. It is one transaction, so an archive goes in whole or not at all."""
 
 from collections.abc import Iterator
+from typing import Any
 from uuid import UUID
 
 import psycopg
@@ -11,6 +12,7 @@ from recallq.wire.archives import Imported
 from recallq.wire.brains import Retention
 from recallq_shared.archives import parts, reading
 from recallq_shared.archives.records import Header, Record
+from recallq_shared.erasure import replay
 from recallq_shared.jobs import durable
 from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.problems import ProblemError
@@ -47,7 +49,7 @@ def import_archive(step: Step) -> More | Finished:
     return More(step.total, step.total, {"result": result}) if result["embedded"] else Finished(result)
 
 
-def _import(connection: Connection, step: Step) -> dict[str, int]:
+def _import(connection: Connection, step: Step) -> dict[str, Any]:
     brain, upload = step.brain_id, UUID(step.payload["upload"])
     parts.require_empty(connection, brain)
     header, records = reading.read(parts.stored(connection, upload))
@@ -63,6 +65,7 @@ def _import(connection: Connection, step: Step) -> dict[str, int]:
     for snapshot in loader.ids["snapshot_id"].values():
         build_graph(connection, brain, snapshot)
     with changing(connection, brain) as change:
+        replay.adopt(change, header.erasure_key, header.epoch, revive=step.payload.get("revive", False))
         index_when_large(connection, brain, change.brain.space, change.last_item)
         if await_vectors(connection, brain, change.brain.space, range(1, loader.items + 1)):
             # It goes on if the import is cancelled from here on.
@@ -71,7 +74,7 @@ def _import(connection: Connection, step: Step) -> dict[str, int]:
     if waiting := [Accepted(s, version, "created") for s, version in connection.execute(SQL["unsettled"], [brain])]:
         attach(connection, durable.create(connection, brain, "ingest", total=len(waiting)), waiting)
     counts = {f"{name}s": len(loader.ids[f"{name}_id"]) for name in ("source", "claim", "snapshot")}
-    result = Imported(**counts, items=loader.items, embedded=embedded).model_dump()
+    result = Imported(**counts, items=loader.items, embedded=embedded, erased=change.erased).model_dump()
     if not connection.execute(SQL["settle"], {"result": Jsonb(result), "job": step.job_id}).rowcount:
         raise _cancelled()
     return result

@@ -41,6 +41,7 @@ CHORES = {
     "upgrade": "recallq_workers.jobs.upgrades:start_upgrades",
     "prune": "recallq_workers.jobs.retention:start_pruning",
     "forget_archives": "recallq_shared.archives.parts:forget_old_archives",
+    "forget_uploads": "recallq_shared.sources.uploads:forget_expired",
     "forget_parts": "recallq_shared.code.accept:forget_old_parts",
 }
 """Each takes a connection. Every second, an ingest worker calls those that `sweeps.sql` says may have work."""

@@ -16,10 +16,12 @@ from psycopg.types.json import Jsonb
 
 from recallq.wire.base import size_of
 from recallq.wire.code import CodeFile, Extraction
+from recallq.wire.erasure import ErasureEntry
 from recallq_shared.archives import records
 from recallq_shared.archives.reading import damaged
 from recallq_shared.archives.records import TABLES, Header, Record
 from recallq_shared.claims.revisions import wording_digest
+from recallq_shared.erasure import log
 from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.changes import Entry, NewItem, index_entries
 from recallq_shared.storage.database import Connection
@@ -63,6 +65,9 @@ class Loader:
     def load(self, batch: Sequence[Record]) -> None:
         kind = type(batch[0])
         table = TABLES[kind]
+        if kind is records.Erasure:
+            self._log(batch)
+            return
         try:
             rows = [self._row(record) for record in batch]
             described = [self._describe(row) for row in rows] if kind is records.Item else []
@@ -79,6 +84,14 @@ class Loader:
         with self._connection.cursor() as cursor, cursor.copy(f"COPY {table} ({columns}) FROM STDIN") as copy:
             for row in rows:
                 copy.write_row([*own.values(), *(Jsonb(v) if isinstance(v, dict) else v for v in row.values())])
+
+    def _log(self, batch: Sequence[Record]) -> None:
+        if (key := self._header.erasure_key) is None:
+            raise damaged("its header lacks the key of its erasures")
+        own = {"id": 0, "brain_id": self._brain.id, "family": log.Digests(key).family}
+        log.add(
+            self._connection, (ErasureEntry.model_validate(msgspec.structs.asdict(record) | own) for record in batch)
+        )
 
     def _row(self, record: Record) -> Row:
         row = msgspec.structs.asdict(record)

@@ -14,6 +14,7 @@ SELECT (SELECT count(*) FROM (
        (SELECT min(analyser) < %(analyser)s OR min(cutter) < %(cutter)s FROM brains) AS upgrade,
        (SELECT min(prune_at) FROM brains) <= now() AS prune,
        (SELECT position FROM archive_parts ORDER BY upload LIMIT 1) IS NOT NULL AS forget_archives,
+       (SELECT min(expires_at) FROM uploads) <= now() AS forget_uploads,
        (SELECT min(expires_at) FROM code_parts) < now() AS forget_parts
 WHERE require_protocol();
 

@@ -1,9 +1,11 @@
 """`recallq serve`, `worker` and `migrate`: the processes of a fleet, configured by the environment."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from recallq.cli.erase import counted
 from recallq.cli.options import listed
 from recallq.cli.terminal import say
 from recallq.connection import DEFAULT_PORT
@@ -39,7 +41,12 @@ def worker(
     roles.work(listed(queues), concurrency)
 
 
-def migrate() -> None:
+def migrate(
+    erasures: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="After a restore: replay what `recallq erase log` saved."),
+    ] = None,
+) -> None:
     """Bring the schema of the database at RECALLQ_DATABASE_URL up to date.
 
     It is safe to run again, and from several machines at once.
@@ -49,3 +56,6 @@ def migrate() -> None:
     for name in roles.migrate():
         say(f"Applied {name}")
     say("The schema is up to date.")
+    if erasures:
+        replayed = counted(roles.replay_erasures(erasures).items())
+        say(f"Replayed the erasures and revocations{replayed or ' (none applied)'}.")

@@ -16,6 +16,9 @@ def up(
     port: Annotated[
         int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1; 0 takes a free one.")
     ] = DEFAULT_PORT,
+    new_admin_token: Annotated[
+        bool, typer.Option("--new-admin-token", help="Change the admin token. The old one and its sessions end.")
+    ] = False,
 ) -> None:
     """Run the whole system on this machine, until Ctrl-C.
 
@@ -24,7 +27,10 @@ def up(
     """
     from recallq_deploy.local import running
 
-    with contextlib.suppress(KeyboardInterrupt), running(home or default_home(), port, note) as system:
+    with (
+        contextlib.suppress(KeyboardInterrupt),
+        running(home or default_home(), port, note, new_admin_token=new_admin_token) as system,
+    ):
         url = system.connection.url
         print("recallq is ready. Ctrl-C stops it.\n")
         print_fields(
