@@ -10,6 +10,13 @@ from tests.stack import Servers, Stack
 
 Servers.fsync = False
 
+QUICK = re.compile(
+    r"tests/unit/|tests/integration/(agents/test_(client|commands|mcp)|code/test_code_recall"
+    r"|test_(access|archives|bystanders|celery_adapter|claims|erasing|filters|migrations|old_versions|recalling"
+    r"|standing|text_contexts|transcripts|users|writing))\.py"
+)
+"""What `-m quick` runs: the unit tests, and the main paths on the shared stack. Keep it under three minutes."""
+
 
 @pytest.fixture(scope="session")
 def servers():
@@ -45,3 +52,10 @@ class _ByStack(LoadFileScheduling):
 def pytest_xdist_make_scheduler(config, log):
     """With `-n`, tests that share a stack of their own go to one process: those of a file, a folder or a release."""
     return _ByStack(config, log)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if QUICK.match(item.nodeid):
+            item.add_marker("quick")
