@@ -9,14 +9,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from recallq.wire.recall import Mode
-from recallq.wire.results import INSTRUCTION, Context
+from recallq.wire.results import INSTRUCTION, Context, Item
 from recallq_shared.context import prompt
 from recallq_workers.ranking.corpus import Corpus
 from recallq_workers.ranking.findings import Candidate, Question
 from recallq_workers.ranking.packing import render, select, weights
 from recallq_workers.ranking.packing.candidates import Offer, Sources, compact, in_turns, offers_of
 from recallq_workers.ranking.packing.pieces import Excerpt, Piece, sentence_pieces, whole_pieces
-from recallq_workers.ranking.packing.render import Budget, JsonLayout, Layout, TextLayout
+from recallq_workers.ranking.packing.render import Budget, JsonLayout, Layout, Run, TextLayout
 from recallq_workers.ranking.packing.select import Selection
 from recallq_workers.ranking.packing.sentences import SentenceScorer
 
@@ -74,22 +74,22 @@ def pack(
 
     found = in_turns(ranked)
     offers = offers_of(corpus, sources, found, options.pinned, taken=standing, numbered=options.is_followup)
-    best = [[o for o in offers if o.query == query and o.is_found][:limit] for query in range(len(questions))]
+    by_query = [[o for o in offers if o.query == query and o.is_found] for query in range(len(questions))]
     # A program can pass over an item that a model would have to read.
     least_chance = weights.LEAST_CHANCE if as_text else 0.0
-    wanted = [offer for own in best for offer in own if offer.chance >= least_chance or offer is own[0]]
-    wanted.sort(key=offers.index)
+    likely = [[o for o in own if o.chance >= least_chance or o is own[0]][:limit] for own in by_query]
+    wanted = sorted((offer for own in likely for offer in own), key=offers.index)
 
-    if as_text:
-        compact(offers, sources)
+    # JSON with room for all gives each candidate just as it is.
     pieces = whole_pieces(offers, least_chance)
+    if as_text or not selection.has_room_for([pieces[offer][0] for offer in wanted]):
+        compact(offers, sources)
+        pieces = whole_pieces(offers, least_chance)
     whole = [pieces[offer][0] for offer in wanted]
     all_fit = selection.has_room_for(whole)
     enough_fit = all_fit or selection.has_room_for(whole[: math.ceil(weights.ENOUGH_WHOLE * len(whole))])
     is_partly_quoted = any(item in found for item, _, _ in options.earlier_excerpts)
     if options.excerpts and (is_partly_quoted or not enough_fit):
-        if not as_text:
-            compact(offers, sources)
         scorers = [SentenceScorer(corpus, question) for question in questions]
         pieces = sentence_pieces(offers, scorers, options.earlier_excerpts)
 
@@ -98,24 +98,29 @@ def pack(
         select.take_by_worth(selection, pieces, len(questions))
     select.take_the_rest(selection, [pieces[offer] for offer in wanted if offer in pieces])
 
-    ranks = {item: rank for rank, item in enumerate(dict.fromkeys([*found, *(o.item.id for o in offers), *standing]))}
-    while True:
-        runs = render.runs(selection.taken, ranks)
-        items, written = layout.write(runs, options.earlier_items)
-        if options.budget.cost(written) <= options.budget.room or not runs:
-            break
-        selection.undo()
+    runs, items, written = _write(selection, [*found, *(o.item.id for o in offers), *standing], options.earlier_items)
     quoted = list(dict.fromkeys(piece.offer.item.id for run in runs for piece in run))
-    absent = [offer for own in best for offer in own if offer.item.id not in quoted and offer in pieces]
+    absent = {offer for offer in pieces if offer.item.id not in quoted}
     return Packed(
         context=Context(instruction=INSTRUCTION, mode=options.mode, items=items),
         written=written,
         items=quoted,
         excerpts=[excerpt for run in runs for excerpt in render.excerpts(run)] if options.excerpts else [],
-        passed_over=[offer.item.id for offer in absent if offer in wanted],
-        unlikely=[offer.item.id for offer in absent if offer not in wanted],
+        passed_over=[offer.item.id for offer in wanted if offer in absent],
+        unlikely=[o.item.id for own in by_query for o in own[:limit] if o in absent and o not in wanted],
         standing_left_out=standing_left_out,
     )
+
+
+def _write(selection: Selection, order: Sequence[int], earlier_items: int) -> tuple[list[Run], list[Item], str]:
+    """Write the selection out, less what was taken last if the estimates were low. `order` ranks the stored items."""
+    ranks = {item: rank for rank, item in enumerate(dict.fromkeys(order))}
+    while True:
+        runs = render.runs(selection.taken, ranks)
+        items, written = selection.layout.write(runs, earlier_items)
+        if selection.budget.cost(written) <= selection.budget.room or not runs:
+            return runs, items, written
+        selection.undo()
 
 
 def _take_standing(selection: Selection, sources: Sources, options: PackingOptions) -> list[int]:

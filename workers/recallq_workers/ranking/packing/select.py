@@ -50,7 +50,7 @@ class Selection:
         self._items: Counter[int] = Counter()
         self._headings: set[_Heading] = set()
         self._costs: dict[Piece, _Costs] = {}
-        self._wrappings: dict[tuple[Offer, bool], tuple[float, dict[_Heading, float]]] = {}
+        self._wrappings: dict[tuple[Offer, bool, bool], tuple[float, dict[_Heading, float]]] = {}
 
     def warn(self, warning: str) -> None:
         self.room -= self.budget.cost(self.layout.warn(warning))
@@ -120,7 +120,8 @@ class Selection:
 
     def _measure(self, piece: Piece) -> _Costs:
         cost, layout, shown = self.budget.cost, self.layout, piece.offer.shown
-        if (key := (piece.offer, piece.is_whole)) not in self._wrappings:
+        # An offer can lose its witness after it was first priced.
+        if (key := (piece.offer, piece.is_whole, shown.witness is None)) not in self._wrappings:
             lines = layout.headings(shown)
             above = {(shown.source.id, shown.standing, lines[: n + 1]): cost(line) for n, line in enumerate(lines)}
             self._wrappings[key] = cost(layout.wrapping(shown, is_whole=piece.is_whole)), above

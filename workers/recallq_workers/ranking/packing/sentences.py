@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from recallq_shared.text import questions
+from recallq_shared.text import markdown, questions
 from recallq_shared.text.english import BASE_FORMS
 from recallq_shared.text.sentences import LIST_MARK, Span, is_code, sentence_spans
 from recallq_shared.text.words import fold, keywords, words
@@ -30,14 +30,13 @@ class Sentence:
     """The sentences, by number, without which it would mislead or make no sense."""
 
 
-MAX_SENTENCES = 32
+MAX_SENTENCES = 24
 """An item with more is divided into runs of several, because the work of choosing grows faster than their number."""
 LEAST_MEAN_CHARS = 12
 """An item whose sentences or lines are shorter than this, on average, is not divided at all."""
 
 _PROSE_FILES = (".md", ".mdx", ".markdown", ".rst", ".txt")
 _STOP = re.compile(r"[.!?…]\s|\n+|[。！？।]")
-_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 _ROW = re.compile(r"\s*\||[^|]* \| .*\S|[^\t]+\t")
 _RULE = re.compile(r"[\s|:+-]*---[\s|:+-]*")
 _PRONOUN = re.compile(
@@ -61,6 +60,7 @@ _IRREGULAR_FORMS = {
     base: [form for form, its in BASE_FORMS.items() if its == base] for base in set(BASE_FORMS.values())
 }
 _LINE = re.compile(r"^[^\n]*\S", re.MULTILINE)
+_PARAGRAPH = re.compile(r"^[^\n]*\S(?:[^\S\n]*+\n[^\n]*\S)*+", re.MULTILINE)
 _WORD = re.compile(r"\S+")
 
 
@@ -181,44 +181,28 @@ def best_passage(text: str, spans: Sequence[Span], question: Question, max_bytes
 
 def _blocks(text: str, *, all_code: bool) -> Iterator[tuple[int, int, Kind]]:
     """Paragraphs of prose or code, fenced blocks, and each entry of a list and row of a table."""
-    for lines, fenced in _paragraphs(text):
-        first, last = lines[0][0], _end_of(*lines[-1])
-        if fenced or all_code or is_code(text[first:last]):
-            yield first, last, "code"
+    done = 0
+    fences = [b for b in markdown.blocks(text) if b.kind == "fence"] if "```" in text or "~~~" in text else []
+    for fence in fences:
+        yield from _unfenced(text, done, fence.start, all_code=all_code)
+        yield fence.start, fence.start + len(text[fence.start : fence.end].rstrip()), "code"
+        done = fence.end
+    yield from _unfenced(text, done, len(text), all_code=all_code)
+
+
+def _unfenced(text: str, start: int, end: int, *, all_code: bool) -> Iterator[tuple[int, int, Kind]]:
+    for paragraph in _PARAGRAPH.finditer(text, start, end):
+        if all_code or is_code(paragraph[0]):
+            yield paragraph.start(), paragraph.end(), "code"
             continue
         blocks: list[tuple[int, int, Kind]] = []
-        for start, line in lines:
-            kind: Kind = "row" if _ROW.match(line) else "entry" if LIST_MARK.match(line) else "prose"
-            if blocks and (_RULE.fullmatch(line) or (kind == "prose" and blocks[-1][2] != "row")):
-                blocks[-1] = (blocks[-1][0], _end_of(start, line), blocks[-1][2])
+        for line in _LINE.finditer(text, *paragraph.span()):
+            kind: Kind = "row" if _ROW.match(line[0]) else "entry" if LIST_MARK.match(line[0]) else "prose"
+            if blocks and (_RULE.fullmatch(line[0]) or (kind == "prose" and blocks[-1][2] != "row")):
+                blocks[-1] = (blocks[-1][0], line.end(), blocks[-1][2])
             else:
-                blocks.append((start, _end_of(start, line), kind))
+                blocks.append((*line.span(), kind))
         yield from blocks
-
-
-def _paragraphs(text: str) -> Iterator[tuple[list[tuple[int, str]], bool]]:
-    """The lines between blank ones, each with its start, and whether they are a fenced block."""
-    lines: list[tuple[int, str]] = []
-    fence, start = "", 0
-    for line in text.split("\n"):
-        mark = _FENCE.match(line)
-        if lines and not fence and (mark or not line.strip()):
-            yield lines, False
-            lines = []
-        if line.strip():
-            lines.append((start, line))
-        if mark and fence and mark[1].startswith(fence):
-            yield lines, True
-            lines, fence = [], ""
-        elif mark:
-            fence = fence or mark[1]
-        start += len(line) + 1
-    if lines:
-        yield lines, bool(fence)
-
-
-def _end_of(start: int, line: str) -> int:
-    return start + len(line.rstrip())
 
 
 def _link(text: str, found: list[Sentence], *, has_columns: bool) -> None:

@@ -2,8 +2,8 @@
 
 LEAST_CHANCE = 0.01
 """An item that is less likely than this to be evidence is left out of a text, however much room there is."""
-ENOUGH_WHOLE = 2 / 3
-"""If this share of the first `limit` items fits whole, excerpts would hold no more evidence, and are not made."""
+ENOUGH_WHOLE = 0.5
+"""If this share of the first `limit` items fits whole, excerpts would add little or no evidence, and are not made."""
 LEAST_CHANCE_TO_EXCERPT = 0.07
 """A fragment of a document that is less likely than this seldom has a sentence worth taking, and is not split."""
 LEAST_SENTENCE_CHANCE = 0.0005
