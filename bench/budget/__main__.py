@@ -1,8 +1,8 @@
-"""Measure in memory how much evidence a budget holds: `python -m bench.budget FOLDER... [--plot FILE]`."""
+"""Measure in memory how much evidence a budget holds: `python -m bench.budget FOLDER...`."""
 
 import argparse
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 
@@ -13,7 +13,6 @@ from bench.quality.data import Embeddings
 from recallq_workers.ranking.corpus import Item
 
 DEFAULT_BYTES, TIGHT_BYTES = 8192, 2048
-SIZES = [1024, 2048, 4096, 8192, 16_384]
 CITATION_BYTES = 60
 """What the baseline pays to say where an item is from."""
 PACKERS = {
@@ -75,38 +74,17 @@ def figures(cases: Sequence[Case]) -> Iterator[tuple[str, float]]:
             )
 
 
-def curves(cases: Sequence[Case]) -> dict[str, list[float]]:
-    def curve(measure: Callable[[Case, int], float]) -> list[float]:
-        return [fmean(measure(case, size) for case in cases) for size in SIZES]
-
-    plain = {id(case): baseline.ranked(case.query) for case in cases}
-    found = {"BM25 and vectors, fused": curve(lambda case, size: baseline_evidence(case, plain[id(case)], size))}
-    for name, options in PACKERS.items():
-        # Where evidence is a whole message or source, any excerpt of it would count as all of it.
-        if cases[0].query.spans or "excerpts" in options:
-            found[f"recallq, {name}"] = curve(lambda c, size, options=options: c.evidence(c.pack(size, **options)))
-    return found
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path, help="labelled data sets")
     parser.add_argument("--half", choices=["held-out", "fitted", "both"], default="held-out")
-    parser.add_argument("--plot", type=Path, help="draw evidence against budget in this file, and print its figures")
     arguments = parser.parse_args()
-    embed, plotted = Embeddings(), {}
+    embed = Embeddings()
     for folder in arguments.folders:
         halves = {"held-out": {True}, "fitted": {False}, "both": {True, False}}[arguments.half]
         cases = [case for case in load_cases(folder, embed) if case.held_out in halves]
-        if arguments.plot:
-            plotted[folder.name] = curves(cases)
-        rows = plotted[folder.name].items() if arguments.plot else ((name, [value]) for name, value in figures(cases))
-        for name, values in rows:
-            print(f"{folder.name:12} {name:46}", *(f"{value:.3f}" for value in values), flush=True)
-    if arguments.plot:
-        from bench.budget.plot import draw
-
-        draw(plotted, SIZES, arguments.plot)
+        for name, value in figures(cases):
+            print(f"{folder.name:12} {name:46} {value:.3f}", flush=True)
 
 
 if __name__ == "__main__":
