@@ -130,6 +130,14 @@ def test_a_slack_day_merges_with_its_own_workspaces_however_it_was_packed(brain)
     assert said(brain, "jan.zip#general/2026-03-14") == ["One", "Two, edited", "Three"]
 
 
+def test_an_older_slack_export_undoes_no_edit(brain):
+    old, new = slack_day(s1="At nine"), json.loads(slack_day(s1="At ten"))
+    new[0]["edited"] = {"user": "U1", "ts": "1773450000.000000"}
+    upload(brain, {f"jan/general/{DAY}": old, f"feb/general/{DAY}": json.dumps(new)})
+    upload(brain, {f"jan/general/{DAY}": old})
+    assert said(brain, f"jan/general/{DAY}") == ["At ten"]
+
+
 def test_a_whatsapp_export_with_only_the_newest_messages_adds_to_the_earlier(brain):
     name = "WhatsApp Chat with Noor.txt"
     upload(brain, {name: whatsapp("01 Noor: One", "02 Noor: ok", "03 Emil: Two")})

@@ -98,9 +98,8 @@ class Sender:
                 yield _failed(root.name, f"the brain holds another folder of this name. {_ADVICE['other_folder']}")
                 continue
             stored |= held
-            yield from self._choose(
-                root, entries, files, _Origin(root.mark, self.take_over or recognised is Recognised.MOVED)
-            )
+            origin = _Origin(root.mark, take_over=self.take_over or recognised is Recognised.MOVED)
+            yield from self._choose(root, entries, files, origin)
             if self.sync:  # first, so that a file that was moved can take over its sources' IDs
                 yield from self._sync(root, entries, held, present)
         yield from self._leave_out_private(files)

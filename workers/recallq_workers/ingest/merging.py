@@ -61,9 +61,9 @@ class Merger:
             return chat
         stored = candidates[0]
         if chat.app == "Slack":
-            kept = [message for message in stored.messages if message.id not in by_id]
+            kept = {m.id: m for m in stored.messages if m.id not in by_id or _edited(m) > _edited(by_id[m.id])}
             self.trusted &= stored.trusted or not kept
-            both = list(heapq.merge(kept, sent, key=lambda message: (_time(message), message.id)))
+            both = sorted((by_id | kept).values(), key=lambda message: (_time(message), message.id))
             return _as(chat, stored.key, both)
         # An assistant's export holds the whole chat, so the newer one stands, whichever is read last.
         is_start = len(sent) < len(stored.messages) and all(
@@ -138,6 +138,11 @@ def _as(chat: ExportedChat, key: str, messages: list[Message], *, keep_title: bo
 
 def _time(message: Message) -> datetime:
     return message.occurred_at or _UNDATED
+
+
+def _edited(message: Message) -> str:
+    """Slack's stamp of its last edit, by which an older export that is read later does not undo that."""
+    return str(message.metadata.get("edited", ""))
 
 
 def _last_said(messages: list[Message]) -> datetime:

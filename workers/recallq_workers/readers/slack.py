@@ -101,6 +101,7 @@ def conversation(
                 speaker=speaker(record),
                 text=html.unescape(_REFERENCE.sub(spell, text)),
                 occurred_at=datetime.fromtimestamp(int(float(record["ts"])), UTC),
+                metadata={"edited": str(edited)} if (edited := (record.get("edited") or {}).get("ts")) else {},
             )
     if not messages:
         return None
