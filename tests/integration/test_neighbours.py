@@ -15,7 +15,7 @@ from recallq_shared.storage.brains import read_brain_state
 from recallq_workers.index import filtering
 from recallq_workers.index.eligible import eligibility_mask
 from tests.memory import propose
-from tests.service import cited, ok
+from tests.service import cited, ok, problem
 from tests.stack import wait_for
 
 FRESH = {"headers": {"Cache-Control": "no-cache"}, "channels": ["lexical"]}
@@ -162,3 +162,13 @@ def test_requests_that_wait_for_their_brains_lock_leave_connections_for_other_br
             assert [source["id"] for source in ok(quiet.get("sources"))["items"]] == ["mill"]
             assert (blocked(database, "primary"), blocked(database, "jobs")) == (8, 8)
         assert all(reply.result().is_success for reply in replies)
+
+
+def test_a_brains_exports_hold_at_most_four_connections(stack, service, brain, database):
+    with ThreadPoolExecutor(4) as pool:
+        with holding(stack, "LOCK TABLE messages"):
+            exports = [pool.submit(brain.get, "export") for _ in range(4)]
+            wait_for(lambda: blocked(database, "export") == 4)
+            assert problem(brain.get("export"))[:2] == (429, "too_many_exports")
+        assert all(export.result().is_success for export in exports)
+    assert brain.get("export").is_success

@@ -13,10 +13,11 @@ from recallq_shared.erasure.log import digests_of
 from recallq_shared.problems import ProblemError
 from recallq_shared.settings import settings
 from recallq_shared.storage.brains import BrainState, read_brain_state
-from recallq_shared.storage.database import SESSION, Connection, connect, named_queries, primary
+from recallq_shared.storage.database import SESSION, Connection, connect, named_queries, one, primary
 
 SQL = named_queries(__file__)
 CHUNK_BYTES = 256 * 1024
+MAX_EXPORTS = 4
 _GZIP = 31
 # Rows stay unread for as long as the archive's reader pauses, and the server must not take that for a partition.
 EXPORT_SESSION = SESSION | {"tcp_user_timeout": "0"}
@@ -26,6 +27,7 @@ def archive_of(brain_id: int) -> Generator[bytes, None, None]:
     """The archive, in chunks. It opens a connection outside the pool, since a slow reader may hold it for long."""
     with connect(settings().database_url, "export", EXPORT_SESSION) as connection, connection.transaction():
         connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        _take_a_place(connection, brain_id)
         brain = read_brain_state(connection, brain_id)
         gzip, chunk = zlib.compressobj(1, wbits=_GZIP), bytearray()
         records = _records(connection, brain)
@@ -39,6 +41,13 @@ def archive_of(brain_id: int) -> Generator[bytes, None, None]:
             # A query that is streaming holds the connection's lock, which closing the connection waits for.
             records.close()
         yield _unless_erased(brain, chunk + gzip.flush())
+
+
+def _take_a_place(connection: Connection, brain_id: int) -> None:
+    """Otherwise one brain's slow readers could hold all of the server's connections."""
+    if not any(one(connection.execute(SQL["take_place"], [place, brain_id]))[0] for place in range(MAX_EXPORTS)):
+        detail = f"The brain is being exported {MAX_EXPORTS} times already. Try again when one of those has ended."
+        raise ProblemError(429, "too_many_exports", detail, retry_after=5)
 
 
 def _unless_erased(brain: BrainState, chunk: bytearray) -> bytes:

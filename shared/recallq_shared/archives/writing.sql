@@ -73,3 +73,6 @@ SELECT * FROM erasures WHERE family = %(family)s AND brain_id = %(brain)s;
 
 -- name: unerased
 SELECT FROM brains WHERE id = %s AND erased_on_request <= %s;
+
+-- name: take_place
+SELECT pg_try_advisory_xact_lock(1702391919 + %s::integer, (%s::bigint %% 2147483647)::integer);
