@@ -44,6 +44,7 @@ class Promise:
         return cls(shown, names_in("\n".join(breaking_entries(today) - breaking_entries(released))))
 
     def holds(self, key, *, is_new=False):
-        """No docs can show what is new, so that is held if its parent is."""
-        names = names_of(key)
-        return self.shown.issuperset(names[:-1] if is_new else names) and not self.let_go.intersection(names[-1:])
+        """No docs can show what is new, so that is held if its parent is. A flag goes with the field of its name."""
+        *parents, name = names_of(key) or [""]
+        is_shown = self.shown.issuperset(parents) and (is_new or name in self.shown)
+        return is_shown and self.let_go.isdisjoint({name, name.lstrip("-").replace("-", "_")})

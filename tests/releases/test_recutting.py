@@ -11,8 +11,9 @@ from tests.stack import wait_for
 pytestmark = pytest.mark.timeout(900)
 
 
-@pytest.fixture(params=["notes", "imported-notes"])
+@pytest.fixture(params=["imported-notes", "notes"])
 def notes(request, upgrade, database):
+    """The import comes first: after the test has erased a note from `notes`, an import would leave it out."""
     brain = Brain(upgrade.service, request.param)
     if brain.name != "notes":
         archive = (upgrade.folder / "notes.recallq").read_bytes()
