@@ -92,7 +92,11 @@ def test_workers_are_replaced_unnoticed_and_a_dump_restores_to_the_same_answers(
     dump, restored = tmp_path / "recallq.dump", own_servers.create_database()
     with Stack(servers=own_servers, workers=EVERYTHING) as stack, ThreadPoolExecutor() as pool:
         write(stack, "The ferry leaves at noon.")
+        call(stack, "/sources?wait=60", {"sources": [{"id": "gone", "text": "The ferry leaves early for Ana."}]})
         subprocess.run([server_program("pg_dump"), "-Fc", "-f", dump, "-d", stack.database_url], check=True)
+        assert recallq("erase", "source", "gone", "--yes", "--brain=harbour", url=stack.url, token=stack.token)[0] == 0
+        assert recallq("erase", "log", tmp_path / "log", url=stack.url, token=stack.token)[0] == 0
+        assert "source" in recallq("erase", "log", url=stack.url, token=stack.token)[1]
         write(stack, "The ferry leaves at dusk.")
 
         replaced = threading.Event()
@@ -114,6 +118,8 @@ def test_workers_are_replaced_unnoticed_and_a_dump_restores_to_the_same_answers(
 
     options = ["--no-owner", "--no-privileges", "--no-comments", "--exit-on-error"]
     subprocess.run([server_program("pg_restore"), *options, "-d", restored, dump], check=True)
+    for said in ("(1 source)", "(none applied)"):
+        assert said in recallq("migrate", "--erasures", tmp_path / "log", database_url=restored)[1]
     with Stack(servers=own_servers, workers=EVERYTHING, env={"RECALLQ_DATABASE_URL": restored}) as stack:
         assert recalled(stack) == ["The ferry leaves at noon."]
         write(stack, "The ferry leaves at dawn.")
