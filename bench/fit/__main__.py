@@ -4,26 +4,24 @@ import argparse
 import gc
 from pathlib import Path
 
-from bench.changes.cases import cases
-from bench.changes.fitting import fit_changes
 from bench.fit import report, tables
 from bench.fit.fitting import Fit
-from bench.quality.data import Embeddings, load
+from bench.quality.data import CACHE, Embeddings, load
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path, help="data sets, as docs/ranking.md describes them")
+    parser.add_argument("--blind", nargs="+", type=Path, default=[], help="sets that are measured, and never fitted on")
     parser.add_argument("--output", type=Path, default=tables.FILE, help="where to write; weights.py itself by default")
     arguments = parser.parse_args()
     # The indexes are millions of small objects that live to the end, and each collection would walk them all.
     gc.disable()
     embed = Embeddings()
-    fit = Fit([load(folder, embed) for folder in arguments.folders])
+    fit = Fit([load(folder, embed) for folder in arguments.folders], CACHE)
     fit.run()
-    fit_changes(list(cases(embed)), [case.query for case in fit.cases if case.data.k == 10][::2])
     arguments.output.write_text(tables.rewritten(tables.FILE.read_text()))
-    for line in report.lines(fit):
+    for line in report.lines(fit, [load(folder, embed) for folder in arguments.blind]):
         print(line, flush=True)
 
 

@@ -23,8 +23,8 @@ FOLDS = 5
 SMALL_BRAINS = (1, 1, 3, 10, 30, 100)
 DERIVED = 20
 """How many questions of each set are asked again in each way."""
-MADE_UNANSWERABLE = 0.5
-"""The weight of a question whose evidence was taken away. Other text may still answer it."""
+NEAR_MISSES = 0.25
+"""The share of each set's questions that are asked again without their evidence: one in five is then a near miss."""
 
 
 @dataclass(eq=False)
@@ -34,7 +34,6 @@ class Case:
     weight: float
     channels: Sequence[str] = CHANNELS
     changes_subject: bool = False
-    is_derived: bool = False
     reranked: dict[int, float] | None = None
 
     @property
@@ -54,9 +53,9 @@ class Case:
 
 
 def as_given(sets: Sequence[DataSet]) -> list[Case]:
-    """A set weighs by the square root of its size, so that none drowns the others."""
-    mean = np.mean([len(data.queries) ** 0.5 for data in sets])
-    return [Case(query, data, mean / len(data.queries) ** 0.5) for data in sets for query in data.queries]
+    """A set weighs by the fourth root of its size, so that none drowns the others."""
+    mean = sum(len(data.queries) ** 0.75 for data in sets) / max(len(sets), 1)
+    return [Case(query, data, mean / len(data.queries) ** 0.75) for data in sets for query in data.queries]
 
 
 def with_other_histories(cases: Sequence[Case]) -> Iterator[Case]:
@@ -75,22 +74,31 @@ def with_other_histories(cases: Sequence[Case]) -> Iterator[Case]:
                 yield replace(_asked(case, history=history), changes_subject=True)
 
 
+def near_misses(cases: Sequence[Case]) -> Iterator[Case]:
+    """Some of one set's questions, asked of a brain that has lost the evidence and keeps the rest on its subject."""
+    answerable = [case for case in cases if case.query.relevant]
+    for case in _sample(random.Random(4), answerable, round(len(answerable) * NEAR_MISSES)):
+        corpus = case.query.corpus
+        kept = ~_evidence(case.query)
+        # What stands next to the evidence often repeats it.
+        for around in corpus.beside((~kept).nonzero()[0].tolist(), 2).values():
+            kept[list(around.values())] = False
+        yield _asked(case, corpus=corpus.only(kept), relevant=frozenset(), spans=())
+
+
 def with_and_without_answers(cases: Sequence[Case]) -> Iterator[Case]:
-    """Questions whose evidence is taken away, questions from other sets, and both kinds in tiny brains."""
-    chance, nothing = random.Random(2), frozenset[str]()
+    """Near misses, questions from other sets, and questions with and without an answer in tiny brains."""
+    chance = random.Random(2)
     answerable = [case for case in cases if case.query.relevant]
     for own in _by_set(answerable):
-        for case in _sample(chance, own, DERIVED):
-            corpus = case.query.corpus
-            sources = {corpus.all_items[at].source for at in _evidence(case.query).nonzero()[0]}
-            rest = corpus.only(np.array([item.source not in sources for item in corpus.all_items]))
-            yield replace(_asked(case, corpus=rest, relevant=nothing, spans=()), weight=case.weight * MADE_UNANSWERABLE)
-        strangers = [case for case in answerable if case.data.k != own[0].data.k and not any(case.query.history)]
-        for case in _sample(chance, strangers, DERIVED // 2):
-            yield replace(
-                _asked(case, corpus=chance.choice(own).query.corpus, relevant=nothing, spans=()), data=own[0].data
-            )
-        for number, case in enumerate(_sample(chance, own, DERIVED * 4)):
+        yield from near_misses(own)
+        strangers = [
+            case for case in answerable if case.data.family != own[0].data.family and not any(case.query.history)
+        ]
+        for case in _sample(chance, strangers, DERIVED):
+            elsewhere = _asked(case, corpus=chance.choice(own).query.corpus, relevant=frozenset(), spans=())
+            yield replace(elsewhere, data=own[0].data, weight=1.0)
+        for number, case in enumerate(_sample(chance, own, DERIVED * 3)):
             yield _in_a_small_brain(chance, case, answerable=number % 3 > 0)
 
 
@@ -100,7 +108,7 @@ def _in_a_small_brain(chance: random.Random, case: Case, *, answerable: bool) ->
     others = (~evidence).nonzero()[0].tolist()
     kept[_sample(chance, others, max(chance.choice(SMALL_BRAINS) - int(kept.sum()), 0))] = True
     labels = {} if answerable else {"relevant": frozenset(), "spans": ()}
-    return replace(_asked(case, corpus=corpus.only(kept), **labels), weight=1.0 if answerable else MADE_UNANSWERABLE)
+    return replace(_asked(case, corpus=corpus.only(kept), **labels), weight=1.0)
 
 
 def _evidence(query: Query) -> np.ndarray:
@@ -111,7 +119,7 @@ def _evidence(query: Query) -> np.ndarray:
 
 
 def _asked(case: Case, **changes: object) -> Case:
-    return Case(replace(case.query, **changes), case.data, case.weight, is_derived=True)
+    return Case(replace(case.query, **changes), case.data, case.weight)
 
 
 def _by_set(cases: Sequence[Case]) -> list[list[Case]]:

@@ -12,16 +12,10 @@ from bench.fit.tables import Columns
 from recallq_workers.ranking.channels import knowledge
 from recallq_workers.ranking.channels.knowledge.anchors import choose_anchors
 from recallq_workers.ranking.findings import Found
-from recallq_workers.ranking.fusion.fuse import chance_features, own_scores, rank, scored
+from recallq_workers.ranking.fusion.fuse import chance_features, ordered, own_scores, path_features, rank, scored
 from recallq_workers.ranking.fusion.pool import Pool, gather
-from recallq_workers.ranking.fusion.selection import Ordering
 from recallq_workers.ranking.fusion.support import support_features
 from recallq_workers.ranking.matching import Matching
-
-WORTHWHILE = 0.4
-"""An item counts as right if it adds this share of what the best item would."""
-REAL_UNANSWERABLE = 2.0
-"""The weight of a question that a set itself marks as unanswerable. They are few, and the nearest misses."""
 
 
 class Pooled(NamedTuple):
@@ -47,17 +41,6 @@ def history_weight(columns: Columns, case: Case) -> Iterator[Choice]:
         yield columns.yes_or_no(matching.history_weight_features(), yes=not case.changes_subject)
 
 
-def match(columns: Columns, case: Case) -> Iterator[Choice]:
-    """For each piece of evidence, its items against those that are no evidence."""
-    corpus = case.query.corpus
-    matching = Matching(corpus, case.question, case.matches)
-    rows = columns.rows(len(matching.ids), MATCH=matching.features(matching.ids, matching.bm25))
-    pieces = np.array([_piece(case, item) for item in matching.ids.tolist()])
-    for piece in sorted(set(pieces) - {""}):
-        kept = (pieces == piece) | (pieces == "")
-        yield Choice(rows[kept], pieces[kept] == piece, case.weight / len(case.query.relevant))
-
-
 def anchor(columns: Columns, case: Case) -> Iterator[Choice]:
     corpus = case.query.corpus
     for each in choose_anchors(corpus, Matching(corpus, case.question, case.matches)):
@@ -65,61 +48,60 @@ def anchor(columns: Columns, case: Case) -> Iterator[Choice]:
 
 
 def link(columns: Columns, case: Case) -> Iterator[Choice]:
-    """From each anchor that is evidence: an edge to other evidence if there is one, and otherwise stopping."""
+    """From each anchor that is evidence: an edge to other evidence if there is one, and otherwise stopping.
+
+    Evidence in the anchor's own source counts neither way: fusion finds that without the graph.
+    """
     corpus = case.query.corpus
     matching = Matching(corpus, case.question, case.matches)
     walk = knowledge.Walk(corpus, case.question, matching, choose_anchors(corpus, matching))
     for start in walk.starts:
-        if (own := _piece(case, start.anchor)) and (hop := walk.hop([start])):
+        if _piece(case, start.anchor) and (hop := walk.hop([start])):
             far = {
                 name: np.broadcast_to(values, (1, len(hop.ids)))[0, hop.column] for name, values in hop.features.items()
             }
             edges = np.concatenate([columns.rows(1, LINK=group.features) for group in hop.groups])[hop.group]
-            edges += columns.rows(len(edges), LINK=far | {"aboutness": hop.aboutness})
+            edges += columns.rows(len(edges), LINK=far)
             rows = np.vstack((edges, columns.rows(1)))
             pieces = np.append(np.array([_piece(case, item) for item in hop.ids.tolist()])[hop.column], "")
-            right = (pieces != "") & (pieces != own)
+            sources = np.array([corpus.all_items[item].source for item in hop.ids.tolist()])[hop.column]
+            kept = np.append(sources != start.item.source, True) | (pieces == "")
+            right = kept & (pieces != "")
             right[-1] = not right.any()
-            yield Choice(rows[pieces != own], right[pieces != own], case.weight)
+            yield Choice(rows[kept], right[kept], case.weight)
 
 
-def places(columns: Columns, case: Case, recall: Pooled) -> Iterator[Choice]:
-    """The contest for each place, as the present weights play it, for as long as evidence is left in the pool."""
-    matching, pool = recall
-    selection = Ordering(case.question, matching, pool, own_scores(scored(case.question, matching, pool)))
-    own = columns.rows(len(pool.items), FUSION=pool.features)
-    evidence = [case.query.evidence_in(item) for item in pool.items]
-    misses = 0
-    for _, (winner, place) in zip(range(case.data.k), selection.places(), strict=False):
-        gains = np.array([case.query.share(each) for each in evidence]) * place.open
-        if not gains.any():
-            return
-        right = gains >= WORTHWHILE * gains.max()
-        rows, is_right = (own + columns.rows(len(own), SELECTION=selection.added(place)))[place.open], right[place.open]
-        if by_path := selection.by_path(place):
-            reached = place.open & (selection.path_chances > 0)
-            rows = np.vstack((rows, columns.rows(len(own), PATH=by_path)[reached]))
-            is_right = np.append(is_right, right[reached])
-        # Evidence that is missed at one place is offered again at the next, and must not count in full each time.
-        yield Choice(rows, is_right, case.weight * gains.max() ** 0.5 / (1 + misses) ** 0.5)
-        misses = 0 if right[winner] else misses + 1
-        evidence = [each - evidence[winner] for each in evidence]
+def relevance(columns: Columns, case: Case) -> Iterator[Choice]:
+    """For each piece of evidence, its items against those that are no evidence. An item with a path has two rows."""
+    matching, pool = pooled(case)
+    own = own_scores(scored(case.question, pool))
+    if not (kept := np.isfinite(own)).any():
+        return
+    best, rows = int(own.round(6).argmax()), columns.rows(len(own), RELEVANCE=pool.features)
+    reached = kept & [found is not None and at != best for at, found in enumerate(pool.discoveries)]
+    by_path = rows[best] + columns.rows(len(own), PATH=path_features(matching, pool, best))
+    rows, owners = np.vstack((rows[kept], by_path[reached])), np.append(kept.nonzero(), reached.nonzero())
+    pieces = np.array([_piece(case, item.id) for item in pool.items])[owners]
+    for piece in sorted(set(pieces) - {""}):
+        right, rivals = pieces == piece, pieces == ""
+        share = case.query.recall([pool.items[owners[right][0]]])
+        yield Choice(rows[right | rivals], right[right | rivals], case.weight * share)
 
 
-def chances(columns: Columns, case: Case, recall: Pooled) -> Iterator[Choice]:
-    ranked = [each for each in rank(case.question, *recall).candidates if not each.dropped]
+def chances(columns: Columns, case: Case) -> Iterator[Choice]:
+    ranked = [each for each in rank(case.question, *pooled(case)).candidates if not each.dropped]
     of_all = chance_features(ranked)
     for at, candidate in enumerate(ranked[: 2 * case.data.k]):
         features = {name: values.item(at) for name, values in of_all.items()}
         yield columns.yes_or_no(features, yes=bool(case.query.evidence_in(candidate.item)), weight=case.weight)
 
 
-def support(columns: Columns, case: Case, recall: Pooled) -> Iterator[Choice]:
-    matching, pool = recall
-    scores = own_scores(scored(case.question, matching, pool))
-    if order := [at for at, _ in Ordering(case.question, matching, pool, scores).places()]:
-        weight = case.weight * (1.0 if case.query.relevant or case.is_derived else REAL_UNANSWERABLE)
-        yield columns.yes_or_no(support_features(matching, pool, order), yes=bool(case.query.relevant), weight=weight)
+def support(columns: Columns, case: Case) -> Iterator[Choice]:
+    matching, pool = pooled(case)
+    candidates = scored(case.question, pool)
+    if not all(candidate.dropped for candidate in candidates):
+        features = support_features(matching, pool, ordered(matching, pool, candidates))
+        yield columns.yes_or_no(features, yes=bool(case.query.relevant), weight=case.weight)
 
 
 def _piece(case: Case, number: int) -> str:

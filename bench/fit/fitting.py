@@ -1,68 +1,85 @@
 """The order of fitting. Each step exports its features with the weights of the steps before it."""
 
+import pickle
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
-from functools import cache
-
-import numpy as np
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from bench.fit import cases as made
 from bench.fit import features, tables
 from bench.fit.cases import FOLDS, Case
-from bench.fit.solver import Choice, Key, Problem
+from bench.fit.solver import Choice, Choices, Key, Problem
 from bench.fit.tables import Columns
 from bench.quality.data import DataSet
 
 Export = Callable[[Columns, Case], Iterable[Choice]]
 
 RIDGE = 0.5
-ROUNDS = 2
-"""The contests for later places depend on who won the earlier ones, so they are exported and fitted again."""
+PRIOR = {
+    ("RELEVANCE", "lexical"): 2.0,
+    ("RELEVANCE", "semantic"): 6.5,
+    ("RELEVANCE", "in_context"): 6.5,
+    ("RELEVANCE", "assistant"): -2.7,
+    ("RELEVANCE", "exchange"): 2.0,
+    ("PATH", "chance"): 1.0,
+}
+"""The plain baseline in ranking's units, and a path at its own chance. The fit pulls each weight towards this."""
+
+
+@dataclass(frozen=True)
+class Exported:
+    """One step's features. They are grouped by the family of a question's set, and by its fold."""
+
+    columns: Columns
+    groups: dict[Hashable, Choices]
+
+    def problem(self, without: Iterable[Key] = ()) -> Problem:
+        return Problem(self.columns.keys, self.groups, self.columns.fixed | dict.fromkeys(without, 0.0), PRIOR, RIDGE)
+
+
+def exported(columns: Columns, export: Export, cases: Sequence[Case]) -> Exported:
+    groups: defaultdict[Hashable, list[Choice]] = defaultdict(list)
+    for case in cases:
+        groups[case.data.family, case.fold] += export(columns, case)
+    return Exported(columns, {name: Choices(choices) for name, choices in groups.items() if choices})
 
 
 class Fit:
     """Fits on all the sets, and leaves ranking in this process with those weights."""
 
-    def __init__(self, sets: Sequence[DataSet]) -> None:
-        self.cases = made.as_given(sets)
-        self._set_names = [data.name for data in sets] if len(sets) > 1 else []
+    def __init__(self, sets: Sequence[DataSet], kept_in: Path | None = None) -> None:
+        """Each step's features are kept in the folder `kept_in`, for `bench.fit.trial`."""
+        self.cases, self._kept_in = made.as_given(sets), kept_in
+        self._families = {data.family for data in sets}
         self.without: defaultdict[int | str, dict[Key, float]] = defaultdict(dict)
-        """The weights as they are fitted without one fold, by its number, or without one set, by its name."""
+        """The weights as they are fitted without one fold, by number, or without one family of sets, by name."""
 
     def run(self) -> None:
         cases = [*self.cases, *made.with_other_histories(self.cases)]
         answerable = [case for case in cases if case.query.relevant]
-        self._step(["HISTORY_WEIGHT"], features.history_weight, [case for case in cases if any(case.query.history)])
-        self._step(["MATCH"], features.match, answerable)
-        self._step(["ANCHOR"], features.anchor, answerable)
-        self._step(["LINK"], features.link, answerable)
-
-        pooled = cache(features.pooled)
-
-        def from_pool(export: Callable[[Columns, Case, features.Pooled], Iterator[Choice]]) -> Export:
-            return lambda columns, case: export(columns, case, pooled(case))
-
-        for left in reversed(range(ROUNDS)):
-            self._step(["FUSION", "SELECTION", "PATH"], from_pool(features.places), answerable, validate=not left)
-        self._step(["CHANCE"], from_pool(features.chances), answerable)
+        self.step(["HISTORY_WEIGHT"], features.history_weight, [case for case in cases if any(case.query.history)])
+        self.step(["ANCHOR"], features.anchor, answerable)
+        self.step(["LINK"], features.link, answerable)
+        self.step(["RELEVANCE", "PATH"], features.relevance, answerable)
+        self.step(["CHANCE"], features.chances, answerable)
         cases += made.with_and_without_answers(self.cases)
-        self._step(["SUPPORT"], from_pool(features.support), cases)
-        by_words = [replace(case, channels=("exact", "lexical")) for case in cases]
-        self._step(["SUPPORT_BY_WORDS"], from_pool(features.support), by_words)
+        self.step(["SUPPORT"], features.support, cases)
+        self.step(["SUPPORT_BY_WORDS"], features.support, [replace(c, channels=("exact", "lexical")) for c in cases])
 
-    def _step(self, names: Sequence[str], export: Export, cases: Sequence[Case], *, validate: bool = True) -> None:
-        columns = Columns(*names)
-        exported = [(case, choice) for case in cases for choice in export(columns, case)]
-        print(f"{', '.join(names)}: {len(exported)} choices", file=sys.stderr, flush=True)
-        if not exported:
+    def step(self, names: Sequence[str], export: Export, cases: Sequence[Case]) -> None:
+        print(f"fitting {' and '.join(names)} on {len(cases)} questions", file=sys.stderr, flush=True)
+        found = exported(Columns(*names), export, cases)
+        if not found.groups:
             return
-        problem = Problem(columns.keys, columns.fixed, [choice for _, choice in exported], RIDGE)
+        if self._kept_in:
+            kept_file(self._kept_in, names[0]).write_bytes(pickle.dumps(found))
+        problem = found.problem()
         tables.adopt(problem.solve())
-        if validate:
-            folds, sets = np.array([c.fold for c, _ in exported]), np.array([c.data.name for c, _ in exported])
-            for fold in range(FOLDS):
-                self.without[fold] |= problem.solve(folds != fold)
-            for name in self._set_names:
-                self.without[name] |= problem.solve(sets != name)
+        for left_out in (*range(FOLDS), *self._families):
+            self.without[left_out] |= problem.solve(lambda group, left_out=left_out: left_out not in group)
+
+
+def kept_file(folder: Path, table: str) -> Path:
+    return folder / f"bench-features-{table}.pickle"

@@ -1,4 +1,4 @@
-"""How the fit does on questions that it did not see, beside the plain baseline."""
+"""The figures for the docs. No question is ranked with weights that were fitted on it."""
 
 import statistics
 from collections.abc import Iterator, Sequence
@@ -6,23 +6,26 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from bench.fit import cases as made
 from bench.fit import features, tables
 from bench.fit.cases import FOLDS, Case
 from bench.fit.fitting import Fit
 from bench.quality import baseline
-from recallq_shared.text.last_turns import LastTurns
+from bench.quality.data import DataSet
+from recallq_shared.text.last_turns import NO_TURNS
 from recallq_workers.ranking.findings import Ranking
 from recallq_workers.ranking.fusion.fuse import rank
 
 HEADINGS = (
     "Set",
     "Baseline",
-    "Cross-validated",
     "Set left out",
-    "`lexical,semantic`",
+    "Cross-validated",
     "Abstains wrongly",
     "Abstains rightly",
+    "Sure wrongly",
 )
+SURE = 0.9
 
 
 class Outcome(NamedTuple):
@@ -32,26 +35,29 @@ class Outcome(NamedTuple):
     ranking: Ranking
 
 
-def lines(fit: Fit) -> Iterator[str]:
-    """A Markdown table, with a row for each set, and one more without the history where a set has that."""
+def lines(fit: Fit, blind: Sequence[DataSet] = ()) -> Iterator[str]:
+    """Support is judged with the set left out. The `blind` sets took no part in the fit."""
     yield _row(HEADINGS)
     yield _row(["---"] * len(HEADINGS))
     seen: list[Outcome] = []
-    for name in dict.fromkeys(case.data.name for case in fit.cases):
-        cases = [case for case in fit.cases if case.data.name == name]
+    everything = [*fit.cases, *made.as_given(blind)]
+    for name, data in {case.data.name: case.data for case in everything}.items():
+        cases = [case for case in everything if case.data is data]
         rows = {name: cases}
         if any(any(case.query.history) for case in cases):
-            rows[f"{name}, last turn alone"] = [replace(c, query=replace(c.query, history=LastTurns())) for c in cases]
+            rows[f"{name}, last turn alone"] = [replace(c, query=replace(c.query, history=NO_TURNS)) for c in cases]
         for label, asked in rows.items():
-            seen += (outcomes := cross_validated(fit, asked))
-            with tables.trying(fit.without[name]):
-                left_out = [outcome(case) for case in asked] if fit.without[name] else []
-            plain = cross_validated(fit, [replace(case, channels=("lexical", "semantic")) for case in asked])
+            with tables.trying(fit.without[data.family]):
+                left_out = [outcome(case) for case in asked]
+                seen += [*left_out, *map(outcome, made.near_misses(asked))] if label == name else []
+            unanswerable = [each.ranking for each in left_out if each.recall is None]
             figures = (
-                [baseline.recall(case.query, case.data.k) for case in asked if case.query.relevant],
-                *([o.recall for o in each if o.recall is not None] for each in (outcomes, left_out, plain)),
-                [not each.ranking.supported for each in outcomes if each.recall is not None],
-                [not each.ranking.supported for each in outcomes if each.recall is None],
+                [baseline.recall(case.query, data.k) for case in asked if case.query.relevant],
+                [each.recall for each in left_out if each.recall is not None],
+                [o.recall for o in cross_validated(fit, asked) if o.recall is not None] if data not in blind else [],
+                [not each.ranking.supported for each in left_out if each.recall is not None],
+                [not ranking.supported for ranking in unanswerable],
+                [ranking.support >= SURE for ranking in unanswerable],
             )
             yield _row([label, *(f"{statistics.fmean(values):.3f}" if values else "" for values in figures)])
     yield ""
@@ -73,15 +79,16 @@ def outcome(case: Case) -> Outcome:
 
 
 def _calibration(outcomes: Sequence[Outcome]) -> Iterator[str]:
-    yield _row(("Support", "Questions", "Mean support", "Share with evidence"))
-    yield _row(["---"] * 4)
-    for low, high in pairwise((0.0, 0.2, 0.4, 0.6, 0.8, 0.9, 1.0)):
+    yield _row(("Support", "Questions", "Mean support", "Had an answer", "Evidence came"))
+    yield _row(["---"] * 5)
+    for low, high in pairwise((-1.0, 0.3, 0.5, 0.7, 0.8, 0.9, 1.0)):
         if within := [each for each in outcomes if low < each.ranking.support <= high]:
             means = (
                 statistics.fmean(o.ranking.support for o in within),
+                statistics.fmean(o.recall is not None for o in within),
                 statistics.fmean(bool(o.recall) for o in within),
             )
-            yield _row((f"{low} to {high}", str(len(within)), *(f"{mean:.2f}" for mean in means)))
+            yield _row((f"{max(low, 0)} to {high}", str(len(within)), *(f"{mean:.2f}" for mean in means)))
 
 
 def _row(cells: Sequence[str]) -> str:

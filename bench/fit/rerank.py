@@ -15,8 +15,9 @@ import numpy as np
 
 from bench.fit import cases as made
 from bench.fit import features, report, tables
-from bench.fit.cases import FOLDS, Case
-from bench.fit.solver import Choice, Problem
+from bench.fit.cases import Case
+from bench.fit.fitting import Fit
+from bench.fit.solver import Choice
 from bench.fit.tables import Columns
 from bench.quality.data import CACHE, Embeddings, load
 from recallq_workers.ranking.fusion.fuse import own_scores, reranked_support_features, reranker_leads, scored
@@ -24,7 +25,7 @@ from recallq_workers.ranking.fusion.reranking import to_rerank
 from recallq_workers.ranking.matching import Matching
 from recallq_workers.reranking.local import CrossEncoder
 
-CANDIDATES, MAX_TOKENS, RIDGE = 16, 384, 0.5
+CANDIDATES, MAX_TOKENS = 16, 384
 
 
 def reranked(case: Case, model: CrossEncoder, kept: MutableMapping[str, tuple[float, float]]) -> tuple[Case, float]:
@@ -41,8 +42,8 @@ def reranked(case: Case, model: CrossEncoder, kept: MutableMapping[str, tuple[fl
 
 
 def first_place(columns: Columns, case: Case) -> list[Choice]:
-    matching, pool = features.pooled(case)
-    scores = own_scores(scored(case.question, matching, replace(pool, reranked={})))
+    pool = features.pooled(case).pool
+    scores = own_scores(scored(case.question, replace(pool, reranked={})))
     kept = np.isfinite(scores)
     rows = columns.rows(len(scores), RERANK={"own": np.where(kept, scores, 0.0), "lead": reranker_leads(pool, scores)})
     right = np.array([bool(case.query.evidence_in(item)) for item in pool.items])
@@ -73,19 +74,14 @@ def main() -> None:
     with shelve.open(CACHE / f"bench-reranked-{Path(arguments.model).name}") as kept:
         cases, seconds = map(list, zip(*(reranked(case, model, kept) for case in cases), strict=True))
 
-    without: list[dict] = [{} for _ in range(FOLDS)]
-    for table, export in (("RERANK", first_place), ("RERANKED_SUPPORT", support)):
-        columns = Columns(table)
-        exported = [(case.fold, choice) for case in cases for choice in export(columns, case)]
-        problem = Problem(columns.keys, columns.fixed, [choice for _, choice in exported], RIDGE)
-        tables.adopt(problem.solve())
-        for fold in range(FOLDS):
-            without[fold] |= problem.solve(np.array([own != fold for own, _ in exported]))
+    fit = Fit([])
+    fit.step(["RERANK"], first_place, cases)
+    fit.step(["RERANKED_SUPPORT"], support, cases)
     tables.FILE.write_text(tables.rewritten(tables.FILE.read_text()))
 
     pairs = []
     for case in cases:
-        with tables.trying(without[case.fold]):
+        with tables.trying(fit.without[case.fold]):
             pairs.append((report.outcome(replace(case, reranked=None)), report.outcome(case)))
     for name in [*dict.fromkeys(case.data.name for case in cases), "all"]:
         own = [pair for pair in pairs if name in ("all", pair[0].case.data.name)]

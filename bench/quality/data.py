@@ -22,7 +22,7 @@ from recallq.wire.recall import CHANNELS
 from recallq.wire.sources import Message, Source
 from recallq_shared.lazy import lazy
 from recallq_shared.sources.roles import role_of
-from recallq_shared.text import acronyms, common, dates, english, links, markdown, names, sentences, statements, words
+from recallq_shared.text import acronyms, common, dates, english, links, markdown, messages, names, sentences, words
 from recallq_shared.text.last_turns import NO_TURNS, LastTurns, last_turns
 from recallq_workers.embedding.local import LocalModel
 from recallq_workers.ingest import cutting, describe
@@ -47,8 +47,8 @@ _INDEXING = (
     links,
     markdown,
     names,
+    messages,
     sentences,
-    statements,
     words,
 )
 
@@ -123,12 +123,17 @@ class Query:
         return self.share(frozenset().union(*map(self.evidence_in, items)))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class DataSet:
     name: str
     queries: list[Query]
     k: int
     """How many items are scored: 10 messages, or 5 fragments of documents."""
+
+    @property
+    def family(self) -> str:
+        """`2wiki-untitled` is made from `2wiki`, so the two are left out of a fit together."""
+        return self.name.partition("-")[0]
 
 
 def load(folder: Path, embed: Embeddings, *, lower_case: bool = False) -> DataSet:
@@ -168,8 +173,8 @@ def _indexed(file: Path, embed: Embeddings, *, lower_case: bool) -> Mapping[str,
     return corpora
 
 
-def _turns(messages: Sequence[Any]) -> list[tuple[str | None, str]]:
-    return [(role_of(each.speaker, each.role), each.text or "") for each in map(Message.model_validate, messages)]
+def _turns(said: Sequence[Any]) -> list[tuple[str | None, str]]:
+    return [(role_of(each.speaker, each.role), each.text or "") for each in map(Message.model_validate, said)]
 
 
 def _records(file: Path) -> Iterator[Any]:

@@ -34,9 +34,10 @@ ABLATIONS = {
     "no semantic": _without("semantic"),
     "no graph": _without("graph"),
     "one hop": Setting(hops=1),
-    "no roles": Setting(zeroed=dict.fromkeys(("MATCH", "FUSION"), ("assistant_asked", "assistant_unasked"))),
-    "no dates": Setting(zeroed=dict.fromkeys(("MATCH", "FUSION"), ("date", "tells_of_date"))),
-    "no nearby messages": Setting(zeroed={"FUSION": ("reply", "answer", "lead_in", "nearby", "completes")}),
+    "no roles": Setting(zeroed={"RELEVANCE": ("assistant", "only_asks", "speaker")}),
+    "no dates": Setting(zeroed={"RELEVANCE": ("date", "tells_of_date")}),
+    "no neighbours": Setting(zeroed={"RELEVANCE": ("exchange", "passage", "completes", "prompts")}),
+    "no later statements": Setting(zeroed={"RELEVANCE": ("later", "follows")}),
 }
 
 

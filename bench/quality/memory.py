@@ -77,10 +77,14 @@ class MemoryCorpus:
     def nearest(self, vector: Vector, limit: int, without: Collection[int] = ()) -> list[tuple[int, float]]:
         ids = self._visible.nonzero()[0]
         ids = ids[~np.isin(ids, without)] if len(without) else ids
-        cosines = (self._vectors @ vector)[ids] if len(ids) else np.empty(0)
+        cosines = self.cosines(vector)[ids] if len(ids) else np.empty(0)
         best = np.argpartition(-cosines, limit)[:limit] if len(ids) > limit else np.arange(len(ids))
         best = best[np.argsort(-cosines[best], kind="stable")]
         return list(zip(ids[best].tolist(), cosines[best].tolist(), strict=True))
+
+    def cosines(self, vector: Vector) -> Vector:
+        """With every item, eligible or not."""
+        return self._vectors @ vector
 
     def vectors(self, ids: Collection[int]) -> Mapping[int, Vector]:
         return {item: self._vectors[item] for item in ids} if len(self._vectors) else {}

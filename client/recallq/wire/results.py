@@ -86,8 +86,6 @@ class Item(Reply):
     """It comes with every recall in its scope."""
     historical: bool = False
     """In history mode: it has since been replaced or retired."""
-    outdated: bool = False
-    """A later message or note probably replaces it. This is judged from their wording, and can be wrong."""
     truncated: bool = False
     """It is an excerpt: only a part of the fragment is quoted."""
     citation: str | None = None
@@ -183,7 +181,7 @@ class Explained(Reply):
 class Result(Reply):
     status: Literal["results", "insufficient_support", "no_match"]
     support: float | None = None
-    """The chance, from 0 to 1, that the items hold an answer. None where nothing was asked, as in a listing."""
+    """From 0 to 1, how likely the brain is to hold an answer. It is no proof of one. None if nothing was asked."""
     context: Context
     text: str | None = None
     """With `format: text`, the context as a model should read it."""

@@ -136,8 +136,6 @@ def _cautions(item: Item) -> Iterator[str]:
         yield "standing"
     if item.claim:
         yield "claim: " + ", ".join(_qualifications(item.claim))
-    if item.outdated:
-        yield "probably outdated"
     if item.historical:
         yield "since replaced or retired"
     if item.witness and (item.channels == ["graph"] or item.kind == "code"):

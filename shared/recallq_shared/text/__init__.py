@@ -2,7 +2,7 @@
 
 import Stemmer
 
-ANALYSER_VERSION = 2
+ANALYSER_VERSION = 3
 """Raise it when the same passage would be given other index terms. Brains of a lower version are then rebuilt."""
 
 CUTTER_VERSION = 3

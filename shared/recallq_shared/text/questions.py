@@ -6,14 +6,12 @@ _PRESENT = re.compile(
     r"\b(?:now|nowadays|latest|newest|current(?:ly)?|present(?:ly)?|these days|most recent(?:ly)?|still|any ?more)\b"
 )
 _PAST = re.compile(r"\b(?:originally|initially|previously|formerly|used to|at first|earliest|before)\b")
-_PAST_TENSE = re.compile(r"\b(?:did|was|were|had|ever)\b")
 _WHEN = re.compile(r"^\W*when\b|\bhow long\b|\b(?:what|which) (?:date|day|time|week|month|year)\b")
 _ASKS = re.compile(
     r"[?？؟]|\w['’]s\b|\b(?:who|whom|whose|what|where|how)\b"
     r"|^\W*(?:which|when|why|is|are|was|were|do|does|did|can|has|have|name|list|find|tell|compare)\b"
 )
 _INDIRECT = re.compile(r"\w['’]s\b|\b(?:of|in|by|to|with) the\b|(?<=\w) (?:who|whose|that|which|where|or|both)\b")
-_FIRST_PERSON = re.compile(r"\b(?:i|my|me|mine|we|our|the (?:user|customer))\b")
 _YOU = "(?:you|the (?:assistant|bot))"
 _SAY = "say|tell|mention|recommend|suggest|give|provide|list|write|explain|advise|propose|describe|come up|send|make"
 _SAID = "said|told|gave|wrote|made|sent|came up|(?!need|interested|used)\\w{2,}ed"
@@ -21,10 +19,6 @@ _WHAT_YOU_SAID = re.compile(
     rf"\b(?:did {_YOU} (?:{_SAY})|{_YOU}(?:['’]ve| have| had)? (?:{_SAID})"
     r"|(?:your|the (?:assistant|bot)['’]s) (?:\w+ )?(?:advice|answer|list|recommendation|reply|response|suggestion)s?"
     r"|(?:our|the) (?:previous|last|earlier) (?:\w+ )?(?:chat|conversation|discussion)|we (?:discussed|talked about))\b"
-)
-_GATHERS = re.compile(
-    r"\b(?:how (?:many|much|often)|in total|total|all (?:the|my|of)|altogether|combined|average|order of|between"
-    r"|first|most|both|(?:what|which) (?:\w+ ){0,2}\w+s (?:has|have|did|does|do|are))\b"
 )
 _NUMBER = re.compile(
     r"\b(?:how (?:many|much|long|old|far|large|big)|amounts?|percent(?:age)?|number of|total|price|cost|rate|limit)\b"
@@ -44,10 +38,6 @@ def asks_for_the_past(question: str) -> bool:
     return _PAST.search(question.lower()) is not None
 
 
-def is_in_past_tense(question: str) -> bool:
-    return _PAST_TENSE.search(question.lower()) is not None
-
-
 def asks_when(question: str) -> bool:
     return _WHEN.search(question.lower()) is not None
 
@@ -62,18 +52,9 @@ def indirections(question: str) -> int:
     return len(_INDIRECT.findall(question.lower()))
 
 
-def is_about_the_asker(question: str) -> bool:
-    return _FIRST_PERSON.search(question.lower()) is not None
-
-
 def is_about_the_assistant(question: str) -> bool:
     """It asks what the assistant said, as in "which hotel did you suggest?", and not for new advice."""
     return _WHAT_YOU_SAID.search(question.lower()) is not None
-
-
-def gathers(question: str) -> bool:
-    """Its answer is put together from several facts: a count, a list, an order or the time between two events."""
-    return _GATHERS.search(question.lower()) is not None
 
 
 def asks_for_a_number(question: str) -> bool:

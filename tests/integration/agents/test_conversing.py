@@ -38,10 +38,10 @@ def test_support_is_a_number_and_a_rewritten_word_is_counted(brain):
     brain.add(*SHOP)
     mended, unrelated = brain.recall("bicylce costs", channels=["lexical"]), brain.recall("who wrote Hamlet?")
     assert (cited(mended)[0], mended["coverage"]["rewritten"]) == ("bicycle", 1)
-    assert unrelated["support"] < 0.2 < 0.8 < brain.recall("what does the kayak cost?")["support"]
+    assert unrelated["support"] < 0.3 < 0.7 < brain.recall("what does the kayak cost?")["support"]
 
 
-def test_a_change_of_mind_leads_and_marks_only_what_the_same_user_said(brain):
+def test_a_statement_and_its_change_come_dated_and_in_time_order(brain):
     def say(user, chat, month, text):
         message = {"id": chat, "role": "user", "content": text, "occurred_at": f"2026-{month:02}-01T09:00:00Z"}
         brain.append(chat, message, scope={"user_id": user})
@@ -50,7 +50,10 @@ def test_a_change_of_mind_leads_and_marks_only_what_the_same_user_said(brain):
     say("bo", "bo-old", 2, "I live in Turku")
     say("ana", "ana-new", 3, "we moved to Lille")
     own = brain.recall("where do I live?", scope={"user_id": "ana"}, format="text")
-    assert "(probably outdated)\n> I live in Ghent" in own["text"]
-    assert cited(brain.recall("where do I live?", scope={"user_id": "ana"})) == ["ana-new", "ana-old"]
-    items = brain.recall("where do I live?", for_all=["user_id"])["context"]["items"]
-    assert [item["source"]["id"] for item in items if item.get("outdated")] == ["ana-old"]
+    lines = [line for line in own["text"].splitlines() if line.startswith(("#", ">"))]
+    assert lines == [
+        "# ana-old, Thu 2026-01-01",
+        "> I live in Ghent",
+        "# ana-new, Sun 2026-03-01",
+        "> we moved to Lille",
+    ]

@@ -1,17 +1,14 @@
-import statistics
+"""A statement comes with the later ones on its subject. Which of them holds is for the reader to judge."""
 
 import msgspec
 import pytest
 
-from bench.changes.cases import cases
-from bench.changes.measuring import figures
 from recallq.wire.recall import CHANNELS
 from tests.unit.retrieval.recalls import Recall, brain, chat, embed
 
 
-def ask(corpus, question):
-    recall = Recall(corpus, question, channels=CHANNELS, vector=embed([question])[0], min_similarity=0.2)
-    return recall.cited, [each.item.message_id for each in recall.ranking.candidates if each.outdated]
+def ask(corpus, question, **options):
+    return Recall(corpus, question, channels=CHANNELS, vector=embed([question])[0], min_similarity=0.2, **options)
 
 
 def said(*texts):
@@ -22,11 +19,8 @@ def said(*texts):
     return brain({}, *chats, embed=embed)
 
 
-def test_on_cases_that_the_fit_did_not_see_the_newer_fact_leads_and_look_alikes_are_left_alone():
-    held_out = [case for case in cases(embed) if case.held_out]
-    measured = {name: statistics.fmean(values) for name, values in figures(held_out)}
-    assert measured["the newer comes first"] >= 0.8
-    assert measured["marked for a look-alike"] <= 0.05
+def lifted(corpus, question):
+    return [c.item.message_id for c in ask(corpus, question, explain=True).ranking.candidates if "later" in c.signals]
 
 
 @pytest.mark.parametrize(
@@ -37,29 +31,24 @@ def test_on_cases_that_the_fit_did_not_see_the_newer_fact_leads_and_look_alikes_
         ("My phone number is 555 0100.", "New number: 555 0199.", "what is my phone number?"),
     ],
 )
-def test_a_change_comes_just_before_what_it_replaces_which_is_marked(old, new, question):
-    cited, outdated = ask(said(("old", old), ("new", new)), question)
-    assert (cited[:2], outdated) == (["new0", "old0"], ["old0"])
+def test_a_statement_comes_with_a_later_one_on_its_subject(old, new, question):
+    assert {"old0", "new0"} <= set(ask(said(("old", old), ("new", new)), question).cited)
 
 
-def test_a_question_about_the_past_gets_the_older_first():
+def test_a_correction_of_something_else_does_not_lead():
+    dose = chat("dose", "2026-01-10", ("user", "I take 20mg of atorvastatin at night"))
+    oven = chat("oven", "2026-02-10", ("user", "preheat to 200"), ("assistant", "Done."), ("user", "no, make it 220"))
+    assert ask(brain({}, dose, oven, embed=embed), "how much atorvastatin do I take?").cited[0] == "dose0"
+
+
+def test_a_correction_comes_with_its_exchange_though_it_shares_nothing_with_the_question():
+    turns = ["book a table at Luigi's for 4", "Booked.", "and a taxi", "Ordered.", "oops, 6"]
+    talk = chat("c", "2026-01-10", *zip(["user", "assistant"] * 3, turns, strict=False))
+    assert {"c0", "c4"} <= set(ask(brain({}, talk, embed=embed), "how many is the table at Luigi's for?").cited)
+
+
+def test_only_the_same_user_has_later_statements():
     corpus = said(("old", "I live in Ghent"), ("new", "we moved to Lille"))
-    assert ask(corpus, "where did I live before?")[0][:2] == ["old0", "new0"]
-
-
-def test_the_last_of_several_changes_leads():
-    corpus = said(("a", "I live in Ghent"), ("b", "we moved to Lille"), ("c", "we moved to Nantes"))
-    assert ask(corpus, "where do I live?")[0][:3] == ["c0", "b0", "a0"]
-
-
-def test_a_correction_in_the_same_conversation_needs_no_later_date():
-    talk = chat("c", "2026-01-10", ("user", "book a table for 4"), ("assistant", "Done."), ("user", "sorry, make it 6"))
-    cited, outdated = ask(brain({}, talk, embed=embed), "how many is the table for?")
-    assert (cited[:2], outdated) == (["c2", "c0"], ["c0"])
-
-
-def test_one_user_does_not_change_what_another_said():
-    corpus = said(("old", "I live in Ghent"), ("new", "we moved to Lille"))
+    assert lifted(corpus, "do I live in Ghent?") == ["new0"]
     corpus.all_items[:] = [msgspec.structs.replace(item, user=item.source) for item in corpus.all_items]
-    cited, outdated = ask(corpus, "where do I live?")
-    assert (cited[0], outdated) == ("old0", [])
+    assert lifted(corpus, "do I live in Ghent?") == []

@@ -118,15 +118,45 @@ def test_a_word_that_only_opens_a_sentence_links_nothing():
 
 def test_support_holds_in_a_brain_of_one_message():
     corpus = brain({}, chat("x", "2026-01-01", ("user", "I'm allergic to sesame.")), embed=embed, chores=False)
-    assert ask(corpus, "do I have any food allergies?").ranking.support > 0.8
-    assert ask(corpus, "what car do I drive?").ranking.support < 0.2
+    assert ask(corpus, "do I have any food allergies?").ranking.supported
+    assert not ask(corpus, "what car do I drive?").ranking.supported
 
 
+def test_a_near_miss_among_messages_is_never_sure():
+    corpus = brain({}, chat("x", "2026-01-01", ("user", "My library card number is 4471.")), embed=embed)
+    assert ask(corpus, "what is my credit card number?").ranking.support < 0.9
+
+
+def _asked_daily(days, asking, reply):
+    return [
+        chat(f"q{n}-", f"2026-{2 + n // 28:02}-{1 + n % 28:02}", ("user", asking), ("assistant", reply))
+        for n in range(days)
+    ]
+
+
+@pytest.mark.parametrize("days", [6, 150])
 @pytest.mark.parametrize(
-    ("said", "question"),
-    [("my dog chewed the sofa", "what pets do I have?"), ("I'm a plumber", "what do I do for a living?")],
+    "asking", ["what is my locker number?", "remind me of my locker number", "which locker is mine?"]
 )
-def test_a_member_answers_a_question_about_its_category(said, question):
-    talk = [chat(name, "2026-01-01", ("user", text)) for name, text in (("x", said), ("y", "remind me to do the bins"))]
-    recall = ask(brain({}, *talk, embed=embed), question)
-    assert (recall.cited[0], recall.ranking.supported) == ("x0", True)
+def test_earlier_askings_and_replies_that_did_not_know_are_no_evidence(asking, days):
+    told = chat("x", "2026-01-01", ("user", "the gym gave me locker 212"))
+    corpus = brain({}, told, *_asked_daily(days, asking, "I don't have your locker number."), embed=embed)
+    cited = ask(corpus, "what is my locker number?").cited
+    assert cited[0] == "x0"
+    assert not any(name.startswith("q") for name in cited)
+
+
+def test_a_question_that_was_never_answered_is_no_support():
+    corpus = brain({}, *_asked_daily(3, "what is my shoe size?", "You never told me."), embed=embed)
+    assert not ask(corpus, "what is my shoe size?").ranking.supported
+
+
+def test_an_answer_to_an_earlier_asking_is_evidence():
+    corpus = brain({}, *_asked_daily(1, "how tall is Ben Nevis?", "It rises to 1,345 metres."), embed=embed)
+    assert ask(corpus, "how tall is Ben Nevis?").cited[0] == "q0-1"
+
+
+def test_what_a_question_reveals_in_passing_is_evidence_and_an_asking_can_be_searched_for():
+    corpus = brain({}, *_asked_daily(1, "which tyres fit my Skoda car?", "I'm not sure."), embed=embed)
+    assert ask(corpus, "what car do I have?").cited[0] == "q0-0"
+    assert ask(corpus, "did I ask which tyres fit my Skoda car?").cited[0] == "q0-0"

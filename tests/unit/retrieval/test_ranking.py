@@ -3,7 +3,6 @@ import random
 import pytest
 
 from bench.quality.memory import MemoryCorpus
-from recallq.wire.recall import CHANNELS
 from recallq_workers.ranking.fusion.groups import count_groups
 from recallq_workers.ranking.fusion.leads import leads
 from tests.unit.retrieval.recalls import Recall, brain, chat, embed
@@ -107,7 +106,7 @@ def test_the_reply_to_a_matching_question_beats_other_talk():
         ("Ana", "Helix."),
         *[("Ana", f"Note {n}.") for n in range(9)],
     )
-    assert Recall(brain({}, talk), "which editor does Ana like?").cited[:2] in (["m1", "m0"], ["m0", "m1"])
+    assert Recall(brain({}, talk), "which editor does Ana like?").cited[0] == "m1"
 
 
 def test_a_named_speaker_is_preferred():
@@ -132,27 +131,12 @@ def test_the_latest_comes_first_unless_a_time_is_named(question, first):
     assert Recall(corpus, question).cited[0] == first
 
 
-def test_a_change_wins_although_the_older_statement_matches_better():
-    old = chat("x", "2026-01-10", ("Ana", "The standup time is nine in room Oslo."))
-    new = chat("y", "2026-06-10", ("Ana", "We moved the standup to ten."))
-    assert Recall(brain({}, old, new, embed=embed), "what is the current standup time?").cited[:2] == ["y0", "x0"]
-    assert Recall(brain({}, old, new, embed=embed), "what was the standup time originally?").cited[0] == "x0"
-
-
-@pytest.mark.parametrize(
-    ("said", "later", "question", "first"),
-    [
-        ("My phone number is 555 0100.", "New number: 555 0199.", "what is Ana's phone number?", "y0"),
-        ("I use a ThinkPad laptop.", "I switched to a MacBook.", "which laptop does Ana use?", "y0"),
-        ("I am allergic to peanuts.", "I switched my phone to Android.", "what is Ana allergic to now?", "x0"),
-        ("I live in Lisbon.", "I moved the meeting to Friday.", "where does Ana live now?", "x0"),
-        ("I live in Lisbon.", "I saw a live band yesterday.", "where does Ana live now?", "x0"),
-    ],
-)
-def test_only_a_later_word_on_the_same_matter_replaces_a_fact(said, later, question, first):
-    old, new = chat("x", "2026-01-10", ("Ana", said)), chat("y", "2026-06-10", ("Ana", later))
-    corpus = brain({}, old, new, embed=embed)
-    assert Recall(corpus, question, channels=CHANNELS, vector=embed([question])[0]).cited[0] == first
+def test_a_question_about_the_present_favours_the_later_of_two_close_matches():
+    old = chat("x", "2026-01-10", ("Ana", "The standup is at nine."))
+    new = chat("y", "2026-06-10", ("Ana", "From June the standup is at ten, in the annex."))
+    corpus = brain({}, old, new)
+    assert Recall(corpus, "when is the standup now?").cited[0] == "y0"
+    assert "latest" in Recall(corpus, "when is the standup now?", explain=True).ranking.candidates[0].signals
 
 
 def test_a_later_note_on_another_ticket_does_not_replace_the_one_asked_for():
@@ -177,6 +161,19 @@ def test_diversity_keeps_room_for_another_group():
     assert "memo" in diverse.cited
     assert count_groups(diverse.items) == (2, 0)
     assert "memo" not in Recall(corpus, "pump valve check", 4, ["lexical"], source_diversity=False).cited
+
+
+def test_diversity_does_not_put_a_worse_source_in_place_of_a_second_clause():
+    pages = [{"id": f"p{n}", "origin": "lease", "text": f"The deposit refund, clause {n}."} for n in range(3)]
+    corpus = brain({"memo": "A deposit was paid for the summer party, long before it."}, *pages)
+    assert sorted(Recall(corpus, "deposit refund", limit=3).cited) == ["p0", "p1", "p2"]
+
+
+@pytest.mark.parametrize("entry", ["- [{}](#{})", "{} ........ {}"])
+def test_a_table_of_contents_takes_no_place_from_the_section_that_it_lists(entry):
+    listed = "\n".join(entry.format(name, n) for n, name in enumerate(["Setup", "Rotating the keys", "Audit"]))
+    text = f"# Vault\n\n{listed}\n\n## Setup\n\nUnpack it.\n\n## Keys\n\nRotate them in spring, one at a time."
+    assert Recall(brain({"vault.md": text}), "rotating the keys").items[0].text.startswith("Rotate them")
 
 
 def test_the_order_of_arrival_changes_nothing():

@@ -95,7 +95,6 @@ def _show(candidate: Candidate, origin: Origin, vertices: Mapping[int, Item]) ->
         "witness": candidate.discovery and _witness(candidate.discovery, vertices),
         "claim": origin.claim,
         "historical": origin.historical,
-        "outdated": candidate.outdated,
     }
     return results.Item.model_validate(fields | {name: value for name, value in optional.items() if value})
 

@@ -5,11 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 
-from recallq_shared.text import acronyms, dates, links, names, statements
+from recallq_shared.text import acronyms, dates, links, messages, names
 from recallq_shared.text.words import keywords, words
 from recallq_workers.ingest.passages import Description, Passage
 from recallq_workers.ranking import terms
-from recallq_workers.ranking.constants import MAX_NOTE_STATEMENT_CHARS
 from recallq_workers.ranking.corpus import Mention
 from recallq_workers.ranking.terms import Aboutness
 
@@ -160,14 +159,8 @@ def _circumstances(passage: Passage) -> Iterator[str]:
             yield from map(terms.told, _told_dates(passage.text, passage.occurred_at.astimezone(UTC)))
     if passage.role in terms.ROLES:
         yield terms.ROLES[passage.role]
-    elif _is_statement(passage) and statements.may_replace(passage.text):
-        yield terms.CHANGE
-
-
-def _is_statement(passage: Passage) -> bool:
-    return passage.in_conversation or (
-        passage.occurred_at is not None and len(passage.text) <= MAX_NOTE_STATEMENT_CHARS
-    )
+    elif passage.in_conversation and messages.only_asks(passage.text):
+        yield terms.ONLY_ASKS
 
 
 def _told_dates(text: str, said: datetime) -> Iterator[str]:

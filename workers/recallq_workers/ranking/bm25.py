@@ -14,7 +14,7 @@ from recallq_workers.ranking.corpus import Corpus, Postings
 Ids = NDArray[np.int32]
 Scores = NDArray[np.float64]
 
-_FRAMING = frozenset(stems(sorted(FRAMING_WORDS), "english"))
+FRAMING = frozenset(stems(sorted(FRAMING_WORDS), "english"))
 
 
 class Words:
@@ -28,7 +28,7 @@ class Words:
         self.words = sorted(words, key=lambda word: (postings[word].frequency or math.inf, word))[:most]
         """Rarest first; those that the brain lacks come last."""
         self.idf = np.array([self.idf_of(postings[word].frequency) for word in self.words])
-        self.idf *= [constants.FRAMING_WEIGHT if word in _FRAMING else 1.0 for word in self.words]
+        self.idf *= [constants.FRAMING_WEIGHT if word in FRAMING else 1.0 for word in self.words]
         self.max_idf = self.idf_of(1)
         self.shares = self.idf / max(float(self.idf.sum()), 1e-9)
         """Each word's idf, as a share of the sum over all the words."""

@@ -35,20 +35,17 @@ BM25_SHORTEST = 0.4
 LEXICAL_DEPTH = 60
 SEMANTIC_DEPTH = 40
 """How many of a channel's matches go on to the later stages, besides the limit."""
-LEAST_OF_PEOPLE = 5
-"""If people wrote fewer of the nearest items than `limit` plus this, search again without assistants and tools."""
 NOMINATING_POSTINGS = 20_000
 """The rarest words, up to this many postings, nominate the candidates. Commoner words only add to their scores."""
 RESCORED = 1_000
 """How many nominees are scored by all of the question's words."""
 MAX_TIED = 400
 """Ties are broken by key, which takes a read of each item. Past this many exact ties, the newest are read."""
-NAMED_SPEAKER_BOOST = 1.6
-ASSISTANT_DISCOUNT = 0.6
-TOOL_DISCOUNT = 0.4
+NAMED_SPEAKER_FACTOR = 1.6
+SECOND_HAND_FACTOR = 0.5
 HISTORY_SHARE = 0.4
-"""In the lexical shortlist, BM25 is multiplied by these: for a speaker whom the question names, for an assistant
-whom it does not ask about, for system prompts and tool traffic, and for the words of the history."""
+"""In the lexical shortlist, BM25 is multiplied by these: for a speaker whom the question names, for a second-hand
+item, and for the words of the history."""
 
 ABOUTNESS = {
     Aboutness.SHORTENED: 0.4,
@@ -66,17 +63,15 @@ EXACT_UNMARKED = 0.3
 """A phrase in lower case, in a question that gives its names capitals."""
 EXACT_NESTED = 0.2
 """A phrase inside a longer one that is also a name."""
-EXACT_SUBJECT = 1.1
-"""An `exact` score above this is reached only by an item that is about an identifier, or about several names."""
 MAX_PHRASES = 300
 """How many of a question's phrases are looked up as names."""
 MAX_HOLDERS = 5_000
 """A name that more items hold tells nothing that its words do not."""
 
-TAIL_RANK = 30
-"""The cosine at this rank counts as 0 and the best as 1, which makes the scale the same for any model."""
-LEAST_SPREAD = 0.15
-"""The least distance between those two cosines, so that a flat list does not make noise look like a signal."""
+UNMEASURED_GAP = 0.05
+"""Until its vector is read, an item that the semantic channel did not find is taken to be this far below its last."""
+PLAIN_COSINE = 2.0
+"""In the plain match, what the cosine counts for against BM25 as a share of the best."""
 
 # The knowledge graph.
 
@@ -155,74 +150,30 @@ SPARE = 20
 """How many items are read besides the limit: the later signals reorder them, and some will not fit."""
 REFILLS = 2
 """How often more are read, if copies or one source fill the list."""
-REACH = 2
-"""How many messages on either side of one count as its surroundings."""
-FURTHER = 0.4
-"""How much the words of a message two places away complete one, against those of its neighbour."""
-OPENED = 12
-"""How many of the best messages, besides the limit, have their surroundings read."""
-ROUGH_ECHO = 0.35
-"""The share of the surroundings' match by which a message is chosen for reading."""
-MAX_SOURCE_ITEMS = 2_000
-"""How many of a source's items count towards its match as a whole. A longer one holds nearly every word."""
-USUAL_SOURCE_ITEMS = 20
-"""In a longer source than this, a word must stand more often to count as much."""
-LONG_SOURCE_ITEMS = 100
-"""A source with more items than this is scored as if it had this many."""
-BRIEF_MESSAGE, USUAL_MESSAGE, FULL_MESSAGE = 50, 150, 300
+REACH = 4
+"""How many messages or fragments on either side of one are its neighbours."""
+FADING = 0.75
+"""What a neighbour counts for, against one that is a place nearer."""
+GOOD_MATCH_SPAN = 1.2
+"""An item gives its neighbours nothing if its plain match is this far below the best."""
+BRIEF_MESSAGE, USUAL_MESSAGE, LONG_MESSAGE = 30, 150, 600
 """In characters. A message's length is clamped between the first and the last, and compared with the second."""
-MAX_ACKNOWLEDGEMENT_CHARS = 200
-MAX_RERANKER_LEAD = 10.0
-"""A reranker's scores for two items count as no further apart than this."""
-DIVERSITY_MARGIN = 0.7
-"""How far below the last item within the limit another may score, and still take a place kept for a new group."""
-
-# Changed facts.
-
-RECENCY = 0.08
-"""The lead of the newest over the oldest, among items that match about equally."""
-RECENCY_WHEN_ASKED = 2.0
-"""The same when the question says "now" or "latest"."""
+MOST_OF_THE_GAP = 0.9
+"""How much of its distance from the best statement a later one can make up by being on the same subject."""
 ABOUT_EQUAL = 4.5
 """How far below the best an item may score for its age to count."""
-SAME_SPEAKER = 0.28
-"""The similarity that two messages have from their speaker alone, and that is taken off.
-
-Similarity is the cosine of two items with each other, from 0 at the model's floor to 1.
-"""
-SAME_MATTER = 0.5
-"""The similarity to the best match from which an item gets all of RECENCY_WHEN_ASKED."""
-OTHER_MATTER = 0.05
-"""The share of it that an item with no similarity gets."""
-REVISABLE, LEAST_REVISABLE = 3, 0.1
-"""How many of the best items are checked for a later change, and the chance of being evidence that they need."""
-RECENT_CHANGES = 12
-"""How many of the last messages that speak of a change are read, though they do not match the question."""
-LEAST_SIMILARITY = 0.2
-"""A later item that neither matches well nor speaks of a change is judged only if it is this like the earlier."""
-POSSIBLE_CHANGE, LIKELY_CHANGE = 0.3, 0.75
-"""Chances that a later item replaces an earlier. From the first it goes ahead; from the second that one is marked."""
-MAX_REPLACING = 2
-"""How many later items may go before one."""
-TERSE_CHARS = 70
-"""In a longer message than this, a word of change is more and more likely to be about something else."""
-WORDY_CHARS, LONG_CHARS = 90, 200
-"""A message beyond the first length is judged as a change only for a question about the present, and only if it has
-a word of change or is among the best items. Beyond the second, it must be among them."""
-LONG_STATEMENT = 1.0
-"""Of two like messages among the best, the later goes first if the log of its length in TERSE_CHARS is this much."""
-BRIEF_STATEMENT_CHARS = 160
-"""A longer message is judged by one of its sentences."""
-MAX_NOTE_STATEMENT_CHARS = 600
-"""A fragment of a document can replace another, or be replaced, only if it is dated and no longer than this."""
+MAX_RERANKER_LEAD = 10.0
+"""A reranker's scores for two items count as no further apart than this."""
+DIVERSITY_MARGIN = 0.25
+"""How far below an item of a repeated group one of a new group may score, and still take its place."""
 
 # Support, and leads for a second round.
 
 SUPPORTING = 5
 """How many of the best items are examined for support."""
-LARGE_BRAIN = 5_000
-"""Support was fitted on brains of up to this many items. Beyond it, size changes nothing more."""
-LEAST_SUPPORT = 0.4
+NEAR_ENOUGH = 0.15
+"""A message with this cosine, from 0 at the model's floor to 1, is on the question's subject."""
+LEAST_SUPPORT = 0.3
 """With less support than this, a recall is `insufficient_support`."""
 MAX_LEADS = 8
 LEAD_ITEMS = 10

@@ -99,8 +99,6 @@ class Candidate(msgspec.Struct):
     """Why fusion rules it out, if it does."""
     chance: float = 1.0
     """That it is evidence for the question, given the items before it."""
-    outdated: bool = False
-    """A later item probably replaces it."""
 
 
 class Ranking(msgspec.Struct):

@@ -9,12 +9,10 @@ from typing import NamedTuple
 
 from recallq_shared.text import dates, names, questions
 from recallq_shared.text.words import keywords
-from recallq_workers.ranking import constants, terms
+from recallq_workers.ranking import constants, roles, terms
 from recallq_workers.ranking.bm25 import Ids, Scores, Words, held_by_any, holding_all, joined
 from recallq_workers.ranking.corpus import Corpus, Postings
 from recallq_workers.ranking.findings import Question
-
-_ALWAYS_READ = (*terms.ROLES.values(), terms.CHANGE)
 
 
 class Form(NamedTuple):
@@ -24,12 +22,8 @@ class Form(NamedTuple):
     """False for a statement or a few keywords."""
     indirect: float
     """How far it describes things in place of naming them, from 0 to 1."""
-    about_asker: bool
-    about_assistant: bool
-    gathers: bool
-    """It counts or lists things, so its evidence is likely to be spread out."""
-    asks_when: bool
-    asks_number: bool
+    about_the_present: bool
+    about_the_past: bool
     refers_back: bool
 
 
@@ -49,15 +43,12 @@ def _parse(text: str, language: str, now: datetime) -> _Parsed:
     tokens, periods = names.tokens(text), dates.periods(text, now)[: constants.MAX_PERIODS]
     speakers = list(dict.fromkeys(terms.SPEAKER + word for token in tokens for word in token.words))
     days = list(dict.fromkeys(term for period in periods for term in _date_terms(period)))
-    asks, about_assistant = questions.asks(text), questions.is_about_the_assistant(text)
+    asks = questions.asks(text)
     form = Form(
         asks=asks,
         indirect=min(questions.indirections(text), 2) / 2 * asks,
-        about_asker=questions.is_about_the_asker(text) and not about_assistant,
-        about_assistant=about_assistant,
-        gathers=questions.gathers(text),
-        asks_when=questions.asks_when(text),
-        asks_number=questions.asks_for_a_number(text),
+        about_the_present=questions.asks_for_the_present(text),
+        about_the_past=questions.asks_for_the_past(text),
         refers_back=questions.refers_back(text),
     )
     named = [keywords(name.label, language) for name in names.names(text, tokens)]
@@ -82,9 +73,10 @@ class ParsedQuery(Words):
         history = [_keywords(text, question.language) for text in (question.asked_before, question.answered_before)]
         added = [*rewrites, *(word for each in rewrites.values() for word in each)]
         postings = corpus.postings(
-            [*words, *added, *speakers, *days, *told, *history[0], *history[1], *_ALWAYS_READ, *also]
+            [*words, *added, *speakers, *days, *told, *history[0], *history[1], *roles.TERMS, *also]
         )
-        self.speakers, self.days, self.told_days = (_held(postings, each) for each in (speakers, days, told))
+        self.roles = roles.Roles(question.text, postings, _held(postings, speakers))
+        self.days, self.told_days = _held(postings, days), _held(postings, told)
         if self.days or self.told_days:
             relative = " ".join(period.words for period in self.periods if dates.is_relative(period))
             words = [word for word in words if word not in keywords(relative, question.language)]
@@ -107,10 +99,6 @@ class ParsedQuery(Words):
         ]
         """The words that the user's last message adds to the question, then the assistant's. Empty with no history."""
 
-    def spoken(self, ids: Ids) -> Scores:
-        """1 for each item whose speaker the question names."""
-        return held_by_any(self.speakers, ids)
-
     def dated(self, ids: Ids) -> Scores:
         """1 for each item that occurred in or about a period that the question names."""
         return held_by_any(self.days, ids)
@@ -118,9 +106,6 @@ class ParsedQuery(Words):
     def tells_of_period(self, ids: Ids) -> Scores:
         """1 for each item that speaks of such a period, as "last Saturday" does of the Saturday before it was said."""
         return held_by_any(self.told_days, ids)
-
-    def in_role(self, role: str, ids: Ids) -> Scores:
-        return held_by_any([self.postings[terms.ROLES[role]]], ids)
 
     def timeliness(self, moment: datetime | None) -> float:
         """1 inside a period that the question names, and fading to 0 outside it."""

@@ -26,8 +26,8 @@ TOLD = "*"
 ACRONYM = "="
 """The item spells these letters out. The count is `DEFINED`, or `INITIALS` if they are only a name's initials."""
 INITIALS, DEFINED = 1, 2
-CHANGE = "^change"
-"""The item is a person's message, or a dated note, that speaks of a change or corrects something."""
+ONLY_ASKS = "^asks"
+"""The item is a person's message, and each of its sentences is a question."""
 ROLES = {role: "^" + role for role in ("assistant", "system", "tool")}
 """The item is a message in this role. A person's messages have none of them."""
 

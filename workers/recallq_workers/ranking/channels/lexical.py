@@ -22,14 +22,16 @@ def search(corpus: Corpus, question: Question) -> LexicalMatches:
         if rewrites := rewriting.rewrites(corpus, question, query):
             query, matches.rewrites = ParsedQuery(corpus, question, rewrites=rewrites), rewrites
         ids = _nominees(query, depth)
-        scores = (query.bm25(ids).sum(axis=0) + _date_idf(query) * _in_period(query, ids)) * _voice(query, ids)
+        scores = (
+            query.bm25(ids).sum(axis=0) + _date_idf(query) * _in_period(query, ids)
+        ) * query.roles.lexical_factors(ids)
         matches.lexical = _best(ids, scores, depth) if not query.history else _with_history(query, ids, scores, depth)
     return matches
 
 
 def _with_history(query: ParsedQuery, ids: Ids, scores: Scores, depth: int) -> dict[int, float]:
     """The best with the history's words, and the best without them, in case the subject has changed."""
-    earlier = sum(words.bm25(ids).sum(axis=0) for words in query.history) * _voice(query, ids)
+    earlier = sum(words.bm25(ids).sum(axis=0) for words in query.history) * query.roles.lexical_factors(ids)
     own = scores > 0
     return _best(ids[own], scores[own], depth) | _best(ids, scores + constants.HISTORY_SHARE * earlier, depth // 2)
 
@@ -45,7 +47,7 @@ def _nominees(query: ParsedQuery, needed: int) -> Ids:
     nominees, partial = summed(ids, scores)
     if len(nominees) <= constants.RESCORED:
         return nominees
-    return np.sort(nominees[shortlist(partial * _voice(query, nominees), constants.RESCORED, needed)])
+    return np.sort(nominees[shortlist(partial * query.roles.lexical_factors(nominees), constants.RESCORED, needed)])
 
 
 def _rarer_words(words: Words, needed: int) -> list[tuple[Ids, Scores]]:
@@ -59,15 +61,6 @@ def _rarer_words(words: Words, needed: int) -> list[tuple[Ids, Scores]]:
         longest = max(longest, len(postings.items))
         lists.append((postings.items, idf * words.saturate(postings.counts, postings.items)))
     return lists
-
-
-def _voice(query: ParsedQuery, ids: Ids) -> Scores:
-    """A factor for who spoke. Without it an assistant's long replies and a tool's output would fill the list."""
-    factors = np.where(query.spoken(ids), constants.NAMED_SPEAKER_BOOST, 1.0)
-    if not query.form.about_assistant:
-        factors[query.in_role("assistant", ids) > 0] *= constants.ASSISTANT_DISCOUNT
-    factors[query.in_role("system", ids) + query.in_role("tool", ids) > 0] *= constants.TOOL_DISCOUNT
-    return factors
 
 
 def _in_period(query: ParsedQuery, ids: Ids) -> Scores:

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from recallq_shared.text import questions
-from recallq_workers.ranking import constants, terms
-from recallq_workers.ranking.bm25 import as_ids, held_by_any
+from recallq_workers.ranking import constants, roles
+from recallq_workers.ranking.bm25 import as_ids
 from recallq_workers.ranking.corpus import Corpus, Vector
 from recallq_workers.ranking.findings import Question, SemanticMatches
 
@@ -32,14 +31,9 @@ def search(corpus: Corpus, question: Question, vectors: Sequence[Vector]) -> Sem
 def _crowded_out(
     corpus: Corpus, question: Question, vector: Vector, nearest: list[tuple[int, float]]
 ) -> list[tuple[int, float]]:
-    """If an assistant's replies or tool traffic fill `nearest`, search again without them."""
-    roles = dict(terms.ROLES)
-    if questions.is_about_the_assistant(question.text):
-        del roles["assistant"]
-    others = list(corpus.postings(roles.values()).values())
-    if (
-        1 - held_by_any(others, as_ids([item for item, _ in nearest]))
-    ).sum() >= question.limit + constants.LEAST_OF_PEOPLE:
+    """If second-hand items fill `nearest`, such as an assistant's replies, search again without them."""
+    said = roles.Roles(question.text, corpus.postings(roles.TERMS))
+    wanted = question.limit + constants.SPARE
+    if not said.second_hand or said.is_first_hand(as_ids([item for item, _ in nearest])).sum() >= wanted:
         return []
-    without = np.concatenate([each.items for each in others]).tolist()
-    return corpus.nearest(vector, question.limit + 2 * constants.LEAST_OF_PEOPLE, without)
+    return corpus.nearest(vector, wanted, np.concatenate([each.items for each in said.second_hand]).tolist())

@@ -2,22 +2,18 @@
 
 import math
 from collections.abc import Mapping
-from itertools import compress
 
 import numpy as np
 
-from recallq_shared.text.acknowledgements import is_acknowledgement
 from recallq_workers.ranking import constants, weights
 from recallq_workers.ranking.bm25 import Scores
 from recallq_workers.ranking.corpus import Corpus
 from recallq_workers.ranking.findings import Candidate, Found, Question, Ranking
-from recallq_workers.ranking.fusion.changes import newer_first
 from recallq_workers.ranking.fusion.groups import diversify
-from recallq_workers.ranking.fusion.pool import Pool, gather, identity
-from recallq_workers.ranking.fusion.recency import favour_the_recent
-from recallq_workers.ranking.fusion.selection import Contest, Ordering
+from recallq_workers.ranking.fusion.pool import Pool, gather
 from recallq_workers.ranking.fusion.support import support_features, support_weights
 from recallq_workers.ranking.matching import Features, Matching, logistic, weighed
+from recallq_workers.ranking.roles import leave_room_for_people
 
 
 def fuse(corpus: Corpus, question: Question, found: Found, matching: Matching) -> Ranking:
@@ -25,73 +21,77 @@ def fuse(corpus: Corpus, question: Question, found: Found, matching: Matching) -
 
 
 def rank(question: Question, matching: Matching, pool: Pool) -> Ranking:
-    """Score and order the pool, judge whether its best items are an answer, then apply the rules that reorder it."""
-    candidates = scored(question, matching, pool)
-    order: list[int] = []
-    selection = Ordering(question, matching, pool, own_scores(candidates))
-    for at, place in selection.places():
-        _settle(candidates[at], at, place, selection.added(place) if question.explain else {})
-        order.append(at)
+    """Score and order the pool, judge whether its best items are an answer, then make room for other sources."""
+    candidates = scored(question, pool)
+    dropped = sorted((candidate for candidate in candidates if candidate.dropped), key=_order)
+    if len(dropped) == len(candidates):
+        return Ranking(dropped, pool.examined, supported=False, support=0.0)
+    order = ordered(matching, pool, candidates)
     ranked = [candidates[at] for at in order]
     for candidate, log_odds in zip(ranked, weighed(weights.CHANCE, chance_features(ranked)).tolist(), strict=True):
         candidate.chance = logistic(log_odds)
-    support = logistic(weighed(support_weights(matching), support_features(matching, pool, order))) if order else 0.0
-    if order and pool.reranked:
+    support = logistic(weighed(support_weights(matching), support_features(matching, pool, order)))
+    if pool.reranked:
         support = logistic(weighed(weights.RERANKED_SUPPORT, reranked_support_features(support, pool.reranked)))
     if question.source_diversity:
         ranked = diversify(ranked, question.limit)
-    ranked = _room_for_people(ranked, question.limit)
-    ranked = newer_first(question, matching, pool, ranked)
-    dropped = sorted((candidate for candidate in candidates if candidate.dropped), key=_order)
+    ranked = leave_room_for_people(ranked, question.limit)
     return Ranking([*ranked, *dropped], pool.examined, support >= constants.LEAST_SUPPORT, support)
 
 
-def scored(question: Question, matching: Matching, pool: Pool) -> list[Candidate]:
+def scored(question: Question, pool: Pool) -> list[Candidate]:
     """The pool's items, in its order, each with its own score or the reason for dropping it."""
     if not pool.items:
         return []
-    parts = np.array(list(pool.features.values())) * [[weights.FUSION[name]] for name in pool.features]
-    rows = zip(pool.items, parts.sum(axis=0).tolist(), pool.channels, pool.discoveries, strict=True)
-    candidates = [Candidate(item, score, channels, {}, discovery) for item, score, channels, discovery in rows]
+    parts = np.array(list(pool.features.values())) * [[weights.RELEVANCE[name]] for name in pool.features]
+    rows = zip(pool.items, parts.sum(axis=0).tolist(), pool.channels, pool.discoveries, pool.dropped, strict=True)
+    candidates = [Candidate(item, score, channels, {}, found, why) for item, score, channels, found, why in rows]
     if question.explain:
         for candidate, column in zip(candidates, parts.T.tolist(), strict=True):
             candidate.signals = {name: part for name, part in zip(pool.features, column, strict=True) if part}
     if pool.reranked:
-        gains = reranker_leads(pool, own_scores(candidates)) * (weights.RERANK["lead"] / weights.RERANK["own"])
-        for candidate, gain in zip(candidates, gains.tolist(), strict=True):
-            candidate.signals["reranker"] = gain
-            candidate.score += gain
-    if not matching.query.periods:
-        favour_the_recent(question, pool, candidates)
-    by_words = {item.id for item in compress(pool.items, pool.features.get("lexical", ()))}
+        _add(
+            candidates,
+            "reranker",
+            reranker_leads(pool, own_scores(candidates)) * (weights.RERANK["lead"] / weights.RERANK["own"]),
+        )
     first: dict[tuple[object, ...], Candidate] = {}
-    for candidate in sorted(candidates, key=_order):
-        item = candidate.item
-        if (original := first.setdefault(identity(item), candidate)) is not candidate:
+    for candidate, traits in sorted(zip(candidates, pool.traits, strict=True), key=lambda pair: _order(pair[0])):
+        if (original := first.setdefault(traits.identity, candidate)) is not candidate:
             candidate.dropped = f"duplicate of {original.item.key}"
-        elif item.message_id and item.id not in by_words and is_acknowledgement(item.text):
-            candidate.dropped = "only an acknowledgement"
     return candidates
+
+
+def ordered(matching: Matching, pool: Pool, candidates: list[Candidate]) -> list[int]:
+    """Add what each candidate gains by its path, and return the indexes of those that are not dropped, best first.
+
+    The best match stays first, so that it cannot be displaced by an item that is only linked to it.
+    """
+    own = own_scores(candidates)
+    best = int(own.round(6).argmax())
+    reached = np.array([found is not None for found in pool.discoveries]) & np.isfinite(own)
+    reached[best] = False
+    if reached.any():
+        by_path = own[best] + weighed(weights.PATH, path_features(matching, pool, best))
+        _add(candidates, "graph", np.logaddexp(0.0, np.where(reached, by_path - own, -np.inf)))
+    kept = [at for at, candidate in enumerate(candidates) if not candidate.dropped]
+    return sorted(kept, key=lambda at: (at != best, _order(candidates[at])))
 
 
 def own_scores(candidates: list[Candidate]) -> Scores:
     return np.array([-np.inf if candidate.dropped else candidate.score for candidate in candidates])
 
 
-def reranker_leads(pool: Pool, own: Scores) -> Scores:
-    """Each item's reranker score, less that of the item which `own` puts first. An unscored item gets the lowest.
-
-    That first item thus gains nothing, which keeps the scores on the scale that `weights.PATH` was fitted to.
-    """
-    worst = min(pool.reranked.values())
-    scores = np.array([pool.reranked.get(item.id, worst) for item in pool.items])
-    return np.asarray(np.clip(scores - scores[own.argmax()], -constants.MAX_RERANKER_LEAD, constants.MAX_RERANKER_LEAD))
-
-
-def reranked_support_features(support: float, reranked: Mapping[int, float]) -> dict[str, float]:
-    """The values that `weights.RERANKED_SUPPORT` weighs."""
-    own = min(max(support, 1e-4), 1 - 1e-4)
-    return {"bias": 1.0, "own": math.log(own / (1 - own)), "best": max(reranked.values())}
+def path_features(matching: Matching, pool: Pool, best: int) -> Features:
+    """The values that `weights.PATH` weighs. `best` is the index of the best match."""
+    lacking, ones = pool.bm25[:, best] == 0, np.ones(len(pool.items))
+    return {
+        "bias": ones,
+        "chance": np.log([found.score + 1e-12 if found else 1.0 for found in pool.discoveries]),
+        "best": ones * weighed(weights.RELEVANCE, pool.features)[best] / 5,
+        "lacking": lacking @ pool.bm25 / matching.best_bm25,
+        "covered": ~lacking @ pool.bm25 / matching.best_bm25,
+    }
 
 
 def chance_features(ranked: list[Candidate]) -> Features:
@@ -105,19 +105,24 @@ def chance_features(ranked: list[Candidate]) -> Features:
     }
 
 
-def _room_for_people(ranked: list[Candidate], limit: int) -> list[Candidate]:
-    """However well they match, system prompts and tool traffic get at most half of `limit` ahead of other matches."""
-    surplus = [c for c in ranked if c.item.role in ("system", "tool")][max(limit // 2, 1) :]
-    ids = {candidate.item.id for candidate in surplus}
-    return [*(candidate for candidate in ranked if candidate.item.id not in ids), *surplus]
+def reranker_leads(pool: Pool, own: Scores) -> Scores:
+    """Each item's reranker score, less that of the item which `own` puts first. An unscored item gets the lowest."""
+    worst = min(pool.reranked.values())
+    scores = np.array([pool.reranked.get(item.id, worst) for item in pool.items])
+    return np.asarray(np.clip(scores - scores[own.argmax()], -constants.MAX_RERANKER_LEAD, constants.MAX_RERANKER_LEAD))
 
 
-def _settle(candidate: Candidate, at: int, place: Contest, added: Features) -> None:
-    """Give the candidate the score with which it won its place, and the signals that add up to it."""
-    gains = {name: weights.SELECTION[name] * values.item(at) for name, values in added.items()}
-    gains["graph"] = place.scores.item(at) - place.direct.item(at)
-    candidate.signals |= {name: gain for name, gain in gains.items() if gain}
-    candidate.score = place.scores.item(at)
+def reranked_support_features(support: float, reranked: Mapping[int, float]) -> dict[str, float]:
+    """The values that `weights.RERANKED_SUPPORT` weighs."""
+    own = min(max(support, 1e-4), 1 - 1e-4)
+    return {"bias": 1.0, "own": math.log(own / (1 - own)), "best": max(reranked.values())}
+
+
+def _add(candidates: list[Candidate], signal: str, gains: Scores) -> None:
+    for candidate, gain in zip(candidates, gains.tolist(), strict=True):
+        if gain:
+            candidate.signals[signal] = gain
+            candidate.score += gain
 
 
 def _order(candidate: Candidate) -> tuple[float, str]:

@@ -27,19 +27,19 @@ def places_for_groups(limit: int) -> int:
 
 
 def diversify(ranked: Sequence[Candidate], limit: int) -> list[Candidate]:
-    """Move relevant items of new groups into the first `limit`, in place of the worst of a repeated group."""
-    if len(ranked) <= limit:
-        return list(ranked)
-    least = ranked[limit - 1].score - constants.DIVERSITY_MARGIN
+    """Let an item of a new group take the place of the worst of a repeated group, if it is about as likely."""
     present: set[str] = set()
-    firsts: list[int] = []
-    for rank, candidate in enumerate(ranked):
-        lineage = candidate.item.lineage
-        is_new = present.isdisjoint(lineage) and (rank < limit or (lineage and candidate.score >= least))
-        if is_new and (rank < limit or len(firsts) < places_for_groups(limit)):
-            firsts.append(rank)
-        if is_new or rank < limit:
-            present.update(lineage)
-    rest = [rank for rank in range(len(ranked)) if rank not in firsts]
-    room = limit - len(firsts)
-    return [ranked[rank] for rank in (*sorted(firsts + rest[:room]), *rest[room:])]
+    repeats: list[int] = []
+    chosen = list(range(min(limit, len(ranked))))
+    for rank in chosen:
+        repeats += [] if present.isdisjoint(ranked[rank].item.lineage) else [rank]
+        present.update(ranked[rank].item.lineage)
+    for rank, candidate in enumerate(ranked[limit:], limit):
+        if limit - len(repeats) >= places_for_groups(limit) or not repeats:
+            break
+        is_as_likely = candidate.score >= ranked[repeats[-1]].score - constants.DIVERSITY_MARGIN
+        if is_as_likely and candidate.item.lineage and present.isdisjoint(candidate.item.lineage):
+            chosen.remove(repeats.pop())
+            chosen.append(rank)
+            present.update(candidate.item.lineage)
+    return [ranked[rank] for rank in (*chosen, *(rank for rank in range(len(ranked)) if rank not in chosen))]

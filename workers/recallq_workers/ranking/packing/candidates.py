@@ -184,4 +184,4 @@ def _place(offer: Offer, offset: int = 0) -> tuple[object, ...]:
 def _labels(offer: Offer) -> tuple[object, ...]:
     """What an item that quotes two neighbours would say of both, and so must be true of both."""
     shown = offer.shown
-    return shown.kind, shown.historical, shown.outdated, vars(shown.source) | {"bytes": None, "lines": None}
+    return shown.kind, shown.historical, vars(shown.source) | {"bytes": None, "lines": None}

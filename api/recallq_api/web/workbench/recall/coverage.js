@@ -1,7 +1,7 @@
 /** What a context used of its budget, and what is not in it. */
 
 import { h } from "../../common/dom.js";
-import { number, percent, words } from "../../common/format.js";
+import { number, words } from "../../common/format.js";
 import { table } from "../../common/tables.js";
 import { meter } from "../../common/widgets.js";
 
@@ -20,7 +20,7 @@ export function coverage(result, request) {
     ),
     figure("Items", result.context.items.length, `Chosen from ${number(examined)} that were examined.`),
     typeof result.support === "number" &&
-      figure("Support", percent(result.support), "The estimated chance that the items hold an answer."),
+      figure("Support", result.support.toFixed(2), "From 0 to 1. It tells the subject from others, and seldom an answer from a near miss."),
     source_groups > 0 &&
       figure(
         "Source groups",

@@ -38,7 +38,6 @@ function itemCard(brain, item, names, { settings, signal, scopes, askedScope }) 
   const marks = [
     item.historical && badge("historical", "bad", "It has since been replaced or retired."),
     item.truncated && badge("excerpt", "neutral", "Only a part of the passage is quoted."),
-    item.outdated && badge("may be outdated", "warn", "By its wording, a later message or note replaces it."),
     item.standing && badge("standing", "accent", "It comes with every recall in its scope."),
   ];
   const place = claim

@@ -76,7 +76,7 @@ class Walk:
         query, to = self._matching.query, as_ids(ids)
         bm25 = query.bm25(to)
         lacking = trail.lacking @ bm25 / (float(trail.lacking @ query.idf) + query.idf_of(1) / 2)
-        own = weighed(weights.MATCH, self._matching.features(to, bm25))
+        own = weighed(weights.RELEVANCE, self._matching.features(to, bm25))
         return np.asarray(constants.CODE_LACKING * lacking + constants.CODE_MATCH * own)
 
     def _arrive(self, arrivals: list[tuple[float, Trail, Edge]]) -> list[Trail]:

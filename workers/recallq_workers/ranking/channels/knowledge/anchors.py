@@ -41,8 +41,6 @@ def choose_anchors(corpus: Corpus, matching: Matching) -> list[Anchor]:
                 "bias": 1.0,
                 "first": float(not anchors),
                 "gap": score - best,
-                "repeat": float(any(_same_document(item, anchor.item) for anchor in anchors)),
-                "novelty": new / matching.best_bm25,
                 "named": matching.exact.get(item.id, 0.0) * new / (whole or 1.0),
             }
             options.append(Anchor(item, features))
@@ -53,7 +51,3 @@ def choose_anchors(corpus: Corpus, matching: Matching) -> list[Anchor]:
         lacking *= matching.bm25[:, column] == 0
         left = [(other, column) for other, column in left if other.text != item.text]
     return anchors
-
-
-def _same_document(one: Item, other: Item) -> bool:
-    return one.source == other.source and not one.message_id

@@ -9,7 +9,6 @@ import numpy as np
 
 from recallq_workers.ranking import constants, terms, weights
 from recallq_workers.ranking.bm25 import Ids, Scores, as_ids, holds
-from recallq_workers.ranking.channels.exact import ABOUTNESS
 from recallq_workers.ranking.channels.knowledge.edges import Exit
 from recallq_workers.ranking.corpus import Item, Postings
 from recallq_workers.ranking.findings import Step
@@ -38,7 +37,6 @@ class EdgeGroup(NamedTuple):
     way: Exit | Step
     features: dict[str, float]
     to: Ids
-    aboutness: Scores | None = None
 
 
 class Hop:
@@ -47,26 +45,17 @@ class Hop:
     def __init__(self, matching: Matching, trails: Sequence[Trail], groups: Sequence[EdgeGroup]) -> None:
         self.trails, self.groups = trails, groups
         self.group = np.repeat(np.arange(len(groups)), [len(group.to) for group in groups])
-        """For each edge, its group; `row`, `column` and `aboutness` are by edge too."""
+        """For each edge, its group; `row` and `column` are by edge too."""
         self.row = np.array([group.trail for group in groups])[self.group]
         self.ids, self.column = np.unique(np.concatenate([group.to for group in groups]), return_inverse=True)
-        self.aboutness, start = np.zeros(len(self.group)), 0
-        for group in groups:
-            if group.aboutness is not None:
-                self.aboutness[start : start + len(group.to)] = group.aboutness - 1.0
-            start += len(group.to)
-        by_group = np.array([weighed(weights.LINK, group.features) for group in groups])
-        self.strength = np.exp(by_group[self.group] + weights.LINK["aboutness"] * self.aboutness)
+        self.strength = np.exp([weighed(weights.LINK, group.features) for group in groups])[self.group]
 
         query = matching.query
         bm25, lacking = query.bm25(self.ids), np.array([trail.lacking for trail in trails])
         self.features = {
             "lacking": lacking @ bm25 / (lacking @ query.idf + query.max_idf / 2)[:, None],
-            "covered": (1 - lacking) @ bm25 / matching.best_bm25,
-            "similarity": matching.semantic(self.ids),
+            "similarity": matching.semantic(self.ids) / matching.best_cosine,
             "unfinished": (lacking @ query.shares)[:, None],
-            "statement": np.array(float(not query.form.asks)),
-            "indirect": np.array(query.form.indirect),
             "nameless": np.array(matching.nameless),
             "from_message": np.array([[trail.item.message_id is not None] for trail in trails], np.float64),
         }
@@ -122,27 +111,24 @@ class EdgeFeatures:
             way, room = exits[at], constants.MAX_EDGES - edges
             to, counts = postings[way.term].items, postings[way.term].counts
             if way.marked_only:
-                to, counts = to[counts == terms.MARKED], counts[counts == terms.MARKED]
+                to = to[counts == terms.MARKED]
                 size = len(to)
             if size > room:
                 if edges >= constants.FEW_EDGES and way.kind != "explicit":
                     continue
                 self.cut_short = True
-                to, counts = to[-constants.MAX_SIFTED :], counts[-constants.MAX_SIFTED :]
-                best = np.argsort(-(trail.lacking @ self._query.bm25(to)), kind="stable")[:room]
-                to, counts = to[best], counts[best]
-            aboutness = ABOUTNESS[counts] if way.term[0] == terms.SUBJECT else None
+                to = to[-constants.MAX_SIFTED :]
+                to = to[np.argsort(-(trail.lacking @ self._query.bm25(to)), kind="stable")[:room]]
             if way.kind in ("same_subject", "from_mention") and len(source.items) > 1:
                 # The fragments of one source share its title, which is no reason to step between them.
-                others = ~holds(source, to)
-                to, aboutness = to[others], None if aboutness is None else aboutness[others]
+                to = to[~holds(source, to)]
             if len(to):
                 edges += len(to)
                 features = self._features(way, postings, text, cues)
                 features["from_long_source"] = (
                     0.0 if way.kind == "explicit" or item.message_id else math.log(max(len(source.items), 1))
                 )
-                yield EdgeGroup(row, way, features, to, aboutness)
+                yield EdgeGroup(row, way, features, to)
 
     def _features(
         self, way: Exit, postings: Mapping[str, Postings], text: str, cues: Sequence[Cue]
@@ -162,17 +148,13 @@ class EdgeFeatures:
                 features["no_better"] = float(max(held.counts[: constants.MAX_EDGES].tolist()) < Aboutness.OPENING)
             features["one_word"] = float(len(words) == 1 and key.isalpha())
             features["guessed"] = float(way.guessed)
-            features["familiar"] = float(words[0].endswith("."))
             features["in_question"] = sum([word in self._asked for word in words]) / len(words)
         if way.kind not in ("same_subject", "from_mention") and (at := text.find(way.label.lower())) > 0:
-            end = at + len(way.label)
-            cued = around = 0.0
+            cued = 0.0
             for cue, share in cues:
                 if (before := text.rfind(cue, max(at - constants.SURROUNDING_CHARS, 0), at)) >= 0:
                     cued += share**0.5 * math.exp((before + len(cue) - at) / constants.CUE_CHARS)
-                if before >= 0 or text.find(cue, end, end + constants.SURROUNDING_CHARS) >= 0:
-                    around += share
-            features.update(late=math.log(1 + at / constants.SURROUNDING_CHARS), cue=cued, surroundings=around)
+            features.update(late=math.log(1 + at / constants.SURROUNDING_CHARS), cue=cued)
         return features
 
 

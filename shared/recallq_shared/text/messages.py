@@ -1,0 +1,51 @@
+"""Messages that state nothing: those that only ask, only thank, or only say that the speaker does not know."""
+
+import re
+
+from recallq_shared.text.english import STOP_WORDS, listed
+from recallq_shared.text.sentences import sentence_spans
+
+_LONGEST_ACKNOWLEDGEMENT, _LONGEST_NON_ANSWER = 100, 300
+_THANKS = listed(
+    """alright anytime appreciate appreciated awesome cheers cool excellent got gotcha great helpful k makes noted ok
+    okay perfect sounds thank thanks thx understood welcome"""
+)
+_FILLERS = listed("ah else glad good happy help know let letting lot mind much nice oh really remember sense sharing")
+_WORD = re.compile(r"\w+")
+_ENDS_AS_A_QUESTION = re.compile(r"[?？؟]\W*$")
+_OPENS_AS_A_QUESTION = re.compile(
+    r"\W*(?:(?:what|when|where|who|why|how)(?:['’]?s)?\b(?! (?:i|we|he|she|they|it|a|the|my)\b)|which\b"
+    r"|(?:am|is|are|was|were|do|does|did|have|has|can|could|will|would|should) (?:i|you|we|he|she|they|there|my|our)\b"
+    r"|(?:please )?(?:tell me|remind me (?!to\b)))",
+    re.IGNORECASE,
+)
+_DOES_NOT_KNOW = re.compile(
+    r"\bi\b[^.!?]{0,20}(?:n['’]t|not|\bno|unable to) (?:\w+ ){0,3}?"
+    r"(?:know|sure|idea|aware|find|see|have|recall|remember|record|information|access)\b"
+    r"|\byou(?:['’]ve| have| did)?(?:n['’]t| not| never) (?:\w+ )?(?:told|tell|said|say|mention|share|give)"
+    r"|\b(?:no|nothing) (?:record|information|saved|stored|on file)\b",
+    re.IGNORECASE,
+)
+
+
+def only_asks(text: str) -> bool:
+    """Whether every sentence is a question. In a chat, people often leave out the question mark."""
+    sentences = (text[start:end] for start, end in sentence_spans(text))
+    return all(_ENDS_AS_A_QUESTION.search(each[-8:]) or _OPENS_AS_A_QUESTION.match(each) for each in sentences)
+
+
+def is_acknowledgement(text: str) -> bool:
+    """Whether it says no more than "Thanks!" or "Got it". A plain "yes" or "no" may be an answer, and is not one."""
+    if len(text) > _LONGEST_ACKNOWLEDGEMENT:
+        return False
+    words = set(_WORD.findall(text.lower()))
+    return (
+        not words.isdisjoint(_THANKS)
+        and words.isdisjoint(("no", "not"))
+        and not words - _THANKS - _FILLERS - STOP_WORDS
+    )
+
+
+def is_non_answer(text: str) -> bool:
+    """Whether it is brief, and says that the speaker does not know or was never told."""
+    return len(text) <= _LONGEST_NON_ANSWER and _DOES_NOT_KNOW.search(text) is not None

@@ -1,0 +1,47 @@
+"""A question is not its own answer: its earlier askings, and the replies that did not know, are no evidence."""
+
+from collections.abc import Collection
+
+from recallq_shared.text.words import keywords
+from recallq_workers.ranking import terms
+from recallq_workers.ranking.bm25 import FRAMING
+from recallq_workers.ranking.corpus import Corpus, Item
+from recallq_workers.ranking.fusion.neighbours import Neighbours
+from recallq_workers.ranking.fusion.traits import traits_of
+from recallq_workers.ranking.query import ParsedQuery
+
+
+def no_evidence(corpus: Corpus, query: ParsedQuery, items: Collection[Item], neighbours: Neighbours) -> dict[int, str]:
+    """The items that are to be dropped however well they match, each with the reason."""
+    questions = [item for item in items if terms.ONLY_ASKS in item.terms]
+    after = {item.id: other for item in questions for other in neighbours.after(item)[:1]}
+    replies = corpus.items(after.values()) if after else {}
+    messages = (item for item in items if item.message_id)
+    return {item.id: why for item in messages if (why := _reason(query, item, replies.get(after.get(item.id, -1))))}
+
+
+def _reason(query: ParsedQuery, item: Item, reply: Item | None) -> str | None:
+    traits = traits_of(item)
+    if traits.is_acknowledgement and not any(word in item.terms for word in query.words):
+        return "only an acknowledgement"
+    if not query.form.asks or "ask" in query.words:
+        return None  # The caller is searching the conversation itself.
+    if traits.is_non_answer and not _gives_a_value(query, item):
+        return "only says that it does not know"
+    if terms.ONLY_ASKS in item.terms:
+        # With other words it may reveal something in passing, unless the reply shows that it was asking the same.
+        went_unanswered = reply is not None and traits_of(reply).is_non_answer and not _gives_a_value(query, item)
+        if went_unanswered or not _new_words(query, item.text):
+            return "only an earlier asking"
+    return None
+
+
+def _new_words(query: ParsedQuery, text: str) -> set[str]:
+    return set(keywords(text, query.language)).difference(query.words, FRAMING)
+
+
+def _gives_a_value(query: ParsedQuery, item: Item) -> bool:
+    """Whether it holds a name or a number that the question lacks."""
+    names = [mention.label for mention in item.mentions if mention.role == "mentions"]
+    numbers = [word for word in item.text.split() if any(map(str.isdigit, word))]
+    return bool(_new_words(query, " ".join([*names, *numbers])))

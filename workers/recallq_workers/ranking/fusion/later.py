@@ -1,0 +1,86 @@
+"""Facts change, so the best statement comes with the later ones on its subject.
+
+Whether a later one replaces it is for the reader to judge, from their words and dates: no small model can tell.
+A change often shares no word with the question, so it is searched for by its similarity to the statement.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from recallq_workers.ranking import constants, weights
+from recallq_workers.ranking.bm25 import Scores, as_ids
+from recallq_workers.ranking.corpus import Corpus, Item
+from recallq_workers.ranking.findings import Question
+from recallq_workers.ranking.fusion.traits import traits_of
+from recallq_workers.ranking.matching import Features, Matching, weighed
+
+
+class Later:
+    """The best of some statements, and what its speaker said afterwards."""
+
+    def __init__(self, corpus: Corpus, question: Question, matching: Matching, read: Iterable[Item]) -> None:
+        rough = dict(zip(matching.ids.tolist(), matching.scores.tolist(), strict=True))
+        matches = sorted((item for item in read if item.id in rough), key=lambda item: item.key)
+        self.statement: Item | None = None
+        self.found: Mapping[int, Item] = {}
+        """Later statements on its subject, which need not be among those that were read."""
+        self._similarity: dict[int, float] = {}
+        """How much nearer each of those is to it than to the speaker's other statements."""
+        lengths = {item.id: traits.length for item in matches if (traits := traits_of(item)).is_statement}
+        statements = [item for item in matches if item.id in lengths]
+        if statements:
+            per_length = weights.RELEVANCE["length"]
+            self.statement = max(statements, key=lambda each: round(rough[each.id] + per_length * lengths[each.id], 6))
+            self._search(corpus, question, matching, self.statement, statements)
+
+    def features(self, items: Sequence[Item], scores: Scores) -> Features:
+        """Those of `weights.RELEVANCE`, cut down so that they lift no item past the statement. `scores` lack them."""
+        ids = [item.id for item in items]
+        if self.statement is None or self.statement.id not in ids:
+            return {}
+        features: Features = {
+            "later": np.array([self._similarity.get(item, 0.0) for item in ids]),
+            "follows": np.array([float(self._is_in_its_exchange(item)) for item in items]),
+        }
+        room = np.maximum(scores[ids.index(self.statement.id)] - scores, 0.0) * constants.MOST_OF_THE_GAP
+        kept = np.minimum(room / (weighed(weights.RELEVANCE, features) + 1e-9), 1.0)
+        return {name: values * kept for name, values in features.items()}
+
+    def _is_in_its_exchange(self, item: Item) -> bool:
+        """Whether the speaker said it within a few messages of the statement, which is where corrections stand."""
+        said = self.statement
+        if said is None or not said.message_id or (item.source, item.speaker) != (said.source, said.speaker):
+            return False
+        return item.message_id != said.message_id and 0 < item.position - said.position <= constants.REACH
+
+    def _search(
+        self, corpus: Corpus, question: Question, matching: Matching, said: Item, statements: Sequence[Item]
+    ) -> None:
+        vectors = corpus.vectors([item.id for item in statements]) if matching.similarity else {}
+        if not matching.similarity or said.id not in vectors:
+            return
+        # One speaker's messages are all alike, so what they have in common is taken off.
+        own, floor = vectors[said.id].astype(np.float32), question.model_floor
+        common = np.array(list(vectors.values()), np.float32).sum(axis=0) / (len(vectors) + 1)
+        towards = matching.similarity.vector + own - common
+        hits = as_ids([item for item, _ in corpus.nearest(towards / np.linalg.norm(towards), constants.SEMANTIC_DEPTH)])
+        read = corpus.items(hits[matching.query.roles.is_first_hand(hits)][: constants.SPARE].tolist())
+        others = {item.id: item for item in (*statements, *read.values()) if traits_of(item).is_statement}
+        del others[said.id]
+        if vectors := corpus.vectors(others):
+            stacked = np.array(list(vectors.values()), np.float32)
+            usual = (stacked @ stacked.sum(axis=0) - 1 + floor) / len(stacked)
+            leads = zip(vectors, ((stacked @ own - usual) / max(1 - floor, 0.01)).tolist(), strict=True)
+            self._similarity = {item: lead for item, lead in leads if lead > 0 and _follows(said, others[item])}
+            self.found = {item: others[item] for item in self._similarity}
+
+
+def _follows(earlier: Item, later: Item) -> bool:
+    """Whether the same person said the one after the other. In a shared brain, every user's speaker is `user`."""
+    if (earlier.speaker, earlier.user) != (later.speaker, later.user):
+        return False
+    if earlier.occurred_at and later.occurred_at and earlier.occurred_at != later.occurred_at:
+        return earlier.occurred_at < later.occurred_at
+    is_another = earlier.message_id != later.message_id
+    return earlier.source == later.source and is_another and earlier.position < later.position
