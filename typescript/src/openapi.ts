@@ -1780,12 +1780,6 @@ export interface components {
              * @enum {string}
              */
             kind: "fragment" | "claim" | "code";
-            /**
-             * Outdated
-             * @description A later message or note probably replaces it. This is judged from their wording, and can be wrong.
-             * @default false
-             */
-            outdated?: boolean;
             source: components["schemas"]["Attribution"];
             /**
              * Standing
@@ -3125,7 +3119,7 @@ export interface components {
             status: "results" | "insufficient_support" | "no_match";
             /**
              * Support
-             * @description The chance, from 0 to 1, that the items hold an answer. None where nothing was asked, as in a listing.
+             * @description From 0 to 1, how likely the brain is to hold an answer. It is no proof of one. None if nothing was asked.
              */
             support?: number | null;
             /**
