@@ -166,7 +166,7 @@ def test_a_slot_limit_changes_while_running_and_names_who_holds_the_slots(stack,
         assert holder["job"] in [job["id"] for job in jobs]
         assert holder["worker"] == recall_worker(stack, service)["name"]
         assert holder["job"] in cli("status")
-        cli("slots", "lexical", "5")
+        cli("slots", "lexical", "4")
         wait_for(lambda: len(queue(service, "lexical")["slot_holders"]) == 3)
     assert {service.ended(job)["status"] for job in jobs} == {"succeeded"}
 

@@ -87,22 +87,22 @@ def failure(job):
 
 
 def test_two_workers_on_one_queue_never_hold_more_than_its_slots(stack, service):
-    brains = [filled(service) for _ in range(3)]
+    brains = [filled(service) for _ in range(4)]
     with locked(stack, "postings"):
-        jobs = [ok(brain.submit(question(), channels=["lexical", "semantic"])) for brain in brains for _ in range(4)]
+        jobs = [ok(brain.submit(question(), channels=["lexical", "semantic"])) for brain in brains for _ in range(3)]
 
-        def five_run_and_the_rest_wait():
-            assert blocked(stack, "lexical") <= 5
-            assert slots_held(stack, "lexical") <= 5
+        def four_run_and_the_rest_wait():
+            assert blocked(stack, "lexical") <= 4
+            assert slots_held(stack, "lexical") <= 4
             states = [stage(service, job, "lexical")["status"] for job in jobs]
-            return (states.count("running"), states.count("waiting_for_slot")) == (5, 7)
+            return (states.count("running"), states.count("waiting_for_slot")) == (4, 8)
 
         # One worker has only eight threads, so twelve stages in hand need both.
-        wait_for(five_run_and_the_rest_wait)
-        wait_for(lambda: blocked(stack, "lexical") == 5)
+        wait_for(four_run_and_the_rest_wait)
+        wait_for(lambda: blocked(stack, "lexical") == 4)
     ended = [service.ended(job) for job in jobs]
     assert {job["status"] for job in ended} == {"succeeded"}
-    assert sum(job["stages"][0]["slot_wait_ms"] > 0 for job in ended) == 7
+    assert sum(job["stages"][0]["slot_wait_ms"] > 0 for job in ended) == 8
     assert slots_held(stack, "lexical") == 0
 
 
@@ -121,7 +121,7 @@ def test_the_last_slot_goes_only_to_a_brain_that_holds_none(stack, service, brai
             wait_for(lambda: blocked(stack, "lexical") == 3)
             assert stage(service, jobs[-1], "lexical")["status"] == "running"
     finally:
-        ok(service.patch("/v1/fleet/queues/lexical", json={"slots": 5}))
+        ok(service.patch("/v1/fleet/queues/lexical", json={"slots": 4}))
     assert {service.ended(job)["status"] for job in jobs} == {"succeeded"}
 
 
@@ -228,7 +228,7 @@ def test_a_flooded_brain_gets_429_and_a_quiet_one_is_served(stack, service, brai
         assert [reply.status_code for reply in replies] == [202] * (MAX_WAITING + 4) + [429] * 2
         assert (problem(replies[-1])[1], replies[-1].headers["Retry-After"]) == ("too_many_recalls", "1")
         served = ok(quiet.submit(question(), channels=["lexical"]))
-        wait_for(lambda: blocked(stack, "lexical") == 5)
+        wait_for(lambda: blocked(stack, "lexical") == 4)
         assert stage(service, served, "lexical")["status"] == "running"
     assert {service.ended(job)["status"] for job in [served, *map(ok, replies[:-2])]} == {"succeeded"}
 

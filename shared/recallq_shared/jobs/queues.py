@@ -22,9 +22,9 @@ class QueueSpec:
 
 
 SPECS = {
-    "lexical": QueueSpec(slots=5, reads_at_once=True),
-    "semantic": QueueSpec(slots=5, uses_model=True, deadline_seconds=90),
-    "graph": QueueSpec(slots=3, reads_at_once=True, deadline_seconds=30),
+    "lexical": QueueSpec(slots=4, reads_at_once=True),
+    "semantic": QueueSpec(slots=4, uses_model=True, deadline_seconds=90),
+    "graph": QueueSpec(slots=2, reads_at_once=True, deadline_seconds=30),
     "rerank": QueueSpec(deadline_seconds=30, required=False),
     "merge": QueueSpec(),
     "ingest": QueueSpec(uses_model=True),
