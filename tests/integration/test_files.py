@@ -34,7 +34,9 @@ def folder(tmp_path):
 def test_an_item_cites_its_page_and_a_bad_file_holds_up_no_other(stack, brain):
     manual = pdf([(700, 10, "The fire drill is in May.")], [(700, 10, "The boiler is serviced by Okafor.")])
     files = upload(
-        brain, {"scan.pdf": pdf(None), "a/manual.pdf": manual, "nul.txt": b"Fixed width\0"}, collection="ops"
+        brain,
+        {"scan.pdf": pdf(None), "a/manual.pdf": manual, "nul.txt": b"Fixed width. " * 20 + b"\0"},
+        collection="ops",
     )
     assert [(file["outcome"], file["code"]) for file in files.values()] == [
         ("refused", "scanned_file"),

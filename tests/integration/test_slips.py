@@ -187,6 +187,13 @@ def test_a_new_version_keeps_the_labels_that_it_leaves_out_until_they_are_cleare
     assert held() == cleared
 
 
+def test_an_append_says_which_of_its_labels_it_cannot_change(client):
+    client.append("chat", [{"text": "Hello."}], title="Greetings", collection="a")
+    with pytest.warns(UserWarning, match="`collection`: not changed by an append") as warned:
+        client.append("chat", [{"text": "Goodbye."}], title="Greetings", collection="b")
+    assert len(warned) == 1
+
+
 def test_a_document_and_a_conversation_do_not_replace_each_other_until_one_is_retired(brain):
     brain.add({"id": "chat", "messages": [{"text": "Hello."}]}, {"id": "note", "text": "A note."})
     note, chat = {"id": "chat", "text": "A note."}, {"id": "note", "messages": [{"text": "Hello."}]}

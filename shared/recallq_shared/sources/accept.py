@@ -14,7 +14,7 @@ from recallq.wire.sources import Append, Labels, Message, Source
 from recallq_shared.access import scopes
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.problems import ProblemError, invalid, not_found
-from recallq_shared.sources.repeats import without_repeats
+from recallq_shared.sources.repeats import warn_of_other_labels, without_repeats
 from recallq_shared.sources.versions import Turn, Version, draft, extended, turns_of
 from recallq_shared.storage.brains import BrainState, record_expiry
 from recallq_shared.storage.database import Connection, named_queries
@@ -111,6 +111,8 @@ def accept_messages(
         raise ProblemError(409, "not_a_conversation", "This source is a document. Append to another ID.", field="id")
     if latest and not scopes.belongs_to(latest.scope, scopes.named(append.scope)):
         raise _taken("scope")
+    if latest:
+        warn_of_other_labels(connection, latest, append, job_id)
     current.expires_at = append.expires_at or current.expires_at
     unheld = without_repeats(connection, latest, append.messages, job_id) if latest else append.messages
     added = [m if m.id else m.model_copy(update={"id": secrets.token_hex(6)}) for m in unheld]

@@ -1,9 +1,9 @@
-"""Appended messages whose IDs their conversation already has."""
+"""What an append repeats of its conversation: messages whose IDs it already has, and its labels."""
 
 from datetime import datetime
 from typing import NamedTuple
 
-from recallq.wire.sources import Message
+from recallq.wire.sources import Append, Message
 from recallq_shared.jobs import durable
 from recallq_shared.problems import ProblemError
 from recallq_shared.sources.versions import Version
@@ -41,6 +41,14 @@ def without_repeats(connection: Connection, latest: Version, messages: list[Mess
     if warnings:
         durable.warn(connection, job_id, warnings[:MAX_WARNINGS])
     return [message for message in messages if message.id not in held]
+
+
+def warn_of_other_labels(connection: Connection, latest: Version, append: Append, job_id: str) -> None:
+    """Every message is indexed with its conversation's labels, so an append cannot change them."""
+    given = append.model_dump(include={"title", "collection", "metadata", "origin", "standing"}, exclude_defaults=True)
+    if other := [name for name, value in given.items() if value != getattr(latest, name)]:
+        advice = "not changed by an append. Send the conversation again whole to change it."
+        durable.warn(connection, job_id, [f"`{name}`: {advice}" for name in other])
 
 
 def _ignored_fields(message: Message, stored: _Stored, position: int) -> list[str]:

@@ -14,7 +14,7 @@ import redis
 
 from recallq.wire.fleet import WorkerState
 from recallq_shared.jobs import commands, heartbeats
-from recallq_shared.jobs.queues import READ_CONTROLS, controls_of, share_of
+from recallq_shared.jobs.queues import READ_CONTROLS, controls_of
 from recallq_shared.jobs.runs import upkeep
 from recallq_shared.keepalive import SILENCE_SECONDS
 from recallq_shared.protocol import PROTOCOL, refusal_in
@@ -138,7 +138,7 @@ class Maintenance:
                 raise
             self._controls_read_at = time.monotonic()
             self._slots = {name: slots for name, (slots, _) in controls.items() if slots}
-            upkeep.set_window(share_of(max(self._slots.values())))
+            upkeep.set_window(max(self._slots.values()))
             open_queues = {name for name, (_, paused) in controls.items() if not (paused or self._draining)}
             self._consumer.subscribe(Subscription(frozenset(open_queues.intersection(self._queues)), self._command))
 
