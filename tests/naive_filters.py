@@ -1,4 +1,4 @@
-"""A naive model of `where`, written from docs/filters.md, and random filters and metadata to try it on."""
+"""A naive model of `where`, written from docs/recall.md, and random filters and metadata to try it on."""
 
 import operator
 import re

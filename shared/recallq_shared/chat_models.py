@@ -32,7 +32,7 @@ class ChatEndpoint(BaseModel):
 
 
 def parse_chat_models(listed: str) -> dict[str, ChatEndpoint]:
-    return parse_listing(listed, ChatEndpoint, VARIABLE, "docs/extraction.md")
+    return parse_listing(listed, ChatEndpoint, VARIABLE, "docs/models.md")
 
 
 @cache

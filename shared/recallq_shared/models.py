@@ -71,7 +71,7 @@ _BUILT_IN = Local(
 
 
 def parse_models(listed: str) -> dict[str, Local | Remote]:
-    return {DEFAULT_MODEL: _BUILT_IN, **parse_listing(listed, _Entry, VARIABLE, "docs/embedding.md")}
+    return {DEFAULT_MODEL: _BUILT_IN, **parse_listing(listed, _Entry, VARIABLE, "docs/models.md")}
 
 
 @cache

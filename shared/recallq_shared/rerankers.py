@@ -51,7 +51,7 @@ _Entry = Annotated[
 
 @cache
 def listed_rerankers() -> dict[str, Reranker]:
-    return parse_listing(os.environ.get(VARIABLE, ""), _Entry, VARIABLE, "docs/reranking.md")
+    return parse_listing(os.environ.get(VARIABLE, ""), _Entry, VARIABLE, "docs/models.md")
 
 
 def reranker_of(chosen: str | None) -> Reranker:

@@ -12,7 +12,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 PACKAGE = ROOT / "typescript"
-EXAMPLE = re.search(r"```ts\n(.*?)```\n\n```text\n(.*?)```", (ROOT / "docs/typescript.md").read_text(), re.DOTALL)
+EXAMPLE = re.search(r"```ts\n(.*?)```\n\n```text\n(.*?)```", (ROOT / "docs/clients.md").read_text(), re.DOTALL)
 QUIET = {"npm_config_audit": "false", "npm_config_fund": "false", "npm_config_update_notifier": "false"}
 
 

@@ -390,6 +390,4 @@ def test_the_example_alerts_and_the_manual_name_the_metrics_that_there_are(servi
     families = set(re.findall(r"^# TYPE (\w+)", exposed, re.MULTILINE))
     alerted = set(re.findall(r"recallq_\w+", (root / "deploy/prometheus/alerts.yml").read_text()))
     assert {name.removesuffix("_bucket") for name in alerted} <= families
-    assert (
-        set(re.findall(r"^\| `(recallq_\w+)`", (root / "docs/observability.md").read_text(), re.MULTILINE)) == families
-    )
+    assert set(re.findall(r"`(recallq_\w+)`", (root / "docs/operations.md").read_text())) == families

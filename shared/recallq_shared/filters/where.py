@@ -1,4 +1,4 @@
-"""Parsing `where` and `metadata`. The operators mean what they do in MongoDB; docs/filters.md has the rules."""
+"""Parsing `where` and `metadata`. The operators mean what they do in MongoDB; docs/recall.md has the rules."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -38,7 +38,7 @@ def test_the_public_names_are_these():
 def test_both_clients_have_the_same_documented_methods(pytestconfig):
     methods = public(recallq.Client) - {"close"}
     assert methods == public(recallq.AsyncClient) - {"aclose"}
-    manual = (pytestconfig.rootpath / "docs/python.md").read_text()
+    manual = (pytestconfig.rootpath / "docs/clients.md").read_text()
     assert [name for name in methods if f"`{name}(" not in manual or not getattr(recallq.Client, name).__doc__] == []
 
 
