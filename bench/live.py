@@ -77,7 +77,7 @@ class User:
         self._brain.add({"text": f"I am away until {expiry}.", "scope": self._scope, "expires_at": expiry})
 
     def ask(self, **options: str) -> None:
-        """Again if an expiry withholds the result, as any does in release 0.1."""
+        """Asks again if an expiry withholds the result."""
         question = next(self._questions)
         while True:
             job = self._brain.service.ended(ok(self._brain.submit(question, wait=30, scope=self._scope, **options)))

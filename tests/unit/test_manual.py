@@ -45,7 +45,9 @@ def test_every_link_and_every_path_of_the_repository_resolves(page):
     links = [link for token in tokens if (link := token.attrGet("href") or token.attrGet("src"))]
     assert [link for link in links if not resolves(page, link)] == []
     in_repository = re.compile(rf"({'|'.join([*PACKAGES, 'bench', 'docs', 'tests', 'typescript'])})/[\w./-]*")
-    paths = [token.content for token in tokens if token.type == "code_inline" and in_repository.fullmatch(token.content)]
+    paths = [
+        token.content for token in tokens if token.type == "code_inline" and in_repository.fullmatch(token.content)
+    ]
     assert [path for path in paths if not exists(path)] == []
 
 
