@@ -75,7 +75,7 @@ def test_a_brain_is_made_filled_by_dropping_files_and_erased(visit, service):
 def test_sources_are_paged_and_searched_and_their_versions_read_and_erased(visit, brain):
     brain.add(*({"id": f"note-{number:02}", "text": "The same."} for number in range(51)))
     brain.add({"id": "z/1?#%", "title": MARKUP, "text": "The first wording."})
-    page = visit(at(brain, "sources"), caller=brain.as_token("writer").service)
+    page = visit(at(brain, "sources"), caller=brain.as_token("writer", history=True).service)
     expect(rows(page, "Sources")).to_have_count(50)
     button(page, "Next").click()
     expect(rows(page, "Sources")).to_have_count(2)
@@ -87,7 +87,8 @@ def test_sources_are_paged_and_searched_and_their_versions_read_and_erased(visit
     labelled(dialog(page), "Text").fill("The second wording.")
     labelled(dialog(page), "ID").fill("z/1?#%")
     button(dialog(page), "Add").click()
-    button(page, "The second wording.").click()
+    expect(page.get_by_text("as version 2")).to_be_visible()
+    button(page, MARKUP).click()
     expect(dialog(page)).to_contain_text("The second wording.")
     labelled(page, "Version").select_option("1")
     expect(dialog(page)).to_contain_text("The first wording.")

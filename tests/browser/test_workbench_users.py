@@ -10,9 +10,9 @@ from tests.service import ok
 
 def test_a_user_is_seen_corrected_exported_and_erased_apart_from_what_is_shared(visit, brain):
     brain.add({"id": "help", "text": "Returns are free."})
+    propose(brain, "the cloud", "help")
     brain.append("chat", {"text": "Marlin runs in Dublin."}, scope={"user_id": MARKUP})
     claim = propose(brain, "Dublin", "chat")
-    propose(brain, "the cloud", "help")
     page = visit(at(brain, "users"))
     rows(page, "Users").get_by_role("link").click()
     expect(page.get_by_text("1 conversation, 1 message and 1 claim")).to_be_visible()

@@ -320,6 +320,12 @@ export interface components {
              * @description The epoch of the last erasure. A result from before it must not be shown.
              */
             erased_epoch: number;
+            /**
+             * Has Users
+             * @description It holds some user's items, so a write must name its user or be `for_all`.
+             * @default false
+             */
+            has_users?: boolean;
             /** Language */
             language: string;
             /** Name */
@@ -1677,6 +1683,12 @@ export interface components {
             suggestions?: {
                 [key: string]: string[];
             };
+            /**
+             * Users Left Out
+             * @description The request names no user, so the users' own items that the brain holds are not in the view.
+             * @default false
+             */
+            users_left_out?: boolean;
             /** Vertices */
             vertices: components["schemas"]["ViewVertex"][];
         };

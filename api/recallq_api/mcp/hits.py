@@ -22,6 +22,7 @@ class Cited(Output):
     title: str | None = None
     speaker: str | None = None
     occurred_at: datetime | None = None
+    user_id: str | None = None
 
 
 class Hit(Output):
@@ -34,7 +35,6 @@ class Hit(Output):
     source: Cited
     claim: Qualifications | None = None
     standing: bool | None = None
-    outdated: bool | None = None
     historical: bool | None = None
     """It has since been replaced or retired."""
     truncated: bool | None = None
@@ -49,6 +49,8 @@ class LeftOut(Output):
     """Matches that the mode kept back."""
     not_indexed: int
     """Sources that are stored and not yet searchable."""
+    users: bool
+    """The connection names no user, so users' own items were not searched."""
     reasons: list[str]
     """Why the search was partial, if it was."""
 
@@ -56,14 +58,12 @@ class LeftOut(Output):
 class Recalled(Output):
     status: Literal["results", "insufficient_support", "no_match"]
     """With `insufficient_support` the hits are only weak leads: do not answer from them as if they were proof."""
-    support: float | None
     instruction: str
     left_out: LeftOut
 
 
 class Summary(TypedDict):
     status: Literal["results", "insufficient_support", "no_match"]
-    support: float | None
     instruction: str
     left_out: LeftOut
 
@@ -74,11 +74,11 @@ def summary_of(result: Result) -> Summary:
         did_not_fit=coverage.left_out,
         withheld=coverage.withheld,
         not_indexed=coverage.not_indexed,
+        users=coverage.users_left_out,
         reasons=coverage.reasons,
     )
     return {
         "status": result.status,
-        "support": result.support,
         "instruction": result.context.instruction,
         "left_out": left_out,
     }

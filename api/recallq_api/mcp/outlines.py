@@ -9,6 +9,10 @@ MATCHING_LINES = 3
 LINE_CHARS = 160
 
 
+class Outline(Item):
+    """An item whose text is only some of its lines."""
+
+
 def outlined(item: Item, query: str) -> Item:
     """Its first line, and those with most of the query's words, each after its number. Other items stay as they are."""
     lines = item.text.split("\n")
@@ -20,4 +24,4 @@ def outlined(item: Item, query: str) -> Item:
     best = sorted((at for at in matches if matches[at]), key=lambda at: -matches[at])[:MATCHING_LINES]
     first = item.source.lines[0]
     text = "\n".join(f"{first + at}: {lines[at].strip()[:LINE_CHARS]}" for at in sorted([0, *best]))
-    return item.model_copy(update={"text": text, "outlined": True})
+    return Outline.model_validate(dict(item) | {"text": text})

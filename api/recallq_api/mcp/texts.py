@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from recallq.wire.graphs import GraphView, ViewEdge, ViewVertex
 from recallq.wire.results import INSTRUCTION, Item, Result
 from recallq.wire.sources import Evidence, StoredMessage
-from recallq_api.mcp.outlines import WHOLE_HITS, outlined
+from recallq_api.mcp.outlines import WHOLE_HITS, Outline, outlined
 from recallq_shared.context import prompt
 from recallq_shared.context.prompt import name, quoted
 
@@ -18,11 +18,8 @@ def hits_text(result: Result, items: Sequence[Item], query: str | None) -> str:
         shown[WHOLE_HITS:] = [outlined(item, query) for item in shown[WHOLE_HITS:]]
     shown.sort(key=lambda item: item.text_order or 0)
     more = f"\n{coverage.left_out} more did not fit. Raise `k` to see them.\n" if coverage.left_out else ""
-    support = (
-        f"Chance that these hold an answer: {result.support:.0%}\n" if items and result.support is not None else ""
-    )
     more += f"\nPartial: {'; '.join(coverage.reasons)}\n" if coverage.reasons else ""
-    return opening + support + prompt.render(shown, _headings, _address) + more
+    return opening + prompt.render(shown, _headings, _address) + more
 
 
 def round_text(ask: str, leads: Sequence[str], handle: str, dropped: int) -> str:
@@ -56,6 +53,8 @@ def graph_text(view: GraphView, paths: Sequence[Sequence[ViewEdge]]) -> str:
             arrow = f"- {labels[edge.start]} -{name(edge.relation)}-> {labels[edge.end]}"
             says_more = edge.evidence and edge.evidence != vertices[edge.end].label
             lines.append(arrow + (f" ({name(edge.evidence)})\n" if says_more else "\n") + quoted(edge.code or ""))
+    if view.users_left_out:
+        lines.append(prompt.USERS_LEFT_OUT + "\n")
     if not any(paths):
         lines.append("No edge was found" + (", but one may exist.\n" if view.partial else ".\n"))
     lines += _places(view.vertices, labels)
@@ -82,7 +81,8 @@ def _places(vertices: Sequence[ViewVertex], labels: dict[str, str]) -> Iterator[
     by_source: dict[tuple[str, str | None], list[str]] = {}
     for vertex in vertices:
         if source := vertex.source:
-            place = f"{labels[vertex.id]} ({', '.join(_span(source.message_id, source.bytes))})"
+            owner = [f"user {name(source.user_id)}"] if source.user_id else []
+            place = f"{labels[vertex.id]} ({', '.join(owner + _span(source.message_id, source.bytes))})"
             by_source.setdefault((source.id, source.revision), []).append(place)
     yield "\n" if by_source else ""
     for (source_id, revision), places in by_source.items():
@@ -105,7 +105,7 @@ def _address(item: Item) -> list[str]:
     return [
         *([f"claim id {_exact(item.claim.id)}"] if item.claim else []),
         *_span(item.source.message_id, item.source.bytes),
-        *(["some lines only"] if hasattr(item, "outlined") else []),
+        *(["some lines only"] if isinstance(item, Outline) else []),
         *(["cut short"] if item.truncated else []),
     ]
 

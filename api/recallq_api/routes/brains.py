@@ -16,7 +16,8 @@ from recallq_shared.models import DEFAULT_MODEL, model_named
 from recallq_shared.problems import ProblemError, invalid, not_found
 from recallq_shared.rerankers import DEFAULT_RERANKER, listed_rerankers
 from recallq_shared.sources import unindexed
-from recallq_shared.storage.brains import BrainState, read_brain_state
+from recallq_shared.storage import brains
+from recallq_shared.storage.brains import BrainState, decode_brain_state, read_brain_state
 from recallq_shared.storage.changes import lock_brain
 from recallq_shared.storage.database import Connection, named_queries, one, primary
 from recallq_shared.storage.spaces import choose_model
@@ -30,8 +31,10 @@ router = guarded_router("brains")
 @router.get("/brains", response_model=Page[Brain])
 def list_brains(caller: Calling, after: After = None, limit: PageSize = 100) -> object:
     params = {"token": caller.token_id, "all": caller.fleet_admin, "after": after or "", "limit": limit + 1}
-    with primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
-        return page_of(cursor.execute(SQL["list"], params).fetchall(), limit, lambda row: row["name"])
+    with primary().connection() as connection:
+        rows = connection.execute(SQL["list"].format(state=brains.SQL["state"]), params).fetchall()
+    listed = [_show(decode_brain_state(state), role).model_dump() for state, role in rows]
+    return page_of(listed, limit, lambda row: row["name"])
 
 
 @router.put("/brains/{brain}")
@@ -149,6 +152,7 @@ def _show(brain: BrainState, role: Role) -> Brain:
         epoch=brain.epoch,
         erased_epoch=brain.erased_epoch,
         require_scope=brain.require_scope,  # type: ignore[arg-type]
+        has_users=brain.has_users,
         language=brain.language,
         embedding=brain.space.model,
         retention=brain.retention,

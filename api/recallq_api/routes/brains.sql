@@ -1,10 +1,10 @@
 -- name: list
-SELECT b.name, CASE WHEN %(all)s THEN 'admin' ELSE r.role END AS role, b.epoch, b.erased_epoch, b.require_scope,
-       b.language, b.retention, coalesce(b.reranker, 'default') AS reranker,
-       (SELECT model FROM spaces WHERE id = b.space_id) AS embedding, b.created_at
-FROM brains b LEFT JOIN roles r ON r.brain = b.name AND r.token_id = %(token)s
-WHERE b.name > %(after)s AND (%(all)s OR r.role IS NOT NULL)
-ORDER BY b.name LIMIT %(limit)s;
+SELECT ({state} AND b.name = listed.name), listed.role FROM (
+    SELECT b.name, CASE WHEN %(all)s THEN 'admin' ELSE r.role END AS role
+    FROM brains b LEFT JOIN roles r ON r.brain = b.name AND r.token_id = %(token)s
+    WHERE b.name > %(after)s AND (%(all)s OR r.role IS NOT NULL)
+    ORDER BY b.name LIMIT %(limit)s
+) listed ORDER BY listed.name;
 
 -- name: create
 INSERT INTO brains (name, analyser, cutter, language, require_scope) VALUES (%s, %s, %s, %s, %s)

@@ -121,6 +121,8 @@ def _walk(
 
 
 def _settle(view: "GraphView", graphml: Path | None, asked: dict[str, str]) -> None:
+    if view.users_left_out:
+        note("No user's own items were searched. Name one with --user-id, or all with --for-all user_id.")
     for field, name in asked.items():
         if f"not_found: {field}" in view.reasons:
             similar = " or ".join(map(repr, view.suggestions.get(field, ())))

@@ -44,6 +44,8 @@ class Brain(Reply):
     erased_epoch: int
     """The epoch of the last erasure. A result from before it must not be shown."""
     require_scope: list[Dimension]
+    has_users: bool = False
+    """It holds some user's items, so a write must name its user or be `for_all`."""
     language: str
     embedding: str
     retention: dict[str, int | float] = {}

@@ -108,6 +108,8 @@ class GraphView(Reply):
     """For each field that matched nothing, such as `start[0]` or `end`, names that hold its words."""
     next: int | None = None
     """If the start has more neighbours than fit, pass this as `after` to get the next page of them."""
+    users_left_out: bool = False
+    """The request names no user, so the users' own items that the brain holds are not in the view."""
     graphml: str | None = None
     cached: bool = False
 

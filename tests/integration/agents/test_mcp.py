@@ -130,7 +130,6 @@ async def test_a_query_may_lean_on_the_users_earlier_turns(brain):
         for name in ("heron", "walrus"):
             answer = await model.call("recall", query="how much does it cost?", history=[f"What is the {name} plan?"])
             assert sources(answer["hits"])[0] == name
-            assert f"hold an answer: {answer['support']:.0%}" in model.read
 
 
 @pytest.mark.parametrize(

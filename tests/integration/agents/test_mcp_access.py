@@ -32,11 +32,15 @@ async def test_a_connection_with_no_user_reads_no_users_things(brain, anas_claim
         assert await model.sees("Ana's locker") == ["help"]
         first = await model.call("recall_iterative", query="hall")
         second = await model.call("recall_followup", followups=["Ana's locker"], prior_ids=first["prior_ids"])
-        assert "4417" not in str([first, second, await model.call("explore_graph")])
+        assert "4417" not in str([first, second, view := await model.call("explore_graph")])
+        assert (first["left_out"]["users"], view["users_left_out"], "no user was named" in model.read) == (True,) * 3
         assert "source_not_found" in await model.refused("open_evidence", source_id="anas", bytes=[0, 5])
         assert "scope_required" in await model.refused("remember", text="Whose is this?")
     async with connected(brain, **ALL_USERS) as model:
-        assert "anas" in await model.sees("Ana's locker")
+        hits = (await model.call("recall", query="Ana's locker"))["hits"]
+        assert {hit["source"]["id"]: hit["source"].get("user_id") for hit in hits} == {"anas": "ana", "help": None}
+        await model.call("explore_graph")
+        assert "(user ana, bytes" in model.read
         assert (await model.call("open_evidence", source_id="anas", bytes=[0, 3]))["text"] == "Ana"
 
 

@@ -49,6 +49,7 @@ def draw(reader: GraphReader, subgraph: Subgraph) -> GraphView:
         reasons=bounds + [f"not_found: {field}" for field in subgraph.unknown],
         suggestions=subgraph.unknown,
         next=subgraph.next,
+        users_left_out=reader.corpus.plan.view.users_left_out,
     )
 
 

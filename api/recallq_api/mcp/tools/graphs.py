@@ -59,6 +59,7 @@ class Surveyed(Output):
     """The bounds that were reached, and the names that matched nothing."""
     suggestions: dict[str, list[str]] | None
     next: int | None
+    users_left_out: bool
     graphml: str | None
 
 
@@ -97,6 +98,7 @@ def _surveyed(view: GraphView, edges: list[ViewEdge] | None, paths: list[GraphPa
         reasons=view.reasons,
         suggestions=view.suggestions or None,
         next=view.next,
+        users_left_out=view.users_left_out,
         graphml=view.graphml,
     )
     listed = [view.edges] if paths is None else [path.edges for path in paths]

@@ -39,7 +39,7 @@ export async function exchange(method, url, { query = {}, body, headers, signal,
   const uncertain = method !== "GET";
   let response, answer;
   try {
-    response = await fetch(search.size ? `${url}?${search}` : url, {
+    response = await fetch(search.size ? `${url}${url.includes("?") ? "&" : "?"}${search}` : url, {
       method,
       // The cookie counts only with this header, which another site cannot make a browser send.
       headers: { "X-Recallq-Session": "1", ...headers },

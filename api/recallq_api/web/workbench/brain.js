@@ -47,14 +47,39 @@ export class Brain {
     return this.canReview && !this.isPinned;
   }
 
-  /** The dimensions that every write and recall must name, less those that the token names for it. */
+  get canReadHistory() {
+    return this.canReview || this.me.history;
+  }
+
+  /** The dimensions that a recall must name, less those that the token names for it. */
   get requiredScope() {
     return this.settings.require_scope.filter((name) => !(name in this.pin));
   }
 
-  /** A template tag: brain.url`/sources/${id}`. */
+  /** Those that a write must name: the user too, once the brain holds any user's items. */
+  get requiredOfWrites() {
+    return this.settings.has_users ? this.openToAll : this.requiredScope;
+  }
+
+  /** Those that can be left out on purpose, with `for_all`. */
+  get openToAll() {
+    return [...new Set(["user_id", ...this.settings.require_scope])].filter((name) => !(name in this.pin));
+  }
+
+  /** A template tag: brain.anyScope`/sources/${id}`. */
   url(parts, ...values) {
     return path`/v1/brains/${this.name}` + path(parts, ...values);
+  }
+
+  /** As `url`, for a listing or a call by ID. The page manages all that the token sees, whatever scope is required. */
+  anyScope(parts, ...values) {
+    const forAll = this.requiredScope.map((name) => `for_all=${name}`).join("&");
+    return this.url(parts, ...values) + (forAll && `?${forAll}`);
+  }
+
+  /** The newest version of each of these sources that exists, without its text. */
+  async newest(ids, signal) {
+    return (await get(this.anyScope`/sources`, { query: { source_ids: ids }, signal })).items;
   }
 
   address(view, params) {
@@ -85,7 +110,7 @@ export class Brain {
 
   /** Whether the token sees nothing in it. Claims rest on sources or code, so they need no look. */
   async isEmpty(signal) {
-    const lists = [this.url`/sources`, this.url`/repositories`];
+    const lists = [this.anyScope`/sources`, this.anyScope`/repositories`];
     const pages = await Promise.all(lists.map((url) => get(url, { query: { limit: 1 }, signal })));
     return pages.every(({ items }) => !items.length);
   }

@@ -26,7 +26,7 @@ function inWords(counts) {
 
 /** `target` is `{kind, id, source_id}`. */
 export async function countErasure(brain, target) {
-  return inWords(await post(brain.url`/erasures/preview`, target));
+  return inWords(await post(brain.anyScope`/erasures/preview`, target));
 }
 
 /** `loss` says what goes with it, and `counted` is what `countErasure` gave. Resolves to whether it was erased. */

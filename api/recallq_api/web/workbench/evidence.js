@@ -19,7 +19,7 @@ export function inspectEvidence(brain, source, owner) {
 
   async function render({ signal }) {
     const asked = { source_id: id, version, revision, message_id, bytes, around_bytes: AROUND_BYTES };
-    const evidence = await post(brain.url`/evidence`, asked, { signal });
+    const evidence = await post(brain.anyScope`/evidence`, asked, { signal });
     const actions = !source.path && [
       brain.canWrite && button("Propose a claim", () => propose(brain, source), { kind: "small", icon: "claim" }),
       button("Open the whole source", () => openSource(brain, id, version), { kind: "small", icon: "file" }),

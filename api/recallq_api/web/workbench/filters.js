@@ -90,7 +90,10 @@ export function filterObjections(draft, brain) {
   const filters = filtersOf(draft);
   const unfinished = Object.keys(MOMENTS).filter((name) => filters[name] && Number.isNaN(filters[name].getTime()));
   return [
-    ...scopeObjections(draft, brain),
+    ...scopeObjections(draft, brain.requiredScope),
+    (filters.mode === "history" || filters.knowledge_at) &&
+      !brain.canReadHistory &&
+      "Your token may not read old versions, as the History mode and “As known at” would. Ask an admin for one that may.",
     ...unfinished.map((name) => `“${MOMENTS[name]}” needs both a date and a time. Finish it, or clear it.`),
     filters.metadata === null && 'Metadata must be a JSON object, such as {"team": "infra"}.',
     filters.where === null && '“Where” must be a JSON object, such as {"severity": {"$gte": 2}}.',

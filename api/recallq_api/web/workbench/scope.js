@@ -1,6 +1,7 @@
 /** Scopes: showing one, and asking for one. */
 
 import { get } from "../common/api.js";
+import { button } from "../common/controls.js";
 import { h } from "../common/dom.js";
 import { badge, notice } from "../common/widgets.js";
 
@@ -34,10 +35,10 @@ export function scopeBadges(scope) {
   );
 }
 
-/** Whose something is, also where it is nobody's: it is then shared along each dimension of `asked` that it lacks. */
+/** Whose something is, also where it is nobody's: it is then shared along each of the dimensions `asked` that it lacks. */
 export function ownerBadges(scope, asked) {
   const own = namedIn(scope);
-  const lacking = Object.keys(asked).filter((name) => !(name in own));
+  const lacking = asked.filter((name) => !(name in own));
   const meaning = "What has no value for a dimension is seen by every recall, whichever value it names.";
   const shared = lacking.length > 0 && badge(`Shared: no ${lacking.map(singular).join(", no ")}`, "info", meaning);
   return [shared, scopeBadges(own)];
@@ -47,7 +48,10 @@ export function ownerBadges(scope, asked) {
 export async function unknownScopeNotices(brain, scope, signal) {
   const asked = Object.entries(scope).filter(([name]) => SINGLE_OWNERS.includes(name) && !(name in brain.pin));
   const notices = asked.map(async ([name, value]) => {
-    const { items } = await get(brain.url`/sources`, { query: { [name]: value, shared: false, limit: 1 }, signal });
+    const { items } = await get(brain.anyScope`/sources`, {
+      query: { [name]: value, shared: false, limit: 1 },
+      signal,
+    });
     const lead = h("strong", `No source has the ${singular(name)} “${value}”. `);
     return (
       !items.length && notice("warn", lead, "Only shared ones are searched. Check its spelling, and its capitals.")
@@ -69,9 +73,20 @@ export function scopeFields(draft, pin = {}) {
   });
 }
 
-/** For each dimension that the brain requires, a way to say that it is left out on purpose. */
+/** For the user, and each dimension that the brain requires, a way to say that it is left out on purpose. */
 export function forAllFields(draft, brain) {
-  return brain.requiredScope.map((name) => draft.among("for_all", name, `For every ${singular(name)}`));
+  return brain.openToAll.map((name) => draft.among("for_all", name, `For every ${singular(name)}`));
+}
+
+/** Says that users' items were left out. Its button ticks “For every user” in each of the `drafts`, and calls `again`. */
+export function usersLeftOutNotice(verb, drafts, again) {
+  function forEveryUser() {
+    for (const draft of drafts) draft.set("for_all", [...new Set(draft.values.for_all).add("user_id")]);
+    return again();
+  }
+
+  const text = h("span", h("strong", "Users’ own items were left out. "), "Name a user under Options to see theirs.");
+  return notice("info", h("div.row.spread", text, button(`${verb} for every user`, forEveryUser, { kind: "small" })));
 }
 
 export function scopeOf(draft) {
@@ -80,9 +95,9 @@ export function scopeOf(draft) {
 }
 
 /** `implied` is a scope that holds without being typed. */
-export function scopeObjections(draft, brain, implied = {}) {
+export function scopeObjections(draft, required, implied = {}) {
   const given = [...Object.keys({ ...implied, ...scopeOf(draft) }), ...(draft.values.for_all ?? [])];
-  const missing = brain.requiredScope.filter((name) => !given.includes(name)).map(singular);
+  const missing = required.filter((name) => !given.includes(name)).map(singular);
   return missing.map(
     (name) => `This brain keeps each ${name}’s data apart. Name the ${name}, or tick “For every ${name}”.`,
   );

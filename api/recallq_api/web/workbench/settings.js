@@ -75,7 +75,7 @@ function requiredScope(brain) {
   const boxes = Object.entries(DIMENSIONS).map(([name, label]) => draft.among("required", name, label));
   const reason = h(
     "p.soft",
-    "Every write and recall must name these, so that a forgotten field cannot mix one customer’s data with another’s.",
+    "Every call must name these, so that a forgotten field is an error. This page’s lists still show all.",
   );
   return card(
     { title: "Required scope" },

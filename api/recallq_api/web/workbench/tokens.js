@@ -88,6 +88,7 @@ function access(token) {
     token.fleet_admin && badge("fleet admin", "accent"),
     Object.entries(token.roles).map(([name, role]) => badge(`${role} of ${name}`, "accent")),
     token.trusted && badge("trusted", "good"),
+    token.history && badge("reads old versions", "warn"),
     token.requests_per_minute && badge(`${number(token.requests_per_minute)} a minute`),
     scopeBadges(token.scope),
   );
@@ -123,6 +124,7 @@ async function newToken(brain) {
       roles: { [brain.name]: draft.values.role },
       scope: scopeOf(draft),
       trusted: data.has("trusted"),
+      history: data.has("history"),
       expires_at: days && new Date(Date.now() + days * DAY_MS),
       requests_per_minute: draft.number("rate"),
     });
@@ -138,6 +140,7 @@ async function newToken(brain) {
       draft.text("rate", "Requests a minute", { type: "number", min: 1, placeholder: "no limit" }),
     ),
     checkbox("trusted", "Trust what it writes"),
+    checkbox("history", "Let it read old versions, with what was edited out of them"),
     h(
       "details.more",
       h("summary", "Pin it to a scope, which its holder cannot widen"),

@@ -24,7 +24,7 @@ const noteOf = (data) => data.get("note").trim() || undefined;
 
 function change(brain, claim, route, body) {
   return post(
-    brain.url`/claims/${claim.id}/${route}`,
+    brain.anyScope`/claims/${claim.id}/${route}`,
     { revision: claim.revision, ...body },
     { timeout: INDEXING_TIMEOUT_MS },
   );
@@ -127,16 +127,14 @@ export function setOperational(brain, claim) {
 export async function propose(brain, { id, version, message_id, bytes }) {
   const part = (name, label, placeholder) => field(label, input(name, { required: true, placeholder }));
 
-  const {
-    items: [cited],
-  } = await get(brain.url`/versions/${id}`, { query: { after: version + 1, limit: 1 } });
+  const [cited] = await brain.newest([id]);
   // A claim takes the scope of its support, and can only be narrower.
   const inherited = { ...brain.pin, ...namedIn(cited?.scope) };
-  const missing = brain.requiredScope.some((name) => !(name in inherited));
+  const missing = brain.requiredOfWrites.some((name) => !(name in inherited));
   const scope = new Draft();
 
   function send(data) {
-    const [objection] = scopeObjections(scope, brain, inherited);
+    const [objection] = scopeObjections(scope, brain.requiredOfWrites, inherited);
     if (objection) throw new Problem({ detail: objection });
     const [subject, predicate, value] = ["subject", "predicate", "value"].map((name) => data.get(name).trim());
     const claim = {

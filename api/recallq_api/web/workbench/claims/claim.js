@@ -41,10 +41,12 @@ export function reviewButtons(brain, claim, after) {
 
 export function openClaim(brain, id) {
   async function render({ signal, redraw, close }) {
-    const read = (key) => get(brain.url`/claims/${key}`, { signal });
+    const read = (key) => get(brain.anyScope`/claims/${key}`, { signal });
     const [claim, revisions] = await Promise.all([
       read(id),
-      get(brain.url`/claims/${id}/revisions`, { query: { limit: RECENT_REVISIONS }, signal }),
+      get(brain.anyScope`/claims/${id}/revisions`, { query: { limit: RECENT_REVISIONS }, signal }).catch((error) =>
+        error.code === "history_forbidden" ? null : Promise.reject(error),
+      ),
     ]);
     const rivals = await Promise.all(claim.conflicts.map(read));
     return [
@@ -62,16 +64,20 @@ export function openClaim(brain, id) {
           rivals.map((each) => rival(brain, claim, each, redraw, signal)),
         ),
       section(
-        revisions.next ? "Recent revisions" : "Revisions",
-        h(
-          "div.card",
-          table("Revisions", REVISION_COLUMNS, revisions.items, (each) => each.revision),
-        ),
+        revisions?.next ? "Recent revisions" : "Revisions",
+        revisions
+          ? h(
+              "div.card",
+              table("Revisions", REVISION_COLUMNS, revisions.items, (each) => each.revision),
+            )
+          : h("p.soft", "It once said something else, and your token may not read old versions."),
       ),
     ];
   }
 
-  return storedDrawer(brain, "Claim", render, { readState: (signal) => get(brain.url`/claims/${id}`, { signal }) });
+  return storedDrawer(brain, "Claim", render, {
+    readState: (signal) => get(brain.anyScope`/claims/${id}`, { signal }),
+  });
 }
 
 const authorOf = ({ author, author_name: name }) => h("span", { title: `Token ${author}` }, name ?? "another token");
@@ -94,7 +100,7 @@ function actions(brain, claim, redraw, close) {
     const loss = `All its revisions are removed${claim.review === "rejected" ? ", and with them the rejection" : ""}. Its sources stay.`;
     const counted = await countErasure(brain, { kind: "claim", id: claim.id });
     const name = `${claim.subject} ${claim.predicate} ${claim.value}`;
-    if (await erase({ what: "the claim", name, loss, counted, url: brain.url`/claims/${claim.id}` })) close();
+    if (await erase({ what: "the claim", name, loss, counted, url: brain.anyScope`/claims/${claim.id}` })) close();
   }
 
   return [

@@ -32,7 +32,7 @@ export async function renewal(brain, claim, { intact, code, source_id, version, 
 
 /** What is as wide as the old support comes first: a passage is never widened to its whole source unasked. */
 async function newChoices(brain, claim, { source_id, message_id, bytes, excerpt }) {
-  const source = await get(brain.url`/sources/${source_id}`);
+  const source = await get(brain.anyScope`/sources/${source_id}`);
   const text = source.text ?? source.messages.find(({ id }) => id === message_id)?.text;
   if (source.state === "retired" || (message_id && text === undefined)) return [];
   const newest = { source_id, version: source.version, message_id };

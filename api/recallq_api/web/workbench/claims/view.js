@@ -73,7 +73,7 @@ async function render(brain, { signal }) {
       brain.canReview && { class: "actions", cell: (claim) => reviewButtons(brain, claim, () => list.refresh()) },
     ],
     load: (after) =>
-      get(brain.url`/claims`, {
+      get(brain.anyScope`/claims`, {
         query: { ...queue.query, subject: subject.value.trim(), after, limit: PAGE_SIZE },
         signal,
       }),

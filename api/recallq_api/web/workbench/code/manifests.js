@@ -19,7 +19,7 @@ export function entries({ snapshots }) {
 }
 
 export function openEnvironment(brain, name) {
-  const readState = (signal) => get(brain.url`/environments/${name}/manifests`, { query: { limit: 1 }, signal });
+  const readState = (signal) => get(brain.anyScope`/environments/${name}/manifests`, { query: { limit: 1 }, signal });
 
   function render({ signal }) {
     async function deleteManifest({ id }) {
@@ -44,7 +44,8 @@ export function openEnvironment(brain, name) {
             }),
         },
       ],
-      load: (after) => get(brain.url`/environments/${name}/manifests`, { query: { after, limit: PAGE_SIZE }, signal }),
+      load: (after) =>
+        get(brain.anyScope`/environments/${name}/manifests`, { query: { after, limit: PAGE_SIZE }, signal }),
       whenEmpty: () => empty("layers", "No manifests", "Make one to say what code is in this environment."),
     });
     return card({ title: "Manifests, newest first" }, list.element);
@@ -55,7 +56,7 @@ export function openEnvironment(brain, name) {
 
 /** Given an `environment`, it starts from that one's current manifest. */
 export async function newManifest(brain, environment) {
-  const repositories = await getAll(brain.url`/repositories`);
+  const repositories = await getAll(brain.anyScope`/repositories`);
   if (!repositories.length)
     throw new Problem({
       detail: "A manifest lists snapshots, and there are none. Publish one with `recallq repo add`.",

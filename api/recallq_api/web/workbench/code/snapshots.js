@@ -16,21 +16,21 @@ import { PAGE_SIZE } from "../lists.js";
 export const revision = (snapshot) => h("code", { title: snapshot.revision }, shortId(snapshot.revision));
 
 export function openRepository(brain, name) {
-  const readState = (signal) => get(brain.url`/repositories/${name}/snapshots`, { query: { limit: 1 }, signal });
+  const readState = (signal) => get(brain.anyScope`/repositories/${name}/snapshots`, { query: { limit: 1 }, signal });
 
   async function render({ signal, close }) {
     const [newest] = (await readState(signal)).items;
 
     async function eraseSnapshot(snapshot) {
       const loss = "Its files and symbols are removed. A manifest that lists it goes on without it.";
-      const url = brain.url`/repositories/${name}/snapshots/${snapshot.id}`;
+      const url = brain.anyScope`/repositories/${name}/snapshots/${snapshot.id}`;
       if (await erase({ what: "the snapshot", name: `${name} at ${shortId(snapshot.revision)}`, loss, url }))
         await list.refresh();
     }
 
     async function eraseRepository() {
       const loss = "All its snapshots are removed. A manifest that lists one goes on without it.";
-      if (await erase({ what: "the repository", name, loss, url: brain.url`/repositories/${name}`, typed: name }))
+      if (await erase({ what: "the repository", name, loss, url: brain.anyScope`/repositories/${name}`, typed: name }))
         close();
     }
 
@@ -58,7 +58,8 @@ export function openRepository(brain, name) {
             button("Erase this snapshot", () => eraseSnapshot(snapshot), { kind: "quiet small square", icon: "trash" }),
         },
       ],
-      load: (after) => get(brain.url`/repositories/${name}/snapshots`, { query: { after, limit: PAGE_SIZE }, signal }),
+      load: (after) =>
+        get(brain.anyScope`/repositories/${name}/snapshots`, { query: { after, limit: PAGE_SIZE }, signal }),
       whenEmpty: () => empty("code", "No snapshots", "Publish one with `recallq repo add`."),
     });
     const actions = [
@@ -72,7 +73,7 @@ export function openRepository(brain, name) {
 }
 
 async function prune(brain, name) {
-  const url = brain.url`/repositories/${name}/prune`;
+  const url = brain.anyScope`/repositories/${name}/prune`;
   const { snapshots } = await post(url, { dry_run: true });
   if (!snapshots.length)
     return toast("Nothing to prune: each snapshot is the newest, in a manifest, or cited by a claim.");

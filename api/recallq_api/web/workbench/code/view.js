@@ -29,7 +29,7 @@ async function render(brain, { signal }) {
       { title: "Snapshots", class: "number", cell: ({ snapshots }) => number(snapshots) },
       { title: "Published", class: "number", cell: ({ newest }) => when(newest.published_at) },
     ],
-    load: pages(brain.url`/repositories`),
+    load: pages(brain.anyScope`/repositories`),
     whenEmpty: () => empty("code", "No code yet", "Publish a snapshot of a repository with `recallq repo add FOLDER`."),
   });
   const create = (environment) => newManifest(brain, environment).then(environments.refresh);
@@ -45,7 +45,7 @@ async function render(brain, { signal }) {
           brain.canDeployTo(environment.name) && button("Change", () => create(environment), { kind: "small" }),
       },
     ],
-    load: pages(brain.url`/environments`),
+    load: pages(brain.anyScope`/environments`),
     whenEmpty: () =>
       empty(
         "layers",

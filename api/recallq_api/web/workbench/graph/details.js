@@ -6,6 +6,7 @@ import { count, number, shorten, words } from "../../common/format.js";
 import { badge } from "../../common/widgets.js";
 import { nameOf, placeOf } from "../attribution.js";
 import { FAMILIES, familyLook } from "../families.js";
+import { scopeBadges } from "../scope.js";
 import { toneOfKind } from "./drawing.js";
 import { labelOf } from "./scene.js";
 
@@ -34,6 +35,7 @@ export function vertexDetails(scene, actions) {
     ),
     h("h2", { dir: "auto" }, vertex.kind === "fragment" ? nameOf(vertex.source) : vertex.label),
     vertex.source && h("p.soft.small", placeOf(vertex.source)),
+    scopeBadges({ user_id: vertex.source?.user_id }),
     vertex.excerpt && h("blockquote.stored.small", { dir: "auto" }, vertex.excerpt),
     h(
       "div.row",

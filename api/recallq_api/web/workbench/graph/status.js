@@ -30,7 +30,7 @@ export function graphStatus(brain, signal) {
   /** A combined graph is named by its manifest's ID, which people know by its environment. */
   async function withEnvironments(graphs) {
     if (!graphs.some(({ kind, name }) => kind === "combined" && name !== "head")) return graphs;
-    const { items } = await get(brain.url`/environments`, { signal });
+    const { items } = await get(brain.anyScope`/environments`, { signal });
     const environments = new Map(items.map(({ name, manifest }) => [manifest.id, name]));
     return graphs.map((graph) => ({ ...graph, environment: environments.get(graph.name) }));
   }

@@ -20,7 +20,7 @@ import {
 } from "../filters.js";
 import { clearedState, expireAt, guard, outdatedNotice, reasonOfLoss, watch } from "../freshness.js";
 import { optionsPanel } from "../panel.js";
-import { unknownScopeNotices } from "../scope.js";
+import { unknownScopeNotices, usersLeftOutNotice } from "../scope.js";
 import { nothingToDraw } from "./absence.js";
 import { explorer } from "./explorer.js";
 import { vertexField } from "./field.js";
@@ -46,6 +46,7 @@ async function render(brain, { params, signal }) {
   const stage = h("div", card({}, empty("graph", "Nothing is drawn yet", "Settle the options above, and draw.")));
   const again = () => button("Draw again", draw, { icon: "refresh" });
   const objections = () => [...walkObjections(draft), ...filterObjections(draft, brain)];
+  const showOptions = () => panel.show(walkGroup(draft), filterGroups(draft, brain));
   let shown = null;
 
   function review() {
@@ -163,6 +164,7 @@ async function render(brain, { params, signal }) {
       ? { element: card({}, nothingToDraw(view, asked, useName)) }
       : explorer(brain, views, host);
     fill(stage, element);
+    if (view.users_left_out) remarks.append(usersLeftOutNotice("Draw", [draft], drawWithNewOptions));
     start?.();
     keep(isEmpty ? null : drawing);
     const outdated = outdatedNotice("Draw again", draw);
@@ -175,6 +177,11 @@ async function render(brain, { params, signal }) {
       onOutdated: () => outdated.isConnected || remarks.append(outdated),
     });
     expireAt(drawing.expiresAt, life, () => clear("expired"));
+  }
+
+  function drawWithNewOptions() {
+    showOptions();
+    return draw();
   }
 
   function setEnd(end, other, vertex) {
@@ -194,7 +201,7 @@ async function render(brain, { params, signal }) {
     review();
     clear("settings");
   };
-  panel.show(walkGroup(draft), filterGroups(draft, brain));
+  showOptions();
   const submit = button("Draw", null, { kind: "primary" });
   const entry = form(
     draw,

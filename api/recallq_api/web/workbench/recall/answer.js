@@ -21,7 +21,8 @@ const STAGE_POLL_SECONDS = 0.2;
 /**
  * `record` is what lets the answer be shown again: its `request`, the brain's state `since` which it holds, and the
  * `rounds` that have succeeded, each `{job, expiresAt, followup}`. With no rounds yet, the request is submitted.
- * The `host` gives the `settings`, the `signal` that ends the answer, `clear(reason)`, `ask()` and `onRound()`.
+ * The `host` gives the `settings`, the `signal` that ends the answer, `clear(reason)`, `ask()`, `onRound()`
+ * and the notice `usersLeftOut()`.
  * Gives the answer's `element`, and the `results` of its rounds so far.
  */
 export function startAnswer(brain, record, host) {
@@ -96,9 +97,11 @@ export function startAnswer(brain, record, host) {
       !results.length && orElse(unknownScopeNotices(brain, request.scope, signal), null),
       !items.length && orElse(brain.isEmpty(signal), false),
     ]);
-    const list = itemList(brain, items, { ...host, names, scopes, askedScope: { ...brain.pin, ...request.scope } });
+    const dimensions = [...new Set([...Object.keys({ ...brain.pin, ...request.scope }), ...(request.for_all ?? [])])];
+    const list = itemList(brain, items, { ...host, names, scopes, dimensions });
     return [
       !isEmpty && unknownScopes,
+      !results.length && result.coverage.users_left_out && host.usersLeftOut(),
       remarks(result, request, brain, isEmpty),
       isWeak(result) ? h("section.stack.near-misses", h("h2.soft", "Near misses"), list) : list,
       items.length > 0 && promptText(result),

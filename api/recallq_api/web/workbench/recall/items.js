@@ -14,7 +14,7 @@ import { witnessDrawing } from "./witness.js";
 
 /**
  * `names` holds the position and name of every item of the answer so far, and gains these. `scopes` holds
- * theirs, or is null if those could not be read, and `askedScope` is the recall's.
+ * theirs, or is null if those could not be read, and `dimensions` are those that the recall named or asked all of.
  */
 export function itemList(brain, items, { names, ...host }) {
   for (const item of items) names.set(item.id, { rank: names.size + 1, name: titleOf(item), item });
@@ -32,7 +32,7 @@ function titleOf(item) {
   return item.claim ? "Claim" : nameOf(item.source);
 }
 
-function itemCard(brain, item, names, { settings, signal, scopes, askedScope }) {
+function itemCard(brain, item, names, { settings, signal, scopes, dimensions }) {
   const { source, claim } = item;
   const channels = item.channels.map((name) => badge(name, CHANNELS[name]?.tone, CHANNELS[name]?.meaning));
   const marks = [
@@ -44,7 +44,7 @@ function itemCard(brain, item, names, { settings, signal, scopes, askedScope }) 
     ? [`Supported by ${nameOf(source)}`, placeOf(source)].filter(Boolean).join(" · ")
     : placeOf(source);
   const scope = scopes?.get(item.id);
-  const owner = item.kind !== "code" && (scope ? ownerBadges(scope, askedScope) : badge("scope not known", "warn"));
+  const owner = item.kind !== "code" && (scope ? ownerBadges(scope, dimensions) : badge("scope not known", "warn"));
   const actions = [
     claim && button("Open claim", () => openClaim(brain, claim.id), { kind: "quiet small", icon: "claim" }),
     exploreLink(brain, item.id, settings),

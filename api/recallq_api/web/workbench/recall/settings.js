@@ -142,7 +142,8 @@ export function questionObjections(question) {
 
 /** Whether it asks for anything: with no query, a recall lists a scope or looks one thing up. */
 export function asksSomething(request, brain) {
-  return Boolean(request.query || request.exact || Object.keys(request.scope).length || brain.isPinned);
+  const isListing = Object.keys(request.scope).length || brain.isPinned || request.for_all?.includes("user_id");
+  return Boolean(request.query || request.exact || isListing);
 }
 
 export function settingSummary(settings) {

@@ -7,6 +7,7 @@ import { badge, card, empty, pageHeader } from "../../common/widgets.js";
 import { Draft } from "../draft.js";
 import { clearedState } from "../freshness.js";
 import { optionsPanel } from "../panel.js";
+import { usersLeftOutNotice } from "../scope.js";
 import { startAnswer } from "./answer.js";
 import * as recall from "./settings.js";
 
@@ -115,7 +116,12 @@ function render(brain, { signal }) {
       if (started.length > 1) markDifferences(started);
     }
 
-    const host = { signal: AbortSignal.any([signal, shown.signal]), clear, ask, onRound };
+    const usersLeftOut = () =>
+      usersLeftOutNotice("Ask", sides, () => {
+        edit(0);
+        ask();
+      });
+    const host = { signal: AbortSignal.any([signal, shown.signal]), clear, ask, onRound, usersLeftOut };
     const started = records.map((record, at) => startAnswer(brain, record, { ...host, settings: sides[at] }));
     const label = (at) => (sides.length > 1 ? `Setting ${SIDES[at]}` : "Answer");
     fill(

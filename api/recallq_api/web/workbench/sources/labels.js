@@ -2,12 +2,12 @@
 
 import { Problem } from "../../common/api.js";
 import { h } from "../../common/dom.js";
-import { forAllFields, scopeFields, scopeObjections, scopeOf } from "../scope.js";
+import { forAllFields, namedIn, scopeFields, scopeObjections, scopeOf } from "../scope.js";
 
 export function labelFields(draft, brain) {
   return h(
     "details.more",
-    { open: brain.requiredScope.length > 0 || Object.values(draft.values).some((value) => value.length) },
+    { open: brain.requiredOfWrites.length > 0 || Object.values(draft.values).some((value) => value.length) },
     h("summary", "Collection and scope"),
     h(
       "div.stack.tight",
@@ -17,8 +17,9 @@ export function labelFields(draft, brain) {
   );
 }
 
-export function labelsOf(draft, brain) {
-  const [objection] = scopeObjections(draft, brain);
+/** `inherited` is the scope of the version before, if there is one. */
+export function labelsOf(draft, brain, inherited) {
+  const [objection] = scopeObjections(draft, brain.requiredOfWrites, namedIn(inherited));
   if (objection) throw new Problem({ code: "scope_required", detail: objection });
   return { collection: draft.string("collection"), scope: scopeOf(draft), for_all: draft.values.for_all };
 }

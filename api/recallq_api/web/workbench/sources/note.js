@@ -1,6 +1,6 @@
 /** Writing a note in the page. */
 
-import { post, resultOf } from "../../common/api.js";
+import { get, post, resultOf } from "../../common/api.js";
 import { field, input } from "../../common/controls.js";
 import { confirmDialog, formDialog } from "../../common/dialogs.js";
 import { h } from "../../common/dom.js";
@@ -17,35 +17,21 @@ export async function writeNote(brain, usualLabels, onProgress) {
   // Made once, so that sending again after a lost answer does not store the note twice.
   const madeUpId = `note-${today()}-${crypto.getRandomValues(new Uint32Array(1))[0].toString(36)}`;
   let job = null;
+  let isDateChosen = false;
 
   async function action(data) {
     const given = (name) => data.get(name).trim() || undefined;
-    const text = data.get("text");
+    const [text, id] = [data.get("text"), given("id") ?? madeUpId];
+    // A new version keeps the title and the date that the person left alone.
+    const [earlier] = await brain.newest([id]);
     const source = {
-      id: given("id") ?? madeUpId,
-      title:
-        given("title") ??
-        shorten(
-          text
-            .trim()
-            .split("\n")[0]
-            .replace(/^#+\s*/, ""),
-          TITLE_LENGTH,
-        ),
-      occurred_at: given("date"),
+      id,
+      title: given("title") ?? ((await hasChosenTitle(brain, earlier)) ? undefined : firstLine(text)),
+      occurred_at: earlier && !isDateChosen ? undefined : given("date"),
       text,
-      ...labelsOf(labels, brain),
+      ...labelsOf(labels, brain, earlier?.scope),
     };
-    const send = async (query) => (job = await post(brain.url`/sources`, { sources: [source] }, { query }));
-    await send({ on_move: "refuse" }).catch(async (error) => {
-      const question = {
-        title: `Move “${source.id}” to another scope?`,
-        text: error.message,
-        verb: "Move it",
-        action: () => send(),
-      };
-      if (error.code !== "would_move" || !(await confirmDialog(question))) throw error;
-    });
+    job = await send(brain, source, { on_move: "refuse", allow_secrets: false });
   }
 
   const stored = await formDialog(
@@ -54,14 +40,40 @@ export async function writeNote(brain, usualLabels, onProgress) {
     field("Text", h("textarea", { name: "text", rows: 7, required: true })),
     field(
       "Date",
-      input("date", { type: "date", value: today() }),
+      input("date", { type: "date", value: today(), oninput: () => (isDateChosen = true) }),
       "A note without a date is left out by every filter on dates.",
     ),
-    field("ID", input("id"), "Optional. The ID of a source that exists makes a new version of it."),
+    field("ID", input("id"), "Optional. The ID of a document that exists makes a new version of it."),
     labelFields(labels, brain),
   );
   // Not awaited: another note can be written while this one waits for a worker.
   if (stored) follow(job, onProgress).catch(toastFailure);
+}
+
+/** `guards` have the service refuse a move or a secret. Each is lifted only on the person's word. */
+async function send(brain, source, guards) {
+  try {
+    return await post(brain.url`/sources`, { sources: [source] }, { query: guards });
+  } catch (error) {
+    const { guard, ...question } =
+      {
+        would_move: { guard: "on_move", title: `Move “${source.id}” to another scope?`, verb: "Move it" },
+        holds_secret: { guard: "allow_secrets", title: "Store a secret?", verb: "Add it anyway" },
+      }[error.code] ?? {};
+    if (!guard || !(await confirmDialog({ ...question, text: error.message, action() {} }))) throw error;
+    return send(brain, source, { ...guards, [guard]: undefined });
+  }
+}
+
+/** A title that was only the first line follows the text, or it would go on showing what was edited out. */
+async function hasChosenTitle(brain, source) {
+  if (!source?.title || source.kind !== "document") return false;
+  return source.title !== firstLine((await get(brain.anyScope`/sources/${source.id}`)).text);
+}
+
+function firstLine(text) {
+  const [line] = text.trim().split("\n");
+  return shorten(line.replace(/^#+\s*/, ""), TITLE_LENGTH);
 }
 
 async function follow(job, onProgress) {

@@ -18,11 +18,11 @@ export const stateBadge = (source) => badge(source.state, STATE_TONES[source.sta
 
 /** Without a `version`, the newest. */
 export function openSource(brain, id, version) {
-  const readState = (signal) => get(brain.url`/versions/${id}`, { query: { limit: 1 }, signal });
+  const readState = (signal) => brain.newest([id], signal);
   let versions = { items: [], next: null };
 
   async function readVersions(signal) {
-    const page = await get(brain.url`/versions/${id}`, {
+    const page = await get(brain.anyScope`/versions/${id}`, {
       query: { after: versions.next, limit: VERSIONS_AT_ONCE },
       signal,
     });
@@ -30,9 +30,10 @@ export function openSource(brain, id, version) {
   }
 
   async function render({ signal, redraw, close }) {
-    const source = await get(brain.url`/sources/${id}`, { query: { version }, signal });
-    const [newest] = (await readState(signal)).items;
-    if (newest.version !== versions.items[0]?.version) {
+    const [newest] = await readState(signal);
+    const source = await get(brain.anyScope`/sources/${id}`, { query: { version }, signal });
+    if (!brain.canReadHistory) versions = { items: [newest], next: null };
+    else if (newest.version !== versions.items[0]?.version) {
       versions = { items: [], next: null };
       await readVersions(signal);
     }
@@ -52,7 +53,7 @@ export function openSource(brain, id, version) {
           name: message.text,
           loss,
           counted: await countErasure(brain, { kind: "message", id: message.id, source_id: id }),
-          url: brain.url`/messages/${message.id}`,
+          url: brain.anyScope`/messages/${message.id}`,
           query: { source_id: id },
         })
       )
@@ -91,7 +92,7 @@ function versionMenu(source, { items, next }, onchange) {
 function writerActions(brain, { id, title, state }, close) {
   async function retire() {
     const text = "It leaves recall, and stays in history. Adding it again brings it back.";
-    const action = () => post(brain.url`/sources/${id}/retire`);
+    const action = () => post(brain.anyScope`/sources/${id}/retire`);
     if (
       await confirmDialog({
         title: `Retire “${shorten(title || id, 80)}”?`,
@@ -108,7 +109,8 @@ function writerActions(brain, { id, title, state }, close) {
     const loss =
       "All its versions are removed, with all that was derived from them and any claim that rests on it alone.";
     const counted = await countErasure(brain, { kind: "source", id });
-    if (await erase({ what: "the source", name: title || id, loss, counted, url: brain.url`/sources/${id}` })) close();
+    if (await erase({ what: "the source", name: title || id, loss, counted, url: brain.anyScope`/sources/${id}` }))
+      close();
   }
 
   return [

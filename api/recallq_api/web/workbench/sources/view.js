@@ -44,7 +44,7 @@ async function render(brain, { signal }) {
   const list = pagedTable({
     label: "Sources",
     columns: columns(brain),
-    load: (after) => get(brain.url`/sources`, { query: { ...filters.values(), after, limit: PAGE_SIZE }, signal }),
+    load: (after) => get(brain.anyScope`/sources`, { query: { ...filters.values(), after, limit: PAGE_SIZE }, signal }),
     whenEmpty: () => nothingListed(brain, filters.isSet()),
   });
   const totals = brainTotals(brain, signal);
@@ -81,7 +81,11 @@ function columns(brain) {
     {
       title: "Collection and scope",
       cell: (source) =>
-        h("div.row", source.collection && shorten(source.collection, 40), ownerBadges(source.scope, brain.pin)),
+        h(
+          "div.row",
+          source.collection && shorten(source.collection, 40),
+          ownerBadges(source.scope, Object.keys(brain.pin)),
+        ),
     },
     { title: "Date", class: "nowrap", cell: (source) => source.occurred_at && statedDate(source.occurred_at) },
     { title: "Version", class: "number", cell: (source) => number(source.version) },

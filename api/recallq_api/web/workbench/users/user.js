@@ -22,8 +22,8 @@ export async function renderUser(brain, id, signal) {
   const readCounts = async () => fill(summary, describe(await get(brain.url`/users/${id}`, { signal })));
   await readCounts();
   const own = (url) => (after) => get(url, { query: { user_id: id, shared: false, after, limit: PAGE_SIZE }, signal });
-  const claims = claimsTable(brain, own(brain.url`/claims`));
-  const sources = sourcesTable(brain, own(brain.url`/sources`));
+  const claims = claimsTable(brain, own(brain.anyScope`/claims`));
+  const sources = sourcesTable(brain, own(brain.anyScope`/sources`));
 
   function refresh() {
     readCounts().catch(() => fill(summary));
@@ -44,7 +44,7 @@ export async function renderUser(brain, id, signal) {
     pageHeader(
       h("bdi", id),
       summary,
-      button("Export", exportUser, { icon: "download" }),
+      (brain.canReadHistory || "user_id" in brain.pin) && button("Export", exportUser, { icon: "download" }),
       brain.canChange({ ...brain.pin, user_id: id }) && button("Erase this user…", erase, { icon: "trash" }),
     ),
     card({ title: "Claims" }, claims.element),
@@ -61,7 +61,7 @@ function describe(user) {
 function claimsTable(brain, load) {
   function actions(claim) {
     const change = { revision: claim.revision, standing: !claim.standing };
-    const mark = () => post(brain.url`/claims/${claim.id}/revise`, change, { timeout: SLOW_TIMEOUT_MS });
+    const mark = () => post(brain.anyScope`/claims/${claim.id}/revise`, change, { timeout: SLOW_TIMEOUT_MS });
     return [
       changeButton("Correct", () => revise(brain, claim), list.refresh),
       changeButton(claim.standing ? "Unmark as standing" : "Mark as standing", mark, list.refresh),

@@ -30,7 +30,7 @@ async function renderList(brain, signal) {
       { title: "Size", class: "number", cell: (user) => bytes(user.bytes) },
       { title: "Last written", class: "number", cell: (user) => when(user.last_written_at) },
     ],
-    load: (after) => get(brain.url`/users`, { query: { after, limit: PAGE_SIZE }, signal }),
+    load: (after) => get(brain.anyScope`/users`, { query: { after, limit: PAGE_SIZE }, signal }),
     whenEmpty: () =>
       empty("user", "No users yet", "A user appears here once something has their `user_id` in its scope."),
   });
