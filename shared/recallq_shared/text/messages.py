@@ -1,11 +1,12 @@
-"""Messages that state nothing: those that only ask, only thank, or only say that the speaker does not know."""
+"""Messages that state nothing by themselves: they only ask, thank, say "I don't know", or lean on earlier ones."""
 
 import re
 
 from recallq_shared.text.english import STOP_WORDS, listed
+from recallq_shared.text.questions import refers_back
 from recallq_shared.text.sentences import sentence_spans
 
-_LONGEST_ACKNOWLEDGEMENT, _LONGEST_NON_ANSWER = 100, 300
+_LONGEST_ACKNOWLEDGEMENT, _LONGEST_NON_ANSWER, _LONGEST_LEANING = 100, 300, 60
 _THANKS = listed(
     """alright anytime appreciate appreciated awesome cheers cool excellent got gotcha great helpful k makes noted ok
     okay perfect sounds thank thanks thx understood welcome"""
@@ -44,6 +45,14 @@ def is_acknowledgement(text: str) -> bool:
         and words.isdisjoint(("no", "not"))
         and not words - _THANKS - _FILLERS - STOP_WORDS
     )
+
+
+def leans_on_earlier_ones(text: str) -> bool:
+    """Whether it is brief, and has a word such as "it" or no more than one content word: "make it 15", "oops, 6"."""
+    if len(text) > _LONGEST_LEANING:
+        return False
+    content = [word for word in _WORD.findall(text.lower()) if word.isalpha() and word not in STOP_WORDS]
+    return refers_back(text) or (len(content) < 2 and text.isascii())
 
 
 def is_non_answer(text: str) -> bool:

@@ -119,6 +119,16 @@ def test_a_bare_reply_and_the_turn_that_it_answers_come_together(match):
     assert len(shelf.pack("where do we meet", shelf.found(match), limit=1).context.items) == 1
 
 
+@pytest.mark.parametrize("text", [True, False])
+@pytest.mark.parametrize("correction", ["actually make it 220", "oops, 220"])
+def test_a_message_that_leans_on_its_conversation_comes_with_what_it_refers_to_or_not_at_all(correction, text):
+    turns = [("user", "preheat the oven to 200"), ("assistant", "Done."), ("user", correction)]
+    shelf = Shelf({"id": "note", "text": "Bake at 180."}, chat("c", "2026-03-01", *turns))
+    found = shelf.found("Bake"), shelf.found("220")
+    assert set(texts(shelf.pack("how hot?", *found, text=text))) == {"Bake at 180.", turns[0][1], correction}
+    assert texts(shelf.pack("how hot?", *found, text=text, limit=2)) == ["Bake at 180."]
+
+
 def test_what_is_almost_surely_irrelevant_is_left_out_though_there_is_room():
     shelf = Shelf(*({"id": name, "text": f"{name} has a key."} for name in ("Ana", "Ben", "Cy")))
     answer = shelf.pack("key", shelf.found("Ana", 0.9), shelf.found("Ben", 0.1), shelf.found("Cy", 0.0001))

@@ -10,6 +10,7 @@ from recallq.wire import results
 from recallq_workers.ranking.corpus import Corpus, Item
 from recallq_workers.ranking.findings import Candidate, Discovery
 from recallq_workers.ranking.packing import weights
+from recallq_workers.ranking.packing.referents import referents
 from recallq_workers.ranking.packing.sentences import introduces, starts_with_denial, starts_with_pronoun
 
 LONGEST_GAP = 64
@@ -44,6 +45,8 @@ class Offer:
     """The graph's path to it, unless the other channels would have found it by themselves."""
     previous: "Offer | None" = None
     """The item just before it in its source, if that is offered too."""
+    referent: "Offer | None" = None
+    """The earlier message without which it makes no sense."""
     gap: str | None = None
     """The source's text between `previous` and it, if the two may be quoted as one."""
 
@@ -89,6 +92,10 @@ def offers_of(
         query = next(found[item.id][0] for item in pair if item.id in found)
         for each in pair:
             offered.setdefault(each.id, (query, Candidate(each, 0.0, [], {}, chance=0.0)))
+    # A bare reply has the turn that it answers among its companions.
+    referred_to = referents(corpus, [c.item for _, c in found.values() if not _is_bare_reply(c.item)])
+    for item, each in referred_to.items():
+        offered.setdefault(each.id, (found[item][0], Candidate(each, 0.0, [], {}, chance=0.0)))
     shown = sources.show([candidate for item, (_, candidate) in offered.items() if item not in taken])
     offers = []
     for item, (query, candidate) in offered.items():
@@ -98,7 +105,9 @@ def offers_of(
             discovery = candidate.discovery if helped else None
             offers.append(Offer(candidate.item, own, candidate.chance, query, item in pinned, discovery))
     by_place = {_place(offer): offer for offer in offers if offer.item.kind != "claim"}
+    by_item = {offer.item.id: offer for offer in offers}
     for offer in by_place.values():
+        offer.referent = by_item.get(referred_to[offer.item.id].id) if offer.item.id in referred_to else None
         offer.previous = by_place.get(_place(offer, -1))
     return offers
 

@@ -126,6 +126,8 @@ def _sentences(offer: Offer, scorer: SentenceScorer) -> list[Piece]:
 def _link_neighbours(pieces: Pieces) -> None:
     """Say what the pieces at the meeting of two offers need and want of each other."""
     for offer, later in pieces.items():
+        if offer.referent:
+            later[0].needs.append(max(pieces[offer.referent], key=lambda piece: piece.chance))
         if offer.previous is None:
             continue
         earlier, before, item = pieces[offer.previous], offer.previous.item, offer.item
