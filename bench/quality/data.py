@@ -22,7 +22,20 @@ from recallq.wire.recall import CHANNELS
 from recallq.wire.sources import Message, Source
 from recallq_shared.lazy import lazy
 from recallq_shared.sources.roles import role_of
-from recallq_shared.text import acronyms, common, dates, english, links, markdown, messages, names, sentences, words
+from recallq_shared.text import (
+    acronyms,
+    date_forms,
+    dates,
+    english,
+    frequencies,
+    links,
+    markdown,
+    messages,
+    names,
+    periods,
+    sentences,
+    words,
+)
 from recallq_shared.text.last_turns import NO_TURNS, LastTurns, last_turns
 from recallq_workers.embedding.local import LocalModel
 from recallq_workers.ingest import cutting, describe
@@ -41,12 +54,14 @@ _INDEXING = (
     terms,
     corpus,
     acronyms,
-    common,
+    date_forms,
     dates,
+    frequencies,
     english,
     links,
     markdown,
     names,
+    periods,
     messages,
     sentences,
     words,

@@ -6,7 +6,7 @@ import networkx as nx
 import pytest
 
 from tests.integration.code.shop import graphs
-from tests.service import ALL_USERS, problem
+from tests.service import ALL_USERS, cited, problem
 
 NOTES = {
     "heron.md": ("Heron runbook", "Heron is our order database. It is maintained by Priya Raman."),
@@ -82,3 +82,32 @@ def test_all_the_neighbours_of_a_vertex_come_in_pages(brain):
     ]
     assert len({edge["start"] for edge in first["edges"] + second["edges"]}) == 32
     assert problem(brain.post("graphs/views", {"start": ["Heron"], "after": 24})) == (422, "invalid", "after")
+
+
+PAIRS = {
+    "a name that opens a sentence": (True, "Tobias will call.", "Tobias should bring a ladder."),
+    "a name that is a word": (True, "The lease was signed by Hope.", "Hope will fetch a ladder."),
+    "a name without capitals": (True, "lunch is with priya", "priya has a ladder"),
+    "two long forms of a name": (True, "It was Dr Omar Siddiq.", "We thanked Professor Omar Siddiq."),
+    "a script without spaces": (True, "备份由王伟负责", "王伟住在上海"),
+    "a heading": (False, "# Roof\n\n## Summary\n\nIt leaks.", "# Oven\n\n## Summary\n\nIt smokes."),
+    "a title": (False, "# Meeting Notes\n\nIt leaks.", "# Meeting Notes\n\nIt smokes."),
+    "a label": (False, "Next Steps: mend it.", "Next Steps: clean it."),
+    "small talk": (False, "yeah i dont know, it leaks", "yeah i dont know if it smokes"),
+}
+
+
+@pytest.mark.parametrize("shared", PAIRS)
+def test_recall_and_the_explorer_agree_on_what_links_two_notes(brain, shared):
+    is_link, *texts = PAIRS[shared]
+    marks = ("4711", "4712")
+    brain.add(*({"id": f"{mark}.md", "text": f"{text} {mark}"} for mark, text in zip(marks, texts, strict=True)))
+    for start, end in (marks, marks[::-1]):
+        assert (f"{end}.md" in cited(brain.recall(start, channels=["lexical", "graph"]))) == is_link
+        assert bool(graphs(brain, "paths", start=f"{start}.md", end=f"{end}.md")["paths"]) == is_link
+
+
+@pytest.mark.parametrize("name", ["Tobias", "Will", "Hope"])
+def test_a_name_that_only_opens_a_sentence_is_a_place_to_start(brain, name):
+    brain.add({"id": "note", "text": f"{name} will call Mei."})
+    assert len(graphs(brain, "paths", start=name, end="Mei")["paths"]) == 1

@@ -607,6 +607,14 @@ export interface components {
         };
         /** Coverage */
         Coverage: {
+            /**
+             * Corrections
+             * @description Each word of the query that was taken for a misspelling, and what it was read as.
+             * @default {}
+             */
+            corrections?: {
+                [key: string]: string;
+            };
             /** Examined */
             examined: number;
             /**

@@ -128,6 +128,8 @@ def _remarks(result: "Result") -> Iterator[str]:
     if count:
         cached = ", from the cache" if result.cached else ""
         yield f"{count} {'item' if count == 1 else 'items'} in {result.context_bytes:,} bytes{cached}."
+    for typed, meant in coverage.corrections.items():
+        yield f'"{typed}" was read as "{meant}".'
     if coverage.left_out:
         yield f"{coverage.left_out} more did not fit. Raise --context-bytes to see them."
     if coverage.withheld:

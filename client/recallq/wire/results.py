@@ -118,6 +118,8 @@ class Coverage(Reply):
     """The recall names no user, so the users' own items that the brain holds were not searched."""
     rewritten: int = 0
     """Words of the query that were read as a misspelling, as two words, or with their acronym."""
+    corrections: dict[str, str] = {}
+    """Each word of the query that was taken for a misspelling, and what it was read as."""
     source_groups: int
     unknown_lineage: int
     partial: bool

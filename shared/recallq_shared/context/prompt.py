@@ -6,8 +6,8 @@ line of stored text. Stored labels are held to one line, so nothing that is stor
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count, product
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, count, product
 from string import ascii_lowercase
 
 from recallq.wire.results import INSTRUCTION, Coverage, Item, Qualifications, Result, Vertex, Witness
@@ -15,6 +15,7 @@ from recallq.wire.results import INSTRUCTION, Coverage, Item, Qualifications, Re
 MAX_LABEL_CHARS = 120
 MAX_SECTION_CHARS = 700
 """Enough for any trail of headings, which in a long table ends with the column names."""
+MAX_CORRECTIONS_BYTES = 120
 WEAK_SUPPORT = "Warning: these are only weak leads, and may not answer the question."
 NO_MATCH = "Nothing stored matches the question."
 USERS_LEFT_OUT = "Warning: no user was named, so no user's own items were searched."
@@ -31,6 +32,7 @@ def preamble(coverage: Coverage, *, weak: bool, empty: bool) -> str:
     lines = [
         INSTRUCTION,
         (searched_all and NO_MATCH) if empty else (weak and WEAK_SUPPORT),
+        coverage.corrections and _corrections(coverage.corrections),
         coverage.users_left_out and USERS_LEFT_OUT,
         coverage.partial and "Warning: the search was incomplete, so evidence may be missing.",
         coverage.not_indexed and "Warning: some sources are not searchable yet.",
@@ -38,6 +40,16 @@ def preamble(coverage: Coverage, *, weak: bool, empty: bool) -> str:
         coverage.standing_left_out and STANDING_LEFT_OUT,
     ]
     return "".join(f"{line}\n" for line in lines if line)
+
+
+def _corrections(corrections: Mapping[str, str]) -> str:
+    """A round of follow-ups can have more than would fit the smallest budget."""
+    readings = [f'"{typed}" as "{meant}"' for typed, meant in corrections.items()]
+    sizes = accumulate(len(each.encode()) for each in readings)
+    shown = readings[: sum(size <= MAX_CORRECTIONS_BYTES for size in sizes)]
+    if more := len(readings) - len(shown):
+        shown.append(f"and {more} more")
+    return f"Warning: spelling was guessed, reading {', '.join(shown)}."
 
 
 def preamble_of(result: Result) -> str:

@@ -1,195 +1,139 @@
-"""The times that a question names: "in March", "2026-03-09", "last week"."""
+"""The periods that a text names: "in March", "before 20.05.2026", "from 3 May to 9 June", "the week after 3 May"."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date, datetime, timedelta
-from typing import NamedTuple
+from itertools import pairwise
 
-from dateutil.relativedelta import relativedelta
-
+from recallq_shared.text.date_forms import COUNT, UNIT, Written, count_in, written_dates
 from recallq_shared.text.english import MONTHS, WEEKDAYS
-
-
-class Period(NamedTuple):
-    """From `start` up to but not including `end`."""
-
-    start: date
-    end: date
-    yearly: bool = False
-    """No year was named, so the same days of any year will do."""
-
-    words: str = ""
-    """How the question put it."""
-
-    def days_from(self, day: date) -> int:
-        """0 inside the period, negative before it, and positive after it."""
-        if self.yearly:
-            return min((self._outside(_in_year(day, self.start.year + shift)) for shift in (-1, 0, 1)), key=abs)
-        return self._outside(day)
-
-    def _outside(self, day: date) -> int:
-        return (day - self.start).days if day < self.start else max(0, (day - self.end).days + 1)
-
-
-def _in_year(day: date, year: int) -> date:
-    return day + relativedelta(year=year)
-
+from recallq_shared.text.periods import DAY, UNITS, Period, around
 
 LONGEST_TOLD_DAYS = 31
-_LEAP_YEAR = 2000
-_MONTH = rf"(?P<month>{'|'.join(MONTHS)}|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\.?)"
-_YEAR = r"(?P<year>(?:19|20)\d\d)"
-_DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
-_NUMBERS = {"a": 1, "an": 1, "a couple of": 2, "a few": 3} | {
-    word: n for n, word in enumerate(("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), 1)
-}
-_COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(sorted(_NUMBERS, key=len, reverse=True))})"
-_UNIT = r"(?P<unit>day|weekend|week|month|quarter|year)"
-_UNITS = {
-    "day": relativedelta(days=1),
-    "weekend": relativedelta(days=7),
-    "week": relativedelta(days=7),
-    "month": relativedelta(months=1),
-    "quarter": relativedelta(months=3),
-    "year": relativedelta(years=1),
-}
-_SHIFTS = {"last": -1, "previous": -1, "this": 0, "next": 1}
-_SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
+_HALF_YEAR = timedelta(182)
+_REACH = 40
+"""How many characters before a date are read for what they make of it."""
 
-_RELATIVE = re.compile(r"\b(?:last|past|previous|this|next|ago|yesterday|today|tonight|tomorrow)\b")
-_TIME_WORDS = re.compile(
-    rf"\b(?:yesterday|today|tonight|tomorrow|ago|recently|(?:19|20)\d\d|{'|'.join(WEEKDAYS)}"
-    rf"|{'|'.join(month for month in MONTHS if month != 'may')}|days|weeks?|weekend|months?|years?"
-    r"|(?:last|next|this) (?:night|morning|spring|summer|autumn|fall|winter|mon|tues?|wed|thu|fri|sat|sun))\b"
+_MAY_HOLD_A_DATE = re.compile(
+    rf"\b(?:yesterday|to(?:day|night|morrow)|ago|now|last|past|previous|this|next|coming|(?:19|20)\d\d|\d\d?/\d|q\d"
+    rf"|{'|'.join(name[:3] for name in MONTHS)}|{'|'.join(WEEKDAYS)})"
 )
-
-
-def is_relative(period: Period) -> bool:
-    """In a stored text, "last week" means other days than it does in the question."""
-    return _RELATIVE.search(period.words) is not None
-
-
-def tells_when(text: str) -> bool:
-    return _TIME_WORDS.search(text.lower()) is not None
+_RELATIVE = re.compile(r"\b(?:last|past|previous|this|next|coming|ago|now|yesterday|today|tonight|tomorrow)\b")
+_SHOWS_A_DATE = re.compile(r"\b(?:in|during|of|since|until|till|before|after|prior to) $")
+_JOINS = re.compile(r" ?[-–—] ?| (?:to|until|till|through|(?P<and>and)) (?:the )?")
+_LEAD = rf"(?:the )?(?:(?:{'|'.join(WEEKDAYS)}),? (?:the )?)?$"
+_BOUND = re.compile(
+    r"\b(?:(?P<until>until|till|up to|by|on or before|not? (?:later than|after))"
+    r"|(?P<onwards>on or after|starting(?: from| on| in)?|not? (?:earlier than|before))"
+    rf"|(?P<since>since)|(?P<before>before|prior to|earlier than)|(?P<after>after|later than)) {_LEAD}"
+)
+_OFFSET = re.compile(rf"\b(?:(?:{COUNT} )?{UNIT}s?|(?P<weekday>{'|'.join(WEEKDAYS)})) (?P<way>before|after) {_LEAD}")
 
 
 def periods(question: str, now: datetime) -> list[Period]:
     """The periods that the question names. A relative one depends on the day of `now`, and on nothing finer."""
     text, found = question.lower(), []
-    for pattern, read in _FORMS:
-        for match in pattern.finditer(text):
-            try:
-                found.append(read(match, now.date())._replace(words=match[0]))
-            except (ValueError, OverflowError):
-                continue  # 31 February is no date, but its month may still count.
-            text = text[: match.start()] + "#" * len(match[0]) + text[match.end() :]
+    for written in _dates(text, now.date()):
+        with suppress(ValueError, OverflowError):
+            found += [_meant(text, written, reading) for reading in written.readings]
+    if len(found) == 2 and all(period.bounded for period in found):
+        # "After March and before June".
+        start, end = max(period.start for period in found), min(period.end for period in found)
+        if start < end:
+            return [Period(start, end, bounded=True, misleading=" ".join(period.misleading for period in found))]
     return found
 
 
 def told_periods(text: str, said: datetime) -> list[Period]:
     """The days and months that a text speaks of, counted from when it was said: "last Saturday", "on 3 March"."""
-    if not tells_when(text):
-        return []
-    told = [_nearest(period, said.date()) if period.yearly else period for period in periods(text, said)]
+    text, told = text.lower(), []
+    for written in written_dates(text, said.date()) if _MAY_HOLD_A_DATE.search(text) else ():
+        if _is_a_date(text, written):
+            with suppress(ValueError, OverflowError):
+                told += [_in_its_year(reading, written) for reading in written.readings]
     return [period for period in told if (period.end - period.start).days <= LONGEST_TOLD_DAYS]
 
 
-def _nearest(yearly: Period, today: date) -> Period:
-    """People speak more of what has happened than of what will, so a day up to nine months back is meant."""
-    starts = [_in_year(yearly.start, year) for year in range(max(today.year - 1, 1), min(today.year + 2, 9999))]
-    start = min(starts, key=lambda day: abs((today - day).days - 90))
-    return Period(start, start + (yearly.end - yearly.start), words=yearly.words)
+def _is_a_date(text: str, written: Written) -> bool:
+    before = _before(text, written)
+    is_from_a_year = text[written.start].isdigit() and before.endswith("from ")
+    is_open = text.startswith(" onward", written.end)
+    return not written.is_doubtful or is_from_a_year or is_open or _SHOWS_A_DATE.search(before) is not None
 
 
-def _month(match: re.Match[str]) -> int:
-    name = match["month"]
-    return int(name) if name.isdigit() else [month[:3] for month in MONTHS].index(name[:3]) + 1
+def _dates(text: str, today: date) -> Iterator[Written]:
+    """The dates in the text, with the two ends of a span made into one."""
+    found, joined = written_dates(text, today), set()
+    for first, last in pairwise(found):
+        join = _JOINS.fullmatch(text, first.end, last.start)
+        if join and first.start not in joined and (not join["and"] or "between " in _before(text, first)[-12:]):
+            with suppress(ValueError, OverflowError):
+                if spans := _spans(first, last):
+                    joined |= {first.start, last.start}
+                    yield first._replace(end=last.end, readings=spans, is_doubtful=False)
+    yield from (each for each in found if each.start not in joined and _is_a_date(text, each))
 
 
-def _count(match: re.Match[str]) -> int:
-    return _NUMBERS.get(match["count"]) or int(match["count"])
+def _spans(first: Written, last: Written) -> list[Period]:
+    """Each way to read the two as the ends of one period. An end without a year takes it from the other."""
+    spans = []
+    for opening in first.readings:
+        for closing in last.readings:
+            start, end = opening.start, closing.nearest(opening.start + _HALF_YEAR).end
+            if last.weekday:
+                end = start + timedelta((WEEKDAYS.index(last.weekday) - start.weekday()) % 7 + 1)
+            elif opening.yearly and not closing.yearly:
+                start = opening.nearest(closing.start - _HALF_YEAR).start
+            if start < end:
+                spans.append(Period(start, end, yearly=opening.yearly and closing.yearly))
+    return list(dict.fromkeys(spans))
 
 
-def _calendar(match: re.Match[str], _today: date) -> Period:
-    year, day = match.groupdict().get("year"), match.groupdict().get("day")
-    start = date(int(year or _LEAP_YEAR), _month(match), int(day or 1))
-    return Period(start, start + _UNITS["day" if day else "month"], yearly=not year)
-
-
-def _part_of_year(match: re.Match[str], today: date) -> Period:
-    part, year = match["part"], match["year"]
-    start = date(int(year or today.year), _SEASONS.get(part) or 3 * int(part[1]) - 2, 1)
-    return Period(start, start + _UNITS["quarter"], yearly=not year)
-
-
-def _year(match: re.Match[str], _today: date) -> Period:
-    return _around(date(int(match["year"]), 1, 1), "year")
-
-
-def _around(day: date, unit: str) -> Period:
-    """The calendar week, month or other unit that holds the day."""
-    monday = day - timedelta(day.weekday())
-    if unit == "weekend":
-        return Period(monday + timedelta(5), monday + timedelta(7))
-    start = {
-        "day": day,
-        "week": monday,
-        "month": day.replace(day=1),
-        "quarter": date(day.year, day.month - (day.month - 1) % 3, 1),
-        "year": date(day.year, 1, 1),
-    }[unit]
-    return Period(start, start + _UNITS[unit])
-
-
-def _shifted(match: re.Match[str], today: date) -> Period:
-    return _around(today + _UNITS[match["unit"]] * _SHIFTS[match["shift"]], match["unit"])
-
-
-def _ago(match: re.Match[str], today: date) -> Period:
-    return _around(today - _UNITS[match["unit"]] * _count(match), match["unit"])
-
-
-def _trailing(match: re.Match[str], today: date) -> Period:
-    return Period(today - _UNITS[match["unit"]] * (_count(match) if match["count"] else 1), today + timedelta(1))
-
-
-def _last_weekday(match: re.Match[str], today: date) -> Period:
-    return _around(today - timedelta((today.weekday() - WEEKDAYS.index(match["weekday"]) - 1) % 7 + 1), "day")
-
-
-def _next_weekday(match: re.Match[str], today: date) -> Period:
-    return _around(today + timedelta((WEEKDAYS.index(match["weekday"]) - today.weekday() - 1) % 7 + 1), "day")
-
-
-def _last_month(match: re.Match[str], today: date) -> Period:
-    return _around(date(today.year - (_month(match) >= today.month), _month(match), 1), "month")
-
-
-def _days_back(days: int) -> Callable[[re.Match[str], date], Period]:
-    return lambda _match, today: _around(today - timedelta(days), "day")
-
-
-_FORMS = [
-    (re.compile(rf"(?<![\w/-]){form}(?![\w/-])"), read)
-    for form, read in (
-        (rf"{_YEAR}[-/](?P<month>[01]\d)(?:[-/](?P<day>[0-3]\d))?", _calendar),
-        (rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", _calendar),
-        (rf"{_MONTH} {_DAY}(?:, ?| )?{_YEAR}?", _calendar),
-        (rf"(?:mid-)?{_MONTH},? (?:of )?{_YEAR}", _calendar),
-        (rf"last {_MONTH}", _last_month),
-        # "May" and "march" are verbs too, and "April" and "Jan" are people: alone, a month needs a word before it.
-        (rf"the {_MONTH}(?= (?!(?:of|on|to|from|for)\b)\w)", _calendar),
-        (rf"(?:in|during|since|of|early|late|mid|this|until)[ -]{_MONTH}(?!['’]s)", _calendar),
-        (rf"(?P<part>q[1-4]|(?:{'|'.join(_SEASONS)})(?= (?:of )?\d))(?: (?:of )?{_YEAR})?", _part_of_year),
-        (rf"(?:in|during|of|since|from) {_YEAR}", _year),
-        (rf"(?:the last|past|last(?= {_COUNT.replace('?P<count>', '?:')} )) (?:{_COUNT} )?{_UNIT}s?(?! of)", _trailing),
-        (rf"(?P<shift>{'|'.join(_SHIFTS)}) {_UNIT}(?! of)", _shifted),
-        (rf"{_COUNT} {_UNIT}s? ago", _ago),
-        (rf"(?:last|on) (?P<weekday>{'|'.join(WEEKDAYS)})(?! ?,? #| before| after)", _last_weekday),
-        (rf"next (?P<weekday>{'|'.join(WEEKDAYS)})", _next_weekday),
-        (r"tomorrow", _days_back(-1)),
-        (r"day before yesterday", _days_back(2)),
-        (r"(?:yesterday|last night)", _days_back(1)),
-        (r"(?:today|tonight|this (?:morning|afternoon|evening))", _days_back(0)),
+def _meant(text: str, written: Written, reading: Period) -> Period:
+    """What the words around a date make of it."""
+    before, words, now = _before(text, written), text[written.start : written.end], written.now
+    # "After the March outage" and "before Friday's call" are about an event, on whose own day the answer may lie.
+    is_event = words.startswith(tuple(f"the {month[:3]}" for month in MONTHS)) or text.startswith(
+        ("'s", "’s"), written.end
     )
-]
+    if not is_event and (offset := _OFFSET.search(before)):
+        return _offset(offset, _in_its_year(reading, written))
+    bound = _BOUND.search(before)
+    way = "onwards" if text.startswith(" onward", written.end) else bound and bound.lastgroup
+    if is_event or not way:
+        return reading._replace(misleading=words if _RELATIVE.search(words) else "")
+    if way == "since" or not now.ahead:
+        reading = reading.nearest(now.today - _HALF_YEAR)
+        if written.weekday and reading.start > now.today and way == "since":
+            reading = around(reading.start - timedelta(7))
+    reading = reading.nearest(now.today)
+    earliest = now.today if not now.back and now.today < reading.start else date.min
+    start, end = {
+        "before": (earliest, reading.start),
+        "until": (earliest, reading.end),
+        "after": (reading.end, date.max),
+        "onwards": (reading.start, date.max),
+        "since": (reading.start, max(now.today + DAY, reading.end)),
+    }[way]
+    is_misleading = way in ("before", "after") or _RELATIVE.search(words)
+    return Period(start, end, bounded=True, misleading=words if is_misleading else "")
+
+
+def _offset(match: re.Match[str], anchor: Period) -> Period:
+    """For "the Friday before 3 May" or "two weeks after 3 May"."""
+    sign, edge = (-1, anchor.start) if match["way"] == "before" else (1, anchor.end - DAY)
+    if weekday := match["weekday"]:
+        return around(edge + sign * timedelta((sign * (WEEKDAYS.index(weekday) - edge.weekday()) - 1) % 7 + 1))
+    far = edge + UNITS[match["unit"]] * count_in(match) * sign
+    return Period(far, edge) if sign < 0 else Period(edge + DAY, far + DAY)
+
+
+def _in_its_year(reading: Period, written: Written) -> Period:
+    """A date with no year is up to nine months back, or in a sentence about plans up to nine months ahead."""
+    is_plan = not written.now.back
+    return reading.nearest(written.now.today + timedelta(90 if is_plan else -90))
+
+
+def _before(text: str, written: Written) -> str:
+    return text[max(written.start - _REACH, 0) : written.start]

@@ -6,6 +6,7 @@ from itertools import pairwise
 from string import ascii_lowercase
 
 from recallq_shared.text.english import STOP_WORDS, listed
+from recallq_shared.text.frequencies import KNOWN, WordKind, kind_of, stem_zipf, zipf
 from recallq_shared.text.words import stems
 
 SHORTEST_SWAPPED, SHORTEST_LENGTHENED, SHORTEST_CHANGED, SHORTEST_GARBLED = 4, 5, 6, 8
@@ -13,6 +14,8 @@ SHORTEST_SWAPPED, SHORTEST_LENGTHENED, SHORTEST_CHANGED, SHORTEST_GARBLED = 4, 5
 and one is replaced by any other. Nearly every short word is one slip away from another."""
 SHORTEST_PART = 3
 LONGEST = 24
+MISSPELT_BY = 2.0
+"""Frequency lists hold common misspellings. One is a hundred times rarer than its word, or more."""
 
 _KEYS_AND_SOUNDS = ("qwertyuiop", "asdfghjkl", "zxcvbnm", "aeiouaieoayi", "kcsz")
 _CONFUSED = {pair for row in _KEYS_AND_SOUNDS for pair in (*pairwise(row), *pairwise(row[::-1]))}
@@ -21,23 +24,32 @@ _RUN_ON = listed("and for from is my of our the to with")
 
 
 @lru_cache(maxsize=256)
-def corrections(word: str, language: str) -> Mapping[tuple[str, ...], list[str]]:
-    """The spellings that are one slip or one missing space away, under their stems."""
+def corrections(word: str, language: str, *, capital: bool) -> Mapping[tuple[str, ...], list[str]]:
+    """The spellings that are one slip or one missing space away, under their stems.
+
+    A real word or name has none. `capital` is whether the writer marked the word as a name.
+    """
+    frequency = zipf(word, language)
+    if len(word) > LONGEST or frequency >= KNOWN:
+        return {}
+    slips = [slip for slip in _slips(word) if slip not in STOP_WORDS]
+    if frequency:
+        is_name = capital or kind_of(word, language) is WordKind.NAME
+        slips = [] if is_name else [slip for slip in slips if _is_far_commoner(slip, word, language)]
+    elif capital:
+        slips = [slip for slip in slips if zipf(slip, language)]
     found: dict[tuple[str, ...], list[str]] = {}
-    if len(word) <= LONGEST:
-        slips = [slip for slip in _slips(word) if slip not in STOP_WORDS]
-        for slip, stem in zip(slips, stems(slips, language), strict=True):
-            found.setdefault((stem,), []).append(slip)
+    for slip, stem in zip(slips, stems(slips, language), strict=True):
+        found.setdefault((stem,), []).append(slip)
+    if not frequency and not capital:
         found |= {tuple(stems(parts, language)): [" ".join(parts)] for parts in _splits(word)}
     return found
 
 
-def root(spelling: str) -> str:
-    """What a text must hold to show that a spelling is a word, and not nonsense that has a word's stem."""
-    for ending in ("ies", "es", "ed", "s", "e", "y"):
-        if spelling.endswith(ending):
-            return spelling.removesuffix(ending)
-    return spelling
+def _is_far_commoner(slip: str, word: str, language: str) -> bool:
+    """By its stem too, since `firmed` is a rare form of a common word. A rare name is no slip for a common one."""
+    gaps = (frequency(slip, language) - frequency(word, language) for frequency in (zipf, stem_zipf))
+    return all(gap >= MISSPELT_BY for gap in gaps) and kind_of(slip, language) is WordKind.ORDINARY
 
 
 def _slips(word: str) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Names in a text, found by their capitals and their shape, and the keys under which equal names meet."""
+"""Names in a text, found by capitals, shape and word frequencies, and the keys under which equal names meet."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from recallq_shared.text.common import is_common, leads_in
 from recallq_shared.text.english import ABBREVIATIONS, BASE_FORMS, MONTHS, NAME_JOINERS, STOP_WORDS, WEEKDAYS, listed
+from recallq_shared.text.frequencies import COMMON, EVERYDAY, WordKind, kind_of, zipf
 from recallq_shared.text.words import TOKEN, fold, is_unspaced, whole
 
 KEY_WORDS = 4
@@ -18,12 +18,11 @@ SHORT_NOTE_CHARS = 160
 
 _CALENDAR = frozenset((*MONTHS, *WEEKDAYS))
 _IDENTIFIER = re.compile(r"[^\W\d_].*\d|\w_+\w|^[a-z]+[A-Z]|\w\w(?:[./\\@]|::)[^\W\d]\w|[+#]$")
-_WITHIN_NAME = frozenset((" ", "\u00a0", "\n", "'", "’", " & ", "'s ", "’s "))
+_WITHIN_NAME = frozenset((" ", "\u00a0", "'", "’", " & ", "'s ", "’s "))
 _SENTENCE_BREAK = re.compile(r"[.!?:|\n•]|\s[-–—]\s")
 _COPULAS = listed("has is was")
-_STATES = listed("handles leads lives maintains manages owns sits")
-_AFTER_AN_OBJECT = listed("about before for if to when whether")
-_NOT_OF_A_NAME = ("ing", "tion", "tions", "ment", "ments", "ness", "ity", "ers", "ies", "ally")
+_SELDOM_AFTER_A_NAME = listed("a all an her his it me my of our that the them these this those us your")
+_ENDS_A_HEADING = re.compile(r"[ \t*_]*(?::|\r?\n|$)")
 _SYMBOL_PATH = re.compile(r"\.|::")
 _QUALIFIER = re.compile(r"^\d{1,3}(?:\.\d{1,3})*\.\s|^\d{1,3}(?:\.\d{1,3})+\s|\s?\([^()]*\)\s*$")
 _OPENING_ENDS = re.compile(r"[(,;:\n]|\s[-–—]\s|\s(?:is|was|are|were|has|had|refers|means)\s")
@@ -91,19 +90,17 @@ def shortenings(key: str) -> list[str]:
     return list(dict.fromkeys(" ".join(pair) for pair in pairs if min(map(len, pair)) > 1))
 
 
-def familiar(key: str) -> str:
-    """What `Ed Solomon` and `Edward James Solomon` have in common. Empty for a key that is no personal name."""
-    words = key.split(" ")
-    is_personal = len(words) > 1 and words[0].isalpha() and words[-1].isalpha() and len(words[-1]) > 3
-    return f"{words[0][:2]}. {words[-1]}" if is_personal else ""
+def short_forms(subject: str) -> list[str]:
+    """The keys by which others may refer to a title: its shortenings, and `Paris` for `Paris, Texas`."""
+    return [key for key in (*shortenings(name_key(subject)), name_key(subject.partition(",")[0])) if key]
 
 
-def names(text: str, scanned: Sequence[Token]) -> list[Name]:
+def names(text: str, scanned: Sequence[Token], language: str) -> list[Name]:
     """Identifiers and runs of capitalised words, in order. Runs joined by `of` or the like also count as one."""
-    return names_and_openers(text, scanned)[0]
+    return names_and_openers(text, scanned, language)[0]
 
 
-def names_and_openers(text: str, scanned: Sequence[Token]) -> tuple[list[Name], list[Name]]:
+def names_and_openers(text: str, scanned: Sequence[Token], language: str) -> tuple[list[Name], list[Name]]:
     """The names; and the openers, which may have their capital only because they start a sentence."""
     found: dict[str, Name] = {}
     openers: dict[str, Name] = {}
@@ -111,25 +108,34 @@ def names_and_openers(text: str, scanned: Sequence[Token]) -> tuple[list[Name], 
     def keep(among: dict[str, Name], first: int, last: int) -> None:
         run = scanned[first : last + 1]
         key = key_of(run)
-        is_plain = not any(token.words for token in run) and (first == last or run[-1].folded == "i")
+        is_plain = not any(token.words for token in run) and (
+            not _is_stop_word_name(text, scanned, first) if first == last else run[-1].folded == "i"
+        )
         if len(key) > 1 and not is_plain and key not in _CALENDAR:
             label = " ".join(text[run[0].start : run[-1].end].split())[:MAX_LABEL_CHARS]
             among.setdefault(key, Name(key, label, run[0].start))
 
-    chain: list[tuple[int, int]] = []
-    for first, last in _runs(text, scanned):
-        is_opener = False
-        if _opens_a_sentence(text, scanned, first):
-            if _leads_in(scanned, first, last):
+    for chain in _chains(text, scanned):
+        if count := _heading_runs(text, scanned, chain, language):
+            first, last = chain[0][0], chain[count - 1][1]
+            if WordKind.NAME_OR_WORD in _kinds(scanned[first : last + 1], language):
                 keep(openers, first, last)
-                chain, first = [], first + 1
-            elif is_opener := first == last and not _acts(text, scanned, first):
+            if not (chain := chain[count:]):
+                continue
+        (first, last), opener = chain[0], -1
+        if _opens_a_sentence(text, scanned, first) and _is_doubtful_opener(text, scanned, first, language):
+            if first == last:
+                opener = first
+            elif _leads_in(text, scanned, first, last, language):
                 keep(openers, first, last)
-        if first <= last:
-            is_joined = chain and _joins(text, scanned, chain[-1][1], first)
-            chain = [*chain[-2:], (first, last)] if is_joined else [(first, last)]
-            for start, _ in chain[:-1] if is_opener else chain:
-                keep(found, start, last)
+                chain[0] = first + 1, last
+            elif last == first + 1:
+                keep(openers, last, last)  # `Call Hope`, or `United Airlines`.
+        for at, (_, last) in enumerate(chain):
+            for start, _ in chain[max(at - 2, 0) : at + 1]:
+                # `Bank of Ghana` is a name, and `Spoke to Priya` is none.
+                is_doubtful = start == opener and (start == last or _following(scanned, start) != "of")
+                keep(openers if is_doubtful else found, start, last)
     for at, token in enumerate(scanned):
         if token.identifier:
             keep(found, at, at)
@@ -137,32 +143,70 @@ def names_and_openers(text: str, scanned: Sequence[Token]) -> tuple[list[Name], 
     return in_order, [name for key, name in openers.items() if key not in found]
 
 
+def is_ordinary(run: Sequence[Token], language: str) -> bool:
+    """Whether every word of the run is in ordinary use, as in `Summary` and `Next Steps`."""
+    return _kinds(run, language) <= {WordKind.ORDINARY, WordKind.NAME_OR_WORD}
+
+
+def _kinds(run: Sequence[Token], language: str) -> set[WordKind]:
+    words = ((token, word) for token in run for word in token.words if not word.isdigit())
+    return {WordKind.NAME if token.identifier else kind_of(word, language) for token, word in words}
+
+
 def _opens_a_sentence(text: str, scanned: Sequence[Token], at: int) -> bool:
-    """Whether the word would have its capital even if it were no name."""
+    return not at or _SENTENCE_BREAK.search(text, scanned[at - 1].end, scanned[at].start) is not None
+
+
+def _heading_runs(text: str, scanned: Sequence[Token], chain: Sequence[tuple[int, int]], language: str) -> int:
+    """How many of the chain's runs make a heading or label of ordinary words, as `Table of Contents` does."""
+    first = chain[0][0]
+    for count, (_, last) in enumerate(chain[:3], 1):
+        if _opens_a_sentence(text, scanned, first) and _ENDS_A_HEADING.match(text, scanned[last].end):
+            return count if is_ordinary(scanned[first : last + 1], language) else 0
+    return 0
+
+
+def _is_doubtful_opener(text: str, scanned: Sequence[Token], at: int, language: str) -> bool:
+    """Whether a sentence's first word shows no sign of being a name but its capital."""
     token = scanned[at]
     if not token.words or token.identifier or not text[token.start + 1 : token.end].islower():
         return False
-    return not at or _SENTENCE_BREAK.search(text, scanned[at - 1].end, token.start) is not None
+    kind = kind_of(token.folded, language)
+    if kind is WordKind.NAME_OR_WORD:
+        return _following(scanned, at) in _SELDOM_AFTER_A_NAME  # `Mark the date`, against `Mark will call`.
+    if kind is WordKind.RARE and len(token.words) == 1:
+        return text[token.end : token.end + 1] in ("", "\n", "\r")  # A heading, such as `Changelog`.
+    return is_ordinary([token], language)
 
 
-def _leads_in(scanned: Sequence[Token], first: int, last: int) -> bool:
-    """Whether a run's first word is a verb or a greeting. A name there would be followed by its verb."""
-    following = scanned[last + 1].folded if last + 1 < len(scanned) else ""
-    if last > first and following in _COPULAS:
-        return False
-    return leads_in(scanned[first].folded) or (last - first == 2 and following in _AFTER_AN_OBJECT)
+def _leads_in(text: str, scanned: Sequence[Token], first: int, last: int, language: str) -> bool:
+    """Whether an ordinary first word stands before a name, as in `Ask Tom Becker`, and not in one: `New York is`."""
+    is_defined = _following(scanned, last) in _COPULAS or text.startswith(" (", scanned[last].end)
+    return not is_defined and bool(_kinds(scanned[first + 1 : last + 1], language) - {WordKind.ORDINARY})
 
 
-def _acts(text: str, scanned: Sequence[Token], at: int) -> bool:
-    """Whether an uncommon word in the singular owns or does something, as a person would: `Priya approved it`."""
-    word = scanned[at].folded
-    if at + 1 == len(scanned) or word.endswith(_NOT_OF_A_NAME) or is_common(word):
-        return False
-    following = scanned[at + 1].folded
-    if text[scanned[at].end : scanned[at + 1].start] in ("'", "’"):
-        return following == "s"
-    is_verb = following in _COPULAS or following in BASE_FORMS or following.endswith("ed")
-    return is_verb or (following.endswith("s") and (leads_in(following) or following in _STATES))
+def _is_stop_word_name(text: str, scanned: Sequence[Token], at: int) -> bool:
+    """`Will` or `Don`: with a capital inside a sentence, or before a verb that cannot follow the auxiliary `will`."""
+    token, following = scanned[at], _following(scanned, at)
+    if not _opens_a_sentence(text, scanned, at):
+        is_spaced = text[scanned[at - 1].end : token.start] == " " and following != "t"
+        return is_spaced and len(token.folded) > 2 and zipf(f"{token.folded}'s", "english") > 0
+    is_finite = following in (*_COPULAS, "s", "will") or following in BASE_FORMS or following.endswith("ed")
+    return token.folded == "will" and is_finite and not scanned[at + 1].capital
+
+
+def _following(scanned: Sequence[Token], at: int) -> str:
+    return scanned[at + 1].folded if at + 1 < len(scanned) else ""
+
+
+def _chains(text: str, scanned: Sequence[Token]) -> list[list[tuple[int, int]]]:
+    """Runs of capitalised words by their first and last tokens, grouped where `of` or the like joins them."""
+    chains: list[list[tuple[int, int]]] = []
+    for run in _runs(text, scanned):
+        if not chains or not _joins(text, scanned, chains[-1][-1][1], run[0]):
+            chains.append([])
+        chains[-1].append(run)
+    return chains
 
 
 def _runs(text: str, scanned: Sequence[Token]) -> Iterator[tuple[int, int]]:
@@ -173,7 +217,9 @@ def _runs(text: str, scanned: Sequence[Token]) -> Iterator[tuple[int, int]]:
             gap = text[before.end : token.start]
             is_initial = gap == ". " and (len(before.folded) == 1 or before.folded in ABBREVIATIONS)
             is_number = gap == " " and token.folded.isdigit() and before.capital and before.folded not in _CALENDAR
-            if (token.capital and (gap in _WITHIN_NAME or is_initial)) or is_number:
+            # A name may be wrapped at the end of a line, but capitals that fill their line are a heading.
+            is_wrapped = gap == "\n" and first > 0 and "\n" not in text[scanned[first - 1].end : scanned[first].start]
+            if (token.capital and (gap in _WITHIN_NAME or is_initial or is_wrapped)) or is_number:
                 continue
             yield first, at - 1
         first = at if token.capital else -1
@@ -213,12 +259,29 @@ def phrases(text: str, scanned: Sequence[Token], longest: int = KEY_WORDS) -> It
                 yield _joined([each for each, _ in recent[start:]]), recent[start][1], at
 
 
-def word_pairs(text: str, scanned: Sequence[Token]) -> Iterator[Name]:
-    """Two content words side by side: the best guess at a name where there are no capitals to go by."""
-    for left, right in pairwise(scanned):
-        if left.words and right.words and text[left.end : right.start] == " ":
-            label = text[left.start : right.end][:MAX_LABEL_CHARS]
-            yield Name(_joined((left.words + right.words)[:KEY_WORDS]), label, left.start)
+def short_phrases(text: str, scanned: Sequence[Token]) -> Iterator[Name]:
+    """Each content word, and each two or three that stand side by side."""
+    run: list[Token] = []
+    for token in scanned:
+        is_next = bool(run) and text[run[-1].end : token.start] == " "
+        run = [] if not token.words else [*run[-2:], token] if is_next else [token]
+        for at, first in enumerate(run):
+            yield Name(key_of(run[at:]), text[first.start : token.end][:MAX_LABEL_CHARS], first.start)
+
+
+def guesses(text: str, scanned: Sequence[Token], language: str) -> tuple[list[Name], list[Name]]:
+    """In a text that hides its names: the phrases that look like names, and those that still may be."""
+    likely, possible = [], []
+    for phrase in short_phrases(text, scanned):
+        words = phrase.key.split(" ")
+        if len(phrase.key) < 3 or not phrase.key.replace(" ", "").isalnum() or is_unspaced(phrase.key):
+            continue
+        unusual = [word.isalpha() and kind_of(word, language) in (WordKind.NAME, WordKind.RARE) for word in words]
+        if all(unusual) and not text[0].isupper() and phrase.key not in _CALENDAR:
+            likely.append(phrase)
+        elif len(words) == 2 or (any(unusual) if len(words) == 3 else zipf(phrase.key, language) < COMMON):
+            possible.append(phrase)
+    return likely, possible
 
 
 def unqualified(title: str) -> str:
@@ -226,17 +289,20 @@ def unqualified(title: str) -> str:
     return _QUALIFIER.sub("", title) or title
 
 
-def subjects(text: str, scanned: Sequence[Token], found: Sequence[Name]) -> list[Name]:
+def subjects(text: str, scanned: Sequence[Token], found: Sequence[Name], language: str) -> list[Name]:
     """What a text opens with, as in `Heron is our billing service`, and what it says that is also called."""
     opening: list[Name] = []
     if ending := _OPENING_ENDS.search(text, 0, 120):
         run = [token for token in scanned[:9] if token.end <= ending.start()]
         is_label = 0 < len(run) < 5 and all(token.words for token in run) and (len(run) > 1 or ending[0] == ":")
         is_defined = ending[0].strip().isalpha() or ending[0] == "(" or is_label
-        is_ordinary = bool(run) and (
-            is_common(run[0].folded) if len(run) == 1 else is_label and leads_in(run[0].folded)
-        )
-        if is_defined and not is_ordinary and 0 < len(run) < 9 and any(token.words for token in run):
+        if ending[0] == ":":
+            is_defined &= not is_ordinary(run, language)  # `Action items:`
+        elif len(run) == 1:  # `Everyone was`
+            is_defined &= not is_ordinary(run, language) or zipf(run[0].folded, language) < EVERYDAY
+        elif is_label and ending[0] in ",;":  # `Ask Tom Becker,`
+            is_defined &= not is_ordinary(run[:1], language)
+        if is_defined and 0 < len(run) < 9 and any(token.words for token in run):
             opening.append(Name(key_of(run), text[run[0].start : run[-1].end][:MAX_LABEL_CHARS], run[0].start))
     if found and all(not token.words for token in scanned[:3] if token.start < found[0].start):
         opening += [name for name in found[:1] if name.start < 12]

@@ -32,6 +32,7 @@ _PLAIN_LETTERS = str.maketrans({"ı": "i", "ø": "o", "ł": "l", "đ": "d", "ð"
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{3})(?=\d{2})")
 _VERSION = re.compile(r"[vV](\d+)\.\d")
 _ISO_DAY = re.compile(r"(?:19|20)[0-9]{2}-(0[1-9]|1[0-2])-([0-3][0-9])")
+_YEAR_LAST = re.compile(r"([0-3]?[0-9])([-./])([0-3]?[0-9])\2(?:19|20)[0-9]{2}")
 _STEMMING = threading.Lock()
 
 
@@ -84,9 +85,13 @@ def _analyse(token: str, language: str) -> tuple[str, ...]:
 
 
 def _also_spelt(token: str) -> list[str]:
-    """`v2.10` is asked for as `2.10`, and `2026-03-09` as `9 March`."""
+    """`v2.10` is asked for as `2.10`, and `2026-03-09` or `09.03.2026` as `9 March`."""
     if day := _ISO_DAY.match(token):
         return [MONTHS[int(day[1]) - 1], day[2].lstrip("0")]
+    if day := _YEAR_LAST.fullmatch(token):
+        orders = [(day[1], day[3]), (day[3], day[1])]
+        readings = [(MONTHS[int(month) - 1], number.lstrip("0")) for number, month in orders if 0 < int(month) <= 12]
+        return [word for reading in readings[: 1 if day[2] == "." else 2] for word in reading]
     return [token[1:], version[1]] if (version := _VERSION.match(token)) else []
 
 

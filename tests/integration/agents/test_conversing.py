@@ -57,3 +57,13 @@ def test_a_statement_and_its_change_come_dated_and_in_time_order(brain):
         "# ana-new, Sun 2026-03-01",
         "> we moved to Lille",
     ]
+
+
+def test_a_correction_of_spelling_is_shown(brain, recallq):
+    brain.add(*SHOP)
+    result = brain.recall("bicylce costs", format="text", context_bytes=1024)
+    assert result["coverage"]["corrections"] == {"bicylce": "bicycle"}
+    assert '"bicylce" as "bicycle"' in result["text"]
+    assert len(result["text"].encode()) <= 1024
+    assert '"bicylce" was read as "bicycle".' in recallq("ask 'bicylce costs'").out
+    assert "corrections" not in brain.recall("bicycle costs")["coverage"]

@@ -104,6 +104,29 @@ def test_hidden_text_supplies_no_rewrite(typed, hidden):
     assert Recall(brain(NOTES, hidden=hidden), typed, channels=["lexical"]).found.lexical.rewrites == {}
 
 
+@pytest.mark.parametrize(
+    ("typed", "stored"),
+    [("biking", "baking"), ("stranger", "stronger"), ("daniela", "Daniel"), ("ask Tomasko", "Tomaski")],
+)
+def test_a_real_word_or_name_is_not_corrected(typed, stored):
+    assert Recall(brain({"a": f"It was {stored}."}), typed, channels=["lexical"]).cited == []
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("recieve", "receive"), ("Databse", "database"), ("orlaq", "orlaqq")])
+def test_a_correction_says_which_word_was_read_as_which(typed, meant):
+    found = Recall(brain({"a": "We received the database from Orlaqq."}), typed, channels=["lexical"]).found
+    assert [(each.typed, each.read_as) for each in found.lexical.corrections] == [(typed, meant)]
+
+
+def test_a_correction_finds_an_item_and_adds_nothing_to_its_support():
+    right, mended, unknown = (
+        Recall(brain(NOTES), f"when are {word} verified?", channels=["lexical"])
+        for word in ("backups", "bakcups", "zzz")
+    )
+    assert mended.ranking.support == pytest.approx(unknown.ranking.support)
+    assert mended.ranking.support < right.ranking.support
+
+
 def test_a_short_word_is_not_taken_for_another():
     assert Recall(brain({"a": "The cart is in the yard."}), "card", channels=["lexical"]).cited == []
 

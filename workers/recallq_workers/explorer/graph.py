@@ -15,6 +15,7 @@ from recallq_workers.ranking import terms
 from recallq_workers.ranking.channels.code.edges import first_item
 from recallq_workers.ranking.channels.code.parts import Part
 from recallq_workers.ranking.channels.knowledge.edges import Direction, exits, next_steps
+from recallq_workers.ranking.channels.knowledge.naming import WRITTEN, naming, namings, terms_of
 from recallq_workers.ranking.channels.knowledge.provenance import provenance_steps
 from recallq_workers.ranking.corpus import Item
 from recallq_workers.ranking.findings import Family, Step
@@ -137,7 +138,7 @@ class GraphReader:
         ways = [
             (item, way)
             for item in items
-            for way in exits(item, direction, self._relations)
+            for way in exits(item, direction, self._relations, guess=False)
             # A recorded relation is drawn between its two entities, and not again to all that name them.
             if way.kind == "explicit" and way.term[0] != terms.NAME
         ]
@@ -151,25 +152,17 @@ class GraphReader:
 
     def _sources_and_entities(self, items: list[Item]) -> Iterator[Link]:
         yield from (self._part_of(item) for item in items if item.kind == "fragment")
-        implied = {item.id: entities.implied_in(item) for item in items}
-        written = {item.id: entities.written_in(item) for item in items}
-        keys = {key for named in (*written.values(), *implied.values()) for key in named}
-        postings = self._written.postings([terms.NAME + key for key in keys])
-        holders = {key: len(postings[terms.NAME + key].items) for key in keys}
-        shared = entities.labels_of(self._written, {key for of in implied.values() for key in of if holders[key] > 1})
-        mentions = [
-            (item, key, evidence)
-            for item in items
-            for key, evidence in (implied[item.id] | written[item.id]).items()
-            if key in written[item.id] or key in shared
-        ]
+        named = [(item, name) for item in items for name in namings(item)]
+        postings = self._written.postings({term for _, name in named for term in terms_of(name.key)})
+        unsure = {name.key for _, name in named if name.role not in WRITTEN and entities.may_link(name, postings)}
+        shared = entities.labels_of(self._written, unsure)
+        holders = {name.key: max(len(postings[term].items) for term in terms_of(name.key)) for _, name in named}
         # Rarest names first, but last of all those that no other item has, which lead nowhere.
-        for item, key, evidence in sorted(
-            mentions, key=lambda mention: max(holders[mention[1]] - 1, 0) or MAX_VERTICES
-        ):
-            entity = Named("entity", key)
-            self.labels.setdefault(entity, written[item.id].get(key) or shared[key])
-            yield Link(item.id, entity, "mentions", "inferred", evidence)
+        for item, name in sorted(named, key=lambda pair: max(holders[pair[1].key] - 1, 0) or MAX_VERTICES):
+            if label := name.label if name.role in WRITTEN else shared.get(name.key):
+                entity = Named("entity", name.key)
+                self.labels.setdefault(entity, label)
+                yield Link(item.id, entity, "mentions", "inferred", name.label)
 
     def _holders(self, named: list[Named], direction: Direction) -> Iterator[Link]:
         marks = [mark for mark, way in ((terms.POINTS_FROM, "in"), (terms.POINTS_AT, "out")) if direction != way]
@@ -177,7 +170,7 @@ class GraphReader:
         for term, holders in self._holding(ends).items():
             yield from (link for item in holders for link in self._recorded(item, term))
         wanted = {
-            vertex: entities.terms_of(vertex.key) if vertex.kind == "entity" else (terms.source_term(vertex.key),)
+            vertex: terms_of(vertex.key) if vertex.kind == "entity" else (terms.source_term(vertex.key),)
             for vertex in named
             if direction != "out"
         }
@@ -187,8 +180,8 @@ class GraphReader:
                 if vertex.kind == "source":
                     if (item.kind, item.source) == ("fragment", vertex.key):
                         yield self._part_of(item)
-                elif evidence := (entities.implied_in(item) | entities.written_in(item)).get(vertex.key):
-                    yield Link(item.id, vertex, "mentions", "inferred", evidence)
+                elif name := naming(item, vertex.key):
+                    yield Link(item.id, vertex, "mentions", "inferred", name.label)
 
     def _recorded(self, item: Item, term: str) -> list[Link]:
         found = []
@@ -237,18 +230,21 @@ class GraphReader:
         return list(dict.fromkeys(map(first_item, items)))
 
     def _entity(self, key: str) -> list[Vertex]:
-        """The entity of this name, or else those of which it is a shorter form."""
+        """The entity of this name, or else those of which it is a shorter form.
+
+        Whoever asks for `Hope` means a name, so here it is one even if no item shows that.
+        """
         entity = Named("entity", key)
         for term, held in self._written.postings([terms.POINTS_FROM + key, terms.POINTS_AT + key]).items():
             for item in self._written.items(held.items[:MAX_MATCHES].tolist()).values():
                 self._recorded(item, term)
-        written = [
-            name for item in entities.sample(self._written, [key])[key] for name in entities.written_in(item).items()
-        ]
+        sampled = entities.sample(self._written, [key])[key]
+        written = [name for item in sampled for name in entities.written_in(item).items()]
         found = [name for name in written if name[0] == key]
         if entity in self.labels and not found:
             return [entity]
         found = found or [name for name in written if key in names.shortenings(name[0])]
+        found = found or [(key, name.label) for item in sampled if (name := naming(item, key))]
         for other, label in found:
             self.labels.setdefault(Named("entity", other), label)
         return list(dict.fromkeys(Named("entity", other) for other, _ in found))

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 
 from recallq_shared.text import acronyms, dates, links, messages, names
+from recallq_shared.text.frequencies import WordKind, kind_of
 from recallq_shared.text.words import keywords, words
 from recallq_workers.ingest.passages import Description, Passage
 from recallq_workers.ranking import terms
@@ -31,35 +32,19 @@ def describe(passage: Passage, language: str) -> Description:
     counted = Counter(words("\n".join((*context, passage.text)), language))
     index = {word: min(count, 255) for word, count in counted.items()}
 
-    scanned = names.tokens(passage.text)
-    found, openers = names.names_and_openers(passage.text, scanned)
-    mentions: dict[str, Mention] = {}
-    for key, label, aboutness in _subjects(passage, scanned, found):
-        index[terms.SUBJECT + key] = max(aboutness, index.get(terms.SUBJECT + key, 0))
-        if aboutness > Aboutness.SHORTENED:
-            mentions.setdefault(key, Mention(terms.NAME + key, label[: names.MAX_LABEL_CHARS], "about"))
-        if aboutness >= Aboutness.OPENING:
-            index[terms.NAME + key] = terms.MARKED
-    for name in (*found, *(names.names(title, names.tokens(title)) if passage.position == 0 else ())):
-        mentions.setdefault(name.key, Mention(terms.NAME + name.key, name.label, "mentions"))
-        index.update((terms.NAME + key, terms.MARKED) for key in (name.key, *names.shortenings(name.key)))
-    for name in openers:
-        mentions.setdefault(name.key, Mention(terms.NAME + name.key, name.label, "opens"))
-        index.setdefault(terms.NAME + name.key, terms.GUESSED)
-    if names.hides_names(passage.text):
-        for pair in names.word_pairs(passage.text, scanned):
-            index.setdefault(terms.NAME + pair.key, terms.GUESSED)
+    named, mentions = _names(passage, language)
+    index.update(named)
 
     pointers = list(dict.fromkeys((*_links(passage), *_recorded(passage.relations))))
     index.update((each.term, terms.LINKED if each.role == "links_to" else terms.RECORDED) for each in pointers)
-    index.update((term, terms.INITIALS) for term in _initials(mentions.values()))
+    index.update((term, terms.INITIALS) for term in _initials(mentions))
     spelled_out = list(dict.fromkeys(_acronyms(f"{title}\n{heading}\n{passage.text}")))
     index.update((each.term, terms.DEFINED) for each in spelled_out)
     index.update((term, 1) for term in _circumstances(passage))
     return Description(
         terms={term: int(count) for term, count in index.items()},
         length=min(max(counted.total(), 1), 65_535),
-        mentions=(*mentions.values(), *pointers, *spelled_out),
+        mentions=(*mentions, *pointers, *spelled_out),
         embedded_text=embedded_text(passage),
     )
 
@@ -69,36 +54,74 @@ def embedded_text(passage: Passage) -> str:
     return "\n".join([*(label[:MAX_LABEL_CHARS] for label in (passage.title, passage.heading) if label), said])
 
 
+def _names(passage: Passage, language: str) -> tuple[dict[str, int], list[Mention]]:
+    """The index terms of the passage's names, and a mention of each. `knowledge/naming.py` explains the roles."""
+    index: dict[str, int] = {}
+    mentions: dict[str, Mention] = {}
+
+    def mention(key: str, label: str, role: str) -> None:
+        mentions.setdefault(key, Mention(terms.NAME + key, label[: names.MAX_LABEL_CHARS], role))
+
+    def unusual(keys: Iterable[str]) -> list[str]:
+        return [key for key in keys if not names.is_ordinary(names.tokens(key), language)]
+
+    scanned, title = names.tokens(passage.text), (passage.title or "")[:MAX_LABEL_CHARS]
+    found, openers = names.names_and_openers(passage.text, scanned, language)
+    written = {name.key: name.label for name in found}
+    for key, label, aboutness, role in _subjects(passage, scanned, found, language):
+        index[terms.SUBJECT + key] = max(aboutness, index.get(terms.SUBJECT + key, 0))
+        if role != "about" and key in written:
+            label, role = written[key], "about"
+        mention(key, label, role)
+        if aboutness >= Aboutness.OPENING:
+            index[terms.NAME + key] = terms.MARKED
+            for shorter in unusual(names.short_forms(label)):
+                index.setdefault(terms.SUBJECT + shorter, Aboutness.SHORTENED)
+    for name in (*found, *(names.names(title, names.tokens(title), language) if passage.position == 0 else ())):
+        mention(name.key, name.label, "mentions")
+        index.update((terms.NAME + key, terms.MARKED) for key in (name.key, *unusual(names.shortenings(name.key))))
+    likely, possible = names.guesses(passage.text, scanned, language) if names.hides_names(passage.text) else ([], [])
+    for role, unmarked in (("guessed", likely), ("opens", openers)):
+        for name in unmarked:
+            mention(name.key, name.label, role)
+    for name in (*likely, *openers, *possible):
+        index.setdefault(terms.NAME + name.key, terms.GUESSED)
+    return index, list(mentions.values())
+
+
 def _subjects(
-    passage: Passage, scanned: Sequence[names.Token], found: Sequence[names.Name]
-) -> Iterator[tuple[str, str, Aboutness]]:
+    passage: Passage, scanned: Sequence[names.Token], found: Sequence[names.Name], language: str
+) -> Iterator[tuple[str, str, Aboutness, str]]:
+    """What the passage is about: each name's key and label, why it counts, and the role of its mention."""
     leads = passage.position == 0
-    labelled = [(label, Aboutness.TITLE if leads else Aboutness.CONTINUED) for label in _titles(passage)]
-    if passage.heading:
-        labelled.append((names.unqualified(passage.heading.rpartition(" > ")[2]), Aboutness.HEADING))
-    subjects = [(names.name_key(label), label, aboutness) for label, aboutness in labelled]
+    whole = Aboutness.TITLE if leads else Aboutness.CONTINUED
+    trail = [names.unqualified(heading) for heading in passage.heading.split(" > ")] if passage.heading else []
+    titles = [names.unqualified(passage.title[:MAX_LABEL_CHARS])] if passage.title else trail[:1]
+    labelled = [(label, whole, _title_role(label, language)) for label in titles]
+    if file := _FILE_NAME.search(passage.source):
+        labelled += [(label, whole, "topic") for label in file.groups()]
+    labelled += [(label, whole, "about") for label in (*[passage.source] * _is_ticket(passage), *passage.aliases)]
+    labelled += [(label, Aboutness.HEADING, _heading_role(label, language)) for label in trail[-1:]]
     if not passage.in_conversation:
         opening = Aboutness.OPENING if leads else Aboutness.HEADING
-        subjects += [(name.key, name.label, opening) for name in names.subjects(passage.text, scanned, found)]
-    for key, label, aboutness in subjects:
-        if key:
-            yield key, label, aboutness
-            if aboutness >= Aboutness.OPENING:
-                short = names.name_key(label.partition(",")[0])
-                shorter = (*names.shortenings(key), short, names.familiar(short))
-                yield from ((each, label, Aboutness.SHORTENED) for each in shorter if each)
+        subjects = names.subjects(passage.text, scanned, found, language)
+        labelled += [(name.label, opening, _title_role(name.label, language)) for name in subjects]
+    for label, aboutness, role in sorted(labelled, key=lambda subject: subject[2] != "about"):
+        if key := names.name_key(label):
+            yield key, label, aboutness, role
 
 
-def _titles(passage: Passage) -> Iterator[str]:
-    if passage.title:
-        yield names.unqualified(passage.title[:MAX_LABEL_CHARS])
-    if passage.heading and not passage.title:
-        yield names.unqualified(passage.heading.partition(" > ")[0])
-    if file := _FILE_NAME.search(passage.source):
-        yield from file.groups()
-    if _is_ticket(passage):
-        yield passage.source
-    yield from passage.aliases
+def _title_role(title: str, language: str) -> str:
+    """Many sources are called `Meeting notes`, and have nothing else in common."""
+    return "topic" if names.is_ordinary(names.tokens(title), language) else "about"
+
+
+def _heading_role(heading: str, language: str) -> str:
+    """A `section`, such as `Summary`, links to nothing. One rare word may be a name or not: `Kestrel`, `Changelog`."""
+    if _title_role(heading, language) == "topic":
+        return "section"
+    key = names.name_key(heading)
+    return "topic" if heading.isalpha() and heading.istitle() and kind_of(key, language) is WordKind.RARE else "about"
 
 
 def _path_words(passage: Passage) -> str:
@@ -116,7 +139,7 @@ def _is_ticket(passage: Passage) -> bool:
 def _initials(named: Iterable[Mention]) -> Iterator[str]:
     """Of the names with three words or more. Two letters would fit too many."""
     for mention in named:
-        if mention.term.count(" ") > 1 and mention.role != "opens" and "," not in mention.label:
+        if mention.term.count(" ") > 1 and mention.role in ("about", "mentions", "topic") and "," not in mention.label:
             yield terms.ACRONYM + acronyms.initials(mention.label)
 
 

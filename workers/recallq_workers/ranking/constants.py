@@ -13,6 +13,8 @@ MAX_HISTORY_WORDS = 24
 """How many of each earlier message's words are read: the rarest."""
 MAX_PERIODS = 4
 """How many of the times that a question names are read."""
+PERIOD_REACH_DAYS = 750
+"""How far a long period is looked up in the index, each way. An item beyond that is favoured only once it is read."""
 TOLD_WITHIN_DAYS = 7
 """People tell of an event in the days after it, so a date's pull fades over this long."""
 OUTSIDE_PERIOD = 0.7

@@ -33,6 +33,18 @@ class Question(msgspec.Struct, frozen=True):
     """What the assistant said last in it."""
 
 
+class Correction(msgspec.Struct, frozen=True):
+    """A word of the query that was taken for a misspelling."""
+
+    typed: str
+    read_as: str
+    stem: str
+    stems: list[str]
+    """`typed` and `read_as`, as the index has them."""
+    witness: int
+    """An item that holds `read_as`."""
+
+
 class LexicalMatches(msgspec.Struct):
     """From the lexical queue: scores by item, for each of its two channels."""
 
@@ -40,6 +52,7 @@ class LexicalMatches(msgspec.Struct):
     exact: dict[int, float]
     rewrites: dict[str, list[str]] = {}
     """For a misspelt word or an acronym in the query, the words that it stands for in this brain."""
+    corrections: list[Correction] = []
 
 
 class SemanticMatches(msgspec.Struct):

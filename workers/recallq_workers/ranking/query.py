@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from recallq_shared.text import dates, names, questions
+from recallq_shared.text.periods import DAY, Period, around
 from recallq_shared.text.words import keywords
 from recallq_workers.ranking import constants, roles, terms
 from recallq_workers.ranking.bm25 import Ids, Scores, Words, held_by_any, holding_all, joined
@@ -31,7 +32,7 @@ class _Parsed(NamedTuple):
     words: Sequence[str]
     tokens: Sequence[names.Token]
     form: Form
-    periods: Sequence[dates.Period]
+    periods: Sequence[Period]
     speakers: Sequence[str]
     days: Sequence[str]
     names: Sequence[Sequence[str]]
@@ -42,7 +43,7 @@ def _parse(text: str, language: str, now: datetime) -> _Parsed:
     """Cached, because several stages of a recall parse the same question."""
     tokens, periods = names.tokens(text), dates.periods(text, now)[: constants.MAX_PERIODS]
     speakers = list(dict.fromkeys(terms.SPEAKER + word for token in tokens for word in token.words))
-    days = list(dict.fromkeys(term for period in periods for term in _date_terms(period)))
+    days = list(dict.fromkeys(term for period in periods for term in _date_terms(period, now.date())))
     asks = questions.asks(text)
     form = Form(
         asks=asks,
@@ -51,7 +52,7 @@ def _parse(text: str, language: str, now: datetime) -> _Parsed:
         about_the_past=questions.asks_for_the_past(text),
         refers_back=questions.refers_back(text),
     )
-    named = [keywords(name.label, language) for name in names.names(text, tokens)]
+    named = [keywords(name.label, language) for name in names.names(text, tokens, language)]
     return _Parsed(keywords(text, language), tokens, form, periods, speakers[: constants.MAX_QUERY_WORDS], days, named)
 
 
@@ -78,8 +79,8 @@ class ParsedQuery(Words):
         self.roles = roles.Roles(question.text, postings, _held(postings, speakers))
         self.days, self.told_days = _held(postings, days), _held(postings, told)
         if self.days or self.told_days:
-            relative = " ".join(period.words for period in self.periods if dates.is_relative(period))
-            words = [word for word in words if word not in keywords(relative, question.language)]
+            misleading = keywords(" ".join(period.misleading for period in self.periods), question.language)
+            words = [word for word in words if word not in misleading]
         # A rewritten word that no item holds is replaced by its rewrite. One that some item holds is kept, and also
         # matches the items that hold its rewrite.
         replacements = {word: meant for word, meant in rewrites.items() if not len(postings[word].items)}
@@ -111,9 +112,10 @@ class ParsedQuery(Words):
         """1 inside a period that the question names, and fading to 0 outside it."""
         if moment is None or not self.periods:
             return 0.0
-        gaps = [period.days_from(moment.astimezone(UTC).date()) for period in self.periods]
+        day = moment.astimezone(UTC).date()
+        gaps = [gap for period in self.periods if not (gap := period.days_from(day)) or not period.bounded]
         fading = [-gap / constants.TOLD_WITHIN_DAYS if gap > 0 else gap for gap in gaps]
-        return max(constants.OUTSIDE_PERIOD * math.exp(each) if each else 1.0 for each in fading)
+        return max((constants.OUTSIDE_PERIOD * math.exp(each) if each else 1.0 for each in fading), default=0.0)
 
 
 def _held(postings: Mapping[str, Postings], wanted: Sequence[str]) -> list[Postings]:
@@ -124,12 +126,20 @@ def _replaced(words: Sequence[str], replacements: Mapping[str, list[str]]) -> li
     return list(dict.fromkeys(each for word in words for each in replacements.get(word, [word])))
 
 
-def _date_terms(period: dates.Period) -> Iterator[str]:
+def _date_terms(period: Period, today: date) -> Iterator[str]:
+    """The terms of the period's whole months and of its other days. Of a long period, those nearest to today."""
     length = (period.end - period.start).days
     if period.yearly:
-        yield from (terms.any_year_term(period.start + timedelta(day)) for day in range(0, length, 27))
-    elif length < 28:
-        days = range(length + constants.TOLD_WITHIN_DAYS // 2)
-        yield from (terms.day_term(period.start + timedelta(day)) for day in days)
-    else:
-        yield from (terms.month_term(period.end - timedelta(day)) for day in (*range(1, min(length, 750), 27), length))
+        days = (period.start + timedelta(day) for day in (*range(0, length, 27), length - 1))
+        yield from map(terms.any_year_term, days)
+        return
+    reach = timedelta(constants.PERIOD_REACH_DAYS)
+    middle = min(max(today, period.start), period.end)
+    day, end = middle - min(reach, middle - period.start), middle + min(reach, period.end - middle)
+    if length < 28 and not period.bounded:
+        end += min(timedelta(constants.TOLD_WITHIN_DAYS // 2), date.max - end)
+    while day < end:
+        month = around(day, "month") if day.year < date.max.year else period
+        is_whole = period.start <= month.start and month.end <= period.end
+        yield terms.month_term(day) if is_whole else terms.day_term(day)
+        day = month.end if is_whole else day + DAY

@@ -4,15 +4,15 @@ Only what the caller may see can supply a reading, so a rewrite tells nothing of
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from recallq_shared.text import acronyms, misspellings, names
-from recallq_shared.text.common import is_common
+from recallq_shared.text.frequencies import KNOWN, zipf
 from recallq_shared.text.words import fold, keywords, token_words
 from recallq_workers.ranking import constants, terms
 from recallq_workers.ranking.bm25 import holding_all
 from recallq_workers.ranking.corpus import Corpus, Item
-from recallq_workers.ranking.findings import Question
+from recallq_workers.ranking.findings import Correction, Question
 from recallq_workers.ranking.query import ParsedQuery
 
 Rewrites = dict[str, list[str]]
@@ -22,14 +22,8 @@ _SELDOM_A_WORD = 3
 
 
 def acronym_terms(question: Question) -> list[str]:
-    """The terms that `rewrites` needs among the query's postings."""
+    """The terms that `spelled_out` needs among the query's postings."""
     return [terms.ACRONYM + letters for letters in _possible_acronyms(names.tokens(question.text))]
-
-
-def rewrites(corpus: Corpus, question: Question, query: ParsedQuery) -> Rewrites:
-    """For a word of the query, as the index has it, the words that it stands for."""
-    spelled_out = _spelled_out(corpus, question, query)
-    return _corrected(corpus, question, query, spelled_out) | spelled_out
 
 
 def _possible_acronyms(tokens: Sequence[names.Token]) -> dict[str, list[str]]:
@@ -42,7 +36,8 @@ def _possible_acronyms(tokens: Sequence[names.Token]) -> dict[str, list[str]]:
     return found | {word[:-1]: [word] for word in short if word[-1] == "s"} | {word: [word] for word in short}
 
 
-def _spelled_out(corpus: Corpus, question: Question, query: ParsedQuery) -> Rewrites:
+def spelled_out(corpus: Corpus, question: Question, query: ParsedQuery) -> Rewrites:
+    """For an acronym in the query the words that it stands for, and the reverse, all as the index has them."""
     capitals = {token.folded for token in query.tokens if question.text[token.start : token.end][:2].isupper()}
     wanted: dict[str, tuple[list[str], list[int]]] = {}
     for letters, typed in _possible_acronyms(query.tokens).items():
@@ -52,7 +47,7 @@ def _spelled_out(corpus: Corpus, question: Question, query: ParsedQuery) -> Rewr
         defining = holders.items[holders.counts == terms.DEFINED]
         is_unknown = len(typed) == 1 and not _is_known(query, typed[0], question.language)
         # Many ordinary words are some name's initials, so those count only for a word that means nothing else here.
-        if is_unknown and (typed[0] in capitals or (len(letters) > 2 and not is_common(typed[0]))):
+        if is_unknown and (typed[0] in capitals or (len(letters) > 2 and zipf(typed[0], question.language) < KNOWN)):
             wanted[letters] = typed, (defining if len(defining) else holders.items).tolist()
         elif len(defining) and (len(typed) > 1 or typed[0] in capitals or len(letters) <= _SELDOM_A_WORD):
             wanted[letters] = typed, defining.tolist()
@@ -78,15 +73,20 @@ def _phrases(item: Item, letters: str) -> Iterator[str]:
             yield mention.label
 
 
-def _corrected(corpus: Corpus, question: Question, query: ParsedQuery, explained: Rewrites) -> Rewrites:
-    unknown = {
-        stem: misspellings.corrections(word, question.language)
-        for stem, word in _unknown_words(question, query)[: constants.MAX_REWRITTEN]
-        if stem not in explained
-    }
+def corrections(corpus: Corpus, question: Question, query: ParsedQuery, explained: Rewrites) -> list[Correction]:
+    """The misspelt words of the query, each with the spelling that the most items hold."""
+    language = question.language
+    unknown: dict[tuple[str, str], Mapping[tuple[str, ...], list[str]]] = {}
+    for stem, token in _unknown_words(question, query).items():
+        is_marked = token.capital and token is not query.tokens[0] and not question.text.isupper()
+        readings = {} if stem in explained else misspellings.corrections(token.folded, language, capital=is_marked)
+        if readings:
+            unknown[stem, question.text[token.start : token.end]] = readings
+        if len(unknown) == constants.MAX_REWRITTEN:
+            break
     wanted = {stem for readings in unknown.values() for stems in readings for stem in stems}
     if not wanted or not (indexed := corpus.indexed(wanted)):
-        return {}
+        return []
     postings = corpus.postings(indexed)
     holders = {
         stems: held
@@ -96,32 +96,34 @@ def _corrected(corpus: Corpus, question: Question, query: ParsedQuery, explained
     }
     witnesses = {stems: held[-constants.REWRITE_WITNESSES :].tolist() for stems, held in holders.items()}
     items = corpus.items({item for each in witnesses.values() for item in each})
-    found: Rewrites = {}
-    for word, readings in unknown.items():
-        shown = [
-            stems
-            for stems, spellings in readings.items()
-            if stems in witnesses and any(_shows(items[item], spellings) for item in witnesses[stems] if item in items)
+    found = []
+    for (stem, typed), readings in unknown.items():
+        options = [
+            Correction(typed, spelling, stem, list(stems), item)
+            for stems in sorted(readings.keys() & holders.keys(), key=lambda stems: (-len(holders[stems]), stems))
+            for spelling in sorted(readings[stems], key=lambda spelling: -zipf(spelling, language))
+            for item in witnesses[stems]
+            if item in items and _is_spelt_so(spelling, items[item], language)
         ]
-        if shown:
-            found[word] = list(max(shown, key=lambda stems: len(holders[stems])))
+        found += options[:1]
     return found
 
 
-def _unknown_words(question: Question, query: ParsedQuery) -> list[tuple[str, str]]:
-    """The stem and the spelling of each plain word that nothing eligible holds."""
+def _unknown_words(question: Question, query: ParsedQuery) -> dict[str, names.Token]:
+    """Each plain word that nothing eligible holds, under its stem."""
     found = {}
     for token in query.tokens:
         word, stems = token.folded, token_words(token.folded, question.language)
         is_plain = token.words and word.isalpha() and len(stems) == 1 and stems[0] in query.words
-        if is_plain and not _is_known(query, word, question.language) and not is_common(word):
-            found[stems[0]] = word
-    return list(found.items())
+        if is_plain and not _is_known(query, word, question.language):
+            found[stems[0]] = token
+    return found
 
 
-def _shows(item: Item, spellings: list[str]) -> bool:
+def _is_spelt_so(spelling: str, item: Item, language: str) -> bool:
+    """Nonsense can have a word's stem, so each word must be a known one, or stand in the item."""
     text = fold(f"{item.title or ''} {item.heading or ''} {item.speaker or ''} {item.text}")
-    return any(all(misspellings.root(word) in text for word in spelling.split()) for spelling in spellings)
+    return all(zipf(word, language) >= KNOWN or word in text for word in spelling.split())
 
 
 def _is_known(query: ParsedQuery, word: str, language: str) -> bool:

@@ -13,6 +13,7 @@ from recallq.wire.queues import QUEUES
 from recallq_shared.jobs.queues import RECALL_QUEUES, SPECS
 from recallq_shared.telemetry import tracing
 from recallq_shared.telemetry.logs import configure_logging
+from recallq_shared.text import DEFAULT_LANGUAGE, frequencies
 from recallq_workers import embedding
 from recallq_workers.jobs.scheduler import Scheduler
 from recallq_workers.runtime.celery_adapter import CeleryWorker
@@ -37,6 +38,7 @@ def work(queues: Sequence[str], concurrency: int | None = None) -> None:
     only_ingests = set(queues) == {"ingest"}
     if any(SPECS[queue].uses_model for queue in queues):
         embedding.warm()
+    frequencies.warm(DEFAULT_LANGUAGE)
     concurrency = concurrency or (INGEST_CONCURRENCY if only_ingests else RECALL_CONCURRENCY)
     role = _ROLES.get(frozenset(queues)) or "-".join(queues)
     name = f"{role}.{os.getpid()}@{socket.gethostname()}"

@@ -39,7 +39,7 @@ def phrases(question: Question) -> list[Phrase]:
         marked |= scanned[first].capital and (scanned[last].capital or last > first + 1)
         if marked or key not in found:
             found[key] = Phrase(key, scanned[first].start, scanned[last].end, marked, identifier)
-    for name in names.names(text, scanned):
+    for name in names.names(text, scanned, question.language):
         found.setdefault(name.key, Phrase(name.key, name.start, name.start + len(name.label), True, ""))
     if scanned and not found:
         found[""] = Phrase(names.key_of(scanned), 0, len(text), True, "")

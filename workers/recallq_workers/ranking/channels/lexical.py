@@ -19,8 +19,11 @@ def search(corpus: Corpus, question: Question) -> LexicalMatches:
     depth = constants.LEXICAL_DEPTH + question.limit
     matches = LexicalMatches({}, _best(*exact.score(query, phrases, question), depth))
     if by_words:
-        if rewrites := rewriting.rewrites(corpus, question, query):
-            query, matches.rewrites = ParsedQuery(corpus, question, rewrites=rewrites), rewrites
+        acronyms = rewriting.spelled_out(corpus, question, query)
+        matches.corrections = rewriting.corrections(corpus, question, query, acronyms)
+        matches.rewrites = {each.stem: each.stems for each in matches.corrections} | acronyms
+        if matches.rewrites:
+            query = ParsedQuery(corpus, question, rewrites=matches.rewrites)
         ids = _nominees(query, depth)
         scores = (
             query.bm25(ids).sum(axis=0) + _date_idf(query) * _in_period(query, ids)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
+from msgspec.structs import replace
 
 from recallq_workers.ranking import constants, weights
 from recallq_workers.ranking.bm25 import Scores
@@ -17,7 +18,15 @@ from recallq_workers.ranking.roles import leave_room_for_people
 
 
 def fuse(corpus: Corpus, question: Question, found: Found, matching: Matching) -> Ranking:
-    return rank(question, matching, gather(corpus, question, found, matching))
+    ranking = rank(question, matching, gather(corpus, question, found, matching))
+    if not found.lexical or not found.lexical.corrections:
+        return ranking
+    # A correction of spelling is a guess, so support is judged without it, and without the paths that it led to.
+    corrected = {each.stem for each in found.lexical.corrections}
+    acronyms = {word: meant for word, meant in found.lexical.rewrites.items() if word not in corrected}
+    found = replace(found, lexical=replace(found.lexical, rewrites=acronyms, corrections=[]), graph=None)
+    as_typed = fuse(corpus, question, found, Matching(corpus, question, found))
+    return replace(ranking, support=as_typed.support, supported=as_typed.supported)
 
 
 def rank(question: Question, matching: Matching, pool: Pool) -> Ranking:

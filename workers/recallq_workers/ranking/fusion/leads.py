@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from recallq_shared.text import names
+from recallq_shared.text.words import is_unspaced
 from recallq_workers.ranking import constants, terms
+from recallq_workers.ranking.channels.knowledge.naming import WRITTEN, namings
 from recallq_workers.ranking.corpus import Corpus, Item
 from recallq_workers.ranking.findings import Question
 from recallq_workers.ranking.query import ParsedQuery
@@ -14,11 +16,9 @@ def leads(corpus: Corpus, question: Question, items: Sequence[Item]) -> list[str
     asked = {word for token in names.tokens(question.text) for word in token.words}
     found: dict[str, tuple[str, int]] = {}
     for rank, item in enumerate(items[: constants.LEAD_ITEMS]):
-        named = [(each.term[1:], each.label) for each in item.mentions if each.role in ("about", "mentions")]
-        if item.kind != "code" and names.hides_names(item.text):
-            named += [(pair.key, pair.label) for pair in names.word_pairs(item.text, names.tokens(item.text))]
-        for key, label in named:
-            if not asked.issuperset(key.split(" ")) and label.split()[0] in item.text and "," not in label:
+        for key, label, role, _ in namings(item):
+            is_name = role in WRITTEN or (role == "guessed" and not is_unspaced(key))
+            if is_name and not asked.issuperset(key.split(" ")) and label.split()[0] in item.text and "," not in label:
                 found.setdefault(key, (label, rank))
     query = ParsedQuery(corpus, question, also=[terms.NAME + key for key in found])
 

@@ -33,7 +33,9 @@ def merge_stage(stage: RunningStage) -> StageOutput:
     until = min(plan.expires_at, plan.view.now + CACHED_WHILE_INDEXING) if coverage.not_indexed else plan.expires_at
     # The API adds `cached`, which differs between the jobs that share a run.
     body = result.model_dump_json(exclude_unset=True, exclude={"cached"}).encode()
-    return StageOutput(body, state, None if stage.lease.lost else until, {*packed.items, *_named(corpus, result)})
+    # A correction may be a name that only one item holds, so erasing that item withholds the result too.
+    rests_on = {*packed.items, *_named(corpus, result), *(each.witness for each in report.corrections(queries))}
+    return StageOutput(body, state, None if stage.lease.lost else until, rests_on)
 
 
 def _pack(corpus: StoredCorpus, queries: Sequence[RankedQuery], coverage: Coverage) -> Packed:

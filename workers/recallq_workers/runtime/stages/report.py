@@ -12,7 +12,7 @@ from recallq_shared.sources import unindexed
 from recallq_workers.index.attribution import vertex
 from recallq_workers.index.corpus import StoredCorpus
 from recallq_workers.ranking.channels.code.edges import unresolved_reasons
-from recallq_workers.ranking.findings import Candidate
+from recallq_workers.ranking.findings import Candidate, Correction
 from recallq_workers.ranking.fusion.groups import count_groups
 from recallq_workers.ranking.packing import Packed
 from recallq_workers.runtime.stages.ranked import RankedQuery
@@ -56,7 +56,13 @@ def coverage_of_search(corpus: StoredCorpus, queries: Sequence[RankedQuery], los
         coverage.users_left_out = True
     if rewritten := sum(len(query.found.lexical.rewrites) for query in queries if query.found.lexical):
         coverage.rewritten = rewritten
+    if corrected := corrections(queries):
+        coverage.corrections = {each.typed: each.read_as for each in corrected}
     return coverage
+
+
+def corrections(queries: Sequence[RankedQuery]) -> list[Correction]:
+    return [each for query in queries if query.found.lexical for each in query.found.lexical.corrections]
 
 
 def coverage_of_context(corpus: StoredCorpus, of_search: Coverage, packed: Packed) -> Coverage:

@@ -25,10 +25,14 @@ const GRAPH_STATES = {
 
 export const isWeak = (result) => result.status === "insufficient_support" && result.context.items.length > 0;
 
+const correction = ([typed, meant]) => `“${typed}” was read as “${meant}”.`;
+
 /** `isEmpty` is whether the brain is. */
 export function remarks(result, request, brain, isEmpty) {
   const { not_indexed, left_out, reasons, waiting = [], standing_left_out } = result.coverage;
   const found = result.context.items.length > 0;
+  const corrections = Object.entries(result.coverage.corrections ?? {});
+  const acronyms = (result.coverage.rewritten ?? 0) - corrections.length;
   const advice = "The items below are only the nearest that the brain has. Try other words, or follow up on a name.";
   return [
     !found && card({}, isEmpty ? emptyBrain(brain) : nothingFound(result, request, brain)),
@@ -46,11 +50,8 @@ export function remarks(result, request, brain, isEmpty) {
           ? `Indexing waits: ${waiting.map(words).join(", ")}. Sources says why.`
           : "Ask again when indexing ends.",
       ),
-    result.coverage.rewritten > 0 &&
-      h(
-        "p.soft.small",
-        `${count(result.coverage.rewritten, "word was", "words were")} also searched in another spelling.`,
-      ),
+    corrections.length > 0 && notice("info", corrections.map(correction).join(" ")),
+    acronyms > 0 && h("p.soft.small", `${count(acronyms, "word was", "words were")} also searched by acronym.`),
     standing_left_out > 0 && notice("info", `${count(standing_left_out, "standing item")} did not fit.`),
     found &&
       left_out > 0 &&

@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from recallq_workers.ranking.bm25 import Ids, as_ids
 from recallq_workers.ranking.corpus import Corpus, Item, Postings, Vector
-from recallq_workers.ranking.findings import Found, LexicalMatches, SemanticMatches
+from recallq_workers.ranking.findings import Found, SemanticMatches
 
 
 class Ranges:
@@ -76,7 +77,7 @@ class Part:
         """What the channels found in this part."""
         lexical, semantic = found.lexical, found.semantic
         return Found(
-            lexical and LexicalMatches(self._of(lexical.lexical), self._of(lexical.exact), lexical.rewrites),
+            lexical and replace(lexical, lexical=self._of(lexical.lexical), exact=self._of(lexical.exact)),
             self._near(semantic),
         )
 

@@ -3,10 +3,9 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from recallq_shared.text import links, names
-from recallq_shared.text.english import STOP_WORDS
-from recallq_shared.text.words import TOKEN, fold, is_unspaced
+from recallq_shared.text import links
 from recallq_workers.ranking import constants, terms
+from recallq_workers.ranking.channels.knowledge.naming import WRITTEN, Naming, is_link, naming, namings
 from recallq_workers.ranking.corpus import Item, Mention
 from recallq_workers.ranking.findings import Family, Step
 
@@ -31,14 +30,24 @@ class Exit(NamedTuple):
     label: str
     pointer: Mention | None = None
     """For an explicit edge, the link or relation in this item. None if it is the far item that has it."""
-    guessed: bool = False
-    marked_only: bool = False
-    """It leads only to items in which a capital shows the term to be a name."""
+    name: Naming | None = None
+    """For any other edge, the name in this item."""
+
+    @property
+    def guessed(self) -> bool:
+        return self.name is not None and self.name.role not in (*WRITTEN, "topic")
+
+    @property
+    def marked_only(self) -> bool:
+        """It leads only to items in which a capital shows the term to be a name."""
+        return self.name is not None and self.name.role in ("phrase", "opens") and self.term[0] == terms.NAME
 
     def step(self, to: Item, relations: Collection[str] | None) -> Step | None:
-        """The edge to an item that holds the term, unless it is of none of the `relations`."""
-        if self.kind != "explicit":
-            return Step("mentions", "inferred", self.direction, self.label, to.id)
+        """The edge to an item that holds the term, if the two are linked, and by one of the `relations`."""
+        if self.name:
+            far = naming(to, self.name.key)
+            is_linked = far is not None and is_link(self.name.role, far.role)
+            return Step("mentions", "inferred", self.direction, self.label, to.id) if is_linked else None
         for pointer in [self.pointer] if self.pointer else [each for each in to.mentions if each.term == self.term]:
             relation = pointer.relation or pointer.role
             if relations is None or relation in relations:
@@ -54,10 +63,10 @@ def exits(item: Item, direction: Direction, relations: Collection[str] | None, *
         if not way.pointer or relations is None or (way.pointer.relation or way.pointer.role) in relations
     ]
     if relations is None or "mentions" in relations:
-        named = [mention for mention in item.mentions if mention.role in ("about", "mentions")]
-        ways += _by_names(named, direction)
-        if guess:
-            ways += _by_guesses(item, named, direction)
+        for name in namings(item):
+            if not guess and name.role not in WRITTEN:
+                break
+            ways += _by_name(name, direction)
     distinct: dict[str, Exit] = {}
     for way in ways:
         if direction in ("both", way.direction):
@@ -66,7 +75,7 @@ def exits(item: Item, direction: Direction, relations: Collection[str] | None, *
 
 
 def _explicit(item: Item) -> Iterator[Exit]:
-    subjects = [mention.term[1:] for mention in item.mentions if mention.role == "about"]
+    subjects = [mention.term[1:] for mention in item.mentions if mention.role in ("about", "topic", "section")]
     for mention in item.mentions:
         if mention.role in POINTERS and mention.term[1:] not in subjects:
             yield Exit(mention.other, "explicit", POINTERS[mention.role][1], mention.label, mention)
@@ -75,66 +84,18 @@ def _explicit(item: Item) -> Iterator[Exit]:
         yield Exit(terms.POINTS_FROM + key, "explicit", "out", "")
 
 
-def _by_names(named: list[Mention], direction: Direction) -> Iterator[Exit]:
+def _by_name(name: Naming, direction: Direction) -> Iterator[Exit]:
     """An edge runs from the item that mentions a name to the item that is about it."""
-    for mention in named:
-        key, label = mention.term[1:], mention.label
-        if mention.role == "about":
-            yield Exit(terms.SUBJECT + key, "same_subject", "in" if direction == "in" else "out", label)
-            yield Exit(mention.term, "from_mention", "in", label)
-        else:
-            yield Exit(terms.SUBJECT + key, "to_subject", "out", label)
-            if direction == "both":
-                yield Exit(mention.term, "shared_name", "out", label)
-
-
-def _by_guesses(item: Item, named: list[Mention], direction: Direction) -> Iterator[Exit]:
-    """The exits by shorter forms of the item's names, and by words that may be names."""
-    for mention in named:
-        for key in names.shortenings(mention.term[1:]):
-            if mention.role == "about":
-                yield Exit(terms.NAME + key, "from_mention", "in", mention.label, guessed=True)
-            else:
-                yield Exit(terms.SUBJECT + key, "to_subject", "out", mention.label, guessed=True)
-                if direction == "both":
-                    yield Exit(terms.NAME + key, "shared_name", "out", mention.label, guessed=True)
-        if mention.role == "mentions" and (key := names.familiar(mention.term[1:])):
-            yield Exit(terms.SUBJECT + key, "to_subject", "out", mention.label, guessed=True)
-    for mention in item.mentions:
-        # A word that opens a sentence here is a name only if another item shows it to be one.
-        if mention.role == "opens":
-            yield Exit(terms.SUBJECT + mention.term[1:], "to_subject", "out", mention.label, guessed=True)
-            if direction == "both":
-                yield Exit(mention.term, "shared_name", "out", mention.label, guessed=True, marked_only=True)
-    if names.hides_names(item.text):
-        yield from _guessed(item.text, direction)
-        if direction == "both" and len(item.text) <= constants.MAX_NOTE_CHARS and not item.text[0].isupper():
-            yield from _bare_words(item)
-
-
-def _bare_words(item: Item) -> Iterator[Exit]:
-    """In a note without capitals any word may be a name, such as `kestrel`. Only its idf can tell."""
-    for token in dict.fromkeys(TOKEN.findall(item.text)):
-        if is_unspaced(token):
-            pairs = [token[at : at + 2] for at in range(len(token) - 1)]
-            yield from (Exit(pair, "bare_word", "out", pair) for pair in pairs if pair in item.terms)
-        elif len(word := fold(token)) > 3 and word.isalpha() and word not in STOP_WORDS:
-            stems = [stem for stem in (word, word[:-1], word.removesuffix("es")) if stem in item.terms]
-            yield from (Exit(stem, "bare_word", "out", token) for stem in stems[:1])
-
-
-def _guessed(text: str, direction: Direction) -> Iterator[Exit]:
-    scanned = names.tokens(text)
+    mentioning, about = terms.NAME + name.key, terms.SUBJECT + name.key
+    if name.is_subject:
+        if name.role == "about":
+            yield Exit(about, "same_subject", "in" if direction == "in" else "out", name.label, name=name)
+        yield Exit(mentioning, "from_mention", "in", name.label, name=name)
+        return
+    yield Exit(about, "to_subject", "out", name.label, name=name)
     if direction == "both":
-        for pair in names.word_pairs(text, scanned):
-            yield Exit(terms.NAME + pair.key, "shared_name", "out", pair.label, guessed=True)
-    for key, first, last in names.phrases(text, scanned, longest=3):
-        label = text[scanned[first].start : scanned[last].end]
-        if len(label) <= names.MAX_LABEL_CHARS and not any(mark in label for mark in ",()\n"):
-            yield Exit(terms.SUBJECT + key, "to_subject", "out", label, guessed=True)
-            is_pair = last == first + 1 or (last == first + 2 and len(scanned[first + 1].folded) == 1)
-            if is_pair and (familiar := names.familiar(key)):
-                yield Exit(terms.SUBJECT + familiar, "to_subject", "out", label, guessed=True)
+        term, kind = (name.key, "bare_word") if name.is_characters else (mentioning, "shared_name")
+        yield Exit(term, kind, "out", name.label, name=name)
 
 
 def next_steps(beside: Mapping[int, int], direction: Direction, relations: Collection[str] | None) -> list[Step]:

@@ -98,7 +98,7 @@ class EdgeFeatures:
     ) -> Iterator[EdgeGroup]:
         item = trail.item
         text = item.text.lower()
-        own = " ".join(mention.label for mention in item.mentions if mention.role == "about").lower()
+        own = " ".join(mention.label for mention in item.mentions if mention.role in ("about", "topic")).lower()
         cues = [(cue, share) for cue, share in self._cues if cue in text and cue not in own]
         source = postings[terms.source_term(item.source)]
         leading = [
