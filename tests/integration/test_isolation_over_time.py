@@ -1,5 +1,7 @@
 """While random sources are re-sent, moved, expired and erased, each caller sees exactly its own, cached or not."""
 
+import random
+
 import pytest
 
 from tests.integration.test_bystanders import add_expiring
@@ -19,6 +21,7 @@ from tests.integration.test_isolation import (
 from tests.memory import erase, purged, review
 from tests.service import ALL_USERS, ok, problem
 from tests.stack import wait_for
+from tests.uploading import chatgpt, send, upload
 
 EVERYTHING = {"query": "ledger", "channels": ["lexical"], "limit": 50, "context_bytes": 131072}
 ROUNDS = 2
@@ -146,3 +149,50 @@ def test_no_change_shows_a_caller_what_is_hidden_or_leaves_it_a_stale_result(ser
             assert again["error"]["code"] == "result_erased"
         elif all(item["kind"] == "fragment" for item in items):
             assert again["result"] == job["result"]
+
+
+@pytest.mark.parametrize("seed", [8, 9])
+def test_a_careless_uploader_shares_doubles_loses_and_revives_nothing(brain, seed):
+    """Each user has a folder and a chat export. Only a user's first upload says whose they are."""
+    rng, users = random.Random(seed), ("ana", "bo")
+    files, chats, erased = {user: {} for user in users}, {user: [] for user in users}, set()
+    held = {user: set() for user in users}
+
+    def new_text(user):
+        held[user].add(mark := random_mark(rng))
+        return f"The ledger went to {mark}."
+
+    def add_file(user, **labels):
+        name, text = f"{user}/{rng.getrandbits(32)}.md", new_text(user)
+        files[user][name] = text
+        upload(brain, {name: text}, **labels)
+
+    def rename(user):
+        old = rng.choice(sorted(files[user]))
+        files[user][new := f"{user}/{rng.getrandbits(32)}.md"] = files[user].pop(old)
+        upload(brain, {new: files[user][new]})
+        ok(brain.post("files/retire", {"names": [old]}))
+
+    def export(user, **labels):
+        chats[user].append(new_text(user))
+        upload(brain, {f"{user}/{rng.getrandbits(32)}/conversations.json": chatgpt(**{user: chats[user]})}, **labels)
+
+    def erase_file(user):
+        add_file(user)
+        name, text = list(files[user].items())[-1]
+        ok(erase(brain, "sources", name))
+        erased.update(marks_in(text))
+
+    def add_all_again(user):
+        ok(send(brain, files[user], **rng.choice([{}, ALL_USERS])))
+
+    for user in users:
+        add_file(user, scope={"user_id": user})
+        export(user, scope={"user_id": user})
+    for slip in rng.sample([add_file, rename, export, erase_file, add_all_again] * 3, 15):
+        slip(rng.choice(users))
+        for user in users:
+            found = brain.recall(**EVERYTHING, scope={"user_id": user}, excerpts=False)["context"]["items"]
+            assert marks_in(found) == held[user] - erased, slip.__name__
+        assert brain.recall(**EVERYTHING)["context"]["items"] == [], slip.__name__
+        assert len(ok(brain.get("sources", kind="conversation"))["items"]) == len(users)

@@ -248,3 +248,17 @@ def test_recallq_add_skips_an_erased_users_files_until_it_is_told_to_revive_them
     assert held(brain) == {}
     recallq("add", folder, "--user-id", "ana", "--revive")
     assert held(brain) == {"ana/a.md": "Bees"}
+
+
+def test_erased_code_is_published_again_only_on_purpose(service, brain):
+    def publish(**changes):
+        return brain.post("repositories/vault/snapshots?wait=30", CODE | changes)
+
+    first = service.result(publish())
+    service.result(publish(revision="later"))
+    ok(service.delete(f"{brain.path}/repositories/vault/snapshots/{first['id']}"))
+    assert problem(publish())[:2] == (409, "erased")
+    ok(erase(brain, "repositories", "vault"))
+    assert problem(publish(revision="latest"))[:2] == (409, "erased")
+    service.result(publish(revision="latest", revive=True))
+    assert service.result(publish(revision="next"))["revision"] == "next"

@@ -75,6 +75,7 @@ def erase_repository(access: NarrowedWriting, name: Name) -> None:
     """Erases all its snapshots. A manifest that listed one goes on without it."""
     with primary().connection() as connection, connection.transaction():
         _erase(connection, access, _hold(connection, access, name), "repository.erase")
+        Recorder(connection, access.brain.id).ids("repository", [name])
     durable.wake()
 
 
@@ -84,6 +85,7 @@ def erase_snapshot(access: NarrowedWriting, name: Name, id: PathId) -> None:
         if not (named := [each for each in _hold(connection, access, name) if each.snapshot.id == id]):
             raise not_found("snapshot")
         _erase(connection, access, named, "snapshot.erase")
+        Recorder(connection, access.brain.id).ids("repository", [(name, id)])
     durable.wake()
 
 

@@ -52,7 +52,7 @@ class CodeCalls(Base):
 
     @call
     def publish(
-        self, name: str, snapshot: NewSnapshot | Path | str, **labels: Unpack[ScopeArguments]
+        self, name: str, snapshot: NewSnapshot | Path | str, *, revive: bool = False, **labels: Unpack[ScopeArguments]
     ) -> Steps[Snapshot]:
         """Publish facts as a repository's newest snapshot, or those of a folder's `HEAD`, which it reads first.
 
@@ -63,7 +63,10 @@ class CodeCalls(Base):
                 from recallq.code.snapshot import take_snapshot
 
             snapshot = take_snapshot(Path(snapshot), name)
-        body = (yield from self._send_parts(name, snapshot)).model_dump(exclude_defaults=True) | dict(labels)
+        body = (yield from self._send_parts(name, snapshot)).model_dump(exclude_defaults=True) | {
+            **labels,
+            "revive": revive or snapshot.revive,
+        }
         path = self._path("repositories", name, "snapshots")
         return result_of((yield from self._exchange.work(path, Snapshot, body=body)))
 

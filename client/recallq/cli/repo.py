@@ -31,6 +31,7 @@ def add(
     user_id: options.UserId = None,
     areas: options.Areas = None,
     for_all: options.ForAll = None,
+    revive: options.Revive = False,
     brain: options.Brain = DEFAULT_BRAIN,
     as_json: options.Json = False,
     home: options.Home = None,
@@ -51,7 +52,7 @@ def add(
                 taken = take_snapshot(path, name, revision, working_tree=working_tree)
         except UnreadableRepository as error:
             raise Failure(str(error), Exit.BAD_INPUT) from error
-        snapshot = _publish(client, name, NewSnapshot.model_validate(dict(taken) | labels))
+        snapshot = _publish(client, name, NewSnapshot.model_validate(dict(taken) | labels | {"revive": revive}))
     (print_json if as_json else _report)(snapshot)
     if snapshot.occurred_at and not (revision or as_json):
         note("That is the last commit. For changes that are not committed, add --working-tree.")

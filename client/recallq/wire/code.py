@@ -153,6 +153,8 @@ class NewSnapshot(Request):
     scope: Scope = Field(default_factory=Scope)
     for_all: ForAll = []
     """Dimensions that the brain requires and that are left out on purpose."""
+    revive: bool = False
+    """Publish it even if the repository, or this snapshot of it, was erased."""
 
     @model_validator(mode="after")
     def _not_empty(self) -> Self:

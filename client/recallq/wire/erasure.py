@@ -11,7 +11,7 @@ ERASED_HEADER = "Recallq-Erased"
 """An erasure answers 204, with `Erased` as JSON in this header."""
 
 ErasureKind = Literal["source", "message", "claim", "user", "brain"]
-EntryKind = Literal["source", "text", "message", "claim", "snapshot", "user", "brain", "token"]
+EntryKind = Literal["source", "text", "message", "claim", "snapshot", "repository", "user", "brain", "token"]
 
 
 class Erasure(Request):
@@ -53,7 +53,7 @@ class ErasureEntry(Reply):
     id: int
     at: AwareDatetime
     kind: EntryKind
-    """`text` is a version or a message that went with its whole source."""
+    """`text` is a version or a message that went with its whole source. `repository` keeps erased code out."""
     brain_id: int | None
     family: str | None
     """The same for a brain and for all brains that were imported from its archives."""

@@ -11,6 +11,7 @@ from recallq.wire.base import size_of
 from recallq.wire.code import MAX_SNAPSHOT_FILES, CodeFile, NewPart, NewSnapshot, Part
 from recallq_shared.access import scopes
 from recallq_shared.access.scopes import NamedScope
+from recallq_shared.erasure import log
 from recallq_shared.problems import ProblemError, forbidden, invalid
 from recallq_shared.sources.accept import Writer
 from recallq_shared.storage.brains import BrainState
@@ -67,11 +68,22 @@ def accept_snapshot(
         "left_out": min(len(sent.coverage.skipped) + len(sent.coverage.unparsed) + sent.coverage.unnamed, 2**31 - 1),
         "occurred_at": sent.occurred_at,
     }
+    if brain.erased_epoch and not sent.revive:
+        _refuse_if_erased(connection, brain.id, repository, str(row["key"]))
     if (created := connection.execute(SQL["add_snapshot"], row).fetchone()) is None:
         return int(one(connection.execute(SQL["snapshot_id"], row))[0])
     files = {"paths": paths, "sizes": [contents.sizes[p] for p in paths], "bodies": [own.get(p) for p in paths]}
     connection.execute(SQL["add_files"], params | files | {"snapshot": created[0]})
     return int(created[0])
+
+
+def _refuse_if_erased(connection: Connection, brain_id: int, repository: str, key: str) -> None:
+    """An erased repository stays out whatever its revision, until it is revived and so holds a snapshot again."""
+    held = {row[0] for row in connection.execute(SQL["keys"], [brain_id, repository])}
+    names = [(repository, key)] if held else [(repository, key), repository]
+    if key not in held and log.has_any(connection, brain_id, "repository", names):
+        detail = "This code was erased earlier, so nothing was stored; to bring it back, use `revive`."
+        raise ProblemError(409, "erased", detail, field="name")
 
 
 def _scope_of(

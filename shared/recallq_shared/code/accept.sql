@@ -33,3 +33,6 @@ SELECT %(snapshot)s, f.place - 1, f.path, f.size, coalesce(f.body, (
     WHERE p.brain_id = %(brain)s AND p.repository = %(repository)s AND p.id = ANY(%(parts)s::text[]) AND p.path = f.path
 ))
 FROM unnest(%(paths)b::text[], %(sizes)b::integer[], %(bodies)b::bytea[]) WITH ORDINALITY AS f (path, size, body, place);
+
+-- name: keys
+SELECT key FROM snapshots WHERE brain_id = %s AND repository = %s;

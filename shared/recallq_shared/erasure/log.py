@@ -112,6 +112,11 @@ class Recorder:
         _insert(self._connection, (shared | row for row in rows))
 
 
+def has_any(connection: Connection, brain_id: int, kind: EntryKind, ids: Iterable[object]) -> bool:
+    digests = digests_of(connection, brain_id)
+    return bool(connection.execute(SQL["has_any"], [[digests.of(kind, id) for id in ids], brain_id]).rowcount)
+
+
 def add(connection: Connection, entries: Iterable[ErasureEntry]) -> list[int]:
     """Add the entries that the log lacks, and return their IDs."""
     return _insert(connection, (entry.model_dump() for entry in entries))

@@ -134,3 +134,10 @@ async def test_the_command_acts_with_a_writers_token_that_ends_with_it(brain, cl
         token = own_token()
     assert (token.fleet_admin, token.roles, token.scope.user_id) == (False, {brain.name: "writer"}, "ana")
     assert own_token().revoked_at
+
+
+async def test_what_was_forgotten_is_remembered_again_only_on_purpose(brain):
+    async with connected(brain, **ANA) as model:
+        await model.call("forget", id=(await model.call("remember", text="My locker is 4417."))["id"])
+        assert "`revive`" in await model.refused("remember", text="My locker is 4417.")
+        assert (await model.call("remember", text="My locker is 4417.", revive=True))["outcome"] == "created"

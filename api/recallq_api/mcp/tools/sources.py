@@ -28,6 +28,8 @@ class Memory(ScopedArguments):
     collection: Id | None = None
     standing: bool | None = None
     """Bring with every recall"""
+    revive: bool | None = None
+    """Only if the user asks to undo a forget"""
 
 
 class Forgetting(ScopedArguments):
@@ -87,8 +89,6 @@ async def remember(link: Link, arguments: Memory) -> Written:
         link.check_standing(scope)
     source = {
         "id": _made_up_id(arguments.text, scope),
-        # To be asked to remember what was forgotten is to be told it anew.
-        "revive": True,
         **({} if earlier else {"occurred_at": datetime.now(UTC)}),
         # A null would clear the label that an earlier version has.
         **arguments.model_dump(exclude={*ScopedArguments.model_fields}, exclude_none=True),
