@@ -91,8 +91,13 @@ def shortenings(key: str) -> list[str]:
 
 
 def short_forms(subject: str) -> list[str]:
-    """The keys by which others may refer to a title: its shortenings, and `Paris` for `Paris, Texas`."""
-    return [key for key in (*shortenings(name_key(subject)), name_key(subject.partition(",")[0])) if key]
+    """The keys by which others may call a subject: `Paris` for `Paris, Texas`, `Ed Poe` for `Edgar Allan Poe`."""
+    short = name_key(subject.partition(",")[0])
+    first, *rest = short.split(" ")
+    pairs = [f"{first} {word}" for word in rest if len(word) > 2]
+    clipped = [f"{first[:size]} {word}" for word in rest[-1:] for size in range(2, min(len(first), 5))]
+    personal = pairs + clipped if short.replace(" ", "").isalpha() else []
+    return [key for key in dict.fromkeys((*shortenings(name_key(subject)), short, *personal)) if key]
 
 
 def names(text: str, scanned: Sequence[Token], language: str) -> list[Name]:

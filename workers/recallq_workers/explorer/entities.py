@@ -52,7 +52,7 @@ def _labels(key: str, uses: Sequence[Naming]) -> Iterator[str]:
     for one, other in combinations(uses, 2):
         # Two items that write the same long name are linked by it, and need no vertex for each shorter form.
         is_repeated = one.role == other.role == "implies" and names.name_key(one.label) == names.name_key(other.label)
-        if is_link(one.role, other.role) and not is_repeated:
+        if is_link(one, other) and not is_repeated:
             yield next((use.label for use in (one, other) if use.role != "implies"), key.title())
 
 

@@ -154,8 +154,10 @@ class GraphReader:
         yield from (self._part_of(item) for item in items if item.kind == "fragment")
         named = [(item, name) for item in items for name in namings(item)]
         postings = self._written.postings({term for _, name in named for term in terms_of(name.key)})
-        unsure = {name.key for _, name in named if name.role not in WRITTEN and entities.may_link(name, postings)}
-        shared = entities.labels_of(self._written, unsure)
+        unsure = [name for _, name in named if name.role not in WRITTEN and entities.may_link(name, postings)]
+        # A note has hundreds of pairs of characters, too many to read the holders of each.
+        shared = {name.key: name.label for name in unsure if name.is_characters}
+        shared |= entities.labels_of(self._written, {name.key for name in unsure} - shared.keys())
         holders = {name.key: max(len(postings[term].items) for term in terms_of(name.key)) for _, name in named}
         # Rarest names first, but last of all those that no other item has, which lead nowhere.
         for item, name in sorted(named, key=lambda pair: max(holders[pair[1].key] - 1, 0) or MAX_VERTICES):

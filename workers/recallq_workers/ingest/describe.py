@@ -75,7 +75,9 @@ def _names(passage: Passage, language: str) -> tuple[dict[str, int], list[Mentio
         mention(key, label, role)
         if aboutness >= Aboutness.OPENING:
             index[terms.NAME + key] = terms.MARKED
-            for shorter in unusual(names.short_forms(label)):
+            forms = names.short_forms(label) if role == "about" else []
+            # Titles share ordinary words by habit: `Heron Meeting Notes` is not known as `Meeting Notes`.
+            for shorter in unusual(forms) if aboutness == Aboutness.TITLE else forms:
                 index.setdefault(terms.SUBJECT + shorter, Aboutness.SHORTENED)
     for name in (*found, *(names.names(title, names.tokens(title), language) if passage.position == 0 else ())):
         mention(name.key, name.label, "mentions")

@@ -46,7 +46,7 @@ class Exit(NamedTuple):
         """The edge to an item that holds the term, if the two are linked, and by one of the `relations`."""
         if self.name:
             far = naming(to, self.name.key)
-            is_linked = far is not None and is_link(self.name.role, far.role)
+            is_linked = far is not None and is_link(self.name, far)
             return Step("mentions", "inferred", self.direction, self.label, to.id) if is_linked else None
         for pointer in [self.pointer] if self.pointer else [each for each in to.mentions if each.term == self.term]:
             relation = pointer.relation or pointer.role

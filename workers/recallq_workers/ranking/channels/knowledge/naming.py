@@ -19,7 +19,7 @@ Role = Literal["about", "mentions", "implies", "guessed", "topic", "phrase", "op
 - `opens`: a word that may have its capital only because it opens a sentence, or lack one only because all do.
 """
 WRITTEN: tuple[Role, ...] = ("about", "mentions")
-SURE: tuple[Role, ...] = (*WRITTEN, "implies")
+_SURE: tuple[Role, ...] = (*WRITTEN, "implies")
 _ENOUGH_TOGETHER = ({"guessed"}, {"guessed", "topic"}, {"phrase", "topic"})
 
 
@@ -36,9 +36,13 @@ class Naming(NamedTuple):
         return self.role == "guessed" and is_unspaced(self.key)
 
 
-def is_link(one: Role, other: Role) -> bool:
+def is_link(one: Naming, other: Naming) -> bool:
     """Whether two items that share a name are linked by it. Mostly one of them must show that it is a name."""
-    return one in SURE or other in SURE or {one, other} in _ENOUGH_TOGETHER
+    roles = {one.role, other.role}
+    if roles == {"implies"}:
+        # `Jo Smith` may be John or Joan, which makes no link between their pages.
+        return not (one.is_subject and other.is_subject)
+    return not roles.isdisjoint(_SURE) or roles in _ENOUGH_TOGETHER
 
 
 def terms_of(key: str) -> tuple[str, ...]:
