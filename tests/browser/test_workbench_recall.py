@@ -238,3 +238,9 @@ def test_a_witness_tells_where_a_call_is_apart_from_what_is_called(visit, brain)
     answered(page, "what calls charge_card?")
     caller = items(page).filter(has=page.get_by_role("heading", name="checkout", exact=True))
     expect(caller.get_by_role("figure")).to_contain_text("calls at web.py:5")
+
+
+def test_a_correction_of_spelling_is_shown(visit, shop):
+    page = visit(at(shop))
+    answered(page, "who owns chekcout?")
+    expect(page.get_by_text("“chekcout” was read as “checkout”.")).to_be_visible()
