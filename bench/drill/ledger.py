@@ -10,6 +10,8 @@ import threading
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from tests.service import ALL_USERS
+
 _NAME = re.compile(r"The (\w+) gauge")
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmprtvz" for vowel in "aou"]
 
@@ -29,7 +31,10 @@ def gauge_source(name, revision, *, named):
 
     Only named sources are erased. They belong to one user, and the others to all.
     """
-    return {"text": gauge_text(name, revision), **({"id": name, "scope": {"user_id": "keeper"}} if named else {})}
+    return {
+        "text": gauge_text(name, revision),
+        **({"id": name, "scope": {"user_id": "keeper"}} if named else ALL_USERS),
+    }
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from bench.drill.ledger import Ledger, gauge_name, gauge_text
 from bench.drill.traffic import BRAIN, ENDED, Traffic
 from recallq_deploy.process import Process
 from recallq_deploy.services import LOCAL_WORKERS, worker_command
+from tests.service import ALL_USERS
 from tests.stack import Stack
 
 POISON = "Hemlock"
@@ -75,7 +76,7 @@ def main():
                 traffic.insist("PUT", NEIGHBOUR, json={})
                 batch = [{"text": " ".join([gauge_text(gauge_name(n), 1)] * 5)} for n in range(200)]
                 neighbour = traffic.insist("POST", f"{NEIGHBOUR}/sources", json={"sources": batch}).json()
-                submit_poison(traffic, workers, f"{BRAIN}/sources", {"sources": [{"text": POISON}]})
+                submit_poison(traffic, workers, f"{BRAIN}/sources", {"sources": [{"text": POISON, **ALL_USERS}]})
                 if error := follow(traffic, workers, neighbour)[0]["error"]:
                     ledger.violation("sound job set aside", error)
                 # In the other brain, an erasure could end it first.

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 import httpx
 
 from bench.drill.ledger import gauge_name, gauge_source
+from tests.service import ALL_USERS
 from tests.stack import wait_for
 
 BRAIN = "/v1/brains/drill"
@@ -170,7 +171,7 @@ class Traffic:
             "POST",
             f"{BRAIN}/recalls",
             params={"wait": wait},
-            json={"query": f"What does {name} read?", "deadline_seconds": RECALL_DEADLINE, **options},
+            json={"query": f"What does {name} read?", "deadline_seconds": RECALL_DEADLINE, **ALL_USERS, **options},
             headers={} if cached else {"Cache-Control": "no-cache"},
         )
         if response is None or response.is_error:
