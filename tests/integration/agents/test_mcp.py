@@ -42,7 +42,7 @@ def sources(hits):
 
 
 @asynccontextmanager
-async def connected(brain, mode="auto", **address):
+async def connected(brain, /, mode="auto", **address):
     url = str(brain.service.base_url.copy_with(path="/mcp", params={"brain": brain.name, **address}))
     headers = {"Authorization": brain.service.headers["Authorization"]}
     async with (
@@ -279,3 +279,14 @@ async def test_a_reader_cannot_write_and_an_altered_continuation_is_refused(brid
 async def test_a_wrong_token_or_a_doubtful_url_is_refused_before_any_tool(service, query, token, refusal):
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     assert problem(service.post(f"/mcp?{query}", json={}, headers=headers)) == refusal
+
+
+async def test_a_recall_before_the_brain_exists_is_empty_and_does_not_create_it(brain):
+    async with connected(brain.as_token(), brain=f"{brain.name}-new") as stranger:
+        assert "brain_not_found" in await stranger.refused("recall", query="who owns billing?")
+    async with connected(brain, brain=f"{brain.name}-new") as model:
+        for tool in ("recall", "recall_iterative"):
+            answer = await model.call(tool, query="who owns billing?")
+            assert (answer["status"], answer["hits"]) == ("no_match", [])
+            assert "Nothing stored matches" in model.read
+    assert brain.service.get(f"{brain.path}-new").status_code == 404

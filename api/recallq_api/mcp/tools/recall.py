@@ -8,10 +8,11 @@ from pydantic import AfterValidator, Field
 from recallq.arguments import RecallArguments
 from recallq.wire.base import Count, Id, Moment
 from recallq.wire.filters import IdList, Where
-from recallq.wire.recall import MAX_FOLLOWUPS, Filters, Mode, Query
+from recallq.wire.recall import MAX_FOLLOWUPS, Filters, Mode, Query, Recall
 from recallq.wire.results import Result, Round
 from recallq.wire.scope import IdSet
 from recallq_api.mcp import handles
+from recallq_api.mcp.empty import empty_result
 from recallq_api.mcp.hits import Hit, Recalled, hits_of, summary_of, text_of
 from recallq_api.mcp.link import Link
 from recallq_api.mcp.texts import round_text
@@ -138,7 +139,10 @@ async def _ask(link: Link, query: str | None, asking: Asking, **options: Unpack[
         "context_bytes": (asking.k + 1) * BYTES_FOR_EACH_HIT,
     }
     filters = cast(RecallArguments, asking.model_dump(include=set(Filters.model_fields)))
-    return await link.client.recall(query, **(filters | common | options))
+    asked = filters | common | options
+    if link.caller.role and link.caller.brain is None:
+        return empty_result(Recall.model_validate(asked))
+    return await link.client.recall(query, **asked)
 
 
 async def _continuing(link: Link, state: Round, snippet_chars: int, *, full: bool) -> _Continuing:
