@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from recallq.wire.scope import Scope
 from recallq.wire.sources import Source
-from recallq_workers.readers import chats, exports, owners, slack
+from recallq_workers.readers import chats, exports, mem0, owners, slack
 from recallq_workers.readers.dates import date_of
 from recallq_workers.readers.decoding import decode, unfenced
 from recallq_workers.readers.draft import Draft, label
@@ -22,7 +22,10 @@ _LISTS = ("sources", "conversations", "records", "items", "data")
 
 
 def read(file: File) -> list[Source]:
-    records = _records(unfenced(decode(file)))
+    values = _parsed(unfenced(decode(file)))
+    if memories := mem0.memories_in(file, values):
+        return mem0.sources(file, memories)
+    records = _records(values)
     if exports.is_assistant_export(records):
         return exports.assistant_conversations(file, records)
     if slack.is_day(records):
@@ -69,15 +72,18 @@ def _most(verdicts: Iterator[bool]) -> bool:
     return sum(1 if verdict else -1 for verdict in verdicts) >= 0
 
 
-def _records(text: str) -> list[dict[str, Any]]:
+def _parsed(text: str) -> list[Any]:
     try:
-        values = list(_values(text))
+        return list(_values(text))
     except json.JSONDecodeError:
         try:
-            values = list(_values(_COMMENT_OR_LAST_COMMA.sub(lambda found: found[1] or "", text)))
+            return list(_values(_COMMENT_OR_LAST_COMMA.sub(lambda found: found[1] or "", text)))
         except json.JSONDecodeError as error:
             detail = f"is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}"
             raise Refusal("broken_file", detail) from error
+
+
+def _records(values: list[Any]) -> list[dict[str, Any]]:
     of_all = {}
     if len(values) == 1 and isinstance(values[0], dict):
         only = chats.folded(values[0])
