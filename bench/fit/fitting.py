@@ -26,6 +26,8 @@ PRIOR = {
     ("PATH", "chance"): 1.0,
 }
 """The plain baseline in ranking's units, and a path at its own chance. The fit pulls each weight towards this."""
+FIRM = {("RELEVANCE", "assistant"): 30.0, ("RELEVANCE", "exchange"): 30.0}
+"""These are pulled harder. Only three sets are chats, and each teaches its own habits."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,8 @@ class Exported:
     groups: dict[Hashable, Choices]
 
     def problem(self, without: Iterable[Key] = ()) -> Problem:
-        return Problem(self.columns.keys, self.groups, self.columns.fixed | dict.fromkeys(without, 0.0), PRIOR, RIDGE)
+        keys, fixed = self.columns.keys, self.columns.fixed | dict.fromkeys(without, 0.0)
+        return Problem(keys, self.groups, fixed, PRIOR, [FIRM.get(key, RIDGE) for key in keys])
 
 
 def exported(columns: Columns, export: Export, cases: Sequence[Case]) -> Exported:

@@ -36,7 +36,7 @@ ABLATIONS = {
     "one hop": Setting(hops=1),
     "no roles": Setting(zeroed={"RELEVANCE": ("assistant", "only_asks", "speaker")}),
     "no dates": Setting(zeroed={"RELEVANCE": ("date", "tells_of_date")}),
-    "no neighbours": Setting(zeroed={"RELEVANCE": ("exchange", "passage", "completes", "prompts")}),
+    "no neighbours": Setting(zeroed={"RELEVANCE": ("exchange", "passage", "completes", "reply")}),
     "no later statements": Setting(zeroed={"RELEVANCE": ("later", "follows")}),
 }
 

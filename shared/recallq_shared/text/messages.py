@@ -1,4 +1,4 @@
-"""Messages that state nothing by themselves: they only ask, thank, say "I don't know", or lean on earlier ones."""
+"""What kind of message a text is: whether it only asks, only thanks, or leans on earlier ones, for example."""
 
 import re
 
@@ -13,6 +13,7 @@ _THANKS = listed(
 )
 _FILLERS = listed("ah else glad good happy help know let letting lot mind much nice oh really remember sense sharing")
 _WORD = re.compile(r"\w+")
+_FIRST_PERSON = re.compile(r"\b(?:i|my|me|we|our)\b", re.IGNORECASE)
 _ENDS_AS_A_QUESTION = re.compile(r"[?？؟]\W*$")
 _OPENS_AS_A_QUESTION = re.compile(
     r"\W*(?:(?:what|when|where|who|why|how)(?:['’]?s)?\b(?! (?:i|we|he|she|they|it|a|the|my)\b)|which\b"
@@ -31,8 +32,17 @@ _DOES_NOT_KNOW = re.compile(
 
 def only_asks(text: str) -> bool:
     """Whether every sentence is a question. In a chat, people often leave out the question mark."""
+    return not _statements(text)
+
+
+def is_personal(text: str) -> bool:
+    """Whether a sentence that is no question is in the first person."""
+    return any(map(_FIRST_PERSON.search, _statements(text)))
+
+
+def _statements(text: str) -> list[str]:
     sentences = (text[start:end] for start, end in sentence_spans(text))
-    return all(_ENDS_AS_A_QUESTION.search(each[-8:]) or _OPENS_AS_A_QUESTION.match(each) for each in sentences)
+    return [s for s in sentences if not _ENDS_AS_A_QUESTION.search(s[-8:]) and not _OPENS_AS_A_QUESTION.match(s)]
 
 
 def is_acknowledgement(text: str) -> bool:

@@ -173,7 +173,7 @@ DIVERSITY_MARGIN = 0.25
 
 SUPPORTING = 5
 """How many of the best items are examined for support."""
-NEAR_ENOUGH = 0.15
+NEAR_ENOUGH = 0.2
 """A message with this cosine, from 0 at the model's floor to 1, is on the question's subject."""
 LEAST_SUPPORT = 0.3
 """With less support than this, a recall is `insufficient_support`."""

@@ -16,21 +16,21 @@ RELEVANCE = {
     "history": 1.71,  # BM25 for the last turns of the conversation, times the history weight.
     "in_context": 5.87,  # What `semantic` gains when the question is joined to those turns, likewise.
     "speaker": 2.52,  # The question names who said it.
-    "assistant": -3.82,  # An assistant said it, and the question does not ask what the assistant said.
+    "assistant": -2.9,  # An assistant said it, and the question does not ask what the assistant said.
     "only_asks": -0.95,  # It is a person's message that only asks.
     "tool": -3.5,  # It is a system prompt, a tool call or a tool's result (fixed).
     # From its neighbours.
-    "exchange": 1.14,  # It is a message, and one near it matches better than it does.
+    "exchange": 1.7,  # It is a message, and one near it matches better than it does.
     "passage": 0.93,  # It is a fragment of a document, and those around it match.
     "completes": 1.47,  # The match of its neighbours with the words that it lacks itself.
-    "prompts": -0.67,  # The assistant's reply to it matches, so it may only have asked for that.
     "reply": 1.67,  # It is a person's message, and another person's just before it matches.
     # From the item as read.
     "novelty": 0.54,  # It is a document; its match with the words that no better item holds.
     "phrases": 2.12,  # The share of the question's pairs of words that stand together in it too.
     "title": 1.24,  # The share of its title that the question holds.
     "length": 1.44,  # It is a person's message; the log of its length. "Nice!" is seldom the evidence.
-    "later": 4.0,  # It is a later statement on the subject of the best one (fixed).
+    "personal": 0.7,  # In it a person states something of themselves.
+    "later": 6.0,  # It is a later statement on the subject of the best one (fixed).
     "follows": 1.0,  # The speaker of the best statement said it within the next few messages (fixed).
     "recency": 0.1,  # How new it is among the items that match about equally (fixed).
     "latest": 1.0,  # The same, when the question says "now" or "latest" (fixed).

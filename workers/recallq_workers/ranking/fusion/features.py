@@ -17,6 +17,7 @@ def text_features(matching: Matching, items: Sequence[Item], traits: Sequence[Tr
     query = matching.query
     features = {
         "length": np.array([each.length for each in traits]),
+        "personal": np.array([float(each.is_personal) for each in traits]),
         "contents": np.array([float(each.is_contents) for each in traits]),
     }
     if matching.by_words:

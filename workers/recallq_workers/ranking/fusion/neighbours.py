@@ -12,7 +12,7 @@ from recallq_workers.ranking.matching import Features, Matching
 _PLACES_PER_SOURCE = 2**32
 _OFFSETS = np.array([offset for offset in range(-constants.REACH, constants.REACH + 1) if offset])
 _CLOSENESS = constants.FADING ** (abs(_OFFSETS) - 1.0)[:, None]
-_BEFORE, _AFTER = constants.REACH - 1, constants.REACH
+_BEFORE = constants.REACH - 1
 
 
 class Neighbours:
@@ -50,10 +50,11 @@ class Neighbours:
         match = np.clip(1 - (best - plain) / span, 0.0, 1.0)
         around = match[near] * closeness
         assistant = matching.query.roles.features(ids).get("assistant", np.zeros(len(ids)))
+        # The halves of a short text are always alike, and would lift each other above a text of one fragment.
+        surrounded = np.minimum((closeness > 0).sum(axis=0) / constants.REACH, 1.0)
         return {
             "exchange": np.maximum(around.max(axis=0) - match, 0.0) * is_message,
-            "passage": (around * _CLOSENESS).sum(axis=0) * ~is_message,
+            "passage": (around * _CLOSENESS).sum(axis=0) * surrounded * ~is_message,
             "completes": ((bm25[:, near] * closeness**2).max(axis=1) * (bm25 == 0)).sum(axis=0) / matching.best_bm25,
-            "prompts": around[_AFTER] * assistant[near[_AFTER]],
             "reply": around[_BEFORE] * is_message * (1 - assistant) * (1 - assistant[near[_BEFORE]]),
         }

@@ -5,13 +5,18 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from recallq_shared.text.messages import is_acknowledgement, is_non_answer
+from recallq_shared.text import messages
 from recallq_workers.ranking import constants, terms
 from recallq_workers.ranking.corpus import Item
 
 _CONTENTS_HEADING = re.compile(r"\W*(?:table of )?contents\W*", re.IGNORECASE)
 _CONTENTS_LINE = re.compile(r"[-*+\d. \t]*+\[[^\]]++\]\([^)]*+\)\s*$|.*(?:\. ?\. ?\.|…)\s*+\d{1,4}\s*$")
 _FEWEST_ENTRIES = 3
+
+_remembered = lru_cache(maxsize=2_048)
+_is_personal = _remembered(messages.is_personal)
+_is_acknowledgement = _remembered(messages.is_acknowledgement)
+_is_non_answer = _remembered(messages.is_non_answer)
 
 
 class Traits(NamedTuple):
@@ -21,6 +26,8 @@ class Traits(NamedTuple):
     """It tells how things stood at one time: a person's message that does more than ask, or a brief dated note."""
     length: float
     """For a person's message, the log of its length against that of a usual one. Otherwise 0."""
+    is_personal: bool
+    """It is a person's message, and states something in the first person."""
     is_acknowledgement: bool
     is_non_answer: bool
     is_contents: bool
@@ -29,7 +36,6 @@ class Traits(NamedTuple):
 
 def traits_of(item: Item) -> Traits:
     text, is_message = item.text, item.message_id is not None
-    respaced, acknowledges, does_not_know, lists_sections = _of_text(text)
     by_person = is_message and item.role not in terms.ROLES
     is_note = item.kind == "fragment" and not is_message and len(text) <= constants.LONG_MESSAGE
     length = min(max(len(text), constants.BRIEF_MESSAGE), constants.LONG_MESSAGE) / constants.USUAL_MESSAGE
@@ -37,18 +43,22 @@ def traits_of(item: Item) -> Traits:
     section = (item.heading or "").rpartition(" > ")[2]
     return Traits(
         # Equal claims can differ in review or time, and equal functions are each an answer.
-        identity=(respaced, item.speaker, day) if item.kind == "fragment" else (item.key,),
+        identity=(_respaced(text), item.speaker, day) if item.kind == "fragment" else (item.key,),
         is_statement=(by_person and terms.ONLY_ASKS not in item.terms) or (is_note and item.occurred_at is not None),
         length=math.log(length) * by_person,
-        is_acknowledgement=is_message and acknowledges,
-        is_non_answer=item.role == "assistant" and does_not_know,
-        is_contents=not is_message and (lists_sections or _CONTENTS_HEADING.fullmatch(section) is not None),
+        is_personal=by_person and _is_personal(text),
+        is_acknowledgement=is_message and _is_acknowledgement(text),
+        is_non_answer=item.role == "assistant" and _is_non_answer(text),
+        is_contents=not is_message and (_lists_sections(text) or _CONTENTS_HEADING.fullmatch(section) is not None),
     )
 
 
-@lru_cache(maxsize=2_048)
-def _of_text(text: str) -> tuple[str, bool, bool, bool]:
+@_remembered
+def _respaced(text: str) -> str:
+    return " ".join(text.split())
+
+
+@_remembered
+def _lists_sections(text: str) -> bool:
     lines = [line for line in text.splitlines() if line.strip()]
-    entries = sum([_CONTENTS_LINE.match(line) is not None for line in lines])
-    lists_sections = entries >= max(_FEWEST_ENTRIES, len(lines) * 2 / 3)
-    return " ".join(text.split()), is_acknowledgement(text), is_non_answer(text), lists_sections
+    return sum([_CONTENTS_LINE.match(line) is not None for line in lines]) >= max(_FEWEST_ENTRIES, len(lines) * 2 / 3)
