@@ -113,7 +113,7 @@ CUE_CHARS = 16
 CUE_PREFIX = 5
 """Words that agree this far count as one, so that "director" is a cue for "directed by"."""
 SURROUNDING_CHARS = 100
-"""How far from a name cues are looked for."""
+"""How far before a name cues are looked for."""
 
 # The code graph.
 
@@ -174,7 +174,7 @@ DIVERSITY_MARGIN = 0.25
 SUPPORTING = 5
 """How many of the best items are examined for support."""
 NEAR_ENOUGH = 0.2
-"""A message with this cosine, from 0 at the model's floor to 1, is on the question's subject."""
+"""An item with this cosine, from 0 at the model's floor to 1, is on the question's subject."""
 LEAST_SUPPORT = 0.3
 """With less support than this, a recall is `insufficient_support`."""
 MAX_LEADS = 8

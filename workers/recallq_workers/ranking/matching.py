@@ -58,7 +58,8 @@ class Matching:
         """All that the channels found. Every one is eligible."""
         self.bm25 = self.query.bm25(self.ids)
         self.best_bm25 = float(self.bm25.sum(axis=0).max(initial=0.0)) or 1.0
-        self.best_cosine = max(float(self.semantic(self.ids).max(initial=0.0)), constants.UNMEASURED_GAP * 4)
+        self.best_cosine = max(float(self.semantic(self.ids).max(initial=0.0)), constants.NEAR_ENOUGH)
+        """The scale for the cosines of the graph's neighbours. A poor best match must not make noise look large."""
         self._best_in_history = [
             float(words.bm25(self.ids).sum(axis=0).max(initial=0.0)) or 1.0 for words in self.query.history
         ]

@@ -6,30 +6,30 @@ as the data sets have too few examples of it. Other numbers that are set by judg
 
 RELEVANCE = {
     # From postings and cosines alone. These choose the anchors, and the items that are read.
-    "lexical": 0.47,  # BM25, in units of the idf of a word that one item holds.
-    "coverage": 3.83,  # The share of the question's words, by idf, that it holds.
+    "lexical": 0.49,  # BM25, in units of the idf of a word that one item holds.
+    "coverage": 3.96,  # The share of the question's words, by idf, that it holds.
     "rarest": 0.65,  # It holds the question's rarest word.
-    "semantic": 6.66,  # The cosine, from 0 at the model's floor to 1.
-    "exact": 1.58,  # It is about, or mentions, a rare name or identifier in the question.
-    "date": 2.81,  # It occurred in, or just after, a period that the question names.
-    "tells_of_date": 1.88,  # It speaks of that period: "last Saturday", counted from its own date.
-    "history": 1.71,  # BM25 for the last turns of the conversation, times the history weight.
-    "in_context": 5.87,  # What `semantic` gains when the question is joined to those turns, likewise.
-    "speaker": 2.52,  # The question names who said it.
-    "assistant": -2.9,  # An assistant said it, and the question does not ask what the assistant said.
-    "only_asks": -0.95,  # It is a person's message that only asks.
+    "semantic": 6.86,  # The cosine, from 0 at the model's floor to 1.
+    "exact": 1.72,  # It is about, or mentions, a rare name or identifier in the question.
+    "date": 2.95,  # It occurred in, or just after, a period that the question names.
+    "tells_of_date": 1.98,  # It speaks of that period: "last Saturday", counted from its own date.
+    "history": 1.62,  # BM25 for the last turns of the conversation, times the history weight.
+    "in_context": 5.88,  # What `semantic` gains when the question is joined to those turns, likewise.
+    "speaker": 2.49,  # The question names who said it.
+    "assistant": -2.8,  # An assistant said it, and the question does not ask what the assistant said.
+    "only_asks": -0.52,  # It is a person's message that only asks.
     "tool": -3.5,  # It is a system prompt, a tool call or a tool's result (fixed).
     # From its neighbours.
     "exchange": 1.7,  # It is a message, and one near it matches better than it does.
-    "passage": 0.93,  # It is a fragment of a document, and those around it match.
-    "completes": 1.47,  # The match of its neighbours with the words that it lacks itself.
-    "reply": 1.67,  # It is a person's message, and another person's just before it matches.
+    "passage": 0.95,  # It is a fragment of a document, and those around it match.
+    "completes": 1.34,  # The match of its neighbours with the words that it lacks itself.
+    "reply": 1.74,  # It is a person's message, and another person's just before it matches.
     # From the item as read.
-    "novelty": 0.54,  # It is a document; its match with the words that no better item holds.
-    "phrases": 2.12,  # The share of the question's pairs of words that stand together in it too.
-    "title": 1.24,  # The share of its title that the question holds.
-    "length": 1.44,  # It is a person's message; the log of its length. "Nice!" is seldom the evidence.
-    "personal": 0.7,  # In it a person states something of themselves.
+    "novelty": 0.45,  # It is a document; its match with the words that no better item holds.
+    "phrases": 2.21,  # The share of the question's pairs of words that stand together in it too.
+    "title": 1.2,  # The share of its title that the question holds.
+    "length": 1.35,  # It is a person's message; the log of its length. "Nice!" is seldom the evidence.
+    "personal": 0.74,  # In it a person states something of themselves.
     "later": 6.0,  # It is a later statement on the subject of the best one (fixed).
     "follows": 1.0,  # The speaker of the best statement said it within the next few messages (fixed).
     "recency": 0.1,  # How new it is among the items that match about equally (fixed).
@@ -41,93 +41,93 @@ RELEVANCE = {
 
 HISTORY_WEIGHT = {
     "bias": 1.13,
-    "refers_back": 3.82,  # It has a word such as "it" or "those".
+    "refers_back": 3.81,  # It has a word such as "it" or "those".
     "content": -2.35,  # The log of how many rare words' worth it has of its own.
     "same_subject": 3.72,  # The share of the history that its own best matches hold.
 }
 """That a question goes on with the subject of its history."""
 
 ANCHOR = {
-    "bias": -0.37,
-    "first": 0.55,  # It is the best match.
+    "bias": -0.38,
+    "first": 0.54,  # It is the best match.
     "gap": 0.32,  # How far its match is below the best.
-    "named": 2.08,  # The question names it, with words that the anchors before it lack.
+    "named": 2.2,  # The question names it, with words that the anchors before it lack.
 }
 """That an anchor is part of the evidence."""
 
 LINK = {
     # The kind of edge.
-    "to_subject": 3.31,  # The item is about a name that is mentioned here.
-    "from_mention": 1.0,  # It mentions what this is about.
-    "same_subject": 3.62,  # Both are about one name.
-    "shared_name": 0.86,  # Both mention one name.
+    "to_subject": 3.24,  # The item is about a name that is mentioned here.
+    "from_mention": 1.86,  # It mentions what this is about.
+    "same_subject": 3.18,  # Both are about one name.
+    "shared_name": 0.99,  # Both mention one name.
     "explicit": 2.0,  # A writer recorded a relation, or a claim cites it (fixed).
     "link": 0.0,  # One has a link to the other (fixed).
     "next": -2.8,  # It is beside this in its source (fixed).
     # The name that makes the edge.
-    "crowd": -1.25,  # The log of how many items the edge leads to. It damps hubs.
-    "fame": -1.3,  # The log of how many items mention the name.
-    "no_better": -1.91,  # No item has the name as its title or opening words.
-    "late": -0.85,  # The log of how far into the text the name stands.
-    "one_word": -0.46,  # A single word is often not a name at all.
-    "guessed": -1.15,  # The name is a shortening, or a guess in text without capitals.
-    "bare_word": -1.44,  # It is just a word that both hold, in text that is written without capitals.
-    "in_question": -1.09,  # The question holds the name, so it is no bridge.
+    "crowd": -1.26,  # The log of how many items the edge leads to. It damps hubs.
+    "fame": -1.28,  # The log of how many items mention the name.
+    "no_better": -0.99,  # No item has the name as its title or opening words.
+    "late": -0.86,  # The log of how far into the text the name stands.
+    "one_word": -0.56,  # A single word is often not a name at all.
+    "guessed": -0.99,  # The name is a shortening, or a guess in text without capitals.
+    "bare_word": -1.4,  # It is just a pair of characters that both hold, in a script without capitals (fixed).
+    "in_question": -1.38,  # The question holds the name, so it is no bridge.
     "cue": 2.8,  # A word of the question stands just before the name: "directed by" (fixed).
     # The item at the far end.
-    "lacking": 5.46,  # Its match with the part of the question that the path does not cover.
-    "similarity": 2.0,  # Its `semantic` match.
-    "unfinished": -3.29,  # The share of the question that the path does not cover.
-    "nameless": -2.0,  # The question names nothing that the brain knows.
-    "from_message": -1.21,  # The path ends at a message.
-    "from_long_source": -1.29,  # The log of how many fragments the source at its end has.
+    "lacking": 5.18,  # Its match with the part of the question that the path does not cover.
+    "similarity": 2.05,  # Its `semantic` match.
+    "unfinished": -3.21,  # The share of the question that the path does not cover.
+    "nameless": -1.88,  # The question names nothing that the brain knows.
+    "from_message": -1.31,  # The path ends at a message.
+    "from_long_source": -1.23,  # The log of how many fragments the source at its end has.
 }
 """That an edge leads to the next piece of evidence, against the path ending here."""
 
 PATH = {
-    "bias": 3.01,
-    "chance": 1.88,  # The log of the chance that its path is the one that the question needs.
-    "best": -1.56,  # A fifth of the best match's score. The better that is, the less of it a path inherits.
-    "lacking": 0.45,  # Its match with the words that the best match lacks.
-    "covered": -0.82,  # Its match with those that the best match holds, which its own score has counted.
+    "bias": 3.14,
+    "chance": 1.91,  # The log of the chance that its path is the one that the question needs.
+    "best": -1.63,  # A fifth of the best match's score. The better that is, the less of it a path inherits.
+    "lacking": 0.56,  # Its match with the words that the best match lacks.
+    "covered": -0.97,  # Its match with those that the best match holds, which its own score has counted.
 }
 """That an item which the graph discovered is the evidence by its path, against the best match being so."""
 
 CHANCE = {
-    "bias": 1.53,
-    "share": 0.49,  # The log of its share of all the candidates' odds.
-    "message": -1.1,  # It is a message.
-    "place": -0.76,  # The log of its place.
+    "bias": 1.49,
+    "share": 0.45,  # The log of its share of all the candidates' odds.
+    "message": -1.08,  # It is a message.
+    "place": -0.81,  # The log of its place.
 }
 """That a placed item is evidence. The packer spends its bytes by this."""
 
 SUPPORT = {
-    "bias": 0.23,
-    "names_unmet": -1.85,  # The share of the question's names that none of the best few items holds.
+    "bias": 0.53,
+    "names_unmet": -1.99,  # The share of the question's names that none of the best few items holds.
     # If the best item is a message.
-    "message": 1.07,
-    "far": -2.6,  # No item is near the question, and the best few hold few of its words.
+    "message": 0.84,
+    "far": -2.73,  # No item is near the question, and the best few hold few of its words.
     # Otherwise.
-    "closeness": 3.36,  # The best cosine, from 0 at the model's floor to 1.
-    "share": 1.43,  # The log of the best item's share of all the candidates' odds.
-    "phrases": 1.31,  # The best few items' greatest `phrases`, as in RELEVANCE.
-    "passage": 0.62,  # Their greatest `passage`.
-    "path": 2.21,  # The chance of the likeliest path to one of them.
-    "asks": -0.66,  # The query is a question, and not a statement or keywords.
+    "closeness": 3.4,  # The best cosine, from 0 at the model's floor to 1.
+    "share": 1.42,  # The log of the best item's share of all the candidates' odds.
+    "phrases": 1.26,  # The best few items' greatest `phrases`, as in RELEVANCE.
+    "passage": 0.59,  # Their greatest `passage`.
+    "path": 2.26,  # The chance of the likeliest path to one of them.
+    "asks": -0.81,  # The query is a question, and not a statement or keywords.
 }
 """That the brain holds an answer, where about one question in five is a near miss and some are on other subjects."""
 
 SUPPORT_BY_WORDS = {
-    "bias": 1.12,
-    "names_unmet": -2.03,
-    "message": 0.22,
-    "far": -1.7,
-    "closeness": 2.84,
-    "share": 1.42,
-    "phrases": 1.73,
+    "bias": 1.23,
+    "names_unmet": -2.02,
+    "message": 0.2,
+    "far": -1.75,
+    "closeness": 3.32,
+    "share": 1.38,
+    "phrases": 1.72,
     "passage": 0.58,
     "path": 0.0,
-    "asks": -0.59,
+    "asks": -0.77,
 }
 """The same without the semantic channel. Half the share of the question's words that are held stands for the cosine."""
 
