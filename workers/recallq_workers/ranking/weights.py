@@ -30,7 +30,7 @@ RELEVANCE = {
     "title": 1.2,  # The share of its title that the question holds.
     "length": 1.35,  # It is a person's message; the log of its length. "Nice!" is seldom the evidence.
     "personal": 0.74,  # In it a person states something of themselves.
-    "later": 6.0,  # It is a later statement on the subject of the best one (fixed).
+    "later": 4.0,  # It is a later statement on the subject of the best one (fixed).
     "follows": 1.0,  # The speaker of the best statement said it within the next few messages (fixed).
     "recency": 0.1,  # How new it is among the items that match about equally (fixed).
     "latest": 1.0,  # The same, when the question says "now" or "latest" (fixed).
