@@ -62,7 +62,7 @@ class Provider(ThreadingHTTPServer):
         self.paid += call["input"]
         size = call.get("dimensions", self.dimension)
         data = [{"index": index, "embedding": vector(text, size)} for index, text in enumerate(call["input"])]
-        return 200, {}, {"data": data[::-1]}
+        return 200, {}, {"data": data[::-1], "usage": {"total_tokens": 10 * len(data)}}
 
 
 class Handler(BaseHTTPRequestHandler):

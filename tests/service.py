@@ -26,6 +26,11 @@ def cited(result):
     return [item["source"].get("message_id") or item["source"]["id"] for item in result["context"]["items"]]
 
 
+def used(brain, name):
+    """Over all days, since a test may run at midnight."""
+    return sum(day[name] for day in ok(brain.get("usage"))["items"])
+
+
 def size_of(context):
     return len(json.dumps(context, separators=(",", ":"), ensure_ascii=False).encode())
 

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from psycopg.types.json import Jsonb
 
 from recallq.wire.queues import QUEUES
-from tests.service import Service, ok
+from tests.service import Brain, Service, ok, used
 from tests.stack import Stack, Worker, wait_for
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
@@ -280,3 +280,21 @@ def test_refusals_by_rate_partial_recalls_and_writes_are_counted(visit, service,
     page = visit("/admin")
     page.get_by_role("link", name="See which").click()
     expect(page.locator("tbody tr")).to_contain_text(["partial"])
+
+
+def test_usage_is_summed_by_brain_and_listed_by_day_and_outlasts_redis(visit, stack, service):
+    ok(service.put("/v1/brains/0-first", json={}))
+    brain = Brain(service, "0-first")
+    brain.add({"text": "The kettle is blue."})
+    for _ in range(3):
+        brain.recall("kettle")
+    wait_for(lambda: used(brain, "recalls") == 3 and used(brain, "writes"), "the counts")
+    stack.redis.restart()
+    stack.wait_until_ready()
+    page = visit("/admin#/usage")
+    row = page.get_by_role("row", name=brain.name)
+    expect(row.locator("[data-title=Recalls]")).to_have_text("3")
+    expect(row.locator("[data-title=Writes]")).to_have_text("1")
+    row.get_by_role("link").click()
+    today = page.get_by_role("table", name="Usage of 0-first").locator("tbody tr").first
+    expect(today.locator("[data-title=Stored]")).to_have_text("19 B")

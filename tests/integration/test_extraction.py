@@ -11,7 +11,7 @@ from tests.chat_model import ChatModel, claim, completion, shown
 from tests.integration.test_old_versions import retain, versions
 from tests.memory import erase, items, purged, review
 from tests.provider import KEY
-from tests.service import Brain, Service, ok, problem
+from tests.service import Brain, Service, ok, problem, used
 from tests.stack import Stack, Worker, wait_for
 
 ANA, BEN = {"user_id": "ana"}, {"user_id": "ben"}
@@ -281,3 +281,10 @@ def test_an_import_reads_again_a_message_whose_answer_was_not_yet_stored(stack, 
     ok(copy.post("extraction/backfill", {}))
     settled(copy)
     assert states(copy) == {"kiwi": "current"}
+
+
+def test_the_tokens_of_a_call_are_the_brains_usage(brain, model):
+    ok(start(brain))
+    say(brain, "chat", "I live in Porto.")
+    assert wait_for(lambda: used(brain, "chat_output_tokens"), "the count") == 7
+    assert used(brain, "chat_input_tokens") == 100

@@ -6,8 +6,8 @@ from onnx import TensorProto, helper
 from recallq_workers.embedding.local import DEFAULT_FILE, DEFAULT_MODEL
 from recallq_workers.embedding.model_files import model_folder
 from tests.provider import KEY, Provider
-from tests.service import Service, cited, ok, problem
-from tests.stack import Stack
+from tests.service import Service, cited, ok, problem, used
+from tests.stack import Stack, wait_for
 
 NOTES = [
     {"id": "short", "text": "The boiler is serviced in May."},
@@ -29,7 +29,7 @@ class Reranking(Provider):
         scores = [0.9999 if "fitter" in text else 0.0001 for text in call.get("documents") or call["texts"]]
         name = "score" if "texts" in call else "relevance_score"
         listed = sorted(({"index": at, name: score} for at, score in enumerate(scores)), key=lambda each: -each[name])
-        return 200, {}, listed if "texts" in call else {"results": listed}
+        return 200, {}, listed if "texts" in call else {"results": listed, "usage": {"total_tokens": 31}}
 
 
 def longest_wins(folder):
@@ -141,3 +141,9 @@ def test_a_reranker_that_is_not_there_is_named(fleet, using, brain):
     assert problem(fleet.put("/v1/brains/other", json={"reranker": "unlisted"}))[::2] == (422, "reranker")
     job = fleet.ended(ok(using("missing").submit(QUESTION, wait=30, rerank=True)))
     assert job["error"]["code"] == "reranker_unavailable"
+
+
+def test_the_tokens_that_the_service_reports_are_the_brains_usage(using):
+    brain = using("cohere")
+    brain.recall(QUESTION, rerank=True)
+    assert wait_for(lambda: used(brain, "rerank_tokens"), "the count") == 31

@@ -215,6 +215,11 @@ export class Client {
     return this.request("GET", this.#path("status"), { signal });
   }
 
+  /** Goes through what the brain has used: today, and then each earlier day on which it was used. */
+  usage(options: T.CallOptions = {}): AsyncGenerator<Schemas["Usage"]> {
+    return this.#exchange.pages(this.#path("usage"), options);
+  }
+
   /** Makes a token with a role on each brain that is named. Its secret is shown only here. */
   async createToken(
     name: string,

@@ -810,10 +810,10 @@ export interface components {
             id: number;
             /**
              * Kind
-             * @description `text` is a version or a message that went with its whole source.
+             * @description `text` is a version or a message that went with its whole source. `repository` keeps erased code out.
              * @enum {string}
              */
-            kind: "source" | "text" | "message" | "claim" | "snapshot" | "user" | "brain" | "token";
+            kind: "source" | "text" | "message" | "claim" | "snapshot" | "repository" | "user" | "brain" | "token";
             /**
              * Part
              * @description Recognises a text within its source.
@@ -2276,6 +2276,12 @@ export interface components {
             parts?: string[];
             /** Revision */
             revision: string;
+            /**
+             * Revive
+             * @description Publish it even if the repository, or this snapshot of it, was erased.
+             * @default false
+             */
+            revive?: boolean;
             scope?: components["schemas"]["Scope"];
         };
         /**
@@ -2538,6 +2544,16 @@ export interface components {
         Page_Token_: {
             /** Items */
             items: components["schemas"]["Token"][];
+            /**
+             * Next
+             * @description Pass it as `after` to get the next page. Null on the last.
+             */
+            next?: string | null;
+        };
+        /** Page[Usage] */
+        Page_Usage_: {
+            /** Items */
+            items: components["schemas"]["Usage"][];
             /**
              * Next
              * @description Pass it as `after` to get the next page. Null on the last.
@@ -3736,6 +3752,45 @@ export interface components {
             files: components["schemas"]["FileReport"][];
             /** Sources */
             sources: components["schemas"]["Written"][];
+        };
+        /**
+         * Usage
+         * @description One day, in UTC. Tokens are those that a model's service reported, so a local model has none.
+         */
+        Usage: {
+            /**
+             * Bytes Stored
+             * @description The text of sources, with their old versions, and of code: at the end of the day, or now if that is today.
+             */
+            bytes_stored: number;
+            /**
+             * Cache Hits
+             * @description Those of them that were answered from the cache.
+             */
+            cache_hits: number;
+            /** Chat Input Tokens */
+            chat_input_tokens: number;
+            /** Chat Output Tokens */
+            chat_output_tokens: number;
+            /**
+             * Day
+             * Format: date
+             */
+            day: string;
+            /** Embedding Tokens */
+            embedding_tokens: number;
+            /**
+             * Recalls
+             * @description Recalls and follow-up rounds that were admitted, however they ended.
+             */
+            recalls: number;
+            /** Rerank Tokens */
+            rerank_tokens: number;
+            /**
+             * Writes
+             * @description Batches, appends, uploads, claims, snapshots and imports that succeeded.
+             */
+            writes: number;
         };
         /**
          * User

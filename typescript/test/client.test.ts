@@ -84,6 +84,7 @@ test("conversations stay with their users, and a pinned token with its scope", a
   await client.eraseMessage("ana-1", "m1", ana);
   await client.eraseUser("ben");
   assert.deepEqual(cited(await client.recall("drink")), []);
+  assert.ok((await client.usage().next()).value.bytes_stored > 0);
   await client.eraseBrain();
   await assert.rejects(client.status(), { status: 404 });
 });

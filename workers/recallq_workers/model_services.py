@@ -7,10 +7,27 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from functools import cache
+from typing import Annotated
 
 import httpx
+import msgspec
+
+from recallq_shared.usage.batches import count_tokens
 
 _LONGEST_RETRY_AFTER = 3600
+
+
+_Tokens = Annotated[int, msgspec.Meta(ge=0, lt=2**31)] | None
+
+
+class _Usage(msgspec.Struct):
+    prompt_tokens: _Tokens = None
+    completion_tokens: _Tokens = None
+    total_tokens: _Tokens = None
+
+
+class _Billed(msgspec.Struct):
+    usage: _Usage
 
 
 class ReplyTooLargeError(Exception):
@@ -42,7 +59,22 @@ def post(
                 raise TimeoutError
             if len(reply) > max_bytes:
                 raise ReplyTooLargeError
+    _count_tokens(path, reply)
     return reply
+
+
+def _count_tokens(path: str, reply: bytearray) -> None:
+    """Before the rest of the reply is judged: one that is of no use has been paid for too."""
+    try:
+        usage = msgspec.json.decode(reply, type=_Billed).usage
+    except (ValueError, RecursionError):
+        return
+    if path == "/chat/completions":
+        count_tokens("chat_input_tokens", usage.prompt_tokens or 0)
+        count_tokens("chat_output_tokens", usage.completion_tokens or 0)
+    else:
+        tokens = usage.total_tokens or usage.prompt_tokens or 0
+        count_tokens("rerank_tokens" if path == "/rerank" else "embedding_tokens", tokens)
 
 
 @cache

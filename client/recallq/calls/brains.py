@@ -7,6 +7,7 @@ from recallq.binding import Pages, call, listing
 from recallq.calls.base import Base
 from recallq.exchange import Steps
 from recallq.wire.brains import Brain, BrainStatus
+from recallq.wire.usage import Usage
 
 
 class BrainCalls(Base):
@@ -29,6 +30,11 @@ class BrainCalls(Base):
     def status(self) -> Steps[BrainStatus]:
         """Read the brain's counts and its indexing lag."""
         return (yield from self._exchange.call("GET", self._path("status"), BrainStatus))
+
+    @listing
+    def usage(self) -> Pages[Usage]:
+        """Go through what the brain has used: today, and then each earlier day on which it was used."""
+        return self._pages(self._path("usage"), Usage)
 
     @listing
     def brains(self) -> Pages[Brain]:

@@ -24,7 +24,7 @@ _SECTIONS = {
     "Store": ("add", "source", "claim", "user", "brain", "models", "extraction", "erase", "export", "import"),
     "Code and graphs": ("repo", "graph"),
     "Access": ("login", "logout", "whoami", "link", "token", "task", "operation"),
-    "Run": ("up", "demo", "doctor", "backup", "restore", "serve", "worker", "migrate", "fleet", "eval"),
+    "Run": ("up", "demo", "doctor", "backup", "restore", "serve", "worker", "migrate", "fleet", "usage", "eval"),
 }
 """How the help lists the commands. One that is not named here comes last."""
 

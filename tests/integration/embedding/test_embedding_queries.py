@@ -3,7 +3,7 @@
 import psycopg
 
 from tests.integration.embedding.conftest import GRAPH_BUDGET_MS, sql
-from tests.service import cited, ok
+from tests.service import cited, ok, used
 from tests.stack import wait_for
 
 
@@ -54,3 +54,13 @@ def test_a_task_that_is_delivered_again_after_its_worker_died_does_not_pay_twice
     stack.workers["semantic"].start()
     assert (service.ended(job)["error"]["code"], len(provider.calls)) == ("embedding_interrupted", 1)
     stack.wait_until_ready()
+
+
+def test_the_tokens_of_writes_and_queries_are_the_brains_usage_and_a_cached_recall_has_none(service, provider):
+    brain = service.new_brain(embedding="hosted")
+    brain.add({"text": "The car stands outside."})
+    assert [brain.recall("automobile")["cached"] for _ in range(2)] == [False, True]
+    paid = 10 * len(provider.paid)
+    assert "automobile" in provider.paid[1:]
+    wait_for(lambda: used(brain, "embedding_tokens") >= paid, "the count")
+    assert used(brain, "embedding_tokens") == paid

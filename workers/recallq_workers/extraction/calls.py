@@ -18,6 +18,7 @@ from recallq_shared.chat_models import VARIABLE, ChatEndpoint, listed_chat_model
 from recallq_shared.problems import ProblemError
 from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.database import Connection, named_queries, one, primary
+from recallq_shared.usage.batches import payer
 from recallq_workers.extraction import endpoint as chat
 from recallq_workers.extraction.batch import Batch, Waiting, next_batch
 from recallq_workers.extraction.prompt import chat_messages
@@ -99,6 +100,7 @@ def _take(connection: Connection, brain: BrainState) -> Call | bool:
 
 
 def _make(call: Call) -> None:
+    payer.set(call.brain_id)
     try:
         _record(call, _outcome(call))
     except Exception:

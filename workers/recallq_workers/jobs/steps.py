@@ -21,6 +21,7 @@ from recallq_shared.problems import ProblemError
 from recallq_shared.settings import settings
 from recallq_shared.storage.database import named_queries
 from recallq_shared.telemetry import logs, tracing
+from recallq_shared.usage.batches import payer
 from recallq_workers.jobs import pauses
 from recallq_workers.jobs.handlers import HANDLERS, LANES
 
@@ -50,6 +51,7 @@ class Lease:
 
 def run(step: Step) -> Outcome:
     logs.job_id.set(step.job_id)
+    payer.set(step.brain_id)
     started = time.monotonic()
     if step.attempts > 1 and _last_end_went_unrecorded(step):
         step = replace(step, attempts=1)

@@ -20,6 +20,7 @@ from recallq_shared.keepalive import SILENCE_SECONDS
 from recallq_shared.protocol import PROTOCOL, refusal_in
 from recallq_shared.settings import settings
 from recallq_shared.storage.database import primary
+from recallq_shared.usage import batches, days
 from recallq_workers.jobs import endings, sweeps
 from recallq_workers.runtime.celery_adapter import QueueConsumer, Subscription
 
@@ -42,8 +43,11 @@ class Maintenance:
         self._start(self._follow_commands, 0.25)
         self._start(self._renew, 1.0)
         self._start(self._sweep_recalls, 0.25)
+        self._start(batches.flush_recalls, batches.FLUSH_SECONDS)
+        self._start(batches.flush_tokens, batches.FLUSH_SECONDS)
         if "ingest" in self._queues:
             self._start(self._sweep_jobs, 1.0)
+            self._start(days.measure_ended, 10.0)
         self._heart = self._start(self._beat, 1.0, sooner=self._consumer.changed)
         return self
 
@@ -53,6 +57,10 @@ class Maintenance:
         self._heart.join()
         with suppress(*OUTAGES):
             heartbeats.leave(self.name)
+        with suppress(*OUTAGES):
+            batches.flush_tokens()
+            # Redis may be stopped next, as by `recallq up`, and saves nothing.
+            batches.flush_recalls(least_seconds=0)
 
     @contextmanager
     def renewing(self, renew: Callable[[], object]) -> Iterator[None]:

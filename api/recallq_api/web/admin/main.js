@@ -9,6 +9,7 @@ import { jobPage } from "./job.js";
 import { jobList } from "./jobs.js";
 import { overview } from "./overview.js";
 import { queues } from "./queues.js";
+import { usage } from "./usage.js";
 import { workers } from "./workers.js";
 
 const VIEWS = [
@@ -17,6 +18,7 @@ const VIEWS = [
   { name: "workers", title: "Workers", icon: "server", render: workers },
   { name: "jobs", title: "Jobs", icon: "list", render: (place) => (place.id ? jobPage(place) : jobList(place)) },
   { name: "dead", title: "Dead jobs", icon: "alert", render: deadJobs },
+  { name: "usage", title: "Usage", icon: "activity", render: usage },
 ];
 
 function refusal({ me }) {

@@ -67,6 +67,14 @@ if submission.idempotency_key then
   redis.call('PEXPIRE', key, KEPT)
 end
 
+-- For usage/batches.lua, which takes these counts to PostgreSQL.
+if submission.kind == 'recall' or submission.kind == 'followups' then
+  local counted = submission.brain .. ':' .. math.floor(clock[1] / 86400)
+  redis.call('HSETNX', 'rq:usage', 'id', string.format('%.3f', now))
+  redis.call('HINCRBY', 'rq:usage', counted .. ':recalls', 1)
+  if cached then redis.call('HINCRBY', 'rq:usage', counted .. ':cache_hits', 1) end
+end
+
 if cached then
   end_job(submission.job, 'succeeded')
 else

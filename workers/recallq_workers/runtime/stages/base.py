@@ -11,6 +11,7 @@ from recallq_shared.jobs.runs.leases import Lease
 from recallq_shared.models import model_in_use
 from recallq_shared.problems import ProblemError
 from recallq_shared.storage.floors import floor_of
+from recallq_shared.usage.batches import payer
 from recallq_workers.index.corpus import StoredCorpus
 from recallq_workers.index.reader import Reader
 from recallq_workers.ranking.findings import Found, LexicalMatches, Neighbourhood, Question, SemanticMatches
@@ -92,6 +93,7 @@ class RunningStage:
         """What a call that costs money gives. However often the stage is delivered, it is made at most once."""
         bought = self.lease.begin_paid_call()
         if bought is None:
+            payer.set(self.plan.view.brain)
             self.lease.save_paid_vector(bought := call())
         if not bought:
             detail = f"The call to the {service} service was cut short, and is never paid for twice."

@@ -1,0 +1,1 @@
+"""What each brain has used, by day in UTC."""
