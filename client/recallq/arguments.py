@@ -14,7 +14,19 @@ Fields: TypeAlias = Mapping[str, Any]
 Time: TypeAlias = datetime | str
 
 
-class ScopeArguments(TypedDict, total=False):
+class Dimensions(TypedDict, total=False):
+    """Any of these may stand beside `scope`, or in its place."""
+
+    project: str
+    user_id: str
+    agent_id: str
+    session_id: str
+    environment: str
+    repositories: list[str]
+    areas: list[str]
+
+
+class ScopeArguments(Dimensions, total=False):
     scope: Scope | Fields
     for_all: Sequence[Dimension]
 
@@ -78,17 +90,9 @@ class DocumentArguments(LabelArguments, total=False):
     locations: Sequence[Location | Fields]
 
 
-class Narrowing(TypedDict, total=False):
+class Narrowing(ScopeArguments, total=False):
     """Holds one call to a scope, as a pinned token would be held."""
 
-    project: str
-    user_id: str
-    agent_id: str
-    session_id: str
-    environment: str
-    repositories: list[str]
-    areas: list[str]
-    for_all: Sequence[Dimension]
     unowned: bool
 
 
@@ -112,7 +116,7 @@ class BrainArguments(TypedDict, total=False):
     reranker: str | None
 
 
-class TokenArguments(TypedDict, total=False):
+class TokenArguments(Dimensions, total=False):
     fleet_admin: bool
     scope: Scope | Fields | None
     trusted: bool

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from typing import Any, Concatenate, Generic, ParamSpec, Protocol, TypeVar, overload
 
 from recallq.exchange import Steps
+from recallq.scoping import gathered
 from recallq.wire.base import Page
 
 P = ParamSpec("P")
@@ -33,7 +34,7 @@ def _bind(define: Callable[..., Any], client: Any, runner: str) -> Any:
 
     @functools.wraps(bound)
     def method(*args: Any, **kwargs: Any) -> Any:
-        return getattr(client, runner)(bound(*args, **kwargs))
+        return getattr(client, runner)(bound(*args, **gathered(define, kwargs)))
 
     return method
 

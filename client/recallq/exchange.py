@@ -23,9 +23,9 @@ from typing_extensions import Unpack
 
 from recallq.connection import Connection
 from recallq.errors import NotConnectedError, ProblemError, WaitTimeoutError
+from recallq.scoping import flattened
 from recallq.wire.base import Problem
 from recallq.wire.jobs import Job
-from recallq.wire.scope import NOT_NULL, Scope
 from recallq.wire.sources import Labels
 
 T = TypeVar("T")
@@ -90,14 +90,6 @@ def encode(body: object) -> bytes:
     return json.dumps(body, default=_plain, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
 
 
-def _query(params: Mapping[str, Any]) -> dict[str, Any]:
-    """A URL cannot hold a null, and a dimension that was dropped from it would widen the call."""
-    for name in Scope.model_fields:
-        if params.get(name, "") is None:
-            raise ProblemError(_problem(422, "invalid", f"`{name}` {NOT_NULL}."))
-    return {name: value for name, value in params.items() if value is not None}
-
-
 def _plain(value: object) -> object:
     if isinstance(value, Labels):
         # A label that was set to its default is cleared, and one that is left out is kept.
@@ -159,7 +151,7 @@ class Exchange:
         request = httpx.Request(
             method,
             self.connection.url + path,
-            params=_query(sending.get("params", {})) or None,
+            params=flattened(sending.get("params", {})) or None,
             headers={**headers, **sending.get("headers", {})},
             content=_FileStream(sending["file"]) if "file" in sending else content,
             extensions={"timeout": timeout.as_dict()},
@@ -210,12 +202,14 @@ class Exchange:
     def call(self, method: str, path: str, reply: type[M], **sending: Unpack[Sending]) -> Steps[M]:
         return _parsed((yield from self.send(method, path, **sending)), reply)
 
-    def submit(self, path: str, result: type[M], wait: float = 0, **sending: Unpack[Sending]) -> Steps[Job[M]]:
+    def submit(
+        self, path: str, result: type[M], wait: float = 0, method: str = "POST", **sending: Unpack[Sending]
+    ) -> Steps[Job[M]]:
         """Start a job. The key makes a retry find the first attempt's job."""
         sending["headers"] = {"Idempotency-Key": uuid.uuid4().hex, **sending.get("headers", {})}
         sending["params"] = {"wait": wait or None, **sending.get("params", {})}
         job = cast(type[Job[M]], Job.__class_getitem__(result))
-        return (yield from self.call("POST", path, job, **sending))
+        return (yield from self.call(method, path, job, **sending))
 
     def finish(self, job: Job[M], watch: Callable[[Job[M]], object] | None = None, spent: float = 0) -> Steps[Job[M]]:
         """Wait for a job to end, however it ends. `watch` sees each state of it."""
@@ -234,10 +228,10 @@ class Exchange:
             wait = round(min(left, PROGRESS_POLL_SECONDS if watch else LONG_POLL_SECONDS), 3)
             job = yield from self.call("GET", f"/v1/jobs/{segment(job.id)}", type(job), params={"wait": wait})
 
-    def work(self, path: str, result: type[M], **sending: Unpack[Sending]) -> Steps[Job[M]]:
+    def work(self, path: str, result: type[M], method: str = "POST", **sending: Unpack[Sending]) -> Steps[Job[M]]:
         """Start a job and wait for it to end."""
         started = time.monotonic()
-        job = yield from self.submit(path, result, min(self._timeout, LONG_POLL_SECONDS), **sending)
+        job = yield from self.submit(path, result, min(self._timeout, LONG_POLL_SECONDS), method, **sending)
         return (yield from self.finish(job, spent=time.monotonic() - started))
 
 

@@ -5,6 +5,8 @@ const MAX_BATCH_SOURCES = 1000;
 /** A UTF-16 unit takes at most 3 bytes of UTF-8, so this many stay within a request's 32 MiB. */
 const MAX_BATCH_UNITS = 8 * 2 ** 20;
 
+type Scoped = { scope?: object | null };
+
 /** A name as one segment of a path. */
 export function segment(name: string): string {
   // `fetch` resolves "." and ".." however they are escaped, so they would name another route.
@@ -30,8 +32,8 @@ export function json(body: unknown): string {
 
 export function queryString(query: Record<string, unknown>): string {
   const parameters = new URLSearchParams();
-  for (const [name, value] of Object.entries(query)) {
-    if (DIMENSIONS.includes(name)) requireValue(value, name);
+  const { scope, ...rest } = gathered(query as Scoped);
+  for (const [name, value] of Object.entries({ ...rest, ...scope })) {
     for (const each of Array.isArray(value) ? value : [value]) {
       if (each === undefined || each === null) continue;
       parameters.append(
@@ -43,12 +45,31 @@ export function queryString(query: Record<string, unknown>): string {
   return parameters.toString();
 }
 
-/** JSON drops what is `undefined`, so `{user_id: session.user?.id}` would reach every user's data. */
-export function checked<T extends { scope?: object | null; where?: unknown }>(options: T): T {
+/**
+ * The options with each dimension moved into `scope`, so that every method takes both spellings. JSON drops what is
+ * `undefined`, so `{user_id: session.user?.id}` must be refused here.
+ */
+function gathered<T extends Scoped>(options: T): T {
   if ("scope" in options) requireValue(options.scope, "scope");
-  for (const [name, value] of Object.entries(options.scope ?? {})) requireValue(value, `scope.${name}`);
+  const scope: Record<string, unknown> = { ...options.scope };
+  const rest: Record<string, unknown> = {};
+  for (const [name, value] of Object.entries(scope)) {
+    if (!DIMENSIONS.includes(name)) throw new TypeError(`\`scope.${name}\` is none of ${DIMENSIONS.join(", ")}.`);
+    requireValue(value, `scope.${name}`);
+  }
+  for (const [name, value] of Object.entries(options)) {
+    if (!DIMENSIONS.includes(name)) rest[name] = value;
+    else if (json((scope[name] ??= requireValue(value, name))) !== json(value)) {
+      throw new TypeError(`\`${name}\` is given twice, with two values: by itself and in \`scope\`.`);
+    }
+  }
+  return (Object.keys(scope).length ? { ...rest, scope } : rest) as T;
+}
+
+/** The options as a request's body has them. */
+export function checked<T extends Scoped & { where?: unknown }>(options: T): T {
   if (options.where) requireDefined(options.where, "where");
-  return options;
+  return gathered(options);
 }
 
 /** As `checked`, for a read, in which `metadata` is a filter too. */
@@ -57,10 +78,11 @@ export function checkedFilters<T extends { scope?: object; where?: unknown; meta
   return checked(options);
 }
 
-function requireValue(value: unknown, place: string): void {
+function requireValue(value: unknown, place: string): unknown {
   if (value === undefined || value === null) {
     throw new TypeError(`\`${place}\` is ${value}, which would mean everybody. Give it a value, or leave it out.`);
   }
+  return value;
 }
 
 function requireDefined(value: unknown, place: string): void {

@@ -56,27 +56,30 @@ export interface RequestOptions extends SubmitOptions {
   headers?: Record<string, string>;
 }
 
-type Filtered<T> = WithDates<Omit<T, "where">> & { where?: Where };
+/** Any dimension may stand beside `scope`, or in its place. */
+type Scoped = Scope & { scope?: Scope };
+type Filtered<T> = WithDates<Omit<T, "where">> & { where?: Where } & Scoped;
 type Listing<P extends keyof paths> = Omit<NonNullable<paths[P]["get"]["parameters"]["query"]>, "after" | "limit">;
 
 /** Holds one call to a scope, as a pinned token would be held. */
-export type Within = Scope & Pick<Listing<"/v1/brains/{brain}/sources">, "for_all" | "unowned"> & CallOptions;
+export type Within = Scoped & Pick<Listing<"/v1/brains/{brain}/sources">, "for_all" | "unowned"> & CallOptions;
 export type RecallOptions = Filtered<Omit<Schemas["Recall"], "query" | "history">> & {
   /** The conversation's earlier messages, which the query may lean on. */
   history?: readonly Message[];
   /** False skips the cache. */
   cache?: boolean;
 } & CallOptions;
-export type AddOptions = Omit<Source, "text" | "messages"> & SubmitOptions;
-export type AppendOptions = WithDates<Omit<Schemas["Append"], "messages">> & SubmitOptions;
+export type AddOptions = Omit<Source, "text" | "messages"> & Scoped & SubmitOptions;
+export type AppendOptions = WithDates<Omit<Schemas["Append"], "messages">> & Scoped & SubmitOptions;
 export type UploadOptions = AppendOptions & { allow_secrets?: boolean; include_private?: boolean };
 export type ClaimOptions = WithDates<Omit<Schemas["NewClaim"], "subject" | "predicate" | "value" | "supports">> &
+  Scoped &
   CallOptions;
 export type ExploreOptions = Filtered<Schemas["Explore"]> & CallOptions;
 export type PathOptions = Filtered<Omit<Schemas["FindPaths"], "start" | "end">> & CallOptions;
-export type TokenOptions = WithDates<Omit<Schemas["NewToken"], "name" | "roles">> & CallOptions;
+export type TokenOptions = WithDates<Omit<Schemas["NewToken"], "name" | "roles">> & Scope & CallOptions;
 export type SourceFilters = Filtered<Listing<"/v1/brains/{brain}/sources">> & CallOptions;
-export type ClaimFilters = Listing<"/v1/brains/{brain}/claims"> & CallOptions;
+export type ClaimFilters = Listing<"/v1/brains/{brain}/claims"> & Scoped & CallOptions;
 
 type Value = string | number | boolean | null | Date | readonly Value[] | { [key: string]: Value };
 type Ordered = string | number | Date;

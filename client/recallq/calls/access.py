@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from typing_extensions import Unpack
 
-from recallq.arguments import Fields, Narrowing, TokenArguments
+from recallq.arguments import Dimensions, Fields, Narrowing, TokenArguments
 from recallq.binding import Pages, call, listing
 from recallq.calls.base import Base
 from recallq.exchange import Steps, segment
@@ -42,8 +42,10 @@ class AccessCalls(Base):
         return self._pages("/v1/audit", AuditEntry, brain=brain)
 
     @call
-    def set_task(self, id: str, scope: Scope | Fields) -> Steps[Task]:
+    def set_task(self, id: str, scope: Scope | Fields | None = None, **dimensions: Unpack[Dimensions]) -> Steps[Task]:
         """Create a task, or replace its scope. Operations that have begun keep theirs."""
+        if scope is None:
+            raise TypeError("Give the task's scope, as in `set_task(id, project=...)`.")
         return (yield from self._exchange.call("PUT", self._path("tasks", id), Task, body={"scope": scope}))
 
     @call

@@ -27,6 +27,10 @@ class ClaimArguments(Validity, ScopeArguments, total=False):
     multi_valued: bool
 
 
+class RevisionArguments(Validity, Narrowing, total=False):
+    pass
+
+
 class ClaimFilters(Narrowing, total=False):
     review: ReviewState | None
     lifecycle: Lifecycle | None
@@ -44,8 +48,8 @@ def _cited(supports: Supports) -> list[NewSupport | Fields]:
 
 
 class ClaimCalls(Base):
-    def _change(self, id: str, change: str, within: Narrowing | None, **body: object) -> Steps[Claim]:
-        return self._exchange.call("POST", self._path("claims", id, change), Claim, body=body, params=within or {})
+    def _change(self, id: str, change: str, within: Fields, **body: object) -> Steps[Claim]:
+        return self._exchange.call("POST", self._path("claims", id, change), Claim, body=body, params=within)
 
     @call
     def propose(
@@ -102,11 +106,13 @@ class ClaimCalls(Base):
         value: Value | None = None,
         supports: Supports | None = None,
         within: Narrowing | None = None,
-        **fields: Unpack[Validity],
+        **fields: Unpack[RevisionArguments],
     ) -> Steps[Claim]:
         """Change what is named; a time that is None is cleared. Any change but of `standing` needs a new review."""
         cited = None if supports is None else _cited(supports)
-        return self._change(id, "revise", within, revision=revision, value=value, supports=cited, **fields)
+        body = {name: given for name, given in fields.items() if name in Validity.__optional_keys__}
+        params = {**(within or {}), **{name: given for name, given in fields.items() if name not in body}}
+        return self._change(id, "revise", params, revision=revision, value=value, supports=cited, **body)
 
     @call
     def withdraw(self, id: str, *, revision: int, note: str | None = None, **within: Unpack[Narrowing]) -> Steps[Claim]:

@@ -109,9 +109,9 @@ class CodeCalls(Base):
         return (yield from self._exchange.call("GET", self._path("manifests", id), Manifest, params=within))
 
     @listing
-    def manifests(self, environment: str, *, within: Narrowing | None = None) -> Pages[Manifest]:
+    def manifests(self, /, environment: str, **within: Unpack[Narrowing]) -> Pages[Manifest]:  # type: ignore[misc]
         """Go through an environment's manifests, newest first."""
-        return self._pages(self._path("environments", environment, "manifests"), Manifest, **within or {})
+        return self._pages(self._path("environments", environment, "manifests"), Manifest, **within)
 
     @call
     def delete_manifest(self, id: str) -> Steps[None]:

@@ -177,7 +177,7 @@ def manifests(
     """List `head` and each environment's current manifest, or all the manifests of one environment."""
     with options.connect(brain, home) as client:
         if environment:
-            listed = list(client.manifests(environment, within=options.ANY_SCOPE))
+            listed = list(client.manifests(environment, for_all=options.ANY_SCOPE["for_all"]))
         else:
             listed = [
                 client.manifest("head", **options.ANY_SCOPE),

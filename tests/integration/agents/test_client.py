@@ -116,3 +116,20 @@ async def test_the_async_client_reads_like_the_other(stack, brain):
         assert [source.id async for source in client.sources()] == ["gate"]
         with pytest.raises(ProblemError, match="no such source"):
             await client.source("fence")
+
+
+@pytest.mark.parametrize("ana", [{"user_id": "ana"}, {"scope": {"user_id": "ana"}}])
+def test_every_method_takes_a_scope_in_either_spelling(client, ana):
+    client.update_brain(require_scope=["user_id"])
+    client.add("Ben likes tea.", id="ben", user_id="ben")
+    client.add("Ana likes tea.", id="ana", project="p", **ana)
+    claim = client.propose("Ana", "likes", "tea", ["ana"], **ana)
+    assert client.revise(claim.id, revision=1, value="green tea", **ana).revision == 2
+    assert {item.source.id for item in client.recall("tea", **ana).context.items} == {"ana"}
+    assert [(each.id, each.scope.project) for each in client.sources(**ana)] == [("ana", "p")]
+    assert client.set_task("t", **ana).scope == client.create_token("t", {client.brain: "reader"}, **ana).scope
+    with pytest.raises(ProblemError, match="two values"):
+        client.recall("tea", user_id="ben", scope={"user_id": "ana"})
+    for widening in (None, {"user_id": None}, {"user": "ana"}):
+        with pytest.raises(ProblemError, match=r"scope|null"):
+            client.erase_source("ben", scope=widening)

@@ -53,11 +53,11 @@ def test_both_clients_have_the_same_documented_methods(pytestconfig):
     ],
 )
 def test_keyword_arguments_mirror_their_wire_model(keywords, model, others):
-    assert keywords.__optional_keys__ | others == set(model.model_fields)
+    assert (keywords.__optional_keys__ - set(Scope.model_fields)) | others == set(model.model_fields)
 
 
 def test_a_call_can_be_narrowed_by_every_dimension():
-    assert arguments.Narrowing.__optional_keys__ >= set(Scope.model_fields)
+    assert arguments.Dimensions.__optional_keys__ == set(Scope.model_fields)
 
 
 def test_ask_has_an_option_for_every_field_of_a_recall():
