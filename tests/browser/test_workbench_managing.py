@@ -103,13 +103,18 @@ def test_sources_are_paged_and_searched_and_their_versions_read_and_erased(visit
     assert brain.service.get(brain.url("sources", "z/1?#%")).status_code == 404
 
 
-def test_a_message_is_erased_and_a_source_retired(visit, brain):
+def test_messages_are_erased_and_edited_and_a_source_retired(visit, brain):
     brain.append("chat", {"text": "My PIN is 4711."}, {"text": "Good morning."})
     page = visit(at(brain, "sources"))
     button(page, "chat").click()
     button(page, "Erase this message").first.click()
     confirm_erasure(page)
     expect(page.get_by_text("4711")).to_have_count(0)
+    button(page, "Edit this message").click()
+    labelled(dialog(page), "Text").fill("Good\nevening.")
+    button(dialog(page), "Save").click()
+    expect(page.locator("article.message")).to_contain_text("evening.")
+    assert ok(brain.get("sources/chat"))["messages"][0]["text"] == "Good\nevening."
     button(page, "Retire").click()
     button(dialog(page), "Retire").click()
     expect(rows(page, "Sources").first).to_contain_text("retired")

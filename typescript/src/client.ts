@@ -1,5 +1,5 @@
 import { batches, checked, checkedFilters, json, segment } from "./encoding.js";
-import { Exchange, resultOf } from "./exchange.js";
+import { Exchange, resultOf, type Submit } from "./exchange.js";
 import type * as T from "./types.js";
 import type { Schemas } from "./types.js";
 
@@ -102,6 +102,17 @@ export class Client {
     return this.#exchange.submit(this.#path("sources", id, "messages"), appending(messages, options));
   }
 
+  /** Replaces a message's text. It keeps its place and its date, and the old text is history. */
+  async editMessage(
+    sourceId: string,
+    messageId: string,
+    text: string,
+    { idempotencyKey, signal, ...query }: T.Within & T.SubmitOptions = {},
+  ): Promise<T.Written> {
+    const path = this.#path("sources", sourceId, "messages", messageId);
+    return (await this.#write(path, { method: "PUT", body: { text }, query, idempotencyKey, signal }))[0]!;
+  }
+
   /** Stores files by their names, and returns a report on each once it has been read. */
   async upload(
     files: Record<string, Blob>,
@@ -158,9 +169,10 @@ export class Client {
   async review(
     id: string,
     decision: Schemas["Review"]["decision"],
-    { signal, ...fields }: Omit<Schemas["Review"], "decision"> & T.CallOptions,
+    { signal, revision, withhold_evidence, note, ...query }: Omit<Schemas["Review"], "decision"> & T.Within,
   ): Promise<T.Claim> {
-    return this.request("POST", this.#path("claims", id, "review"), { body: { decision, ...fields }, signal });
+    const body = { decision, revision, withhold_evidence, note };
+    return this.request("POST", this.#path("claims", id, "review"), { body, query, signal });
   }
 
   /** Reads a claim's newest revision. */
@@ -257,11 +269,11 @@ export class Client {
     }
   }
 
-  async #write(path: string, options: T.RequestOptions): Promise<T.Written[]> {
+  async #write(path: string, options: Submit): Promise<T.Written[]> {
     return (await this.#work<Schemas["IngestResult"]>(path, options)).sources;
   }
 
-  async #work<Made>(path: string, options: T.RequestOptions): Promise<Made> {
+  async #work<Made>(path: string, options: Submit): Promise<Made> {
     return this.#result(await this.#exchange.work<Made>(path, options));
   }
 

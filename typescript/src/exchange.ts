@@ -11,6 +11,8 @@ const LONGEST_PAUSE_MS = 10_000;
 /** A service that has never answered is more likely absent than restarting, so the caller is told soon. */
 const RETRIES_BEFORE_ANY_ANSWER = 2;
 
+export type Submit = RequestOptions & { method?: "POST" | "PUT" };
+
 interface Reply {
   status: number;
   headers: Headers;
@@ -79,9 +81,9 @@ export class Exchange {
   }
 
   /** Starts a job. The key makes a retry find the first attempt's job. */
-  submit<T>(path: string, options: RequestOptions, waitMs = 0): Promise<Job<T>> {
+  submit<T>(path: string, { method = "POST", ...options }: Submit, waitMs = 0): Promise<Job<T>> {
     const query = { ...options.query, wait: waitMs / 1000 };
-    return this.call("POST", path, { ...options, query, idempotencyKey: options.idempotencyKey ?? randomKey() });
+    return this.call(method, path, { ...options, query, idempotencyKey: options.idempotencyKey ?? randomKey() });
   }
 
   /** Waits for a job to end, however it ends. */
@@ -96,7 +98,7 @@ export class Exchange {
   }
 
   /** Starts a job and waits for it to end. */
-  async work<T>(path: string, options: RequestOptions): Promise<Job<T>> {
+  async work<T>(path: string, options: Submit): Promise<Job<T>> {
     const deadline = Date.now() + this.#timeoutMs;
     return this.finish(await this.submit<T>(path, options, Math.min(this.#timeoutMs, LONG_POLL_MS)), options, deadline);
   }

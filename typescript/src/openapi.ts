@@ -2168,6 +2168,14 @@ export interface components {
              */
             tool_text?: string | null;
         };
+        /** MessageEdit */
+        MessageEdit: {
+            /**
+             * Text
+             * @description In place of all that the message holds, its tool calls and results too.
+             */
+            text: string;
+        };
         /** NewClaim */
         NewClaim: {
             /**
@@ -3655,7 +3663,7 @@ export interface components {
             code: string | null;
             /**
              * Excerpt
-             * @description How the cited text begins. Null for a whole conversation.
+             * @description How the cited text begins. Null for a whole conversation, and without the `history` grant once it has changed.
              */
             excerpt: string | null;
             /**

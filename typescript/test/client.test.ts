@@ -43,6 +43,18 @@ function losingOneReply(): typeof fetch {
   };
 }
 
+test("every method takes a scope in either spelling, and a message can be edited", async () => {
+  const client = await newBrain();
+  await client.add("Ben lives in Faro.", { id: "ben", scope: { user_id: "ben" } });
+  await client.append("chat", [{ id: "a/1", role: "user", content: "I live in Lisbon." }], ana);
+  await client.editMessage("chat", "a/1", "I live in Porto.", { scope: ana });
+  const texts = (await client.recall("Where do I live?", ana)).context.items.map((item) => item.text);
+  assert.deepEqual(texts, ["I live in Porto."]);
+  assert.equal((await all(client.sources({ scope: ana }))).length, 1);
+  await assert.rejects(client.recall("Faro", { user_id: "ben", scope: ana }), /two values/);
+  await assert.rejects(client.eraseSource("ben", { scope: { user_id: undefined } }), TypeError);
+});
+
 test("a document is stored, recalled, opened, retired and erased under an awkward ID", async () => {
   const [client, id] = [await newBrain(), "a/../b?c#d é%2F"];
   await client.add("Vault is old.", { id });

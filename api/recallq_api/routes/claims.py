@@ -178,7 +178,7 @@ def claim_rows(
         "supports": eligibility.supports(),
         "visible": f"{eligibility.in_scope(pin, 'c.scope').sql} AND {eligibility.supported(pin)}",
     }
-    params = {"in_force": None, "unpinned": not pin, "caller": access.token_id} | params
+    params = {"in_force": None, "unpinned": not pin, "caller": access.token_id, "history": access.history} | params
     query = SQL[name].format(shown=SQL["shown"].format(**parts), **parts)
     with connection.cursor(row_factory=dict_row) as cursor:
         return cursor.execute(query, eligibility.parameters(view) | own.params | params, prepare=False).fetchall()

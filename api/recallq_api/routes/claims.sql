@@ -6,7 +6,8 @@ r.standing, c.multi_valued,
 ARRAY(SELECT rival.key {rivals} ORDER BY rival.key LIMIT 10) AS conflicts,
 (SELECT json_agg(json_build_object(
     'source_id', CASE WHEN p.fact IS NULL THEN p.source_key END, 'version', p.version, 'message_id', p.message_id,
-    'bytes', CASE WHEN p.extent <> 'source' THEN p.span[1:2] END, 'code', p.fact, 'excerpt', p.excerpt, 'intact', g.intact
+    'bytes', CASE WHEN p.extent <> 'source' THEN p.span[1:2] END, 'code', p.fact,
+    'excerpt', CASE WHEN g.intact OR p.fact IS NOT NULL OR %(history)s THEN p.excerpt END, 'intact', g.intact
 ) ORDER BY p.position) {supports}) AS supports;
 
 -- name: list

@@ -1,11 +1,12 @@
-"""Writing sources, appending to conversations, and retiring either."""
+"""Writing sources, appending to conversations and editing their messages, and retiring either."""
 
 from typing import Annotated, Literal
+from urllib.parse import unquote
 
 from fastapi import Query, Request, Response
 
 from recallq.wire.jobs import Job
-from recallq.wire.sources import Append, IngestResult, SourceBatch, StandingChange
+from recallq.wire.sources import Append, IngestResult, MessageEdit, SourceBatch, StandingChange
 from recallq_api.jobs import durable as jobs
 from recallq_api.jobs.replies import Wait, submit_route, submitter_of
 from recallq_api.narrowing import LeftOut, NarrowedStoring, NarrowedWriting
@@ -13,6 +14,7 @@ from recallq_api.routing import PathId, brain_router
 from recallq_shared.erasure.sieve import sifted_append, sifted_sources
 from recallq_shared.jobs import durable
 from recallq_shared.sources.accept import Writer, accept_messages, accept_sources
+from recallq_shared.sources.edit import edit_message
 from recallq_shared.sources.retire import retire
 from recallq_shared.sources.secrets import refuse_secrets
 from recallq_shared.sources.standing import set_standing
@@ -67,6 +69,24 @@ async def append_messages(
         job_id = durable.create(connection, brain.id, "ingest", submitter=by, warnings=request.state.warnings)
         with sifted_append(connection, brain, access.pin, id, body, job_id) as append:
             accept_messages(connection, brain, Writer(access.pin, access.trusted), id, append, job_id)
+        return job_id
+
+    return await jobs.submit(request, wait, store)
+
+
+@router.put("/sources/{id:path}/messages/{message_id:path}", **submit_route(Job[IngestResult]))
+async def replace_message(
+    request: Request, access: NarrowedWriting, id: PathId, message_id: PathId, body: MessageEdit, wait: Wait = 0
+) -> Response:
+    """The message keeps its place and its date. Its old text is history, and claims that cite it need verification."""
+    brain, by, writer = access.brain, await submitter_of(request, access.brain.id), Writer(access.pin, access.trusted)
+    # Routes match the decoded path, in which a message ID that holds `/messages/` looks like part of the source's.
+    if "/messages/" in (escaped := unquote(request.scope["raw_path"].rpartition(b"/messages/")[2])):
+        id, message_id = f"{id}/messages/{message_id}".removesuffix(f"/messages/{escaped}"), escaped
+
+    def store(connection: Connection) -> str:
+        job_id = durable.create(connection, brain.id, "ingest", submitter=by, warnings=request.state.warnings)
+        edit_message(connection, brain, writer, id, message_id, body.text, job_id)
         return job_id
 
     return await jobs.submit(request, wait, store)

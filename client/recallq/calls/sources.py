@@ -36,8 +36,10 @@ def _no_sources(after: str | None) -> Steps[Page[SourceSummary]]:
 
 
 class SourceCalls(Base):
-    def _write(self, path: str, body: object, **within: Unpack[Narrowing]) -> Steps[list[Written]]:
-        job = yield from self._exchange.work(path, IngestResult, body=body, params=within)
+    def _write(
+        self, path: str, body: object, method: str = "POST", /, **within: Unpack[Narrowing]
+    ) -> Steps[list[Written]]:
+        job = yield from self._exchange.work(path, IngestResult, method, body=body, params=within)
         for warning in job.warnings:
             warnings.warn(warning, stacklevel=5)
         return result_of(job).sources
@@ -68,6 +70,12 @@ class SourceCalls(Base):
         """`append`, without waiting for the index: it returns once the messages are stored for good."""
         body = {"messages": list(messages), **labels}
         return (yield from self._exchange.submit(self._path("sources", id, "messages"), IngestResult, body=body))
+
+    @call
+    def edit_message(self, source_id: str, message_id: str, text: str, **within: Unpack[Narrowing]) -> Steps[Written]:
+        """Replace a message's text. It keeps its place and its date, and the old text is history."""
+        path = self._path("sources", source_id, "messages", message_id)
+        return (yield from self._write(path, {"text": text}, "PUT", **within))[0]
 
     @call
     def source(self, id: str, *, version: int | None = None, **within: Unpack[Narrowing]) -> Steps[StoredSource]:

@@ -10,7 +10,7 @@ from recallq.cli import options
 from recallq.cli.terminal import line, print_fields, print_json, print_list, safe, say
 from recallq.connection import DEFAULT_BRAIN
 
-app = typer.Typer(name="source", help="List, read, append to and retire what is stored.", no_args_is_help=True)
+app = typer.Typer(name="source", help="List, read, append to, edit and retire what is stored.", no_args_is_help=True)
 Id = Annotated[str, typer.Argument(help="The source's ID.")]
 
 
@@ -148,3 +148,17 @@ def append(
         print_json(written)
     else:
         say(f"{written.id}: {written.outcome}, version {written.version}.")
+
+
+@app.command()
+def edit(
+    id: Annotated[str, typer.Argument(help="The conversation's ID.")],
+    message_id: Annotated[str, typer.Argument(help="As `recallq source show` gives it.")],
+    text: Annotated[str, typer.Argument(help="The new text, or - to read it.")],
+    brain: options.Brain = DEFAULT_BRAIN,
+    home: options.Home = None,
+) -> None:
+    """Replace a message's text. The old text stays in history: to be rid of it, erase the message."""
+    with options.connect(brain, home) as client:
+        written = client.edit_message(id, message_id, sys.stdin.read() if text == "-" else text, **options.ANY_SCOPE)
+    say(f"{written.id}: {written.outcome}, version {written.version}.")

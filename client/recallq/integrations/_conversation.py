@@ -11,9 +11,8 @@ from typing import Any
 from recallq.arguments import Fields
 from recallq.integrations._scoped import Scoped, unless_missing
 from recallq.wire.base import MAX_METADATA_BYTES, size_of
-from recallq.wire.sources import Message, StoredMessage
+from recallq.wire.sources import FRAMEWORK_COPY, Message, StoredMessage
 
-_ORIGINAL = "original"
 _LONG_STRING_CHARS = 64
 
 
@@ -52,7 +51,7 @@ class Conversation:
 
 
 def _with_original(message: Message, original: Any) -> Message:
-    metadata = {_ORIGINAL: json.dumps(_referring(original, message.whole_text), ensure_ascii=False)}
+    metadata = {FRAMEWORK_COPY: json.dumps(_referring(original, message.whole_text), ensure_ascii=False)}
     if (size := size_of(json.dumps(metadata, ensure_ascii=False))) > MAX_METADATA_BYTES:
         raise ValueError(
             f"Besides its text, a message holds {size:,} bytes, and recallq keeps {MAX_METADATA_BYTES:,}. Nothing was "
@@ -86,6 +85,6 @@ def _resolved(value: Any, text: str) -> Any:
 
 def _original(message: StoredMessage) -> Any:
     """A message that was appended by other means comes back in OpenAI's shape, which every framework takes."""
-    if _ORIGINAL not in message.metadata:
+    if FRAMEWORK_COPY not in message.metadata:
         return {"role": message.role or message.speaker or "user", "content": message.text}
-    return _resolved(json.loads(message.metadata[_ORIGINAL]), message.text)
+    return _resolved(json.loads(message.metadata[FRAMEWORK_COPY]), message.text)

@@ -130,7 +130,7 @@ class Support(Reply):
     """Null if the whole source is cited."""
     code: str | None
     excerpt: str | None
-    """How the cited text begins. Null for a whole conversation."""
+    """How the cited text begins. Null for a whole conversation, and without the `history` grant once it has changed."""
     intact: bool
     """The cited text still stands in the newest version or snapshot."""
 

@@ -25,6 +25,8 @@ from recallq.wire.base import (
 from recallq.wire.scope import ForAll, Scope
 
 MAX_PARTS = 10_000
+FRAMEWORK_COPY = "original"
+"""The key of a message's metadata under which an integration keeps its framework's own form of the message."""
 Text = Annotated[str, AfterValidator(at_most(MAX_TEXT_BYTES))]
 
 
@@ -173,6 +175,11 @@ class Append(Labels):
     """Messages to add. The labels apply if the conversation is new; `expires_at` applies always."""
 
     messages: Messages
+
+
+class MessageEdit(Request):
+    text: Text
+    """In place of all that the message holds, its tool calls and results too."""
 
 
 class StandingChange(Request):

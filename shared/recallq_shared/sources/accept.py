@@ -41,7 +41,7 @@ class Accepted:
 
 
 @dataclass(slots=True)
-class _LockedSource:
+class LockedSource:
     """A source that this transaction has locked."""
 
     id: int
@@ -67,7 +67,7 @@ def accept_sources(
     scoped = [_scope_of(source, brain, writer, field) for source, field in zip(sources, fields, strict=True)]
     keys = [source.id or secrets.token_hex(8) for source in sources]
     rows = [(key, source.id is not None, scope) for key, source, scope in zip(keys, sources, scoped, strict=True)]
-    held = _lock_sources(connection, brain, rows)
+    held = lock_sources(connection, brain, rows)
     accepted: list[Accepted] = []
     versions: list[Version] = []
     turns: list[Turn] = []
@@ -94,7 +94,7 @@ def accept_sources(
         accepted.append(current.follow_with(version, appends=appends and source.text is None))
         versions.append(version)
         turns += turns_of(version, added if appends else messages)
-    _store(connection, brain, job_id, accepted, list(held.values()), versions, turns)
+    store(connection, brain, job_id, accepted, list(held.values()), versions, turns)
     return accepted
 
 
@@ -102,27 +102,18 @@ def accept_messages(
     connection: Connection, brain: BrainState, writer: Writer, key: str, append: Append, job_id: str
 ) -> None:
     """Append the messages that the conversation does not have yet, as the job's work."""
-    scope = _scope_of(append, brain, writer, "")
-    scopes.require_of_write(brain, scope, append.for_all)
-    current = _lock_sources(connection, brain, [(key, True, scope)])[key]
-    _check_owner(current, scope, writer, "id")
+    current, scope = lock_for_append(connection, brain, writer, key, append)
     latest = current.latest
-    if latest and latest.text is not None:
-        raise ProblemError(409, "not_a_conversation", "This source is a document. Append to another ID.", field="id")
-    if latest and not scopes.belongs_to(latest.scope, scopes.named(append.scope)):
-        raise _taken("scope")
     if latest:
         warn_of_other_labels(connection, latest, append, job_id)
     current.expires_at = append.expires_at or current.expires_at
     unheld = without_repeats(connection, latest, append.messages, job_id) if latest else append.messages
     added = [m if m.id else m.model_copy(update={"id": secrets.token_hex(6)}) for m in unheld]
     if latest and not added and not current.retired:
-        _store(connection, brain, job_id, [Accepted(current.id, latest.version, "unchanged")], [current], [], [])
+        store(connection, brain, job_id, [Accepted(current.id, latest.version, "unchanged")], [current], [], [])
         return
     version = extended(latest or draft(append, scope, trusted=writer.trusted), added)
-    if version.size > MAX_TEXT_BYTES:
-        detail = f"The conversation would pass the limit of {MAX_TEXT_BYTES >> 20} MiB of text. Go on under a new ID."
-        raise ProblemError(422, "limit_exceeded", detail, field="messages")
+    check_size(version, "messages")
     version.trusted = writer.trusted
     accepted = current.follow_with(version, appends=True)
     turns = turns_of(version, added)
@@ -130,7 +121,28 @@ def accept_messages(
     said_at = append.occurred_at or datetime.now(UTC)
     for turn in turns:
         turn.occurred_at = turn.occurred_at or said_at
-    _store(connection, brain, job_id, [accepted], [current], [version], turns)
+    store(connection, brain, job_id, [accepted], [current], [version], turns)
+
+
+def lock_for_append(
+    connection: Connection, brain: BrainState, writer: Writer, key: str, append: Append
+) -> tuple[LockedSource, NamedScope]:
+    """The conversation, once it is sure that the writer may append to it, and the append's scope."""
+    scope = _scope_of(append, brain, writer, "")
+    scopes.require_of_write(brain, scope, append.for_all)
+    current = lock_sources(connection, brain, [(key, True, scope)])[key]
+    _check_owner(current, scope, writer, "id")
+    if current.latest and current.latest.text is not None:
+        raise ProblemError(409, "not_a_conversation", "This source is a document. Append to another ID.", field="id")
+    if current.latest and not scopes.belongs_to(current.latest.scope, scopes.named(append.scope)):
+        raise _taken("scope")
+    return current, scope
+
+
+def check_size(conversation: Version, field: str) -> None:
+    if conversation.size > MAX_TEXT_BYTES:
+        detail = f"The conversation would pass the limit of {MAX_TEXT_BYTES >> 20} MiB of text. Go on under a new ID."
+        raise ProblemError(422, "limit_exceeded", detail, field=field)
 
 
 def attach(connection: Connection, job_id: str, accepted: Sequence[Accepted]) -> None:
@@ -146,7 +158,7 @@ def _scope_of(labels: Labels, brain: BrainState, writer: Writer, field: str) -> 
     return scope
 
 
-def _next_scope(current: _LockedSource, labels: Labels, writer: Writer) -> NamedScope:
+def _next_scope(current: LockedSource, labels: Labels, writer: Writer) -> NamedScope:
     # What another scope holds is refused by `_check_owner`, and must not show in any other error.
     earlier = current.latest.scope if current.latest and scopes.belongs_to(current.latest.scope, writer.pin) else {}
     return scopes.narrow(writer.pin, scopes.inherited(earlier, scopes.named(labels.scope), labels.for_all))
@@ -165,9 +177,9 @@ def _numbered(messages: list[Message], field: str) -> list[Message]:
     return numbered
 
 
-def _lock_sources(
+def lock_sources(
     connection: Connection, brain: BrainState, rows: list[tuple[str, bool, NamedScope]]
-) -> dict[str, _LockedSource]:
+) -> dict[str, LockedSource]:
     """Lock the sources with these keys, making those that are missing. Always in key order, against deadlock."""
     first = {key: (is_named, scope.get("user_id")) for key, is_named, scope in reversed(rows)}
     sent = [{"key": key, "named": is_named, "user_id": user_id} for key, (is_named, user_id) in first.items()]
@@ -179,7 +191,7 @@ def _lock_sources(
         raise ProblemError(503, "being_erased", detail, retry_after=1)
     latest = _read_versions(connection, {pk: number for _, pk, number, *_ in sources if number})
     return {
-        key: _LockedSource(pk, user, retired, expires, latest.get(pk)) for key, pk, _, user, retired, expires in sources
+        key: LockedSource(pk, user, retired, expires, latest.get(pk)) for key, pk, _, user, retired, expires in sources
     }
 
 
@@ -197,14 +209,14 @@ def _taken(field: str) -> ProblemError:
     return ProblemError(409, "source_scope_conflict", detail, field=field)
 
 
-def _check_owner(current: _LockedSource, scope: NamedScope, writer: Writer, field: str) -> None:
+def _check_owner(current: LockedSource, scope: NamedScope, writer: Writer, field: str) -> None:
     if current.user_id != scope.get("user_id"):
         raise _taken(field)
     if current.latest and not scopes.belongs_to(current.latest.scope, writer.pin):
         raise _taken(field)
 
 
-def _check_kind(current: _LockedSource, source: Source, field: str) -> None:
+def _check_kind(current: LockedSource, source: Source, field: str) -> None:
     """A note that happens to have a conversation's ID must not take its place, nor the reverse."""
     if current.latest and not current.retired and (current.latest.text is None) != (source.text is None):
         held, sent = ("document", "conversation") if source.text is None else ("conversation", "document")
@@ -212,12 +224,12 @@ def _check_kind(current: _LockedSource, source: Source, field: str) -> None:
         raise ProblemError(409, f"not_a_{sent}", detail, field=field)
 
 
-def _store(
+def store(
     connection: Connection,
     brain: BrainState,
     job_id: str,
     accepted: list[Accepted],
-    held: list[_LockedSource],
+    held: list[LockedSource],
     versions: list[Version],
     turns: list[Turn],
 ) -> None:

@@ -15,7 +15,8 @@ MAX_WARNINGS = 10
 
 
 class _Stored(NamedTuple):
-    text: str
+    texts: list[str]
+    """In every version, so that an append which is retried after an edit is still a repeat."""
     speaker: str | None
     role: str | None
     occurred_at: datetime | None
@@ -53,7 +54,7 @@ def warn_of_other_labels(connection: Connection, latest: Version, append: Append
 
 def _ignored_fields(message: Message, stored: _Stored, position: int) -> list[str]:
     """A field that the repeat leaves out is no change."""
-    if message.whole_text != stored.text:
+    if message.whole_text not in stored.texts:
         raise _conflict("another text", position)
     if message.metadata and not stored.same_metadata:
         raise _conflict("other metadata", position)
@@ -61,5 +62,5 @@ def _ignored_fields(message: Message, stored: _Stored, position: int) -> list[st
 
 
 def _conflict(what: str, position: int) -> ProblemError:
-    detail = f"The conversation has {what} under this message ID. Use a new ID, or send it again whole."
+    detail = f"The conversation has {what} under this message ID. Use a new ID, or edit the message."
     return ProblemError(409, "message_conflict", detail, field=f"messages[{position}].id")

@@ -28,6 +28,7 @@ const PATHS = {
   message: "M4 5h16v11H10l-4 4v-4H4z",
   minus: "M5 12h14",
   pause: "M9 5v14M15 5v14",
+  pen: "M4 20l1-4L16 5l3 3L8 19zM14 7l3 3",
   play: "M7 5v14l12-7z",
   plus: "M12 5v14M5 12h14",
   refresh: "M20 5v5h-5M19.5 10A8 8 0 1 0 19 16",

@@ -40,7 +40,7 @@ async function newChoices(brain, claim, { source_id, message_id, bytes, excerpt 
     label: `The whole ${message_id ? "message" : "source"}${text ? `: ${shorten(text, 240)}` : ""}`,
     support: newest,
   };
-  const passages = closestSentences(text ?? "", `${excerpt} ${claim.subject} ${claim.predicate} ${claim.value}`).map(
+  const passages = closestSentences(text ?? "", `${excerpt ?? ""} ${claim.subject} ${claim.predicate} ${claim.value}`).map(
     ({ 0: sentence, index }) => {
       const start = encoder.encode(text.slice(0, index)).length;
       return {

@@ -1,8 +1,8 @@
 /** One source: a version's text and labels, its other versions, and what a writer can do to it. */
 
-import { get, post } from "../../common/api.js";
-import { button, select } from "../../common/controls.js";
-import { confirmDialog } from "../../common/dialogs.js";
+import { get, post, put, resultOf } from "../../common/api.js";
+import { button, field, select } from "../../common/controls.js";
+import { confirmDialog, formDialog } from "../../common/dialogs.js";
 import { h } from "../../common/dom.js";
 import { bytes, dateTime, shorten, statedDate } from "../../common/format.js";
 import { badge, facts } from "../../common/widgets.js";
@@ -60,8 +60,22 @@ export function openSource(brain, id, version) {
         await redraw();
     }
 
-    const messageAction = (message) =>
-      button("Erase this message", () => eraseMessage(message), { kind: "quiet small square", icon: "trash" });
+    async function editMessage(message) {
+      // A form would send each line break as CR LF.
+      const box = h("textarea", { rows: 8, dir: "auto" }, message.text);
+      const url = brain.anyScope`/sources/${id}/messages/${message.id}`;
+      const action = async () => resultOf(await put(url, { text: box.value }));
+      const hint = "The old text stays in history. To be rid of it, erase the message.";
+      if (!(await formDialog({ title: "Edit the message", verb: "Save", action }, field("Text", box, hint)))) return;
+      version = undefined;
+      await redraw();
+    }
+
+    const canEdit = source.version === newest.version && newest.state !== "retired";
+    const messageAction = (message) => [
+      canEdit && button("Edit this message", () => editMessage(message), { kind: "quiet small square", icon: "pen" }),
+      button("Erase this message", () => eraseMessage(message), { kind: "quiet small square", icon: "trash" }),
+    ];
     return [
       source.title && h("h1", { dir: "auto" }, source.title),
       h(
