@@ -42,6 +42,13 @@ def test_a_question_about_the_assistant_gets_what_the_assistant_said():
     assert ask(brain({}, CAMPING, embed=embed), "what did you recommend for camping?").cited[0] == "c3"
 
 
+def test_what_the_user_did_comes_before_what_the_assistant_suggested():
+    reply = "Nice! Other mountains to climb in Wales are Tryfan and Cadair Idris. Those mountains are a fine climb."
+    corpus = brain({}, chat("c", "2026-03-01", ("user", "got up Snowdon today"), ("assistant", reply)), embed=embed)
+    assert ask(corpus, "which mountains in Wales have I climbed?").cited[:2] == ["c0", "c1"]
+    assert ask(corpus, "which mountains in Wales did you suggest?").cited[0] == "c1"
+
+
 def test_an_acknowledgement_is_never_the_evidence_unless_it_is_what_is_sought():
     corpus = brain({}, CAMPING, embed=embed)
     assert {"c4", "c5"}.isdisjoint(ask(corpus, "which stove should I take?").cited)

@@ -42,9 +42,20 @@ class Roles:
         named = np.where(held_by_any(self._lists["speaker"], ids), constants.NAMED_SPEAKER_FACTOR, 1.0)
         return named * np.where(self.is_first_hand(ids), 1.0, constants.SECOND_HAND_FACTOR)
 
+    def people_first(self, ranked: Sequence[Candidate], limit: int) -> list[Candidate]:
+        """The ranking, with two rules that hold however well an item matches.
 
-def leave_room_for_people(ranked: Sequence[Candidate], limit: int) -> list[Candidate]:
-    """However well they match, system prompts and tool traffic get at most half of `limit` ahead of other matches."""
-    surplus = [each for each in ranked if each.item.role in ("system", "tool")][max(limit // 2, 1) :]
-    ids = {candidate.item.id for candidate in surplus}
-    return [*(candidate for candidate in ranked if candidate.item.id not in ids), *surplus]
+        System prompts and tool traffic get at most half of `limit` ahead of other matches. And within the limit, an
+        assistant's turn that is second-hand comes after the statement that it replies to.
+        """
+        surplus = [each for each in ranked if each.item.role in ("system", "tool")][max(limit // 2, 1) :]
+        ids = {candidate.item.id for candidate in surplus}
+        ranked = [*(candidate for candidate in ranked if candidate.item.id not in ids), *surplus]
+        best = [candidate.item for candidate in ranked[:limit]] if "assistant" in self._lists else []
+        replies = {(item.source, item.position - 1): rank for rank, item in enumerate(best) if item.role == "assistant"}
+        places = {
+            rank: min(rank, replies.get((item.source, item.position), rank) - 0.5)
+            for rank, item in enumerate(best)
+            if item.role == "user" and terms.ONLY_ASKS not in item.terms
+        }
+        return [ranked[rank] for rank in sorted(range(len(ranked)), key=lambda rank: places.get(rank, rank))]

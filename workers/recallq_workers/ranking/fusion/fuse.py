@@ -14,7 +14,6 @@ from recallq_workers.ranking.fusion.groups import diversify
 from recallq_workers.ranking.fusion.pool import Pool, gather
 from recallq_workers.ranking.fusion.support import support_features, support_weights
 from recallq_workers.ranking.matching import Features, Matching, logistic, weighed
-from recallq_workers.ranking.roles import leave_room_for_people
 
 
 def fuse(corpus: Corpus, question: Question, found: Found, matching: Matching) -> Ranking:
@@ -44,7 +43,7 @@ def rank(question: Question, matching: Matching, pool: Pool) -> Ranking:
         support = logistic(weighed(weights.RERANKED_SUPPORT, reranked_support_features(support, pool.reranked)))
     if question.source_diversity:
         ranked = diversify(ranked, question.limit)
-    ranked = leave_room_for_people(ranked, question.limit)
+    ranked = matching.query.roles.people_first(ranked, question.limit)
     return Ranking([*ranked, *dropped], pool.examined, support >= constants.LEAST_SUPPORT, support)
 
 

@@ -24,9 +24,9 @@ class Later:
         matches = sorted((item for item in read if item.id in rough), key=lambda item: item.key)
         self.statement: Item | None = None
         self.found: Mapping[int, Item] = {}
-        """Later statements on its subject, which need not be among those that were read."""
+        """Its speaker's other statements on its subject, which need not be among those that were read."""
         self._similarity: dict[int, float] = {}
-        """How much nearer each of those is to it than to the speaker's other statements."""
+        """How much nearer each later one of those is to it than to the speaker's other statements."""
         lengths = {item.id: traits.length for item in matches if (traits := traits_of(item)).is_statement}
         statements = [item for item in matches if item.id in lengths]
         if statements:
@@ -71,15 +71,17 @@ class Later:
         if vectors := corpus.vectors(others):
             stacked = np.array(list(vectors.values()), np.float32)
             usual = (stacked @ stacked.sum(axis=0) - 1 + floor) / len(stacked)
-            leads = zip(vectors, ((stacked @ own - usual) / max(1 - floor, 0.01)).tolist(), strict=True)
-            self._similarity = {item: lead for item, lead in leads if lead > 0 and _follows(said, others[item])}
-            self.found = {item: others[item] for item in self._similarity}
+            leads = dict(zip(vectors, ((stacked @ own - usual) / max(1 - floor, 0.01)).tolist(), strict=True))
+            self.found = {i: others[i] for i, lead in leads.items() if lead > 0 and _by_one(said, others[i])}
+            self._similarity = {item: leads[item] for item, other in self.found.items() if _follows(said, other)}
+
+
+def _by_one(one: Item, other: Item) -> bool:
+    """Whether one person said both. In a shared brain, every user's speaker is `user`."""
+    return (one.speaker, one.user) == (other.speaker, other.user)
 
 
 def _follows(earlier: Item, later: Item) -> bool:
-    """Whether the same person said the one after the other. In a shared brain, every user's speaker is `user`."""
-    if (earlier.speaker, earlier.user) != (later.speaker, later.user):
-        return False
     if earlier.occurred_at and later.occurred_at and earlier.occurred_at != later.occurred_at:
         return earlier.occurred_at < later.occurred_at
     is_another = earlier.message_id != later.message_id
