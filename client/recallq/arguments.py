@@ -33,6 +33,7 @@ class ScopeArguments(Dimensions, total=False):
 
 class FilterArguments(ScopeArguments, total=False):
     all_projects: bool
+    project_only: bool
     operation: str | None
     collection: str | None
     collections: Sequence[str] | None

@@ -1016,6 +1016,12 @@ export interface components {
              * @description Use the scope that this operation froze.
              */
             operation?: string | null;
+            /**
+             * Project Only
+             * @description Leave out the items that have no project.
+             * @default false
+             */
+            project_only?: boolean;
             /** Relations */
             relations?: string[] | null;
             scope?: components["schemas"]["Scope"];
@@ -1231,6 +1237,12 @@ export interface components {
              * @description Use the scope that this operation froze.
              */
             operation?: string | null;
+            /**
+             * Project Only
+             * @description Leave out the items that have no project.
+             * @default false
+             */
+            project_only?: boolean;
             /** Relations */
             relations?: string[] | null;
             scope?: components["schemas"]["Scope"];
@@ -1356,6 +1368,12 @@ export interface components {
              * @description Use the scope that this operation froze.
              */
             operation?: string | null;
+            /**
+             * Project Only
+             * @description Leave out the items that have no project.
+             * @default false
+             */
+            project_only?: boolean;
             /** Relations */
             relations?: string[] | null;
             scope?: components["schemas"]["Scope"];
@@ -2926,6 +2944,12 @@ export interface components {
              * @description Use the scope that this operation froze.
              */
             operation?: string | null;
+            /**
+             * Project Only
+             * @description Leave out the items that have no project.
+             * @default false
+             */
+            project_only?: boolean;
             /**
              * Query
              * @description Left out, with a scope or a filter: its claims, then its newest items.

@@ -50,6 +50,8 @@ class Filters(Request):
 
     scope: Scope = Field(default_factory=Scope)
     all_projects: bool = False
+    project_only: bool = False
+    """Leave out the items that have no project."""
     for_all: ForAll = []
     """Dimensions that are left out on purpose. With `user_id`, every user's items are seen."""
     operation: Id | None = None

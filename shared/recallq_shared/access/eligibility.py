@@ -37,6 +37,7 @@ class ItemFilters(msgspec.Struct, frozen=True, omit_defaults=True):
     """The caller's effective scope, filters and mode. Each field of the request's `Filters` is copied by its name."""
 
     scope: NamedScope = {}
+    project_only: bool = False
     collection: str | None = None
     collections: list[str] | None = None
     source_ids: list[str] | None = None
@@ -157,6 +158,7 @@ def eligible(view: View) -> Predicate:
     sql = _all(
         (True, indexed(view).sql),
         (True, in_scope(filters.scope, "i.scope").sql),
+        (filters.project_only, "i.scope ? 'project'"),
         (filters.speaker is not None, "lower(%(speaker)s) IN (lower(i.speaker), lower(i.attribution ->> 'role'))"),
         (_is_strict(filters), "i.kind = 'claim'"),
         (True, by_kind),
