@@ -20,7 +20,7 @@ _HELP = """Store documents, conversations, claims and code. Ask, and get a small
 
 Start with `recallq up`. Then, in another terminal, `recallq add FOLDER` and `recallq ask "QUESTION"`."""
 _SECTIONS = {
-    "Ask": ("ask", "followup", "mcp"),
+    "Ask": ("ask", "followup", "mcp", "hook"),
     "Store": ("add", "source", "claim", "user", "brain", "models", "extraction", "erase", "export", "import"),
     "Code and graphs": ("repo", "graph"),
     "Access": ("login", "logout", "whoami", "link", "token", "task", "operation"),

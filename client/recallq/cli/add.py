@@ -11,7 +11,7 @@ import typer
 from recallq.cli import options
 from recallq.cli.failure import Exit, Failure
 from recallq.cli.terminal import console, line, note, print_json, say
-from recallq.connection import DEFAULT_BRAIN
+from recallq.connection import DEFAULT_BRAIN, default_home
 from recallq.errors import NotConnectedError, ProblemError
 
 if TYPE_CHECKING:
@@ -78,7 +78,8 @@ def add(
 ) -> None:
     """Add files and folders to a brain, which is created if need be.
 
-    Reads Markdown, text, reStructuredText, HTML, PDF, Word, PowerPoint, Excel, CSV, JSON, e-mail and chat logs.
+    Reads Markdown, text, reStructuredText, HTML, PDF, Word, PowerPoint, Excel, CSV, JSON, e-mail and chat logs,
+    Mem0's exports, and the transcripts of Claude Code and Codex.
     A file's ID is its folder's name and its path in there. What has not changed is not sent again. Hidden files,
     ignored files and secrets are skipped. The exit code is 1 if any file failed; the others still go in.
 
@@ -110,6 +111,7 @@ def add(
             allow_secrets=allow_secrets,
             include_private=include_private,
             take_over=take_over,
+            home=home or default_home(),
         )
         outcomes = _run(sender, roots, yes)
         _report(outcomes, verbose, as_json)

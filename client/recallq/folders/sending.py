@@ -11,11 +11,14 @@ from pydantic import BaseModel, Field
 
 from recallq.calls.files import form
 from recallq.client import Client
+from recallq.connection import default_home
 from recallq.errors import ProblemError
+from recallq.folders import transcripts
 from recallq.folders.identity import Recognised, recognise
 from recallq.folders.roots import Root
 from recallq.folders.slack import private_files, with_names
 from recallq.folders.walking import Found, Skipped, SkipReason
+from recallq.hooks.hosts import Host
 from recallq.wire.files import MAX_FILE_BYTES, MAX_FILES, RetiredFiles, StoredFile, UploadResult, file_digest
 from recallq.wire.jobs import Job
 from recallq.wire.sources import Labels
@@ -70,6 +73,8 @@ class _File:
     named: bool
     """The user named it, and so expects it to go in."""
     origin: _Origin
+    host: Host | None = None
+    """That wrote it, if it is a coding agent's transcript."""
 
 
 @dataclass(slots=True)
@@ -82,6 +87,7 @@ class Sender:
     allow_secrets: bool = False
     include_private: bool = False
     take_over: bool = False
+    home: Path = field(default_factory=default_home)
     _files: dict[str, _File] = field(default_factory=dict)
     _seen: dict[str, tuple[int, int, int]] = field(default_factory=dict)
     """The size and times of each file that an earlier run of this sender has dealt with."""
@@ -139,22 +145,25 @@ class Sender:
     def _choose(
         self, root: Root, entries: list[Found | Skipped], files: dict[str, _File], origin: _Origin
     ) -> Iterator[Outcome]:
+        agents = transcripts.Transcripts(entry.path for entry in entries if isinstance(entry, Found))
         for entry in entries:
             name = root.id_of(entry.relative)
             if isinstance(entry, Skipped):
                 failed = entry.why is SkipReason.UNREADABLE or not root.is_folder
                 reason = f"{entry.why}: {entry.detail}" if entry.detail else entry.why.value
                 yield Outcome(name=name, state="failed" if failed else "skipped", reason=reason)
+            elif agents.is_beside(entry.path):
+                yield Outcome(name=name, state="skipped", reason="a coding agent's own file, and no transcript")
             elif not root.wants(entry, self.include):
                 yield Outcome(name=name, state="skipped", reason="not a format that is read")
             elif len(name.encode()) > _MAX_ID_BYTES:
                 yield _failed(name, f"its path is over the limit of {_MAX_ID_BYTES} bytes for an ID; shorten it")
-            elif entry.size > MAX_FILE_BYTES:
+            elif entry.size > MAX_FILE_BYTES and entry.path not in agents.hosts:
                 yield _failed(name, f"is over the limit of {MAX_FILE_BYTES >> 20} MiB; split it")
             elif name in files and not files[name].path.samefile(entry.path):
                 yield _failed(name, f"{entry.path} would have the ID of {files[name].path}; rename one")
             else:
-                files[name] = _File(name, entry.path, named=not root.is_folder, origin=origin)
+                files[name] = _File(name, entry.path, not root.is_folder, origin, agents.hosts.get(entry.path))
 
     def _leave_out_private(self, files: dict[str, _File]) -> Iterator[Outcome]:
         """Here and not in the service, which is sent an export's lists apart from its days."""
@@ -211,7 +220,7 @@ class Sender:
 
         for file in files:
             show(done)
-            data = self._content(file, stored.get(file.name))
+            data = self._append(file, file.host) if file.host else self._content(file, stored.get(file.name))
             if isinstance(data, Outcome):
                 done += 1
                 yield data
@@ -224,6 +233,23 @@ class Sender:
             yield from submit(origin)
         while running:
             yield from finish_oldest()
+
+    def _append(self, file: _File, host: Host) -> Outcome:
+        try:
+            sent = transcripts.append(self.client, host, file.path, self.labels, self.home, self.allow_secrets)
+        except OSError as error:
+            return _failed(file.name, f"{SkipReason.UNREADABLE}: {error.strerror}")
+        except ProblemError as error:
+            if error.status in (401, 404):
+                raise
+            return _failed(file.name, _advised(str(error), error.code))
+        warnings = [_advised(f"a message was left out, since it seems to hold {s}", "secrets") for s in sent.secrets]
+        warnings += sent.warnings
+        warnings += [f"lines that are not JSON were left out: {sent.damaged:,}"] if sent.damaged else []
+        if state := next((state for outcome, state in _STATES.items() if outcome in sent.outcomes), None):
+            return Outcome(name=file.name, state=state, warnings=warnings)
+        reason = "erased earlier; --revive brings it back" if sent.outcomes else "no prompts or replies of its own"
+        return Outcome(name=file.name, state="skipped", reason=reason, warnings=warnings)
 
     def _content(self, file: _File, stored: StoredFile | None) -> bytes | Outcome:
         """The bytes to send, or why there are none."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from recallq.hooks.hosts import author_of
 from recallq.wire.scope import Scope
 from recallq.wire.sources import Source
 from recallq_workers.readers import chats, exports, mem0, owners, slack
@@ -23,6 +24,9 @@ _LISTS = ("sources", "conversations", "records", "items", "data")
 
 def read(file: File) -> list[Source]:
     values = _parsed(unfenced(decode(file)))
+    if author_of(values):
+        detail = "is a coding agent's transcript; add it as a `.jsonl` file with `recallq add`, which finds its project"
+        raise Refusal("unsupported_format", detail)
     if memories := mem0.memories_in(file, values):
         return mem0.sources(file, memories)
     records = _records(values)
