@@ -142,6 +142,25 @@ def test_what_was_edited_out_is_read_only_with_the_grant(brain):
         assert problem(refusal)[:2] == (403, "history_forbidden")
     for granted in (brain.as_token(history=True), brain.as_token("admin")):
         assert all("hunter2" in reply.text for reply in past(granted))
+    for path in ("versions/wifi", f"claims/{claim['id']}/revisions"):
+        newest = ok(writer.get(path, limit=1))
+        assert (len(newest["items"]), newest["next"]) == (1, "2")
+        assert "is_old" not in newest["items"][0]
+
+
+def test_a_claim_shows_nothing_that_was_edited_out_of_its_support_without_the_grant(brain):
+    brain.add({"id": "wifi", "title": "Not hunter2", "text": "The wifi password is hunter2."})
+    writer = brain.as_token("writer")
+    earlier = ok(propose(writer, "The wifi|has|a password", "wifi"))
+    assert earlier["supports"][0]["excerpt"] == "The wifi password is hunter2."
+    brain.add({"id": "wifi", "title": "Network", "text": "The wifi password is in the vault."})
+
+    later = propose(writer, "The wifi|is|locked", {"source_id": "wifi", "version": 1})
+    for reply in (later, writer.get("claims"), writer.post("graphs/views?wait=30", {})):
+        assert "hunter2" not in str(ok(reply))
+    recalled = writer.recall("wifi locked")["context"]["items"]
+    assert {item["source"]["title"] for item in recalled if item["kind"] == "claim"} == {"Network"}
+    assert "hunter2" in brain.get(f"claims/{earlier['id']}").text
 
 
 def test_a_message_can_be_opened_without_the_grant_after_its_conversation_has_grown(brain):

@@ -90,7 +90,7 @@ def list_revisions(
         rows = claim_rows(connection, access, "revisions", key=id, after=after or 2**31, limit=limit + 1)
     if not rows and after is None:
         raise not_found("claim")
-    if not access.history and {row["value"] for row in rows} - {_read(access, id, None)["value"]}:
+    if not access.history and {row["value"] for row in rows[:limit]} - {_read(access, id, None)["value"]}:
         require_history(access)
     return page_of(rows, limit, lambda row: row["revision"])
 

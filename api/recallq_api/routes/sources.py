@@ -74,6 +74,9 @@ def list_versions(access: NarrowedReading, id: PathId, after: Number = None, lim
     rows = _versions(access, "versions", key=id, after=after or 2**31, limit=limit + 1)
     if not rows and after is None:
         raise not_found("source")
+    are_old = [row.pop("is_old") for row in rows]
+    if any(are_old[:limit]):
+        require_history(access)
     return page_of(rows, limit, lambda row: row["version"])
 
 
@@ -137,16 +140,15 @@ def _version(access: Access, key: str, version: int | None) -> Row:
     rows = _versions(access, "version", key=key, version=version)
     if not rows:
         raise not_found("source")
+    if rows[0]["is_old"]:
+        require_history(access)
     return rows[0]
 
 
 def _versions(access: Access, name: str, **params: object) -> list[Row]:
     scope = in_scope(access.pin, "v.scope")
     parts = {part: SQL[part].format(in_scope=scope.sql) for part in ("summary", "visible", "visible_now", "is_old")}
-    rows = _fetch(SQL[name].format(**parts), scope.params | {"brain": access.brain.id} | params)
-    if [row for row in rows if row.pop("is_old", False)]:
-        require_history(access)
-    return rows
+    return _fetch(SQL[name].format(**parts), scope.params | {"brain": access.brain.id} | params)
 
 
 def _rows(name: str, params: Row) -> list[Row]:

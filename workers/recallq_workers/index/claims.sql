@@ -7,7 +7,12 @@ SELECT i.id, json_strip_nulls(json_build_object(
 )), (
     SELECT json_build_object(
         'id', p.source_key, 'version', p.version, 'message_id', p.message_id, 'bytes', p.span[1:2], 'lines', p.span[3:4],
-        'attribution', p.attribution, 'metadata', g.metadata
+        'metadata', g.metadata,
+        -- The title at the read point, since what was edited out of the cited version's may be a secret.
+        'attribution', coalesce((
+            SELECT (p.attribution - 'title') || jsonb_strip_nulls(jsonb_build_object('title', v.title)) FROM versions v
+            WHERE v.source_id = p.source_id AND v.from_epoch <= %(epoch)s ORDER BY v.version DESC LIMIT 1
+        ), p.attribution)
     ) {supports} ORDER BY p.position LIMIT 1
 )
 FROM items i, LATERAL ({revision}) r
