@@ -53,6 +53,16 @@ def test_a_file_that_is_retired_while_it_waits_stays_out(waiting, brain):
     assert (waiting.release(job), waiting.texts()) == ({"a.md": "superseded"}, [])
 
 
+def test_a_cancelled_upload_leaves_neither_its_bytes_nor_its_labels(waiting, service, brain):
+    waiting.release(waiting.upload({"a.md": "First"}, scope={"project": "hr"}))
+    slip = waiting.upload({"a.md": "Second"}, for_all=["project"])
+    assert ok(service.delete(f"/v1/jobs/{slip['id']}"))["status"] == "cancelled"
+    assert not waiting.connection.execute("SELECT FROM uploads WHERE job_id = %s", [slip["id"]]).rowcount
+
+    waiting.release(waiting.upload({"a.md": "Third"}))
+    assert ok(brain.get("sources/a.md"))["scope"]["project"] == "hr"
+
+
 def test_erasure_reaches_the_files_that_wait_and_the_reports_of_those_read(waiting, service, brain):
     brain.add({"id": "erased", "text": "First"})
     records = [{"id": "erased", "text": "Again"}, {"text": "Hers", "scope": {"user_id": "u1"}}, {"text": "Kept"}]

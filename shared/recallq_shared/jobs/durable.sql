@@ -15,4 +15,8 @@ SELECT FROM jobs WHERE brain_id = %s AND kind = %s AND payload = %s AND finished
 UPDATE jobs SET warnings = warnings || %s::text[] WHERE id = %s;
 
 -- name: cancel
-UPDATE jobs SET status = 'cancelled', finished_at = now() WHERE id = %s AND finished_at IS NULL;
+-- No cancelled job runs again, so its unread files go. They may hold secrets, and later uploads would keep their labels.
+WITH cancelled AS (
+    UPDATE jobs SET status = 'cancelled', finished_at = now() WHERE id = %s AND finished_at IS NULL RETURNING id
+)
+DELETE FROM uploads WHERE job_id = (SELECT id FROM cancelled) AND report IS NULL;
