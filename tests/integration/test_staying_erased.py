@@ -262,3 +262,16 @@ def test_erased_code_is_published_again_only_on_purpose(service, brain):
     assert problem(publish(revision="latest"))[:2] == (409, "erased")
     service.result(publish(revision="latest", revive=True))
     assert service.result(publish(revision="next"))["revision"] == "next"
+
+
+def test_an_erased_users_code_is_published_again_only_on_purpose_or_by_another_user(service, brain):
+    def publish(**changes):
+        return brain.post("repositories/vault/snapshots?wait=30", CODE | changes)
+
+    service.result(publish(**ANA))
+    ok(erase(brain, "users", "ana"))
+    for again in (publish(**ANA), publish(revision="later", **ANA), publish()):
+        assert problem(again)[:2] == (409, "erased")
+    service.result(publish(**BEN))
+    assert problem(publish(**ANA))[:2] == (409, "erased")
+    service.result(publish(revive=True, **ANA))

@@ -69,7 +69,7 @@ def accept_snapshot(
         "occurred_at": sent.occurred_at,
     }
     if brain.erased_epoch and not sent.revive:
-        _refuse_if_erased(connection, brain.id, repository, str(row["key"]))
+        _refuse_if_erased(connection, brain.id, repository, str(row["key"]), scope)
     if (created := connection.execute(SQL["add_snapshot"], row).fetchone()) is None:
         return int(one(connection.execute(SQL["snapshot_id"], row))[0])
     files = {"paths": paths, "sizes": [contents.sizes[p] for p in paths], "bodies": [own.get(p) for p in paths]}
@@ -77,11 +77,11 @@ def accept_snapshot(
     return int(created[0])
 
 
-def _refuse_if_erased(connection: Connection, brain_id: int, repository: str, key: str) -> None:
+def _refuse_if_erased(connection: Connection, brain_id: int, repository: str, key: str, scope: NamedScope) -> None:
     """An erased repository stays out whatever its revision, until it is revived and so holds a snapshot again."""
     held = {row[0] for row in connection.execute(SQL["keys"], [brain_id, repository])}
     names = [(repository, key)] if held else [(repository, key), repository]
-    if key not in held and log.has_any(connection, brain_id, "repository", names):
+    if key not in held and log.has_any(connection, brain_id, "repository", names, scope):
         detail = "This code was erased earlier, so nothing was stored; to bring it back, use `revive`."
         raise ProblemError(409, "erased", detail, field="name")
 

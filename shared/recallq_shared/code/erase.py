@@ -31,10 +31,11 @@ def erase_snapshots(change: Change, ids: Sequence[int]) -> None:
         follow_repository(change, repository)
 
 
-def erase_snapshots_within(change: Change, scope: NamedScope) -> None:
-    """Erase the snapshots that belong to a scope, such as one user's."""
+def snapshots_within(change: Change, scope: NamedScope) -> dict[int, tuple[str, str]]:
+    """The repository and the key of each snapshot that belongs to a scope, such as one user's, by its ID."""
     own = belonging_to(scope, "scope")
-    erase_snapshots(change, column(change, SQL["belonging_to"].format(own.sql), **own.params))
+    rows = change.connection.execute(SQL["belonging_to"].format(own.sql), own.params | {"brain": change.brain.id})
+    return {id: (repository, key) for id, repository, key in rows}
 
 
 def unused(connection: Connection, brain_id: int, snapshots: Sequence[Listed], keep: int) -> list[Listed]:

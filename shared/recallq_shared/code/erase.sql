@@ -2,7 +2,7 @@
 SELECT id FROM items WHERE snapshot_id = ANY(%(ids)s::bigint[]);
 
 -- name: belonging_to
-SELECT id FROM snapshots WHERE brain_id = %(brain)s AND {0};
+SELECT id, repository, key FROM snapshots WHERE brain_id = %(brain)s AND {0};
 
 -- name: repositories
 SELECT DISTINCT repository FROM snapshots WHERE id = ANY(%(ids)s::bigint[]);

@@ -9,7 +9,7 @@ from recallq.wire.erasure import Erased
 from recallq_shared.access import scopes
 from recallq_shared.access.eligibility import belonging_to
 from recallq_shared.access.scopes import NamedScope
-from recallq_shared.code.erase import erase_snapshots_within
+from recallq_shared.code.erase import erase_snapshots, snapshots_within
 from recallq_shared.erasure.log import Recorder
 from recallq_shared.erasure.tombstones import (
     column,
@@ -73,6 +73,8 @@ def erase_user(change: Change, pin: NamedScope, user_id: str) -> list[str]:
     recorder.ids("user", [user_id], theirs)
     recorder.ids("source", _of_user(change, theirs, "unread_files_of_user"), theirs)
     recorder.sources(_of_user(change, theirs, "sources_of_user"))
+    snapshots = snapshots_within(change, theirs).values()
+    recorder.ids("repository", {*snapshots, *(repository for repository, _ in snapshots)}, theirs)
     return remove_user(change, theirs)
 
 
@@ -84,7 +86,7 @@ def remove_user(change: Change, theirs: NamedScope) -> list[str]:
     sources = run("sources_of_user")
     uploads.erase_user(change, theirs, sources)
     erase_sources(change, sources)
-    erase_snapshots_within(change, theirs)
+    erase_snapshots(change, list(snapshots_within(change, theirs)))
     erase_claims(change, run("claims_of_user"))
     run("cancel_claims_of_user")
     change.erased.tasks = len(run("delete_tasks_of_user"))

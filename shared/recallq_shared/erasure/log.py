@@ -112,9 +112,11 @@ class Recorder:
         _insert(self._connection, (shared | row for row in rows))
 
 
-def has_any(connection: Connection, brain_id: int, kind: EntryKind, ids: Iterable[object]) -> bool:
+def has_any(connection: Connection, brain_id: int, kind: EntryKind, ids: Iterable[object], scope: NamedScope) -> bool:
+    """Whether one of these was erased, unless that was another user's than the scope's."""
     digests = digests_of(connection, brain_id)
-    return bool(connection.execute(SQL["has_any"], [[digests.of(kind, id) for id in ids], brain_id]).rowcount)
+    asked = [[digests.of(kind, id) for id in ids], brain_id, digests.scope(scope).get("user_id")]
+    return bool(connection.execute(SQL["has_any"], asked).rowcount)
 
 
 def add(connection: Connection, entries: Iterable[ErasureEntry]) -> list[int]:

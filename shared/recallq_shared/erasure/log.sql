@@ -13,7 +13,8 @@ SELECT source_id, NULL, id, text, occurred_at FROM messages
 WHERE source_id = ANY(%(sources)s::bigint[]) AND coalesce(id = %(message)s, true);
 
 -- name: has_any
-SELECT FROM erasures WHERE subject = ANY(%s::text[]) AND brain_id + 0 = %s LIMIT 1;
+SELECT FROM erasures
+WHERE subject = ANY(%s::text[]) AND brain_id + 0 = %s AND coalesce(scope ->> 'user_id' = %s, true) LIMIT 1;
 
 -- name: add
 INSERT INTO erasures (at, kind, brain_id, family, subject, part, content, scope)

@@ -1,6 +1,7 @@
 -- Whether a brain holds any user's items. No other query has the first condition, so none is drawn to that index.
 CREATE INDEX sources_of_users ON sources (brain_id) WHERE num_nonnulls(user_id, key) = 2;
 CREATE INDEX claims_of_users ON claims (brain_id) WHERE scope ? 'user_id';
+CREATE INDEX snapshots_of_users ON snapshots (brain_id) WHERE scope ? 'user_id';
 
 ALTER TABLE tokens ADD history boolean NOT NULL DEFAULT false;  -- it may read old versions
 
