@@ -6,16 +6,18 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from fastapi import Depends, Path, Request
+from fastapi.concurrency import run_in_threadpool
 
 from recallq.wire.access import Role
 from recallq.wire.base import BRAIN_NAME
 from recallq_api.rates import spend
+from recallq_shared import migrations
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.problems import ProblemError, forbidden, not_found
 from recallq_shared.settings import settings
 from recallq_shared.storage import brains
 from recallq_shared.storage.brains import BrainState, decode_brain_state
-from recallq_shared.storage.database import async_primary, named_queries
+from recallq_shared.storage.database import async_primary, named_queries, primary
 
 SQL = named_queries(__file__)
 ADMIN_ID = "admin"
@@ -99,7 +101,7 @@ async def identify(request: Request, brain: str | int | None) -> Caller:
 
 
 async def authenticate(request: Request, *, counted: bool = True) -> Caller:
-    await install_admin_token()
+    await prepare_database()
     brain = request.path_params.get("brain", "")
     caller = await identify(request, brain if _is_brain_name(brain) else "")
     # Polls are not counted, or a rate-limited token could not collect the results of what it was allowed to submit.
@@ -108,22 +110,29 @@ async def authenticate(request: Request, *, counted: bool = True) -> Caller:
     return caller
 
 
-_installed: list[bool] = []
+_prepared: list[bool] = []
 
 
-async def install_admin_token() -> None:
-    """Store the configured token as the first fleet admin's.
+async def prepare_database() -> None:
+    """Check that it is migrated, and store the configured token as the first fleet admin's.
 
-    This is not done at start, when the database may be down.
+    The first request does this, because the database may be down when the process starts.
     """
-    if _installed:
+    if _prepared:
         return
+    await run_in_threadpool(require_migrated)
     if token := settings().admin_token:
         async with async_primary().connection() as connection:
             await connection.execute(
                 SQL["install_admin"], {"id": ADMIN_ID, "digest": digest_of(token.get_secret_value())}
             )
-    _installed.append(True)
+    _prepared.append(True)
+
+
+def require_migrated() -> None:
+    with primary().connection() as connection:
+        if migrations.pending(connection):
+            raise ProblemError(503, "not_ready", "The database lacks migrations. Run `recallq migrate`.", retry_after=1)
 
 
 def access_of(caller: Caller, needed: Role) -> Access:

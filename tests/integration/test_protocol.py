@@ -1,13 +1,17 @@
 """A process works only on a database of its own protocol number. tests/releases tries the released processes."""
 
+from contextlib import suppress
+
+import httpx
 import psycopg
 import pytest
 import redis
 
 from recallq_deploy import roles
 from recallq_deploy.errors import StackError
+from recallq_shared.migrations import migrate
 from recallq_shared.protocol import PROTOCOL
-from tests.service import Service, cited, ok
+from tests.service import Service, cited, ok, problem
 from tests.stack import Stack, Worker, wait_for
 
 
@@ -50,3 +54,20 @@ def test_once_a_newer_release_has_migrated_these_processes_stop_say_why_and_lose
             stack.workers["all"].start()
             wait_for(lambda: not broker.exists(*left), "what other releases left in Redis to be deleted")
         assert ok(service.get("/v1/fleet"))["redis_losses"] == []
+
+
+def test_an_api_says_that_its_database_lacks_the_migration_and_serves_after_it():
+    with Stack(workers=[], wait=False) as stack, Service(stack.url, stack.token) as service:
+        wait_for(lambda: _listens(service), "the API")
+        with psycopg.connect(stack.database_url, autocommit=True) as database:
+            database.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+        for refused in (service.get("/v1/brains"), service.post("/v1/sessions", json={"secret": stack.token})):
+            assert problem(refused)[:2] == (503, "not_ready")
+            assert "recallq migrate" in refused.json()["detail"]
+        migrate(stack.database_url)
+        assert ok(service.get("/v1/brains"))["items"] == []
+
+
+def _listens(service):
+    with suppress(httpx.ConnectError):
+        return service.get("/healthz").is_success

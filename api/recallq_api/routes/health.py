@@ -3,8 +3,8 @@
 from fastapi import APIRouter
 from fastapi.concurrency import run_in_threadpool
 
+from recallq_api.auth import require_migrated
 from recallq_api.routing import PublicRoute
-from recallq_shared import migrations
 from recallq_shared.jobs import heartbeats, outages
 from recallq_shared.jobs.queues import READ_CONTROLS, RECALL_QUEUES, SPECS, controls_of
 from recallq_shared.problems import ProblemError
@@ -37,9 +37,8 @@ async def ready() -> dict[str, str]:
 
 
 def _paused_queues() -> set[str]:
+    require_migrated()
     with primary().connection() as connection:
-        if migrations.pending(connection):
-            raise _not_ready("The database lacks migrations. Run `recallq migrate`.")
         return {name for name, queue in controls_of(connection.execute(READ_CONTROLS)).items() if queue.paused}
 
 

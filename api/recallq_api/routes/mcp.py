@@ -8,7 +8,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from recallq.wire.base import MAX_REQUEST_BYTES
 from recallq_api import bodies
-from recallq_api.auth import identify, install_admin_token, unauthorized
+from recallq_api.auth import identify, prepare_database, unauthorized
 from recallq_api.mcp.address import read_address
 from recallq_api.mcp.origins import check_origin
 
@@ -45,7 +45,7 @@ async def speak_mcp(request: Request) -> Response:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer":
         raise unauthorized()
-    await install_admin_token()
+    await prepare_database()
     await identify(request, "")
     request.state.token, request.state.address = token, read_address(request.query_params)
     body = await bodies.read_bytes(request, MAX_REQUEST_BYTES)

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from recallq.wire.access import SignIn, SignInLink, Token
 from recallq_api import audit
-from recallq_api.auth import SESSION_COOKIE, SESSION_HEADER, Calling, digest_of, install_admin_token, unauthorized
+from recallq_api.auth import SESSION_COOKIE, SESSION_HEADER, Calling, digest_of, prepare_database, unauthorized
 from recallq_api.routes.tokens import token_row
 from recallq_api.routing import PublicRoute, guarded_router
 from recallq_shared.problems import forbidden
@@ -33,7 +33,7 @@ def create_link(caller: Calling) -> SignInLink:
     "/sessions",
     status_code=201,
     response_model=Token,
-    dependencies=[Depends(install_admin_token)],
+    dependencies=[Depends(prepare_database)],
     openapi_extra={"security": []},
 )
 def sign_in(request: Request, response: Response, body: SignIn) -> object:
