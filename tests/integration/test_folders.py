@@ -29,6 +29,17 @@ def test_a_renamed_file_and_a_new_one_take_the_scope_of_their_folder(brain, add,
     assert cited(brain.recall("salaries", scope={"project": "sales"})) == []
 
 
+def test_a_file_or_a_subfolder_that_is_added_by_itself_joins_the_folder_that_it_lies_in(brain, add, tmp_path):
+    docs = fill(tmp_path / "docs", {"pay.md": "Salaries rise.", "team/2026/leave.md": "30 days."})
+    add(docs, "--project=hr")
+    fill(docs, {"team/2026/bonus.md": "A bonus.", "team/rota.md": "Mondays."})
+
+    assert add(docs / "team/2026/bonus.md") == (0, "1 added.\n")
+    assert add(docs / "team", "--sync") == (0, "1 added, 2 unchanged.\n")
+    assert add(docs, "--sync") == (0, "4 unchanged.\n")
+    assert [scope(brain, id) for id in states(brain)] == [HR] * 4
+
+
 def test_a_new_file_among_files_of_several_scopes_must_say_its_own(brain):
     upload(brain, {"docs/lunch.md": "Soup."})
     upload(brain, {"docs/hr/pay.md": "Salaries rise."}, scope=HR)

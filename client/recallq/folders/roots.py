@@ -6,7 +6,7 @@ import re
 import unicodedata
 import zipfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
@@ -26,6 +26,8 @@ class Root:
     path: Path
     name: str
     is_folder: bool
+    top: Path | None = None
+    """The folder above that was added, if this is a part of one."""
 
     @classmethod
     def at(cls, path: Path, name: str | None = None) -> Self:
@@ -41,7 +43,13 @@ class Root:
     @property
     def mark(self) -> str:
         """Tells its folder from others of the same name, without telling the service where it is."""
-        return hashlib.sha256(os.fsencode(self.folder.resolve())).hexdigest()[:32]
+        return hashlib.sha256(os.fsencode((self.top or self.folder).resolve())).hexdigest()[:32]
+
+    def as_parts(self) -> Iterator[Self]:
+        """Yield it as a part of each folder above it, nearest first, unless the user gave it another name."""
+        for top in self.folder.parents if self.name == self.folder.name else ():
+            if top.name:
+                yield replace(self, name=self.folder.relative_to(top.parent).as_posix(), top=top)
 
     @property
     def prefix(self) -> str:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -32,6 +33,7 @@ _SKIPPED_CODES = ("empty_file", "unsupported_format", "left_out")
 _ADVICE = {
     "other_folder": "Give this one another --name, or add --take-over if it takes the other's place.",
     "scope_required": "Here that is a flag, such as --user-id ID or --for-all user_id.",
+    "erased": "Here that is --revive.",
     "secrets": "--allow-secrets adds it.",
     "private": "--include-private adds them.",
 }
@@ -96,7 +98,7 @@ class Sender:
         """`progress` is told how many files are done, and of how many."""
         stored: dict[str, StoredFile] = {}
         files: dict[str, _File] = {}
-        for root in roots:
+        for root in self._placed(roots):
             held, entries = self._stored(root), list(root.entries())
             present = {root.id_of(entry.relative): entry.path for entry in entries if isinstance(entry, Found)}
             recognised = recognise(held, root.mark, present, self._digest)
@@ -131,10 +133,26 @@ class Sender:
         single = {name: scope[name] for name in ("project", "user_id", "agent_id", "session_id") if name in scope}
         return single | {"for_all": [*self.labels.for_all, *(scope.keys() - single.keys())]}
 
+    def _listed(self, prefix: str, limit: int) -> Iterator[StoredFile]:
+        asked = {"prefix": prefix[:_MAX_ID_BYTES], "limit": limit} | self._narrowing()
+        return self.client._iterate(self.client._pages(self.client._path("files"), StoredFile, **asked))
+
     def _stored(self, root: Root) -> dict[str, StoredFile]:
-        path, prefix = self.client._path("files"), root.prefix
-        pages = self.client._pages(path, StoredFile, prefix=prefix[:_MAX_ID_BYTES], limit=1000, **self._narrowing())
-        return {file.name: file for file in self.client._iterate(pages) if root.is_folder or file.name == prefix}
+        listed = self._listed(root.prefix, 1000)
+        return {file.name: file for file in listed if root.is_folder or file.name == root.prefix}
+
+    def _placed(self, roots: Sequence[Root]) -> Iterator[Root]:
+        """Yield each root, as a part of an added folder if it lies in one. So it gets that folder's IDs and scope."""
+
+        @cache
+        def first_file(folder_id: str) -> StoredFile | None:
+            return next(self._listed(folder_id, 1), None)
+
+        def is_added(root: Root) -> bool:
+            file = first_file(root.id_of("").partition("/")[0] + "/")
+            return file is not None and (file.folder == root.mark or not (file.folder or root.top))
+
+        return (next(filter(is_added, [root, *root.as_parts()]), root) for root in roots)
 
     def _digest(self, path: Path) -> str | None:
         try:
