@@ -2,9 +2,19 @@
 
 import re
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 FOR_CONTRIBUTORS = {"architecture.md", "glossary.md"}
+MEANT = {
+    "* > scope > {}: no longer takes null": "project user_id agent_id session_id environment",
+    "* > {}: has a tighter maxItems": "channels content for_all provides relations require_scope symbols tool_calls",
+    "* > {}: its default was False and is True": "excerpts --excerpts",
+    "* > {}: is gone": "outdated",
+    "MCP * > {}: is gone": "user_id support",
+}
+"""The breaks that are meant: a pattern of the test's report, and the names that it holds for. The changelog alone
+cannot say, since it mentions such names as `scope` for many reasons."""
 _CODE = re.compile(r"```.*?```|`[^`]+`", re.DOTALL)
 _NAME = re.compile(r"(?:--?)?\w[\w-]*")
 _UNNAMED_STEP = re.compile(r"\*|\d{3}|argument \d+|\w+/[\w.+-]+|settings")
@@ -36,6 +46,7 @@ class Promise:
     """The names that the release's user docs show."""
     let_go: set[str]
     """The names that the changelog has given an upgrade step for since."""
+    meant: tuple[str, ...] = tuple(pattern.format(name) for pattern, names in MEANT.items() for name in names.split())
 
     @classmethod
     def between(cls, released: Path, today: Path):
@@ -44,7 +55,12 @@ class Promise:
         return cls(shown, names_in("\n".join(breaking_entries(today) - breaking_entries(released))))
 
     def holds(self, key, *, is_new=False):
-        """No docs can show what is new, so that is held if its parent is. A flag goes with the field of its name."""
+        """No docs can show what is new, so that is held if its parent is."""
         *parents, name = names_of(key) or [""]
-        is_shown = self.shown.issuperset(parents) and (is_new or name in self.shown)
-        return is_shown and self.let_go.isdisjoint({name, name.lstrip("-").replace("-", "_")})
+        return self.shown.issuperset(parents) and (is_new or name in self.shown)
+
+    def excuses(self, found):
+        """Whether a break is meant, and the changelog names it. A flag goes with the field of its name."""
+        name = names_of(found.partition(": ")[0])[-1]
+        is_named = not self.let_go.isdisjoint({name, name.lstrip("-").replace("-", "_")})
+        return is_named and any(fnmatchcase(found, pattern) for pattern in self.meant)

@@ -31,7 +31,7 @@ def breaks(released, today, promise):
         is_new = key not in released["accepts"] and key.rpartition(" > ")[0] in released["accepts"]
         if is_new and now.get("required") and promise.holds(key, is_new=True):
             found.add(f"{key}: is new and required")
-    return sorted(found)
+    return sorted(each for each in found if not promise.excuses(each))
 
 
 def _parents(key):
@@ -65,7 +65,7 @@ def _gives_other(was, now):
 def test_nothing_that_a_releases_docs_show_is_lost_or_changed_unless_the_changelog_names_it(upgrade, promise):
     assert upgrade.surface["code"].startswith(str(upgrade.released.root))
     found = breaks(upgrade.surface, upgrade.today.run("surface.py", upgrade.service), promise)
-    assert not found, "Name each in backticks under Breaking changes in CHANGELOG.md:\n" + "\n".join(found)
+    assert not found, "Name each under Breaking changes in CHANGELOG.md, and add it to MEANT:\n" + "\n".join(found)
 
 
 @pytest.mark.parametrize(
@@ -84,13 +84,14 @@ def test_nothing_that_a_releases_docs_show_is_lost_or_changed_unless_the_changel
         ("gives", "recallq.RecallqError", None),
     ],
 )
-def test_a_break_is_noticed_until_the_changelog_names_it(upgrade, promise, table, key, change):
+def test_a_break_is_noticed_until_it_is_meant_and_the_changelog_names_it(upgrade, promise, table, key, change):
     entries = dict(upgrade.surface[table])
     entry = entries.pop(key, {})
     changed = upgrade.surface | {table: entries | ({key: entry | change} if change else {})}
-    noticed = breaks(upgrade.surface, changed, replace(promise, let_go=set()))
-    assert {line.partition(": ")[0] for line in noticed} == {key}
-    assert breaks(upgrade.surface, changed, replace(promise, let_go={names_of(key)[-1]})) == []
+    excused = replace(promise, let_go={names_of(key)[-1]}, meant=(f"{key}: *",))
+    for lacking in (replace(excused, let_go=set()), replace(excused, meant=promise.meant)):
+        assert {line.partition(": ")[0] for line in breaks(upgrade.surface, changed, lacking)} == {key}
+    assert breaks(upgrade.surface, changed, excused) == []
 
 
 def test_what_no_user_doc_shows_is_not_held(upgrade, promise):
