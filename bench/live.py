@@ -160,7 +160,7 @@ def stack_of(commit: str) -> Iterator[Stack]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--against", default=RELEASES[0], help="a commit")
+    parser.add_argument("--against", default=RELEASES[-1], help="a commit; by default the last release")
     parser.add_argument("--turns", type=int, default=200, help="on each side of a figure")
     parser.add_argument("--users", type=int, default=50, help="who share one brain")
     parser.add_argument("--brains", type=int, default=20, help="with one user each")

@@ -175,7 +175,7 @@ def show(sides: list[Side], delay: float, *, commands: bool) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--against", default=RELEASES[0], help="a commit")
+    parser.add_argument("--against", default=RELEASES[-1], help="a commit; by default the last release")
     parser.add_argument("--alone", action="store_true", help="measure only this code")
     parser.add_argument("--turns", type=int, default=60, help="on each side of a figure")
     parser.add_argument("--delay-ms", type=float, default=1, help="added to each round trip")
