@@ -1,4 +1,4 @@
-"""A recall waits a moment for the small writes that its scope was told are stored, so that it finds them."""
+"""A recall waits a moment for its scope's small writes that are stored and not yet indexed, so that it finds them."""
 
 import time
 

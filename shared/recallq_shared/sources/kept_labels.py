@@ -34,7 +34,7 @@ class Kept(BaseModel):
 
 
 def read_kept(connection: Connection, brain_id: int, pin: NamedScope, files: Collection[str]) -> dict[str, Kept]:
-    """Of those of the files that were uploaded before, and are the pin's own."""
+    """The labels that each file keeps, if it was uploaded before and lies within the pin."""
     params = {"brain": brain_id, "files": list(files)}
     found = {}
     for file, rows in groupby(connection.execute(SQL["of_sources"], params), lambda row: row[0]):

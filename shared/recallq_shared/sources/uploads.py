@@ -120,10 +120,7 @@ def retire_files(connection: Connection, brain_id: int, pin: NamedScope, files: 
 
 
 def erasure_mark(what: Literal["source", "user"], name: str | None) -> bytes:
-    """A mark that tells an unread upload to leave out an erased source or user.
-
-    What it holds is not known until it is read.
-    """
+    """A digest of an erased source's or user's ID. An upload that is still unread leaves out what matches it."""
     return digest_of(what, name)
 
 

@@ -54,7 +54,7 @@ class Content:
 
 
 def publish(connection: Connection, brain_id: int, dues: list[PendingVersion]) -> bool:
-    """Whether the vectors went in with the words, as a few do if the model is local."""
+    """Cut the versions and index their words. Returns whether their vectors went in too, as a local model's few do."""
     brain, contents = read_brain_state(connection, brain_id), read_contents(connection, dues)
     revisions = {due: _revise(connection, due, content) for due, content in contents.items()}
     prepared = prepare(brain, [item for revision in revisions.values() for item in revision.added])

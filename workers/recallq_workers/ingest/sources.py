@@ -37,7 +37,7 @@ def publish_sources(step: Step) -> More | Finished:
 
 
 def index_sources(step: Step) -> More | list[int]:
-    """Once nothing is left to do, the positions of the sources in which the embedding service refused a text."""
+    """Take one step. The last returns the positions of the sources in which the embedding service refused a text."""
     # After a failure, one source at a time: those before the one at fault still go in.
     limit = STEP_SOURCES if step.attempts == 1 else 1
     with lanes.pool_for(step).connection() as connection:

@@ -72,7 +72,7 @@ def _slots_at_claim(maintenance: Maintenance, queue: str) -> int:
 
 
 def _execute(stage: RunningStage, lease: Lease) -> StageOutput | None:
-    """None if the stage did not succeed. That has then been reported."""
+    """Do the stage's work and return its output, or report why it did not succeed and return None."""
     try:
         with tracing.task_span(stage.work, lease.plan.trace, lease.job, lease.attempt), checking(lease.seconds_left):
             output = STAGES[stage.work](stage)
