@@ -19,7 +19,7 @@ def _no_ids() -> list[str]:
 
 Named = Annotated[Id | None, Query()]
 Several = Annotated[IdSet, Query(default_factory=_no_ids)]
-LeftOut = Annotated[
+ForAllQuery = Annotated[
     ForAll, Query(default_factory=_no_ids, description="Dimensions that the brain requires, left out on purpose")
 ]
 
@@ -42,7 +42,7 @@ async def _narrowed(
     return replace(access, pin=scopes.or_nobody(pin) if unowned else pin)
 
 
-async def _reading(access: Annotated[Access, Depends(_narrowed)], for_all: LeftOut) -> Access:
+async def _reading(access: Annotated[Access, Depends(_narrowed)], for_all: ForAllQuery) -> Access:
     scopes.require(access.brain.require_scope, access.pin, for_all, field="")
     return access
 

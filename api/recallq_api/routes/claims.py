@@ -22,7 +22,7 @@ from recallq.wire.claims import (
 from recallq_api import audit
 from recallq_api.auth import Access, AdminAccess, require_history
 from recallq_api.jobs import durable as jobs
-from recallq_api.narrowing import LeftOut, NarrowedReading, NarrowedStoring, NarrowedWriting, Shared
+from recallq_api.narrowing import ForAllQuery, NarrowedReading, NarrowedStoring, NarrowedWriting, Shared
 from recallq_api.routing import After, PageSize, PathId, brain_router, page_of
 from recallq_shared.access import eligibility, scopes
 from recallq_shared.claims import revisions
@@ -40,7 +40,7 @@ Row = dict[str, Any]
 
 
 @router.post("/claims", status_code=201, response_model=Claim)
-async def propose_claim(request: Request, access: NarrowedStoring, body: NewClaim, for_all: LeftOut) -> object:
+async def propose_claim(request: Request, access: NarrowedStoring, body: NewClaim, for_all: ForAllQuery) -> object:
     """Answers once the claim can be recalled. The same claim on the same supports is not stored twice."""
     body.for_all += for_all
     scope = scopes.narrow(access.pin, scopes.named(body.scope))

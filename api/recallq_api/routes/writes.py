@@ -9,7 +9,7 @@ from recallq.wire.jobs import Job
 from recallq.wire.sources import Append, IngestResult, MessageEdit, SourceBatch, StandingChange
 from recallq_api.jobs import durable as jobs
 from recallq_api.jobs.replies import Wait, submit_route, submitter_of
-from recallq_api.narrowing import LeftOut, NarrowedStoring, NarrowedWriting
+from recallq_api.narrowing import ForAllQuery, NarrowedStoring, NarrowedWriting
 from recallq_api.routing import PathId, brain_router
 from recallq_shared.erasure.sieve import sifted_append, sifted_sources
 from recallq_shared.jobs import durable
@@ -33,7 +33,7 @@ async def add_sources(
     request: Request,
     access: NarrowedStoring,
     body: SourceBatch,
-    for_all: LeftOut,
+    for_all: ForAllQuery,
     wait: Wait = 0,
     on_move: OnMove = "allow",
     allow_secrets: AllowSecrets = True,
@@ -59,7 +59,7 @@ async def add_sources(
 
 @router.post("/sources/{id:path}/messages", **submit_route(Job[IngestResult]))
 async def append_messages(
-    request: Request, access: NarrowedStoring, id: PathId, body: Append, for_all: LeftOut, wait: Wait = 0
+    request: Request, access: NarrowedStoring, id: PathId, body: Append, for_all: ForAllQuery, wait: Wait = 0
 ) -> Response:
     """Creates the conversation if need be. A message whose ID it already has is not added again."""
     body.for_all += for_all
