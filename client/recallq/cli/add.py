@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, get_args
 import typer
 
 from recallq.cli import options
+from recallq.cli.commands import Commands
 from recallq.cli.failure import Exit, Failure
 from recallq.cli.terminal import console, line, note, print_json, say
 from recallq.connection import DEFAULT_BRAIN, default_home
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from recallq.folders.roots import Root
     from recallq.folders.sending import Outcome, Sender
 
-app = typer.Typer()
+app = Commands()
 
 _LISTED = 5
 """How many of the files that were skipped for one everyday reason are named."""
@@ -29,6 +30,7 @@ _LOOK_AGAIN_MS = 5000
 @app.command()
 def add(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders.", show_default=False)],
+    scope: options.WholeScope,
     brain: options.Brain = DEFAULT_BRAIN,
     sync: Annotated[bool, typer.Option("--sync", help="Retire the files that have left each folder.")] = False,
     watch: Annotated[bool, typer.Option("--watch", help="Keep adding changes until interrupted.")] = False,
@@ -66,13 +68,6 @@ def add(
     revive: options.Revive = False,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Name every file.")] = False,
     as_json: options.Json = False,
-    project: options.Project = None,
-    user_id: options.UserId = None,
-    agent_id: options.AgentId = None,
-    session_id: options.SessionId = None,
-    environment: options.Environment = None,
-    repositories: options.Repositories = None,
-    areas: options.Areas = None,
     for_all: options.ForAll = None,
     home: options.Home = None,
 ) -> None:
@@ -90,7 +85,6 @@ def add(
     from recallq.wire.sources import Labels
 
     roots = _roots(paths, name)
-    scope = options.scope_of(project, user_id, agent_id, session_id, environment, repositories, areas)
     given: dict[str, object] = {"scope": scope, "for_all": options.dimensions(for_all), "standing": standing}
     if revive:
         given["revive"] = True

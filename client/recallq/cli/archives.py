@@ -7,13 +7,14 @@ from typing import Annotated
 import typer
 
 from recallq.cli import options
+from recallq.cli.commands import Commands
 from recallq.cli.erase import counted
 from recallq.cli.failure import Exit, Failure
 from recallq.cli.saving import write_privately
 from recallq.cli.terminal import print_json, say
 from recallq.connection import DEFAULT_BRAIN
 
-app = typer.Typer()
+app = Commands()
 
 
 @app.command()
@@ -22,7 +23,7 @@ def export(
         Path | None,
         typer.Argument(dir_okay=False, allow_dash=True, help="Where to write it (BRAIN.jsonl.gz), or - for a pipe."),
     ] = None,
-    force: Annotated[bool, typer.Option("--force", "-f", help="Replace the file if it exists.")] = False,
+    force: options.Force = False,
     brain: options.Brain = DEFAULT_BRAIN,
     home: options.Home = None,
 ) -> None:
@@ -40,19 +41,17 @@ def export(
 @app.command("import")
 def import_archive(
     file: Annotated[typer.FileBinaryRead, typer.Argument(help="What `recallq export` wrote, or - to read it.")],
+    client: options.BrainClient,
     revive: options.Revive = False,
-    brain: options.Brain = DEFAULT_BRAIN,
     as_json: options.Json = False,
-    home: options.Home = None,
 ) -> None:
     """Fill a new or empty brain from an archive."""
-    with options.connect(brain, home) as client:
-        imported = client.import_archive(file, revive=revive)
+    imported = client.import_archive(file, revive=revive)
     if as_json:
         print_json(imported)
         return
     counts = f"sources: {imported.sources:,}, claims: {imported.claims:,}, snapshots: {imported.snapshots:,}"
-    say(f"Imported into {brain}; {counts}.")
+    say(f"Imported into {client.brain}; {counts}.")
     if erased := counted(imported.erased):
         say(f"What has been erased since was left out{erased}. To bring it back, import with --revive.")
     if imported.embedded:

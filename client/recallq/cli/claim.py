@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from recallq.cli import options
+from recallq.cli.commands import Commands
 from recallq.cli.failure import Exit, Failure
 from recallq.cli.terminal import line, print_fields, print_json, print_list, say
 from recallq.connection import DEFAULT_BRAIN
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from recallq.client import Client
     from recallq.wire.claims import Claim, NewSupport
 
-app = typer.Typer(name="claim", help="Propose, review and revise claims.", no_args_is_help=True)
+app = Commands(name="claim", help="Propose, review and revise claims.", no_args_is_help=True)
 
 Id = Annotated[str, typer.Argument(help="The claim's ID.")]
 Revision = Annotated[
@@ -84,6 +85,7 @@ def propose(
     subject: str,
     predicate: str,
     value: str,
+    scope: options.ClaimScope,
     sources: Sources = None,
     quote: Quote = None,
     code: Code = None,
@@ -94,11 +96,6 @@ def propose(
     multi_valued: Annotated[
         bool, typer.Option("--multi-valued", help="Other values can hold beside this one, as with allergies.")
     ] = False,
-    project: options.Project = None,
-    user_id: options.UserId = None,
-    agent_id: options.AgentId = None,
-    session_id: options.SessionId = None,
-    environment: options.Environment = None,
     for_all: options.ForAll = None,
     brain: options.Brain = DEFAULT_BRAIN,
     as_json: options.Json = False,
@@ -113,7 +110,7 @@ def propose(
             predicate,
             value,
             _supports(client, sources, quote, code),
-            scope=options.scope_of(project, user_id, agent_id, session_id, environment),
+            scope=scope,
             for_all=options.dimensions(for_all),
             valid_from=valid_from,
             valid_until=valid_until,
@@ -126,6 +123,7 @@ def propose(
 
 @app.command("list")
 def list_claims(
+    client: options.BrainClient,
     review: Annotated[Literal["proposed", "accepted", "rejected"] | None, typer.Option(help="Only these.")] = None,
     lifecycle: Annotated[Literal["active", "withdrawn"] | None, typer.Option(help="Only these.")] = None,
     freshness: Annotated[
@@ -135,37 +133,31 @@ def list_claims(
     subject: Annotated[str | None, typer.Option(metavar="TEXT", help="Only those with this subject.")] = None,
     source: Annotated[str | None, typer.Option(metavar="ID", help="Only those that this source supports.")] = None,
     standing: Annotated[bool, typer.Option("--standing", help="Only the standing ones.")] = False,
-    limit: Annotated[int | None, typer.Option("--limit", "-n", min=1, help="At most this many.")] = None,
+    limit: options.Limit = None,
     project: options.Project = None,
     user_id: options.UserId = None,
     for_all: options.ForAll = None,
-    brain: options.Brain = DEFAULT_BRAIN,
     as_json: options.Json = False,
-    home: options.Home = None,
 ) -> None:
     """List the claims."""
-    with options.connect(brain, home) as client:
-        claims = client.claims(
-            review=review,
-            lifecycle=lifecycle,
-            freshness=freshness,
-            conflicted=conflicted or None,
-            subject=subject,
-            source_id=source,
-            standing=standing or None,
-            **options.narrowed(options.scope_of(project, user_id), for_all),
-        )
-        fields = ("id", "revision", "review", "lifecycle", "freshness", "conflicts", "subject", "predicate", "value")
-        print_list(islice(claims, limit), fields, as_json, "No claim matches.")
+    claims = client.claims(
+        review=review,
+        lifecycle=lifecycle,
+        freshness=freshness,
+        conflicted=conflicted or None,
+        subject=subject,
+        source_id=source,
+        standing=standing or None,
+        **options.narrowed(options.scope_of(project, user_id), for_all),
+    )
+    fields = ("id", "revision", "review", "lifecycle", "freshness", "conflicts", "subject", "predicate", "value")
+    print_list(islice(claims, limit), fields, as_json, "No claim matches.")
 
 
 @app.command()
-def show(
-    id: Id, brain: options.Brain = DEFAULT_BRAIN, as_json: options.Json = False, home: options.Home = None
-) -> None:
+def show(id: Id, client: options.BrainClient, as_json: options.Json = False) -> None:
     """Show a claim and what it cites."""
-    with options.connect(brain, home) as client:
-        claim = client.claim(id, **options.ANY_SCOPE)
+    claim = client.claim(id, **options.ANY_SCOPE)
     if as_json:
         print_json(claim)
         return
@@ -179,13 +171,10 @@ def show(
 
 
 @app.command()
-def history(
-    id: Id, brain: options.Brain = DEFAULT_BRAIN, as_json: options.Json = False, home: options.Home = None
-) -> None:
+def history(id: Id, client: options.BrainClient, as_json: options.Json = False) -> None:
     """List a claim's revisions, newest first."""
-    with options.connect(brain, home) as client:
-        fields = ("revision", "written_at", "author", "review", "lifecycle", "operational", "value", "note")
-        print_list(client.revisions(id, **options.ANY_SCOPE), fields, as_json, "It has none.")
+    fields = ("revision", "written_at", "author", "review", "lifecycle", "operational", "value", "note")
+    print_list(client.revisions(id, **options.ANY_SCOPE), fields, as_json, "It has none.")
 
 
 @app.command()
@@ -194,6 +183,7 @@ def review(
     decision: Annotated[
         Literal["accepted", "rejected", "proposed"], typer.Argument(help="`proposed` takes a decision back.")
     ],
+    client: options.BrainClient,
     withhold: Annotated[
         bool | None,
         typer.Option(
@@ -204,22 +194,20 @@ def review(
     ] = None,
     revision: Revision = None,
     note: Note = None,
-    brain: options.Brain = DEFAULT_BRAIN,
     as_json: options.Json = False,
-    home: options.Home = None,
 ) -> None:
     """Accept or reject a claim. It needs the admin role."""
-    with options.connect(brain, home) as client:
-        revision = _newest(client, id, revision)
-        _report(
-            client.review(id, decision, revision=revision, withhold_evidence=withhold, note=note, **options.ANY_SCOPE),
-            as_json,
-        )
+    revision = _newest(client, id, revision)
+    _report(
+        client.review(id, decision, revision=revision, withhold_evidence=withhold, note=note, **options.ANY_SCOPE),
+        as_json,
+    )
 
 
 @app.command()
 def revise(
     id: Id,
+    client: options.BrainClient,
     value: Annotated[str | None, typer.Option(metavar="TEXT", help="The new value.")] = None,
     sources: Sources = None,
     quote: Quote = None,
@@ -229,9 +217,7 @@ def revise(
     standing: Standing = None,
     revision: Revision = None,
     note: Note = None,
-    brain: options.Brain = DEFAULT_BRAIN,
     as_json: options.Json = False,
-    home: options.Home = None,
 ) -> None:
     """Change a claim's value, its supports or its time; an empty time clears it. It then awaits review again.
 
@@ -244,65 +230,54 @@ def revise(
         given["valid_from"] = valid_from or None
     if valid_until is not None:
         given["valid_until"] = valid_until or None
-    with options.connect(brain, home) as client:
-        supports = _supports(client, sources, quote, code) or None
-        revision = _newest(client, id, revision)
-        _report(
-            client.revise(id, revision=revision, value=value, supports=supports, within=options.ANY_SCOPE, **given),
-            as_json,
-        )
+    supports = _supports(client, sources, quote, code) or None
+    revision = _newest(client, id, revision)
+    _report(
+        client.revise(id, revision=revision, value=value, supports=supports, within=options.ANY_SCOPE, **given),
+        as_json,
+    )
 
 
 @app.command()
 def withdraw(
-    id: Id,
-    revision: Revision = None,
-    note: Note = None,
-    brain: options.Brain = DEFAULT_BRAIN,
-    as_json: options.Json = False,
-    home: options.Home = None,
+    id: Id, client: options.BrainClient, revision: Revision = None, note: Note = None, as_json: options.Json = False
 ) -> None:
     """Take a claim out of recall, and keep its history. Revising it brings it back."""
-    with options.connect(brain, home) as client:
-        _report(client.withdraw(id, revision=_newest(client, id, revision), note=note, **options.ANY_SCOPE), as_json)
+    _report(client.withdraw(id, revision=_newest(client, id, revision), note=note, **options.ANY_SCOPE), as_json)
 
 
 @app.command()
 def supersede(
     id: Id,
     by: Annotated[str, typer.Option(metavar="ID", help="The claim that takes its place.")],
+    client: options.BrainClient,
     revision: Revision = None,
     note: Note = None,
-    brain: options.Brain = DEFAULT_BRAIN,
     as_json: options.Json = False,
-    home: options.Home = None,
 ) -> None:
     """Record that another claim takes this one's place."""
-    with options.connect(brain, home) as client:
-        _report(
-            client.supersede(id, by=by, revision=_newest(client, id, revision), note=note, **options.ANY_SCOPE), as_json
-        )
+    _report(
+        client.supersede(id, by=by, revision=_newest(client, id, revision), note=note, **options.ANY_SCOPE), as_json
+    )
 
 
 @app.command()
 def operational(
     id: Id,
     state: Literal["declared", "implemented", "deployed", "verified"],
+    client: options.BrainClient,
     environments: Annotated[
         list[str] | None, typer.Option("--environment", metavar="ID", help="Where. Repeat it for more.")
     ] = None,
     revision: Revision = None,
     note: Note = None,
-    brain: options.Brain = DEFAULT_BRAIN,
     as_json: options.Json = False,
-    home: options.Home = None,
 ) -> None:
     """Record how far a claim has been put into effect."""
-    with options.connect(brain, home) as client:
-        revision = _newest(client, id, revision)
-        _report(
-            client.set_operational(
-                id, state, revision=revision, environments=environments or (), note=note, **options.ANY_SCOPE
-            ),
-            as_json,
-        )
+    revision = _newest(client, id, revision)
+    _report(
+        client.set_operational(
+            id, state, revision=revision, environments=environments or (), note=note, **options.ANY_SCOPE
+        ),
+        as_json,
+    )

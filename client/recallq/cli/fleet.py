@@ -2,12 +2,12 @@
 
 import time
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from recallq.cli import options
+from recallq.cli.commands import Commands
 from recallq.cli.failure import Exit, Failure
 from recallq.cli.terminal import note, print_fields, print_json, print_table, say
 from recallq.wire.queues import QUEUES, ChannelQueueName, QueueName
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from recallq.client import Client
     from recallq.wire.fleet import Fleet, FleetJob, Queue, Worker
 
-app = typer.Typer(
+app = Commands(
     name="fleet", help="See and steer the queues, workers and jobs. It needs a fleet admin.", no_args_is_help=True
 )
 
@@ -28,10 +28,9 @@ OfBrain = Annotated[str | None, typer.Option("--brain", "-b", metavar="NAME", he
 
 
 @app.command()
-def status(as_json: options.Json = False, home: options.Home = None) -> None:
+def status(client: options.ServiceClient, as_json: options.Json = False) -> None:
     """Show the queues, who holds their read slots, and the workers."""
-    with options.connect(home=home) as client:
-        fleet = _fleet(client)
+    fleet = _fleet(client)
     if as_json:
         return print_json(fleet)
     _print_queues(fleet.queues)
@@ -49,34 +48,28 @@ def status(as_json: options.Json = False, home: options.Home = None) -> None:
 
 
 @app.command()
-def workers(as_json: options.Json = False, home: options.Home = None) -> None:
+def workers(client: options.ServiceClient, as_json: options.Json = False) -> None:
     """List the workers, and their heartbeats."""
-    with options.connect(home=home) as client:
-        fleet = _fleet(client)
+    fleet = _fleet(client)
     return print_json(fleet.workers) if as_json else _print_workers(fleet)
 
 
 @app.command()
-def pause(
-    queue: QueueName,
-    as_json: options.Json = False,
-    home: options.Home = None,
-) -> None:
+def pause(queue: QueueName, client: options.ServiceClient, as_json: options.Json = False) -> None:
     """Have workers take no more tasks from a queue. Writes wait for it; recalls wait until their deadlines."""
-    _change_queue(queue, {"paused": True}, as_json, home)
+    _change_queue(client, queue, {"paused": True}, as_json)
 
 
 @app.command()
 def resume(
     name: Annotated[str, typer.Argument(metavar="QUEUE|WORKER", help="A paused queue, or a drained worker.")],
+    client: options.ServiceClient,
     as_json: options.Json = False,
-    home: options.Home = None,
 ) -> None:
     """Undo `pause` or `drain`."""
     if name in QUEUES:
-        return _change_queue(name, {"paused": False}, as_json, home)
-    with options.connect(home=home) as client:
-        worker = _change_worker(client, name, {"draining": False})
+        return _change_queue(client, name, {"paused": False}, as_json)
+    worker = _change_worker(client, name, {"draining": False})
     return print_json(worker) if as_json else say(f"{worker.name} takes tasks again.")
 
 
@@ -84,36 +77,34 @@ def resume(
 def slots(
     queue: ChannelQueueName,
     limit: Annotated[int, typer.Argument(help="How many of its tasks may read the database at once, fleet-wide.")],
+    client: options.ServiceClient,
     as_json: options.Json = False,
-    home: options.Home = None,
 ) -> None:
     """Change a queue's limit of read slots."""
-    _change_queue(queue, {"slots": limit}, as_json, home)
+    _change_queue(client, queue, {"slots": limit}, as_json)
 
 
 @app.command()
 def concurrency(
     name: WorkerName,
     tasks: Annotated[int, typer.Argument(help="How many tasks it may run at once.")],
+    client: options.ServiceClient,
     as_json: options.Json = False,
-    home: options.Home = None,
 ) -> None:
     """Change a worker's concurrency, until its process ends."""
-    with options.connect(home=home) as client:
-        worker = _change_worker(client, name, {"concurrency": tasks})
+    worker = _change_worker(client, name, {"concurrency": tasks})
     return print_json(worker) if as_json else say(f"{worker.name} runs up to {worker.concurrency} tasks at once.")
 
 
 @app.command()
-def drain(name: WorkerName, as_json: options.Json = False, home: options.Home = None) -> None:
+def drain(name: WorkerName, client: options.ServiceClient, as_json: options.Json = False) -> None:
     """Have a worker take no more tasks, and wait until it has finished those in hand. Its process stays up."""
-    with options.connect(home=home) as client:
-        worker = _change_worker(client, name, {"draining": True})
-        if worker.state == "draining":
-            note(f"Waiting for its tasks in hand: {worker.busy}.")
-        while worker.state == "draining":
-            time.sleep(0.25)
-            worker = _find_worker(client, worker.name)
+    worker = _change_worker(client, name, {"draining": True})
+    if worker.state == "draining":
+        note(f"Waiting for its tasks in hand: {worker.busy}.")
+    while worker.state == "draining":
+        time.sleep(0.25)
+        worker = _find_worker(client, worker.name)
     if worker.state != "drained":
         raise Failure(f"{worker.name} is now {worker.state}, and not drained.")
     return print_json(worker) if as_json else say(f"{worker.name} is drained. Stop it, or use `recallq fleet resume`.")
@@ -121,6 +112,7 @@ def drain(name: WorkerName, as_json: options.Json = False, home: options.Home = 
 
 @app.command()
 def jobs(
+    client: options.ServiceClient,
     status: Annotated[
         Literal["queued", "running", "succeeded", "failed", "cancelled"] | None, typer.Option(help="Only these.")
     ] = None,
@@ -129,10 +121,9 @@ def jobs(
     min_ms: Annotated[float | None, typer.Option(min=0, help="Only those that took at least this long.")] = None,
     limit: Limit = 20,
     as_json: options.Json = False,
-    home: options.Home = None,
 ) -> None:
     """List the jobs of all brains, newest first."""
-    found = _list_jobs(home, limit, status=status, brain=brain, kind=kind, min_ms=min_ms)
+    found = _list_jobs(client, limit, status=status, brain=brain, kind=kind, min_ms=min_ms)
     if as_json:
         return print_json(found)
     rows = ((j.id, j.kind, j.brain, _outcome(j), j.submitted_at, _duration(j.elapsed_ms)) for j in found)
@@ -140,9 +131,11 @@ def jobs(
 
 
 @app.command()
-def dead(brain: OfBrain = None, limit: Limit = 100, as_json: options.Json = False, home: options.Home = None) -> None:
+def dead(
+    client: options.ServiceClient, brain: OfBrain = None, limit: Limit = 100, as_json: options.Json = False
+) -> None:
     """List the durable jobs that failed for good, each with its cause. `retry` or `dismiss` them."""
-    found = _list_jobs(home, limit, brain=brain, dead=True)
+    found = _list_jobs(client, limit, brain=brain, dead=True)
     if as_json:
         return print_json(found)
     rows = ((j.id, j.kind, j.brain, j.finished_at, j.error and f"{j.error.code}: {j.error.detail}") for j in found)
@@ -150,10 +143,9 @@ def dead(brain: OfBrain = None, limit: Limit = 100, as_json: options.Json = Fals
 
 
 @app.command()
-def job(job_id: JobId, as_json: options.Json = False, home: options.Home = None) -> None:
+def job(job_id: JobId, client: options.ServiceClient, as_json: options.Json = False) -> None:
     """Show a job, and where each of its stages spent its time."""
-    with options.connect(home=home) as client:
-        found = _job_call(client, "GET", job_id)
+    found = _job_call(client, "GET", job_id)
     if as_json:
         return print_json(found)
     named = ("id", "kind", "brain", "token", "submitted_at", "deadline_at", "finished_at", "progress")
@@ -170,36 +162,32 @@ def job(job_id: JobId, as_json: options.Json = False, home: options.Home = None)
 
 
 @app.command()
-def cancel(job_ids: JobIds, home: options.Home = None) -> None:
+def cancel(job_ids: JobIds, client: options.ServiceClient) -> None:
     """Cancel jobs. One that has ended stays as it is."""
     from recallq.exchange import segment
 
-    with options.connect(home=home) as client:
-        for job_id in job_ids:
-            say(f"{job_id} {client._send('DELETE', f'/v1/jobs/{segment(job_id)}').json()['status']}")
+    for job_id in job_ids:
+        say(f"{job_id} {client._send('DELETE', f'/v1/jobs/{segment(job_id)}').json()['status']}")
 
 
 @app.command()
-def retry(job_ids: JobIds, home: options.Home = None) -> None:
+def retry(job_ids: JobIds, client: options.ServiceClient) -> None:
     """Try failed jobs again, and print the IDs to watch. A recall gets a new one."""
-    with options.connect(home=home) as client:
-        for job_id in job_ids:
-            say(_job_call(client, "POST", job_id, "/retry").id)
+    for job_id in job_ids:
+        say(_job_call(client, "POST", job_id, "/retry").id)
 
 
 @app.command()
-def dismiss(job_ids: JobIds, home: options.Home = None) -> None:
+def dismiss(job_ids: JobIds, client: options.ServiceClient) -> None:
     """Take dead jobs off the list. They can still be retried."""
-    with options.connect(home=home) as client:
-        for job_id in job_ids:
-            say(f"{_job_call(client, 'POST', job_id, '/dismiss').id} dismissed")
+    for job_id in job_ids:
+        say(f"{_job_call(client, 'POST', job_id, '/dismiss').id} dismissed")
 
 
 @app.command()
-def clear_cache(home: options.Home = None) -> None:
+def clear_cache(client: options.ServiceClient) -> None:
     """Drop the cached contexts of all brains. Writes never call for this: the cache follows them by itself."""
-    with options.connect(home=home) as client:
-        client._send("DELETE", "/v1/fleet/cache")
+    client._send("DELETE", "/v1/fleet/cache")
     say("The cache is cleared.")
 
 
@@ -209,11 +197,10 @@ def _fleet(client: "Client") -> "Fleet":
     return client._call("GET", "/v1/fleet", Fleet)
 
 
-def _change_queue(name: str, change: dict[str, int], as_json: bool, home: Path | None) -> None:
+def _change_queue(client: "Client", name: str, change: dict[str, int], as_json: bool) -> None:
     from recallq.wire.fleet import Queue
 
-    with options.connect(home=home) as client:
-        queue = client._call("PATCH", f"/v1/fleet/queues/{name}", Queue, body=change)
+    queue = client._call("PATCH", f"/v1/fleet/queues/{name}", Queue, body=change)
     return print_json(queue) if as_json else _print_queues([queue])
 
 
@@ -235,12 +222,11 @@ def _change_worker(client: "Client", name: str, change: dict[str, int]) -> "Work
     return client._call("PATCH", f"/v1/fleet/workers/{segment(_find_worker(client, name).name)}", Worker, body=change)
 
 
-def _list_jobs(home: Path | None, limit: int, **wanted: object) -> "list[FleetJob]":
+def _list_jobs(client: "Client", limit: int, **wanted: object) -> "list[FleetJob]":
     from recallq.wire.fleet import FleetJob
 
-    with options.connect(home=home) as client:
-        pages = client._pages("/v1/fleet/jobs", FleetJob, limit=min(limit, 200), **wanted)
-        return list(islice(client._iterate(pages), limit))
+    pages = client._pages("/v1/fleet/jobs", FleetJob, limit=min(limit, 200), **wanted)
+    return list(islice(client._iterate(pages), limit))
 
 
 def _job_call(client: "Client", method: str, job_id: str, action: str = "") -> "FleetJob":

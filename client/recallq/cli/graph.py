@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from recallq.cli import options
+from recallq.cli.commands import Commands, MadeBy
 from recallq.cli.failure import Exit, Failure
 from recallq.cli.terminal import line, note, print_json, print_table, say
-from recallq.connection import DEFAULT_BRAIN
 
 if TYPE_CHECKING:
     from recallq.wire.graphs import Graphs, GraphView
 
-app = typer.Typer(name="graph", help="Explore graphs, find paths, and keep the graphs sound.", no_args_is_help=True)
+app = Commands(name="graph", help="Explore graphs, find paths, and keep the graphs sound.", no_args_is_help=True)
 
 Kind = Annotated[Literal["knowledge", "repository", "combined"] | None, typer.Option(help="Which graph.")]
 Direction = Annotated[Literal["in", "out", "both"], typer.Option(help="Which way edges are followed.")]
@@ -24,35 +24,36 @@ GraphMl = Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, he
 _VERTEX = "A symbol, a file's path, a name, a source's ID or a vertex's ID."
 
 
-@app.command()
-def explore(
-    start: Annotated[list[str] | None, typer.Argument(help=f"{_VERTEX} Without one, an overview.")] = None,
-    hops: Annotated[int, typer.Option(help="How far, 1 to 8.")] = 1,
-    max_vertices: Annotated[int, typer.Option(help="Up to 500.")] = 100,
+def _walk(
     kind: Kind = None,
     direction: Direction = "both",
     relations: Relations = None,
     manifest: Manifest = None,
     graphml: GraphMl = None,
-    where: options.Where = None,
-    collections: options.Collections = None,
-    source_ids: options.SourceIds = None,
-    source_prefix: options.SourcePrefix = None,
-    project: options.Project = None,
-    user_id: options.UserId = None,
-    environment: options.Environment = None,
-    repositories: options.Repositories = None,
     for_all: options.ForAll = None,
-    brain: options.Brain = DEFAULT_BRAIN,
+) -> dict[str, Any]:
+    followed = {"kind": kind, "direction": direction, "relations": options.listed(relations) or None}
+    drawn = {"graphml": graphml is not None, "layout": graphml is not None}
+    return followed | drawn | {"manifest": manifest, "for_all": options.dimensions(for_all)}
+
+
+Walk = Annotated[dict[str, Any], MadeBy(_walk)]
+
+
+@app.command()
+def explore(
+    scope: options.GraphScope,
+    walk: Walk,
+    filters: options.Filters,
+    client: options.BrainClient,
+    start: Annotated[list[str] | None, typer.Argument(help=f"{_VERTEX} Without one, an overview.")] = None,
+    hops: Annotated[int, typer.Option(help="How far, 1 to 8.")] = 1,
+    max_vertices: Annotated[int, typer.Option(help="Up to 500.")] = 100,
+    graphml: GraphMl = None,
     as_json: options.Json = False,
-    home: options.Home = None,
 ) -> None:
     """List the edges around some vertices."""
-    scope = options.scope_of(project, user_id, environment=environment, repositories=repositories)
-    walk = _walk(kind, direction, relations, manifest, graphml, for_all)
-    walk |= options.filters_of(where, collections, source_ids, source_prefix)
-    with options.connect(brain, home) as client:
-        view = client.explore(*start or (), hops=hops, max_vertices=max_vertices, scope=scope, **walk)
+    view = client.explore(*start or (), hops=hops, max_vertices=max_vertices, scope=scope, **walk, **filters)
     _settle(view, graphml, {f"start[{at}]": name for at, name in enumerate(start or ())})
     if as_json:
         return print_json(view)
@@ -69,32 +70,17 @@ def explore(
 def path(
     start: Annotated[str, typer.Argument(help=_VERTEX)],
     end: Annotated[str, typer.Argument(help="Likewise.")],
+    scope: options.GraphScope,
+    walk: Walk,
+    filters: options.Filters,
+    client: options.BrainClient,
     hops: Annotated[int, typer.Option(help="The longest path to look for, 1 to 8.")] = 8,
     limit: Annotated[int, typer.Option("--limit", "-n", help="How many of the shortest paths.")] = 3,
-    kind: Kind = None,
-    direction: Direction = "both",
-    relations: Relations = None,
-    manifest: Manifest = None,
     graphml: GraphMl = None,
-    where: options.Where = None,
-    collections: options.Collections = None,
-    source_ids: options.SourceIds = None,
-    source_prefix: options.SourcePrefix = None,
-    project: options.Project = None,
-    user_id: options.UserId = None,
-    environment: options.Environment = None,
-    repositories: options.Repositories = None,
-    for_all: options.ForAll = None,
-    brain: options.Brain = DEFAULT_BRAIN,
     as_json: options.Json = False,
-    home: options.Home = None,
 ) -> None:
     """Show the shortest paths between two vertices."""
-    scope = options.scope_of(project, user_id, environment=environment, repositories=repositories)
-    walk = _walk(kind, direction, relations, manifest, graphml, for_all)
-    walk |= options.filters_of(where, collections, source_ids, source_prefix)
-    with options.connect(brain, home) as client:
-        view = client.paths(start, end, hops=hops, limit=limit, scope=scope, **walk)
+    view = client.paths(start, end, hops=hops, limit=limit, scope=scope, **walk, **filters)
     _settle(view, graphml, {"start": start, "end": end})
     if as_json:
         return print_json(view)
@@ -105,19 +91,6 @@ def path(
             arrow = f"-{edge.relation}->" if edge.end == vertex else f"<-{edge.relation}-"
             say(f"   {line(f'{arrow} {names[vertex]}  ({edge.evidence})')}")
     return None if view.paths else note(f"No path of up to {hops} hops was found.")
-
-
-def _walk(
-    kind: str | None,
-    direction: str,
-    relations: list[str] | None,
-    manifest: str | None,
-    graphml: Path | None,
-    for_all: list[str] | None,
-) -> dict[str, Any]:
-    followed = {"kind": kind, "direction": direction, "relations": options.listed(relations) or None}
-    drawn = {"graphml": graphml is not None, "layout": graphml is not None}
-    return followed | drawn | {"manifest": manifest, "for_all": options.dimensions(for_all)}
 
 
 def _settle(view: "GraphView", graphml: Path | None, asked: dict[str, str]) -> None:
@@ -152,23 +125,19 @@ def _names(view: "GraphView") -> dict[str, str]:
 def _maintenance(command: str, method: str, summary: str) -> None:
     @app.command(command, help=summary)
     def run(
+        client: options.BrainClient,
         kind: Kind = None,
         repository: Repository = None,
         environment: Annotated[str | None, typer.Option(metavar="NAME", help="Only this environment's.")] = None,
         manifest: Manifest = None,
-        brain: options.Brain = DEFAULT_BRAIN,
         as_json: options.Json = False,
-        home: options.Home = None,
     ) -> None:
         choice = {"kind": kind, "repository": repository, "environment": environment, "manifest": manifest}
-        with options.connect(brain, home) as client:
-            report: Graphs = getattr(client, method)(**choice)
-            if as_json:
-                print_json(report)
-            else:
-                _print_states(
-                    report, {each.manifest.id: each.name for each in client.environments(**options.ANY_SCOPE)}
-                )
+        report: Graphs = getattr(client, method)(**choice)
+        if as_json:
+            print_json(report)
+        else:
+            _print_states(report, {each.manifest.id: each.name for each in client.environments(**options.ANY_SCOPE)})
         if not all(graph.usable for graph in report.graphs):
             raise typer.Exit(Exit.FAILED)
 

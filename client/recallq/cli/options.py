@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
+from recallq.cli.commands import MadeBy
 from recallq.cli.failure import Exit, Failure
 from recallq.connection import DEFAULT_BRAIN, find_connection
 
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 Brain = Annotated[str, typer.Option("--brain", "-b", envvar="RECALLQ_BRAIN", metavar="NAME", help="The brain to use.")]
 Revive = Annotated[bool, typer.Option("--revive", help="Bring back what was erased, too.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Force = Annotated[bool, typer.Option("--force", "-f", help="Replace the file if it exists.")]
+Limit = Annotated[int | None, typer.Option("--limit", "-n", min=1, help="At most this many.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 Home = Annotated[
     Path | None,
@@ -70,7 +73,7 @@ SourceIds = Annotated[list[str] | None, _filter_option("--source-id", "ID", "Onl
 SourcePrefix = Annotated[str | None, _filter_option("--source-prefix", "TEXT", "Only sources whose ID starts so.")]
 
 
-def connect(brain: str = DEFAULT_BRAIN, home: Path | None = None) -> "Client":
+def connect(brain: Brain = DEFAULT_BRAIN, home: Home = None) -> "Client":
     """A client that waits for a job as long as it takes: the person can interrupt it."""
     from recallq.client import Client
 
@@ -79,13 +82,13 @@ def connect(brain: str = DEFAULT_BRAIN, home: Path | None = None) -> "Client":
 
 
 def scope_of(
-    project: str | None = None,
-    user_id: str | None = None,
-    agent_id: str | None = None,
-    session_id: str | None = None,
-    environment: str | None = None,
-    repositories: list[str] | None = None,
-    areas: list[str] | None = None,
+    project: Project = None,
+    user_id: UserId = None,
+    agent_id: AgentId = None,
+    session_id: SessionId = None,
+    environment: Environment = None,
+    repositories: Repositories = None,
+    areas: Areas = None,
 ) -> "Scope":
     from recallq.wire.scope import Scope
 
@@ -123,7 +126,10 @@ def metadata_of(pairs: Iterable[str] | None) -> dict[str, Any]:
 
 
 def filters_of(
-    where: str | None, collections: list[str] | None, source_ids: list[str] | None, source_prefix: str | None = None
+    where: Where = None,
+    collections: Collections = None,
+    source_ids: SourceIds = None,
+    source_prefix: SourcePrefix = None,
 ) -> dict[str, Any]:
     """Those that were given. An empty one, as from an unset shell variable, is never taken for no filter."""
     filters: dict[str, Any] = {
@@ -160,3 +166,13 @@ def confirm(question: str, yes: bool) -> None:
     if not sys.stdin.isatty():
         raise Failure(f"{question} There is no terminal to ask on: add --yes to go ahead.", Exit.BAD_INPUT)
     typer.confirm(question, abort=True, err=True)
+
+
+BrainClient = Annotated["Client", MadeBy(connect)]
+ServiceClient = Annotated["Client", MadeBy(connect, "home")]
+"""For a command that is about no one brain."""
+WholeScope = Annotated["Scope", MadeBy(scope_of)]
+SessionScope = Annotated["Scope", MadeBy(scope_of, "project", "user_id", "agent_id", "session_id")]
+ClaimScope = Annotated["Scope", MadeBy(scope_of, "project", "user_id", "agent_id", "session_id", "environment")]
+GraphScope = Annotated["Scope", MadeBy(scope_of, "project", "user_id", "environment", "repositories")]
+Filters = Annotated[dict[str, Any], MadeBy(filters_of)]

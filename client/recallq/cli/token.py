@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from recallq.cli import options
+from recallq.cli.commands import Commands
 from recallq.cli.terminal import note, print_json, print_list, say
 from recallq.connection import DEFAULT_BRAIN
 
 if TYPE_CHECKING:
     from recallq.wire.access import Role
 
-app = typer.Typer(name="token", help="Issue and revoke tokens, and read the audit log.", no_args_is_help=True)
+app = Commands(name="token", help="Issue and revoke tokens, and read the audit log.", no_args_is_help=True)
 
 
 def _roles(grants: list[str]) -> "dict[str, Role]":
@@ -28,6 +29,8 @@ def _roles(grants: list[str]) -> "dict[str, Role]":
 @app.command()
 def create(
     name: Annotated[str, typer.Argument(help="Who or what will hold it.")],
+    scope: options.WholeScope,
+    client: options.ServiceClient,
     role: Annotated[
         list[str] | None,
         typer.Option(metavar="BRAIN=ROLE", help="reader, writer or admin of a brain. Repeat it for more brains."),
@@ -37,31 +40,22 @@ def create(
     history: Annotated[bool, typer.Option("--history", help="Let it read old versions.")] = False,
     expires: Annotated[str | None, typer.Option(metavar="WHEN", help="A span such as 12h or 30d, or a date.")] = None,
     requests_per_minute: Annotated[int | None, typer.Option(help="Limit its rate.")] = None,
-    project: options.Project = None,
-    user_id: options.UserId = None,
-    agent_id: options.AgentId = None,
-    session_id: options.SessionId = None,
-    environment: options.Environment = None,
-    repositories: options.Repositories = None,
-    areas: options.Areas = None,
     as_json: options.Json = False,
-    home: options.Home = None,
 ) -> None:
     """Issue a token and print it, this once. Scope options pin it: its holder cannot widen them.
 
     For example: `recallq token create support-bot --role support=writer --expires 90d`
     """
-    with options.connect(home=home) as client:
-        issued = client.create_token(
-            name,
-            _roles(options.listed(role)),
-            fleet_admin=fleet_admin,
-            trusted=trusted,
-            history=history,
-            expires_at=None if expires is None else options.expiry_of(expires),
-            requests_per_minute=requests_per_minute,
-            scope=options.scope_of(project, user_id, agent_id, session_id, environment, repositories, areas),
-        )
+    issued = client.create_token(
+        name,
+        _roles(options.listed(role)),
+        fleet_admin=fleet_admin,
+        trusted=trusted,
+        history=history,
+        expires_at=None if expires is None else options.expiry_of(expires),
+        requests_per_minute=requests_per_minute,
+        scope=scope,
+    )
     if as_json:
         print_json(issued)
     else:
@@ -70,29 +64,28 @@ def create(
 
 
 @app.command("list")
-def list_tokens(as_json: options.Json = False, home: options.Home = None) -> None:
+def list_tokens(client: options.ServiceClient, as_json: options.Json = False) -> None:
     """List the tokens that you may revoke."""
     fields = ("id", "name", "roles", "fleet_admin", "scope", "trusted", "history", "expires_at", "revoked_at")
-    with options.connect(home=home) as client:
-        print_list(client.tokens(), fields, as_json, "There are no tokens.")
+    print_list(client.tokens(), fields, as_json, "There are no tokens.")
 
 
 @app.command()
-def revoke(id: Annotated[str, typer.Argument(help="As in `recallq token list`.")], home: options.Home = None) -> None:
+def revoke(
+    id: Annotated[str, typer.Argument(help="As in `recallq token list`.")], client: options.ServiceClient
+) -> None:
     """End a token at once."""
-    with options.connect(home=home) as client:
-        client.revoke_token(id)
+    client.revoke_token(id)
     say(f"Revoked {id}.")
 
 
 @app.command()
 def audit(
+    client: options.ServiceClient,
     brain: Annotated[str | None, typer.Option("--brain", "-b", metavar="NAME", help="Only this brain's.")] = None,
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="At most this many.")] = 100,
     as_json: options.Json = False,
-    home: options.Home = None,
 ) -> None:
     """Show the audit log, newest first."""
-    with options.connect(home=home) as client:
-        entries = islice(client.audit(brain=brain), limit)
-        print_list(entries, ("at", "actor", "action", "brain", "details"), as_json, "The log is empty.")
+    entries = islice(client.audit(brain=brain), limit)
+    print_list(entries, ("at", "actor", "action", "brain", "details"), as_json, "The log is empty.")
