@@ -4,8 +4,10 @@ ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 HF_HOME=/opt/recallq/mode
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/recallq && /opt/recallq/bin/pip install --constraint requirements.lock ".[tracing]"
-# The model is part of the image, so that a new worker needs no network beyond its two servers.
-RUN /opt/recallq/bin/python -m recallq_deploy fetch-model && chmod -R a+rX /opt/recallq/models
+# The models are part of the image, so that a new worker needs no network beyond its two servers.
+RUN /opt/recallq/bin/python -m recallq_deploy fetch-model \
+    && /opt/recallq/bin/python -m recallq_deploy fetch-model --model multilingual \
+    && chmod -R a+rX /opt/recallq/models
 
 FROM python:3.13-slim
 RUN useradd --uid 10001 --user-group --no-create-home --home-dir /tmp --shell /usr/sbin/nologin recallq

@@ -182,6 +182,8 @@ class Stack(Running):
             "RECALLQ_DATABASE_URL": database_url,
             "RECALLQ_REDIS_URL": redis_url,
             "RECALLQ_ADMIN_TOKEN": secrets.token_urlsafe(32),
+            # Or a test that writes some other language would download a model, and start jobs that it does not expect.
+            "RECALLQ_DETECT_LANGUAGES": "false",
             **self._extra_env,
         }
         self.token = self.env["RECALLQ_ADMIN_TOKEN"]

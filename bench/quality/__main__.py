@@ -7,6 +7,7 @@ from pathlib import Path
 from bench.quality import workplace
 from bench.quality.data import Embeddings, load
 from bench.quality.measuring import ablations, figures
+from recallq_shared.models import BUILT_IN, DEFAULT_MODEL
 
 
 def main() -> None:
@@ -14,8 +15,9 @@ def main() -> None:
     parser.add_argument("folders", nargs="*", type=Path, help="data sets; the built-in workplace sample if none")
     parser.add_argument("--ablate", action="store_true", help="also take each channel and signal away in turn")
     parser.add_argument("--lower-case", action="store_true", help="remove every capital from sources and questions")
+    parser.add_argument("--embedding", choices=BUILT_IN, default=DEFAULT_MODEL)
     arguments = parser.parse_args()
-    embed = Embeddings()
+    embed = Embeddings(model=BUILT_IN[arguments.embedding])
     for folder in arguments.folders or [None]:
         data = load(folder, embed, lower_case=arguments.lower_case) if folder else workplace.data_set(embed)
         for measure in (figures, ablations) if arguments.ablate else (figures,):

@@ -15,7 +15,7 @@ REACH, EXCHANGE, PER_PLACE, ASSISTANT = 4, 0.4, 0.15, -2.0
 
 
 def ranked(query: Query) -> list[Item]:
-    corpus, wanted = query.corpus, keywords(query.text, "english")
+    corpus, wanted = query.corpus, keywords(query.text, query.corpus.language)
     items = corpus.all_items
     ids = np.arange(len(items), dtype=np.int32)
     bm25 = Words(corpus, corpus.postings(wanted), wanted, len(wanted)).bm25(ids).sum(axis=0)

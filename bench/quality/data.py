@@ -21,6 +21,7 @@ from bench.quality.memory import Embed, MemoryCorpus
 from recallq.wire.recall import CHANNELS
 from recallq.wire.sources import Message, Source
 from recallq_shared.lazy import lazy
+from recallq_shared.models import ENGLISH, Local
 from recallq_shared.sources.roles import role_of
 from recallq_shared.text import (
     acronyms,
@@ -33,12 +34,15 @@ from recallq_shared.text import (
     messages,
     names,
     periods,
+    relative_dates,
     sentences,
+    stemming,
     words,
 )
 from recallq_shared.text.last_turns import NO_TURNS, LastTurns, last_turns
 from recallq_workers.embedding.local import LocalModel
 from recallq_workers.ingest import cutting, describe
+from recallq_workers.jobs.languages import SAMPLE_CHARS, SAMPLE_ITEMS, language_for, language_shares
 from recallq_workers.ranking import corpus, terms
 from recallq_workers.ranking.channels.semantic import texts_to_embed
 from recallq_workers.ranking.corpus import Item, Vector
@@ -63,13 +67,16 @@ _INDEXING = (
     names,
     periods,
     messages,
+    relative_dates,
     sentences,
+    stemming,
     words,
 )
 
 
 class Embeddings:
-    def __init__(self, file: Path = CACHE / "bench-vectors.db") -> None:
+    def __init__(self, file: Path = CACHE / "bench-vectors.db", model: Local = ENGLISH) -> None:
+        self.model = model
         file.parent.mkdir(parents=True, exist_ok=True)
         self.folder = file.parent
         self._database = sqlite3.connect(file, timeout=60, isolation_level=None)
@@ -80,13 +87,16 @@ class Embeddings:
 
     @lazy
     def _model(self) -> LocalModel:
-        return LocalModel()
+        return LocalModel.listed_as(self.model)
 
     def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
         return np.array([self._embed(text) for text in texts])
 
     def _embed(self, text: str) -> Vector:
-        digest = hashlib.sha256(text.lower().encode()).digest()  # The default model ignores case.
+        # The English model ignores case.
+        digest = hashlib.sha256(
+            (text.lower() if self.model is ENGLISH else f"{self.model.name}\n{text}").encode()
+        ).digest()
         if row := self._database.execute("SELECT vector FROM vectors WHERE hash = ?", (digest,)).fetchone():
             return np.frombuffer(row[0], np.float32)
         vector = self._model.embed_query(text)
@@ -112,7 +122,7 @@ class Query:
         asked, answered = self.history
         options |= {"asked_before": asked, "answered_before": answered, "min_similarity": self.floor}
         options["model_floor"] = self.floor
-        return Question(self.text, "english", self.now, limit, frozenset(channels), **options)
+        return Question(self.text, self.corpus.language, self.now, limit, frozenset(channels), **options)
 
     @lazy
     def vector(self) -> NDArray[np.float32]:
@@ -164,6 +174,7 @@ def load(folder: Path, embed: Embeddings, *, lower_case: bool = False) -> DataSe
             spans=tuple((span["source"], *span["bytes"]) for span in fields.get("spans", ())),
             history=last_turns(_turns(fields.get("history", ())), fields["query"]),
             now=datetime.fromisoformat(fields.get("options", {}).get("reference_time", NOW.isoformat())),
+            floor=embed.model.min_similarity,
         )
         for fields in _records(folder / "queries.jsonl")
     ]
@@ -174,7 +185,9 @@ def load(folder: Path, embed: Embeddings, *, lower_case: bool = False) -> DataSe
 def _indexed(file: Path, embed: Embeddings, *, lower_case: bool) -> Mapping[str, MemoryCorpus]:
     """The brains in the file. They are indexed again only when it has changed, or the code that indexes it."""
     code = [Path(inspect.getfile(module)) for module in _INDEXING]
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in (file, *code))).hexdigest()[:16]
+    digest = hashlib.sha256(
+        b"".join(path.read_bytes() for path in (file, *code)) + embed.model.name.encode()
+    ).hexdigest()[:16]
     kept = embed.folder / f"bench-index-{file.parent.name}{'-lowered' * lower_case}-{digest}.pickle"
     if kept.exists():
         return pickle.loads(kept.read_bytes())
@@ -182,10 +195,16 @@ def _indexed(file: Path, embed: Embeddings, *, lower_case: bool) -> Mapping[str,
     with gzip.open(file, "rt", encoding="utf-8") as lines:
         for fields in map(json.loads, lines):
             brains[fields.pop("brain")].append(Source.model_validate(_lowered(fields) if lower_case else fields))
-    corpora = {brain: MemoryCorpus(sources, embed) for brain, sources in brains.items()}
+    corpora = {brain: MemoryCorpus(sources, embed, language=_language(sources)) for brain, sources in brains.items()}
     kept.with_suffix(".part").write_bytes(pickle.dumps(corpora))
     kept.with_suffix(".part").replace(kept)
     return corpora
+
+
+def _language(sources: Sequence[Source]) -> str:
+    """As the service would find it."""
+    texts = [each.text or "" for source in sources for each in source.messages or [source]]
+    return language_for(language_shares([text[:SAMPLE_CHARS] for text in texts[:: len(texts) // SAMPLE_ITEMS + 1]]))
 
 
 def _turns(said: Sequence[Any]) -> list[tuple[str | None, str]]:

@@ -23,9 +23,16 @@ Embed = Callable[[Sequence[str]], NDArray[np.float32]]
 
 
 class MemoryCorpus:
-    def __init__(self, sources: Iterable[Source], embed: Embed | None = None, hidden: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        sources: Iterable[Source],
+        embed: Embed | None = None,
+        hidden: Collection[str] = (),
+        language: str = "english",
+    ) -> None:
         """The sources whose IDs are in `hidden` are stored, and not eligible."""
-        described = [each for source in sources for each in _items(source)]
+        self.language = language
+        described = [each for source in sources for each in _items(source, language)]
         self.all_items = [item(number) for number, (item, _, _) in enumerate(described)]
         self.spans = [span for _, _, span in described]
         """Each item's bytes in its source or message."""
@@ -104,7 +111,7 @@ class MemoryCorpus:
         return {}
 
 
-def _items(source: Source) -> Iterator[tuple[Callable[[int], Item], Description, tuple[int, int]]]:
+def _items(source: Source, language: str) -> Iterator[tuple[Callable[[int], Item], Description, tuple[int, int]]]:
     name = source.id or ""
     parts = [
         (message, each)
@@ -128,7 +135,7 @@ def _items(source: Source) -> Iterator[tuple[Callable[[int], Item], Description,
             labels=each.labels,
             relations=placed[position],
         )
-        description = describe(passage, "english")
+        description = describe(passage, language)
         yield _numbered(passage, description, message.id, source.origin or name), description, each.bytes
 
 

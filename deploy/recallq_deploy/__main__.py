@@ -5,6 +5,7 @@ import sys
 
 from recallq_deploy import roles
 from recallq_deploy.errors import StackError
+from recallq_shared.models import DEFAULT_MODEL
 
 
 def main() -> None:
@@ -14,9 +15,10 @@ def main() -> None:
     parser.add_argument("--port", type=int)
     parser.add_argument("--queues")
     parser.add_argument("--concurrency", type=int)
+    parser.add_argument("--model", default=DEFAULT_MODEL)
     options = parser.parse_args()
     if options.role == "fetch-model":
-        roles.fetch_model()
+        roles.fetch_model(options.model)
         return
     # Each child sees to the schema itself, so that none has to wait for a process of its own to do that.
     roles.migrate()

@@ -19,7 +19,7 @@ from recallq_deploy.roles import checked_settings, database_errors_explained
 from recallq_shared import migrations
 from recallq_shared.jobs import broker, heartbeats
 from recallq_shared.jobs.queues import SPECS
-from recallq_shared.models import Local, Remote, listed_models
+from recallq_shared.models import MULTILINGUAL, Local, Remote, listed_models
 from recallq_shared.storage.database import Connection, connect, named_queries, one
 from recallq_shared.storage.sessions import NO_LOGGING, is_pooled
 
@@ -182,7 +182,9 @@ def _models() -> Iterator[Finding]:
     Faults are only warnings, since this machine may run no worker that embeds. No paid service is called.
     """
     for name, model in listed_models().items():
-        if isinstance(model, Local) and not _is_here(model):
+        if model is MULTILINGUAL and not _is_here(MULTILINGUAL):
+            yield Finding("ok", "model", f"{name}: {MULTILINGUAL.onnx} is downloaded when a brain needs it")
+        elif isinstance(model, Local) and not _is_here(model):
             advice = "A semantic or ingest worker downloads it; with no network, point HF_HOME at a copy."
             yield Finding("warning", "model", f"{name}: {model.onnx} is not on this machine. {advice}")
         elif isinstance(model, Remote) and model.key_env and not os.environ.get(model.key_env):

@@ -78,11 +78,11 @@ def replay_erasures(file: Path) -> Counter[str]:
         return catch_up(connection, read_log(file))
 
 
-def fetch_model() -> None:
+def fetch_model(name: str) -> None:
     from recallq_workers.embedding import warm
 
     try:
-        warm()
+        warm(name)
     except Exception as error:  # the hub's client raises errors of its own, of its HTTP library and of the system
         raise StackError(f"{type(error).__name__}: {error}") from error
 

@@ -1,8 +1,8 @@
-"""The embedding models that a brain may choose from. The fleet's operator lists them in RECALLQ_MODELS."""
+"""The embedding models that a brain may choose from. Two are built in, and RECALLQ_MODELS lists more."""
 
 import os
 from functools import cache
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, TypeGuard
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
 
@@ -59,7 +59,7 @@ class Remote(Model):
 
 
 _Entry = Annotated[Annotated[Local, Tag("onnx")] | Annotated[Remote, Tag("url")], Discriminator(local_or_remote)]
-_BUILT_IN = Local(
+ENGLISH = Local(
     name=DEFAULT_MODEL,
     onnx="Xenova/all-MiniLM-L6-v2",
     file="onnx/model_quantized.onnx",
@@ -68,10 +68,22 @@ _BUILT_IN = Local(
     pooling="mean",
     window=USUAL_WINDOW,
 )
+MULTILINGUAL = Local(
+    name="multilingual",
+    onnx="ibm-granite/granite-embedding-97m-multilingual-r2",
+    file="model.safetensors",
+    dimension=384,
+    min_similarity=0.76,
+    pooling="cls",
+    window=512,
+)
+MULTILINGUAL_FROM = 0.1
+"""The share of a brain's text that must be in other languages than English for the brain to move by itself."""
+BUILT_IN = {model.name: model for model in (ENGLISH, MULTILINGUAL)}
 
 
 def parse_models(listed: str) -> dict[str, Local | Remote]:
-    return {DEFAULT_MODEL: _BUILT_IN, **parse_listing(listed, _Entry, VARIABLE, "docs/models.md")}
+    return BUILT_IN | parse_listing(listed, _Entry, VARIABLE, "docs/models.md")
 
 
 @cache
@@ -92,6 +104,11 @@ def model_in_use(name: str) -> Model:
     If it is no longer listed, this gives defaults, so that the other channels still work.
     """
     return listed_models().get(name) or Model(name=name, dimension=1, min_similarity=USUAL_FLOOR)
+
+
+def is_usable(model: Model | None, needs_entry: bool) -> TypeGuard[Local | Remote]:
+    """Whether the model that is listed under a space's name is the space's own: see `Space.needs_entry`."""
+    return model is not None and not (needs_entry and model is MULTILINGUAL)
 
 
 def unlisted(name: str) -> ProblemError:

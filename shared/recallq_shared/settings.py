@@ -40,6 +40,8 @@ class Settings(BaseSettings):
     """How large their requests may be together, likewise."""
     body_timeout_seconds: float = Field(default=20, gt=0)
     """How long a request's body may stall before it gets 408."""
+    detect_languages: bool = True
+    """Whether a brain's `language` and `embedding` follow its text until its admin sets them."""
     vector_index_from: int = Field(default=3000, ge=1)
     """How many items a brain needs before its vectors get an approximate index."""
     vector_cache_mb: int = Field(default=128, ge=0)

@@ -362,6 +362,11 @@ export interface components {
             /** Name */
             name: string;
             next: components["schemas"]["Reembedding"] | null;
+            /**
+             * Reason
+             * @description Why the brain changed its model, if it did so by itself.
+             */
+            reason?: string | null;
         };
         /**
          * BrainSettings
@@ -370,12 +375,12 @@ export interface components {
         BrainSettings: {
             /**
              * Embedding
-             * @description One of the models that the fleet's operator lists.
+             * @description `default`, `multilingual`, or a model that the operator lists. Until it is set, it follows the brain's text.
              */
             embedding?: string | null;
             /**
              * Language
-             * @description The stemming language, such as `english`, or `none`.
+             * @description Of its words, such as `english`, `german+english` or `none`. Until it is set, it follows the brain's text.
              */
             language?: string | null;
             /**
@@ -407,6 +412,11 @@ export interface components {
             claims: number;
             /** Code Facts */
             code_facts: number;
+            /**
+             * Embedding Reason
+             * @description Why the brain changed its model, if it did so by itself.
+             */
+            embedding_reason?: string | null;
             /** Epoch */
             epoch: number;
             /** Erased Epoch */
@@ -691,7 +701,7 @@ export interface components {
         };
         /**
          * EmbeddingModel
-         * @description One that the fleet's operator lists. A brain's `embedding` setting takes its name.
+         * @description One that is built in, or that the fleet's operator lists. A brain's `embedding` setting takes its name.
          */
         EmbeddingModel: {
             /** Dimension */
@@ -3124,7 +3134,7 @@ export interface components {
         Reembedding: {
             /** Dimension */
             dimension: number;
-            /** @description Why it has stopped. Choosing the model again takes it up. */
+            /** @description What it waits for, or why it has stopped. Choosing the model again takes up one that has stopped. */
             error: components["schemas"]["Problem"] | null;
             /** Name */
             name: string;

@@ -17,13 +17,13 @@ from recallq_api import audit
 from recallq_api.auth import AdminAccess, BrainPath, Caller, Calling, access_of, identify, require_unpinned
 from recallq_api.jobs import durable as jobs
 from recallq_api.jobs.replies import Wait, job_reply, submit_route, submitter_of
-from recallq_api.routes.brains import create_brain
+from recallq_api.routes import brains
 from recallq_api.routing import brain_router
 from recallq_shared.archives import parts, reading
 from recallq_shared.archives.writing import archive_of
 from recallq_shared.erasure.erase import erase_expired
 from recallq_shared.jobs import durable
-from recallq_shared.models import listed_models
+from recallq_shared.models import is_usable, listed_models
 from recallq_shared.problems import ProblemError
 from recallq_shared.storage.database import Connection, primary
 
@@ -129,11 +129,11 @@ def _check_and_create(caller: Caller, brain: str, upload: uuid.UUID) -> int:
         count = sum(1 for _ in records)
     if caller.brain:
         return count
-    if header.embedding not in listed_models():
+    if not is_usable(listed_models().get(header.embedding), header.needs_entry):
         detail = (
             f"The archive's vectors are of a model, {header.embedding[:64]!r}, that this service does not list."
             " List it, or create the brain first with another model, which then embeds every text anew."
         )
         raise ProblemError(422, "embedding_unlisted", detail)
-    create_brain(caller, brain, BrainSettings(embedding=header.embedding, language=header.language))
+    brains.create(caller, brain, BrainSettings(), header.embedding)
     return count

@@ -7,12 +7,12 @@ from recallq.wire.access import Role
 from recallq.wire.base import Page
 from recallq.wire.brains import Brain, BrainSettings, BrainStatus
 from recallq_api import audit
-from recallq_api.auth import AdminAccess, BrainPath, Calling, ReadAccess, access_of, require_unpinned
+from recallq_api.auth import AdminAccess, BrainPath, Caller, Calling, ReadAccess, access_of, require_unpinned
 from recallq_api.routing import After, PageSize, guarded_router, page_of
 from recallq_shared.access.eligibility import ItemFilters, View, eligible, in_scope
 from recallq_shared.code.manifests import Manifests
 from recallq_shared.jobs import durable
-from recallq_shared.models import DEFAULT_MODEL, model_named
+from recallq_shared.models import DEFAULT_MODEL, MULTILINGUAL, MULTILINGUAL_FROM, model_named
 from recallq_shared.problems import ProblemError, invalid, not_found
 from recallq_shared.rerankers import DEFAULT_RERANKER, listed_rerankers
 from recallq_shared.sources import unindexed
@@ -20,11 +20,12 @@ from recallq_shared.storage import brains
 from recallq_shared.storage.brains import BrainState, decode_brain_state, read_brain_state
 from recallq_shared.storage.changes import lock_brain
 from recallq_shared.storage.database import Connection, named_queries, one, primary
-from recallq_shared.storage.spaces import choose_model
-from recallq_shared.text import ANALYSER_VERSION, CUTTER_VERSION, LANGUAGES
+from recallq_shared.storage.languages import choose_language
+from recallq_shared.storage.spaces import choose_model, next_space
+from recallq_shared.text import ANALYSER_VERSION, CUTTER_VERSION, DEFAULT_LANGUAGE
+from recallq_shared.text.languages import CODES, is_language
 
 SQL = named_queries(__file__)
-DEFAULT_LANGUAGE = "english"
 router = guarded_router("brains")
 
 
@@ -40,13 +41,17 @@ def list_brains(caller: Calling, after: After = None, limit: PageSize = 100) -> 
 @router.put("/brains/{brain}")
 def create_brain(caller: Calling, brain: BrainPath, body: BrainSettings) -> Brain:
     """Creates the brain, which needs the admin role on its name, or leaves it as it is."""
+    return create(caller, brain, body)
+
+
+def create(caller: Caller, brain: str, body: BrainSettings, unchosen_model: str = DEFAULT_MODEL) -> Brain:
     _check(body)
     if caller.brain:
         access = access_of(caller, "reader")
         return _unchanged(_show(access.brain, access.role), body)
     if caller.role != "admin":
         raise not_found("brain")
-    model = model_named(body.embedding or DEFAULT_MODEL)
+    model = model_named(body.embedding or unchosen_model)
     with primary().connection() as connection, connection.transaction():
         chosen = [
             ANALYSER_VERSION,
@@ -97,6 +102,7 @@ def read_status(access: ReadAccess) -> object:
             cursor.execute(query, items.params | {"token": access.token_id, "pinned": bool(access.pin)}, prepare=False)
         )
         behind = unindexed.Survey(*one(connection.execute(*unindexed.survey(view))))
+        counts["embedding_reason"] = embedding_reason(connection, brain)
     counts |= {
         "not_indexed": behind.sources,
         "indexing_lag_seconds": behind.lag_seconds,
@@ -105,9 +111,19 @@ def read_status(access: ReadAccess) -> object:
     return {"name": brain.name, "epoch": brain.epoch, "erased_epoch": brain.erased_epoch, **counts}
 
 
+def embedding_reason(connection: Connection, brain: BrainState) -> str | None:
+    space = None if "embedding" in brain.chosen else next_space(connection, brain.id) or brain.space
+    if space is None or space.model != MULTILINGUAL.name:
+        return None
+    return (
+        f"The brain {'has moved' if space == brain.space else 'is moving'} to `{space.model}` by itself, because"
+        f" {MULTILINGUAL_FROM:.0%} or more of its text was not English. Set its `embedding` to choose for yourself."
+    )
+
+
 def _check(body: BrainSettings) -> None:
-    if body.language is not None and body.language not in LANGUAGES:
-        raise invalid("language", f"must be one of: {', '.join(sorted(LANGUAGES))}")
+    if body.language is not None and not is_language(body.language):
+        raise invalid("language", f"must be none, or one or more of these joined by +: {', '.join(sorted(CODES))}")
     if body.embedding is not None:
         model_named(body.embedding)
     if body.reranker not in (None, DEFAULT_RERANKER, *listed_rerankers()):
@@ -128,9 +144,7 @@ def _apply(connection: Connection, brain: BrainState, body: BrainSettings) -> No
     if body.require_scope is not None:
         connection.execute(SQL["require_scope"], [sorted(set(body.require_scope)), brain.id])
     if body.language is not None:
-        connection.execute(SQL["cancel_other_languages"], [brain.id, body.language])
-    if body.language not in (None, brain.language):
-        durable.create_once(connection, brain.id, "rebuild", {"language": body.language})
+        choose_language(connection, brain, body.language)
     if body.embedding is not None:
         choose_model(connection, brain, body.embedding)
     _set_plain_settings(connection, brain.id, body)
@@ -138,6 +152,8 @@ def _apply(connection: Connection, brain: BrainState, body: BrainSettings) -> No
 
 def _set_plain_settings(connection: Connection, brain_id: int, body: BrainSettings) -> None:
     """Those that take effect at once, and are set in the same way in a new brain."""
+    if chosen := [name for name in ("embedding", "language") if getattr(body, name) is not None]:
+        connection.execute(SQL["mark_chosen"], [chosen, brain_id])
     if body.reranker is not None:
         connection.execute(SQL["choose_reranker"], [body.reranker, brain_id])
     if body.retention is not None:

@@ -26,9 +26,8 @@ UPDATE brains SET retention = %(limits)s, prune_at = CASE WHEN %(limits)s <> '{}
 -- name: choose_reranker
 UPDATE brains SET reranker = %s WHERE id = %s;
 
--- name: cancel_other_languages
-UPDATE jobs SET status = 'cancelled', finished_at = now()
-WHERE brain_id = %s AND kind = 'rebuild' AND finished_at IS NULL AND payload ->> 'language' <> %s;
+-- name: mark_chosen
+UPDATE brains SET chosen = ARRAY(SELECT DISTINCT unnest(chosen || %s::text[]) ORDER BY 1) WHERE id = %s;
 
 -- name: status
 SELECT * FROM (

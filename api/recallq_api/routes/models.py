@@ -4,6 +4,7 @@ from recallq.wire.base import Page
 from recallq.wire.jobs import Progress
 from recallq.wire.models import BrainEmbedding, EmbeddingModel, Reembedding
 from recallq_api.auth import AdminAccess, require_unpinned
+from recallq_api.routes.brains import embedding_reason
 from recallq_api.routing import guarded_router
 from recallq_shared.models import Local, listed_models
 from recallq_shared.storage.database import named_queries, primary
@@ -40,4 +41,5 @@ def read_embedding(access: AdminAccess) -> BrainEmbedding:
             progress = Progress(done=job[0], total=job[1]) if job else None
             error = job[2] if job else None
             coming = Reembedding(name=space.model, dimension=space.dimension, progress=progress, error=error)
-    return BrainEmbedding(name=brain.space.model, dimension=brain.space.dimension, next=coming)
+        reason = embedding_reason(connection, brain)
+    return BrainEmbedding(name=brain.space.model, dimension=brain.space.dimension, next=coming, reason=reason)

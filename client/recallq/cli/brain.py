@@ -20,8 +20,8 @@ RequireScope = Annotated[
     list[str] | None,
     typer.Option(metavar="DIMENSION,...", help="What every write and recall must name, such as user_id. Or none."),
 ]
-Language = Annotated[str | None, typer.Option(metavar="NAME", help="For stemming, such as english. Or none.")]
-Embedding = Annotated[str | None, typer.Option(metavar="MODEL", help="One of the models that the operator lists.")]
+Language = Annotated[str | None, typer.Option(metavar="NAME", help="Such as english or german+english. Or none.")]
+Embedding = Annotated[str | None, typer.Option(metavar="MODEL", help="One of those that `recallq models` lists.")]
 KeepVersions = Annotated[str | None, typer.Option(metavar="N", help="Old versions to keep of each source. Or all.")]
 KeepDays = Annotated[str | None, typer.Option(metavar="N", help="Days to keep a version once replaced. Or all.")]
 

@@ -25,7 +25,9 @@ def models(brain: options.Brain = DEFAULT_BRAIN, as_json: options.Json = False, 
                 return
             raise
     note(f"The brain {brain} uses {line(used.name)}.")
+    if used.reason:
+        note(line(used.reason))
     if used.next and used.next.error:
-        note(f"Its change to {line(used.next.name)} has stopped: {line(used.next.error.detail)}")
+        note(f"Its change to {line(used.next.name)} is held up: {line(used.next.error.detail)}")
     elif used.next and (progress := used.next.progress):
         note(f"It is changing to {line(used.next.name)}: {progress.done:,} of {progress.total:,} items are done.")

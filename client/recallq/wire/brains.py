@@ -26,9 +26,9 @@ class BrainSettings(Request):
     require_scope: Annotated[list[Dimension], Field(max_length=100)] | None = None
     """Dimensions that every write and recall must name."""
     language: Id | None = None
-    """The stemming language, such as `english`, or `none`."""
+    """Of its words, such as `english`, `german+english` or `none`. Until it is set, it follows the brain's text."""
     embedding: Id | None = None
-    """One of the models that the fleet's operator lists."""
+    """`default`, `multilingual`, or a model that the operator lists. Until it is set, it follows the brain's text."""
     retention: Retention | None = None
     """Replaces both limits: `{}` keeps every version, as a new brain does."""
     reranker: Id | None = None
@@ -72,3 +72,5 @@ class BrainStatus(Reply):
     """Unfinished background jobs by kind, such as `purge` or `reembed`."""
     waiting: list[Waiting] = []
     """Why those jobs, or the sources that are not indexed, do not go on."""
+    embedding_reason: str | None = None
+    """Why the brain changed its model, if it did so by itself."""

@@ -7,7 +7,7 @@ from recallq.wire.jobs import Progress
 
 
 class EmbeddingModel(Reply):
-    """One that the fleet's operator lists. A brain's `embedding` setting takes its name."""
+    """One that is built in, or that the fleet's operator lists. A brain's `embedding` setting takes its name."""
 
     name: str
     kind: Literal["local", "remote"]
@@ -22,7 +22,7 @@ class Reembedding(Reply):
     dimension: int
     progress: Progress | None
     error: Problem | None
-    """Why it has stopped. Choosing the model again takes it up."""
+    """What it waits for, or why it has stopped. Choosing the model again takes up one that has stopped."""
 
 
 class BrainEmbedding(Reply):
@@ -31,3 +31,5 @@ class BrainEmbedding(Reply):
     name: str
     dimension: int
     next: Reembedding | None
+    reason: str | None = None
+    """Why the brain changed its model, if it did so by itself."""

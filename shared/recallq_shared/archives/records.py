@@ -50,6 +50,9 @@ class Header(Record, kw_only=True):
     embedding: Key
     dimension: Annotated[int, Meta(ge=1, le=16_000)]
     always_mean: bool = True
+    needs_entry: bool = True
+    chosen: list[Literal["embedding", "language"]] | None = None
+    """Which settings an admin has set. If the archive does not say, those that are not the defaults."""
     cutter: Number = 1
     retention: Json = {}
     erasure_key: Annotated[bytes, Meta(min_length=32, max_length=32)] | None = None

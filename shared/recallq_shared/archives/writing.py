@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Generator, Iterator
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from psycopg.rows import dict_row
@@ -72,6 +72,8 @@ def _records(connection: Connection, brain: BrainState) -> Generator[Record, Non
         embedding=brain.space.model,
         dimension=brain.space.dimension,
         always_mean=brain.space.always_mean,
+        needs_entry=brain.space.needs_entry,
+        chosen=msgspec.convert(brain.chosen, list[Literal["embedding", "language"]]),
         cutter=brain.cutter,
         retention=brain.retention,
         erasure_key=digests.key,

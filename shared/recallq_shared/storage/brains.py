@@ -20,6 +20,8 @@ class Space(msgspec.Struct, frozen=True):
     indexed: bool
     always_mean: bool = False
     """Its vectors are the mean over 256 tokens, whatever pooling and window a local model declares."""
+    needs_entry: bool = False
+    """Its vectors are of an operator's model, and not of the built-in one that has the same name."""
 
 
 class BrainState(msgspec.Struct, frozen=True):
@@ -34,6 +36,8 @@ class BrainState(msgspec.Struct, frozen=True):
     analyser: int
     cutter: int
     language: str
+    chosen: list[str]
+    """Which of `language` and `embedding` an admin has set. The others follow the brain's text."""
     require_scope: list[str]
     retention: dict[str, Any]
     """The limits of a `Retention` that are set."""

@@ -4,7 +4,7 @@ SELECT json_build_object(
     'id', b.id, 'name', b.name, 'epoch', b.epoch, 'erased_epoch', b.erased_epoch, 'last_item', b.last_item,
     'generation', b.generation, 'analyser', b.analyser, 'language', b.language, 'require_scope', b.require_scope,
     'has_claims', b.has_claims, 'has_code', b.has_code, 'damaged', b.damaged, 'created_at', b.created_at,
-    'cutter', b.cutter, 'retention', b.retention, 'reranker', b.reranker,
+    'cutter', b.cutter, 'retention', b.retention, 'reranker', b.reranker, 'chosen', b.chosen,
     'space', (SELECT row_to_json(s) FROM spaces s WHERE s.id = b.space_id),
     'indexing', EXISTS (SELECT FROM sources s WHERE s.brain_id = b.id AND s.settled < s.latest)
                 OR EXISTS (SELECT FROM unembedded u WHERE u.brain_id = b.id),

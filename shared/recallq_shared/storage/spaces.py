@@ -4,7 +4,7 @@ Changes are made with the brain's lock held.
 """
 
 from recallq_shared.jobs import durable
-from recallq_shared.models import model_named
+from recallq_shared.models import Model, is_usable, model_named
 from recallq_shared.storage.brains import BrainState, Space
 from recallq_shared.storage.database import Connection, named_queries, one
 
@@ -24,15 +24,20 @@ def choose_model(connection: Connection, brain: BrainState, name: str) -> None:
     Choosing the same one again resumes a failed change.
     """
     model, coming = model_named(name), next_space(connection, brain.id)
-    wanted = (model.name, model.dimension)
-    if coming and (coming.model, coming.dimension) != wanted:
+    if coming and not _is_of(coming, model):
         discard(connection, brain.id, coming)
         coming = None
-    if (brain.space.model, brain.space.dimension) == wanted:
+    if _is_of(brain.space, model):
         return
-    space_id = coming.id if coming else one(connection.execute(SQL["create"], [brain.id, *wanted]))[0]
+    space_id = (
+        coming.id if coming else one(connection.execute(SQL["create"], [brain.id, model.name, model.dimension]))[0]
+    )
     if not connection.execute(SQL["being_filled"], [brain.id, space_id]).rowcount:
         durable.create(connection, brain.id, "reembed", {"space": space_id}, total=max(brain.last_item, 1))
+
+
+def _is_of(space: Space, model: Model) -> bool:
+    return is_usable(model, space.needs_entry) and (space.model, space.dimension) == (model.name, model.dimension)
 
 
 def discard(connection: Connection, brain_id: int, space: Space) -> None:

@@ -1,5 +1,6 @@
 -- name: next
-SELECT s.id, s.model, s.dimension, s.indexed, s.always_mean FROM spaces s JOIN brains b ON b.id = s.brain_id
+SELECT s.id, s.model, s.dimension, s.indexed, s.always_mean, s.needs_entry
+FROM spaces s JOIN brains b ON b.id = s.brain_id
 WHERE b.id = %s AND s.id <> b.space_id AND s.replaced_at IS NULL;
 
 -- name: create

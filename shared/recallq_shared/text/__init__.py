@@ -1,7 +1,5 @@
 """Text analysis: the words, names, links and dates in a passage or a question. No model is involved."""
 
-import Stemmer
-
 ANALYSER_VERSION = 3
 """Raise it when the same passage would be given other index terms. Brains of a lower version are then rebuilt."""
 
@@ -9,5 +7,3 @@ CUTTER_VERSION = 3
 """Raise it when the same text would be cut into other fragments. Brains of a lower version are then cut again."""
 
 DEFAULT_LANGUAGE = "english"
-LANGUAGES: tuple[str, ...] = ("none", *sorted(Stemmer.algorithms()))
-"""The languages in which a brain's words can be stemmed."""

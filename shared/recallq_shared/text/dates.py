@@ -6,9 +6,11 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 
+from recallq_shared.text import DEFAULT_LANGUAGE
 from recallq_shared.text.date_forms import COUNT, UNIT, Written, count_in, written_dates
 from recallq_shared.text.english import MONTHS, WEEKDAYS
 from recallq_shared.text.periods import DAY, UNITS, Period, around
+from recallq_shared.text.relative_dates import relative_periods
 
 LONGEST_TOLD_DAYS = 31
 _HALF_YEAR = timedelta(182)
@@ -31,9 +33,9 @@ _BOUND = re.compile(
 _OFFSET = re.compile(rf"\b(?:(?:{COUNT} )?{UNIT}s?|(?P<weekday>{'|'.join(WEEKDAYS)})) (?P<way>before|after) {_LEAD}")
 
 
-def periods(question: str, now: datetime) -> list[Period]:
+def periods(question: str, now: datetime, language: str = DEFAULT_LANGUAGE) -> list[Period]:
     """The periods that the question names. A relative one depends on the day of `now`, and on nothing finer."""
-    text, found = question.lower(), []
+    text, found = question.lower(), list(relative_periods(question, language, now.date()))
     for written in _dates(text, now.date()):
         with suppress(ValueError, OverflowError):
             found += [_meant(text, written, reading) for reading in written.readings]
@@ -45,9 +47,9 @@ def periods(question: str, now: datetime) -> list[Period]:
     return found
 
 
-def told_periods(text: str, said: datetime) -> list[Period]:
+def told_periods(text: str, said: datetime, language: str = DEFAULT_LANGUAGE) -> list[Period]:
     """The days and months that a text speaks of, counted from when it was said: "last Saturday", "on 3 March"."""
-    text, told = text.lower(), []
+    text, told = text.lower(), list(relative_periods(text, language, said.date()))
     for written in written_dates(text, said.date()) if _MAY_HOLD_A_DATE.search(text) else ():
         if _is_a_date(text, written):
             with suppress(ValueError, OverflowError):

@@ -4,8 +4,8 @@ import posixpath
 import re
 from urllib.parse import unquote
 
+from recallq_shared.text.stemming import fold
 from recallq_shared.text.storable import storable
-from recallq_shared.text.words import fold
 
 MAX_ADDRESS_BYTES = 180
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from recallq_shared.text.english import ABBREVIATIONS, BASE_FORMS, MONTHS, NAME_JOINERS, STOP_WORDS, WEEKDAYS, listed
 from recallq_shared.text.frequencies import COMMON, EVERYDAY, WordKind, kind_of, zipf
-from recallq_shared.text.words import TOKEN, fold, is_unspaced, whole
+from recallq_shared.text.stemming import fold
+from recallq_shared.text.words import TOKEN, is_unspaced, whole
 
 KEY_WORDS = 4
 """A key keeps this many words of a name, so a question has few phrases that could be one."""

@@ -1,47 +1,37 @@
 """From text to the words that BM25 counts."""
 
 import re
-import threading
 import unicodedata
-from functools import cache, lru_cache
+from collections import defaultdict
+from functools import lru_cache
 
-import Stemmer
-
-from recallq_shared.text.english import BASE_FORMS, MONTHS, STOP_WORDS
+from recallq_shared.text import DEFAULT_LANGUAGE
+from recallq_shared.text.english import MONTHS
+from recallq_shared.text.frequencies import language_of_word, likeliest, stop_words
+from recallq_shared.text.languages import LATIN, NO_LANGUAGE, script_of, usual_language, written_in
+from recallq_shared.text.stemming import fold, stems_in
 
 MAX_WORD_CHARS = 48
 """At four bytes a character, a word still fits an index term."""
 
 _HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
-_UNSPACED = f"{_HAN}\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc\uac00-\ud7a3\uff66-\uff9f"
+UNSPACED = f"{_HAN}\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc\uac00-\ud7a3\uff66-\uff9f"
 # `\w` leaves out combining marks, which would break a word at each accent or Indic vowel.
 _MARKS = "\u00ad\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0670\u0900-\u0963\u0966-\u0dff\u200c\u200d"
-_PART = rf"(?:[^\W_{_UNSPACED}]++|[{_MARKS}]++)++"
+_PART = rf"(?:[^\W_{UNSPACED}]++|[{_MARKS}]++)++"
 _LEADING_DOT = r"(?:(?<!\S)\.(?=[A-Za-z]))?"
 
-TOKEN = re.compile(rf"[{_UNSPACED}]++|{_LEADING_DOT}{_PART}(?:(?:[-./@\\]|_{{1,2}}|::){_PART})*+(?:(?:\+\+|#)(?!\w))?")
+TOKEN = re.compile(rf"[{UNSPACED}]++|{_LEADING_DOT}{_PART}(?:(?:[-./@\\]|_{{1,2}}|::){_PART})*+(?:(?:\+\+|#)(?!\w))?")
 """A word, an identifier or path with all its parts, or a run of a script that is written without spaces."""
 
 _PARTS = re.compile(_PART)
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_LETTERS = re.compile(rf"[{UNSPACED}]|(?:[^\W\d_{UNSPACED}]|[{_MARKS}])+")
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _IS_HAN = re.compile(f"[{_HAN}]")
-_OPTIONAL_MARKS = re.compile(
-    "(?<![иИ])[\u0300-\u036f]|[\u00ad\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u0652\u0670\u200c\u200d]"
-)
-_PLAIN_LETTERS = str.maketrans({"ı": "i", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "æ": "ae", "œ": "oe", "þ": "th"})
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})|(?<=[A-Za-z]{3})(?=\d{2})")
 _VERSION = re.compile(r"[vV](\d+)\.\d")
 _ISO_DAY = re.compile(r"(?:19|20)[0-9]{2}-(0[1-9]|1[0-2])-([0-3][0-9])")
 _YEAR_LAST = re.compile(r"([0-3]?[0-9])([-./])([0-3]?[0-9])\2(?:19|20)[0-9]{2}")
-_STEMMING = threading.Lock()
-
-
-def fold(text: str) -> str:
-    """The text without case or accents."""
-    if text.isascii():
-        return text.lower()
-    bare = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", text))
-    return unicodedata.normalize("NFC", bare).casefold().translate(_PLAIN_LETTERS)
 
 
 def is_unspaced(token: str) -> bool:
@@ -63,8 +53,38 @@ def keywords(text: str, language: str) -> list[str]:
     """The distinct words that say what a question is about. If it has only stop words, those."""
     tokens = TOKEN.findall(text)
     shouted = text.isupper()
-    content_words = [t for t in tokens if fold(t) not in STOP_WORDS or (len(t) > 1 and t.isupper() and not shouted)]
-    return list(dict.fromkeys(word for token in content_words or tokens for word in token_words(token, language)))
+    stops = frozenset().union(*map(stop_words, languages_of(text, language)))
+    content_words = [
+        word
+        for token in tokens
+        if fold(token) not in stops or (len(token) > 1 and token.isupper() and not shouted)
+        for word in token_words(token, language)
+        if not (word in stops and is_unspaced(word))
+    ]
+    return list(dict.fromkeys(content_words or words(text, language)))
+
+
+def letter_words(text: str) -> list[str]:
+    """The text's runs of letters, folded. An identifier is split into its parts."""
+    return [fold(word) for run in _LETTERS.findall(text) for word in _HUMP.split(run)]
+
+
+def languages_of(text: str, language: str) -> list[str]:
+    """For each script in the text, the likeliest of a brain's languages, or else the usual one.
+
+    English is always a candidate, since people ask in it whatever they have stored.
+    """
+    if language in (DEFAULT_LANGUAGE, NO_LANGUAGE) and text.isascii():
+        return [DEFAULT_LANGUAGE]
+    by_script: defaultdict[str, list[str]] = defaultdict(list)
+    for word in letter_words(text):
+        by_script[script_of(word[:1])].append(word)
+    found = []
+    for script, plain in by_script.items():
+        own = written_in(script, language)
+        candidates = dict.fromkeys((DEFAULT_LANGUAGE, *own) if script == LATIN else own or [usual_language(script)])
+        found.append(likeliest(plain, list(candidates)))
+    return found
 
 
 def token_words(token: str, language: str) -> tuple[str, ...]:
@@ -100,24 +120,15 @@ _remembered = lru_cache(maxsize=30_000)(_analyse)
 
 def _stem(word: str, language: str) -> str:
     word = word[:MAX_WORD_CHARS]
-    if language == "none" or any(character.isdigit() or character in "./+#@:" for character in word):
+    if any(character.isdigit() or character in "./+#@:" for character in word):
         return word
-    if language == "english":
-        word = BASE_FORMS.get(word, word)
-    with _STEMMING:
-        return str(_stemmer(language).stemWord(word)) or word
+    return stems([word], language)[0] or word
 
 
 def stems(plain: list[str], language: str) -> list[str]:
-    """Of many folded words at once. They hold letters only."""
-    if language == "none":
+    """The stems of folded words, each in its own language. A word has one stem, whatever text it stands in."""
+    if language == NO_LANGUAGE:
         return plain
-    if language == "english":
-        plain = [BASE_FORMS.get(word, word) for word in plain]
-    with _STEMMING:
-        return list(_stemmer(language).stemWords(plain))
-
-
-@cache
-def _stemmer(language: str) -> Stemmer.Stemmer:
-    return Stemmer.Stemmer(language, 0)
+    if language == DEFAULT_LANGUAGE and all(map(str.isascii, plain)):
+        return stems_in(language, plain)
+    return [stems_in(language_of_word(word, language), [word])[0] for word in plain]

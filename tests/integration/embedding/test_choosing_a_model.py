@@ -33,6 +33,7 @@ def test_the_list_shows_no_endpoint_and_only_an_admin_chooses_from_it(hosted, pr
     listed = reader.service.get("/v1/models")
     assert [model["name"] for model in ok(listed)["items"]] == [
         "default",
+        "multilingual",
         "hosted",
         "measured",
         "shortened",
@@ -64,7 +65,7 @@ def test_the_old_vectors_serve_until_the_new_are_whole(stack, service, provider)
     assert nearest(brain, "when do deliveries come?") == "late"
     assert ok(brain.get("embedding"))["next"]["name"] == "hosted"
     provider.open.set()
-    assert settled(brain) == {"name": "hosted", "dimension": 64, "next": None}
+    assert settled(brain) == {"name": "hosted", "dimension": 64, "next": None, "reason": None}
     assert [nearest(brain, query) for query in ("parcels arrive", "physician visits")] == ["late", "doctor"]
     history = brain.recall("being repaired", channels=["semantic"], mode="history")["context"]["items"][0]
     assert history["text"] == "The car is being repaired."

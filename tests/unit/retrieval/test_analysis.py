@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recallq_shared.text import LANGUAGES, links, names
+from recallq_shared.text import links, names
+from recallq_shared.text.languages import CODES
 from recallq_shared.text.words import keywords, words
 from recallq_workers.ingest.describe import describe, place_relations
 from recallq_workers.ingest.passages import Passage
@@ -55,7 +56,7 @@ def test_stop_words_count_only_when_there_is_nothing_else():
 
 
 def test_every_language_stems():
-    assert all(words("Häuser", language) for language in LANGUAGES)
+    assert all(words("Häuser", language) for language in CODES)
     assert words("Häuser", "german") == words("Haus", "german") != words("Häuser", "none")
 
 

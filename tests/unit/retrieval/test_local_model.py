@@ -5,6 +5,8 @@ import pytest
 
 from bench.quality import workplace
 from bench.quality.measuring import figures
+from recallq_shared.models import MULTILINGUAL
+from recallq_workers.embedding.calibration import measure_floor
 from recallq_workers.embedding.local import LocalModel
 
 
@@ -41,3 +43,24 @@ def test_tickets_notes_and_chats_are_recalled(model):
     assert measured["recall"] >= 0.8
     assert measured["abstains wrongly"] <= 0.2
     assert measured["abstains rightly"] >= 0.6
+
+
+def test_the_multilingual_model_gives_the_vectors_of_its_original():
+    """The numbers are from transformers on PyTorch, in float32. The last text is longer than a local layer can see."""
+    texts = [
+        "The kettle is broken.",
+        "Der Wasserkocher ist kaputt.",
+        "水壶坏了。",
+        "Чайник сломался, и мы купили новый. " * 20,
+    ]
+    first_numbers = [
+        [-0.056, 0.013, 0.004, 0.003, 0.009, 0.019, 0.035, 0.068],
+        [-0.077, 0.014, 0.008, -0.009, -0.007, 0.030, 0.028, 0.073],
+        [-0.074, 0.009, 0.036, 0.015, 0.003, 0.043, 0.037, 0.068],
+        [-0.042, 0.031, -0.005, -0.015, -0.013, 0.023, 0.050, 0.030],
+    ]
+    model = LocalModel.listed_as(MULTILINGUAL)
+    vectors = model.embed(texts)
+    assert np.allclose(vectors[:, :8], first_numbers, atol=0.006)
+    assert np.allclose(vectors @ vectors[0], [1, 0.885, 0.877, 0.806], atol=0.01)
+    assert measure_floor(model.embed, model.embed) == pytest.approx(MULTILINGUAL.min_similarity, abs=0.011)

@@ -10,7 +10,16 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from recallq_shared.jobs.queues import INGEST_NICENESS
-from recallq_shared.models import DEFAULT_MODEL, Local, Remote, listed_models, unlisted, wrong_dimension
+from recallq_shared.models import (
+    BUILT_IN,
+    DEFAULT_MODEL,
+    Local,
+    Remote,
+    is_usable,
+    listed_models,
+    unlisted,
+    wrong_dimension,
+)
 from recallq_shared.storage.brains import Space
 from recallq_shared.storage.floors import known_floor, store_floor
 from recallq_workers.embedding.failures import ModelOutageError
@@ -25,9 +34,9 @@ _loaded: dict[Local, "LocalModel"] = {}
 _loading: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
 
-def warm() -> None:
-    """Fetch and load the default model. Any other is loaded when a brain first needs it."""
-    if isinstance(model := listed_models()[DEFAULT_MODEL], Local):
+def warm(name: str = DEFAULT_MODEL) -> None:
+    """Fetch and load a model, which would otherwise wait until a brain needs it."""
+    if isinstance(model := listed_models()[name], Local):
         _load(model)
 
 
@@ -63,9 +72,9 @@ def calls_for(space: Space, texts: Sequence[str]) -> list[slice]:
 
 
 def _model(space: Space) -> Local | Remote:
-    if space.model not in listed_models():
+    model = listed_models().get(space.model)
+    if not is_usable(model, space.needs_entry):
         raise unlisted(space.model)
-    model = listed_models()[space.model]
     if space.always_mean and isinstance(model, Local) and model.name != DEFAULT_MODEL:
         return model.model_copy(update={"pooling": model.pooling or "mean", "window": model.window or 256})
     return model
@@ -83,6 +92,11 @@ def _local(model: Local, space: Space) -> "LocalModel":
     except Exception as error:  # the Hub, the tokenizer and ONNX Runtime share no base class
         log.exception("a model could not be loaded", extra={"model": model.name})
         advice = "Its operator should check `onnx` and `file`, and find the cause in the worker's log."
+        if model in BUILT_IN.values():
+            advice = (
+                f"A worker must reach huggingface.co once, to download {model.onnx}, or find a copy of it under"
+                " HF_HOME. It goes on trying, and its log has the cause."
+            )
         detail = f"The model `{model.name}` could not be loaded. {advice}"
         raise ModelOutageError(model.name, 503, "embedding_unavailable", detail, retry_after=10) from error
     if loaded.dimension != space.dimension:

@@ -30,7 +30,8 @@ def model_folder(repo_or_folder: str, onnx_file: str, *needed: str) -> Path:
     if (folder := Path(repo_or_folder).expanduser()).is_dir():
         return folder
     # A large model keeps its weights beside it, in `model.onnx_data` or the like.
-    files, cache, revision = [f"{onnx_file}*", "tokenizer.json", *_SETTINGS], _cache(repo_or_folder, onnx_file), None
+    files = [f"{onnx_file}*", *dict.fromkeys(("tokenizer.json", *_SETTINGS, *needed))]
+    cache, revision = _cache(repo_or_folder, onnx_file), None
     with suppress(LocalEntryNotFoundError):
         folder = Path(snapshot_download(repo_or_folder, allow_patterns=files, cache_dir=cache, local_files_only=True))
         if all((folder / name).is_file() for name in (onnx_file, *needed)):
@@ -40,7 +41,7 @@ def model_folder(repo_or_folder: str, onnx_file: str, *needed: str) -> Path:
 
 
 def _cache(repo: str, onnx_file: str) -> Path:
-    """The image's cache holds the default model and is read-only, so any other model goes into the home folder's."""
+    """The image's cache holds the built-in models and is read-only, so any other model goes into the home folder's."""
     cache = Path(constants.HF_HUB_CACHE)
     if not cache.exists() or os.access(cache, os.W_OK) or try_to_load_from_cache(repo, onnx_file):
         return cache

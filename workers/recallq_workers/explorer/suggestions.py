@@ -8,7 +8,8 @@ from itertools import chain, islice, zip_longest
 import numpy as np
 
 from recallq_shared.storage.database import named_queries
-from recallq_shared.text.words import fold, keywords
+from recallq_shared.text.stemming import fold
+from recallq_shared.text.words import keywords
 from recallq_workers.explorer import entities
 from recallq_workers.explorer.graph import GraphReader, Named, Vertex
 from recallq_workers.index.corpus import StoredCorpus

@@ -40,7 +40,7 @@ def describe(passage: Passage, language: str) -> Description:
     index.update((term, terms.INITIALS) for term in _initials(mentions))
     spelled_out = list(dict.fromkeys(_acronyms(f"{title}\n{heading}\n{passage.text}")))
     index.update((each.term, terms.DEFINED) for each in spelled_out)
-    index.update((term, 1) for term in _circumstances(passage))
+    index.update((term, 1) for term in _circumstances(passage, language))
     return Description(
         terms={term: int(count) for term, count in index.items()},
         length=min(max(counted.total(), 1), 65_535),
@@ -173,7 +173,7 @@ def _recorded(relations: Sequence[Relation]) -> Iterator[Mention]:
                 yield Mention(mark + key, label, role, relation, terms.NAME + key)
 
 
-def _circumstances(passage: Passage) -> Iterator[str]:
+def _circumstances(passage: Passage, language: str) -> Iterator[str]:
     yield terms.source_term(passage.source)
     for token in names.tokens(passage.speaker or "")[: names.KEY_WORDS]:
         yield terms.SPEAKER + names.key_of([token])
@@ -181,15 +181,15 @@ def _circumstances(passage: Passage) -> Iterator[str]:
         day = passage.occurred_at.astimezone(UTC).date()
         yield from (terms.day_term(day), terms.month_term(day), terms.any_year_term(day))
         if passage.role not in terms.ROLES:
-            yield from map(terms.told, _told_dates(passage.text, passage.occurred_at.astimezone(UTC)))
+            yield from map(terms.told, _told_dates(passage.text, passage.occurred_at.astimezone(UTC), language))
     if passage.role in terms.ROLES:
         yield terms.ROLES[passage.role]
     elif passage.in_conversation and messages.only_asks(passage.text):
         yield terms.ONLY_ASKS
 
 
-def _told_dates(text: str, said: datetime) -> Iterator[str]:
-    for period in dates.told_periods(text, said)[:MAX_TOLD_PERIODS]:
+def _told_dates(text: str, said: datetime, language: str) -> Iterator[str]:
+    for period in dates.told_periods(text, said, language)[:MAX_TOLD_PERIODS]:
         length = (period.end - period.start).days
         for day in (period.start + timedelta(offset) for offset in range(length if length <= 7 else 1)):
             yield from (terms.month_term(day), terms.any_year_term(day))

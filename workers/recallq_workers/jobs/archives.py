@@ -15,11 +15,14 @@ from recallq_shared.archives.records import Header, Record
 from recallq_shared.erasure import replay
 from recallq_shared.jobs import durable
 from recallq_shared.jobs.durable import Finished, More, Step
+from recallq_shared.models import DEFAULT_MODEL, MULTILINGUAL
 from recallq_shared.problems import ProblemError
 from recallq_shared.sources.accept import Accepted, attach
+from recallq_shared.storage.brains import read_brain_state
 from recallq_shared.storage.changes import changing, lock_brain
 from recallq_shared.storage.database import Connection, named_queries, one, primary
-from recallq_shared.text import CUTTER_VERSION, LANGUAGES
+from recallq_shared.text import CUTTER_VERSION, DEFAULT_LANGUAGE
+from recallq_shared.text.languages import is_language
 from recallq_workers.ingest.code_graph import build_graph
 from recallq_workers.ingest.indexing import await_vectors, index_when_large
 from recallq_workers.ingest.vectors import embed_brain
@@ -81,7 +84,7 @@ def _import(connection: Connection, step: Step) -> dict[str, Any]:
 
 
 def _adopt(connection: Connection, brain_id: int, header: Header) -> None:
-    if header.language not in LANGUAGES:
+    if not is_language(header.language):
         raise reading.damaged("its language is none that this service knows")
     if connection.execute(SQL["changing"], [brain_id]).rowcount:
         raise ProblemError(409, "brain_busy", "The brain's language or model is being changed. Import once that ends.")
@@ -91,6 +94,11 @@ def _adopt(connection: Connection, brain_id: int, header: Header) -> None:
         raise reading.damaged("its `retention` is not valid") from None
     adopted = {"language": header.language, "required": header.require_scope, "retention": Jsonb(retention)}
     adopted |= {"embedding": header.embedding, "always_mean": header.always_mean}
+    differs = {"embedding": header.embedding != DEFAULT_MODEL, "language": header.language != DEFAULT_LANGUAGE}
+    chosen = {name for name in differs if (differs[name] if header.chosen is None else name in header.chosen)}
+    keeps_its_model = read_brain_state(connection, brain_id).space.model != header.embedding
+    adopted["chosen"] = list(chosen - {"embedding"} if keeps_its_model else chosen)
+    adopted["needs_entry"] = header.needs_entry and header.embedding == MULTILINGUAL.name
     connection.execute(SQL["adopt"], adopted | {"brain": brain_id, "cutter": min(header.cutter, CUTTER_VERSION)})
 
 

@@ -6,9 +6,13 @@ SELECT FROM jobs WHERE brain_id = %s AND finished_at IS NULL AND kind IN ('rebui
 
 -- name: adopt
 WITH forgotten AS (DELETE FROM epochs WHERE brain_id = %(brain)s),
-     pooled AS (UPDATE spaces SET always_mean = %(always_mean)s WHERE brain_id = %(brain)s AND model = %(embedding)s)
+     pooled AS (
+         UPDATE spaces SET always_mean = %(always_mean)s, needs_entry = %(needs_entry)s
+         WHERE brain_id = %(brain)s AND model = %(embedding)s
+     )
 UPDATE brains
 SET language = %(language)s, cutter = %(cutter)s, retention = %(retention)s || retention,
+    chosen = ARRAY(SELECT DISTINCT unnest(chosen || %(chosen)s::text[]) ORDER BY 1),
     prune_at = CASE WHEN %(retention)s || retention <> '{}' THEN now() END,
     require_scope = ARRAY(SELECT DISTINCT unnest(require_scope || %(required)s::text[]) ORDER BY 1)
 WHERE id = %(brain)s;

@@ -43,5 +43,6 @@ CHORES = {
     "forget_archives": "recallq_shared.archives.parts:forget_old_archives",
     "forget_uploads": "recallq_shared.sources.uploads:forget_expired",
     "forget_parts": "recallq_shared.code.accept:forget_old_parts",
+    "follow_languages": "recallq_workers.jobs.languages:follow_languages",
 }
 """Each takes a connection. Every second, an ingest worker calls those that `sweeps.sql` says may have work."""

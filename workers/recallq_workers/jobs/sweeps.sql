@@ -12,6 +12,7 @@ SELECT (SELECT count(*) FROM (
        EXISTS (SELECT FROM jobs WHERE finished_at <> reported) AS report,
        true AS watch_redis,
        (SELECT min(analyser) < %(analyser)s OR min(cutter) < %(cutter)s FROM brains) AS upgrade,
+       EXISTS (SELECT FROM brains WHERE survey_due AND name IS NOT NULL) AS follow_languages,
        (SELECT min(prune_at) FROM brains) <= now() AS prune,
        (SELECT position FROM archive_parts ORDER BY upload LIMIT 1) IS NOT NULL AS forget_archives,
        (SELECT min(expires_at) FROM uploads) <= now() AS forget_uploads,

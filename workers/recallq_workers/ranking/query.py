@@ -41,7 +41,7 @@ class _Parsed(NamedTuple):
 @lru_cache(maxsize=64)
 def _parse(text: str, language: str, now: datetime) -> _Parsed:
     """Cached, because several stages of a recall parse the same question."""
-    tokens, periods = names.tokens(text), dates.periods(text, now)[: constants.MAX_PERIODS]
+    tokens, periods = names.tokens(text), dates.periods(text, now, language)[: constants.MAX_PERIODS]
     speakers = list(dict.fromkeys(terms.SPEAKER + word for token in tokens for word in token.words))
     days = list(dict.fromkeys(term for period in periods for term in _date_terms(period, now.date())))
     asks = questions.asks(text)

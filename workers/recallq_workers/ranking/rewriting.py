@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from recallq_shared.text import acronyms, misspellings, names
 from recallq_shared.text.frequencies import KNOWN, zipf
-from recallq_shared.text.words import fold, keywords, token_words
+from recallq_shared.text.stemming import fold
+from recallq_shared.text.words import keywords, token_words
 from recallq_workers.ranking import constants, terms
 from recallq_workers.ranking.bm25 import holding_all
 from recallq_workers.ranking.corpus import Corpus, Item

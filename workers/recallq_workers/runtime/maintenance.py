@@ -23,6 +23,7 @@ from recallq_shared.storage.database import primary
 from recallq_shared.usage import batches, days
 from recallq_workers.jobs import endings, sweeps
 from recallq_workers.runtime.celery_adapter import QueueConsumer, Subscription
+from recallq_workers.runtime.warming import warm_languages
 
 log = logging.getLogger(__name__)
 OUTAGES = (psycopg.OperationalError, redis.RedisError)
@@ -48,6 +49,8 @@ class Maintenance:
         if "ingest" in self._queues:
             self._start(self._sweep_jobs, 1.0)
             self._start(days.measure_ended, 10.0)
+        if self._queues != ["ingest"]:
+            self._start(self._warm, 3.0)
         self._heart = self._start(self._beat, 1.0, sooner=self._consumer.changed)
         return self
 
@@ -128,6 +131,9 @@ class Maintenance:
         if not self._has_tidied:
             upkeep.forget_other_protocols()
             self._has_tidied = True
+
+    def _warm(self) -> None:
+        warm_languages(self._queues)
 
     def _follow_commands(self) -> None:
         for command in commands.receive(1.0):

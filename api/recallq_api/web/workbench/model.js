@@ -24,11 +24,10 @@ export async function modelCard(brain, signal) {
   const state = h("div.stack.tight", { role: "status" });
 
   async function look() {
-    const { name, next } = await get(brain.url`/embedding`, { signal });
+    const { name, next, reason } = await get(brain.url`/embedding`, { signal });
     // Choosing the model of a change that has stopped takes it up again, and choosing the one that serves ends a change.
     changer.disabled = !menu.value || (menu.value === (next?.name ?? name) && !next?.error);
-    const alone = models.length === 1 && " It is the only one that this service lists.";
-    morph(state, h("p", prose(`\`${name}\` serves this brain.`), alone), next && reembedding(next));
+    morph(state, h("p", prose(`\`${name}\` serves this brain. ${reason ?? ""}`)), next && reembedding(next));
   }
 
   async function change() {
@@ -50,7 +49,7 @@ export async function modelCard(brain, signal) {
   }
 
   const refresh = poll(EVERY_MS, look, { signal, onError: (error) => morph(state, failure(error)) });
-  return card({ title: "Model" }, h("div.setting", state, models.length > 1 && h("span.row", menu, changer)));
+  return card({ title: "Model" }, h("div.setting", state, h("span.row", menu, changer)));
 }
 
 function reembedding({ name, progress, error }) {
@@ -58,6 +57,6 @@ function reembedding({ name, progress, error }) {
   return [
     h("p.soft", prose(`Changing to \`${name}\`: ${percent(share)} embedded.`)),
     meter("Embedded", share, 1),
-    error && failure({ message: error.detail }, { remark: "Choose the model again to go on." }),
+    error && failure({ message: error.detail }, { remark: "If it does not go on by itself, choose the model again." }),
   ];
 }

@@ -10,7 +10,8 @@ from typing import Literal
 from recallq_shared.text import markdown, questions
 from recallq_shared.text.english import BASE_FORMS
 from recallq_shared.text.sentences import LIST_MARK, Span, is_code, sentence_spans
-from recallq_shared.text.words import fold, keywords, words
+from recallq_shared.text.stemming import fold
+from recallq_shared.text.words import keywords, words
 from recallq_workers.ranking.corpus import Corpus, Item
 from recallq_workers.ranking.findings import Question
 from recallq_workers.ranking.matching import logistic

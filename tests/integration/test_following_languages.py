@@ -1,0 +1,113 @@
+"""Brains that follow their text's language, on the real multilingual model."""
+
+from pathlib import Path
+
+import psycopg
+import pytest
+from huggingface_hub import snapshot_download
+
+from recallq_shared.models import ENGLISH as ENGLISH_MODEL
+from tests.languages import CHINESE, ENGLISH, GERMAN
+from tests.service import Brain, Service, cited, ok, problem
+from tests.stack import Stack, wait_for
+
+DETECTS = {"RECALLQ_DETECT_LANGUAGES": "true"}
+
+
+@pytest.fixture(scope="module")
+def stack():
+    with Stack(env=DETECTS) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def service(stack):
+    with Service(stack.url, stack.token) as admin:
+        yield admin
+
+
+def notes(name, texts):
+    return [{"id": f"{name}{number}", "text": text} for number, text in enumerate(texts)]
+
+
+def sql(stack, query, *params):
+    with psycopg.connect(stack.database_url) as connection:
+        return connection.execute(query, params).fetchone()
+
+
+def settled(stack, brain):
+    """Its language and its model, once it has been surveyed and any change is done."""
+    wait_for(lambda: sql(stack, "SELECT NOT survey_due FROM brains WHERE name = %s", brain.name)[0], "the survey")
+    wait_for(lambda: not {"rebuild", "reembed"} & ok(brain.get("status"))["background"].keys(), "the change", 120)
+    shown = ok(brain.service.get(brain.path))
+    return shown["language"], shown["embedding"]
+
+
+def copy_of(brain):
+    copy = Brain(brain.service, f"{brain.name}-copy")
+    archive = brain.get("export").content
+    brain.service.result(brain.service.post(f"{copy.path}/import?wait=30", content=archive))
+    return copy
+
+
+def test_an_english_brain_stays_as_it_is(stack, brain):
+    brain.add(*notes("en", ENGLISH), *notes("de", GERMAN[:2]))
+    assert settled(stack, brain) == ("english", "default")
+    assert ok(brain.get("status"))["embedding_reason"] is None
+
+
+def test_a_brain_moves_by_itself_and_then_answers_in_any_language(stack, brain):
+    brain.add(*notes("en", ENGLISH))
+    assert settled(stack, brain) == ("english", "default")
+    brain.add(*notes("de", GERMAN), *notes("zh", CHINESE))
+    assert settled(stack, brain) == ("chinese+german+english", "multilingual")
+    assert "not English" in ok(brain.get("status"))["embedding_reason"]
+
+    assert cited(brain.recall("Fahrrad", channels=["lexical"])) == ["de1"]
+    assert cited(brain.recall("Welches Instrument spielt mein Kind?"))[0] == "de4"
+    assert cited(brain.recall("When does my passport expire?"))[0] == "zh0"
+
+    copy = copy_of(brain)
+    assert settled(stack, copy) == ("chinese+german+english", "multilingual")
+    assert "not English" in ok(copy.get("status"))["embedding_reason"]
+
+
+def test_an_admin_s_choice_of_the_defaults_stands_in_a_copy_too(stack, service):
+    brain = service.new_brain(embedding="default")
+    ok(service.patch(brain.path, json={"language": "english"}))
+    brain.add(*notes("de", GERMAN))
+    assert settled(stack, brain) == settled(stack, copy_of(brain)) == ("english", "default")
+
+
+def test_the_built_in_model_does_not_stand_in_for_an_operator_s_of_the_same_name(stack, service):
+    brain = service.new_brain(embedding="multilingual")
+    brain.add(*notes("en", ENGLISH[:2]))
+    mark = "UPDATE spaces SET needs_entry = true WHERE id = (SELECT space_id FROM brains WHERE name = %s) RETURNING id"
+    sql(stack, mark, brain.name)
+    assert service.ended(ok(brain.submit("key", wait=30)))["error"]["code"] == "embedding_unlisted"
+    refused = service.post(f"{brain.path}-copy/import", content=brain.get("export").content)
+    assert problem(refused)[:2] == (422, "embedding_unlisted")
+
+    ok(service.patch(brain.path, json={"embedding": "multilingual"}))
+    assert settled(stack, brain) == ("english", "multilingual")
+    assert cited(brain.recall("Wo ist der Ersatzschlüssel?"))[0] == "en1"
+
+
+def test_with_no_network_the_move_waits_and_says_so_while_the_brain_serves(tmp_path):
+    folder = Path(
+        snapshot_download(ENGLISH_MODEL.onnx, allow_patterns=[ENGLISH_MODEL.file], local_files_only=True)
+    ).parents[1]
+    (tmp_path / folder.name).symlink_to(folder)
+    offline = DETECTS | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
+    with Stack(env=offline) as stack, Service(stack.url, stack.token) as service:
+        brain = service.new_brain()
+        brain.add(*notes("de", GERMAN))
+        wait_for(lambda: ok(brain.get("status"))["waiting"], "the first try")
+        status = ok(brain.get("status"))
+        assert "is moving" in status["embedding_reason"]
+        assert "huggingface.co" in status["waiting"][0]["detail"]
+        brain.add({"id": "more", "text": "Der Schornsteinfeger kommt am Montag."})
+        assert cited(brain.recall("Schornsteinfeger"))[0] == "more"
+
+        ok(service.patch(brain.path, json={"embedding": "default"}))
+        assert ok(brain.get("embedding")) == {"name": "default", "dimension": 384, "next": None, "reason": None}
