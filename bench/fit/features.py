@@ -100,7 +100,7 @@ def support(columns: Columns, case: Case) -> Iterator[Choice]:
     matching, pool = pooled(case)
     candidates = scored(case.question, pool)
     if not all(candidate.dropped for candidate in candidates):
-        features = support_features(matching, pool, ordered(matching, pool, candidates))
+        features = support_features(matching, pool, ordered(matching, pool, candidates), columns.keys[0][0])
         yield columns.yes_or_no(features, yes=bool(case.query.relevant), weight=case.weight)
 
 

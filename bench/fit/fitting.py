@@ -70,6 +70,7 @@ class Fit:
         cases += made.with_and_without_answers(self.cases)
         self.step(["SUPPORT"], features.support, cases)
         self.step(["SUPPORT_BY_WORDS"], features.support, [replace(c, channels=("exact", "lexical")) for c in cases])
+        self.step(["SUPPORT_BY_MEANING"], features.support, [replace(c, channels=("semantic",)) for c in cases])
 
     def step(self, names: Sequence[str], export: Export, cases: Sequence[Case]) -> None:
         print(f"fitting {' and '.join(names)} on {len(cases)} questions", file=sys.stderr, flush=True)

@@ -117,11 +117,12 @@ class Query:
     history: LastTurns = NO_TURNS
     now: datetime = NOW
     floor: float = 0.2
+    english_only: bool = True
 
     def question(self, limit: int, channels: Sequence[str] = CHANNELS, **options: Any) -> Question:
         asked, answered = self.history
         options |= {"asked_before": asked, "answered_before": answered, "min_similarity": self.floor}
-        options["model_floor"] = self.floor
+        options |= {"model_floor": self.floor, "english_only": self.english_only}
         return Question(self.text, self.corpus.language, self.now, limit, frozenset(channels), **options)
 
     @lazy
@@ -175,6 +176,7 @@ def load(folder: Path, embed: Embeddings, *, lower_case: bool = False) -> DataSe
             history=last_turns(_turns(fields.get("history", ())), fields["query"]),
             now=datetime.fromisoformat(fields.get("options", {}).get("reference_time", NOW.isoformat())),
             floor=embed.model.min_similarity,
+            english_only=embed.model.english_only,
         )
         for fields in _records(folder / "queries.jsonl")
     ]

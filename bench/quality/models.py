@@ -24,7 +24,8 @@ from recallq_workers.ranking.corpus import Vector
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("entry", type=Local.model_validate_json, help="as in RECALLQ_MODELS")
-    model = LocalModel.listed_as(parser.parse_args().entry)
+    entry = parser.parse_args().entry
+    model = LocalModel.listed_as(entry)
     embed_query = cache(model.embed_query)
 
     def embed_queries(texts: Sequence[str]) -> Vector:
@@ -38,7 +39,13 @@ def main() -> None:
     for language in ("english", "german", "spanish"):
         for floor in dict.fromkeys((measured, USUAL_FLOOR)):
             queries = [
-                replace(query, text=translations[query.text][language], embed=embed_queries, floor=floor)
+                replace(
+                    query,
+                    text=translations[query.text][language],
+                    embed=embed_queries,
+                    floor=floor,
+                    english_only=entry.english_only,
+                )
                 for query in data.queries
             ]
             means = (f"{name} {statistics.fmean(each):.3f}" for name, each in figures(replace(data, queries=queries)))

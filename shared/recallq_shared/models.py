@@ -26,6 +26,8 @@ class Model(BaseModel):
     dimension: int = Field(ge=1, le=16_000)
     min_similarity: float | None = Field(default=None, ge=-1, lt=1)
     """Below this cosine, a match is noise. If it is not given it is measured: see `storage/floors.py`."""
+    english_only: bool = False
+    """Its cosine is then no evidence for a question in another language."""
     query_prefix: str = ""
     passage_prefix: str = ""
 
@@ -65,6 +67,7 @@ ENGLISH = Local(
     file="onnx/model_quantized.onnx",
     dimension=384,
     min_similarity=USUAL_FLOOR,
+    english_only=True,
     pooling="mean",
     window=USUAL_WINDOW,
 )

@@ -175,6 +175,8 @@ SUPPORTING = 5
 """How many of the best items are examined for support."""
 NEAR_ENOUGH = 0.2
 """An item with this cosine, from 0 at the model's floor to 1, is on the question's subject."""
+ACROSS_LANGUAGES = 0.87
+"""What a match keeps of that cosine when the question is translated, as measured on the workplace sample."""
 LEAST_SUPPORT = 0.3
 """With less support than this, a recall is `insufficient_support`."""
 MAX_LEADS = 8

@@ -23,6 +23,8 @@ class Question(msgspec.Struct, frozen=True):
     min_similarity: float = 0.0
     model_floor: float = 0.2
     """The cosine that the brain's model gives to unrelated texts. A request can change `min_similarity`, not this."""
+    english_only: bool = False
+    """Whether that model knows no other language."""
     direction: Literal["in", "out", "both"] = "both"
     hops: int = 2
     relations: frozenset[str] | None = None

@@ -12,6 +12,7 @@ from recallq_workers.ranking import constants, weights
 from recallq_workers.ranking.bm25 import Ids, Scores, as_ids
 from recallq_workers.ranking.corpus import Corpus
 from recallq_workers.ranking.findings import Found, Question, SemanticMatches
+from recallq_workers.ranking.languages import model_reads_script
 from recallq_workers.ranking.query import ParsedQuery
 
 Features = dict[str, Scores]
@@ -43,7 +44,7 @@ class Matching:
     """What the channels found for one question, with a rough score for each item. No item has to be read for it."""
 
     def __init__(self, corpus: Corpus, question: Question, found: Found) -> None:
-        lexical, semantic = found.lexical, found.semantic
+        lexical, semantic = found.lexical, found.semantic if model_reads_script(question) else None
         self.query = ParsedQuery(corpus, question, rewrites=lexical.rewrites if lexical else {})
         self.exact = lexical.exact if lexical else {}
         self.nameless = 1 - min(max(self.exact.values(), default=0.0), 1.0)

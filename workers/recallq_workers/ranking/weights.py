@@ -131,6 +131,15 @@ SUPPORT_BY_WORDS = {
 }
 """The same without the semantic channel. Half the share of the question's words that are held stands for the cosine."""
 
+SUPPORT_BY_MEANING = {
+    "bias": -1.45,
+    "message": 2.71,
+    "far": -2.24,
+    "closeness": 7.5,
+    "share": 0.67,
+}
+"""The same from the semantic channel alone, for a question in another language than its best item."""
+
 RERANK = {
     "own": 0.68,  # An item's score without the reranker.
     "lead": 0.25,  # The reranker's log-odds for it, less those for the best item.

@@ -8,6 +8,7 @@ from recallq_workers.ranking import constants, roles
 from recallq_workers.ranking.bm25 import as_ids
 from recallq_workers.ranking.corpus import Corpus, Vector
 from recallq_workers.ranking.findings import Question, SemanticMatches
+from recallq_workers.ranking.languages import model_reads_script
 
 
 def texts_to_embed(question: Question) -> list[str]:
@@ -20,7 +21,7 @@ def texts_to_embed(question: Question) -> list[str]:
 def search(corpus: Corpus, question: Question, vectors: Sequence[Vector]) -> SemanticMatches:
     """`vectors` are those of `texts_to_embed`."""
     depth = constants.SEMANTIC_DEPTH + question.limit
-    nearest = corpus.nearest(vectors[0], depth)
+    nearest = corpus.nearest(vectors[0], depth) if model_reads_script(question) else []
     if len(nearest) == depth:
         nearest += _crowded_out(corpus, question, vectors[0], nearest)
     cosines = {item: cosine for item, cosine in nearest if cosine >= question.min_similarity}

@@ -12,7 +12,7 @@ from recallq_workers.ranking.corpus import Corpus
 from recallq_workers.ranking.findings import Candidate, Found, Question, Ranking
 from recallq_workers.ranking.fusion.groups import diversify
 from recallq_workers.ranking.fusion.pool import Pool, gather
-from recallq_workers.ranking.fusion.support import support_features, support_weights
+from recallq_workers.ranking.fusion.support import support_of
 from recallq_workers.ranking.matching import Features, Matching, logistic, weighed
 
 
@@ -38,7 +38,7 @@ def rank(question: Question, matching: Matching, pool: Pool) -> Ranking:
     ranked = [candidates[at] for at in order]
     for candidate, log_odds in zip(ranked, weighed(weights.CHANCE, chance_features(ranked)).tolist(), strict=True):
         candidate.chance = logistic(log_odds)
-    support = logistic(weighed(support_weights(matching), support_features(matching, pool, order)))
+    support = support_of(question, matching, pool, order)
     if pool.reranked:
         support = logistic(weighed(weights.RERANKED_SUPPORT, reranked_support_features(support, pool.reranked)))
     if question.source_diversity:

@@ -4,22 +4,41 @@ Among messages, a near miss looks just like an answer: "my new number is…" mat
 So a close match raises the support of a document only, and a message's can only fall from the usual rate.
 """
 
-from collections.abc import Mapping
+from typing import Literal
 
 import numpy as np
 
 from recallq_shared.text.words import keywords
 from recallq_workers.ranking import constants, weights
+from recallq_workers.ranking.findings import Question
 from recallq_workers.ranking.fusion.pool import Pool
-from recallq_workers.ranking.matching import Matching, weighed
+from recallq_workers.ranking.languages import languages_differ, model_knows_language
+from recallq_workers.ranking.matching import Matching, logistic, weighed
+
+Basis = Literal["SUPPORT", "SUPPORT_BY_WORDS", "SUPPORT_BY_MEANING"]
+"""The table of weights for the evidence that there is."""
 
 
-def support_weights(matching: Matching) -> Mapping[str, float]:
-    return weights.SUPPORT if matching.similarity else weights.SUPPORT_BY_WORDS
+def support_of(question: Question, matching: Matching, pool: Pool, order: list[int]) -> float:
+    """`order` holds the indexes of the pool's items, best first."""
+    basis: Basis = "SUPPORT"
+    scale = 1.0
+    if not matching.similarity or not model_knows_language(question):
+        basis = "SUPPORT_BY_WORDS"
+    elif not question.english_only and languages_differ(question.text, pool.items[order[0]].text):
+        basis, scale = "SUPPORT_BY_MEANING", 1 / constants.ACROSS_LANGUAGES
+    return logistic(weighed(getattr(weights, basis), support_features(matching, pool, order, basis, scale)))
 
 
-def support_features(matching: Matching, pool: Pool, order: list[int]) -> dict[str, float]:
-    """The values that `weights.SUPPORT` weighs. `order` holds the indexes of the pool's items, best first."""
+def support_features(
+    matching: Matching, pool: Pool, order: list[int], basis: Basis, scale: float = 1.0
+) -> dict[str, float]:
+    """The values that the table weighs. `scale` multiplies the best cosine."""
+    features = _features(matching, pool, order, None if basis == "SUPPORT_BY_WORDS" else scale)
+    return {name: value for name, value in features.items() if name in getattr(weights, basis)}
+
+
+def _features(matching: Matching, pool: Pool, order: list[int], scale: float | None) -> dict[str, float]:
     query, best = matching.query, order[: constants.SUPPORTING]
     items = [pool.items[at] for at in best]
     # Every message is indexed under its speaker's name, so a match on that name says nothing about its content.
@@ -30,9 +49,9 @@ def support_features(matching: Matching, pool: Pool, order: list[int]) -> dict[s
     features = {"bias": 1.0, "names_unmet": 1 - sum(met) / len(met) if met else 0.0}
 
     closeness = covered / 2
-    if matching.similarity:
+    if scale and matching.similarity:
         in_context = np.maximum(pool.features.get("in_context", 0.0), 0.0)
-        closeness = float((pool.features["semantic"] + in_context)[order].max())
+        closeness = scale * float((pool.features["semantic"] + in_context)[order].max())
     if items[0].message_id:
         return features | {"message": 1.0, "far": max(1 - closeness / constants.NEAR_ENOUGH, 0.0) * (1 - covered)}
     own = weighed(weights.RELEVANCE, pool.features)[order]

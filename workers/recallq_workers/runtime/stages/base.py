@@ -52,7 +52,8 @@ class RunningStage:
 
     def question(self, query: int) -> Question:
         options = self.plan.options
-        floor = floor_of(model_in_use(self.plan.space.model))
+        model = model_in_use(self.plan.space.model)
+        floor = floor_of(model)
         return Question(
             text=self.plan.queries[query] if self.plan.queries else "",
             language=self.plan.language,
@@ -62,6 +63,7 @@ class RunningStage:
             source_diversity=options.source_diversity,
             min_similarity=floor if options.min_similarity is None else options.min_similarity,
             model_floor=floor,
+            english_only=model.english_only,
             direction=options.direction,
             hops=options.hops,
             relations=frozenset(options.relations) if options.relations else None,
