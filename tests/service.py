@@ -69,6 +69,9 @@ class Brain:
     def post(self, path, body, **options):
         return self.service.send_json(f"{self.path}/{path}", body, **options)
 
+    def put(self, path, body):
+        return self.service.put(f"{self.path}/{path}", json=body)
+
     def get(self, path, **params):
         return self.service.get(f"{self.path}/{path}", params=params)
 

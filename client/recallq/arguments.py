@@ -60,6 +60,7 @@ class RecallArguments(FilterArguments, total=False):
     format: Literal["json", "text"]
     excerpts: bool
     standing_share: float
+    profile: bool
     rerank: bool
     source_diversity: bool
     exact: Exact | Fields | None

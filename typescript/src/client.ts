@@ -150,6 +150,22 @@ export class Client {
     await this.#exchange.send("POST", this.#path("sources", id, "retire"), { query, signal });
   }
 
+  /** Pins a message to its user's profile, or hides it from there. A document has no `messageId`; null unmarks. */
+  async markProfile(
+    sourceId: string,
+    messageId: string | null,
+    mark: Schemas["ProfileMark"]["mark"],
+    { signal, ...query }: T.Within = {},
+  ): Promise<void> {
+    const body = { source_id: sourceId, message_id: messageId, mark };
+    await this.#exchange.send("PUT", this.#path("profile", "marks"), { body, query, signal });
+  }
+
+  /** Goes through what is pinned to one user's profile, or hidden from it. */
+  profileMarks(within: T.Within = {}): AsyncGenerator<Schemas["MarkedLine"]> {
+    return this.#exchange.pages(this.#path("profile", "marks"), within);
+  }
+
   // Claims
 
   /** Proposes a claim, and returns it once it can be recalled. A support may be just a source's ID. */

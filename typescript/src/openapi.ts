@@ -1828,6 +1828,12 @@ export interface components {
              * @enum {string}
              */
             kind: "fragment" | "claim" | "code";
+            /**
+             * Profile
+             * @description It is a line of the user's profile.
+             * @default false
+             */
+            profile?: boolean;
             source: components["schemas"]["Attribution"];
             /**
              * Standing
@@ -2141,6 +2147,23 @@ export interface components {
              * @enum {string}
              */
             state: "committed" | "desired" | "observed";
+        };
+        /** MarkedLine */
+        MarkedLine: {
+            /**
+             * Mark
+             * @enum {string}
+             */
+            mark: "pinned" | "hidden";
+            /** Message Id */
+            message_id: string | null;
+            /** Source Id */
+            source_id: string;
+            /**
+             * Text
+             * @description Its first 500 characters.
+             */
+            text: string;
         };
         /**
          * Message
@@ -2526,6 +2549,16 @@ export interface components {
              */
             next?: string | null;
         };
+        /** Page[MarkedLine] */
+        Page_MarkedLine_: {
+            /** Items */
+            items: components["schemas"]["MarkedLine"][];
+            /**
+             * Next
+             * @description Pass it as `after` to get the next page. Null on the last.
+             */
+            next?: string | null;
+        };
         /** Page[Repository] */
         Page_Repository_: {
             /** Items */
@@ -2701,6 +2734,22 @@ export interface components {
              * @default about:blank
              */
             type?: string;
+        };
+        /** ProfileMark */
+        ProfileMark: {
+            /**
+             * Mark
+             * @description What is `pinned` is the first to get a place in its user's profile. What is `hidden` gets none, though a query
+             *     still finds it. A null takes the mark off.
+             */
+            mark: ("pinned" | "hidden") | null;
+            /**
+             * Message Id
+             * @description Left out for a document.
+             */
+            message_id?: string | null;
+            /** Source Id */
+            source_id: string;
         };
         /** Progress */
         Progress: {
@@ -2954,6 +3003,13 @@ export interface components {
              * @description Use the scope that this operation froze.
              */
             operation?: string | null;
+            /**
+             * Profile
+             * @description Add what lasts about the user whom the scope names, in their own words. It takes the rest of `standing_share`
+             *     and whatever the matches leave: with no query, the whole budget. It does not count against `limit`.
+             * @default false
+             */
+            profile?: boolean;
             /**
              * Project Only
              * @description Leave out the items that have no project.

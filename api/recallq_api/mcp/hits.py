@@ -35,6 +35,7 @@ class Hit(Output):
     source: Cited
     claim: Qualifications | None = None
     standing: bool | None = None
+    profile: bool | None = None
     historical: bool | None = None
     """It has since been replaced or retired."""
     truncated: bool | None = None

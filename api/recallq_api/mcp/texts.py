@@ -90,6 +90,8 @@ def _places(vertices: Sequence[ViewVertex], labels: dict[str, str]) -> Iterator[
 
 
 def _headings(item: Item) -> tuple[str, ...]:
+    if item.profile:
+        return prompt.headings(item)
     source, (first, *inner) = item.source, prompt.headings(item)
     address = []
     if source.title or name(source.id) != source.id:
@@ -103,6 +105,7 @@ def _headings(item: Item) -> tuple[str, ...]:
 
 def _address(item: Item) -> list[str]:
     return [
+        *([f"source_id {_exact(item.source.id)}"] if item.profile else []),
         *([f"claim id {_exact(item.claim.id)}"] if item.claim else []),
         *_span(item.source.message_id, item.source.bytes),
         *(["some lines only"] if isinstance(item, Outline) else []),

@@ -33,6 +33,8 @@ async def plan_recall(access: Access, recall: Recall) -> Plan:
         require_unpinned(access.pin, "use `explain`")
     walks = "graph" in recall.channels and recall.query is not None
     view, code = await freeze_view(access, recall, recall.graph.kind, walks=walks)
+    if recall.profile:
+        _require_one_user_now(view.filters)
     is_narrowed = any(view.filters.scope.values()) or view.filters.has_condition or "user_id" in recall.for_all
     if recall.query is None and recall.exact is None and not is_narrowed:
         raise invalid(
@@ -50,6 +52,7 @@ async def plan_recall(access: Access, recall: Recall) -> Plan:
         or recall.knowledge_at
         or _period_end(access.brain.now) - timedelta(seconds=1),
         standing_share=recall.standing_share,
+        profile=recall.profile,
         source_diversity=recall.source_diversity,
         min_similarity=recall.semantic_min_similarity,
         graph_kind=code.graph_kind,
@@ -66,6 +69,15 @@ async def plan_recall(access: Access, recall: Recall) -> Plan:
     said = [(role_of(message.speaker, message.role), message.text or "") for message in recall.history]
     turns, exact = last_turns(said, recall.query or ""), recall.exact and (recall.exact.kind, recall.exact.id)
     return await cacheable_plan(access.brain, view, options, queries=queries, last_turns=turns, exact=exact)
+
+
+def _require_one_user_now(filters: ItemFilters) -> None:
+    if filters.scope.get("user_id", scopes.NOBODY) == scopes.NOBODY:
+        raise ProblemError(422, "scope_required", "A profile is one user's. Name that user.", field="scope.user_id")
+    if filters.mode == "history":
+        raise invalid(
+            "profile", "is about what holds, which the mode `history` is not; `knowledge_at` gives an old one"
+        )
 
 
 async def cacheable_plan(brain: BrainState, view: View, options: Options, **asked: Any) -> Plan:

@@ -13,11 +13,12 @@ from pydantic_core import to_jsonable_python
 from recallq.wire.base import Page
 from recallq.wire.claims import Claim
 from recallq.wire.sources import StoredSource
-from recallq.wire.users import USER_EXPORT_MEDIA_TYPE, User
+from recallq.wire.users import USER_EXPORT_MEDIA_TYPE, MarkedLine, User
 from recallq_api import audit
 from recallq_api.auth import Access, ReadAccess, require_history
 from recallq_api.narrowing import NarrowedReading
 from recallq_api.routes.claims import claim_rows
+from recallq_api.routes.profile import marked_lines
 from recallq_api.routes.sources import read_source
 from recallq_api.routing import After, PageSize, PathId, brain_router, page_of
 from recallq_shared.access import scopes
@@ -77,6 +78,7 @@ def _records(access: Access, user: User) -> Iterator[Row]:
         with primary().connection() as connection:
             revisions = claim_rows(connection, access, "revisions", key=row["key"], after=2**31, limit=None)
         yield from ({"type": "claim", **Claim.model_validate(r).model_dump(mode="json")} for r in reversed(revisions))
+    yield from ({"type": "profile_mark", **MarkedLine.model_validate(row).model_dump()} for row in marked_lines(access))
     for kind in ("snapshot", "task", "operation"):
         yield from ({"type": kind, **to_jsonable_python(row)} for row in _rows(access, f"{kind}_records"))
     yield {"type": "end"}

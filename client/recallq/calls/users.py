@@ -8,7 +8,7 @@ from recallq.arguments import Narrowing
 from recallq.binding import Pages, call, listing
 from recallq.calls.base import Base
 from recallq.exchange import Steps
-from recallq.wire.users import User
+from recallq.wire.users import Mark, MarkedLine, User
 
 
 class UserCalls(Base):
@@ -21,6 +21,19 @@ class UserCalls(Base):
     def user(self, user_id: str) -> Steps[User]:
         """Count what is held about one user."""
         return (yield from self._exchange.call("GET", self._path("users", user_id), User))
+
+    @call
+    def mark_profile(
+        self, source_id: str, message_id: str | None, mark: Mark | None, **within: Unpack[Narrowing]
+    ) -> Steps[None]:
+        """Pin a message to its user's profile, or hide it from there. A document has no `message_id`; None unmarks."""
+        body = {"source_id": source_id, "message_id": message_id, "mark": mark}
+        yield from self._exchange.send("PUT", self._path("profile", "marks"), body=body, params=within)
+
+    @listing
+    def profile_marks(self, **within: Unpack[Narrowing]) -> Pages[MarkedLine]:
+        """Go through what is pinned to one user's profile, or hidden from it."""
+        return self._pages(self._path("profile", "marks"), MarkedLine, **within)
 
     @call
     def export_user(self, user_id: str, file: IO[bytes]) -> Steps[None]:

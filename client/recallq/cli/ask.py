@@ -73,6 +73,9 @@ def ask(
     standing_share: Annotated[
         float | None, _option(SIZE, "The most of the budget that standing facts take, 0 to 0.5 (0.25).")
     ] = None,
+    profile: Annotated[
+        bool, _option(SIZE, "Add what lasts about the user of --user-id. It needs no question.", "--profile")
+    ] = False,
     source_diversity: Annotated[bool, _option(SIZE, "Keep room for sources that are not yet present.")] = True,
     include_metadata: Annotated[list[str] | None, _option(SIZE, "Metadata keys to show.", metavar="KEY,...")] = None,
     explain: Annotated[
@@ -154,6 +157,7 @@ def ask(
             "format": format,
             "excerpts": excerpts,
             "standing_share": standing_share,
+            "profile": profile or None,
             "source_diversity": source_diversity,
             "include_metadata": options.listed(include_metadata),
             "explain": explain,

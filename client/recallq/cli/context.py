@@ -96,6 +96,8 @@ def _notes(item: "Item") -> Iterator[tuple[str, object]]:
         yield "follow-up", item.followup + 1
     if item.standing:
         yield "note", "standing: it comes with every recall"
+    if item.profile:
+        yield "note", "from the user's profile"
     if item.historical:
         yield "note", "since replaced or retired"
     if item.truncated:

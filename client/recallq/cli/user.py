@@ -3,7 +3,7 @@
 import sys
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -47,8 +47,9 @@ def show(
     with options.connect(brain, home) as client:
         user = client.user(id)
         sources, claims = client.sources(shared=False, **_theirs(id)), client.claims(shared=False, **_theirs(id))
+        marks = list(client.profile_marks(**_theirs(id)))
         if as_json:
-            listed = {"sources": list(sources), "claims": list(claims)}
+            listed = {"sources": list(sources), "claims": list(claims), "profile_marks": marks}
             print_json(user.model_copy(update={"held": listed}))
             return
         print_fields(user)
@@ -57,6 +58,9 @@ def show(
         print()
         fields = ("id", "review", "lifecycle", "freshness", "standing", "subject", "predicate", "value")
         print_list(claims, fields, False, "They have no claims.")
+        if marks:
+            print()
+            print_list(marks, ("mark", "source_id", "message_id", "text"), False, "")
 
 
 @app.command()
@@ -73,6 +77,21 @@ def correct(
         revision = client.claim(claim, **_theirs(id)).revision
         revised = client.revise(claim, revision=revision, value=value, note=note, within=_theirs(id))
     say(f"{revised.id}, revision {revised.revision}: {revised.subject} {revised.predicate} {revised.value}")
+
+
+@app.command()
+def mark(
+    id: Id,
+    mark: Annotated[Literal["pinned", "hidden", "none"], typer.Argument(help="With none, the mark is taken off.")],
+    source: Annotated[str, typer.Argument(help="The ID of one of their conversations or documents.")],
+    message: Annotated[str | None, typer.Argument(help="In a conversation, the message's ID.")] = None,
+    brain: options.Brain = DEFAULT_BRAIN,
+    home: options.Home = None,
+) -> None:
+    """Pin a line to the user's profile, or hide it. `recallq ask --profile --user-id ID` shows the profile."""
+    with options.connect(brain, home) as client:
+        client.mark_profile(source, message, None if mark == "none" else mark, **_theirs(id))
+    say(f"{message or source} is {'no longer marked' if mark == 'none' else mark}.")
 
 
 @app.command()

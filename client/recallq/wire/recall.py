@@ -102,6 +102,9 @@ class Recall(Filters):
     """Where the best fragments do not fit whole, items may be runs of sentences, chosen for the question."""
     standing_share: Annotated[float, Field(ge=0, le=0.5)] = 0.25
     """The most of the budget that standing items may take. They do not count against `limit`."""
+    profile: bool = False
+    """Add what lasts about the user whom the scope names, in their own words. It takes the rest of `standing_share`
+    and whatever the matches leave: with no query, the whole budget. It does not count against `limit`."""
     rerank: bool = False
     """The brain's reranker also scores the best candidates."""
     source_diversity: bool = True

@@ -84,6 +84,8 @@ class Item(Reply):
     claim: Qualifications | None = None
     standing: bool = False
     """It comes with every recall in its scope."""
+    profile: bool = False
+    """It is a line of the user's profile."""
     historical: bool = False
     """In history mode: it has since been replaced or retired."""
     truncated: bool = False

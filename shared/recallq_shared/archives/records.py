@@ -13,6 +13,7 @@ from msgspec import Meta
 from recallq.wire.claims import Lifecycle, OperationalState, ReviewState
 from recallq.wire.code import REPOSITORY_NAME, DeploymentState
 from recallq.wire.scope import Dimension
+from recallq.wire.users import Mark
 from recallq_shared.access.scopes import LISTS, NamedScope
 from recallq_shared.claims.quotes import Extent
 from recallq_shared.storage.changes import NEVER
@@ -115,6 +116,13 @@ class Message(Record, kw_only=True):
         super().__post_init__()
         if self.tools_from:
             self.text.encode()[: self.tools_from].decode()  # raises ValueError inside a character
+
+
+class ProfileMark(Record, kw_only=True, tag="profile_mark"):
+    source_id: int
+    message_id: Short
+    user_id: Key
+    mark: Mark
 
 
 class Snapshot(Record, kw_only=True):
@@ -302,6 +310,7 @@ TABLES: dict[type[Record], str] = {
     Source: "sources",
     Version: "versions",
     Message: "messages",
+    ProfileMark: "profile_marks",
     Snapshot: "snapshots",
     Publication: "publications",
     File: "code_files",

@@ -12,6 +12,9 @@ SELECT m.source_id, m.base, m.position, m.version, m.id, m.speaker, m.text, m.oc
        ) AS extracted
 FROM ({sources}) s, LATERAL (SELECT * FROM messages WHERE source_id = s.id ORDER BY base, position) m;
 
+-- name: profile_marks
+SELECT m.* FROM ({sources}) s, LATERAL (SELECT * FROM profile_marks WHERE source_id = s.id ORDER BY message_id) m;
+
 -- name: snapshots
 SELECT * FROM snapshots WHERE brain_id = %(brain)s AND published;
 

@@ -19,6 +19,7 @@ MAX_CORRECTIONS_BYTES = 120
 WEAK_SUPPORT = "Warning: these are only weak leads, and may not answer the question."
 NO_MATCH = "Nothing stored matches the question."
 USERS_LEFT_OUT = "Warning: no user was named, so no user's own items were searched."
+PROFILE = "About the user, from what they said"
 STANDING_LEFT_OUT = "Warning: some standing facts did not fit."
 
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
@@ -54,7 +55,7 @@ def _corrections(corrections: Mapping[str, str]) -> str:
 
 def preamble_of(result: Result) -> str:
     """What the result's text opens with."""
-    found = result.coverage.left_out or any(item.channels for item in result.context.items)
+    found = result.status == "results" or result.coverage.left_out or any(i.channels for i in result.context.items)
     return preamble(result.coverage, weak=result.status == "insufficient_support", empty=not found)
 
 
@@ -68,6 +69,8 @@ def citation_letters(stored: Iterable[str]) -> str:
 
 def headings(item: Item) -> tuple[str, ...]:
     """The lines that the item stands under, outermost first: its source, and its section if it has one."""
+    if item.profile:
+        return (f"\n# {PROFILE}\n",)
     source = item.source
     title = source.title or source.id
     about = [one_line(title)]
@@ -84,8 +87,18 @@ def headings(item: Item) -> tuple[str, ...]:
 def citation_line(item: Item, further: Sequence[str] = ()) -> str:
     """The citation, who is speaking, and in brackets what else a reader needs."""
     speaker = item.source.speaker if item.kind != "claim" else None
+    said = [speaker and name(speaker)]
+    if item.profile:
+        # Its heading has no date, and already says that the user is speaking.
+        at = item.source.occurred_at
+        said = [str(at.date()) if at else None, *(said if speaker != "user" else ())]
     notes = "; ".join([*_place(item), *_cautions(item), *further])
-    return " ".join(filter(None, [item.citation, speaker and name(speaker), notes and f"({notes})"])) + "\n"
+    return " ".join(filter(None, [item.citation, *said, notes and f"({notes})"])) + "\n"
+
+
+def group_of(item: Item) -> object:
+    """Items of one group share their headings, if they follow each other."""
+    return PROFILE if item.profile else (item.source.id, item.source.version)
 
 
 def quoted(text: str) -> str:
@@ -102,7 +115,7 @@ def render(
     source: object = None
     above: tuple[str, ...] = ()
     for item in items:
-        lines, previous, source = headings_of(item), source, (item.source.id, item.source.version)
+        lines, previous, source = headings_of(item), source, group_of(item)
         parts += _changed(above, lines) if source == previous else lines
         parts += citation_line(item, further_notes(item)), quoted(item.text)
         above = lines

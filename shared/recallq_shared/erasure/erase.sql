@@ -1,6 +1,8 @@
 -- name: delete_message
 WITH deleted AS (
     DELETE FROM messages WHERE source_id = %(source)s AND id = %(message)s RETURNING base, version, octet_length(text) AS size
+), unmarked AS (
+    DELETE FROM profile_marks WHERE source_id = %(source)s AND message_id = %(message)s
 ), counted AS (
     UPDATE sources SET erasures = erasures + 1 WHERE id = %(source)s
 )

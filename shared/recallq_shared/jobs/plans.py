@@ -42,6 +42,7 @@ class Options(msgspec.Struct, frozen=True, omit_defaults=True):
     format: Literal["json", "text"] = "json"
     excerpts: bool = True
     standing_share: float = 0.25
+    profile: bool = False
 
 
 class Prior(msgspec.Struct, frozen=True, array_like=True):
@@ -78,6 +79,10 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     """The last epoch that changed what the caller may see, and its stamp. The cache is then keyed by that one."""
     trace: dict[str, str] = {}
     """The submit's trace context, where tracing is on."""
+
+    @property
+    def is_profile_alone(self) -> bool:
+        return self.options.profile and not self.queries and self.exact is None
 
 
 class RoundState(msgspec.Struct, frozen=True):
@@ -125,7 +130,7 @@ def stages_of(plan: Plan) -> list[StagePlan]:
 def _steps(plan: Plan) -> list[list[str]]:
     """The queues that each query passes before the merger. Those of one step run side by side."""
     if not plan.queries:
-        return [["lexical"]]
+        return [] if plan.is_profile_alone else [["lexical"]]
     channels = set(plan.options.channels)
     by_words = plan.exact is not None or bool(channels & {"exact", "lexical"})
     steps = [

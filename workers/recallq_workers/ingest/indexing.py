@@ -16,6 +16,7 @@ from recallq_shared.storage.changes import Change, Entry, NewItem, changing_in_t
 from recallq_shared.storage.database import Connection, named_queries
 from recallq_workers import embedding
 from recallq_workers.embedding.halfvec import HalfVec, HalfVecArray
+from recallq_workers.index.profile import profile_terms
 from recallq_workers.index.standing import standing_term
 from recallq_workers.ingest.describe import describe
 from recallq_workers.ingest.passages import Passage
@@ -64,7 +65,7 @@ def entry_of(item: NewItem, language: str) -> tuple[Entry, str]:
     """The item as the index keeps it, and the text whose vector stands for it."""
     checkpoint()
     described = describe(passage_of(item), language)
-    terms = described.terms | {standing_term(item.scope): 1} if item.standing else described.terms
+    terms = described.terms | profile_terms(item) | ({standing_term(item.scope): 1} if item.standing else {})
     body = msgspec.msgpack.encode((terms, described.mentions))
     digest = digest_of_text(described.embedded_text)
     return Entry(item, terms, described.length, body, digest), described.embedded_text

@@ -40,6 +40,7 @@ _NUMBERED: dict[type[Record], str] = {
 """The records that take their IDs from their table's sequence, and the field by which others refer to them."""
 _OF_THE_BRAIN = {
     "sources",
+    "profile_marks",
     "snapshots",
     "manifests",
     "claims",

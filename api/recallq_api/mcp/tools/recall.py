@@ -46,6 +46,8 @@ class Asking(ScopedArguments):
 class Question(Asking):
     query: Query | None = None
     """Omit for the newest"""
+    profile: bool = False
+    """Add what lasts about the user; needs no query"""
     project: Id | None = None
     environment: Id | None = None
     repositories: IdSet | None = None
@@ -169,7 +171,7 @@ def _round_text(result: Result, continued: Continued, snippet_chars: int, query:
 @tool("Recall", "reads")
 async def recall(link: Link, arguments: Question) -> Answer:
     """Search stored documents, chats, claims and code. Use it before answering about this user, team or codebase."""
-    result = await _ask(link, arguments.query, arguments)
+    result = await _ask(link, arguments.query, arguments, profile=arguments.profile)
     answer = Answer(**summary_of(result), hits=hits_of(result, arguments.snippet_chars, full=arguments.full))
     return answer.with_text(None if arguments.full else text_of(result, arguments.snippet_chars, arguments.query))
 

@@ -1,7 +1,7 @@
 """Fitting the ranked items into a budget, as JSON or as text.
 
 `candidates` says what may go in, `pieces` divides that into whole items or `sentences`, `select` spends the budget on
-the pieces, and `render` writes them out.
+the pieces, and `render` writes them out. `profile` adds the lines of a user's profile.
 """
 
 import math
@@ -16,9 +16,11 @@ from recallq_workers.ranking.findings import Candidate, Question
 from recallq_workers.ranking.packing import render, select, weights
 from recallq_workers.ranking.packing.candidates import Offer, Sources, compact, in_turns, offers_of
 from recallq_workers.ranking.packing.pieces import Excerpt, Piece, sentence_pieces, whole_pieces
+from recallq_workers.ranking.packing.profile import ProfilePart
 from recallq_workers.ranking.packing.render import Budget, JsonLayout, Layout, Run, TextLayout
 from recallq_workers.ranking.packing.select import Selection
 from recallq_workers.ranking.packing.sentences import SentenceScorer
+from recallq_workers.ranking.profile.lines import Line
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,8 @@ class PackingOptions:
     standing_count: int = 0
     """How many there are, counting those that were not read."""
     standing_share: float = 0.0
+    profile: Sequence[Line] = ()
+    """These take what standing items leave of their share, and all that the matches leave."""
     is_followup: bool = False
     earlier_items: int = 0
     """How many items the earlier rounds returned. Citations count on from there."""
@@ -68,9 +72,11 @@ def pack(
     as_text, limit = options.preamble is not None, questions[0].limit
     layout: Layout = JsonLayout(options.mode) if options.preamble is None else TextLayout(options.preamble)
     selection = Selection(layout, options.budget, limit)
-    standing = _take_standing(selection, sources, options)
+    kept_for_matches = selection.room - options.standing_share * options.budget.room
+    standing = _take_standing(selection, sources, options.standing, kept_for_matches)
     if standing_left_out := options.standing_count - len(standing):
         selection.warn(prompt.STANDING_LEFT_OUT)
+    profile = ProfilePart(selection, sources, options.profile, max(selection.room - kept_for_matches, 0))
 
     found = in_turns(ranked)
     offers = offers_of(corpus, sources, found, options.pinned, taken=standing, numbered=options.is_followup)
@@ -98,15 +104,18 @@ def pack(
         select.take_by_worth(selection, pieces, len(questions))
     select.take_the_rest(selection, [pieces[offer] for offer in wanted if offer in pieces])
 
-    runs, items, written = _write(selection, [*found, *(o.item.id for o in offers), *standing], options.earlier_items)
+    lines = profile.take()
+    order = [item for item in (*found, *(o.item.id for o in offers), *standing) if item not in lines]
+    runs, items, written = _write(selection, [*order, *lines], options.earlier_items)
     quoted = list(dict.fromkeys(piece.offer.item.id for run in runs for piece in run))
     absent = {offer for offer in pieces if offer.item.id not in quoted}
+    absent_pins = [line.item.id for line in options.profile if line.pinned and line.item.id not in quoted]
     return Packed(
         context=Context(instruction=INSTRUCTION, mode=options.mode, items=items),
         written=written,
         items=quoted,
         excerpts=[excerpt for run in runs for excerpt in render.excerpts(run)] if options.excerpts else [],
-        passed_over=[offer.item.id for offer in wanted if offer in absent],
+        passed_over=list(dict.fromkeys([*(offer.item.id for offer in wanted if offer in absent), *absent_pins])),
         unlikely=[o.item.id for own in by_query for o in own[:limit] if o in absent and o not in wanted],
         standing_left_out=standing_left_out,
     )
@@ -123,14 +132,13 @@ def _write(selection: Selection, order: Sequence[int], earlier_items: int) -> tu
         selection.undo()
 
 
-def _take_standing(selection: Selection, sources: Sources, options: PackingOptions) -> list[int]:
-    """Take the standing items that fit their share, and return them."""
-    shown = sources.show(options.standing) if options.standing else {}
-    kept_for_the_rest = selection.room - options.standing_share * options.budget.room
+def _take_standing(selection: Selection, sources: Sources, standing: Sequence[Candidate], kept: float) -> list[int]:
+    """Take the standing items that leave `kept` of the room, and return them."""
+    shown = sources.show(standing) if standing else {}
     taken = []
-    for item in (candidate.item for candidate in options.standing if candidate.item.id in shown):
+    for item in (candidate.item for candidate in standing if candidate.item.id in shown):
         offer = Offer(item, shown[item.id].model_copy(update={"standing": True}))
         whole = [Piece(offer, 0, len(item.text))]
-        if selection.room - selection.price(whole).cost >= kept_for_the_rest and selection.take(whole):
+        if selection.room - selection.price(whole).cost >= kept and selection.take(whole):
             taken.append(item.id)
     return taken

@@ -155,14 +155,14 @@ def _reading_order(runs: Sequence[Run]) -> list[int]:
     """The runs' ranks, in the order of the text.
 
     Each source stands where its best item ranks, with its items in its own order. Messages stand together, by time.
-    Standing items come last.
+    Standing items follow, and the profile comes last.
     """
     places: dict[object, int] = {}
 
     def key(first: Piece) -> tuple[object, ...]:
         item, source = first.offer.item, first.offer.shown.source
-        if first.offer.shown.standing:
-            return (len(runs) + 1,)
+        if first.offer.shown.standing or first.offer.shown.profile:
+            return len(runs) + 1, first.offer.shown.profile
         place, start = places.setdefault((source.id, source.version), len(places)), (source.bytes[0], first.start)
         if item.message_id is None or item.kind == "claim":
             return place, _UNDATED, place, 0, start

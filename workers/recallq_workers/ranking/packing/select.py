@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from recallq_shared.checkpoints import checkpoint
+from recallq_shared.context.prompt import group_of
 from recallq_workers.ranking.findings import Question
 from recallq_workers.ranking.packing import weights
 from recallq_workers.ranking.packing.candidates import Offer, without
@@ -22,8 +23,8 @@ SPARED_FIRST = ("metadata", "heading", "title", "speaker", "sheet", "symbol", "p
 PASSAGE_MARGIN = 12
 """Costs are estimates, and a passage that turned out too big would be dropped with nothing to take its place."""
 
-_Heading = tuple[str, bool, tuple[str, ...]]
-"""A source's ID, whether it is among the standing items, and its headings down to one level."""
+_Heading = tuple[object, bool, tuple[str, ...]]
+"""An item's group, whether it is among the standing items, and its headings down to one level."""
 
 
 class Price(NamedTuple):
@@ -89,11 +90,11 @@ class Selection:
         return Price(cost, items)
 
     def take(self, pieces: Sequence[Piece]) -> bool:
-        """Take all of the pieces, if they fit the budget and the limit, which does not count standing items."""
+        """Take all of the pieces, if they fit the budget and the limit, which counts only the matches."""
         cost, items = self.price(pieces)
         if not pieces or cost > self.room:
             return not pieces
-        queries = {piece.offer.query for piece in pieces if not piece.offer.shown.standing}
+        queries = {p.offer.query for p in pieces if not (p.offer.shown.standing or p.offer.shown.profile)}
         added = {
             q: self.price([p for p in pieces if p.offer.query == q]).items if len(queries) > 1 else items
             for q in queries
@@ -123,7 +124,7 @@ class Selection:
         # An offer can lose its witness after it was first priced.
         if (key := (piece.offer, piece.is_whole, shown.witness is None)) not in self._wrappings:
             lines = layout.headings(shown)
-            above = {(shown.source.id, shown.standing, lines[: n + 1]): cost(line) for n, line in enumerate(lines)}
+            above = {(group_of(shown), shown.standing, lines[: n + 1]): cost(line) for n, line in enumerate(lines)}
             self._wrappings[key] = cost(layout.wrapping(shown, is_whole=piece.is_whole)), above
         gap = cost(layout.quote(piece.gap)) if piece.gap else 0.0
         costs = self._costs[piece] = _Costs(cost(layout.quote(piece.text)), gap, *self._wrappings[key])

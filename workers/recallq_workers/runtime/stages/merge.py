@@ -9,6 +9,7 @@ from recallq_shared.context.tokens import estimate_tokens
 from recallq_shared.jobs.runs.leases import StageOutput
 from recallq_workers.index.attribution import StoredSources
 from recallq_workers.index.corpus import StoredCorpus
+from recallq_workers.index.profile import profile_lines
 from recallq_workers.index.standing import standing_items
 from recallq_workers.ranking.findings import Candidate
 from recallq_workers.ranking.packing import Packed, PackingOptions, pack
@@ -40,10 +41,14 @@ def merge_stage(stage: RunningStage) -> StageOutput:
 
 def _pack(corpus: StoredCorpus, queries: Sequence[RankedQuery], coverage: Coverage) -> Packed:
     plan, ranked = corpus.plan, [query.offered for query in queries]
-    opening = preamble(coverage, weak=not any(query.ranking.supported for query in queries), empty=not any(ranked))
+    budget = Budget(plan.options.context_bytes, plan.options.context_tokens)
+    has_profile = plan.options.profile and not plan.prior.rounds
+    profile = profile_lines(corpus, queries[0].question, budget.room) if has_profile else []
     standing, standing_count = _standing(corpus, queries[0])
+    empty = not ((profile or standing) if plan.is_profile_alone else any(ranked))
+    opening = preamble(coverage, weak=not any(query.ranking.supported for query in queries), empty=empty)
     options = PackingOptions(
-        Budget(plan.options.context_bytes, plan.options.context_tokens),
+        budget,
         plan.view.filters.mode,
         preamble=opening if plan.options.format == "text" else None,
         excerpts=plan.options.excerpts,
@@ -51,6 +56,7 @@ def _pack(corpus: StoredCorpus, queries: Sequence[RankedQuery], coverage: Covera
         standing=standing,
         standing_count=standing_count,
         standing_share=plan.options.standing_share,
+        profile=profile,
         is_followup=plan.prior.rounds > 0,
         earlier_items=len(plan.prior.keys),
         earlier_excerpts=plan.prior.excerpts,

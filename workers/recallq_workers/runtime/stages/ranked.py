@@ -39,7 +39,7 @@ def _rank(stage: RunningStage, corpus: StoredCorpus, query: int, count: int) -> 
     if question.text:
         ranking = fuse(corpus, question, found, stage.matching(corpus, query))
     else:
-        ranking = Ranking([], len(output.pinned), False, 0.0)
+        ranking = Ranking([], len(output.pinned), stage.plan.is_profile_alone, 0.0)
     if output.pinned:
         ranking = _pin(ranking, list(corpus.items(output.pinned).values()))
     # Offer more than `limit`, since the other queries may already have taken this one's best items.

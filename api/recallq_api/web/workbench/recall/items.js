@@ -38,6 +38,7 @@ function itemCard(brain, item, names, { settings, signal, scopes, dimensions }) 
   const marks = [
     item.historical && badge("historical", "bad", "It has since been replaced or retired."),
     item.truncated && badge("excerpt", "neutral", "Only a part of the passage is quoted."),
+    item.profile && badge("profile", "accent", "It is a line of the user's profile."),
     item.standing && badge("standing", "accent", "It comes with every recall in its scope."),
   ];
   const place = claim

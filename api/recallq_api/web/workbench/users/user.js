@@ -1,4 +1,4 @@
-/** One user: their own claims and sources, to see, correct, export and erase. Nothing shared is shown. */
+/** One user: their profile, claims and sources, to see, correct, export and erase. Nothing shared is shown. */
 
 import { get, post } from "../../common/api.js";
 import { download } from "../../common/clipboard.js";
@@ -14,6 +14,7 @@ import { keepFresh } from "../freshness.js";
 import { PAGE_SIZE } from "../lists.js";
 import { qualifications } from "../qualifications.js";
 import { openSource, stateBadge } from "../sources/source.js";
+import { profileTable } from "./profile.js";
 
 const SLOW_TIMEOUT_MS = 300_000;
 
@@ -22,12 +23,13 @@ export async function renderUser(brain, id, signal) {
   const readCounts = async () => fill(summary, describe(await get(brain.url`/users/${id}`, { signal })));
   await readCounts();
   const own = (url) => (after) => get(url, { query: { user_id: id, shared: false, after, limit: PAGE_SIZE }, signal });
+  const profile = profileTable(brain, id, signal);
   const claims = claimsTable(brain, own(brain.anyScope`/claims`));
   const sources = sourcesTable(brain, own(brain.anyScope`/sources`));
 
   function refresh() {
     readCounts().catch(() => fill(summary));
-    return Promise.all([claims.refresh(), sources.refresh()]);
+    return Promise.all([profile.refresh(), claims.refresh(), sources.refresh()]);
   }
 
   async function exportUser() {
@@ -47,6 +49,7 @@ export async function renderUser(brain, id, signal) {
       (brain.canReadHistory || "user_id" in brain.pin) && button("Export", exportUser, { icon: "download" }),
       brain.canChange({ ...brain.pin, user_id: id }) && button("Erase this user…", erase, { icon: "trash" }),
     ),
+    card({ title: "Profile" }, profile.element),
     card({ title: "Claims" }, claims.element),
     card({ title: "Sources" }, sources.element),
   ];

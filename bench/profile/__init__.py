@@ -1,0 +1,1 @@
+"""Fitting the model that chooses a profile's lines, and measuring it."""
