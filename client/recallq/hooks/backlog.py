@@ -60,7 +60,7 @@ class Backlog:
                     if batch.is_last:
                         break
             except (RefusedError, OSError) as error:
-                if isinstance(error, RefusedError) and error.status in (401, 403, 404):
+                if isinstance(error, RefusedError) and error.status in (401, 404):
                     raise
                 # It must not hold up the others. Its own next event tries again, from the same place.
                 is_done = True

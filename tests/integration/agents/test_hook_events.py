@@ -150,6 +150,19 @@ def test_in_a_brain_with_users_the_hook_needs_one_and_sees_no_other(brain, hook,
     assert ["RabbitMQ" in opening for opening in openings] == [True, False]
     assert "user_id" in hook(ClaudeCode(logs, shop).turn("Hi", "Hello"), "Stop")["systemMessage"]
     assert "--user-id" in recallq("hook install codex").err
+    ok(brain.service.delete(brain.url("users", "ana")))
+    assert "erased earlier" in recallq(f"add {session.path} --user-id ana").out
+    assert hook(session.turn("Back.", "Welcome."), "Stop", "--user-id=ana") == {}
+    assert said(brain) == [["Back.", "Welcome."]]
+
+
+def test_a_transcript_that_is_refused_is_named_once_and_holds_up_no_other(brain, hook, client, shop, logs, monkeypatch):
+    pinned = client.create_token("shop", {brain.name: "writer"}, scope={"project": project_of(shop)})
+    monkeypatch.setenv("RECALLQ_TOKEN", pinned.token)
+    outside = Codex(logs, shop.parent).turn("Hi", "Hello")
+    assert f"{outside.path} was not stored" in hook(outside, "Stop")["systemMessage"]
+    assert hook(Codex(logs, shop).turn(*DECISION), "Stop") == {}
+    assert said(brain) == [list(DECISION)]
 
 
 def test_the_installed_hook_acts_with_a_pinned_writers_token_until_it_is_uninstalled(
