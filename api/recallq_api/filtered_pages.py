@@ -12,12 +12,12 @@ from recallq_api.routing import page_of
 from recallq_shared.filters.conditions import Condition
 from recallq_shared.filters.field_index import passing
 from recallq_shared.filters.where import parse_where
+from recallq_shared.storage.database import Row
 
 MAX_EXAMINED = 10_000
 """One request tests this many rows. It then returns what it has, so that a rare match cannot hold the API up."""
 ROWS_AT_ONCE = 500
 
-Row = dict[str, Any]
 _WHERE: TypeAdapter[dict[str, Any]] = TypeAdapter(Where)
 
 

@@ -13,8 +13,7 @@ _ciphers: list[AESSIV] = []
 
 async def _cipher() -> AESSIV:
     if not _ciphers:
-        async with async_primary().connection() as connection:
-            [(secret,)] = await (await connection.execute("SELECT secret FROM signing_key")).fetchall()
+        [(secret,)] = await async_primary().rows("SELECT secret FROM signing_key")
         _ciphers.append(AESSIV(hashlib.sha512(secret).digest()))
     return _ciphers[0]
 

@@ -42,8 +42,7 @@ async def exposition() -> bytes:
             metrics += _of_fleet(await overview())
         except redis.RedisError:
             up["redis",] = 0
-            async with async_primary().connection() as connection:
-                await connection.execute("SELECT")
+            await async_primary().rows("SELECT")
     except psycopg.OperationalError:
         up["postgresql",] = 0
     metrics.append(_gauge("dependency_up", "Whether the API reaches the server.", ["dependency"], up))

@@ -20,11 +20,10 @@ SQL = named_queries(__file__)
 async def overview() -> Fleet:
     pressure, beats = await survey.pressure(), await heartbeats.known()
     waiting = [list(pressure.backlogs), list(pressure.backlogs.values())]
-    async with async_primary().connection() as connection:
-        controls = controls_of(await (await connection.execute(READ_CONTROLS)).fetchall())
-        [(due, begun, oldest, dead)] = await (await connection.execute(SQL["durable"])).fetchall()
-        backlogs = await (await connection.execute(SQL["backlogs"], waiting)).fetchall()
-        losses = await (await connection.execute(SQL["redis_losses"])).fetchall()
+    controls = controls_of(await async_primary().rows(READ_CONTROLS))
+    [(due, begun, oldest, dead)] = await async_primary().rows(SQL["durable"])
+    backlogs = await async_primary().rows(SQL["backlogs"], waiting)
+    losses = await async_primary().rows(SQL["redis_losses"])
     loads = pressure.queues | {"ingest": Load(queued=due, running=begun, oldest_ms=1000 * (oldest or 0))}
 
     async def queue(name: str) -> Queue:

@@ -27,8 +27,7 @@ async def after_recent_writes(request: Request, access: Access, recall: Recall) 
     seconds = min(WAIT_SECONDS, (recall.deadline_seconds or WAIT_SECONDS * 4) / 4)
     params = seen.params | {"brain": access.brain.id, "lane": lanes.QUICK, "seconds": seconds}
     query = SQL["unfinished"].format(in_scope=seen.sql, max_pending=MAX_PENDING)
-    async with async_primary().connection() as connection:
-        rows = await (await connection.execute(query, params, prepare=True)).fetchall()
+    rows = await async_primary().rows(query, params, prepare=True)
     started, waits = time.monotonic(), {job_id: left for _, job_id, left in rows if job_id}
     for job_id, left in waits.items():
         end_turn(request.scope)

@@ -40,11 +40,10 @@ async def seen_from(scope: NamedScope, brain: BrainState) -> Seen:
         "last_item": brain.last_item,
     }
     query = SQL["seen"].format(in_scope=pending.sql, max_pending=MAX_PENDING)
-    async with async_primary().connection() as connection:
-        row = await (await connection.execute(query, params, prepare=True)).fetchone()
-    if row is None:
+    rows = await async_primary().rows(query, params, prepare=True)
+    if not rows:
         raise rewound()
-    epoch, stamp, indexing, last_expiry, next_expiry = row
+    epoch, stamp, indexing, last_expiry, next_expiry = rows[0]
     seen = msgspec.structs.replace(brain, indexing=indexing)
     if "user_id" in scope:
         seen = msgspec.structs.replace(seen, last_expiry=last_expiry, next_expiry=next_expiry)

@@ -1,6 +1,5 @@
 """Creating brains, and reading and changing their settings."""
 
-from psycopg.rows import dict_row
 from psycopg.types.json import Jsonb
 
 from recallq.wire.access import Role
@@ -19,7 +18,7 @@ from recallq_shared.sources import unindexed
 from recallq_shared.storage import brains
 from recallq_shared.storage.brains import BrainState, decode_brain_state, read_brain_state
 from recallq_shared.storage.changes import lock_brain
-from recallq_shared.storage.database import Connection, named_queries, one, primary
+from recallq_shared.storage.database import Connection, dict_rows, named_queries, one, primary
 from recallq_shared.storage.languages import choose_language
 from recallq_shared.storage.spaces import choose_model, next_space
 from recallq_shared.text import ANALYSER_VERSION, CUTTER_VERSION, DEFAULT_LANGUAGE
@@ -32,8 +31,7 @@ router = guarded_router("brains")
 @router.get("/brains", response_model=Page[Brain])
 def list_brains(caller: Calling, after: After = None, limit: PageSize = 100) -> object:
     params = {"token": caller.token_id, "all": caller.fleet_admin, "after": after or "", "limit": limit + 1}
-    with primary().connection() as connection:
-        rows = connection.execute(SQL["list"].format(state=brains.SQL["state"]), params).fetchall()
+    rows = primary().execute(SQL["list"].format(state=brains.SQL["state"]), params).fetchall()
     listed = [_show(decode_brain_state(state), role).model_dump() for state, role in rows]
     return page_of(listed, limit, lambda row: row["name"])
 
@@ -92,15 +90,14 @@ def change_brain(access: AdminAccess, body: BrainSettings) -> Brain:
 @router.get("/brains/{brain}/status", response_model=BrainStatus)
 def read_status(access: ReadAccess) -> object:
     brain = access.brain
-    with primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
+    with primary().connection() as connection:
         newest = Manifests(connection, brain.id, brain.epoch, access.pin).head().members if brain.has_code else []
         filters = ItemFilters(scope=access.pin, snapshots=tuple(member.id for member in newest))
         view = View(brain.id, brain.epoch, brain.last_item, brain.epoch, brain.now, None, brain.has_claims, filters)
         items = eligible(view)
         query = SQL["status"].format(eligible=items.sql, in_scope=in_scope(access.pin, "v.scope").sql)
-        counts = one(
-            cursor.execute(query, items.params | {"token": access.token_id, "pinned": bool(access.pin)}, prepare=False)
-        )
+        params = items.params | {"token": access.token_id, "pinned": bool(access.pin)}
+        [counts] = dict_rows(connection, query, params, prepare=False)
         behind = unindexed.Survey(*one(connection.execute(*unindexed.survey(view))))
         counts["embedding_reason"] = embedding_reason(connection, brain)
     counts |= {

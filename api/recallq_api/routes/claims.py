@@ -1,10 +1,9 @@
 """Proposing, reading, changing and erasing claims."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Query, Request
 from fastapi.concurrency import run_in_threadpool
-from psycopg.rows import dict_row
 
 from recallq.wire.base import Id, Page
 from recallq.wire.claims import (
@@ -30,13 +29,11 @@ from recallq_shared.jobs import durable
 from recallq_shared.problems import ProblemError, not_found
 from recallq_shared.storage.brains import read_brain_state
 from recallq_shared.storage.changes import changing
-from recallq_shared.storage.database import Connection, named_queries, primary
+from recallq_shared.storage.database import Connection, Row, dict_rows, named_queries, primary
 
 SQL = named_queries(__file__)
 WAIT_SECONDS = 50
 router = brain_router("claims")
-
-Row = dict[str, Any]
 
 
 @router.post("/claims", status_code=201, response_model=Claim)
@@ -139,8 +136,7 @@ async def _state(request: Request, access: Access, payload: Row) -> Row:
 
 def _give_up(job_id: str, waiting: Row | None) -> Row:
     """Cancel the job, so that a claim whose writer was told of a failure does not appear later."""
-    with primary().connection() as connection:
-        ended = connection.execute(SQL["give_up"], [job_id]).fetchone()
+    ended = primary().execute(SQL["give_up"], [job_id]).fetchone()
     if not ended or not ended[0]:
         cause = "No ingest worker took it in time. Try again, or see to the ingest queue."
         detail = f"The claim was not stored. {waiting['detail'] if waiting else cause}"
@@ -180,5 +176,4 @@ def claim_rows(
     }
     params = {"in_force": None, "unpinned": not pin, "caller": access.token_id, "history": access.history} | params
     query = SQL[name].format(shown=SQL["shown"].format(**parts), **parts)
-    with connection.cursor(row_factory=dict_row) as cursor:
-        return cursor.execute(query, eligibility.parameters(view) | own.params | params, prepare=False).fetchall()
+    return dict_rows(connection, query, eligibility.parameters(view) | own.params | params, prepare=False)

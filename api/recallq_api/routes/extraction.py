@@ -1,7 +1,5 @@
 """Turning extraction on and off, running it over stored conversations, and seeing what it has done."""
 
-from psycopg.rows import dict_row
-
 from recallq.wire.base import Page
 from recallq.wire.extraction import Backfill, ChatModel, Extraction, ExtractionPolicy
 from recallq_api import audit
@@ -9,7 +7,7 @@ from recallq_api.auth import Access, AdminAccess, require_unpinned
 from recallq_api.routing import guarded_router
 from recallq_shared.chat_models import VARIABLE, listed_chat_models
 from recallq_shared.problems import ProblemError, invalid, not_found
-from recallq_shared.storage.database import Connection, named_queries, one, primary
+from recallq_shared.storage.database import Connection, dict_rows, named_queries, primary
 
 SQL = named_queries(__file__)
 router = guarded_router("extraction")
@@ -69,7 +67,6 @@ def backfill_extraction(access: AdminAccess, body: Backfill) -> Extraction:
 
 
 def _status(connection: Connection, access: Access) -> Extraction:
-    with connection.cursor(row_factory=dict_row) as cursor:
-        row = one(cursor.execute(SQL["status"], {"brain": access.brain.id}))
+    [row] = dict_rows(connection, SQL["status"], {"brain": access.brain.id})
     never_on = dict.fromkeys(row, 0) | ExtractionPolicy(model="-").model_dump() | {"model": None, "error": None}
     return Extraction.model_validate(never_on | {name: value for name, value in row.items() if value is not None})

@@ -5,7 +5,6 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from psycopg.rows import dict_row
 
 from recallq.wire.base import Id, Page
 from recallq.wire.files import FileNames, RetiredFiles, StoredFile, UploadResult
@@ -23,7 +22,7 @@ from recallq_shared.jobs import durable
 from recallq_shared.problems import invalid
 from recallq_shared.sources import uploads
 from recallq_shared.storage.changes import lock_brain
-from recallq_shared.storage.database import Connection, named_queries, primary
+from recallq_shared.storage.database import Connection, dict_rows, named_queries, primary
 
 SQL = named_queries(__file__)
 router = brain_router("files")
@@ -87,8 +86,8 @@ def list_files(
     scope = in_scope(access.pin, "v.scope")
     params = scope.params | {"brain": access.brain.id, "after": after or "", "prefix": prefix, "limit": limit + 1}
     params |= {"reader": uploads.READER_VERSION}
-    with primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
-        rows = cursor.execute(SQL["list"].format(in_scope=scope.sql), params, prepare=False).fetchall()
+    with primary().connection() as connection:
+        rows = dict_rows(connection, SQL["list"].format(in_scope=scope.sql), params, prepare=False)
     return page_of(rows, limit, lambda row: row["name"])
 
 

@@ -38,8 +38,7 @@ async def ready() -> dict[str, str]:
 
 def _paused_queues() -> set[str]:
     require_migrated()
-    with primary().connection() as connection:
-        return {name for name, queue in controls_of(connection.execute(READ_CONTROLS)).items() if queue.paused}
+    return {name for name, queue in controls_of(primary().execute(READ_CONTROLS)).items() if queue.paused}
 
 
 def _not_ready(detail: str) -> ProblemError:

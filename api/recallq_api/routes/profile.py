@@ -1,7 +1,5 @@
 """Pinning a line to its user's profile, and hiding one from it."""
 
-from psycopg.rows import dict_row
-
 from recallq.wire.base import Page
 from recallq.wire.users import MarkedLine, ProfileMark
 from recallq_api.auth import Access
@@ -11,7 +9,7 @@ from recallq_shared.access.eligibility import belonging_to
 from recallq_shared.problems import ProblemError, invalid, not_found
 from recallq_shared.sources.retire import hold_own
 from recallq_shared.storage.changes import changing
-from recallq_shared.storage.database import named_queries, one, primary
+from recallq_shared.storage.database import dict_rows, named_queries, one, primary
 
 SQL = named_queries(__file__)
 router = brain_router("users")
@@ -46,5 +44,5 @@ def marked_lines(access: Access, after: str = "", limit: int | None = None) -> l
     """Those of the user to whom the caller is held."""
     own = belonging_to(access.pin, "v.scope")
     asked = {"brain": access.brain.id, "user": access.pin["user_id"], "after": after, "limit": limit}
-    with primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
-        return cursor.execute(SQL["marked"].format(own=own.sql), own.params | asked, prepare=False).fetchall()
+    with primary().connection() as connection:
+        return dict_rows(connection, SQL["marked"].format(own=own.sql), own.params | asked, prepare=False)

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 from fastapi import Query
-from psycopg.rows import dict_row
 
 from recallq.wire.base import Id, Page
 from recallq.wire.filters import IdList
@@ -17,14 +16,13 @@ from recallq_api.narrowing import NarrowedReading, Shared
 from recallq_api.routing import After, PageSize, PathId, brain_router, page_of
 from recallq_shared.access.eligibility import in_scope
 from recallq_shared.problems import invalid, not_found
-from recallq_shared.storage.database import named_queries, primary
+from recallq_shared.storage.database import Row, dict_rows, named_queries, primary
 
 SQL = named_queries(__file__)
 MESSAGES_AROUND = 20
 router = brain_router("sources")
 
 Number = Annotated[int | None, Query(ge=1, lt=2**31)]
-Row = dict[str, Any]
 
 
 @router.get("/sources", response_model=Page[SourceSummary])
@@ -64,7 +62,7 @@ def list_sources(
 def read_source(access: NarrowedReading, id: PathId, version: Number = None) -> object:
     row = _version(access, id, version)
     row["relations"] = [dict(zip(("subject", "relation", "object"), r, strict=True)) for r in row["relations"]]
-    row["messages"] = _rows("messages", row | {"first": 0, "last": row["count"]}) if row["text"] is None else None
+    row["messages"] = _fetch(SQL["messages"], row | {"first": 0, "last": row["count"]}) if row["text"] is None else None
     return {name: row[name] for name in StoredSource.model_fields}
 
 
@@ -91,12 +89,12 @@ def open_evidence(access: NarrowedReading, body: EvidenceRequest) -> Evidence:
         return Evidence(**cited, **surroundings(row["text"], body))
     if body.message_id is None:
         raise invalid("message_id", "is required, because this source is a conversation")
-    found = _rows("position", row | {"message_id": body.message_id})
+    found = _fetch(SQL["position"], row | {"message_id": body.message_id})
     if not found:
         raise not_found("message")
     at = found[0]["position"]
-    before = _rows("messages", row | {"first": at - MESSAGES_AROUND, "last": at - 1})
-    after = _rows("messages", row | {"first": at + 1, "last": at + MESSAGES_AROUND})
+    before = _fetch(SQL["messages"], row | {"first": at - MESSAGES_AROUND, "last": at - 1})
+    after = _fetch(SQL["messages"], row | {"first": at + 1, "last": at + MESSAGES_AROUND})
     return Evidence(
         **cited,
         **surroundings(found[0]["text"], body),
@@ -151,10 +149,6 @@ def _versions(access: Access, name: str, **params: object) -> list[Row]:
     return _fetch(SQL[name].format(**parts), scope.params | {"brain": access.brain.id} | params)
 
 
-def _rows(name: str, params: Row) -> list[Row]:
-    return _fetch(SQL[name], params)
-
-
 def _fetch(query: str, params: Row) -> list[Row]:
-    with primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
-        return cursor.execute(query, params, prepare=False).fetchall()
+    with primary().connection() as connection:
+        return dict_rows(connection, query, params, prepare=False)

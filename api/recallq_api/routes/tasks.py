@@ -3,7 +3,6 @@
 import secrets
 from typing import Any
 
-from psycopg.rows import dict_row
 from psycopg.types.json import Jsonb
 
 from recallq.wire.access import NewOperation, Operation, Task, TaskScope
@@ -14,7 +13,7 @@ from recallq_api.routing import After, PageSize, PathId, brain_router, page_of
 from recallq_shared.access import scopes
 from recallq_shared.access.eligibility import in_scope
 from recallq_shared.problems import ProblemError, forbidden, not_found
-from recallq_shared.storage.database import Connection, named_queries, primary
+from recallq_shared.storage.database import Connection, dict_rows, named_queries, primary
 
 SQL = named_queries(__file__)
 router = brain_router("tasks")
@@ -80,5 +79,4 @@ def _task(connection: Connection, access: Access, task_id: str) -> dict[str, Any
 def _rows(connection: Connection, access: Access, name: str, **params: object) -> list[dict[str, Any]]:
     scope = in_scope(access.pin, "scope")
     params |= scope.params | {"brain": access.brain.id, "actor": access.token_id}
-    with connection.cursor(row_factory=dict_row) as cursor:
-        return cursor.execute(SQL[name].format(in_scope=scope.sql), params).fetchall()
+    return dict_rows(connection, SQL[name].format(in_scope=scope.sql), params)

@@ -4,10 +4,8 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from fastapi.responses import StreamingResponse
-from psycopg.rows import dict_row
 from pydantic_core import to_jsonable_python
 
 from recallq.wire.base import Page
@@ -24,12 +22,11 @@ from recallq_api.routing import After, PageSize, PathId, brain_router, page_of
 from recallq_shared.access import scopes
 from recallq_shared.access.eligibility import belonging_to
 from recallq_shared.problems import ProblemError, not_found
-from recallq_shared.storage.database import named_queries, primary
+from recallq_shared.storage.database import Row, dict_rows, named_queries, primary
 
 SQL = named_queries(__file__)
 router = brain_router("users")
 
-Row = dict[str, Any]
 _CONTENT = {"content": {USER_EXPORT_MEDIA_TYPE: {"schema": {"type": "string", "format": "binary"}}}}
 
 
@@ -88,5 +85,5 @@ def _rows(access: Access, name: str, *, users: str = "", **params: object) -> li
     own = belonging_to(access.pin, "scope")
     parts = {"own": own.sql, "live": SQL["live"].format(own=own.sql)}
     query = SQL[name].format(users=users.format(**parts), **parts)
-    with primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
-        return cursor.execute(query, own.params | {"brain": access.brain.id} | params, prepare=False).fetchall()
+    with primary().connection() as connection:
+        return dict_rows(connection, query, own.params | {"brain": access.brain.id} | params, prepare=False)

@@ -11,8 +11,7 @@ SQL = named_queries(__file__)
 
 
 def store(upload: UUID, position: int, body: bytes) -> None:
-    with primary().connection() as connection:
-        connection.execute(SQL["store"], [upload, position, body])
+    primary().execute(SQL["store"], [upload, position, body])
 
 
 def stored(connection: Connection, upload: UUID) -> Iterator[bytes]:
@@ -28,8 +27,7 @@ def hand_over(connection: Connection, upload: UUID, job_id: str) -> None:
 
 def drop(upload: UUID) -> None:
     """Delete an uploaded archive, unless it has been handed to a job."""
-    with primary().connection() as connection:
-        connection.execute(SQL["drop"], [upload])
+    primary().execute(SQL["drop"], [upload])
 
 
 def forget_old_archives(connection: Connection) -> None:

@@ -55,9 +55,8 @@ def _unless_erased(brain: BrainState, chunk: bytearray) -> bytes:
 
     Expiries do not count: the archive records them, and a brain with many would never finish exporting.
     """
-    with primary().connection() as connection:
-        if not connection.execute(SQL["unerased"], [brain.id, brain.epoch]).rowcount:
-            raise ProblemError(410, "result_erased", "Something in this brain was erased meanwhile. Export it again.")
+    if not primary().execute(SQL["unerased"], [brain.id, brain.epoch]).rowcount:
+        raise ProblemError(410, "result_erased", "Something in this brain was erased meanwhile. Export it again.")
     return bytes(chunk)
 
 

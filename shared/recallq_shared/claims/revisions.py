@@ -6,7 +6,6 @@ from datetime import datetime
 from typing import Literal
 
 import msgspec
-from psycopg.rows import dict_row
 from psycopg.types.json import Jsonb
 
 from recallq.wire.claims import ClaimChange, Lifecycle, Operational, OperationalState, Review, ReviewState, Supersede
@@ -18,7 +17,7 @@ from recallq_shared.problems import ProblemError, forbidden, invalid, not_found
 from recallq_shared.sources.versions import digest_of
 from recallq_shared.storage.brains import BrainState, record_expiry
 from recallq_shared.storage.changes import NEVER, Change
-from recallq_shared.storage.database import Connection, named_queries, one
+from recallq_shared.storage.database import Connection, dict_rows, named_queries, one
 
 SQL = named_queries(__file__)
 
@@ -83,9 +82,8 @@ def view_of(brain: BrainState, pin: NamedScope) -> View:
 
 def find(connection: Connection, brain: BrainState, pin: NamedScope, key: str) -> StoredClaim | None:
     query = SQL["find"].format(in_scope=eligibility.in_scope(pin, "c.scope").sql, supported=eligibility.supported(pin))
-    with connection.cursor(row_factory=dict_row) as cursor:
-        row = cursor.execute(query, eligibility.parameters(view_of(brain, pin)) | {"key": key}).fetchone()
-    return StoredClaim(msgspec.convert(row, Topic), msgspec.convert(row, Revision)) if row else None
+    rows = dict_rows(connection, query, eligibility.parameters(view_of(brain, pin)) | {"key": key})
+    return StoredClaim(msgspec.convert(rows[0], Topic), msgspec.convert(rows[0], Revision)) if rows else None
 
 
 def hold(

@@ -3,14 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from psycopg.rows import dict_row
-
 from recallq.wire.code import Snapshot
 from recallq_shared.access.eligibility import in_scope
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.code.accept import unpacked
 from recallq_shared.problems import invalid
-from recallq_shared.storage.database import Connection, named_queries
+from recallq_shared.storage.database import Connection, dict_rows, named_queries
 
 SQL = named_queries(__file__)
 LEAST_PREFIX = 7
@@ -63,6 +61,5 @@ class Catalog:
     def _listed(self, name: str, **params: Any) -> list[Listed]:
         visible = in_scope(self.scope, "s.scope")
         query = SQL[name].format(visible=SQL["visible"].format(in_scope=visible.sql))
-        with self.connection.cursor(row_factory=dict_row) as cursor:
-            rows = cursor.execute(query, visible.params | params | {"brain": self.brain_id}, prepare=False)
-            return [Listed(row.pop("number"), row.pop("rank"), row.pop("of"), Snapshot(**row)) for row in rows]
+        rows = dict_rows(self.connection, query, visible.params | params | {"brain": self.brain_id}, prepare=False)
+        return [Listed(row.pop("number"), row.pop("rank"), row.pop("of"), Snapshot(**row)) for row in rows]

@@ -11,11 +11,10 @@ from itertools import islice
 from typing import NamedTuple
 
 import msgspec
-from psycopg.rows import class_row
 
 from recallq.wire.erasure import EntryKind, ErasureEntry
 from recallq_shared.access.scopes import NamedScope
-from recallq_shared.storage.database import Connection, named_queries, one
+from recallq_shared.storage.database import Connection, named_queries, one, rows_as
 from recallq_shared.storage.parameters import as_json
 
 SQL = named_queries(__file__)
@@ -132,8 +131,7 @@ def _insert(connection: Connection, rows: Iterator[dict[str, object]]) -> list[i
 
 
 def page(connection: Connection, after: int, limit: int) -> list[ErasureEntry]:
-    with connection.cursor(row_factory=class_row(ErasureEntry)) as cursor:
-        return cursor.execute(SQL["page"], [after, limit]).fetchall()
+    return rows_as(ErasureEntry, connection, SQL["page"], [after, limit])
 
 
 def entries(connection: Connection) -> Iterator[ErasureEntry]:

@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from typing import Literal
 
 import msgspec
-from psycopg.rows import dict_row
 
 from recallq.wire.base import MAX_TEXT_BYTES
 from recallq.wire.sources import Append, Labels, Message, Source
@@ -17,7 +16,7 @@ from recallq_shared.problems import ProblemError, invalid, not_found
 from recallq_shared.sources.repeats import warn_of_other_labels, without_repeats
 from recallq_shared.sources.versions import Turn, Version, draft, extended, turns_of
 from recallq_shared.storage.brains import BrainState, record_expiry
-from recallq_shared.storage.database import Connection, named_queries
+from recallq_shared.storage.database import Connection, dict_rows, named_queries
 from recallq_shared.storage.parameters import as_json
 
 SQL = named_queries(__file__)
@@ -199,9 +198,8 @@ def _read_versions(connection: Connection, numbers: dict[int, int]) -> dict[int,
     """By source. It takes a statement of its own to see what was committed while the sources' locks were waited for."""
     if not numbers:
         return {}
-    with connection.cursor(row_factory=dict_row) as cursor:
-        found = cursor.execute(SQL["versions"], [as_json(numbers)])
-        return {row["source_id"]: msgspec.convert(row, Version) for row in found}
+    found = dict_rows(connection, SQL["versions"], [as_json(numbers)])
+    return {row["source_id"]: msgspec.convert(row, Version) for row in found}
 
 
 def _taken(field: str) -> ProblemError:

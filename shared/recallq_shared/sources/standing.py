@@ -1,13 +1,11 @@
 """Marking a stored document as standing, or as no longer so."""
 
-from psycopg.rows import dict_row
-
 from recallq.wire.sources import Source
 from recallq_shared.problems import ProblemError
 from recallq_shared.sources.accept import Writer, accept_sources
 from recallq_shared.sources.retire import hold_own
 from recallq_shared.storage.brains import BrainState
-from recallq_shared.storage.database import Connection, named_queries, one
+from recallq_shared.storage.database import Connection, dict_rows, named_queries
 
 SQL = named_queries(__file__)
 
@@ -17,8 +15,7 @@ def set_standing(
 ) -> None:
     """It is a label, so this makes a new version with the same text."""
     source_id = hold_own(connection, brain.id, writer.pin, key)
-    with connection.cursor(row_factory=dict_row) as cursor:
-        fields = one(cursor.execute(SQL["newest"], [source_id]))
+    [fields] = dict_rows(connection, SQL["newest"], [source_id])
     if fields["text"] is None:
         detail = "This source is a conversation. Propose a standing claim that cites the message which matters."
         raise ProblemError(409, "not_a_document", detail, field="id")

@@ -3,14 +3,15 @@
 import re
 import select
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import psycopg
+from psycopg.abc import Params
 from psycopg.conninfo import conninfo_to_dict
-from psycopg.rows import TupleRow
+from psycopg.rows import TupleRow, dict_row, kwargs_row
 from psycopg_pool import AsyncConnectionPool, ConnectionPool
 
 from recallq_shared import keepalive
@@ -20,6 +21,8 @@ from recallq_shared.storage.sessions import AsyncSession, Session, Settings
 
 Connection = psycopg.Connection[TupleRow]
 AsyncConnection = psycopg.AsyncConnection[TupleRow]
+Row = dict[str, Any]
+T = TypeVar("T")
 
 WAIT_SECONDS = 2.0
 """How long to wait for a connection before saying that the database is unavailable."""
@@ -44,6 +47,17 @@ def one(cursor: psycopg.Cursor[Any]) -> Any:
     if row is None:
         raise LookupError("the query returned no row")
     return row
+
+
+def dict_rows(connection: Connection, query: str, params: Params, *, prepare: bool | None = None) -> list[Row]:
+    return connection.cursor(row_factory=dict_row).execute(query, params, prepare=prepare).fetchall()
+
+
+def rows_as(
+    kind: Callable[..., T], connection: Connection, query: str, params: Params, *, prepare: bool | None = None
+) -> list[T]:
+    """Each row as an instance of a class whose fields are named as the columns are."""
+    return connection.cursor(row_factory=kwargs_row(kind)).execute(query, params, prepare=prepare).fetchall()
 
 
 def id_array(ids: Iterable[int]) -> str:
@@ -106,6 +120,11 @@ class Pool(ConnectionPool[Connection]):
     def __init__(self, url: str, **options: Any) -> None:
         super().__init__(url, check=self._check_idle, **options)
 
+    def execute(self, query: str, params: Params | None = None, *, binary: bool = False) -> psycopg.Cursor[TupleRow]:
+        """Run one statement by itself. The cursor holds all its rows, and no connection."""
+        with self.connection() as connection:
+            return connection.execute(query, params, binary=binary)
+
     def putconn(self, conn: Connection) -> None:
         if conn.broken:
             self.drain()
@@ -126,6 +145,11 @@ class AsyncPool(AsyncConnectionPool[AsyncConnection]):
 
     def __init__(self, url: str, **options: Any) -> None:
         super().__init__(url, check=self._check_idle, **options)
+
+    async def rows(self, query: str, params: Params | None = None, *, prepare: bool | None = None) -> list[TupleRow]:
+        """Run one statement by itself."""
+        async with self.connection() as connection:
+            return await (await connection.execute(query, params, prepare=prepare)).fetchall()
 
     async def putconn(self, conn: AsyncConnection) -> None:
         if conn.broken:

@@ -21,15 +21,13 @@ def known_floor(model: Model) -> float | None:
     if model.min_similarity is not None:
         return model.min_similarity
     if model not in _measured:
-        with primary().connection() as connection:
-            for (floor,) in connection.execute(SQL["read"], [_fingerprint(model)]):
-                _measured[model] = floor
+        for (floor,) in primary().execute(SQL["read"], [_fingerprint(model)]):
+            _measured[model] = floor
     return _measured.get(model)
 
 
 def store_floor(model: Model, floor: float) -> None:
-    with primary().connection() as connection:
-        connection.execute(SQL["store"], [_fingerprint(model), floor])
+    primary().execute(SQL["store"], [_fingerprint(model), floor])
 
 
 def _fingerprint(model: Model) -> bytes:

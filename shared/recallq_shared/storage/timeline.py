@@ -25,6 +25,4 @@ def read_stamps(connection: Connection, brain_id: int, epochs: list[int]) -> dic
 
 
 async def is_on_timeline(brain_id: int, epoch: int, stamp: datetime | None) -> bool:
-    async with async_primary().connection() as connection:
-        found = await (await connection.execute(SQL["stamps"], [brain_id, id_array([epoch])], prepare=True)).fetchone()
-    return found is not None and found[1] == stamp
+    return (epoch, stamp) in await async_primary().rows(SQL["stamps"], [brain_id, id_array([epoch])], prepare=True)

@@ -4,10 +4,8 @@ from collections.abc import Mapping
 from datetime import UTC, date, datetime
 from typing import Literal, NamedTuple
 
-from psycopg.rows import kwargs_row
-
 from recallq.wire.usage import Usage
-from recallq_shared.storage.database import Connection, named_queries, primary
+from recallq_shared.storage.database import Connection, named_queries, primary, rows_as
 from recallq_shared.storage.parameters import as_json
 
 SQL = named_queries(__file__)
@@ -37,12 +35,10 @@ def add(connection: Connection, counts: Mapping[Tally, int]) -> None:
 
 def measure_ended() -> None:
     """Measuring reads a row for each of a brain's versions, so it is done once a day, and for today only on request."""
-    with primary().connection() as connection:
-        while connection.execute(SQL["measure"].format(bytes=SQL["bytes"]), [today(), MEASURED_AT_ONCE]).rowcount:
-            pass
+    while primary().execute(SQL["measure"].format(bytes=SQL["bytes"]), [today(), MEASURED_AT_ONCE]).rowcount:
+        pass
 
 
 def listed(connection: Connection, brain_id: int, before: date, limit: int) -> list[Usage]:
     params = {"brain": brain_id, "today": today(), "before": before, "limit": limit}
-    with connection.cursor(row_factory=kwargs_row(Usage)) as cursor:
-        return cursor.execute(SQL["list"].format(bytes=SQL["bytes"]), params).fetchall()
+    return rows_as(Usage, connection, SQL["list"].format(bytes=SQL["bytes"]), params)

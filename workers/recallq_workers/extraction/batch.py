@@ -3,12 +3,10 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from psycopg.rows import class_row
-
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.sources.roles import role_of
 from recallq_shared.storage.brains import BrainState
-from recallq_shared.storage.database import Connection, named_queries
+from recallq_shared.storage.database import Connection, named_queries, rows_as
 from recallq_workers.extraction.known import KnownClaim, known_claims
 
 SQL = named_queries(__file__)
@@ -75,17 +73,16 @@ def next_batch(connection: Connection, brain: BrainState, conversation: Waiting,
     shown: list[Said] = []
     new_positions: list[int] = []
     room = batch_bytes
-    with connection.cursor(row_factory=class_row(Said)) as cursor:
-        for stored in cursor.execute(SQL["messages"], named):
-            message = _as_shown(stored, batch_bytes)
-            room -= len(message.text.encode())
-            if room < 0 and message.is_new and new_positions:
-                end = message.position
-                break
-            if message.is_new:
-                new_positions.append(message.position)
-            if message.text.strip():
-                shown.append(message)
+    for stored in rows_as(Said, connection, SQL["messages"], named):
+        message = _as_shown(stored, batch_bytes)
+        room -= len(message.text.encode())
+        if room < 0 and message.is_new and new_positions:
+            end = message.position
+            break
+        if message.is_new:
+            new_positions.append(message.position)
+        if message.text.strip():
+            shown.append(message)
     known = known_claims(connection, brain, conversation.source_id, conversation.scope) if new_positions else []
     return Batch(conversation, end, shown, new_positions, known)
 

@@ -10,14 +10,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import psycopg
-from psycopg.rows import class_row
 from psycopg.types.json import Jsonb
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from recallq_shared.chat_models import VARIABLE, ChatEndpoint, listed_chat_models
 from recallq_shared.problems import ProblemError
 from recallq_shared.storage.brains import BrainState
-from recallq_shared.storage.database import Connection, named_queries, one, primary
+from recallq_shared.storage.database import Connection, named_queries, one, primary, rows_as
 from recallq_shared.usage.batches import payer
 from recallq_workers.extraction import endpoint as chat
 from recallq_workers.extraction.batch import Batch, Waiting, next_batch
@@ -80,10 +79,9 @@ def _take(connection: Connection, brain: BrainState) -> Call | bool:
         detail = f"The brain's chat model `{name}` is not in the workers' {VARIABLE}. List it, or choose another."
         _pause(connection, brain.id, ProblemError(424, "extraction_unlisted", detail))
         return False
-    with connection.cursor(row_factory=class_row(Waiting)) as cursor:
-        conversation = cursor.execute(SQL["next"], named | {"concurrency": endpoint.concurrency}).fetchone()
-    if conversation is None:
+    if not (due := rows_as(Waiting, connection, SQL["next"], named | {"concurrency": endpoint.concurrency})):
         return False
+    conversation = due[0]
     if not conversation.version:
         connection.execute(SQL["forget"], [conversation.source_id])
         return True

@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from psycopg.rows import class_row
 from psycopg.types.json import Jsonb
 
 from recallq_shared.access import eligibility
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.claims.revisions import view_of
 from recallq_shared.storage.brains import BrainState
-from recallq_shared.storage.database import Connection, named_queries
+from recallq_shared.storage.database import Connection, named_queries, rows_as
 
 SQL = named_queries(__file__)
 SHOWN = 40
@@ -56,5 +55,4 @@ def _select(
         candidates=candidates, supported=eligibility.supported(owner), of_conversation=SQL["of_conversation"]
     )
     params |= eligibility.parameters(view_of(brain, owner)) | {"owner": Jsonb(owner), "source": source_id}
-    with connection.cursor(row_factory=class_row(KnownClaim)) as cursor:
-        return cursor.execute(query, params, prepare=False).fetchall()
+    return rows_as(KnownClaim, connection, query, params, prepare=False)

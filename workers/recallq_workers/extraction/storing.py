@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from psycopg.rows import class_row
-
 from recallq.wire.claims import NewClaim
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.claims import revisions, stating
@@ -14,7 +12,7 @@ from recallq_shared.jobs import durable
 from recallq_shared.models import model_in_use
 from recallq_shared.problems import ProblemError
 from recallq_shared.storage.brains import BrainState, read_brain_state
-from recallq_shared.storage.database import Connection, named_queries
+from recallq_shared.storage.database import Connection, named_queries, rows_as
 from recallq_workers.extraction.known import KnownClaim, owner_of, related_claims
 from recallq_workers.extraction.proposals import Proposal, Statement
 from recallq_workers.ingest.indexing import StaleError, lacking_vectors, prepare, publishing, with_vectors
@@ -35,11 +33,9 @@ class Pending:
 
 def store_next(connection: Connection, brain_id: int) -> bool:
     """False if no proposal is waiting. Raises `StaleError` if it must be tried again."""
-    with connection.cursor(row_factory=class_row(Pending)) as cursor:
-        pending = cursor.execute(SQL["next"], [brain_id]).fetchone()
-    if pending is None:
+    if not (waiting := rows_as(Pending, connection, SQL["next"], [brain_id])):
         return False
-    brain = read_brain_state(connection, brain_id)
+    pending, brain = waiting[0], read_brain_state(connection, brain_id)
     if (draft := _draft(connection, brain, pending)) is None:
         with connection.transaction():
             _settle(connection, brain_id, pending, is_kept=False)

@@ -31,11 +31,9 @@ def publish_claim(step: Step) -> More | Finished:
         return More(0, 1, after_seconds=0.2)
     except ProblemError as problem:
         if problem.status < 500 and not isinstance(problem, OutageError):
-            with primary().connection() as connection:
-                connection.execute(SQL["forget"], [step.job_id])
+            primary().execute(SQL["forget"], [step.job_id])
         raise
-    with primary().connection() as connection:
-        outcome = connection.execute(SQL["outcome"], [step.job_id]).fetchone()
+    outcome = primary().execute(SQL["outcome"], [step.job_id]).fetchone()
     if not outcome or outcome[0] is None:
         raise ProblemError(409, "claim_interrupted", "The claim was not stored. Send it again.")
     return Finished(outcome[0])

@@ -50,8 +50,7 @@ def read_files(step: Step) -> More | Finished:
         # Progress is in files, which is what the caller counts.
         return replace(outcome, done=min(step.total * outcome.done // sources, step.total), total=step.total)
     if outcome:
-        with primary().connection() as connection:
-            connection.execute(SQL["warn_of_refusals"], {"job": step.job_id, "positions": outcome, "warning": REFUSED})
+        primary().execute(SQL["warn_of_refusals"], {"job": step.job_id, "positions": outcome, "warning": REFUSED})
     return Finished()
 
 
@@ -59,8 +58,7 @@ def _read_some(job_id: str, unread: list[int]) -> Iterator[Upload]:
     until, size = time.monotonic() + STEP_SECONDS, 0
     with Sandbox() as sandbox:
         for upload_id in unread:
-            with primary().connection() as connection:
-                row = connection.execute(SQL["upload"], [upload_id, job_id], binary=True).fetchone()
+            row = primary().execute(SQL["upload"], [upload_id, job_id], binary=True).fetchone()
             if row is None:
                 continue
             name, terms, data = row[0], UploadOptions.model_validate(row[1]), row[2]
@@ -81,9 +79,8 @@ def _read_some(job_id: str, unread: list[int]) -> Iterator[Upload]:
 
 def _require_unread(upload_id: int) -> None:
     """An upload may be erased or retired while it is read."""
-    with primary().connection() as connection:
-        if not connection.execute(SQL["is_unread"], [upload_id]).rowcount:
-            raise StaleError
+    if not primary().execute(SQL["is_unread"], [upload_id]).rowcount:
+        raise StaleError
 
 
 def _take(upload: Upload, reading: ParsedFile) -> None:

@@ -4,7 +4,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import msgspec
-from psycopg.rows import dict_row
 
 from recallq_shared.claims.freshness import follow_sources
 from recallq_shared.models import model_in_use
@@ -12,7 +11,7 @@ from recallq_shared.problems import ProblemError
 from recallq_shared.sources.versions import Turn, Version
 from recallq_shared.storage.brains import read_brain_state
 from recallq_shared.storage.changes import NEVER
-from recallq_shared.storage.database import Connection, named_queries, one
+from recallq_shared.storage.database import Connection, dict_rows, named_queries, one
 from recallq_shared.storage.parameters import as_json
 from recallq_workers.ingest.extraction_queue import enqueue
 from recallq_workers.ingest.fragments import fragments_of
@@ -86,8 +85,7 @@ def read_contents(
     connection: Connection, dues: list[PendingVersion], *, whole: bool = False
 ) -> dict[PendingVersion, Content]:
     """With `whole`, no version is taken for an append."""
-    with connection.cursor(row_factory=dict_row) as cursor:
-        rows = cursor.execute(_CONTENTS, {"dues": as_json(dues), "whole": whole}).fetchall()
+    rows = dict_rows(connection, _CONTENTS, {"dues": as_json(dues), "whole": whole})
     found = {
         row["source_id"]: Content(msgspec.convert(row, Version), _decode_turns(row["turns"]), row["next_position"])
         for row in rows

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 import msgspec
-from psycopg.rows import dict_row
 
 from recallq_shared.jobs import lanes
 from recallq_shared.jobs.durable import Finished, More, Step
@@ -15,7 +14,7 @@ from recallq_shared.jobs.outages import OutageError
 from recallq_shared.problems import ProblemError
 from recallq_shared.storage.brains import Space, read_brain_state
 from recallq_shared.storage.changes import NewItem, changing_in_transaction
-from recallq_shared.storage.database import Connection, named_queries, primary
+from recallq_shared.storage.database import Connection, dict_rows, named_queries, primary
 from recallq_workers.embedding import batches
 from recallq_workers.embedding.batches import Batch
 from recallq_workers.ingest.describe import embedded_text
@@ -54,9 +53,8 @@ def embed_some(step: Step, owner: Owner) -> Unfinished | None:
             return None
         if lanes.model_of(step.lane) != space.model:
             raise lanes.OtherLaneError(lanes.embedding(space.model, bulk=len(left) > SMALL_ITEMS))
-        with connection.cursor(row_factory=dict_row) as cursor:
-            wanted = asked | {"items": [item for _, item in left[:count]]}
-            rows = cursor.execute(SQL["take"].format(columns=_COLUMNS), wanted).fetchall()
+        wanted = asked | {"items": [item for _, item in left[:count]]}
+        rows = dict_rows(connection, SQL["take"].format(columns=_COLUMNS), wanted)
         items = {row["id"]: row["digest"] for row in rows}
         lacking = set(lacking_vectors(connection, space, set(items.values())))
     texts = {

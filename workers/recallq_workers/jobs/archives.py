@@ -117,9 +117,8 @@ def _batches(records: Iterator[tuple[Record, int]]) -> Iterator[list[Record]]:
 
 
 def _report(step: Step, done: int) -> None:
-    with primary().connection() as connection:
-        if not connection.execute(SQL["progress"], [done, step.job_id]).rowcount:
-            raise _cancelled()
+    if not primary().execute(SQL["progress"], [done, step.job_id]).rowcount:
+        raise _cancelled()
 
 
 def _cancelled() -> ProblemError:

@@ -4,14 +4,13 @@ from collections import defaultdict
 from datetime import datetime, timedelta
 
 import msgspec
-from psycopg.rows import dict_row
 
 from recallq_shared.jobs import durable
 from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.storage import postings
 from recallq_shared.storage.brains import read_brain_state
 from recallq_shared.storage.changes import NEVER, NewItem, changing, lock_brain, terms_of
-from recallq_shared.storage.database import Connection, named_queries, one, primary
+from recallq_shared.storage.database import Connection, dict_rows, named_queries, one, primary
 from recallq_shared.storage.postings import BLOCK_ITEMS, ENTRY
 from recallq_shared.text import ANALYSER_VERSION
 from recallq_workers.ingest.indexing import entry_of
@@ -60,8 +59,7 @@ def extend(connection: Connection, brain_id: int, job_id: str, language: str | N
 
 def _described(connection: Connection, params: dict[str, object]) -> dict[int, bytes]:
     language: str = one(connection.execute(SQL["building"], params))[2]
-    with connection.cursor(row_factory=dict_row) as cursor:
-        rows = cursor.execute(SQL["items"].format(columns=", ".join(NewItem.__struct_fields__)), params).fetchall()
+    rows = dict_rows(connection, SQL["items"].format(columns=", ".join(NewItem.__struct_fields__)), params)
     return {row["id"]: entry_of(msgspec.convert(row, NewItem), language)[0].description for row in rows}
 
 

@@ -8,7 +8,6 @@ import zlib
 from array import array
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import Any
 
 import msgspec
 import numpy as np
@@ -24,11 +23,9 @@ from recallq_shared.claims.revisions import wording_digest
 from recallq_shared.erasure import log
 from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.changes import Entry, NewItem, index_entries
-from recallq_shared.storage.database import Connection
+from recallq_shared.storage.database import Connection, Row
 from recallq_workers.embedding.halfvec import HalfVec
 from recallq_workers.ingest.indexing import entry_of, store_vectors
-
-Row = dict[str, Any]
 
 _NUMBERED: dict[type[Record], str] = {
     records.Source: "source_id",

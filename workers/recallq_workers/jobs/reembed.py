@@ -1,14 +1,13 @@
 """Changing a brain's model: fill a new space while the old one serves, swap them, and drop the old one later."""
 
 import msgspec
-from psycopg.rows import dict_row
 
 from recallq_shared.jobs import durable, lanes
 from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.settings import settings
 from recallq_shared.storage.brains import Space, read_brain_state
 from recallq_shared.storage.changes import NEVER, NewItem, changing, lock_brain
-from recallq_shared.storage.database import named_queries, primary
+from recallq_shared.storage.database import dict_rows, named_queries, primary
 from recallq_shared.storage.spaces import discard, next_space
 from recallq_workers.embedding import batches
 from recallq_workers.ingest.describe import embedded_text
@@ -58,8 +57,8 @@ def _fill(step: Step, space: Space, last: int) -> list[int]:
     """Embed the items after `step.done`, up to the last. Returns those that were refused."""
     query = SQL["items"].format(columns=", ".join(NewItem.__struct_fields__))
     params = [step.brain_id, step.done, last, NEVER]
-    with primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
-        rows = cursor.execute(query, params).fetchall()
+    with primary().connection() as connection:
+        rows = dict_rows(connection, query, params)
         texts = {row["digest"]: embedded_text(passage_of(msgspec.convert(row, NewItem))) for row in rows}
         texts = {digest: texts[digest] for digest in lacking_vectors(connection, space, texts)}
     refused: list[int] = []

@@ -126,8 +126,7 @@ class Scheduler:
                 "barred_brains": [brain for _, brain in barred],
             }
             try:
-                with durable.pool().connection() as connection:
-                    row = connection.execute(_CLAIM, wanted).fetchone()
+                row = durable.pool().execute(_CLAIM, wanted).fetchone()
             except psycopg.OperationalError as error:
                 outage = steps.outage_of(error)
                 pauses.begin(outage)

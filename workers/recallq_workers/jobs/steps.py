@@ -157,5 +157,4 @@ def _record(event: str, step: Step, **params: Any) -> bool:
     """Update the job's row, but only if this step still holds its lease. So a step is recorded once."""
     # With `finished_at IS NULL` the planner may read an index of all unfinished jobs, which it takes to be empty.
     query = f"UPDATE jobs SET {SQL[event]} WHERE id = %(id)s AND lease = %(lease)s AND status = 'running'"
-    with durable.pool().connection() as connection:
-        return bool(connection.execute(query, params | {"id": step.job_id, "lease": step.lease}).rowcount)
+    return bool(durable.pool().execute(query, params | {"id": step.job_id, "lease": step.lease}).rowcount)

@@ -4,11 +4,10 @@ from contextlib import suppress
 from pkgutil import resolve_name
 
 import redis
-from psycopg.rows import dict_row
 
 from recallq_shared.jobs import durable
 from recallq_shared.jobs.broker import Script
-from recallq_shared.storage.database import Connection, named_queries, one
+from recallq_shared.storage.database import Connection, dict_rows, named_queries
 from recallq_shared.text import ANALYSER_VERSION, CUTTER_VERSION
 from recallq_workers.jobs import pauses
 from recallq_workers.jobs.handlers import CHORES
@@ -23,8 +22,7 @@ def sweep() -> None:
     pauses.refresh()
     asked = {"paused": pauses.paused_lanes(), "analyser": ANALYSER_VERSION, "cutter": CUTTER_VERSION}
     with durable.pool().connection() as connection:
-        with connection.cursor(row_factory=dict_row) as cursor:
-            found = one(cursor.execute(SQL["survey"], asked))
+        [found] = dict_rows(connection, SQL["survey"], asked)
         with suppress(redis.RedisError):
             _show_backlog(BACKLOG, found["due"])
         if found["due"]:

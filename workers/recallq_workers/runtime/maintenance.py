@@ -140,8 +140,7 @@ class Maintenance:
             if command:
                 self._note(command)
             try:
-                with primary().connection() as connection:
-                    controls = controls_of(connection.execute(READ_CONTROLS))
+                controls = controls_of(primary().execute(READ_CONTROLS))
             except psycopg.errors.UndefinedTable:
                 log.error("The database lacks migrations, so this worker takes no tasks. Run `recallq migrate`.")
                 continue

@@ -12,8 +12,7 @@ SQL = named_queries(__file__)
 
 
 def warm_languages(queues: Sequence[str]) -> None:
-    with primary().connection() as connection:
-        languages, has_model = one(connection.execute(SQL["in_use"]))
+    languages, has_model = one(primary().execute(SQL["in_use"]))
     if has_model and any(SPECS[queue].uses_model for queue in queues):
         embedding.warm(MULTILINGUAL.name)
     for language in languages:
