@@ -1,30 +1,27 @@
 """`recallq models`: the embedding models."""
 
-import typer
-
 from recallq.cli import options
+from recallq.cli.commands import Commands
 from recallq.cli.terminal import line, note, print_list
-from recallq.connection import DEFAULT_BRAIN
 from recallq.errors import ProblemError
 
-app = typer.Typer()
+app = Commands()
 
 
 @app.command()
-def models(brain: options.Brain = DEFAULT_BRAIN, as_json: options.Json = False, home: options.Home = None) -> None:
+def models(client: options.BrainClient, as_json: options.Json = False) -> None:
     """List the embedding models that a brain may choose, and show how far its change of model has come."""
     from recallq.wire.models import BrainEmbedding, EmbeddingModel
 
-    with options.connect(brain, home) as client:
-        listed = client._iterate(client._pages("/v1/models", EmbeddingModel))
-        print_list(listed, ("name", "kind", "model", "dimension", "min_similarity"), as_json, "There are none.")
-        try:
-            used = client._call("GET", client._path("embedding"), BrainEmbedding)
-        except ProblemError as error:
-            if error.status in (403, 404):  # the list is of use without a brain, and to a reader
-                return
-            raise
-    note(f"The brain {brain} uses {line(used.name)}.")
+    listed = client._iterate(client._pages("/v1/models", EmbeddingModel))
+    print_list(listed, ("name", "kind", "model", "dimension", "min_similarity"), as_json, "There are none.")
+    try:
+        used = client._call("GET", client._path("embedding"), BrainEmbedding)
+    except ProblemError as error:
+        if error.status in (403, 404):  # the list is of use without a brain, and to a reader
+            return
+        raise
+    note(f"The brain {client.brain} uses {line(used.name)}.")
     if used.reason:
         note(line(used.reason))
     if used.next and used.next.error:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from recallq.cli import options
+from recallq.cli.commands import Commands
 from recallq.cli.failure import Exit, Failure
 from recallq.cli.terminal import console, line, note, print_json, print_list, print_table, say
 from recallq.connection import DEFAULT_BRAIN
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from recallq.wire.code import LeftOut, Manifest, NewSnapshot, Snapshot
     from recallq.wire.jobs import Job
 
-app = typer.Typer(name="repo", help="Publish repositories, and say what is deployed where.", no_args_is_help=True)
+app = Commands(name="repo", help="Publish repositories, and say what is deployed where.", no_args_is_help=True)
 Name = Annotated[str, typer.Argument(help="The repository's name.")]
 LISTED_FILES = 10
 
@@ -93,49 +94,43 @@ def _list_files(heading: str, files: "list[LeftOut]") -> None:
 
 @app.command("list")
 def list_repositories(
+    client: options.BrainClient,
     name: Annotated[str | None, typer.Argument(help="List this repository's snapshots instead.")] = None,
-    brain: options.Brain = DEFAULT_BRAIN,
     as_json: options.Json = False,
-    home: options.Home = None,
 ) -> None:
     """List the repositories with their newest snapshots, or one repository's snapshots."""
     fields = ("repository", "id", "revision", "state", "files", "symbols", "relations", "published_at")
-    with options.connect(brain, home) as client:
-        snapshots = (
-            client.snapshots(name, **options.ANY_SCOPE)
-            if name
-            else (each.newest for each in client.repositories(**options.ANY_SCOPE))
-        )
-        print_list(snapshots, fields, as_json, "There are no repositories. Add one with `recallq repo add PATH`.")
+    snapshots = (
+        client.snapshots(name, **options.ANY_SCOPE)
+        if name
+        else (each.newest for each in client.repositories(**options.ANY_SCOPE))
+    )
+    print_list(snapshots, fields, as_json, "There are no repositories. Add one with `recallq repo add PATH`.")
 
 
 @app.command()
 def erase(
     name: Name,
+    client: options.BrainClient,
     snapshot: Annotated[str | None, typer.Option(metavar="ID", help="Erase only this snapshot.")] = None,
     yes: options.Yes = False,
-    brain: options.Brain = DEFAULT_BRAIN,
-    home: options.Home = None,
 ) -> None:
     """Erase a repository for good, with all its snapshots and the claims that rest on them alone."""
     what = name if snapshot is None else f"snapshot {snapshot} of {name}"
     options.confirm(f"Erase {line(what)} for good?", yes)
-    with options.connect(brain, home) as client:
-        client.erase_repository(name, snapshot=snapshot, **options.ANY_SCOPE)
+    client.erase_repository(name, snapshot=snapshot, **options.ANY_SCOPE)
     say(f"Erased {what}.")
 
 
 @app.command()
 def prune(
     name: Name,
+    client: options.BrainClient,
     keep: Annotated[int, typer.Option(min=1, help="How many of the newest stay in any case.")] = 1,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say which would go.")] = False,
-    brain: options.Brain = DEFAULT_BRAIN,
-    home: options.Home = None,
 ) -> None:
     """Erase the older snapshots that no manifest lists and no claim cites."""
-    with options.connect(brain, home) as client:
-        pruned = client.prune(name, keep=keep, dry_run=dry_run, **options.ANY_SCOPE)
+    pruned = client.prune(name, keep=keep, dry_run=dry_run, **options.ANY_SCOPE)
     say(f"{'Would erase' if dry_run else 'Erased'} {', '.join(pruned)}." if pruned else "Every snapshot is in use.")
 
 
@@ -148,19 +143,17 @@ def deploy(
             metavar="NAME[@REVISION]...", help="Repositories, each at a revision or snapshot, or its newest."
         ),
     ],
+    client: options.BrainClient,
     state: Annotated[
         Literal["committed", "desired", "observed"], typer.Option(help="`observed` says that it was seen running.")
     ] = "desired",
     replace: Annotated[bool, typer.Option("--replace", help="Drop the repositories that are not named.")] = False,
-    brain: options.Brain = DEFAULT_BRAIN,
     as_json: options.Json = False,
-    home: options.Home = None,
 ) -> None:
     """Record what an environment runs, as a new manifest. The environment's other repositories stay as they are."""
     named = (each.partition("@") for each in snapshots)
     entries = [{"repository": name, "snapshot": at or None, "state": state} for name, _, at in named]
-    with options.connect(brain, home) as client:
-        manifest = client.set_manifest(environment, entries, keep_others=not replace)
+    manifest = client.set_manifest(environment, entries, keep_others=not replace)
     if as_json:
         print_json(manifest)
     else:
@@ -169,32 +162,25 @@ def deploy(
 
 @app.command()
 def manifests(
+    client: options.BrainClient,
     environment: Annotated[str | None, typer.Argument(help="List this environment's, newest first.")] = None,
-    brain: options.Brain = DEFAULT_BRAIN,
     as_json: options.Json = False,
-    home: options.Home = None,
 ) -> None:
     """List `head` and each environment's current manifest, or all the manifests of one environment."""
-    with options.connect(brain, home) as client:
-        if environment:
-            listed = list(client.manifests(environment, for_all=options.ANY_SCOPE["for_all"]))
-        else:
-            listed = [
-                client.manifest("head", **options.ANY_SCOPE),
-                *(each.manifest for each in client.environments(**options.ANY_SCOPE)),
-            ]
+    if environment:
+        listed = list(client.manifests(environment, for_all=options.ANY_SCOPE["for_all"]))
+    else:
+        listed = [
+            client.manifest("head", **options.ANY_SCOPE),
+            *(each.manifest for each in client.environments(**options.ANY_SCOPE)),
+        ]
     (print_json if as_json else _print_manifests)(listed)
 
 
 @app.command("delete-manifest")
-def delete_manifest(
-    id: Annotated[str, typer.Argument(help="The manifest's ID.")],
-    brain: options.Brain = DEFAULT_BRAIN,
-    home: options.Home = None,
-) -> None:
+def delete_manifest(id: Annotated[str, typer.Argument(help="The manifest's ID.")], client: options.BrainClient) -> None:
     """Delete a manifest, which frees its snapshots for pruning. If it was current, the one before it is again."""
-    with options.connect(brain, home) as client:
-        client.delete_manifest(id)
+    client.delete_manifest(id)
     say(f"Deleted {id}.")
 
 

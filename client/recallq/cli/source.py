@@ -2,66 +2,58 @@
 
 import sys
 from itertools import islice
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from recallq.cli import options
+from recallq.cli.commands import Commands, MadeBy
 from recallq.cli.terminal import line, print_fields, print_json, print_list, safe, say
 from recallq.connection import DEFAULT_BRAIN
 
-app = typer.Typer(name="source", help="List, read, append to, edit and retire what is stored.", no_args_is_help=True)
+app = Commands(name="source", help="List, read, append to, edit and retire what is stored.", no_args_is_help=True)
 Id = Annotated[str, typer.Argument(help="The source's ID.")]
 
 
 @app.command("list")
 def list_sources(
+    scope: options.SessionScope,
+    filters: Annotated[dict[str, Any], MadeBy(options.filters_of, "where", "collections", "source_ids")],
+    client: options.BrainClient,
     prefix: Annotated[str | None, typer.Option(metavar="TEXT", help="Only IDs that start so.")] = None,
     collection: Annotated[str | None, typer.Option(metavar="NAME", help="Only this collection.")] = None,
-    collections: options.Collections = None,
-    source_ids: options.SourceIds = None,
-    where: options.Where = None,
     kind: Annotated[Literal["document", "conversation"] | None, typer.Option(help="Only this kind.")] = None,
     state: Annotated[Literal["indexing", "searchable", "retired"] | None, typer.Option(help="Only this state.")] = None,
     standing: Annotated[bool, typer.Option("--standing", help="Only the standing ones.")] = False,
     shared: Annotated[bool, typer.Option(help="With a scope such as --user-id, also list what is shared.")] = True,
-    limit: Annotated[int | None, typer.Option("--limit", "-n", min=1, help="At most this many.")] = None,
-    project: options.Project = None,
-    user_id: options.UserId = None,
-    agent_id: options.AgentId = None,
-    session_id: options.SessionId = None,
+    limit: options.Limit = None,
     for_all: options.ForAll = None,
-    brain: options.Brain = DEFAULT_BRAIN,
     as_json: options.Json = False,
-    home: options.Home = None,
 ) -> None:
     """List the sources, in the order of their IDs."""
-    with options.connect(brain, home) as client:
-        sources = client.sources(
-            prefix=prefix,
-            collection=collection,
-            kind=kind,
-            state=state,
-            standing=standing or None,
-            shared=None if shared else False,
-            **options.narrowed(options.scope_of(project, user_id, agent_id, session_id), for_all),
-            **options.filters_of(where, collections, source_ids),
-        )
-        fields = ("id", "kind", "version", "state", "bytes", "scope", "title")
-        print_list(islice(sources, limit), fields, as_json, "No source matches.")
+    sources = client.sources(
+        prefix=prefix,
+        collection=collection,
+        kind=kind,
+        state=state,
+        standing=standing or None,
+        shared=None if shared else False,
+        **options.narrowed(scope, for_all),
+        **filters,
+    )
+    fields = ("id", "kind", "version", "state", "bytes", "scope", "title")
+    print_list(islice(sources, limit), fields, as_json, "No source matches.")
 
 
 @app.command()
 def show(
     id: Id,
+    client: options.BrainClient,
     version: Annotated[int | None, typer.Option(help="An earlier version.")] = None,
-    brain: options.Brain = DEFAULT_BRAIN,
     as_json: options.Json = False,
-    home: options.Home = None,
 ) -> None:
     """Show a source's labels and its text."""
-    with options.connect(brain, home) as client:
-        source = client.source(id, version=version, **options.ANY_SCOPE)
+    source = client.source(id, version=version, **options.ANY_SCOPE)
     if as_json:
         print_json(source)
         return
@@ -75,42 +67,32 @@ def show(
 
 
 @app.command()
-def versions(
-    id: Id, brain: options.Brain = DEFAULT_BRAIN, as_json: options.Json = False, home: options.Home = None
-) -> None:
+def versions(id: Id, client: options.BrainClient, as_json: options.Json = False) -> None:
     """List a source's versions, newest first."""
-    with options.connect(brain, home) as client:
-        print_list(
-            client.versions(id, **options.ANY_SCOPE),
-            ("version", "state", "written_at", "bytes", "title"),
-            as_json,
-            "It has none.",
-        )
+    print_list(
+        client.versions(id, **options.ANY_SCOPE),
+        ("version", "state", "written_at", "bytes", "title"),
+        as_json,
+        "It has none.",
+    )
 
 
 @app.command()
 def retire(
-    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="The sources' IDs.")],
-    brain: options.Brain = DEFAULT_BRAIN,
-    home: options.Home = None,
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="The sources' IDs.")], client: options.BrainClient
 ) -> None:
     """Take sources out of recall, and keep their history. One comes back if it is sent again."""
-    with options.connect(brain, home) as client:
-        for id in ids:
-            client.retire(id, **options.ANY_SCOPE)
-            say(f"Retired {id}.")
+    for id in ids:
+        client.retire(id, **options.ANY_SCOPE)
+        say(f"Retired {id}.")
 
 
 @app.command()
 def standing(
-    id: Id,
-    off: Annotated[bool, typer.Option("--off", help="Take the mark away.")] = False,
-    brain: options.Brain = DEFAULT_BRAIN,
-    home: options.Home = None,
+    id: Id, client: options.BrainClient, off: Annotated[bool, typer.Option("--off", help="Take the mark away.")] = False
 ) -> None:
     """Mark a document as standing, so that it comes with every recall in its scope."""
-    with options.connect(brain, home) as client:
-        client.set_standing(id, not off, **options.ANY_SCOPE)
+    client.set_standing(id, not off, **options.ANY_SCOPE)
     say(f"{id} is {'not ' if off else ''}standing.")
 
 
@@ -118,15 +100,12 @@ def standing(
 def append(
     id: Annotated[str, typer.Argument(help="The conversation's ID.")],
     text: Annotated[str, typer.Argument(help="The message, or - to read it.")],
+    scope: options.SessionScope,
     speaker: Annotated[str | None, typer.Option(metavar="NAME", help="Who said it.")] = None,
     message_id: Annotated[str | None, typer.Option(metavar="ID", help="Makes it safe to run this twice.")] = None,
     occurred_at: Annotated[str | None, typer.Option(metavar="TIME", help="When it was said (now).")] = None,
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="For a new conversation.")] = None,
     collection: Annotated[str | None, typer.Option(metavar="NAME", help="For a new conversation.")] = None,
-    project: options.Project = None,
-    user_id: options.UserId = None,
-    agent_id: options.AgentId = None,
-    session_id: options.SessionId = None,
     for_all: options.ForAll = None,
     brain: options.Brain = DEFAULT_BRAIN,
     as_json: options.Json = False,
@@ -141,7 +120,7 @@ def append(
             [{"id": message_id, "speaker": speaker, "text": said, "occurred_at": occurred_at}],
             title=title,
             collection=collection,
-            scope=options.scope_of(project, user_id, agent_id, session_id),
+            scope=scope,
             for_all=options.dimensions(for_all),
         )
     if as_json:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from recallq.cli.erase import counted
-from recallq.cli.options import Home, Revive
+from recallq.cli.options import Force, Home, Revive
 from recallq.cli.saving import write_privately
 from recallq.cli.terminal import note
 from recallq.connection import default_home
@@ -15,7 +15,7 @@ from recallq.connection import default_home
 
 def backup(
     file: Annotated[Path, typer.Argument(dir_okay=False, help="Where to write it.")],
-    force: Annotated[bool, typer.Option("--force", "-f", help="Replace the file if it exists.")] = False,
+    force: Force = False,
     home: Home = None,
 ) -> None:
     """Write every brain and token to one file, whether or not recallq is running.
