@@ -1,7 +1,7 @@
 """A recall's result as a tool gives it: with fewer fields, unless all are asked for."""
 
 from datetime import datetime
-from typing import Literal, TypedDict
+from typing import Literal
 
 from pydantic import ConfigDict
 
@@ -63,13 +63,7 @@ class Recalled(Output):
     left_out: LeftOut
 
 
-class Summary(TypedDict):
-    status: Literal["results", "insufficient_support", "no_match"]
-    instruction: str
-    left_out: LeftOut
-
-
-def summary_of(result: Result) -> Summary:
+def summary_of(result: Result) -> Recalled:
     coverage = result.coverage
     left_out = LeftOut(
         did_not_fit=coverage.left_out,
@@ -78,11 +72,7 @@ def summary_of(result: Result) -> Summary:
         users=coverage.users_left_out,
         reasons=coverage.reasons,
     )
-    return {
-        "status": result.status,
-        "instruction": result.context.instruction,
-        "left_out": left_out,
-    }
+    return Recalled(status=result.status, instruction=result.context.instruction, left_out=left_out)
 
 
 def hits_of(result: Result, snippet_chars: int, *, full: bool) -> list[Hit]:

@@ -1,7 +1,7 @@
 """Asking, in one phase or in two."""
 
 from datetime import datetime
-from typing import Annotated, TypedDict, Unpack, cast
+from typing import Annotated, Unpack, cast
 
 from pydantic import AfterValidator, Field
 
@@ -102,15 +102,6 @@ class Continued(Recalled):
     bounds: Bounds
 
 
-class _Continuing(TypedDict):
-    round: int
-    prior_ids: list[str]
-    leads: list[str]
-    ask: str
-    next_call: NextCall
-    bounds: Bounds
-
-
 class FirstRound(Continued):
     k: int
     max_followups: int
@@ -147,17 +138,18 @@ async def _ask(link: Link, query: str | None, asking: Asking, **options: Unpack[
     return await link.client.recall(query, **asked)
 
 
-async def _continuing(link: Link, state: Round, snippet_chars: int, *, full: bool) -> _Continuing:
+async def _continuing(link: Link, result: Result, state: Round, snippet_chars: int, *, full: bool) -> Continued:
     bounds = state.bounds
     handle = await handles.keep(link.address, handles.Kept(state.continuation, snippet_chars, full))
-    return {
-        "round": state.round,
-        "prior_ids": [*state.prior_ids, handle],
-        "leads": state.leads,
-        "ask": ASK.format(n=bounds.max_followups) if bounds.rounds_left else state.ask,
-        "next_call": NextCall(tool="recall_followup", arguments=["followups", "prior_ids"]),
-        "bounds": Bounds(k=bounds.limit, **bounds.model_dump(exclude={"limit"})),
-    }
+    return Continued(
+        **dict(summary_of(result)),
+        round=state.round,
+        prior_ids=[*state.prior_ids, handle],
+        leads=state.leads,
+        ask=ASK.format(n=bounds.max_followups) if bounds.rounds_left else state.ask,
+        next_call=NextCall(tool="recall_followup", arguments=["followups", "prior_ids"]),
+        bounds=Bounds(k=bounds.limit, **bounds.model_dump(exclude={"limit"})),
+    )
 
 
 def _round_text(result: Result, continued: Continued, snippet_chars: int, query: str) -> str:
@@ -172,7 +164,7 @@ def _round_text(result: Result, continued: Continued, snippet_chars: int, query:
 async def recall(link: Link, arguments: Question) -> Answer:
     """Search stored documents, chats, claims and code. Use it before answering about this user, team or codebase."""
     result = await _ask(link, arguments.query, arguments, profile=arguments.profile)
-    answer = Answer(**summary_of(result), hits=hits_of(result, arguments.snippet_chars, full=arguments.full))
+    answer = Answer(**dict(summary_of(result)), hits=hits_of(result, arguments.snippet_chars, full=arguments.full))
     return answer.with_text(None if arguments.full else text_of(result, arguments.snippet_chars, arguments.query))
 
 
@@ -182,8 +174,7 @@ async def recall_iterative(link: Link, arguments: FirstPhase) -> FirstRound:
     result = await _ask(link, arguments.query, arguments, iterative={"max_followups": arguments.max_followups})
     assert result.iterative is not None
     first = FirstRound(
-        **summary_of(result),
-        **await _continuing(link, result.iterative, arguments.snippet_chars, full=arguments.full),
+        **dict(await _continuing(link, result, result.iterative, arguments.snippet_chars, full=arguments.full)),
         k=arguments.k,
         max_followups=arguments.max_followups,
         hits=hits_of(result, arguments.snippet_chars, full=arguments.full),
@@ -201,8 +192,7 @@ async def recall_followup(link: Link, arguments: SecondPhase) -> LaterRound:
     state = result.iterative
     assert state is not None
     later = LaterRound(
-        **summary_of(result),
-        **await _continuing(link, state, kept.snippet_chars, full=kept.full),
+        **dict(await _continuing(link, result, state, kept.snippet_chars, full=kept.full)),
         followups_used=state.followups_used,
         followups_dropped=state.followups_dropped,
         new_hits=hits_of(result, kept.snippet_chars, full=kept.full),
