@@ -3,11 +3,11 @@
 import json
 import os
 import re
-import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from recallq.atomic_files import replace_file
 from recallq.errors import NotConnectedError
 
 DEFAULT_PORT = 8787
@@ -45,11 +45,8 @@ class Connection:
             ) from error
 
     def write(self, path: Path) -> None:
-        """Only the owner can read the file, and no reader sees it half written."""
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=f".{path.name}.", delete=False) as draft:
-            json.dump({"url": self.url, "token": self.token}, draft)
-        Path(draft.name).replace(path)
+        replace_file(path, json.dumps({"url": self.url, "token": self.token}).encode())
 
     @property
     def is_local(self) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from recallq.atomic_files import replace_file
 from recallq.connection import CONNECTION_FILE, Connection
 from recallq_deploy.errors import HomeInUseError, StackError
 
@@ -77,7 +78,8 @@ class Home:
     def admin_token(self) -> str:
         """Made once, so that agents and scripts that hold it go on working after a restart."""
         if (token := self.stored_admin_token()) is None:
-            write_private(self.admin_token_file, token := f"rq_{secrets.token_urlsafe(32)}")
+            token = f"rq_{secrets.token_urlsafe(32)}"
+            replace_file(self.admin_token_file, f"{token}\n".encode())
         return token
 
     def stored_admin_token(self) -> str | None:
@@ -99,12 +101,3 @@ class Home:
         if self.data.stat().st_uid != os.geteuid():
             raise StackError(f"{self.data} belongs to another user. Run as that user, or choose another --home.")
         self.data.chmod(0o700)
-
-
-def write_private(file: Path, text: str) -> None:
-    """Replace `file` in one step, with one that only its owner can read."""
-    draft = file.with_name(f".{file.name}.draft")
-    draft.unlink(missing_ok=True)
-    with open(draft, "x", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
-        stream.write(f"{text}\n")
-    draft.replace(file)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from recallq_deploy.home import write_private
+from recallq.atomic_files import replace_file
 from recallq_deploy.process import Process
 
 _PATIENCE = 30
@@ -24,7 +24,7 @@ def record(file: Path, processes: Iterable[Process]) -> None:
             # The creation time tells our child from another process that was given its ID later.
             born = psutil.Process(process.pid).create_time()
             children.append((process.pid, born, process.command.orphan_signal))
-    write_private(file, json.dumps(children))
+    replace_file(file, json.dumps(children).encode())
 
 
 def end(file: Path) -> None:

@@ -5,7 +5,8 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from recallq.hooks.saved import digest, replace
+from recallq.atomic_files import replace_file
+from recallq.hooks.saved import digest
 
 PROJECT_FILE = "recallq-project"
 """In a repository's `.git`. It keeps the project's name when the folder moves, or gets a remote."""
@@ -22,7 +23,7 @@ def project_of(folder: Path) -> str:
     remote = re.search(r"^[ \t]*url[ \t]*=(.*)", _text(git / "config"), re.MULTILINE)
     name = _name(git.parent if git.name == ".git" else git, remote[1].strip() if remote else None)
     with suppress(OSError):
-        replace(git / PROJECT_FILE, f"{name}\n".encode(), 0o644)
+        replace_file(git / PROJECT_FILE, f"{name}\n".encode(), 0o644)
     return name
 
 

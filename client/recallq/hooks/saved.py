@@ -2,9 +2,10 @@
 
 import hashlib
 import json
-import os
 from pathlib import Path
 from typing import Any
+
+from recallq.atomic_files import replace_file
 
 FOLDER = "hooks"
 """In recallq's home."""
@@ -26,13 +27,4 @@ def save(path: Path, value: object) -> None:
     for folder in reversed(path.parents):
         if not folder.exists():
             folder.mkdir(mode=0o700, exist_ok=True)
-    replace(path, json.dumps(value).encode(), 0o600)
-
-
-def replace(path: Path, data: bytes, mode: int) -> None:
-    """No reader sees the file half written."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as stream:
-        stream.write(data)
-    draft.chmod(mode)
-    draft.replace(path)
+    replace_file(path, json.dumps(value).encode())

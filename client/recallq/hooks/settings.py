@@ -5,10 +5,10 @@ import shlex
 from pathlib import Path
 from typing import Any
 
+from recallq.atomic_files import replace_file
 from recallq.errors import RecallqError
 from recallq.hooks.events import EVENTS
 from recallq.hooks.hosts import Host
-from recallq.hooks.saved import replace
 
 TIMEOUT_SECONDS = 5
 """After which the host ends a hook that hangs, as on a stalled disk."""
@@ -34,7 +34,7 @@ def set_command(host: Host, command: list[str] | None) -> bool:
         return False
     path.parent.mkdir(parents=True, exist_ok=True)
     text = json.dumps(settings, indent=2, ensure_ascii=False) + "\n"
-    replace(path, text.encode(errors="backslashreplace"), path.stat().st_mode & 0o777 if path.exists() else 0o600)
+    replace_file(path, text.encode(errors="backslashreplace"), path.stat().st_mode & 0o777 if path.exists() else 0o600)
     return True
 
 
