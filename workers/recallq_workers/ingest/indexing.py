@@ -23,6 +23,8 @@ from recallq_workers.ingest.passages import Passage
 
 SQL = named_queries(__file__)
 MAX_INDEXED_DIMENSION = 4000
+ITEM_COLUMNS = ", ".join(f"i.{name}" for name in NewItem.__struct_fields__)
+"""Those of a row `i` of `items` that make a `NewItem`."""
 
 
 class StaleError(Exception):
@@ -125,6 +127,10 @@ def publishing(connection: Connection, prepared: Prepared) -> Iterator[Change]:
             index_when_large(connection, now.id, now.space, change.last_item)
 
 
+def wants_index(space: Space, items: int) -> bool:
+    return not space.indexed and items >= settings().vector_index_from and space.dimension <= MAX_INDEXED_DIMENSION
+
+
 def index_when_large(connection: Connection, brain_id: int, space: Space, items: int) -> None:
-    if not space.indexed and items >= settings().vector_index_from and space.dimension <= MAX_INDEXED_DIMENSION:
+    if wants_index(space, items):
         durable.create_once(connection, brain_id, "index_vectors", {"space": space.id})

@@ -18,12 +18,11 @@ from recallq_shared.storage.database import Connection, dict_rows, named_queries
 from recallq_workers.embedding import batches
 from recallq_workers.embedding.batches import Batch
 from recallq_workers.ingest.describe import embedded_text
-from recallq_workers.ingest.indexing import StaleError, lacking_vectors, passage_of, store_vectors
+from recallq_workers.ingest.indexing import ITEM_COLUMNS, StaleError, lacking_vectors, passage_of, store_vectors
 
 SQL = named_queries(__file__)
 SMALL_ITEMS = 32
 """A job with no more than this to embed is a small write."""
-_COLUMNS = ", ".join(f"i.{name}" for name in NewItem.__struct_fields__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +53,7 @@ def embed_some(step: Step, owner: Owner) -> Unfinished | None:
         if lanes.model_of(step.lane) != space.model:
             raise lanes.OtherLaneError(lanes.embedding(space.model, bulk=len(left) > SMALL_ITEMS))
         wanted = asked | {"items": [item for _, item in left[:count]]}
-        rows = dict_rows(connection, SQL["take"].format(columns=_COLUMNS), wanted)
+        rows = dict_rows(connection, SQL["take"].format(columns=ITEM_COLUMNS), wanted)
         items = {row["id"]: row["digest"] for row in rows}
         lacking = set(lacking_vectors(connection, space, set(items.values())))
     texts = {

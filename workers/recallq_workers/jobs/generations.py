@@ -1,6 +1,5 @@
 """Generations of the descriptions and postings, from which the knowledge graph's edges are worked out."""
 
-from collections import defaultdict
 from datetime import datetime, timedelta
 
 import msgspec
@@ -11,9 +10,9 @@ from recallq_shared.storage import postings
 from recallq_shared.storage.brains import read_brain_state
 from recallq_shared.storage.changes import NEVER, NewItem, changing, lock_brain, terms_of
 from recallq_shared.storage.database import Connection, dict_rows, named_queries, one, primary
-from recallq_shared.storage.postings import BLOCK_ITEMS, ENTRY
+from recallq_shared.storage.postings import BLOCK_ITEMS
 from recallq_shared.text import ANALYSER_VERSION
-from recallq_workers.ingest.indexing import entry_of
+from recallq_workers.ingest.indexing import ITEM_COLUMNS, entry_of
 
 SQL = named_queries(__file__)
 STEP_ITEMS = 1024
@@ -59,7 +58,7 @@ def extend(connection: Connection, brain_id: int, job_id: str, language: str | N
 
 def _described(connection: Connection, params: dict[str, object]) -> dict[int, bytes]:
     language: str = one(connection.execute(SQL["building"], params))[2]
-    rows = dict_rows(connection, SQL["items"].format(columns=", ".join(NewItem.__struct_fields__)), params)
+    rows = dict_rows(connection, SQL["items"].format(columns=ITEM_COLUMNS), params)
     return {row["id"]: entry_of(msgspec.convert(row, NewItem), language)[0].description for row in rows}
 
 
@@ -89,14 +88,13 @@ def check(connection: Connection, brain_id: int, first: int) -> More | None:
 
 def _is_sound(connection: Connection, brain_id: int, generation: int, block: int) -> bool:
     params = {"brain": brain_id, "generation": generation, "block": block, "size": BLOCK_ITEMS, "never": NEVER}
-    expected: defaultdict[str, bytearray] = defaultdict(bytearray)
-    for item, erased, body in connection.execute(SQL["descriptions"], params, binary=True):
-        try:
-            terms = {} if erased and body is None else terms_of(body or b"")
-        except msgspec.DecodeError:
-            return False
-        for term, count in terms.items():
-            expected[term] += ENTRY.pack(item, count)
+    rows = connection.execute(SQL["descriptions"], params, binary=True)
+    try:
+        expected = postings.packed(
+            (item, terms_of(body or b"")) for item, erased, body in rows if not (erased and body is None)
+        )
+    except msgspec.DecodeError:
+        return False
     stored: dict[str, bytes] = dict(
         connection.execute(SQL["postings"], params | {"terms": list(expected)}, binary=True)
     )

@@ -11,7 +11,7 @@ WHERE r.job_id <> excluded.job_id AND NOT EXISTS (SELECT FROM jobs WHERE id = r.
 SELECT job_id, generation, language, last_item FROM rebuilds WHERE brain_id = %(brain)s;
 
 -- name: items
-SELECT id, {columns} FROM items
+SELECT id, {columns} FROM items i
 WHERE brain_id = %(brain)s AND id > %(after)s AND id <= %(upto)s AND from_epoch <> %(never)s;
 
 -- name: advance

@@ -4,7 +4,6 @@ import msgspec
 
 from recallq_shared.jobs import durable, lanes
 from recallq_shared.jobs.durable import Finished, More, Step
-from recallq_shared.settings import settings
 from recallq_shared.storage.brains import Space, read_brain_state
 from recallq_shared.storage.changes import NEVER, NewItem, changing, lock_brain
 from recallq_shared.storage.database import dict_rows, named_queries, primary
@@ -12,11 +11,12 @@ from recallq_shared.storage.spaces import discard, next_space
 from recallq_workers.embedding import batches
 from recallq_workers.ingest.describe import embedded_text
 from recallq_workers.ingest.indexing import (
-    MAX_INDEXED_DIMENSION,
+    ITEM_COLUMNS,
     await_vectors,
     lacking_vectors,
     passage_of,
     store_vectors,
+    wants_index,
 )
 from recallq_workers.jobs.vector_index import build_index, index_name
 
@@ -34,7 +34,7 @@ def reembed(step: Step) -> More | Finished:
     if space is None or space.id != step.payload["space"]:
         return Finished()
     done, refused = step.done, step.payload.get("refused", [])
-    if _wants_index(space, done) and brain.last_item - done <= LAST_ITEMS:
+    if wants_index(space, done) and brain.last_item - done <= LAST_ITEMS:
         lanes.require(step, lanes.UPKEEP)
         build_index(step)
         return More(done, brain.last_item, after_seconds=1)
@@ -42,20 +42,16 @@ def reembed(step: Step) -> More | Finished:
     done = min(done + batches.texts_a_step(space, step.waits), brain.last_item)
     refused = refused + _fill(step, space, done)
     misses = step.payload.get("misses", 0)
-    if done == brain.last_item and not _wants_index(space, done):
+    if done == brain.last_item and not wants_index(space, done):
         if _swap(brain.id, space, done, refused, behind=LAST_ITEMS if misses >= PATIENCE else 0):
             return Finished()
         misses += 1
     return More(done, max(brain.last_item, 1), step.payload | {"refused": refused, "misses": misses})
 
 
-def _wants_index(space: Space, items: int) -> bool:
-    return not space.indexed and items >= settings().vector_index_from and space.dimension <= MAX_INDEXED_DIMENSION
-
-
 def _fill(step: Step, space: Space, last: int) -> list[int]:
     """Embed the items after `step.done`, up to the last. Returns those that were refused."""
-    query = SQL["items"].format(columns=", ".join(NewItem.__struct_fields__))
+    query = SQL["items"].format(columns=ITEM_COLUMNS)
     params = [step.brain_id, step.done, last, NEVER]
     with primary().connection() as connection:
         rows = dict_rows(connection, query, params)

@@ -1,6 +1,6 @@
 -- name: items
 -- Those of history too, which `knowledge_at` can still recall; but not the erased.
-SELECT id, digest, {columns} FROM items
+SELECT id, digest, {columns} FROM items i
 WHERE brain_id = %s AND id > %s AND id <= %s AND from_epoch <> %s;
 
 -- name: standing
