@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol, TypeAlias
+from typing import TypeAlias
 
 from recallq.wire.code import CodeRelationName
 
@@ -152,17 +152,18 @@ class Repository:
     texts: Mapping[str, str]
 
 
-class Modules(Protocol):
+class Modules:
     """One language's files in one repository."""
 
-    @property
-    def outlines(self) -> Sequence[Outline]: ...
+    outlines: Sequence[Outline]
 
     def locate(self, importer: Outline, specifier: str) -> Module | External | None:
         """What an import leads to."""
+        return None
 
     def published(self) -> Iterable[tuple[str, Module]]:
         """The modules that other repositories can import, by their global names."""
+        return ()
 
 
 Language: TypeAlias = Callable[[Repository], Modules]

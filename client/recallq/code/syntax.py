@@ -9,7 +9,7 @@ from typing import ClassVar
 from tree_sitter import Language, Node, Parser
 from typing_extensions import Self
 
-from recallq.code.outline import Definition, Expression, Outline, Reference, Scope
+from recallq.code.outline import Definition, Expression, Instance, Outline, Reference, Scope
 from recallq.wire.code import CodeRelationName
 
 MAX_CHAIN = 16
@@ -35,6 +35,12 @@ class Place:
     within: Definition | None = None
     """The innermost definition, local or not."""
     this: Expression = None
+
+    @property
+    def own_class(self) -> Definition | None:
+        """The class that `this` is, or is an instance of."""
+        holder = self.this.of if isinstance(self.this, Instance) else self.this
+        return holder if isinstance(holder, Definition) else None
 
 
 Visitor = Callable[[Node, Place], None]

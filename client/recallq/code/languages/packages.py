@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from recallq.code.outline import External, Module, Outline, Reference, Repository
+from recallq.code.outline import External, Modules, Outline, Reference, Repository
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -99,7 +99,7 @@ _FORMATS: dict[str, Callable[[str], _Package]] = {
 }
 
 
-class PackageManifests:
+class PackageManifests(Modules):
     def __init__(self, repository: Repository) -> None:
         self.outlines = [
             _outline(path, text.removeprefix("\ufeff"), read)
@@ -107,12 +107,6 @@ class PackageManifests:
             for path, text in repository.texts.items()
             if re.search(rf"(^|/){pattern}$", path)
         ]
-
-    def locate(self, importer: Outline, specifier: str) -> None:
-        return None
-
-    def published(self) -> Iterable[tuple[str, Module]]:
-        return ()
 
 
 def _outline(path: str, text: str, read: Callable[[str], _Package]) -> Outline:

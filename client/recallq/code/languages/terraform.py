@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import tree_sitter_hcl
 from tree_sitter import Node
 
-from recallq.code.outline import Definition, External, Import, Member, Module, Name, Outline, Repository, Scope
+from recallq.code.outline import Definition, External, Import, Member, Module, Modules, Name, Outline, Repository, Scope
 from recallq.code.syntax import Place, Reader, Visitor, first_part, parts_of, parts_typed
 from recallq.code.syntax import text_of as text
 
@@ -52,7 +52,7 @@ class TerraformReader(Reader):
             self.refer(place.owner, "depends_on", Member(block, f"output.{names[2]}"), node, certain=False)
 
 
-class TerraformModules:
+class TerraformModules(Modules):
     def __init__(self, repository: Repository) -> None:
         self._repository = repository.name
         self.outlines = [

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import tree_sitter_go
 
 from recallq.code.languages.go.reader import GoReader
-from recallq.code.outline import BUILT_IN, Definition, External, Module, Outline, Reference, Repository, Scope
+from recallq.code.outline import BUILT_IN, Definition, External, Module, Modules, Outline, Reference, Repository, Scope
 
 _UNIVERSE_NAMES = """any append bool byte cap clear close complex copy delete error float32 float64 int int16 int32
     int64 int8 len make max min new panic print println recover rune string uint uint16 uint32 uint64 uint8 uintptr"""
@@ -19,7 +19,7 @@ _DECORATED_NAME = re.compile(r"^go-|[-.]go$|\.v\d+$")
 MethodSet = set[tuple[str, str]]
 
 
-class GoPackages:
+class GoPackages(Modules):
     def __init__(self, repository: Repository) -> None:
         readers = [
             GoReader(path).read(text, tree_sitter_go.language)

@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from recallq.code.outline import BUILT_IN, Call, Definition, Expression, Import, Instance, Member, Name, Outline, Super
+from recallq.code.outline import BUILT_IN, Call, Expression, Import, Instance, Member, Name, Outline, Super
 from recallq.code.syntax import MAX_CHAIN, Place, first_part, parts_of
 from recallq.code.syntax import text_of as text
 
@@ -18,11 +18,6 @@ def unwrapped(node: Node | None) -> Node | None:
     while node and (node.type in WRAPPERS or (node.type == "as_expression" and text(node).endswith("const"))):
         node = first_part(node)
     return node
-
-
-def class_of(place: Place) -> Definition | None:
-    holder = place.this.of if isinstance(place.this, Instance) else place.this
-    return holder if isinstance(holder, Definition) else None
 
 
 def required(node: Node) -> str | None:
@@ -45,7 +40,7 @@ def expression(file: Outline, node: Node | None, place: Place, depth: int = 0) -
         case "this":
             return place.this
         case "super":
-            holder = class_of(place)
+            holder = place.own_class
             return holder and Super(holder)
         case "member_expression":
             of = part("object")

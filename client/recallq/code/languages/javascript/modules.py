@@ -10,7 +10,7 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 
 from recallq.code.languages.javascript.reader import JavaScriptReader
-from recallq.code.outline import BUILT_IN, External, Module, Outline, Repository
+from recallq.code.outline import BUILT_IN, External, Module, Modules, Outline, Repository
 
 _GRAMMARS = {
     **dict.fromkeys((".ts", ".mts", ".cts"), tree_sitter_typescript.language_typescript),
@@ -22,7 +22,7 @@ _NOT_JSON = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/|,(?=\s*[}\]])', 
 _BUILD_FOLDER = re.compile(r"^(\./)?(dist|lib|build|out)/")
 
 
-class JavaScriptModules:
+class JavaScriptModules(Modules):
     def __init__(self, repository: Repository) -> None:
         self._texts = repository.texts
         self.outlines = [

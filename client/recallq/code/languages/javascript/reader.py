@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from recallq.code.languages.javascript.expressions import class_of, expression, required, string_of, typed, unwrapped
+from recallq.code.languages.javascript.expressions import expression, required, string_of, typed, unwrapped
 from recallq.code.languages.javascript.imports import bind_exports, bind_imports, export_whole, source_of
 from recallq.code.outline import BUILT_IN, Definition, Expression, Import, Instance, Member, Module, Name, Scope
 from recallq.code.syntax import CONSTANT_NAME, HTTP_METHODS, Place, Reader, Visitor, first_part, parts_of, parts_typed
@@ -132,7 +132,7 @@ class JavaScriptReader(Reader):
         self._body(node, Place(scope, scope, place.owner, None, this))
 
     def _body(self, node: Node, place: Place) -> None:
-        built = class_of(place) if text(node.child_by_field_name("name")) == "constructor" else None
+        built = place.own_class if text(node.child_by_field_name("name")) == "constructor" else None
         self._bind(node.child_by_field_name("parameter"), None, place.scope)
         for parameter in parts_of(node.child_by_field_name("parameters")):
             pattern = parameter.child_by_field_name("pattern") or parameter
@@ -251,7 +251,7 @@ class JavaScriptReader(Reader):
         if of in {"module.exports", "exports"}:
             return self.outline.exports, Module(self.outline.exports)
         if of == "this":
-            holder = class_of(place)
+            holder = place.own_class
             return holder.members if holder else None, place.this
         name = of.removesuffix(".prototype")
         scope = place.scope.holder(name)

@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from recallq.code.outline import BUILT_IN, Call, Definition, Expression, Instance, Member, Name, Super
+from recallq.code.outline import BUILT_IN, Call, Expression, Instance, Member, Name, Super
 from recallq.code.syntax import MAX_CHAIN, Place, first_part, parts_of, parts_typed
 from recallq.code.syntax import text_of as text
 
@@ -29,7 +29,7 @@ def expression(node: Node | None, place: Place, depth: int = 0) -> Expression:
         case "call":
             called = node.child_by_field_name("function")
             if called and called.text == b"super":
-                holder = class_of(place)
+                holder = place.own_class
                 return holder and Super(holder)
             of = expression(called, place, depth + 1)
             return of and Call(of)
@@ -78,11 +78,6 @@ def _of_type(written: str, place: Place) -> Expression:
     for name in rest:
         named = Member(named, name)
     return Instance(named)
-
-
-def class_of(place: Place) -> Definition | None:
-    holder = place.this.of if isinstance(place.this, Instance) else place.this
-    return holder if isinstance(holder, Definition) else None
 
 
 def string_of(node: Node | None) -> str | None:

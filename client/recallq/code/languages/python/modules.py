@@ -7,12 +7,12 @@ from pathlib import PurePosixPath
 import tree_sitter_python
 
 from recallq.code.languages.python.reader import PythonReader
-from recallq.code.outline import BUILT_IN, External, Module, Outline, Repository, Scope
+from recallq.code.outline import BUILT_IN, External, Module, Modules, Outline, Repository, Scope
 
 Parts = tuple[str, ...]
 
 
-class PythonModules:
+class PythonModules(Modules):
     def __init__(self, repository: Repository) -> None:
         self.outlines = [
             PythonReader(path).read(text, tree_sitter_python.language).outline

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from recallq.code.languages.python.expressions import class_of, declares_self, expression, string_of, typed, yielded
+from recallq.code.languages.python.expressions import declares_self, expression, string_of, typed, yielded
 from recallq.code.outline import (
     BUILT_IN,
     Call,
@@ -257,7 +257,7 @@ class PythonReader(Reader):
         """The scope and the name that an assignment sets: a variable, or a field of `self`."""
         if target.type == "identifier":
             return self._outer.get((place.scope, text(target)), place.scope), text(target)
-        holder = class_of(place)
+        holder = place.own_class
         if target.type == "attribute" and holder and text(target.child_by_field_name("object")) in {"self", "cls"}:
             return holder.members, text(target.child_by_field_name("attribute"))
         return None

@@ -1,13 +1,12 @@
 """One reader for every language in the table of grammars."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import ClassVar
 
 from tree_sitter import Node
 
 from recallq.code.languages.symbols.grammars import GRAMMARS, Grammar
-from recallq.code.outline import Definition, Module, Outline, Reference, Repository
+from recallq.code.outline import Definition, Modules, Outline, Reference, Repository
 from recallq.code.syntax import Place, Reader, Visitor, first_part, parts_typed
 from recallq.code.syntax import text_of as text
 
@@ -16,7 +15,7 @@ _WRAPPERS = frozenset({"parenthesized_declarator", "reference_declarator", "attr
 _NAMED_BY_TYPE = frozenset({"generic_type", "reference_type", "pointer_type"})
 
 
-class SymbolFiles:
+class SymbolFiles(Modules):
     """No name is followed, so nothing is imported or offered to other repositories."""
 
     def __init__(self, repository: Repository) -> None:
@@ -26,12 +25,6 @@ class SymbolFiles:
             for grammar in GRAMMARS
             if path.endswith(grammar.endings)
         ]
-
-    def locate(self, importer: Outline, specifier: str) -> None:
-        return None
-
-    def published(self) -> Iterator[tuple[str, Module]]:
-        return iter(())
 
 
 class SymbolReader(Reader):
