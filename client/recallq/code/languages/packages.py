@@ -52,7 +52,8 @@ def _setup_cfg(text: str) -> _Package:
 
 def _setup_py(text: str) -> _Package:
     """Only what is spelled out in the call of `setup`: the script is not run."""
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
         calls = [node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Call)]
     given: dict[str | None, list[str]] = {
         keyword.arg: [part.value for part in parts if isinstance(part, ast.Constant) and isinstance(part.value, str)]
