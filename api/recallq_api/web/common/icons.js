@@ -12,7 +12,6 @@ const PATHS = {
   clock: `${ring(12, 12, 9)}M12 7v5l3 2`,
   close: "M6 6l12 12M18 6 6 18",
   code: "m8 7-5 5 5 5M16 7l5 5-5 5M13.5 5l-3 14",
-  columns: "M4 5h16v14H4zM12 5v14",
   copy: "M9 9h11v11H9zM5 15H4V4h11v1",
   database: "M4 6a8 3 0 1 0 16 0A8 3 0 1 0 4 6v12a8 3 0 0 0 16 0V6M4 12a8 3 0 0 0 16 0",
   download: "M12 4v11M7 11l5 5 5-5M4 20h16",

@@ -1,44 +1,20 @@
-/** What this browser remembers: never stored text or a token. It may refuse to remember anything. */
+/** What this browser remembers: never stored text or a token. */
 
-export function recalled(name) {
+/** A browser may refuse to remember anything. A choice then lasts for this visit, and a reload starts afresh. */
+function ifAllowed(use) {
   try {
-    return localStorage.getItem(name);
+    return use();
   } catch {
     return null;
   }
 }
 
-export function remember(name, value) {
-  try {
-    localStorage.setItem(name, value);
-  } catch {
-    // The choice then lasts for this visit.
-  }
-}
+export const recalled = (name) => ifAllowed(() => localStorage.getItem(name));
+export const remember = (name, value) => ifAllowed(() => localStorage.setItem(name, value));
 
 /** Work in progress, which outlives a reload. It is this tab's alone, and goes when the tab or the session does. */
 export const tabState = {
-  read(name) {
-    try {
-      return JSON.parse(sessionStorage.getItem(name));
-    } catch {
-      return null;
-    }
-  },
-
-  write(name, value) {
-    try {
-      sessionStorage.setItem(name, JSON.stringify(value));
-    } catch {
-      // A reload then starts afresh.
-    }
-  },
-
-  clear() {
-    try {
-      sessionStorage.clear();
-    } catch {
-      // Nothing can have been kept.
-    }
-  },
+  read: (name) => ifAllowed(() => JSON.parse(sessionStorage.getItem(name))),
+  write: (name, value) => ifAllowed(() => sessionStorage.setItem(name, JSON.stringify(value))),
+  clear: () => ifAllowed(() => sessionStorage.clear()),
 };
