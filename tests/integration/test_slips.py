@@ -107,7 +107,7 @@ def test_require_scope_covers_every_route_that_can_be_narrowed(shop):
     ]
     assert {("get", "/v1/brains/{brain}/sources/{id}"), ("delete", "/v1/brains/{brain}/claims/{id}")} < set(narrowed)
     for method, path in narrowed:
-        url = path.format(brain=shop.name, id=claim if "/claims/" in path else "ana", name="app")
+        url = path.format(brain=shop.name, id=claim if "/claims/" in path else "ana", name="app", message_id="1")
         assert problem(shop.service.request(method, url)) == (422, "scope_required", "user_id"), path
     assert [stored(shop, "ana", **named).status_code for named in (ANA, BEN, ALL_USERS)] == [200, 404, 200]
 

@@ -105,7 +105,7 @@ def add_function(key, function):
         if given.kind is given.VAR_KEYWORD:
             for keywords in typing.get_args(given.annotation):
                 for name in keywords.__required_keys__ | keywords.__optional_keys__:
-                    accepts[f"{key} > {name}"] = {"required": name in keywords.__required_keys__}
+                    accepts.setdefault(f"{key} > {name}", {"required": name in keywords.__required_keys__})
         elif given.name != "self":
             entry = {"required": given.default is given.empty and given.kind is not given.VAR_POSITIONAL}
             if given.default is not given.empty:
