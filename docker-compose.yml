@@ -17,6 +17,7 @@ x-recallq: &recallq
     POSTGRES_PASSWORD: ""
     RECALLQ_ADMIN_TOKEN: ""
     RECALLQ_METRICS_TOKEN: ""
+    RECALLQ_OIDC_CLIENT_SECRET: ""
   env_file:
     - &env { path: .env, required: false }
   init: true
@@ -121,6 +122,7 @@ services:
       <<: *settings
       RECALLQ_ADMIN_TOKEN: ${RECALLQ_ADMIN_TOKEN:?set it in .env}
       RECALLQ_METRICS_TOKEN: ${RECALLQ_METRICS_TOKEN:-}
+      RECALLQ_OIDC_CLIENT_SECRET: ${RECALLQ_OIDC_CLIENT_SECRET:-}
     ports: ["${API_ADDRESS:-127.0.0.1:8787}:8787"]
     healthcheck:
       test: [CMD, python, -c, "from urllib.request import urlopen; urlopen('http://127.0.0.1:8787/readyz', timeout=5)"]

@@ -11,6 +11,7 @@ from fastapi.telemetry import TelemetryConfig
 
 from recallq_api import errors, routes
 from recallq_api.jobs.waiting import listening
+from recallq_api.oidc.provider import keeping_keys_fresh
 from recallq_api.openapi import describe
 from recallq_shared.storage.database import async_primary
 
@@ -22,7 +23,7 @@ NO_TELEMETRY: TelemetryConfig = {"tracing": False, "metrics": False, "logs": Fal
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    async with async_primary(), listening():
+    async with async_primary(), listening(), keeping_keys_fresh():
         yield
 
 

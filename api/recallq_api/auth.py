@@ -10,6 +10,8 @@ from fastapi.concurrency import run_in_threadpool
 
 from recallq.wire.access import Role
 from recallq.wire.base import BRAIN_NAME
+from recallq_api.oidc.callers import is_jwt, row_of_bearer
+from recallq_api.oidc.provider import provider
 from recallq_api.rates import spend
 from recallq_shared import migrations
 from recallq_shared.access.scopes import NamedScope
@@ -76,11 +78,13 @@ def unauthorized() -> ProblemError:
     return ProblemError(401, "unauthorized", detail)
 
 
-def credential_of(request: Request) -> tuple[str, bytes]:
+async def credential_of(request: Request) -> tuple[str, bytes]:
     """The name of the SQL that finds its token, and the `digest` for that."""
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "bearer" and token.strip():
-        return "by_token", digest_of(token.strip())
+    if scheme.lower() == "bearer" and (token := token.strip()):
+        if (issuer := provider()) and is_jwt(token):
+            return "by_token", (await row_of_bearer(issuer, token)).digest
+        return "by_token", digest_of(token)
     # Another site can make a browser send the cookie, but not this header: the API allows no other origin.
     if request.headers.get(SESSION_HEADER) == "1" and (session := request.cookies.get(SESSION_COOKIE)):
         return "by_session", digest_of(session)
@@ -89,7 +93,7 @@ def credential_of(request: Request) -> tuple[str, bytes]:
 
 async def identify(request: Request, brain: str | int | None) -> Caller:
     """The caller as of now, with their role on a brain that is given by its name or its ID."""
-    credential, digest = credential_of(request)
+    credential, digest = await credential_of(request)
     query = _IDENTIFY[credential, "brain_by_id" if isinstance(brain, int) else "brain_by_name"]
     async with async_primary().connection() as connection:
         row = await (await connection.execute(query, {"digest": digest, "brain": brain}, prepare=True)).fetchone()

@@ -14,6 +14,7 @@ from starlette.exceptions import HTTPException
 from recallq_shared.jobs import outages
 from recallq_shared.problems import ProblemError
 from recallq_shared.protocol import refusal_in
+from recallq_shared.settings import settings
 
 log = logging.getLogger(__name__)
 _LIMITS = {"limit_exceeded", "too_long", "string_too_long"}
@@ -68,13 +69,20 @@ def problem_of(error: Exception) -> ProblemError:
     return ProblemError(500, "internal_error", "The request failed inside the service. Its log has the place.")
 
 
+def _challenge() -> str:
+    """Tells an MCP host where to learn how to sign in (RFC 9728)."""
+    if (oidc := settings().oidc) is None:
+        return "Bearer"
+    return f'Bearer resource_metadata="{oidc.url}/.well-known/oauth-protected-resource/mcp", scope="{oidc.scope}"'
+
+
 def respond(error: Exception) -> JSONResponse:
     problem = problem_of(error)
     headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
     if problem.retry_after is not None:
         headers["Retry-After"] = str(problem.retry_after)
     if problem.status == HTTPStatus.UNAUTHORIZED:
-        headers["WWW-Authenticate"] = "Bearer"
+        headers["WWW-Authenticate"] = _challenge()
     if problem.status == HTTPStatus.REQUEST_TIMEOUT:
         headers["Connection"] = "close"
     return JSONResponse(problem.document(), problem.status, headers, media_type="application/problem+json")

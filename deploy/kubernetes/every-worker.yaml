@@ -12,6 +12,7 @@ spec:
             # In case they were put into the Secret that all pods read.
             - { name: RECALLQ_ADMIN_TOKEN, value: "" }
             - { name: RECALLQ_METRICS_TOKEN, value: "" }
+            - { name: RECALLQ_OIDC_CLIENT_SECRET, value: "" }
           startupProbe:
             exec: { command: [test, -e, /tmp/alive] }
             periodSeconds: 2

@@ -98,6 +98,9 @@ def checked_settings() -> Settings:
         faults = []
         for fault in error.errors():
             name = f"RECALLQ_{fault['loc'][0]}".upper() if fault["loc"] else "Settings"
+            if inside := ".".join(map(str, fault["loc"][1:])):
+                faults.append(f"{name}, at `{inside}`: {fault['msg']}.")
+                continue
             faults.append(_not_set(name) if fault["type"] == "missing" else f"{name}: {fault['msg']}.")
         raise StackError("\n".join(faults)) from None
     except ValueError as error:

@@ -36,7 +36,7 @@ def role(*arguments: str) -> list[str]:
 def only_needed(env: Mapping[str, str], queues: Collection[str] = (), *, is_api: bool = False) -> dict[str, str]:
     """The environment, less the secrets that this process has no use for."""
     keys: dict[bool, set[str | None]] = {True: set(), False: {"RECALLQ_TOKEN"}}
-    keys[is_api] |= {"RECALLQ_ADMIN_TOKEN", "RECALLQ_METRICS_TOKEN"}
+    keys[is_api] |= {"RECALLQ_ADMIN_TOKEN", "RECALLQ_METRICS_TOKEN", "RECALLQ_OIDC_CLIENT_SECRET"}
     for listing, is_needed in (
         (models.VARIABLE, any(SPECS[queue].uses_model for queue in queues if queue in SPECS)),
         (chat_models.VARIABLE, "ingest" in queues),

@@ -2,9 +2,12 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import Field, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import Field, Json, SecretStr
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from recallq_shared.access.oidc import Oidc
 
 
 class Settings(BaseSettings):
@@ -18,6 +21,10 @@ class Settings(BaseSettings):
     """The first fleet admin's token."""
     metrics_token: SecretStr | None = Field(default=None, min_length=16)
     """A token that may read `/metrics` and nothing else. Without it, that takes a fleet admin's."""
+    oidc: Annotated[Json[Oidc] | None, NoDecode] = None
+    """The [identity provider](access.md#sign-in-through-an-identity-provider), and what its claims grant."""
+    oidc_client_secret: SecretStr | None = None
+    """The secret of the pages' client there, unless it is a public client."""
     lexical_database_url: str | None = Field(default=None, repr=False)
     """A replica for the lexical channel."""
     semantic_database_url: str | None = Field(default=None, repr=False)

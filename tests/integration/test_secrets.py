@@ -13,13 +13,15 @@ from recallq_shared.storage.database import connect
 
 def test_a_process_gets_only_the_secrets_that_it_uses():
     keys = {"RECALLQ_MODELS": "EMBED", "RECALLQ_CHAT_MODELS": "CHAT", "RECALLQ_RERANKERS": "RERANK"}
-    held = dict.fromkeys([*keys.values(), "RECALLQ_ADMIN_TOKEN", "RECALLQ_TOKEN"], "secret")
+    held = dict.fromkeys(
+        [*keys.values(), "RECALLQ_ADMIN_TOKEN", "RECALLQ_OIDC_CLIENT_SECRET", "RECALLQ_TOKEN"], "secret"
+    )
     env = held | {listing: json.dumps([{"key_env": key}]) for listing, key in keys.items()}
 
     def given(*queues):
         return worker_command(Worker("one", queues), env).env.keys() & held
 
-    assert api_command("127.0.0.1", 0, env).env.keys() & held == {"RECALLQ_ADMIN_TOKEN"}
+    assert api_command("127.0.0.1", 0, env).env.keys() & held == {"RECALLQ_ADMIN_TOKEN", "RECALLQ_OIDC_CLIENT_SECRET"}
     assert given("lexical", "graph", "merge") == set()
     assert given("semantic", "rerank") == {"EMBED", "RERANK"}
     assert given("ingest") == {"EMBED", "CHAT"}

@@ -77,7 +77,7 @@ async def cancel(request: Request, job_id: str) -> JobDocument:
 
 async def _row(request: Request, job_id: str) -> dict[str, Any]:
     """Each read authenticates the caller again, since a token may be revoked during a wait."""
-    credential, digest = auth.credential_of(request)
+    credential, digest = await auth.credential_of(request)
     async with async_primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
         row = await (await cursor.execute(_JOB[credential], {"job": job_id, "digest": digest})).fetchone()
         if row is None:

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -11,6 +11,7 @@ from recallq_api import bodies
 from recallq_api.auth import identify, prepare_database, unauthorized
 from recallq_api.mcp.address import read_address
 from recallq_api.mcp.origins import check_origin
+from recallq_shared.settings import settings
 
 router = APIRouter(include_in_schema=False)
 
@@ -51,3 +52,19 @@ async def speak_mcp(request: Request) -> Response:
     body = await bodies.read_bytes(request, MAX_REQUEST_BYTES)
     await run_in_threadpool(bodies.check_size, body)
     return _Delegated(body)
+
+
+@router.get("/.well-known/oauth-protected-resource")
+@router.get("/.well-known/oauth-protected-resource/mcp")
+async def describe_resource(response: Response) -> dict[str, object]:
+    """Where a host gets a token (RFC 9728). It is no secret, and hosts that run in a browser read it too."""
+    if (oidc := settings().oidc) is None:
+        raise HTTPException(404)
+    response.headers["Access-Control-Allow-Origin"] = "*"
+    return {
+        "resource": oidc.resource,
+        "resource_name": "recallq",
+        "authorization_servers": [oidc.issuer],
+        "scopes_supported": oidc.scope.split(),
+        "bearer_methods_supported": ["header"],
+    }

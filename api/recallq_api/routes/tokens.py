@@ -1,18 +1,17 @@
 """Tokens and the audit log."""
 
 import secrets
-from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from fastapi import Query
 from psycopg.rows import dict_row
-from psycopg.types.json import Jsonb
 
 from recallq.wire.access import AuditEntry, IssuedToken, NewToken, Token
 from recallq.wire.base import BrainName, Page
 from recallq_api import audit
 from recallq_api.auth import ADMIN_ID, Caller, Calling, digest_of, require_unpinned
+from recallq_api.issuing import audited_roles, store_token
 from recallq_api.routing import After, PageSize, guarded_router, page_of
 from recallq_shared.access import scopes
 from recallq_shared.problems import forbidden, invalid, not_found
@@ -48,11 +47,8 @@ def create_token(caller: Calling, body: NewToken) -> object:
             expires_at = min(
                 filter(None, (expires_at, token_row(connection, caller.token_id)["expires_at"])), default=None
             )
-        row = body.model_dump() | {"id": token_id, "digest": digest_of(secret), "expires_at": expires_at}
-        connection.execute(SQL["create"], row | {"scope": Jsonb(scope), "roles": Jsonb(body.roles)})
-        granted = {"token": token_id, "pinned": sorted(scope)} | body.model_dump(include={"name", "trusted", "history"})
-        for brain, role in _grants(body.roles, fleet_admin=body.fleet_admin):
-            audit.record(connection, caller.token_id, "token.create", brain, role=role, **granted)
+        issued = body.model_copy(update={"expires_at": expires_at})
+        store_token(connection, token_id, digest_of(secret), issued, by=caller.token_id)
         return token_row(connection, token_id) | {"token": secret}
 
 
@@ -75,7 +71,7 @@ def revoke_token(caller: Calling, id: str) -> None:
             raise forbidden("This token is set by RECALLQ_ADMIN_TOKEN. Give that a new value, and restart the API.")
         if connection.execute(SQL["revoke"], [id]).rowcount:
             token = token_row(connection, id)
-            for brain, _ in _grants(token["roles"], fleet_admin=token["fleet_admin"]):
+            for brain, _ in audited_roles(token["roles"], fleet_admin=token["fleet_admin"]):
                 audit.record(connection, caller.token_id, "token.revoke", brain, token=id, name=token["name"])
 
 
@@ -99,10 +95,6 @@ def token_row(connection: Connection, token_id: str) -> dict[str, Any]:
 def _tokens(connection: Connection, name: str, params: dict[str, Any]) -> list[dict[str, Any]]:
     with connection.cursor(row_factory=dict_row) as cursor:
         return cursor.execute(f"{SQL['tokens']} {SQL[name].format(overseen=SQL['is_overseen'])}", params).fetchall()
-
-
-def _grants(roles: Mapping[str, str], *, fleet_admin: bool) -> list[tuple[str | None, str]]:
-    return [*roles.items(), *([(None, "fleet_admin")] if fleet_admin else [])]
 
 
 def _administered(connection: Connection, caller: Caller) -> set[str]:

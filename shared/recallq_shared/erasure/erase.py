@@ -117,7 +117,7 @@ def erase_brain(change: Change) -> None:
 def _forget_tokens(change: Change, tokens: list[str]) -> None:
     """These have lost their role on the brain. A token's name and its pin often name a person."""
     change.erased.tokens = len(tokens)
-    for name in ("delete_idle_tokens", "unname_tokens"):
+    for name in ("delete_idle_tokens", "note_lost_roles", "unname_tokens"):
         change.connection.execute(SQL[name], {"tokens": tokens, "name": change.brain.name})
 
 

@@ -79,6 +79,9 @@ DELETE FROM roles WHERE brain = %(name)s AND token_id IN (SELECT id FROM tokens 
 DELETE FROM tokens t
 WHERE id = ANY(%(tokens)s::text[]) AND NOT fleet_admin AND NOT EXISTS (SELECT FROM roles WHERE token_id = t.id);
 
+-- name: note_lost_roles
+UPDATE tokens SET role_lost_at = clock_timestamp() WHERE id = ANY(%(tokens)s::text[]);
+
 -- name: unname_tokens
 UPDATE audit SET details = details - 'name'
 WHERE details ? 'name' AND details ->> 'token' = ANY(%(tokens)s::text[]) AND brain = %(name)s;

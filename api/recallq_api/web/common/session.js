@@ -5,6 +5,7 @@ import { button, field, form, input, whileBusy } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { failure } from "./failures.js";
 import { tabState } from "./preferences.js";
+import { providerButton, returnFromProvider } from "./provider.js";
 import { notice, prose } from "./widgets.js";
 
 const LINK = /^#signin=(.+)$/;
@@ -14,7 +15,7 @@ export function brand(page) {
   return h("div.brand", h("img", { src: "/static/common/icon.svg", alt: "" }), "recallq", h("span", page));
 }
 
-/** Resolves to the caller's token, once they are signed in: by a link, an earlier session or the form. */
+/** Resolves to the caller's token, once they are signed in: by a link, the provider, a session or the form. */
 export async function signedIn(page) {
   // A link pasted into an open tab changes only the fragment.
   addEventListener("hashchange", () => LINK.test(location.hash) && location.reload());
@@ -46,6 +47,7 @@ export function whenAvailable(call) {
 
 /** Rejects with what to tell the person, if anything. */
 async function resume() {
+  await returnFromProvider().catch((error) => Promise.reject(failure({ message: error.message })));
   const [, code] = LINK.exec(location.hash) ?? [];
   const ended = history.state === ENDED;
   try {
@@ -60,15 +62,16 @@ async function resume() {
   }
 }
 
-function askForToken(page, remark) {
+async function askForToken(page, remark) {
   const remarks = h("div", { hidden: !remark }, remark);
   const secret = input("secret", { type: "password", required: true, autocomplete: "current-password" });
-  const submit = button("Sign in", null, { kind: "primary" });
+  const show = ({ message }) => (fill(remarks, failure({ message })).hidden = false);
+  const provider = await providerButton(show);
+  const submit = button("Sign in", null, { kind: provider ? "" : "primary" });
 
   function explain(error) {
     const refused = error.status === 401 || error.status === 422;
-    const message = refused ? "That token is unknown, expired or revoked." : error.message;
-    fill(remarks, failure({ message })).hidden = false;
+    show(refused ? { message: "That token is unknown, expired or revoked." } : error);
     secret.select();
   }
 
@@ -77,10 +80,10 @@ function askForToken(page, remark) {
     const hint = prose(
       "On your own machine, open the link that `recallq link` prints. Otherwise, ask an admin for a token.",
     );
-    const content = [brand(page), h("h1", "Sign in"), remarks, field("Token", secret, hint), submit];
+    const content = [brand(page), h("h1", "Sign in"), remarks, provider, field("Token", secret, hint), submit];
     const entry = form(() => whileBusy(submit, enter, explain), content);
     entry.className = "card stack";
     fill(document.body, h("main.sign-in", entry));
-    secret.focus();
+    (provider ?? secret).focus();
   });
 }

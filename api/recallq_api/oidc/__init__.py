@@ -1,0 +1,1 @@
+"""Callers whom the operator's OpenID Connect provider vouches for."""
