@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, Literal, TypeAlias, TypedDict
 
 from recallq.wire.brains import Retention
-from recallq.wire.recall import Channel, Exact, GraphOptions, Iterative, Mode
+from recallq.wire.recall import Channel, Exact, GraphOptions, InPrompt, Iterative, Mode
 from recallq.wire.scope import Dimension, Scope
 from recallq.wire.sources import Location, Message, Relation
 
@@ -53,6 +53,7 @@ class FilterArguments(ScopeArguments, total=False):
 
 class RecallArguments(FilterArguments, total=False):
     history: Sequence[Message | Fields]
+    in_prompt: InPrompt | Fields | None
     channels: Sequence[Channel]
     limit: int
     context_bytes: int
@@ -72,6 +73,7 @@ class RecallArguments(FilterArguments, total=False):
     on_channel_failure: Literal["refuse", "partial"]
     iterative: Iterative | Fields | None
     explain: bool
+    expect: Sequence[str]
 
 
 class LabelArguments(ScopeArguments, total=False):

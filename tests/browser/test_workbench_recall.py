@@ -244,3 +244,15 @@ def test_a_correction_of_spelling_is_shown(visit, shop):
     page = visit(at(shop))
     answered(page, "who owns chekcout?")
     expect(page.get_by_text("“chekcout” was read as “checkout”.")).to_be_visible()
+
+
+def test_it_says_what_became_of_what_was_expected(visit, brain):
+    brain.add({"id": "kayak", "text": "The kayak costs 640 euros."})
+    page = visit(at(brain))
+    button(page, "Options").click()
+    labelled(page, "Sources or messages that you expect").fill("kayak, canoe")
+    answered(page, "What does the kayak cost?")
+    told = page.get_by_role("table", name="What became of what you expected")
+    expect(told).to_contain_text(
+        re.compile(r"kayak.*returned.*overall #1.*canoe.*not found", re.IGNORECASE | re.DOTALL)
+    )

@@ -190,6 +190,21 @@ def test_a_recall_sees_exactly_what_its_pin_and_its_scope_allow(world):
                 assert marks_in(caller.brain.service.result(response)) == world.visible(recalling(caller.pin | asked))
 
 
+def test_what_is_expected_and_hidden_is_not_found_like_what_does_not_exist(world):
+    told = 0
+    for caller in [Caller(world.admin, {}), *world.callers] * 2:
+        recall, ids = world.random_recall(), [*world.sources, "absent"]
+        visible = world.visible(recalling(caller.pin, recall["for_all"]))
+        *sources, message = caller.brain.recall(**recall, expect=[*ids, "2"])["expected"]
+        for id, fate in zip(ids, sources, strict=True):
+            assert (fate == {"id": id, "outcome": "not_found"}) == (id not in visible)
+            assert marks_in(fate) <= {id}
+            told += id in visible
+        chats = {mark for mark in visible if "messages" in world.sources.get(mark, {})}
+        assert message["source"] in chats if chats else message == {"id": "2", "outcome": "not_found"}
+    assert told
+
+
 def test_a_later_round_stays_in_the_first_ones_scope_and_serves_no_other_caller(world):
     for caller in [*world.callers, Caller(world.admin, {})]:
         scope = caller.pin or world.callers[0].pin

@@ -1,11 +1,14 @@
 import { batches, checked, checkedFilters, json, segment } from "./encoding.js";
+import { ProblemError } from "./errors.js";
 import { Exchange, resultOf, type Submit } from "./exchange.js";
+import * as turns from "./turns.js";
 import type * as T from "./types.js";
 import type { Schemas } from "./types.js";
 
 /** Failures that say nothing about the question: an erasure or a restart of Redis met the recall in flight. */
 const ASK_AGAIN = ["result_erased", "job_lost"];
 const RECALL_ATTEMPTS = 3;
+const TURN_HISTORY = 10;
 
 /** A client for one brain. Its methods are the Python client's, in camelCase. */
 export class Client {
@@ -13,6 +16,7 @@ export class Client {
   readonly brain: string;
   readonly #options: T.ClientOptions;
   readonly #exchange: Exchange;
+  readonly #warn = (warning: string) => (this.#options.onWarning ?? console.warn)(warning);
 
   constructor(options: T.ClientOptions) {
     this.brain = options.brain ?? "default";
@@ -27,6 +31,50 @@ export class Client {
   }
 
   // Asking
+
+  /**
+   * Stores what is new in a conversation so far, and recalls for what the user said last. If the assistant spoke last,
+   * it only stores. `labels` are an append's, and the other options a recall's.
+   */
+  async turn<M extends T.Message>(id: string, given: readonly M[], options: T.TurnOptions = {}): Promise<T.Turn<M>> {
+    const { labels, ...asked } = checkedFilters(options);
+    const { scope, for_all, operation, signal } = asked;
+    if (operation) throw new TypeError("A turn is stored too, and no write takes an `operation`. Give its scope.");
+    const messages = given.map(turns.withoutMemory);
+    const said = messages.filter((message) => !turns.isSystems(message));
+    const plain = { messages, result: null, error: null };
+    if (!said.length) return plain;
+    try {
+      const append = { scope: scope ?? {}, for_all, ...labels, so_far: true, signal };
+      (await this.submitAppend(id, said, append)).warnings?.forEach(this.#warn);
+    } catch (error) {
+      if (!(error instanceof ProblemError && error.code === "erased")) throw error;
+      this.#warn(error.message);
+    }
+    const asking = messages.map(turns.isUsers).lastIndexOf(true);
+    if (asking < 0 || turns.isAssistants(said.at(-1)!)) return plain;
+    const query = turns.queryOf(messages[asking]!, this.#warn);
+    const recall: T.RecallOptions = {
+      on_channel_failure: "partial",
+      deadline_seconds: 10,
+      context_tokens: asked.context_bytes ? null : 1500,
+      profile: Boolean(scope?.user_id) && asked.mode !== "history",
+      history: messages.slice(0, asking).slice(-TURN_HISTORY),
+      in_prompt: { source_id: id, messages: said.length },
+      ...asked,
+      format: "text",
+    };
+    if (!query && !recall.profile) return plain;
+    try {
+      const result = await this.recall(query, recall);
+      if (result.context.items.length) messages[asking] = turns.withMemory(messages[asking]!, result.text!);
+      return { ...plain, result };
+    } catch (error) {
+      if (!turns.isPassing(error)) throw error;
+      this.#warn(`The recall failed, and the turn goes on without memory. ${error.message}`);
+      return { ...plain, error };
+    }
+  }
 
   /** Gets a context for a question. With a scope and no query, gets that scope's claims and newest items. */
   async recall(query: string | null, { cache = true, signal, ...options }: T.RecallOptions = {}): Promise<T.Result> {
@@ -294,7 +342,7 @@ export class Client {
   }
 
   #result<Made>(job: T.Job<Made>): Made {
-    for (const warning of job.warnings ?? []) (this.#options.onWarning ?? console.warn)(warning);
+    job.warnings?.forEach(this.#warn);
     return resultOf(job);
   }
 }

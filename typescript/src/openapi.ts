@@ -170,6 +170,12 @@ export interface components {
             revive?: boolean;
             scope?: components["schemas"]["Scope"];
             /**
+             * So Far
+             * @description The messages are the conversation so far, or its latest part. Only those after what is stored are added.
+             * @default false
+             */
+            so_far?: boolean;
+            /**
              * Standing
              * @description It comes with every recall in its scope.
              */
@@ -641,6 +647,12 @@ export interface components {
             not_indexed: number;
             /** Partial */
             partial: boolean;
+            /**
+             * Query Bytes Left Out
+             * @description Of a query over 1 KiB, which is searched by its telling parts.
+             * @default 0
+             */
+            query_bytes_left_out?: number;
             /** Reasons */
             reasons: string[];
             /**
@@ -904,6 +916,45 @@ export interface components {
              * @enum {string}
              */
             kind: "source" | "claim" | "code";
+        };
+        /**
+         * Expected
+         * @description What became of a source or a message. Of several items or messages with the ID, the one that came furthest.
+         */
+        Expected: {
+            /**
+             * Filters
+             * @description Those that kept it out, by their names in the recall. `mode` also stands for a rejected claim's evidence.
+             * @default []
+             */
+            filters?: string[];
+            /** Id */
+            id: string;
+            /**
+             * Outcome
+             * @description `dropped` is for a duplicate, or a message that is no evidence, such as "OK". `not_found` is also for what the
+             *     token may not see, and for another user's.
+             * @enum {string}
+             */
+            outcome: "returned" | "did_not_fit" | "ranked_low" | "dropped" | "not_indexed" | "not_matched" | "filtered" | "retired" | "not_found";
+            /**
+             * Rank
+             * @description Its place, from 1, among the candidates of all channels.
+             */
+            rank?: number | null;
+            /**
+             * Ranks
+             * @description Its best place, from 1, in each channel that found it.
+             * @default {}
+             */
+            ranks?: {
+                [key: string]: number;
+            };
+            /**
+             * Source
+             * @description The conversation, if the ID is a message's.
+             */
+            source?: string | null;
         };
         /** Explained */
         Explained: {
@@ -1765,6 +1816,16 @@ export interface components {
         IngestResult: {
             /** Sources */
             sources: components["schemas"]["Written"][];
+        };
+        /** InPrompt */
+        InPrompt: {
+            /**
+             * Messages
+             * @description How many, from the conversation's end.
+             */
+            messages: number;
+            /** Source Id */
+            source_id: string;
         };
         /** IssuedToken */
         IssuedToken: {
@@ -2925,6 +2986,12 @@ export interface components {
              */
             excerpts?: boolean;
             /**
+             * Expect
+             * @description IDs of sources or messages. The result's `expected` says what became of each.
+             * @default []
+             */
+            expect?: string[];
+            /**
              * Explain
              * @default false
              */
@@ -2954,6 +3021,8 @@ export interface components {
              * @default []
              */
             history?: components["schemas"]["Message"][];
+            /** @description Stored messages that the model reads anyway, and that are left out. */
+            in_prompt?: components["schemas"]["InPrompt"] | null;
             /**
              * Include Metadata
              * @description The metadata keys to show on each item.
@@ -3237,6 +3306,8 @@ export interface components {
              * @description The state of the brain that it was read from.
              */
             epoch: number;
+            /** Expected */
+            expected?: components["schemas"]["Expected"][] | null;
             /**
              * Expires At
              * Format: date-time

@@ -1,4 +1,5 @@
 /** Names for the generated types, and the options of the client's methods. Fields are spelt as on the wire. */
+import type { RecallqError } from "./errors.js";
 import type { components, paths } from "./openapi.js";
 
 /** Every model of the API, by its name in the OpenAPI document. */
@@ -36,7 +37,7 @@ export interface ClientOptions {
   retries?: number;
   /** In place of the global one. */
   fetch?: typeof fetch;
-  /** Told of what the service mended in a write, such as a NUL. `console.warn` if left out. */
+  /** Told of what the service mended in a write, such as a NUL, and of a turn's failed recall. `console.warn` if left out. */
   onWarning?: (warning: string) => void;
 }
 
@@ -69,9 +70,18 @@ export type RecallOptions = Filtered<Omit<Schemas["Recall"], "query" | "history"
   /** False skips the cache. */
   cache?: boolean;
 } & CallOptions;
+export type TurnOptions = RecallOptions & { labels?: WithDates<Omit<Schemas["Append"], "messages" | "so_far">> };
+export interface Turn<M> {
+  /** The prompt: the messages as they were given, with the context in front of what the user said last. */
+  messages: M[];
+  /** Null if there was nothing to ask, or the recall failed. */
+  result: Result | null;
+  /** Why the recall failed. */
+  error: RecallqError | null;
+}
 export type AddOptions = Omit<Source, "text" | "messages"> & Scoped & SubmitOptions;
 export type AppendOptions = WithDates<Omit<Schemas["Append"], "messages">> & Scoped & SubmitOptions;
-export type UploadOptions = AppendOptions & { allow_secrets?: boolean; include_private?: boolean };
+export type UploadOptions = Omit<AppendOptions, "so_far"> & { allow_secrets?: boolean; include_private?: boolean };
 export type ClaimOptions = WithDates<Omit<Schemas["NewClaim"], "subject" | "predicate" | "value" | "supports">> &
   Scoped &
   CallOptions;

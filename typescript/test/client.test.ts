@@ -55,6 +55,33 @@ test("every method takes a scope in either spelling, and a message can be edited
   await assert.rejects(client.eraseSource("ben", { scope: { user_id: undefined } }), TypeError);
 });
 
+test("a turn stores what is new once, and goes on when its recall fails", async () => {
+  const client = await newBrain();
+  await client.append("earlier", [{ role: "user", content: "I am allergic to peanuts." }], ana);
+  const asked = `${"The caterer writes about the tables and chairs. ".repeat(1500)}\n\nWhat am I allergic to?`;
+  const warnings: string[] = [];
+  const onWarning = (warning: string) => void warnings.push(warning);
+  const given = [
+    { role: "system", content: "Be brief." },
+    { role: "user", content: [{ type: "text", text: asked }] },
+  ];
+  const turn = await through(client, { fetch: losingOneReply(), onWarning }).turn("chat", given, ana);
+  assert.deepEqual(cited(turn.result!), ["earlier"]);
+  assert.equal(turn.messages[0], given[0]);
+  assert.match(JSON.stringify(turn.messages[1]), /<memory>.*peanuts.*<.memory>.*caterer/);
+
+  const noRecalls: typeof fetch = (url, request) =>
+    String(url).includes("/recalls") ? Promise.reject(new TypeError("fetch failed")) : fetch(url, request);
+  const longer = [...turn.messages, { role: "assistant", content: "Peanuts." }, { role: "user", content: "" }];
+  const failed = await through(client, { fetch: noRecalls, retries: 0, onWarning }).turn("chat", longer, ana);
+  assert.ok(failed.error instanceof NotConnectedError);
+  assert.deepEqual(failed.messages.slice(0, 2), given);
+  assert.match(warnings.join(), /32 KiB.*without memory/);
+  const stored = (await client.source("chat")).messages!.map((message) => message.text);
+  assert.deepEqual(stored, [asked, "Peanuts.", ""]);
+  await assert.rejects(client.turn("chat", longer, { ...ana, limit: 0 }), ProblemError);
+});
+
 test("a document is stored, recalled, opened, retired and erased under an awkward ID", async () => {
   const [client, id] = [await newBrain(), "a/../b?c#d é%2F"];
   await client.add("Vault is old.", { id });
@@ -93,10 +120,10 @@ test("conversations stay with their users, and a pinned token with its scope", a
   assert.deepEqual(cited(await through(client, { token }).recall(null)), ["ana-1"]);
   await client.revokeToken(id);
   await assert.rejects(through(client, { token }).status(), { status: 401 });
+  assert.ok((await client.usage().next()).value.bytes_stored > 0);
   await client.eraseMessage("ana-1", "m1", ana);
   await client.eraseUser("ben");
   assert.deepEqual(cited(await client.recall("drink")), []);
-  assert.ok((await client.usage().next()).value.bytes_stored > 0);
   await client.eraseBrain();
   await assert.rejects(client.status(), { status: 404 });
 });

@@ -1,6 +1,7 @@
 """Checking a stored result against the database before each delivery."""
 
 from recallq_shared.jobs.runs.jobs import Report
+from recallq_shared.jobs.runs.upkeep import ANY_ITEM
 from recallq_shared.problems import ProblemError
 from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.database import async_primary, named_queries
@@ -23,5 +24,7 @@ async def why_withheld(report: Report, brain: BrainState | None) -> ProblemError
         return None
     params = {"brain": brain.id, "since": job.latest_epoch, "until": brain.erased_epoch, "user": job.user}
     async with async_primary().connection() as connection:
-        erased = await connection.execute(SQL["erased"], params | {"items": report.rests_on}, prepare=True)
+        erased = await connection.execute(
+            SQL["erased"], params | {"items": report.rests_on, "any_item": ANY_ITEM}, prepare=True
+        )
     return ERASED if erased.rowcount else None

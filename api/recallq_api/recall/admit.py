@@ -5,14 +5,14 @@ from typing import Any
 
 import msgspec
 
-from recallq.wire.recall import MAX_CONTEXT_BYTES, Filters, GraphKind, Recall
+from recallq.wire.recall import MAX_CONTEXT_BYTES, Filters, GraphKind, InPrompt, Recall
 from recallq_api.auth import Access, require_history, require_unpinned
 from recallq_api.recall.code_selection import SelectedCode, select_code
 from recallq_api.recall.visible_changes import seen_from
 from recallq_shared.access import scopes
-from recallq_shared.access.eligibility import ItemFilters, View
+from recallq_shared.access.eligibility import ItemFilters, View, in_scope
 from recallq_shared.access.scopes import NamedScope
-from recallq_shared.jobs.plans import Options, Plan, fingerprint
+from recallq_shared.jobs.plans import Expectation, Options, Plan, Prior, fingerprint
 from recallq_shared.problems import ProblemError, forbidden, invalid, not_found
 from recallq_shared.rerankers import reranker_of
 from recallq_shared.sources.roles import role_of
@@ -68,7 +68,33 @@ async def plan_recall(access: Access, recall: Recall) -> Plan:
     queries = (recall.query.strip(),) if recall.query else ()
     said = [(role_of(message.speaker, message.role), message.text or "") for message in recall.history]
     turns, exact = last_turns(said, recall.query or ""), recall.exact and (recall.exact.kind, recall.exact.id)
-    return await cacheable_plan(access.brain, view, options, queries=queries, last_turns=turns, exact=exact)
+    prior = await _in_prompt(view, recall.in_prompt) if recall.in_prompt else Prior()
+    return await cacheable_plan(
+        access.brain,
+        view,
+        options,
+        queries=queries,
+        last_turns=turns,
+        exact=exact,
+        prior=prior,
+        expectation=_expectation(access, recall, view),
+    )
+
+
+def _expectation(access: Access, recall: Recall, view: View) -> Expectation | None:
+    """A scope that the caller chose is a filter like any other. A pin, an operation and the user are bounds."""
+    scope = view.filters.scope
+    user = {name: value for name, value in scope.items() if name == "user_id"}
+    within = scope if recall.operation else access.pin | user
+    return Expectation(tuple(dict.fromkeys(recall.expect)), within) if recall.expect else None
+
+
+async def _in_prompt(view: View, shown: InPrompt) -> Prior:
+    """The items of those messages, to be left out as an earlier round's are."""
+    seen = in_scope(view.filters.scope, "v.scope")
+    params = seen.params | {"brain": view.brain, "epoch": view.epoch} | shown.model_dump()
+    row = await _row(SQL["in_prompt"].format(in_scope=seen.sql), params)
+    return Prior(items=tuple(row[0]) if row else ())
 
 
 def _require_one_user_now(filters: ItemFilters) -> None:
@@ -118,7 +144,7 @@ async def freeze_view(
         raise invalid("scope.environment", "is required by the mode `strict_operational`")
     epoch, last_item = brain.epoch, brain.last_item
     if filters.knowledge_at:
-        epoch, last_item = await _row("epoch_at", [brain.id, filters.knowledge_at, brain.epoch]) or (0, 0)
+        epoch, last_item = await _row(SQL["epoch_at"], [brain.id, filters.knowledge_at, brain.epoch]) or (0, 0)
     code = await select_code(brain, epoch, scope, filters, kind, walks=walks)
     effective = msgspec.structs.replace(
         effective,
@@ -143,7 +169,7 @@ async def effective_scope(access: Access, filters: Filters) -> NamedScope:
     if filters.all_projects:
         scope.pop("project", None)
     if filters.operation:
-        operation = await _row("operation", [access.brain.id, filters.operation])
+        operation = await _row(SQL["operation"], [access.brain.id, filters.operation])
         if operation is None:
             raise not_found("operation")
         actor, frozen = operation
@@ -169,6 +195,6 @@ def _midnight(now: datetime) -> datetime:
     return now.replace(hour=0, minute=0, second=0, microsecond=0)
 
 
-async def _row(name: str, params: list[object]) -> Any:
+async def _row(query: str, params: list[object] | dict[str, Any]) -> Any:
     async with async_primary().connection() as connection:
-        return await (await connection.execute(SQL[name], params)).fetchone()
+        return await (await connection.execute(query, params)).fetchone()

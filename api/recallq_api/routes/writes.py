@@ -17,6 +17,7 @@ from recallq_shared.sources.accept import Writer, accept_messages, accept_source
 from recallq_shared.sources.edit import edit_message
 from recallq_shared.sources.retire import retire
 from recallq_shared.sources.secrets import refuse_secrets
+from recallq_shared.sources.so_far import only_new
 from recallq_shared.sources.standing import set_standing
 from recallq_shared.storage.database import Connection, primary
 
@@ -67,8 +68,10 @@ async def append_messages(
 
     def store(connection: Connection) -> str:
         job_id = durable.create(connection, brain.id, "ingest", submitter=by, warnings=request.state.warnings)
-        with sifted_append(connection, brain, access.pin, id, body, job_id) as append:
-            accept_messages(connection, brain, Writer(access.pin, access.trusted), id, append, job_id)
+        writer = Writer(access.pin, access.trusted)
+        new = only_new(connection, brain, writer, id, body) if body.so_far else body
+        with sifted_append(connection, brain, access.pin, id, new, job_id) as append:
+            accept_messages(connection, brain, writer, id, append, job_id)
         return job_id
 
     return await jobs.submit(request, wait, store)

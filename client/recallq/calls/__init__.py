@@ -8,13 +8,13 @@ from recallq.calls.code import CodeCalls
 from recallq.calls.erasure import ErasureCalls
 from recallq.calls.extraction import ExtractionCalls
 from recallq.calls.files import FileCalls
-from recallq.calls.recall import RecallCalls
 from recallq.calls.sources import SourceCalls
+from recallq.calls.turns import TurnCalls
 from recallq.calls.users import UserCalls
 
 
 class Calls(
-    RecallCalls,
+    TurnCalls,
     SourceCalls,
     FileCalls,
     ClaimCalls,

@@ -63,6 +63,9 @@ def ask(
         Path | None,
         typer.Option(metavar="FILE", help="The conversation so far, which the question may lean on: a JSON list."),
     ] = None,
+    in_prompt: Annotated[
+        str | None, _option(FILTERS, "Leave out a conversation's last messages.", metavar="ID:COUNT")
+    ] = None,
     limit: Annotated[int | None, _option(SIZE, "At most this many items, 1 to 50 (10).", "--limit", "-n")] = None,
     context_bytes: Annotated[int | None, _option(SIZE, "The budget, 1,024 to 262,144 (8,192).")] = None,
     context_tokens: Annotated[int | None, _option(SIZE, "A budget in tokens, 256 to 65,536.")] = None,
@@ -81,6 +84,9 @@ def ask(
     explain: Annotated[
         bool, _option(SIZE, "Show each candidate's score, and why any was left out.", "--explain")
     ] = False,
+    expect: Annotated[
+        list[str] | None, _option(SIZE, "Say what became of this source or message. It may be repeated.", metavar="ID")
+    ] = None,
     iterative: Annotated[bool, _option(SIZE, "Allow `recallq followup`, and show leads.", "--iterative")] = False,
     max_followups: Annotated[int | None, _option(SIZE, "For each round, 0 to 8 (3). Implies --iterative.")] = None,
     channels: Annotated[
@@ -151,6 +157,7 @@ def ask(
     recall = _given(
         {
             "history": history and _messages(history),
+            "in_prompt": in_prompt and dict(zip(("source_id", "messages"), in_prompt.rsplit(":", 1), strict=False)),
             "limit": limit,
             "context_bytes": context_bytes,
             "context_tokens": context_tokens,
@@ -161,6 +168,7 @@ def ask(
             "source_diversity": source_diversity,
             "include_metadata": options.listed(include_metadata),
             "explain": explain,
+            "expect": expect,
             "rerank": rerank or None,
             "channels": options.listed(channels),
             "exact": exact and _lookup(exact),

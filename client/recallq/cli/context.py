@@ -8,7 +8,17 @@ from typing import TYPE_CHECKING
 from recallq.cli.terminal import console, line, print_table, safe
 
 if TYPE_CHECKING:
-    from recallq.wire.results import Attribution, Explained, Item, Qualifications, Result, Round, Vertex, Witness
+    from recallq.wire.results import (
+        Attribution,
+        Expected,
+        Explained,
+        Item,
+        Qualifications,
+        Result,
+        Round,
+        Vertex,
+        Witness,
+    )
 
 _INDENT = 3
 _STATUS = {
@@ -24,20 +34,32 @@ def print_result(result: "Result") -> None:
         _print_item(number, item)
     for remark in _remarks(result):
         console().print(line(remark), style="dim", soft_wrap=True)
-    if result.explain is not None:
-        _print_explanation(result.explain)
-    if result.iterative:
-        _print_round(result.iterative)
+    _print_extras(result)
 
 
 def print_text(result: "Result") -> None:
     """The text alone goes to standard output, so that it can be piped into a prompt."""
     print(safe(result.text or ""), end="")
     with redirect_stdout(sys.stderr):
-        if result.explain is not None:
-            _print_explanation(result.explain)
-        if result.iterative:
-            _print_round(result.iterative)
+        _print_extras(result)
+
+
+def fate(expected: "Expected") -> str:
+    """What became of it, in one line."""
+    name = f"{expected.id} in {expected.source}" if expected.source else expected.id
+    outcome = f"kept out by {', '.join(expected.filters)}" if expected.filters else expected.outcome.replace("_", " ")
+    places = {"overall": expected.rank, **{f"in {channel}": rank for channel, rank in expected.ranks.items()}}
+    ranks = ", ".join(f"#{rank} {where}" for where, rank in places.items() if rank)
+    return line(f"{name}: {outcome}" + (f" ({ranks})" if ranks else ""))
+
+
+def _print_extras(result: "Result") -> None:
+    for each in result.expected or ():
+        print("Expected", fate(each))
+    if result.explain is not None:
+        _print_explanation(result.explain)
+    if result.iterative:
+        _print_round(result.iterative)
 
 
 def _print_item(number: int, item: "Item") -> None:
@@ -132,6 +154,8 @@ def _remarks(result: "Result") -> Iterator[str]:
         yield f"{count} {'item' if count == 1 else 'items'} in {result.context_bytes:,} bytes{cached}."
     for typed, meant in coverage.corrections.items():
         yield f'"{typed}" was read as "{meant}".'
+    if coverage.query_bytes_left_out:
+        yield f"The question is long: {coverage.query_bytes_left_out:,} bytes of it were not searched."
     if coverage.left_out:
         yield f"{coverage.left_out} more did not fit. Raise --context-bytes to see them."
     if coverage.withheld:

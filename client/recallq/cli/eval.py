@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from recallq.cli import options
+from recallq.cli.context import fate
 from recallq.cli.failure import Exit, Failure
 from recallq.cli.terminal import console, line, note, print_table, say
 from recallq.connection import DEFAULT_BRAIN
@@ -38,6 +39,7 @@ class Outcome:
     first_rank: int | None
     abstained: bool
     milliseconds: float
+    why_missed: list[str]
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,9 @@ def _labelled(row: str, place: str, brain: str) -> Labelled:
     return Labelled(query, list(dict.fromkeys(relevant)), str(fields.get("brain") or brain), extra)
 
 
-def _ask(client: "Client", question: Labelled, request: dict[str, Any]) -> Outcome:
+def _ask(client: "Client", question: Labelled, request: dict[str, Any], *, misses: bool) -> Outcome:
+    from recallq.wire.recall import MAX_EXPECTED
+
     started = time.perf_counter()
     result = client.recall(question.query, cache=False, **(request | question.options))
     milliseconds = 1000 * (time.perf_counter() - started)
@@ -98,7 +102,12 @@ def _ask(client: "Client", question: Labelled, request: dict[str, Any]) -> Outco
     ranks = [rank for rank, ids in enumerate(cited, 1) if ids.intersection(question.relevant)]
     missed = [id for id in question.relevant if not any(id in ids for ids in cited)]
     abstained = result.status != "results"
-    return Outcome(question.query, question.relevant, missed, min(ranks, default=None), abstained, milliseconds)
+    why = []
+    if misses and missed:
+        # A second recall, so that looking into a miss does not count in the time of the first.
+        tracing: dict[str, Any] = {**request, **question.options, "expect": missed[:MAX_EXPECTED]}
+        why = [fate(each) for each in client.recall(question.query, **tracing).expected or ()]
+    return Outcome(question.query, question.relevant, missed, min(ranks, default=None), abstained, milliseconds, why)
 
 
 def _score(channels: Sequence[str], outcomes: list[Outcome]) -> Score:
@@ -131,6 +140,8 @@ def _show(scores: Sequence[Score], limit: int, misses: bool) -> None:
         for outcome in score.questions:
             if outcome.missed or not (outcome.relevant or outcome.abstained):
                 say(f"  {line(outcome.query)}  ->  {line(', '.join(outcome.missed)) or 'did not abstain'}")
+                for why in outcome.why_missed:
+                    say(f"      {why}")
     if all(score.recall == 0 for score in scores):
         note("No label matched any item. Labels are source IDs or message IDs: `recallq source list` shows them.")
 
@@ -144,7 +155,7 @@ def evaluate(
     ] = None,
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=50, help="How many items count.")] = 10,
     context_bytes: Annotated[int, typer.Option(min=1024, max=262_144, help="The budget of each recall.")] = 8192,
-    misses: Annotated[bool, typer.Option("--misses", help="List the questions that lost evidence.")] = False,
+    misses: Annotated[bool, typer.Option("--misses", help="List the questions that lost evidence, and why.")] = False,
     as_json: options.Json = False,
     home: options.Home = None,
 ) -> None:
@@ -174,7 +185,9 @@ def evaluate(
             asked = track(
                 questions, ",".join(setting), console=progress, transient=True, disable=not progress.is_terminal
             )
-            scores.append(_score(setting, [_ask(clients[question.brain], question, request) for question in asked]))
+            scores.append(
+                _score(setting, [_ask(clients[question.brain], question, request, misses=misses) for question in asked])
+            )
     if as_json:
         print(json.dumps([asdict(score) for score in scores], indent=2))
     else:

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from typing import Any, Literal, TypeAlias, cast
 
 from recallq.arguments import Fields, Narrowing, RecallArguments
+from recallq.calls.turns import as_query, go_on_after
 from recallq.client import Client
-from recallq.errors import ProblemError
+from recallq.errors import ProblemError, RecallqError
 from recallq.wire.results import Item, Result
 from recallq.wire.scope import Scope
 
@@ -36,10 +37,17 @@ class Scoped:
         digest = hashlib.blake2b(json.dumps(self._scope, sort_keys=True).encode(), digest_size=10).hexdigest()
         return f"{kind}/{digest}/{name}"
 
-    def recall(self, query: str, defaults: Fields | None = None, /, **options: Any) -> Result:
-        """`options` go before the constructor's, and those before `defaults`."""
+    def recall(self, query: str, defaults: Fields | None = None, /, **options: Any) -> Result | None:
+        """None for a blank query, or after a failure that need not end the turn.
+
+        `options` go before the constructor's, and those before `defaults`.
+        """
         merged = {**(defaults or {}), **self._options, **_without_scope(options), "scope": self._scope}
-        return self.client.recall(query, **cast(RecallArguments, merged))
+        try:
+            return self.client.recall(asked, **cast(RecallArguments, merged)) if (asked := as_query(query)) else None
+        except RecallqError as error:
+            go_on_after(error)
+            return None
 
 
 def _named(scope: ScopeArgument) -> dict[str, Any]:
@@ -55,7 +63,7 @@ def _named(scope: ScopeArgument) -> dict[str, Any]:
 
 
 def _without_scope(options: Fields) -> dict[str, Any]:
-    if "scope" in options:
+    if options.keys() & {"scope", *Scope.model_fields}:
         raise ValueError("`scope` is set once, in the constructor. Make another object for another scope.")
     return dict(options)
 

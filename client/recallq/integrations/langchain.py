@@ -40,7 +40,8 @@ class RecallqRetriever(BaseRetriever):
         options.pop("verbose", None)
         if (k := options.pop("k", self.k)) is not None:
             options.setdefault("limit", k)
-        result = self._scoped.recall(query, **options)
+        if not (result := self._scoped.recall(query, **options)):
+            return []
         return [Document(item.text, id=item.id, metadata=metadata_of(item, result)) for item in result.context.items]
 
     async def _aget_relevant_documents(self, query: str, *, run_manager: object, **options: Any) -> list[Document]:

@@ -102,12 +102,13 @@ class RecallqStore(BaseStore):
     def _search(self, op: SearchOp) -> list[SearchItem]:
         scoped, where = self._scoped(op.namespace_prefix), _where(op.filter or {}, "value")
         prefix, end = _source_id(scoped, op.namespace_prefix), op.offset + op.limit
-        if not op.query:
+        if not (op.query and op.query.strip()):
             listed = self._client.sources(prefix=prefix, where=where or None, **scoped.narrowing)
             return [SearchItem(**_item_fields(source)) for source in islice(listed, op.offset, end)]
         if end > _MAX_RECALLED:
             raise ValueError(f"With a query, `offset` and `limit` may come to at most {_MAX_RECALLED}.")
-        result = scoped.recall(op.query, _SEARCH, source_prefix=prefix, where=where | {"indexed": True})
+        if not (result := scoped.recall(op.query, _SEARCH, source_prefix=prefix, where=where | {"indexed": True})):
+            return []
         ids = list(dict.fromkeys(item.source.id for item in result.context.items if item.kind == "fragment"))
         ranked = ids[op.offset : end]
         sources = sorted(self._client.sources(source_ids=ranked, **scoped.narrowing), key=lambda s: ranked.index(s.id))

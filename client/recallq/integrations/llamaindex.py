@@ -24,7 +24,6 @@ with needing_extra("llamaindex", "recallq's LlamaIndex integration"):
 __all__ = ["RecallqMemory", "RecallqRetriever"]
 
 _NOT_FOR_THE_MODEL = ["bytes", "lines", "version", "message_id", "kind", "channels", "witness", "status"]
-_QUERY_BYTES = 4096
 _HISTORY_MESSAGES = 4
 
 
@@ -37,7 +36,7 @@ class RecallqRetriever(BaseRetriever):
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
         result = self._scoped.recall(query_bundle.query_str)
-        return [NodeWithScore(node=_node(item, result)) for item in result.context.items]
+        return [NodeWithScore(node=_node(item, result)) for item in result.context.items] if result else []
 
     async def _aretrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
         return await asyncio.to_thread(self._retrieve, query_bundle)
@@ -109,7 +108,7 @@ class RecallqMemory(Memory):
             said.pop()
         if not said:
             return ""
-        *history, asked = [each | {"content": _as_query(each["content"])} for each in said[-_HISTORY_MESSAGES - 1 :]]
+        *history, asked = said[-_HISTORY_MESSAGES - 1 :]
         # The model reads the chat history anyway, and the question would be its own best match.
         first_in_history = self._messages_put - len(await self.aget_all(MessageStatus.ACTIVE))
         unseen = {"$or": [{"writer": {"$ne": self._writer}}, {"number": {"$lt": first_in_history}}]}
@@ -117,7 +116,7 @@ class RecallqMemory(Memory):
         result = await asyncio.to_thread(
             self._scoped.recall, asked["content"], format="text", history=history, where=where
         )
-        return (result.text or "") if result.context.items else ""
+        return (result.text or "") if result and result.context.items else ""
 
 
 class _RecallBlock(BaseMemoryBlock[str]):
@@ -136,9 +135,3 @@ def _has_words(message: ChatMessage) -> bool:
 
 def _said(message: ChatMessage) -> dict[str, Any]:
     return {"role": message.role.value, "content": message.content}
-
-
-def _as_query(text: str) -> str:
-    """A message too long for a query is often something pasted, with the question before or after it."""
-    whole, half = text.strip().encode(errors="replace"), _QUERY_BYTES // 2 - 1
-    return (whole if len(whole) <= _QUERY_BYTES else whole[:half] + b"\n" + whole[-half:]).decode(errors="ignore")

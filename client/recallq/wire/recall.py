@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field, model_validator
 from pydantic_core import PydanticCustomError
 from typing_extensions import Self
 
-from recallq.wire.base import Id, Label, Metadata, Moment, Request, at_most, not_blank
+from recallq.wire.base import Count, Id, Label, Metadata, Moment, Request, at_most, not_blank
 from recallq.wire.filters import IdList, Where
 from recallq.wire.scope import ForAll, Scope
 from recallq.wire.sources import Message
@@ -14,11 +14,13 @@ from recallq.wire.sources import Message
 Channel = Literal["exact", "lexical", "semantic", "graph"]
 Mode = Literal["investigation", "strict_accepted", "strict_operational", "history"]
 GraphKind = Literal["knowledge", "repository", "combined"]
-Query = Annotated[str, AfterValidator(not_blank), AfterValidator(at_most(4096))]
+MAX_QUERY_BYTES = 65_536
+Query = Annotated[str, AfterValidator(not_blank), AfterValidator(at_most(MAX_QUERY_BYTES))]
 
 CHANNELS: tuple[Channel, ...] = ("exact", "lexical", "semantic", "graph")
 MAX_FOLLOWUPS = 8
 MAX_HISTORY = 200
+MAX_EXPECTED = 100
 MAX_CONTEXT_BYTES = 262_144
 
 
@@ -39,6 +41,12 @@ class GraphOptions(Request):
     direction: Literal["in", "out", "both"] = "both"
     hops: Annotated[int, Field(ge=1, le=3)] = 2
     relations: Annotated[list[Id], Field(min_length=1, max_length=100)] | None = None
+
+
+class InPrompt(Request):
+    source_id: Id
+    messages: Count
+    """How many, from the conversation's end."""
 
 
 class Iterative(Request):
@@ -91,6 +99,8 @@ class Recall(Filters):
     """Left out, with a scope or a filter: its claims, then its newest items."""
     history: Annotated[list[Message], Field(max_length=MAX_HISTORY)] = []
     """The conversation's earlier messages, oldest first, which the query may lean on. The last turn or two count."""
+    in_prompt: InPrompt | None = None
+    """Stored messages that the model reads anyway, and that are left out."""
     channels: Annotated[list[Channel], Field(min_length=1, max_length=100), AfterValidator(_workable)] = list(CHANNELS)
     limit: Annotated[int, Field(ge=1, le=50)] = 10
     context_bytes: Annotated[int, Field(ge=1024, le=MAX_CONTEXT_BYTES)] = 8192
@@ -122,6 +132,8 @@ class Recall(Filters):
     iterative: Iterative | None = None
     """Makes this the first phase of a two-phase recall."""
     explain: bool = False
+    expect: Annotated[list[Id], Field(max_length=MAX_EXPECTED)] = []
+    """IDs of sources or messages. The result's `expected` says what became of each."""
 
 
 class Followups(Request):

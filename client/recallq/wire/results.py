@@ -118,6 +118,8 @@ class Coverage(Reply):
     """Standing items that did not fit their share of the budget."""
     users_left_out: bool = False
     """The recall names no user, so the users' own items that the brain holds were not searched."""
+    query_bytes_left_out: int = 0
+    """Of a query over 1 KiB, which is searched by its telling parts."""
     rewritten: int = 0
     """Words of the query that were read as a misspelling, as two words, or with their acronym."""
     corrections: dict[str, str] = {}
@@ -182,6 +184,28 @@ class Explained(Reply):
     """Why it is not in the context."""
 
 
+Outcome = Literal[
+    "returned", "did_not_fit", "ranked_low", "dropped", "not_indexed", "not_matched", "filtered", "retired", "not_found"
+]
+
+
+class Expected(Reply):
+    """What became of a source or a message. Of several items or messages with the ID, the one that came furthest."""
+
+    id: str
+    outcome: Outcome
+    """`dropped` is for a duplicate, or a message that is no evidence, such as "OK". `not_found` is also for what the
+    token may not see, and for another user's."""
+    source: str | None = None
+    """The conversation, if the ID is a message's."""
+    filters: list[str] = []
+    """Those that kept it out, by their names in the recall. `mode` also stands for a rejected claim's evidence."""
+    ranks: dict[Channel, int] = {}
+    """Its best place, from 1, in each channel that found it."""
+    rank: int | None = None
+    """Its place, from 1, among the candidates of all channels."""
+
+
 class Result(Reply):
     status: Literal["results", "insufficient_support", "no_match"]
     support: float | None = None
@@ -201,3 +225,4 @@ class Result(Reply):
     expires_at: datetime
     iterative: Round | None = None
     explain: list[Explained] | None = None
+    expected: list[Expected] | None = None

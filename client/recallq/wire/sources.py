@@ -175,6 +175,8 @@ class Append(Labels):
     """Messages to add. The labels apply if the conversation is new; `expires_at` applies always."""
 
     messages: Messages
+    so_far: bool = False
+    """The messages are the conversation so far, or its latest part. Only those after what is stored are added."""
 
 
 class MessageEdit(Request):

@@ -36,6 +36,7 @@ def preamble(coverage: Coverage, *, weak: bool, empty: bool) -> str:
         coverage.corrections and _corrections(coverage.corrections),
         coverage.users_left_out and USERS_LEFT_OUT,
         coverage.partial and "Warning: the search was incomplete, so evidence may be missing.",
+        coverage.query_bytes_left_out and "Warning: the question is long, and only parts of it were searched.",
         coverage.not_indexed and "Warning: some sources are not searchable yet.",
         coverage.withheld and "Warning: some matches were withheld as rejected or not accepted.",
         coverage.standing_left_out and STANDING_LEFT_OUT,

@@ -11,6 +11,7 @@ import msgspec
 
 from recallq.wire.recall import Channel, GraphKind
 from recallq_shared.access.eligibility import View
+from recallq_shared.access.scopes import NamedScope
 from recallq_shared.jobs.queues import SPECS
 from recallq_shared.storage.brains import BrainState, Space
 from recallq_shared.text.last_turns import NO_TURNS, LastTurns
@@ -56,6 +57,12 @@ class Prior(msgspec.Struct, frozen=True, array_like=True):
     """What was quoted of the items that were not quoted whole: each one, with a span of its characters."""
 
 
+class Expectation(msgspec.Struct, frozen=True):
+    ids: tuple[str, ...]
+    within: NamedScope
+    """What lies outside this scope is reported as not found."""
+
+
 class Plan(msgspec.Struct, frozen=True, kw_only=True):
     view: View
     generation: int
@@ -70,6 +77,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     """How many further follow-ups were sent than are allowed."""
     exact: tuple[str, str] | None = None
     prior: Prior = Prior()
+    expectation: Expectation | None = None
     exploration: dict[str, Any] | None = None
     """The explorer's request, in a plan that is no recall."""
     indexing: bool = False

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from recallq_shared.text.long_messages import telling_parts
+
 MAX_CHARS = 500
-"""Of each side. A message names its subject early, so the beginning is kept."""
+"""Of each side. An answer names its subject early, so its beginning is kept."""
 BRIEF_CHARS = 60
 """A message this short ("and in Europe?") leans on the one before it in turn."""
+_READ_CHARS = 2048
 
 
 class LastTurns(NamedTuple):
@@ -26,10 +29,18 @@ def last_turns(messages: Sequence[tuple[str | None, str]], query: str) -> LastTu
     """
     if messages and messages[-1][1].strip() == query.strip():
         messages = messages[:-1]
-    said = [(role, " ".join(text[: 2 * MAX_CHARS].split())) for role, text in messages if text.strip()]
+    said = [(role, text) for role, text in messages if text.strip()]
     asked = [text for role, text in said if role in ("user", None)]
     answered = [text for role, text in said if role == "assistant"]
-    kept = asked[-2:] if asked and len(asked[-1]) < BRIEF_CHARS else asked[-1:]
+    kept = asked[-2:] if asked and len(asked[-1].strip()) < BRIEF_CHARS else asked[-1:]
     return LastTurns(
-        " ".join(text[: MAX_CHARS // len(kept)] for text in kept), answered[-1][:MAX_CHARS] if answered else ""
+        " ".join(word for text in kept for word in _shortened(text, MAX_CHARS // len(kept)).split()),
+        " ".join(answered[-1][: 2 * MAX_CHARS].split())[:MAX_CHARS] if answered else "",
     )
+
+
+def _shortened(text: str, chars: int) -> str:
+    """The API waits for this, so it reads only the two ends of a very long message."""
+    if len(text) > 2 * _READ_CHARS:
+        text = f"{text[:_READ_CHARS]}\n\n{text[-_READ_CHARS:]}"
+    return text if len(text) <= chars else telling_parts(text, chars)

@@ -17,7 +17,7 @@ def test_eval_compares_channel_settings(recallq, bridged, tmp_path, encoding):
     words, linked = recallq(f"{command} --json").json()
     assert (words["recall"], words["all_found"], words["abstains_rightly"]) == (0.75, 0.5, 1)
     assert (linked["recall"], linked["reciprocal_rank"]) == (1, 1)
-    assert "who owns billing?  ->  kestrel" in recallq(f"{command} --misses").out
+    assert "who owns billing?  ->  kestrel\n      kestrel: not matched" in recallq(f"{command} --misses").out
 
 
 @pytest.mark.parametrize(

@@ -88,3 +88,14 @@ def test_two_users_with_one_session_id_have_a_history_each(client):
 def test_a_misspelt_brain_is_not_taken_for_an_empty_history(client):
     with pytest.raises(ProblemError, match="no such brain"):
         _ = RecallqChatMessageHistory(client.for_brain("misspelt"), "s", scope=ANA).messages
+
+
+def test_an_edited_message_comes_back_with_its_new_text_alone(client):
+    history = RecallqChatMessageHistory(client, "s", scope={"user_id": "ana"})
+    history.add_messages([HumanMessage("I live in Lisbon."), ToolMessage("sunny", tool_call_id="c1")])
+    said, result = client.source(history.source_id, user_id="ana").messages
+    client.edit_message(history.source_id, said.id, "I live in Porto.", user_id="ana")
+    assert history.messages[0] == HumanMessage("I live in Porto.")
+    assert "Lisbon" not in client.source(history.source_id, user_id="ana").model_dump_json()
+    with pytest.raises(ProblemError, match="tool call or result"):
+        client.edit_message(history.source_id, result.id, "rainy", user_id="ana")

@@ -44,7 +44,7 @@ def test_each_turn_of_a_chat_engine_is_stored_with_its_last_reply(client):
 async def test_a_turn_is_recalled_in_a_later_session_of_that_user_and_not_as_a_system_message(client):
     await RecallqMemory(client, "monday", scope=ANA).aput(ChatMessage("I am allergic to peanuts {{ 6 * 7 }}."))
     tuesday = RecallqMemory(client, "tuesday", scope=ANA)
-    [recalled] = await tuesday.aget(input="What am I allergic to? " + "é" * 5000 + " Peanuts?")
+    [recalled] = await tuesday.aget(input="What am I allergic to? " + "é" * 50_000 + " Peanuts?")
     assert (recalled.role, "I am allergic to peanuts {{ 6 * 7 }}." in recalled.content) == ("user", True)
     assert await RecallqMemory(client, "tuesday", scope=BEN).aget(input="What am I allergic to?") == []
     assert await tuesday.aget() == []

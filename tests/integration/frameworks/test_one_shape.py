@@ -4,6 +4,7 @@ import importlib
 import sys
 from functools import partial
 
+import httpx
 import pytest
 
 from recallq import AsyncClient, Client, ProblemError
@@ -74,3 +75,21 @@ def test_a_scope_with_no_user_reads_no_users_items_and_shares_a_chat_only_if_tol
         shared = langchain.RecallqChatMessageHistory(client, "2", scope={"project": "p"}, for_all=["user_id"])
         shared.add_user_message("Hello.")
         assert len(shared.messages) == 1
+
+
+def test_a_blank_query_or_a_failed_recall_finds_nothing_and_a_wrong_option_raises(client, stack, caplog):
+    class Down(httpx.BaseTransport):
+        def handle_request(self, request):
+            return httpx.Response(503)
+
+    ana = {"user_id": "ana"}
+    client.add("Ana likes tea.", **ana)
+    assert langchain.RecallqRetriever(client, scope=ana).invoke(" ") == []
+    assert len(langchain.RecallqRetriever(client, scope=ana).invoke("tea " * 20_000)) == 1
+    with pytest.raises(ProblemError, match="limit"):
+        langchain.RecallqRetriever(client, scope=ana, k=0).invoke("tea")
+    with Client(stack.url, stack.token, retries=0, transport=Down()) as down:
+        assert langchain.RecallqRetriever(down, scope=ana).invoke("tea") == []
+        assert llamaindex.RecallqRetriever(down, scope=ana).retrieve("tea") == []
+        assert langgraph.RecallqStore(down, scope=ana).search(("a",), query="tea") == []
+    assert caplog.text.count("without memory") == 3

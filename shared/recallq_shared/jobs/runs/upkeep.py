@@ -12,6 +12,8 @@ from recallq_shared.jobs.runs.losses import SEEN
 _sweep = Script(__file__, "observe", "run", "sweep")
 _forget = Script(__file__, "observe", "run", "forget")
 _ended = Script(__file__, "ended")
+ANY_ITEM = 0
+"""No item has this ID. A result that rests on it is withheld after any erasure in its brain."""
 _AT_ONCE = 200
 RECALL_BACKLOG = "rq:backlog:recalls"
 """Autoscalers are configured with this name, so it has no protocol number."""
@@ -79,6 +81,7 @@ def forget(brain_id: int, erased_epoch: int, items: Sequence[int], user: str | N
         _forget_listed("drop", brain_id, erased_epoch, f"about:{user}")
     if _forget_listed("strip", brain_id, erased_epoch, "runs"):
         return False
+    items = [ANY_ITEM, *items]
     for start in range(0, len(items), _AT_ONCE):
         listings = [key(f"brain:{brain_id}:about:{item}") for item in items[start : start + _AT_ONCE]]
         runs = cast(list[bytes], client().zunion(listings))

@@ -15,6 +15,7 @@ from recallq_shared.usage.batches import payer
 from recallq_workers.index.corpus import StoredCorpus
 from recallq_workers.index.reader import Reader
 from recallq_workers.ranking.findings import Found, LexicalMatches, Neighbourhood, Question, SemanticMatches
+from recallq_workers.ranking.long_queries import shortened
 from recallq_workers.ranking.matching import Matching
 from recallq_workers.runtime.maintenance import Maintenance
 
@@ -25,6 +26,8 @@ class LexicalOutput(msgspec.Struct):
     matches: LexicalMatches | None
     pinned: list[int]
     """The hits of the `exact` option or, with no query either, the scope's listing."""
+    searched: str | None = None
+    """What was searched of a long query. The stages that follow take it for the question."""
 
 
 _decode_lexical = msgspec.msgpack.Decoder(LexicalOutput).decode
@@ -54,8 +57,11 @@ class RunningStage:
         options = self.plan.options
         model = model_in_use(self.plan.space.model)
         floor = floor_of(model)
+        asked = self.plan.queries[query] if self.plan.queries else ""
+        if (text := shortened(asked)) != asked:
+            text = self.lexical_output(query).searched or text
         return Question(
-            text=self.plan.queries[query] if self.plan.queries else "",
+            text=text,
             language=self.plan.language,
             now=options.reference_time,
             limit=options.limit,

@@ -10,6 +10,7 @@ from recallq_workers.index import lookup
 from recallq_workers.index.code_edges import StoredCodeGraph
 from recallq_workers.ranking.channels import code, knowledge, lexical, semantic
 from recallq_workers.ranking.corpus import Vector
+from recallq_workers.ranking.long_queries import with_known_sentences
 from recallq_workers.runtime.stages.base import LexicalOutput, RunningStage
 
 
@@ -17,8 +18,12 @@ def lexical_stage(stage: RunningStage) -> StageOutput:
     plan, question = stage.plan, stage.question(stage.query)
     searches = bool(plan.queries and question.channels & {"exact", "lexical"})
     with stage.corpus() as corpus:
+        searched = None
+        if searches and (asked := plan.queries[stage.query]) != question.text:
+            searched = with_known_sentences(corpus, asked, plan.language)
+            question = msgspec.structs.replace(question, text=searched)
         matches = lexical.search(corpus, question) if searches else None
-        output = LexicalOutput(matches, lookup.pinned(corpus, plan, matches))
+        output = LexicalOutput(matches, lookup.pinned(corpus, plan, matches), searched)
     return StageOutput(msgspec.msgpack.encode(output))
 
 

@@ -16,6 +16,7 @@ from recallq_workers.ranking.packing import Packed, PackingOptions, pack
 from recallq_workers.ranking.packing.render import Budget
 from recallq_workers.runtime.stages import report
 from recallq_workers.runtime.stages.base import RunningStage
+from recallq_workers.runtime.stages.expected import expected
 from recallq_workers.runtime.stages.ranked import RankedQuery, rank_queries
 from recallq_workers.runtime.stages.rounds import round_state
 
@@ -30,13 +31,17 @@ def merge_stage(stage: RunningStage) -> StageOutput:
         coverage = report.coverage_of_search(corpus, queries, stage.lease.lost)
         packed = _pack(corpus, queries, coverage)
         result = _result(corpus, queries, packed, report.coverage_of_context(corpus, coverage, packed))
+        reported = set[int]()
+        if plan.expectation:
+            result.expected, reported = expected(corpus, plan.expectation, queries[0], packed)
         state = b"" if plan.options.max_followups is None else round_state(corpus, queries, packed)
     until = min(plan.expires_at, plan.view.now + CACHED_WHILE_INDEXING) if coverage.not_indexed else plan.expires_at
     # The API adds `cached`, which differs between the jobs that share a run.
     body = result.model_dump_json(exclude_unset=True, exclude={"cached"}).encode()
     # A correction may be a name that only one item holds, so erasing that item withholds the result too.
     rests_on = {*packed.items, *_named(corpus, result), *(each.witness for each in report.corrections(queries))}
-    return StageOutput(body, state, None if stage.lease.lost else until, rests_on)
+    # What `expected` tells of can change with no epoch, and outside the recall's scope.
+    return StageOutput(body, state, None if stage.lease.lost or plan.expectation else until, rests_on | reported)
 
 
 def _pack(corpus: StoredCorpus, queries: Sequence[RankedQuery], coverage: Coverage) -> Packed:

@@ -6,6 +6,7 @@ A field is sent only if it is set, so one with nothing to say is left unset.
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+from recallq.wire.base import size_of
 from recallq.wire.recall import CHANNELS
 from recallq.wire.results import Coverage, Explained, GraphReport
 from recallq_shared.sources import unindexed
@@ -54,6 +55,8 @@ def coverage_of_search(corpus: StoredCorpus, queries: Sequence[RankedQuery], los
             coverage.waiting = codes
     if plan.view.users_left_out:
         coverage.users_left_out = True
+    if (unsearched := sum(map(size_of, plan.queries)) - sum(size_of(query.question.text) for query in queries)) > 0:
+        coverage.query_bytes_left_out = unsearched
     if rewritten := sum(len(query.found.lexical.rewrites) for query in queries if query.found.lexical):
         coverage.rewritten = rewritten
     if corrected := corrections(queries):

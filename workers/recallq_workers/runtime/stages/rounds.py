@@ -26,7 +26,9 @@ def round_state(corpus: StoredCorpus, queries: Sequence[RankedQuery], packed: Pa
     )
     stored = corpus.items(packed.items)
     quoted = [_as_quoted(stored[item], packed) if item in excerpted else stored[item] for item in packed.items]
-    bridges = leads(corpus, replace(queries[0].question, text=" ".join(plan.queries)), quoted)
+    bridges = leads(
+        corpus, replace(queries[0].question, text=" ".join(query.question.text for query in queries)), quoted
+    )
     return msgspec.json.encode(RoundState(plan.view, plan.options, prior, bridges, len(queries), plan.dropped))
 
 

@@ -9,7 +9,7 @@ import { graphChoice } from "../filters.js";
 import { expireAt, guard, outdatedNotice, reasonOfLoss } from "../freshness.js";
 import { unknownScopeNotices } from "../scope.js";
 import { failedState, isWeak, remarks } from "./advice.js";
-import { candidates, coverage, promptText } from "./coverage.js";
+import { candidates, coverage, expected, promptText } from "./coverage.js";
 import { followUps } from "./followups.js";
 import { itemList } from "./items.js";
 import { scopesOf } from "./owners.js";
@@ -105,6 +105,7 @@ export function startAnswer(brain, record, host) {
       remarks(result, request, brain, isEmpty),
       isWeak(result) ? h("section.stack.near-misses", h("h2.soft", "Near misses"), list) : list,
       items.length > 0 && promptText(result),
+      expected(result),
       candidates(result),
     ];
   }

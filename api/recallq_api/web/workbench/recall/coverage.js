@@ -6,7 +6,7 @@ import { table } from "../../common/tables.js";
 import { meter } from "../../common/widgets.js";
 
 export function coverage(result, request) {
-  const { source_groups, unknown_lineage, withheld, left_out, examined } = result.coverage;
+  const { source_groups, unknown_lineage, withheld, left_out, examined, query_bytes_left_out } = result.coverage;
   const [label, unit] = request.context_tokens
     ? ["Tokens used, estimated", "context_tokens"]
     : ["Bytes used", "context_bytes"];
@@ -33,6 +33,8 @@ export function coverage(result, request) {
         unknown_lineage,
         "Items whose source was sent with neither an ID nor an origin, so that its lineage is unknown.",
       ),
+    query_bytes_left_out > 0 &&
+      figure("Bytes not searched", number(query_bytes_left_out), "A long question is searched by its telling parts."),
     withheld > 0 && figure("Withheld", withheld, "Matches that the mode kept back.", "warn"),
     left_out > 0 && figure("Left out", left_out, "Items that did not fit the budget.", "warn"),
   );
@@ -48,6 +50,17 @@ export function promptText({ text }) {
     text &&
     h("details.card", h("summary.padded", "The text that a model reads"), h("pre.prompt", { dir: "auto" }, text))
   );
+}
+
+/** What became of each source or message that was expected. */
+export function expected(result) {
+  const ranks = ({ rank, ranks }) => Object.entries({ ...(rank && { overall: rank }), ...ranks });
+  const columns = [
+    { title: "Expected", cell: ({ source, id }) => h("span.clip", [source, id].filter(Boolean).join(" · ")) },
+    { title: "Outcome", cell: ({ outcome, filters }) => (filters ? `kept out by ${filters.join(", ")}` : words(outcome)) },
+    { title: "Rank", cell: (each) => h("span.soft.small", ranks(each).map((pair) => pair.join(" #")).join(", ")) },
+  ];
+  return result.expected && h("div.card", table("What became of what you expected", columns, result.expected));
 }
 
 /** Every candidate's score, if that was asked for. */

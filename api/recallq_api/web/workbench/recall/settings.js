@@ -20,7 +20,7 @@ export const CHANNELS = {
   semantic: { tone: "plum", meaning: "Its meaning is close to the question’s." },
   graph: { tone: "warn", meaning: "It was reached from another match." },
 };
-const MAX_QUERY_BYTES = 4096;
+const MAX_QUERY_BYTES = 65_536;
 const BUDGET = {
   limit: { label: "Most items", min: 1, max: 50, usual: 10 },
   context_bytes: { label: "Context bytes", min: 1024, max: 262_144, usual: 8192 },
@@ -85,6 +85,7 @@ export function settingGroups(settings, question, brain) {
       settings.choice("exact_kind", "Look up a", LOOKUPS),
       settings.text("exact_id", "With the ID"),
     ]),
+    group("Why not?", [settings.text("expect", "Sources or messages that you expect", { placeholder: "ID, ID" })]),
     group("Context", [settings.choice("format", "Format", FORMATS), budget, tokens], preferences),
   ];
 }
@@ -105,6 +106,7 @@ export function requestOf(settings, question) {
     excerpts,
     source_diversity,
     explain,
+    expect: settings.list("expect"),
     on_channel_failure: partial ? "partial" : "refuse",
     iterative: query && {},
   };
