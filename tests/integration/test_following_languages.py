@@ -65,7 +65,9 @@ def test_a_brain_moves_by_itself_and_then_answers_in_any_language(stack, brain):
 
     assert cited(brain.recall("Fahrrad", channels=["lexical"])) == ["de1"]
     assert cited(brain.recall("Welches Instrument spielt mein Kind?"))[0] == "de4"
-    assert cited(brain.recall("When does my passport expire?"))[0] == "zh0"
+    across = brain.recall("When does my passport expire?")
+    assert (across["status"], cited(across)[0]) == ("results", "zh0")
+    assert brain.recall("Сколько спутников у Юпитера?")["support"] < 0.5 < across["support"]
 
     copy = copy_of(brain)
     assert settled(stack, copy) == ("chinese+german+english", "multilingual")

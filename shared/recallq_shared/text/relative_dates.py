@@ -46,7 +46,8 @@ def _phrases(code: str) -> list[_Phrase]:
     except ModuleNotFoundError:
         return []
     written = [(meaning, re.escape(fold(each))) for meaning, ways in info["relative-type"].items() for each in ways]
-    written += [(meaning, fold(each)) for meaning, ways in info["relative-type-regex"].items() for each in ways]
+    counted = info.get("relative-type-regex", {})
+    written += [(meaning, fold(each)) for meaning, ways in counted.items() for each in ways]
     return [
         _Phrase(
             re.compile(rf"(?:(?<!{_LETTER})|(?=[{UNSPACED}])){pattern}(?:(?!{_LETTER})|(?<=[{UNSPACED}]))"),

@@ -2,14 +2,27 @@ from datetime import UTC, date, datetime
 
 import pytest
 
+from bench.quality.data import Query
+from bench.quality.measuring import rank
+from bench.quality.memory import MemoryCorpus
+from recallq.wire.sources import Source
 from recallq_shared.text.dates import periods, told_periods
-from recallq_shared.text.languages import is_language
+from recallq_shared.text.frequencies import stop_words
+from recallq_shared.text.languages import CODES, is_language
+from recallq_shared.text.relative_dates import _phrases
 from recallq_shared.text.words import keywords, words
+from recallq_workers.embedding.local import LocalModel
 from recallq_workers.jobs.languages import language_for, language_shares
+from recallq_workers.ranking.languages import languages_differ
 from tests.languages import CHINESE, ENGLISH, GERMAN
 
 NOW = datetime(2026, 9, 16, 12, tzinfo=UTC)
 MIXED = "german+spanish+english"
+
+
+@pytest.fixture(scope="module")
+def english_model():
+    return LocalModel().embed
 
 
 @pytest.mark.parametrize(
@@ -91,3 +104,48 @@ def test_a_language_counts_once_a_real_share_of_the_text_is_in_it(texts, languag
 
 def test_a_language_that_counts_is_not_dropped_for_a_small_fall_in_its_share():
     assert language_for(language_shares(ENGLISH * 50 + GERMAN, "german+english")) == "german+english"
+
+
+def test_every_language_s_published_data_can_be_read():
+    for name, code in CODES.items():
+        assert all(phrase.pattern.groups == (phrase.number is None) for phrase in _phrases(code)), name
+        assert len(stop_words(name)) < 200
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "differ"),
+    [
+        ("Wer hat den Schlüssel?", ENGLISH[1], True),
+        ("Who has the spare key?", GERMAN[1], True),
+        ("Kubernetes 是什么", ENGLISH[1], True),
+        ("Who has the spare key?", ENGLISH[1], False),
+        ("spare key", ENGLISH[1], False),
+        ("Wo stehen die Fahrräder?", GERMAN[1], False),
+        ("パスポートはいつ切れますか", "旅券の有効期限は来年三月。", False),
+    ],
+)
+def test_a_question_is_told_from_a_text_in_another_language(question, text, differ):
+    assert languages_differ(question, text) == differ
+
+
+@pytest.mark.parametrize(
+    ("language", "texts", "unrelated", "answered"),
+    [
+        (
+            "english",
+            ["Моя сестра живёт в Казани.", "Котёл сломался зимой."],
+            "Сколько весит Юпитер?",
+            "Где живёт сестра?",
+        ),
+        ("english", ["Ο λέβητας χάλασε τον χειμώνα."], "Πόσο ζυγίζει ένας ελέφαντας;", "Πότε χάλασε ο λέβητας;"),
+        ("german", GERMAN, "Wie schwer ist eigentlich ein Elefant?", "Wo stehen unsere Fahrräder?"),
+    ],
+)
+def test_the_english_model_s_cosine_is_no_evidence_in_another_language(
+    english_model, language, texts, unrelated, answered
+):
+    corpus = MemoryCorpus(
+        [Source(id=str(at), text=text) for at, text in enumerate(texts)], english_model, language=language
+    )
+    asked = [rank(Query(text, corpus, english_model, frozenset()), 5).supported for text in (unrelated, answered)]
+    assert asked == [False, True]

@@ -3,11 +3,12 @@
 The sample decides the `language` and the `embedding` of a brain whose admin has not chosen them.
 """
 
-from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
 from recallq_shared.jobs import durable
 from recallq_shared.models import DEFAULT_MODEL, ENGLISH, MULTILINGUAL, MULTILINGUAL_FROM, Local, listed_models
+from recallq_shared.problems import ProblemError
 from recallq_shared.settings import settings
 from recallq_shared.storage.brains import BrainState, read_brain_state
 from recallq_shared.storage.changes import NEVER
@@ -28,15 +29,19 @@ LEAST_SHARE, KEPT_SHARE = 0.04, 0.01
 
 def follow_languages(connection: Connection) -> None:
     for (brain_id,) in connection.execute(SQL["due"], [ANALYSER_VERSION, BRAINS_AT_ONCE]).fetchall():
-        brain = read_brain_state(connection, brain_id)
-        is_wanted = settings().detect_languages and not {"language", "embedding"} <= set(brain.chosen)
-        shares = language_shares(_sample(connection, brain), brain.language) if is_wanted else {}
-        with connection.transaction():
-            surveyed = {"brain": brain_id, "next": brain.last_item + 1 + brain.last_item // 10}
-            if connection.execute(SQL["lock_and_put_off"], surveyed).rowcount and is_wanted:
-                _follow(connection, read_brain_state(connection, brain_id), shares)
-        if shares.keys() - {DEFAULT_LANGUAGE}:
-            durable.wake(2)
+        with suppress(ProblemError):  # It has been erased meanwhile.
+            _survey(connection, read_brain_state(connection, brain_id))
+
+
+def _survey(connection: Connection, brain: BrainState) -> None:
+    is_wanted = settings().detect_languages and not {"language", "embedding"} <= set(brain.chosen)
+    shares = language_shares(_sample(connection, brain), brain.language) if is_wanted else {}
+    with connection.transaction():
+        surveyed = {"brain": brain.id, "next": brain.last_item + 1 + brain.last_item // 10}
+        if connection.execute(SQL["lock_and_put_off"], surveyed).rowcount and is_wanted:
+            _follow(connection, read_brain_state(connection, brain.id), shares)
+    if shares.keys() - {DEFAULT_LANGUAGE}:
+        durable.wake(2)
 
 
 def language_shares(texts: Sequence[str], present: str = DEFAULT_LANGUAGE) -> dict[str, float]:
@@ -46,8 +51,7 @@ def language_shares(texts: Sequence[str], present: str = DEFAULT_LANGUAGE) -> di
     def least(name: str) -> int:
         return max(LEAST_BYTES, int(total * (KEPT_SHARE if name in present.split("+") else LEAST_SHARE)))
 
-    foreign = [name for name in present.split("+") if name != DEFAULT_LANGUAGE]
-    counts: Counter[str] = bytes_by_language(texts, min(map(least, [*foreign, ""])))
+    counts = bytes_by_language(texts, least("") if present == DEFAULT_LANGUAGE else 0)
     return {name: size / total for name, size in counts.items() if size >= least(name)}
 
 

@@ -47,4 +47,5 @@ def _main_script(plain: list[str]) -> str:
 
 @cache
 def _stop_words_in(script: str) -> dict[str, frozenset[str]]:
-    return {name: stop_words(name) for name in WRITTEN_IN.get(script, ())}
+    """Chinese and Japanese share many words, and are not told apart."""
+    return {name: stop_words(name) for name in WRITTEN_IN.get(script, ()) if script != "CJK"}
