@@ -53,8 +53,7 @@ def sign_in(request: Request, response: Response, body: SignIn) -> object:
 @router.delete("/sessions", status_code=204, openapi_extra={"security": []})
 def sign_out(request: Request, response: Response) -> None:
     require_own_page(request)
-    with primary().connection() as connection:
-        connection.execute(SQL["end"], [digest_of(request.cookies.get(SESSION_COOKIE, ""))])
+    primary().execute(SQL["end"], [digest_of(request.cookies.get(SESSION_COOKIE, ""))])
     response.delete_cookie(SESSION_COOKIE, httponly=True, samesite="strict")
 
 

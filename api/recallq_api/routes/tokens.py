@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from fastapi import Query
-from psycopg.rows import dict_row
 
 from recallq.wire.access import AuditEntry, IssuedToken, NewToken, Token
 from recallq.wire.base import BrainName, Page
@@ -15,7 +14,7 @@ from recallq_api.issuing import audited_roles, store_token
 from recallq_api.routing import After, PageSize, guarded_router, page_of
 from recallq_shared.access import scopes
 from recallq_shared.problems import forbidden, invalid, not_found
-from recallq_shared.storage.database import Connection, named_queries, primary
+from recallq_shared.storage.database import Connection, dict_rows, named_queries, primary
 
 SQL = named_queries(__file__)
 router = guarded_router("access")
@@ -83,9 +82,9 @@ def read_audit_log(
     limit: PageSize = 100,
 ) -> object:
     """Newest first. A brain's admin sees the entries of that brain."""
-    with primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
+    with primary().connection() as connection:
         params = _oversight(connection, caller) | {"brain": brain, "after": after or 2**63 - 1, "limit": limit + 1}
-        return page_of(cursor.execute(SQL["audit"], params, prepare=False).fetchall(), limit, lambda row: row["id"])
+        return page_of(dict_rows(connection, SQL["audit"], params, prepare=False), limit, lambda row: row["id"])
 
 
 def token_row(connection: Connection, token_id: str) -> dict[str, Any]:
@@ -93,8 +92,7 @@ def token_row(connection: Connection, token_id: str) -> dict[str, Any]:
 
 
 def _tokens(connection: Connection, name: str, params: dict[str, Any]) -> list[dict[str, Any]]:
-    with connection.cursor(row_factory=dict_row) as cursor:
-        return cursor.execute(f"{SQL['tokens']} {SQL[name].format(overseen=SQL['is_overseen'])}", params).fetchall()
+    return dict_rows(connection, f"{SQL['tokens']} {SQL[name].format(overseen=SQL['is_overseen'])}", params)
 
 
 def _administered(connection: Connection, caller: Caller) -> set[str]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from recallq.cli import options
+from recallq.cli.commands import Commands
 from recallq.cli.context import print_result, print_text
 from recallq.cli.failure import Exit, Failure
 from recallq.cli.terminal import print_json
@@ -16,7 +17,7 @@ from recallq.connection import DEFAULT_BRAIN
 if TYPE_CHECKING:
     from recallq.wire.results import Result
 
-app = typer.Typer()
+app = Commands()
 SIZE, CHANNELS, GRAPH, FILTERS, TIME = "Size and detail", "Channels", "Graph", "Filters", "Mode and time"
 
 
@@ -52,6 +53,8 @@ def _show(result: "Result", as_json: bool) -> None:
 
 @app.command()
 def ask(
+    scope: options.WholeScope,
+    filters: options.Filters,
     query: Annotated[
         list[str] | None,
         typer.Argument(metavar="QUERY", help="The question, or - to read it. Without one, list a scope's newest."),
@@ -110,22 +113,11 @@ def ask(
     graph_hops: Annotated[int | None, _option(GRAPH, "1 to 3 (2).")] = None,
     graph_relations: Annotated[list[str] | None, _option(GRAPH, "Follow only these.", metavar="NAME,...")] = None,
     manifest: Annotated[str | None, _option(GRAPH, "See the code of this manifest's snapshots.", metavar="ID")] = None,
-    project: options.Project = None,
-    user_id: options.UserId = None,
-    agent_id: options.AgentId = None,
-    session_id: options.SessionId = None,
-    environment: options.Environment = None,
-    repositories: options.Repositories = None,
-    areas: options.Areas = None,
     project_only: Annotated[bool, _option("Scope", "Leave out what has no project.", "--project-only")] = False,
     all_projects: Annotated[bool, _option("Scope", "Lift the project filter.", "--all-projects")] = False,
     for_all: options.ForAll = None,
     operation: options.Operation = None,
     collection: Annotated[str | None, _option(FILTERS, "Only this collection.", metavar="NAME")] = None,
-    collections: options.Collections = None,
-    source_ids: options.SourceIds = None,
-    source_prefix: options.SourcePrefix = None,
-    where: options.Where = None,
     metadata: Annotated[
         list[str] | None, _option(FILTERS, "Only with this value. KEY:=JSON for one not text.", metavar="KEY=TEXT")
     ] = None,
@@ -177,7 +169,7 @@ def ask(
             "deadline_seconds": deadline_seconds,
             "graph": _given(graph),
             "manifest": manifest,
-            "scope": options.scope_of(project, user_id, agent_id, session_id, environment, repositories, areas),
+            "scope": scope,
             "all_projects": all_projects,
             "project_only": project_only,
             "for_all": options.dimensions(for_all),
@@ -194,7 +186,7 @@ def ask(
             "reference_time": reference_time,
         }
     )
-    recall |= options.filters_of(where, collections, source_ids, source_prefix)
+    recall |= filters
     if iterative or max_followups is not None:
         recall["iterative"] = _given({"max_followups": max_followups})
     with options.connect(brain, home) as client:
@@ -209,10 +201,8 @@ def followup(
     continuation: Annotated[
         str, typer.Option(metavar="TEXT", help="From `recallq ask --iterative`, or the last round.")
     ],
-    brain: options.Brain = DEFAULT_BRAIN,
+    client: options.BrainClient,
     as_json: options.Json = False,
-    home: options.Home = None,
 ) -> None:
     """Go on from `recallq ask --iterative`, and get only new items."""
-    with options.connect(brain, home) as client:
-        _show(client.followup(continuation, queries), as_json)
+    _show(client.followup(continuation, queries), as_json)

@@ -3,8 +3,6 @@
 import secrets
 from functools import partial
 
-from psycopg.rows import kwargs_row
-
 from recallq.wire.erasure import Erased
 from recallq_shared.access import scopes
 from recallq_shared.access.eligibility import belonging_to
@@ -25,7 +23,7 @@ from recallq_shared.problems import ProblemError, not_found
 from recallq_shared.sources import uploads
 from recallq_shared.sources.retire import hold_own
 from recallq_shared.storage.changes import NEVER, Change, changing, lock_brain
-from recallq_shared.storage.database import Connection, named_queries, one
+from recallq_shared.storage.database import Connection, named_queries, rows_as
 
 SQL = named_queries(__file__)
 EXPIRED_AT_ONCE = 5000
@@ -107,8 +105,7 @@ def erase_brain(change: Change) -> None:
     """Erase a brain. Its name is free at once, and no role on it passes to a new brain of that name."""
     connection, named = change.connection, {"brain": change.brain.id, "name": change.brain.name}
     connection.execute(SQL["bury_brain"], named)
-    with connection.cursor(row_factory=kwargs_row(Erased)) as cursor:
-        change.erased = one(cursor.execute(SQL["count_brain"], named))
+    [change.erased] = rows_as(Erased, connection, SQL["count_brain"], named)
     _forget_tokens(change, [token for (token,) in connection.execute(SQL["delete_roles"], named)])
     for name in ("detach_audit", "cancel_jobs"):
         connection.execute(SQL[name], named)
