@@ -68,6 +68,7 @@ class Provider(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         call = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.last_headers = self.headers
         status, headers, body = self.server.answer(self.path, self.headers["Authorization"], call)
         content = json.dumps(body).encode()
         with suppress(ConnectionError):

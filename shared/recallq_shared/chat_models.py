@@ -4,26 +4,23 @@ import os
 from functools import cache
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic import ConfigDict, Field, JsonValue
 
-from recallq_shared.listings import parse_listing
+from recallq_shared.listings import Service, parse_listing
 
 VARIABLE = "RECALLQ_CHAT_MODELS"
 
 
-class ChatEndpoint(BaseModel):
+class ChatEndpoint(Service):
     """A model behind an endpoint like OpenAI's `/chat/completions`."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     name: str = ""
-    url: str = Field(pattern=r"^https?://[^/@\s]+(/\S*)?$", repr=False)
     model: str
-    key_env: str | None = Field(default=None, pattern=r"^[A-Z][A-Z0-9_]*$")
-    """The name of the variable that holds the key, which only the ingest workers need."""
     response_format: Literal["json_schema", "json_object", "text"] = "json_schema"
-    parameters: dict[str, JsonValue] = {"temperature": 0, "max_tokens": 2048}
-    """Further members of each request."""
+    parameters: dict[str, JsonValue] | None = None
+    """Further members of each request, in place of the usual ones."""
     batch_bytes: int = Field(default=12_000, ge=1000, le=1_000_000)
     """How much text of new messages one call reads."""
     concurrency: int = Field(default=4, ge=1, le=64)

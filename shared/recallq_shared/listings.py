@@ -2,9 +2,19 @@
 
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from recallq.wire.base import BrainName
+
+
+class Service(BaseModel):
+    """Where a model is served over HTTP, and how its key is sent."""
+
+    url: str = Field(pattern=r"^https?://[^/@\s]+(/\S*)?$", repr=False)
+    key_env: str | None = Field(default=None, pattern=r"^[A-Z][A-Z0-9_]*$")
+    """The name of the variable that holds the key, which only the workers that call the service need."""
+    key_header: str | None = Field(default=None, pattern=r"^[A-Za-z][A-Za-z0-9-]*$")
+    """A header that takes the bare key, such as Azure's `api-key`. Without it, the key is a bearer token."""
 
 
 def parse_listing(listed: str, entry: Any, variable: str, page: str) -> dict[str, Any]:

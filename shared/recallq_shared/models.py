@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Literal, TypeGuard
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
 
-from recallq_shared.listings import local_or_remote, parse_listing
+from recallq_shared.listings import Service, local_or_remote, parse_listing
 from recallq_shared.problems import ProblemError, invalid
 
 DEFAULT_MODEL = "default"
@@ -43,17 +43,14 @@ class Local(Model):
     """In tokens. Both are read from the model's own files, unless they are given."""
 
 
-class Remote(Model):
+class Remote(Model, Service):
     """A model behind an endpoint like OpenAI's."""
 
     paid: ClassVar[bool] = True
 
-    url: str = Field(pattern=r"^https?://[^/@\s]+(/\S*)?$", repr=False)
     model: str
-    key_env: str | None = Field(default=None, pattern=r"^[A-Z][A-Z0-9_]*$")
-    """The name of the variable that holds the key, which only the workers need."""
-    send_dimension: bool = False
-    """For a model that can shorten its vectors. Others refuse the parameter."""
+    send_dimension: bool | Literal["output_dimension"] = False
+    """For a model that can shorten its vectors. Others refuse the parameter, and Voyage gives it another name."""
     max_batch: int = Field(default=32, ge=1, le=2048)
     max_tokens: int = Field(default=8192, ge=128)
     max_batch_tokens: int = Field(default=300_000, ge=128)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
 
-from recallq_shared.listings import local_or_remote, parse_listing
+from recallq_shared.listings import Service, local_or_remote, parse_listing
 from recallq_shared.problems import ProblemError
 
 VARIABLE = "RECALLQ_RERANKERS"
@@ -32,15 +32,12 @@ class LocalReranker(_Reranker):
     """Of a query and a passage together. The rest of the passage is not read."""
 
 
-class RemoteReranker(_Reranker):
+class RemoteReranker(_Reranker, Service):
     """A service with a `/rerank` endpoint."""
 
-    url: str = Field(pattern=r"^https?://[^/@\s]+(/\S*)?$", repr=False)
     api: Literal["cohere", "tei"] = "cohere"
-    """Jina and vLLM speak Cohere's."""
+    """Jina, Voyage and vLLM speak Cohere's."""
     model: str | None = None
-    key_env: str | None = Field(default=None, pattern=r"^[A-Z][A-Z0-9_]*$")
-    """The name of the variable that holds the key, which only the rerank workers need."""
 
 
 Reranker = LocalReranker | RemoteReranker

@@ -202,6 +202,21 @@ def test_messages_outwait_an_outage(brain, model):
     assert (settled(brain)["calls"], states(brain)) == (1, {"Porto": "current"})
 
 
+def test_messages_wait_while_the_settings_are_refused(brain, model):
+    ok(start(brain))
+    model.script = [(400, {}, {"error": {"message": "Invalid parameter: 'response_format'"}})] * 2
+    say(brain, "chat", "I live in Porto.")
+    assert (settled(brain)["messages_failed"], states(brain)) == (0, {"Porto": "current"})
+
+
+def test_a_batch_that_is_too_long_for_the_model_is_read_in_halves(brain, model):
+    ok(start(brain))
+    model.script = [(400, {}, {"error": {"code": "context_length_exceeded"}})]
+    say(brain, "chat", "I live in Porto. " + "Well. " * 70, "I am allergic to kiwi. " + "Well. " * 70)
+    assert (settled(brain)["messages_failed"], states(brain)) == (0, {"Porto": "current", "kiwi": "current"})
+    assert [sum("new" in message for message in shown(call)["messages"]) for call in model.calls] == [2, 1, 1]
+
+
 def test_a_call_that_always_times_out_is_made_three_times(brain, model):
     ok(start(brain, model="hasty"))
     model.open.clear()

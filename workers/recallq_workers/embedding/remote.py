@@ -1,27 +1,21 @@
-"""A model behind an endpoint like OpenAI's `/embeddings`: OpenAI itself, Ollama, vLLM or TEI.
-
-No error quotes the endpoint or its reply, which may repeat the key or the text.
-"""
+"""A model behind an endpoint like OpenAI's `/embeddings`: OpenAI itself, Voyage, Ollama, vLLM or TEI."""
 
 import math
 import time
 from collections.abc import Iterator, Sequence
 
-import httpx
 import msgspec
 import numpy as np
 
 from recallq_shared.models import Remote, wrong_dimension
 from recallq_shared.problems import ProblemError
 from recallq_workers.embedding.failures import InternalServerError, ModelOutageError
-from recallq_workers.model_services import ReplyTooLargeError, authorization, post, retry_after
+from recallq_workers.model_services import ServiceError, post
 from recallq_workers.ranking.corpus import Vector
 
-QUOTA_PAUSE_SECONDS = 60
-_ERROR_BYTES = 16_384
 _SPECIAL_TOKENS = 8
 _REPLY_BYTES_A_NUMBER = 48
-_ADVICE = {401: "the key", 403: "the key", 404: "`url` and `model`", 413: "`max_batch` and `max_tokens`"}
+_SHORTEST_PART_CHARS = 64
 
 
 class _Embedding(msgspec.Struct):
@@ -48,7 +42,7 @@ class RemoteModel:
     def _embed(self, prefix: str, texts: Sequence[str], deadline: float) -> Vector:
         split = [self._parts(prefix, text) for text in texts]
         batches = self._batches([part for parts in split for part in parts])
-        vectors = np.concatenate([self._ask(batch, deadline) for batch in batches])
+        vectors = np.concatenate([self._ask(prefix, batch, deadline) for batch in batches])
         rows = np.split(vectors, np.cumsum([len(parts) for parts in split])[:-1])
         return np.stack([_pooled(parts, own) for parts, own in zip(split, rows, strict=True)])
 
@@ -82,91 +76,56 @@ class RemoteModel:
             inputs, tokens = inputs + len(parts), tokens + size
         yield slice(start, len(groups))
 
-    def _ask(self, texts: list[str], deadline: float) -> Vector:
+    def _ask(self, prefix: str, texts: list[str], deadline: float) -> Vector:
+        """What the service finds too long is halved, since the model's window may be less than `max_tokens`."""
         try:
-            reply = self._post(texts, min(deadline, time.monotonic() + self._model.timeout_seconds))
-        except (httpx.TimeoutException, TimeoutError):
-            raise self._outage(504, "embedding_timeout", "did not answer in time. Try again shortly") from None
-        except ReplyTooLargeError:
-            raise self._bad_reply() from None
-        except httpx.HTTPError as error:
-            detail = f"could not be reached ({type(error).__name__}). Try again shortly"
-            raise self._outage(503, "embedding_unavailable", detail) from None
-        return self._vectors(reply, len(texts))
+            return self._vectors(self._post(texts, deadline), len(texts))
+        except ServiceError as error:
+            text = texts[0].removeprefix(prefix)
+            if error.kind != "too_long" or (len(texts) == 1 and len(text) < 2 * _SHORTEST_PART_CHARS):
+                raise self._problem(error) from None
+        if half := len(texts) // 2:
+            return np.concatenate([self._ask(prefix, some, deadline) for some in (texts[:half], texts[half:])])
+        cut = text.rfind(" ", len(text) // 3, len(text) // 2) + 1 or len(text) // 2
+        parts = [prefix + text[:cut], prefix + text[cut:]]
+        return _pooled(parts, self._ask(prefix, parts, deadline))[np.newaxis]
 
     def _post(self, texts: list[str], deadline: float) -> bytearray:
-        body: dict[str, object] = {"model": self._model.model, "input": texts, "encoding_format": "float"}
-        if self._model.send_dimension:
-            body["dimensions"] = self._dimension
-        return post(
-            self._model.url,
-            "/embeddings",
-            body,
-            headers=self._headers(),
-            seconds=max(deadline - time.monotonic(), 0.001),
-            # Room for the largest model, so that a wrong dimension is reported as that.
-            max_bytes=len(texts) * 16_000 * _REPLY_BYTES_A_NUMBER,
-            check=self._check,
-        )
-
-    def _headers(self) -> dict[str, str]:
-        if (headers := authorization(self._model.key_env)) is None:
-            raise self._problem(
-                424, "embedding_refused", "has no usable key. Its operator should set the one in `key_env`"
-            )
-        return headers
-
-    def _check(self, response: httpx.Response) -> None:
-        status = response.status_code
-        if status == 402 or (status == 429 and b"insufficient_quota" in _start_of(response)):
-            what = "says that the account's quota or credit is used up. Its operator should check the plan and billing"
-            raise self._outage(424, "embedding_quota", what, QUOTA_PAUSE_SECONDS)
-        if status in (408, 409, 429) or status >= 500:
-            pause = retry_after(response.headers.get("retry-after", ""))
-            kind = InternalServerError if status == 500 else ModelOutageError
-            raise self._outage(503, "embedding_unavailable", f"answered {status}. Try again shortly", pause, kind)
-        if not response.is_success:
-            advice = _ADVICE.get(status, "`url`, `model`, `send_dimension` and the limits")
-            raise self._problem(424, "embedding_refused", f"answered {status}. Its operator should check {advice}")
+        body: dict[str, object] = {"model": self._model.model, "input": texts}
+        if name := self._model.send_dimension:
+            body["dimensions" if name is True else name] = self._dimension
+        seconds = min(max(deadline - time.monotonic(), 0.001), self._model.timeout_seconds)
+        # Room for the largest model, so that a wrong dimension is reported as that.
+        max_bytes = len(texts) * 16_000 * _REPLY_BYTES_A_NUMBER
+        return post(self._model, "/embeddings", body, seconds=seconds, max_bytes=max_bytes)
 
     def _vectors(self, reply: bytearray, count: int) -> Vector:
         try:
             data = msgspec.json.decode(reply, type=_Reply).data
         except msgspec.DecodeError:
-            raise self._bad_reply() from None
+            raise _bad_reply() from None
         by_index = {place if entry.index is None else entry.index: entry.embedding for place, entry in enumerate(data)}
         if len(data) != count or by_index.keys() != set(range(count)):
-            raise self._bad_reply()
+            raise _bad_reply()
         for numbers in by_index.values():
             if len(numbers) != self._dimension:
                 raise wrong_dimension(self._model.name, len(numbers), self._dimension)
         vectors = np.array([by_index[index] for index in range(count)])
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
         if not (np.isfinite(lengths).all() and lengths.all()):
-            raise self._bad_reply()
+            raise _bad_reply()
         return np.asarray(vectors / lengths, np.float32)
 
-    def _bad_reply(self) -> ProblemError:
-        return self._problem(
-            424, "embedding_bad_reply", "did not answer with a vector for each text. Its operator should check `url`"
-        )
-
-    def _problem(self, status: int, code: str, what: str) -> ProblemError:
-        return ProblemError(status, code, f"The embedding service of `{self._model.name}` {what}.")
-
-    def _outage(
-        self,
-        status: int,
-        code: str,
-        what: str,
-        retry_after: int | None = None,
-        kind: type[ModelOutageError] = ModelOutageError,
-    ) -> ModelOutageError:
-        return kind(self._model.name, status, code, self._problem(status, code, what).detail, retry_after)
+    def _problem(self, error: ServiceError) -> ProblemError:
+        detail = f"The embedding service of `{self._model.name}` {error.what}."
+        if status := {"unavailable": 503, "timeout": 504, "quota": 424}.get(error.kind):
+            outage = InternalServerError if error.status == 500 else ModelOutageError
+            return outage(self._model.name, status, f"embedding_{error.kind}", detail, error.retry_after)
+        return ProblemError(424, "embedding_bad_reply" if error.kind == "bad_reply" else "embedding_refused", detail)
 
 
-def _start_of(response: httpx.Response) -> bytes:
-    return next(response.iter_bytes(_ERROR_BYTES), b"")
+def _bad_reply() -> ServiceError:
+    return ServiceError("bad_reply", "did not answer with a vector for each text. Its operator should check `url`")
 
 
 def _pooled(parts: list[str], vectors: Vector) -> Vector:

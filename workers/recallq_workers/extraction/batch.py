@@ -61,7 +61,8 @@ class Batch:
 
 
 def next_batch(connection: Connection, brain: BrainState, conversation: Waiting, batch_bytes: int) -> Batch:
-    end = min(conversation.next_position + MAX_MESSAGES, conversation.end_position)
+    """Each call that has failed halves the batch, in case it was too much for the model."""
+    end = min(conversation.next_position + max(MAX_MESSAGES >> conversation.calls, 1), conversation.end_position)
     named = {
         "source": conversation.source_id,
         "base": conversation.base,
@@ -72,7 +73,7 @@ def next_batch(connection: Connection, brain: BrainState, conversation: Waiting,
     }
     shown: list[Said] = []
     new_positions: list[int] = []
-    room = batch_bytes
+    room = batch_bytes >> conversation.calls
     for stored in rows_as(Said, connection, SQL["messages"], named):
         message = _as_shown(stored, batch_bytes)
         room -= len(message.text.encode())

@@ -26,7 +26,7 @@ from recallq_workers.extraction.proposals import Proposal, check_answer
 log = logging.getLogger(__name__)
 SQL = named_queries(__file__)
 MAX_PAID_CALLS = 3
-"""For one batch. Only a call that timed out, or whose worker died, is made again."""
+"""For one batch. Only a call that timed out, was too long for the model or lost its worker is made again."""
 GRACE_SECONDS = 60
 """How long an answer may wait for the database. After this and its timeout, a call counts as lost."""
 LONGEST_PAUSE_SECONDS = 300
@@ -136,7 +136,8 @@ def _record(call: Call, outcome: Outcome) -> None:
             return
         tokens = {"input": answer.input_tokens, "output": answer.output_tokens} if answer else {"input": 0, "output": 0}
         connection.execute(SQL["count_call"], named | tokens | {"error": failure and Jsonb(failure.problem.document())})
-        if failure and failure.kind == "timeout":
+        can_shrink = len(call.batch.new_positions) > 1 and call.batch.conversation.calls + 1 < MAX_PAID_CALLS
+        if failure and (failure.kind == "timeout" or (failure.kind == "too_long" and can_shrink)):
             connection.execute(SQL["put_back"], named | {"refunded": 0})
         else:
             _advance(connection, call, outcome)
