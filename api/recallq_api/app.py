@@ -11,6 +11,7 @@ from fastapi.telemetry import TelemetryConfig
 
 from recallq_api import errors, routes
 from recallq_api.jobs.waiting import listening
+from recallq_api.mcp.origins import with_cors
 from recallq_api.oidc.provider import keeping_keys_fresh
 from recallq_api.openapi import describe
 from recallq_shared.storage.database import async_primary
@@ -41,6 +42,7 @@ def create_app() -> FastAPI:
     others = [module.name for module in pkgutil.iter_modules(routes.__path__) if module.name not in HOT_PATH]
     for name in (*HOT_PATH, *others):
         app.include_router(import_module(f"{routes.__name__}.{name}").router)
+    app.add_middleware(with_cors)
     errors.install(app)
     describe(app)
     return app

@@ -39,8 +39,15 @@ for _module in pkgutil.iter_modules(tools.__path__):
     import_module(f"{tools.__name__}.{_module.name}")
 
 
+def _takes_text_alone(context: Context) -> bool:
+    """Given `structuredContent`, Claude Code shows its model that, and not the text, which is shorter and warns."""
+    return context.request is not None and context.request.headers.get("user-agent", "").startswith("claude-code")
+
+
 async def _list_tools(context: Context, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
-    return types.ListToolsResult(tools=[tool.listed for tool in TOOLS.values()])
+    # A tool with an output schema must return `structuredContent`.
+    changes = {"output_schema": None} if _takes_text_alone(context) else {}
+    return types.ListToolsResult(tools=[tool.listed.model_copy(update=changes) for tool in TOOLS.values()])
 
 
 async def _call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
@@ -54,7 +61,8 @@ async def _call_tool(context: Context, params: types.CallToolRequestParams) -> t
     fields = output.model_dump(mode="json", exclude_none=True, exclude_unset=True)
     text = output.text_for_the_model() if isinstance(output, Output) else None
     text = text or json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
-    return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=fields)
+    structured = None if _takes_text_alone(context) else fields
+    return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=structured)
 
 
 async def _run(tool: Tool, given: dict[str, Any], request: Request) -> BaseModel:

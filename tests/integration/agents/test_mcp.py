@@ -8,6 +8,7 @@ import httpx2
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
+from mcp.types import Implementation
 
 from recallq.wire.results import INSTRUCTION
 from tests.service import ALL_USERS, ok, problem
@@ -42,9 +43,9 @@ def sources(hits):
 
 
 @asynccontextmanager
-async def connected(brain, /, mode="auto", **address):
+async def connected(brain, /, mode="auto", host="python", **address):
     url = str(brain.service.base_url.copy_with(path="/mcp", params={"brain": brain.name, **address}))
-    headers = {"Authorization": brain.service.headers["Authorization"]}
+    headers = {"Authorization": brain.service.headers["Authorization"], "User-Agent": host}
     async with (
         httpx2.AsyncClient(headers=headers, timeout=120, verify=False) as http,
         Client(streamable_http_client(url, http_client=http), mode=mode) as client,
@@ -84,9 +85,9 @@ async def test_every_tool_works_over_http(bridged, mode):
         await go_through_every_tool(model)
 
 
-def over_stdio(brain, *flags):
+def over_stdio(brain, *flags, **options):
     command = ["-m", "recallq", "mcp", "--brain", brain.name, *flags]
-    return Client(StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ)))
+    return Client(StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ)), **options)
 
 
 async def test_every_tool_works_over_stdio_within_the_scope_of_the_flags(bridged, environment):
@@ -95,6 +96,18 @@ async def test_every_tool_works_over_stdio_within_the_scope_of_the_flags(bridged
         await go_through_every_tool(Model(client))
         assert "bens" not in await Model(client).sees("when does the safe open")
         assert "recall_iterative" in client.instructions
+
+
+async def test_claude_code_is_given_the_text_alone(bridged, environment):
+    named = Implementation(name="claude-code", version="2.1.0")
+    async with (
+        connected(bridged, host="claude-code/2.1.0 (cli)") as model,
+        over_stdio(bridged, client_info=named) as stdio,
+    ):
+        for client in (model.client, stdio):
+            assert not any(tool.output_schema for tool in (await client.list_tools()).tools)
+            result = await client.call_tool("recall", {"query": "who owns billing"})
+            assert (result.structured_content, result.content[0].text.startswith(INSTRUCTION)) == (None, True)
 
 
 async def test_the_text_alone_lets_a_model_open_a_hit_and_follow_up(brain):

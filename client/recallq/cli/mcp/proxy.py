@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import quote
 
 from mcp import MCPError, types
-from mcp.server import Server
+from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from pydantic import BaseModel
 
@@ -17,6 +18,15 @@ from recallq.installation import installed_version
 
 PROTOCOL = "2025-11-25"
 """The protocol version used with the service. The host negotiates its own with this process."""
+
+
+Context = ServerRequestContext[Any, Any]
+
+
+def _host(context: Context) -> str:
+    """The host's name, by which the service knows what form of result it shows to its model."""
+    greeting = context.session.client_params
+    return quote(greeting.client_info.name[:100]) if greeting else "recallq-mcp"
 
 
 class _Answer(BaseModel):
@@ -31,29 +41,30 @@ class _Service:
     client: AsyncClient
     address: Mapping[str, Any]
 
-    async def ask(self, method: str, params: Mapping[str, Any], result: type[M]) -> M:
+    async def ask(self, method: str, params: Mapping[str, Any], result: type[M], host: str = "recallq-mcp") -> M:
+        headers = {"Accept": "application/json, text/event-stream", "MCP-Protocol-Version": PROTOCOL}
         answer = await self.client._call(
             "POST",
             "/mcp",
             _Answer,
             body={"jsonrpc": "2.0", "id": 1, "method": method, "params": params},
             params=self.address,
-            headers={"Accept": "application/json, text/event-stream", "MCP-Protocol-Version": PROTOCOL},
+            headers=headers | {"User-Agent": host},
         )
         if answer.error:
             raise MCPError(answer.error.code, answer.error.message)
         return result.model_validate(answer.result)
 
-    async def list_tools(self, context: object, params: object) -> types.ListToolsResult:
+    async def list_tools(self, context: Context, params: object) -> types.ListToolsResult:
         try:
-            return await self.ask("tools/list", {}, types.ListToolsResult)
+            return await self.ask("tools/list", {}, types.ListToolsResult, _host(context))
         except RecallqError as error:
             raise MCPError(types.INTERNAL_ERROR, str(error)) from error
 
-    async def call_tool(self, context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
             call = {"name": params.name, "arguments": params.arguments or {}}
-            return await self.ask("tools/call", call, types.CallToolResult)
+            return await self.ask("tools/call", call, types.CallToolResult, _host(context))
         except RecallqError as error:
             return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
 
