@@ -17,7 +17,7 @@ from psycopg_pool import AsyncConnectionPool, ConnectionPool
 from recallq_shared import keepalive
 from recallq_shared.protocol import SESSION_SETTING
 from recallq_shared.settings import settings
-from recallq_shared.storage.sessions import AsyncSession, Session, Settings
+from recallq_shared.storage.sessions import AsyncSession, Session, Settings, is_pooled
 
 Connection = psycopg.Connection[TupleRow]
 AsyncConnection = psycopg.AsyncConnection[TupleRow]
@@ -26,6 +26,14 @@ T = TypeVar("T")
 
 WAIT_SECONDS = 2.0
 """How long to wait for a connection before saying that the database is unavailable."""
+RESERVED_CONNECTIONS = 10
+"""Busy pools leave this many of the server's connections to processes that start, and to the operator."""
+ASSURED_CONNECTIONS = 2
+"""A pool may take these even from the reserve: one for long work, and one to renew its lease meanwhile."""
+_SPARE_CONNECTIONS = """
+SELECT current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int
+       - (SELECT sum(numbackends) FROM pg_stat_database)
+"""
 
 # Every query is written for an index. A prepared plan that was made while its table was
 # still empty would otherwise scan the whole table, however large that has since become.
@@ -99,7 +107,8 @@ def _pool_options(
         **client,
     }
     # A short reconnect_timeout restarts the pool's back-off, so that a database is found soon after it returns.
-    limits = {"min_size": 1, "max_size": size, "timeout": WAIT_SECONDS, "reconnect_timeout": 2, "max_idle": 60}
+    # A pool gives back only one idle connection in each max_idle.
+    limits = {"min_size": 1, "max_size": size, "timeout": WAIT_SECONDS, "reconnect_timeout": 2, "max_idle": 10}
     configure = partial(kind.configure, settings={**SESSION, **SESSION_SETTING, **server, **session})
     return {"name": name, "connection_class": kind, "kwargs": arguments, "configure": configure, **limits}
 
@@ -117,8 +126,19 @@ class Pool(ConnectionPool[Connection]):
     Testing them instead would make a caller wait: for each one's timeout, or for the pool's pause after each failure.
     """
 
-    def __init__(self, url: str, **options: Any) -> None:
-        super().__init__(url, check=self._check_idle, **options)
+    def __init__(self, url: str, configure: Callable[[Connection], None], **options: Any) -> None:
+        self._admitted: list[Connection] = []
+        super().__init__(url, check=self._check_idle, configure=partial(self._admit, configure), **options)
+
+    def _admit(self, configure: Callable[[Connection], None], connection: Connection) -> None:
+        """If it raises, the pool does not grow, and its callers share the connections that it has."""
+        configure(connection)
+        others = [each for each in self._admitted if not each.closed]
+        is_extra = len(others) >= ASSURED_CONNECTIONS and not is_pooled(connection)
+        if is_extra and one(connection.execute(_SPARE_CONNECTIONS))[0] < RESERVED_CONNECTIONS:
+            connection.close()
+            raise psycopg.OperationalError("PostgreSQL has few connections left. Raise its max_connections.")
+        self._admitted = [*others, connection]
 
     def execute(self, query: str, params: Params | None = None, *, binary: bool = False) -> psycopg.Cursor[TupleRow]:
         """Run one statement by itself. The cursor holds all its rows, and no connection."""
