@@ -95,7 +95,9 @@ def _plain(value: object) -> object:
         # A label that was set to its default is cleared, and one that is left out is kept.
         return value.model_dump(exclude_unset=True) | value.model_dump(exclude_defaults=True)
     if isinstance(value, BaseModel):
-        return value.model_dump(exclude_defaults=True)
+        # Gemini's models hold pictures and signatures as bytes, and say how to write them.
+        mode = "json" if "ser_json_bytes" in value.model_config else "python"
+        return value.model_dump(mode=mode, exclude_defaults=True)
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, Mapping):

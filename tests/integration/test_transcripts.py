@@ -2,6 +2,8 @@
 
 import io
 
+import pytest
+
 from recallq import Client
 from tests.service import cited, ok
 
@@ -32,6 +34,13 @@ def test_a_transcript_is_kept_whole_and_stored_once(brain):
     ]
     source = brain.recall("kettle", include_metadata=["via", "shop"])["context"]["items"][0]["source"]
     assert (source["speaker"], source["role"], source["metadata"]) == ("Ana", "user", {"via": "web", "shop": "north"})
+
+
+def test_a_providers_new_field_is_named_in_a_warning_and_its_message_is_stored(stack, brain):
+    with Client(stack.url, stack.token, brain=brain.name) as client:
+        with pytest.warns(UserWarning, match="`diagnostics`: left out"):
+            client.append("chat", [{"role": "assistant", "content": "Hi.", "diagnostics": {"cache": "miss"}}])
+        assert [message.text for message in client.source("chat").messages] == ["Hi."]
 
 
 def test_a_tool_result_inside_a_users_message_is_not_put_in_their_mouth(brain):

@@ -1,12 +1,14 @@
 """Writing sources, appending to conversations and editing their messages, and retiring either."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal
 from urllib.parse import unquote
 
 from fastapi import Query, Request, Response
 
 from recallq.wire.jobs import Job
-from recallq.wire.sources import Append, IngestResult, MessageEdit, SourceBatch, StandingChange
+from recallq.wire.sources import Append, IngestResult, Message, MessageEdit, SourceBatch, StandingChange
+from recallq.wire.transcripts import MAX_LEFT_OUT
 from recallq_api.jobs import durable as jobs
 from recallq_api.jobs.replies import Wait, submit_route, submitter_of
 from recallq_api.narrowing import ForAllQuery, NarrowedStoring, NarrowedWriting
@@ -29,6 +31,11 @@ OnMove = Annotated[
 AllowSecrets = Annotated[bool, Query(description="Whether to store what seems to hold a private key or a token")]
 
 
+def _left_out(messages: Iterable[Message]) -> list[str]:
+    names = sorted({name for message in messages for name in message.left_out})[:MAX_LEFT_OUT]
+    return [f"`{name}`: left out of the messages that had it, since recallq has no place for it" for name in names]
+
+
 @router.post("/sources", **submit_route(Job[IngestResult]))
 async def add_sources(
     request: Request,
@@ -42,6 +49,7 @@ async def add_sources(
     """The sources are stored before the answer, and searchable once the job succeeds."""
     for source in body.sources:
         source.for_all += for_all
+    request.state.warnings += _left_out(message for source in body.sources for message in source.messages or ())
     brain, by = access.brain, await submitter_of(request, access.brain.id)
 
     def store(connection: Connection) -> str:
@@ -64,6 +72,7 @@ async def append_messages(
 ) -> Response:
     """Creates the conversation if need be. A message whose ID it already has is not added again."""
     body.for_all += for_all
+    request.state.warnings += _left_out(body.messages)
     brain, by = access.brain, await submitter_of(request, access.brain.id)
 
     def store(connection: Connection) -> str:

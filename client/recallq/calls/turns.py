@@ -119,20 +119,29 @@ def _role(message: object) -> object:
         raise TypeError(
             f'A message must be an object such as {{"role": "user", "content": "..."}}, not {message!r:.40}.'
         )
-    return message.get("role") or message.get("speaker")
+    role = message.get("role") or message.get("speaker")
+    return "assistant" if role == "model" else role
+
+
+def _field(message: Mapping[str, Any]) -> str:
+    """Where its words are: in recallq's own shape, in Gemini's, or in the others'."""
+    return next((name for name in ("text", "parts") if message.get(name) is not None), "content")
 
 
 def _parts(message: Plain) -> list[Any]:
-    content = message.get("content") or message.get("text") or []
+    content = message.get(_field(message)) or []
     return content if isinstance(content, list) else [content]
 
 
 def _is_tool_result(part: object) -> bool:
-    return isinstance(part, dict) and str(part.get("type")).endswith("tool_result")
+    if not isinstance(part, dict):
+        return False
+    is_geminis = bool(part.get("functionResponse") or part.get("function_response"))
+    return is_geminis or str(part.get("type")).endswith("tool_result")
 
 
 def _is_users(message: Plain) -> bool:
-    """Anthropic sends a tool's result in the user's role, and OpenAI's Responses API with a type and no role."""
+    """Anthropic and Gemini send a tool's result in the user's role, and the Responses API with a type and no role."""
     if (role := _role(message)) in ("assistant", "tool", "function") or (role is None and "type" in message):
         return False
     return not (parts := _parts(message)) or not all(map(_is_tool_result, parts))
@@ -148,20 +157,22 @@ def _words(message: Plain) -> str:
 
 
 def _with_memory(message: Plain, context: str) -> Plain:
-    memory, field = f"<memory>\n{context}</memory>\n\n", "text" if "text" in message else "content"
+    memory, field = f"<memory>\n{context}</memory>\n\n", _field(message)
     if not isinstance(parts := message.get(field), list):
         return message | {field: memory + (parts or "")}
     is_response_input = any(isinstance(part, dict) and str(part.get("type")).startswith("input_") for part in parts)
     # Anthropic wants the tool results first.
     at = sum(map(_is_tool_result, parts))
-    added = {"type": "input_text" if is_response_input else "text", "text": memory}
+    kind = {} if field == "parts" else {"type": "input_text" if is_response_input else "text"}
+    added = kind | {"text": memory}
     return message | {field: [*parts[:at], added, *parts[at:]]}
 
 
 def _without_memory(message: Any) -> Any:
     """A caller may keep a prompt as its history. What was recalled must not be stored as the user's words."""
-    field = "text" if isinstance(message, Mapping) and "text" in message else "content"
-    content = message.get(field) if isinstance(message, Mapping) else None
+    if not isinstance(message, Mapping):
+        return message
+    content = message.get(field := _field(message))
     if isinstance(content, str) and _MEMORY.match(content):
         return {**message, field: _MEMORY.sub("", content)}
     if isinstance(content, list) and any(_MEMORY.fullmatch(_text(part)) for part in content):

@@ -1,16 +1,17 @@
 """A framework's messages as a conversation that can be recalled, and that gives each message back as it came.
 
 The words are the message's text. The rest of the framework's object is JSON in the message's metadata, in which each
-long string is only a reference into that text. So it is small, and erasing the message erases all of it.
+long string is only a reference into that text. So nothing is held twice, and erasing the message erases all of it.
 """
 
 import json
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from recallq.arguments import Fields
 from recallq.integrations._scoped import Scoped, unless_missing
-from recallq.wire.base import MAX_METADATA_BYTES, size_of
+from recallq.wire.base import MAX_TEXT_BYTES, size_of
 from recallq.wire.sources import FRAMEWORK_COPY, Message, StoredMessage
 
 _LONG_STRING_CHARS = 64
@@ -28,7 +29,7 @@ class Conversation:
     def add(self, messages: Iterable[tuple[Fields, Any]]) -> None:
         """Each message comes twice: in a shape that `append` takes, and as the JSON that `read` must return."""
         client = self._scoped.client
-        if batch := [_with_original(Message.model_validate(said), original) for said, original in messages]:
+        for batch in _batches([_with_original(Message.model_validate(said), original) for said, original in messages]):
             (client.append if self._wait else client.submit_append)(self.id, batch, **self._scoped.labels)
 
     def pop(self) -> Any:
@@ -50,14 +51,26 @@ class Conversation:
         return []
 
 
+def _batches(messages: list[Message]) -> Iterator[list[Message]]:
+    """One, unless the messages might be too large for one request."""
+    start = total = 0
+    for at, message in enumerate(messages):
+        size = size_of(message.whole_text) + size_of(message.metadata.get(FRAMEWORK_COPY, ""))
+        if total and total + size > MAX_TEXT_BYTES:
+            yield messages[start:at]
+            start, total = at, 0
+        total += size
+    if messages:
+        yield messages[start:]
+
+
 def _with_original(message: Message, original: Any) -> Message:
-    metadata = {FRAMEWORK_COPY: json.dumps(_referring(original, message.whole_text), ensure_ascii=False)}
-    if (size := size_of(json.dumps(metadata, ensure_ascii=False))) > MAX_METADATA_BYTES:
-        raise ValueError(
-            f"Besides its text, a message holds {size:,} bytes, and recallq keeps {MAX_METADATA_BYTES:,}. Nothing was "
-            "stored. Give pictures and files by URL or ID instead of inline, and leave long reasoning out."
-        )
-    return message.model_copy(update={"metadata": metadata})
+    copy = json.dumps(_referring(original, message.whole_text), ensure_ascii=False)
+    if size_of(copy) <= MAX_TEXT_BYTES:
+        return message.model_copy(update={"metadata": {FRAMEWORK_COPY: copy}, "left_out": []})
+    warning = f"A message holds over {MAX_TEXT_BYTES >> 20} MiB besides its text, so only the text is kept."
+    warnings.warn(f"{warning} Give large pictures and files by URL or ID.", stacklevel=1)
+    return message
 
 
 def _referring(value: Any, text: str) -> Any:

@@ -18,8 +18,6 @@ with needing_extra("openai-agents", "recallq's session for the OpenAI Agents SDK
 
 __all__ = ["RecallqSession"]
 
-_SAID = ("type", "name", "arguments", "input", "action", "output")
-
 
 class RecallqSession(SessionABC):
     """One session's items, which can also be recalled. With `wait=False`, adding does not wait for the index."""
@@ -58,8 +56,7 @@ class RecallqSession(SessionABC):
 
 def _said(item: dict[str, Any]) -> Fields:
     """Without the item's `id`, which the SDK makes the same for every item of a model that is not OpenAI's."""
-    if "role" in item:
-        return {"role": item["role"], "content": item.get("content")}
-    if str(item.get("type")).endswith(("_call", "_call_output")):
-        return {name: item[name] for name in _SAID if name in item}
-    return {"role": "assistant", "content": None}
+    if "content" in item and "role" in item:
+        return {"role": item["role"], "content": item["content"]}
+    # An item with no type is a reference to another.
+    return item | {"id": None, "type": item.get("type") or "item_reference"}

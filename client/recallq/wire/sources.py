@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import PydanticCustomError
 from typing_extensions import Self
 
@@ -21,6 +22,7 @@ from recallq.wire.base import (
     at_most,
     not_blank,
     size_of,
+    small_json,
 )
 from recallq.wire.scope import ForAll, Scope
 
@@ -30,8 +32,22 @@ FRAMEWORK_COPY = "original"
 Text = Annotated[str, AfterValidator(at_most(MAX_TEXT_BYTES))]
 
 
+def has_framework_copy(metadata: dict[str, Any]) -> bool:
+    """Other writers may use the same key for values of their own."""
+    return isinstance(copy := metadata.get(FRAMEWORK_COPY), str) and copy.startswith('{"object":')
+
+
+def _small_but_for_the_copy(metadata: dict[str, Any]) -> dict[str, Any]:
+    """A framework's copy may hold a picture or encrypted reasoning, which its model must be given again."""
+    if not has_framework_copy(metadata):
+        return small_json(metadata)
+    at_most(MAX_TEXT_BYTES)(metadata[FRAMEWORK_COPY])
+    small_json(metadata | {FRAMEWORK_COPY: ""})
+    return metadata
+
+
 class Message(Request):
-    """One turn, in recallq's own shape, or as OpenAI's or Anthropic's API takes or returns it.
+    """One turn, in recallq's own shape, or as OpenAI's, Anthropic's or Gemini's API takes or returns it.
 
     Validation brings every shape to one: `speaker`, `text`, `tool_text`, and `role` where it differs from `speaker`.
     """
@@ -51,12 +67,14 @@ class Message(Request):
     """It is kept in `metadata`."""
     tool_text: Text | None = None
     """The message's tool calls and results, as text. `tool_calls` and the tool parts of `content` are added to it."""
-    metadata: Metadata = {}
+    metadata: Annotated[dict[str, Any], AfterValidator(_small_but_for_the_copy)] = {}
+    left_out: SkipJsonSchema[Annotated[list[Label], Field(max_length=transcripts.MAX_LEFT_OUT)]] = []
+    """The provider's fields, or its kind of item, that validation did not keep. The reply to a write names them."""
 
     @model_validator(mode="before")
     @classmethod
     def _from_a_provider(cls, sent: object) -> object:
-        return transcripts.message_fields(sent) if isinstance(sent, dict) else sent
+        return transcripts.message_fields(sent, _MESSAGE_FIELDS) if isinstance(sent, dict) else sent
 
     @model_validator(mode="after")
     def _one_shape(self) -> Self:
@@ -88,6 +106,9 @@ class Message(Request):
     def whole_text(self) -> str:
         """As it is stored: what was said, then any tool calls and results."""
         return transcripts.joined(self.text, self.tool_text)
+
+
+_MESSAGE_FIELDS = frozenset(Message.model_fields)
 
 
 def _one_conversation(messages: list[Message]) -> list[Message]:

@@ -28,6 +28,7 @@ WHERE source_id = %(source)s AND id = %(only)s
   AND base = (SELECT base FROM versions WHERE source_id = %(source)s AND version = %(version)s);
 
 -- name: message_metadata
-SELECT metadata FROM messages
+-- Without a framework's copy of the message, which may be megabytes.
+SELECT CASE WHEN metadata ->> 'original' ^@ '{"object":' THEN metadata - 'original' ELSE metadata END FROM messages
 WHERE source_id = %(source)s AND id = %(message)s AND metadata IS NOT NULL
   AND base = (SELECT base FROM versions WHERE source_id = %(source)s AND version = %(version)s);

@@ -6,7 +6,7 @@ import secrets
 from msgspec.structs import replace
 
 from recallq.wire.base import size_of
-from recallq.wire.sources import FRAMEWORK_COPY
+from recallq.wire.sources import FRAMEWORK_COPY, has_framework_copy
 from recallq_shared.problems import ProblemError, not_found
 from recallq_shared.sources.accept import Accepted, Writer, check_size, lock_sources, store
 from recallq_shared.sources.retire import hold_own
@@ -55,7 +55,7 @@ def _reworded(old: Turn, text: str) -> Turn:
     if old.tools_from is not None:
         tools_from = mark.start() if (mark := _TOOL_TEXT.search(text.encode())) else None if old.tools_from else 0
     # A framework's copy holds the old text. Without it a message comes back as plain text, which a tool call cannot.
-    if str(metadata.get(FRAMEWORK_COPY)).startswith('{"object":'):
+    if has_framework_copy(metadata):
         if old.tools_from is not None or role_of(old.speaker, old.role) == "tool":
             detail = "This is a framework's tool call or result, which it could not read back once edited. Erase it."
             raise ProblemError(409, "message_conflict", detail, field="message_id")

@@ -104,6 +104,21 @@ def test_in_a_tool_loop_the_context_goes_to_the_question_in_its_providers_shape(
     assert len(stored(memory)) == 3
 
 
+def test_geminis_history_gets_its_context_as_a_part_and_the_models_words_ask_nothing(memory):
+    question = {"text": "Am I allergic to anything on the menu?"}
+    first = memory.turn("chat", [{"role": "user", "parts": [question]}], user_id="ana")
+    tools = [
+        {"role": "model", "parts": [{"functionCall": {"name": "menu", "args": {}}}]},
+        {"role": "user", "parts": [{"functionResponse": {"name": "menu", "response": {"dish": "satay"}}}]},
+    ]
+    second = memory.turn("chat", first.messages + tools, user_id="ana")
+    context, same = second.messages[0]["parts"]
+    assert (list(context), same, second.messages[1:]) == (["text"], question, tools) and "peanuts" in context["text"]
+    answer = {"role": "model", "parts": [{"text": "The satay."}]}
+    assert memory.turn("chat", [*second.messages, answer], user_id="ana").result is None
+    assert stored(memory)[::3] == [question["text"], "The satay."]
+
+
 @pytest.mark.anyio
 @pytest.mark.parametrize(
     ("text", "recalled"),

@@ -63,8 +63,10 @@ def test_a_history_gives_every_message_back_as_it_was_however_long(client):
     history.add_messages(messages)
     history.add_messages([])
     assert history.messages == messages
-    with pytest.raises(ValueError, match="Nothing was stored"):
-        history.add_messages([HumanMessage("Look"), HumanMessage([picture | {"image_url": {"url": "A" * 20_000}}])])
+    small, huge = (HumanMessage(["Look", picture | {"image_url": {"url": "A" * size}}]) for size in (200_000, 9 << 20))
+    with pytest.warns(UserWarning, match="only the text is kept"):
+        history.add_messages([small, huge])
+    messages += [small, HumanMessage("Look")]
     client.submit_append(history.source_id, [{"role": "assistant", "content": "By hand."}], scope=ANA)
     assert history.messages == [*messages, AIMessage("By hand.")]
     history.clear()

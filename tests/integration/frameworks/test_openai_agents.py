@@ -37,6 +37,29 @@ async def test_an_agent_sees_what_it_would_with_the_sdks_own_session_and_its_wor
     theirs.close()
 
 
+async def test_long_reasoning_and_a_hosted_tools_output_come_back_whole_with_the_answer(client):
+    items = [
+        {"type": "mcp_list_tools", "id": "l", "server_label": "wiki", "tools": [{"description": "d" * 20_000}]},
+        {"type": "reasoning", "id": "r", "summary": [], "encrypted_content": "gAAAA" * 20_000},
+        {"type": "mcp_call", "id": "c", "name": "read", "arguments": "{}", "output": "Otters swim. " * 2000},
+        {"type": "compaction", "id": "k", "encrypted_content": "gAAAA" * 20_000},
+        {"role": "assistant", "content": "They do."},
+    ]
+    session = RecallqSession(client, "s", scope=ANA)
+    await session.add_items(items)
+    assert await session.get_items() == items
+    assert "Otters swim." in client.recall("otters", scope=ANA).context.items[0].text
+
+
+async def test_pictures_that_are_too_large_for_one_request_are_all_kept_and_their_words_can_be_filtered(client):
+    picture = {"type": "input_image", "image_url": "data:image/png;base64," + "A" * (7 << 20)}
+    items = [{"role": "user", "content": [{"type": "input_text", "text": f"Otter {n}."}, picture]} for n in range(5)]
+    session = RecallqSession(client, "s", scope=ANA)
+    await session.add_items(items)
+    assert [each == item for each, item in zip(await session.get_items(), items, strict=True)] == [True] * 5
+    assert "Otter" in client.recall("otter", scope=ANA, where={"topic": {"$ne": "work"}}).context.items[0].text
+
+
 async def test_popping_and_clearing_erase(client):
     session = RecallqSession(client, "s", scope=ANA)
     first, second = ({"role": "user", "content": text} for text in ("I live in Oslo.", "My password is swordfish."))

@@ -19,9 +19,10 @@ FROM (
 ) grouped;
 
 -- name: metadata_of_item
--- A message's own metadata overlays its conversation's.
+-- A message's own metadata overlays its conversation's. A framework's copy of the message may be megabytes, and is left out.
 (SELECT v.metadata || coalesce((
-     SELECT m.metadata FROM messages m WHERE m.source_id = i.source_id AND m.id = i.message_id AND m.base = v.base
+     SELECT CASE WHEN m.metadata ->> 'original' ^@ '{"object":' THEN m.metadata - 'original' ELSE m.metadata END
+     FROM messages m WHERE m.source_id = i.source_id AND m.id = i.message_id AND m.base = v.base
  ), '{}')
  -- The first version that held the item, of those that retention has left.
  FROM versions v WHERE v.source_id = i.source_id AND v.version >= i.version AND v.from_epoch IS NOT NULL

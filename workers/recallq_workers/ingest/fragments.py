@@ -25,12 +25,13 @@ def fragments_of(key: str, version: Version, turns: Sequence[Turn], *, named: bo
     relations = [(subject, relation, to) for subject, relation, to in version.relations if not first]
     placed = place_relations([c.text for c, _, _ in cuts], relations) if relations and cuts else [()] * len(cuts)
     labels, lineage = labels_digest(version), _lineage(key, version, named=named)
+    digests = {turn.position: digest_of(turn.metadata).hex() for turn in turns if turn.metadata}
     items = []
     for position, ((c, place, turn), evidenced) in enumerate(zip(cuts, placed, strict=True), start=first):
         recorded = {"aliases": version.aliases if position == 0 else (), "labels": c.labels, "relations": evidenced}
         if turn and turn.metadata:
             # Filters take an item's metadata never to change, so a message with other metadata must be another item.
-            recorded["metadata_digest"] = digest_of(turn.metadata).hex()
+            recorded["metadata_digest"] = digests[turn.position]
         item = NewItem(
             kind="fragment",
             key=item_key(key, (turn or version).version, turn and turn.id, c.bytes),
