@@ -64,6 +64,7 @@ class RecallArguments(FilterArguments, total=False):
     profile: bool
     rerank: bool
     source_diversity: bool
+    keep_duplicates: bool
     exact: Exact | Fields | None
     semantic_min_similarity: float | None
     graph: GraphOptions | Fields

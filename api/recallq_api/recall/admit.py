@@ -54,6 +54,7 @@ async def plan_recall(access: Access, recall: Recall) -> Plan:
         standing_share=recall.standing_share,
         profile=recall.profile,
         source_diversity=recall.source_diversity,
+        keep_duplicates=recall.keep_duplicates,
         min_similarity=recall.semantic_min_similarity,
         graph_kind=code.graph_kind,
         direction=recall.graph.direction,

@@ -83,6 +83,7 @@ def ask(
         bool, _option(SIZE, "Add what lasts about the user of --user-id. It needs no question.", "--profile")
     ] = False,
     source_diversity: Annotated[bool, _option(SIZE, "Keep room for sources that are not yet present.")] = True,
+    keep_duplicates: Annotated[bool, _option(SIZE, "Show each item of the same text.", "--keep-duplicates")] = False,
     include_metadata: Annotated[list[str] | None, _option(SIZE, "Metadata keys to show.", metavar="KEY,...")] = None,
     explain: Annotated[
         bool, _option(SIZE, "Show each candidate's score, and why any was left out.", "--explain")
@@ -158,6 +159,7 @@ def ask(
             "standing_share": standing_share,
             "profile": profile or None,
             "source_diversity": source_diversity,
+            "keep_duplicates": keep_duplicates,
             "include_metadata": options.listed(include_metadata),
             "explain": explain,
             "expect": expect,

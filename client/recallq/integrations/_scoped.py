@@ -15,6 +15,7 @@ from recallq.wire.scope import Scope
 
 ScopeArgument: TypeAlias = Scope | Fields | Literal["unscoped"]
 _ADVICE = 'Say whose memory this is, as in scope={"user_id": "u1"}, or pass scope="unscoped" if it is everybody\'s.'
+_QUALIFICATIONS = {"claim", "witness", "historical", "standing", "profile", "truncated"}
 
 
 class Scoped:
@@ -72,7 +73,7 @@ def metadata_of(item: Item, result: Result) -> dict[str, Any]:
     """An item's attribution, as the flat metadata of a framework's document."""
     source = item.source.model_dump(mode="json", exclude_none=True)
     own = source.pop("metadata", {})
-    qualified = item.model_dump(mode="json", include={"claim", "witness", "historical"}, exclude_defaults=True)
+    qualified = item.model_dump(mode="json", include=_QUALIFICATIONS, exclude_defaults=True)
     found = {"source": source.pop("id"), "kind": item.kind, "channels": item.channels, "status": result.status}
     return {**own, **source, **qualified, **found}
 

@@ -32,7 +32,7 @@ __all__ = ["RecallqStore"]
 
 Namespace = tuple[str, ...]
 _MAX_RECALLED = 50
-_SEARCH = {"limit": _MAX_RECALLED, "context_bytes": 262_144, "source_diversity": False}
+_SEARCH = {"limit": _MAX_RECALLED, "context_bytes": 262_144, "source_diversity": False, "keep_duplicates": True}
 
 
 class RecallqStore(BaseStore):

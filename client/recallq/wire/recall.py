@@ -118,6 +118,8 @@ class Recall(Filters):
     rerank: bool = False
     """The brain's reranker also scores the best candidates."""
     source_diversity: bool = True
+    keep_duplicates: bool = False
+    """Return each of the items that have the same text, and not only the best."""
     exact: Exact | None = None
     """Look one thing up, and pin it first."""
     semantic_min_similarity: Annotated[float, Field(ge=-1, le=1)] | None = None

@@ -27,6 +27,7 @@ class Options(msgspec.Struct, frozen=True, omit_defaults=True):
     context_bytes: int
     reference_time: datetime
     source_diversity: bool = True
+    keep_duplicates: bool = False
     min_similarity: float | None = None
     graph_kind: GraphKind = "knowledge"
     direction: Literal["in", "out", "both"] = "both"

@@ -63,6 +63,16 @@ def test_a_search_ranks_by_meaning_over_the_indexed_fields(client):
         store.search(notes, query="pizza", limit=51)
 
 
+def test_keys_that_hold_the_same_text_are_each_found_and_deleted_alone(client):
+    store, notes = RecallqStore(client, scope=ANA), ("notes",)
+    for key in "abc":
+        store.put(notes, key, {"text": "She prefers a window seat"})
+    assert sorted(item.key for item in store.search(notes, query="which seat?")) == ["a", "b", "c"]
+    assert len(client.recall("which seat?", scope=ANA).context.items) == 1
+    store.delete(notes, "a")
+    assert sorted(item.key for item in store.search(notes, query="which seat?")) == ["b", "c"]
+
+
 class State(TypedDict):
     user: str
     said: str

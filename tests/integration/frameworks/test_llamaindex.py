@@ -1,3 +1,4 @@
+import httpx
 import pytest
 from llama_index.core.agent.workflow import FunctionAgent
 from llama_index.core.chat_engine import SimpleChatEngine
@@ -5,6 +6,7 @@ from llama_index.core.llms import ChatMessage, MockLLM
 from llama_index.core.llms.mock import MockFunctionCallingLLM
 from llama_index.core.query_engine import RetrieverQueryEngine
 
+from recallq import Client
 from recallq.integrations.llamaindex import RecallqMemory, RecallqRetriever
 
 ANA, BEN = {"user_id": "ana"}, {"user_id": "ben"}
@@ -33,6 +35,19 @@ async def test_each_turn_of_an_agent_is_stored_once(client):
     await agent.run(chat_history=[*await memory.aget_all(), ChatMessage("Bye.")], memory=memory)
     noted = ("assistant", "Noted.")
     assert stored(client, memory) == [("user", "Yes."), noted, ("user", "Yes."), noted, ("user", "Bye."), noted]
+
+
+async def test_an_agent_whose_recall_fails_answers_and_its_turn_is_stored(client, stack, caplog):
+    class NoRecalls(httpx.HTTPTransport):
+        def handle_request(self, request):
+            return httpx.Response(503) if request.url.path.endswith("/recalls") else super().handle_request(request)
+
+    llm = MockFunctionCallingLLM(response_generator=lambda *_, **__: ChatMessage("Noted.", role="assistant"))
+    with Client(stack.url, stack.token, brain=client.brain, retries=0, transport=NoRecalls()) as failing:
+        memory = RecallqMemory(failing, "monday", scope=ANA)
+        await FunctionAgent(llm=llm, streaming=False).run("Hello.", memory=memory)
+    assert stored(client, memory) == [("user", "Hello."), ("assistant", "Noted.")]
+    assert "without memory" in caplog.text
 
 
 def test_each_turn_of_a_chat_engine_is_stored_with_its_last_reply(client):

@@ -93,3 +93,16 @@ def test_a_blank_query_or_a_failed_recall_finds_nothing_and_a_wrong_option_raise
         assert llamaindex.RecallqRetriever(down, scope=ana).retrieve("tea") == []
         assert langgraph.RecallqStore(down, scope=ana).search(("a",), query="tea") == []
     assert caplog.text.count("without memory") == 3
+
+
+def test_a_retriever_says_which_items_are_standing_and_which_are_excerpts(client):
+    ana, options = {"user_id": "ana"}, {"context_bytes": 1024}
+    rows = " ".join(f"Row {n} of the plan lists tables and chairs." for n in range(40))
+    client.add("Keep replies brief.", id="tone", standing=True, **ana)
+    client.add(f"{rows} The heron nests by the weir. {rows}", id="long", **ana)
+    for found in (
+        langchain.RecallqRetriever(client, scope=ana, options=options).invoke("heron"),
+        llamaindex.RecallqRetriever(client, scope=ana, options=options).retrieve("heron"),
+    ):
+        flags = {each.metadata["source"]: each.metadata.keys() & {"standing", "truncated"} for each in found}
+        assert flags == {"tone": {"standing"}, "long": {"truncated"}}

@@ -20,6 +20,7 @@ class Question(msgspec.Struct, frozen=True):
     limit: int
     channels: frozenset[str]
     source_diversity: bool = True
+    keep_duplicates: bool = False
     min_similarity: float = 0.0
     model_floor: float = 0.2
     """The cosine that the brain's model gives to unrelated texts. A request can change `min_similarity`, not this."""

@@ -63,6 +63,8 @@ def scored(question: Question, pool: Pool) -> list[Candidate]:
             "reranker",
             reranker_leads(pool, own_scores(candidates)) * (weights.RERANK["lead"] / weights.RERANK["own"]),
         )
+    if question.keep_duplicates:
+        return candidates
     first: dict[tuple[object, ...], Candidate] = {}
     for candidate, traits in sorted(zip(candidates, pool.traits, strict=True), key=lambda pair: _order(pair[0])):
         if (original := first.setdefault(traits.identity, candidate)) is not candidate:

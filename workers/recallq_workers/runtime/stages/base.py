@@ -67,6 +67,7 @@ class RunningStage:
             limit=options.limit,
             channels=frozenset(options.channels),
             source_diversity=options.source_diversity,
+            keep_duplicates=options.keep_duplicates,
             min_similarity=floor if options.min_similarity is None else options.min_similarity,
             model_floor=floor,
             english_only=model.english_only,
