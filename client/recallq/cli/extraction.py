@@ -66,7 +66,7 @@ def backfill(
     while wait and state.waiting_conversations:
         time.sleep(1)
         state = client.extraction()
-        if state.error and state.error.code in ("extraction_refused", "extraction_unlisted"):
+        if state.error and state.error.code in ("extraction_refused", "extraction_quota", "extraction_unlisted"):
             raise Failure(state.error.detail)
     _report(state, as_json)
 
