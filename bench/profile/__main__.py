@@ -10,8 +10,8 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -21,16 +21,19 @@ from bench.quality.data import Embeddings
 from bench.quality.memory import MemoryCorpus
 from recallq.wire.results import INSTRUCTION
 from recallq.wire.sources import Source
-from recallq_shared.models import USUAL_FLOOR
+from recallq_shared.models import BUILT_IN, ENGLISH, MULTILINGUAL, USUAL_FLOOR, Local
 from recallq_workers.ranking.corpus import Item, Postings
 from recallq_workers.ranking.findings import Question
 from recallq_workers.ranking.packing import PackingOptions, pack
 from recallq_workers.ranking.packing.render import Budget
-from recallq_workers.ranking.profile import model
-from recallq_workers.ranking.profile.lines import Line, choose_lines, grade, in_time
+from recallq_workers.ranking.profile.lines import LEAST_LOG_ODDS, Line, choose_lines, grade, in_time
+from recallq_workers.ranking.profile.model import WEIGHTS_FILE, LastingModel
 
 BUDGET = 2560
-SETS = ("assistant", "assistant-languages", "longmemeval", "preferences")
+SETS = {
+    ENGLISH.name: ("assistant", "longmemeval", "preferences"),
+    MULTILINGUAL.name: ("assistant", "assistant-languages"),
+}
 LASTING = ("fact", "change", "request")
 """The questions that count in the `assistant` sets. In the others, all do whose evidence is a user's turn."""
 FOLDS = 5
@@ -44,24 +47,26 @@ class User:
     """Each question's messages."""
     changes: list[tuple[set[str], set[str]]]
     """The messages that a question's evidence replaces, with that evidence."""
+    floor: float
 
     def examples(self) -> list[Example]:
         lasting = set().union(*self.evidence, *(stale for stale, _ in self.changes))
-        return [(item.text, item.message_id in lasting) for item in self.said]
+        vectors = self.brain.corpus.vectors([item.id for item in self.said])
+        return [Example(item.text, vectors[item.id], item.message_id in lasting) for item in self.said]
 
     @property
     def question(self) -> Question:
-        now: datetime = max(map(in_time, self.said))[0]
-        return Question("", "english", now, 10, frozenset(), min_similarity=USUAL_FLOOR, model_floor=USUAL_FLOOR)
+        now = max(map(in_time, self.said))[0]
+        return Question("", "english", now, 10, frozenset(), min_similarity=self.floor, model_floor=self.floor)
 
-    def profile(self, weights: model.Weights) -> list[Line]:
-        grades = {item.id: grade(model.best_line(item.text, weights)[0]) for item in self.said}
+    def profile(self, model: LastingModel) -> list[Line]:
+        grades = {item.id: grade(model.best_line(item.text)[0]) for item in self.said}
         ids = np.array([item for item, each in grades.items() if each], np.int32)
         graded = Postings(len(ids), ids, np.array([grades[item] for item in ids.tolist()], np.uint8))
-        return choose_lines(self.brain.corpus, graded, self.question, BUDGET, weights)
+        return choose_lines(self.brain.corpus, graded, self.question, BUDGET, model)
 
-    def baseline(self, key: Callable[[Item], object]) -> list[Line]:
-        return [Line(item, (0, len(item.text))) for item in sorted(self.said, key=key, reverse=True)]  # type: ignore[arg-type]
+    def baseline(self, key: Callable[[Item], Any]) -> list[Line]:
+        return [Line(item, (0, len(item.text))) for item in sorted(self.said, key=key, reverse=True)]
 
     def quoted(self, lines: Sequence[Line]) -> dict[str | None, bool]:
         """The messages in the packed text, and whether each is whole."""
@@ -84,7 +89,8 @@ def users_of(folder: Path, embed: Embeddings) -> Iterator[User]:
         own = [each for each in questions if each["brain"] == name and said & set(each["relevant"])]
         own = [each for each in own if each["category"] in LASTING or not folder.name.startswith("assistant")]
         changes = [(set(each["stale"]), set(each["relevant"])) for each in own if each.get("stale")]
-        yield User(MemoryBrain(corpus, sources), corpus.all_items, [set(each["relevant"]) for each in own], changes)
+        evidence, floor = [set(each["relevant"]) for each in own], embed.model.min_similarity or USUAL_FLOOR
+        yield User(MemoryBrain(corpus, sources), corpus.all_items, evidence, changes, floor)
 
 
 def report(name: str, profiles: dict[User, list[Line]]) -> None:
@@ -99,37 +105,51 @@ def report(name: str, profiles: dict[User, list[Line]]) -> None:
 
 
 def report_admitted(chats: Sequence[Example], written: Sequence[Example]) -> None:
-    admitted: defaultdict[bool, list[bool]] = defaultdict(list)
+    admitted: defaultdict[tuple[str, bool], list[bool]] = defaultdict(list)
     for fold in range(FOLDS):
-        weights = fit([*chats, *(each for number, each in enumerate(written) if number % FOLDS != fold)])
-        for text, lasts in written[fold::FOLDS]:
-            admitted[lasts].append(grade(model.log_odds(text, weights)) > 0)
-    lasting, others = np.mean(admitted[True]), np.mean(admitted[False])
-    print(f"examples.tsv, cross-validated: {lasting:.2f} of what lasts is admitted, and {others:.2f} of the rest")
+        model = fit([*chats, *(each for number, each in enumerate(written) if number % FOLDS != fold)])
+        for text, vector, lasts in written[fold::FOLDS]:
+            words = model.by_words(text)
+            both = model.with_embedding(words, text, vector)
+            admitted["profile", lasts].append(grade(words) > 0 and both >= LEAST_LOG_ODDS)
+            admitted["words alone", lasts].append(words >= LEAST_LOG_ODDS)
+    print("examples.tsv, cross-validated")
+    for name in ("profile", "words alone"):
+        lasting, others = np.mean(admitted[name, True]), np.mean(admitted[name, False])
+        print(f"  {name:14} admits {lasting:.2f} of what lasts, and {others:.2f} of the rest")
+
+
+def measure(folder: Path, embedding: Local, sets: Sequence[str]) -> LastingModel:
+    """Print the figures for one embedding model, and return the fit that has seen all of `assistant`."""
+    embed = Embeddings(model=embedding)
+    seen, written = list(users_of(folder / "assistant", embed)), written_examples(embed)
+
+    def chats(without: User | None = None) -> list[Example]:
+        return [example for user in seen if user is not without for example in user.examples()]
+
+    print(f"\nThe embedding model `{embedding.name}`")
+    report_admitted(chats(), written)
+    model = fit([*chats(), *written])
+    for name in sets:
+        print(name)
+        users = seen if name == "assistant" else list(users_of(folder / name, embed))
+        fits = {user: fit([*chats(user), *written]) if user in seen else model for user in users}
+        report("profile", {user: user.profile(fits[user]) for user in users})
+        report("words alone", {user: user.profile(LastingModel(fits[user].words)) for user in users})
+        report("newest first", {user: user.baseline(in_time) for user in users})
+        report("longest first", {user: user.baseline(lambda item: len(item.text.encode())) for user in users})
+    return model
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--sets", nargs="*", default=SETS)
     parser.add_argument("--write", action="store_true")
-    arguments, embed, written = parser.parse_args(), Embeddings(), written_examples()
-    seen = list(users_of(arguments.folder / "assistant", embed))
-
-    def chats(without: User | None = None) -> list[Example]:
-        return [example for user in seen if user is not without for example in user.examples()]
-
-    weights = fit([*chats(), *written])
+    arguments = parser.parse_args()
+    fits = {name: measure(arguments.folder, BUILT_IN[name], sets) for name, sets in SETS.items()}
     if arguments.write:
-        np.savez_compressed(model.WEIGHTS_FILE, weights=weights.astype(np.float16))
-    report_admitted(chats(), written)
-    for name in arguments.sets:
-        print(name)
-        users = seen if name == "assistant" else list(users_of(arguments.folder / name, embed))
-        fits = {user: fit([*chats(user), *written]) if user in seen else weights for user in users}
-        report("profile", {user: user.profile(fits[user]) for user in users})
-        report("newest first", {user: user.baseline(in_time) for user in users})
-        report("longest first", {user: user.baseline(lambda item: len(item.text.encode())) for user in users})
+        heads: dict[str, Any] = {f"head_{name}": model.head for name, model in fits.items()}
+        np.savez_compressed(WEIGHTS_FILE, words=fits[ENGLISH.name].words.astype(np.float16), **heads)
 
 
 if __name__ == "__main__":

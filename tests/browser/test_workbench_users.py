@@ -38,3 +38,21 @@ def test_a_user_is_seen_corrected_exported_and_erased_apart_from_what_is_shared(
     button(dialog(page), "Erase").click()
     expect(page.get_by_text("No users yet")).to_be_visible()
     assert [source["id"] for source in ok(brain.get("sources"))["items"]] == ["help"]
+
+
+def test_a_line_of_a_profile_is_pinned_hidden_and_shown_again(visit, brain):
+    said = [f"I live in Ghent with my two sons, and I work as a vet. {MARKUP}", "What time is it?"]
+    brain.append("chat", *({"role": "user", "text": text} for text in said), scope={"user_id": "ana"})
+    page = visit(at(brain, "users"))
+    rows(page, "Users").get_by_role("link").click()
+    line = rows(page, "Profile")
+    expect(line).to_have_count(1)
+    assert_markup_is_text(line)
+    for action, state in (("Pin", "pinned"), ("Hide", "hidden")):
+        button(line, action).click()
+        page.mouse.move(0, 0)
+        expect(line).to_contain_text(state)
+    assert brain.recall(profile=True, scope={"user_id": "ana"})["status"] == "no_match"
+    button(line, "Show again").click()
+    page.mouse.move(0, 0)
+    expect(button(line, "Pin")).to_be_visible()

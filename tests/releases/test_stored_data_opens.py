@@ -80,6 +80,7 @@ def test_a_released_home_answers_at_once_and_holds_everything_after_its_upgrade(
     assert "runbook" in cited(Brain(upgrade.service, "old").recall("who approves vault changes?"))
     wait_until_upgraded(upgrade.service, upgrade.folder / "home", "old")
     assert_holds(upgrade, upgrade.service, "old", STORED + IN_NO_ARCHIVE)
+    assert "m1" in cited(Brain(upgrade.service, "old").recall(profile=True, scope={"user_id": "ana"}))
 
 
 def test_a_released_backup_is_restored_whole(upgrade):

@@ -1,4 +1,4 @@
-"""`recallq user`, and standing facts on the command line and through MCP."""
+"""`recallq user`, and standing facts and profiles on the command line and through MCP."""
 
 import json
 
@@ -39,6 +39,25 @@ def test_standing_facts_are_marked_and_listed_on_the_command_line(recallq, claim
     assert recallq("source standing note").code == recallq(f"claim revise {claims[1]} --standing").code == 0
     assert [source["id"] for source in recallq("source list --standing --json").json()] == ["note"]
     assert [claim["id"] for claim in recallq("claim list --standing --json").json()] == [claims[1]]
+
+
+def test_a_profile_is_read_and_marked_on_the_command_line(recallq, claims):
+    assert recallq("ask --profile --user-id ana --format text").out.endswith("> Ana, Porto.\n")
+    assert recallq("user mark ana hidden note").code == 0
+    assert "Ana, Porto." not in recallq("ask --profile --user-id ana").out
+    assert "hidden" in recallq("user show ana").out
+    assert recallq("user mark ben none note").code != 0
+    assert "user" in recallq("ask --profile").err
+
+
+@pytest.mark.anyio
+async def test_an_agent_reads_the_profile_of_its_connections_user(brain, claims):
+    async with connected(brain, user_id="ana") as model:
+        hits = (await model.call("recall", profile=True))["hits"]
+        assert [(hit["text"], hit["profile"]) for hit in hits] == [("Ana lives in Porto", True), ("Ana, Porto.", True)]
+        assert "(source_id note; bytes 0-11)\n> Ana, Porto." in model.read
+    async with connected(brain) as model:
+        assert "scope_required" in await model.refused("recall", profile=True)
 
 
 @pytest.mark.anyio

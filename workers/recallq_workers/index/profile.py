@@ -1,8 +1,10 @@
 """Finding a user's profile. Each item that may be in it has an index term for that user, whose count is its grade."""
 
+from recallq_shared.models import BUILT_IN, model_in_use
 from recallq_shared.sources.roles import role_of
 from recallq_shared.storage.changes import NewItem, item_key
 from recallq_shared.storage.database import named_queries
+from recallq_shared.text.sentences import is_code
 from recallq_workers.index.corpus import StoredCorpus
 from recallq_workers.ranking.findings import Question
 from recallq_workers.ranking.profile import model
@@ -27,15 +29,16 @@ def _grade_of(item: NewItem) -> int:
     if item.kind != "fragment":
         return CLAIM_GRADE if item.kind == "claim" else 0
     if item.message_id is None:
-        # Somebody chose to store a note for this user, so it is never too unlikely.
         is_note = not (item.position or item.heading or item.attribution) and len(item.text) <= NOTE_CHARS
         return max(_scored(item), 1) if is_note else 0
     is_said = role_of(item.speaker, (item.attribution or {}).get("role")) in ("user", None)
-    return _scored(item) if is_said and item.span[0] < SPOKEN_BYTES else 0
+    # One line of chat can look like code: "class moved to Monday".
+    is_pasted = item.span[0] >= SPOKEN_BYTES or (item.text.count("\n") > 1 and is_code(item.text))
+    return _scored(item) if is_said and not is_pasted else 0
 
 
 def _scored(item: NewItem) -> int:
-    return grade(model.best_line(item.text, model.fitted())[0])
+    return grade(model.fitted().best_line(item.text)[0])
 
 
 def profile_lines(corpus: StoredCorpus, question: Question, room: int) -> list[Line]:
@@ -45,4 +48,7 @@ def profile_lines(corpus: StoredCorpus, question: Question, room: int) -> list[L
     marked = corpus.reader.rows(SQL["marked"], {"brain": view.brain, "user": user})
     pinned, hidden = ([item for item, mark in marked if mark == name] for name in ("pinned", "hidden"))
     graded = corpus.postings([_term(user)])[_term(user)]
-    return choose_lines(corpus, graded, question, room, model.fitted(), pinned=pinned, hidden=hidden)
+    # An operator may list another model under a built-in one's name.
+    embedding = model_in_use(corpus.plan.space.model)
+    lasting = model.fitted(embedding.name if embedding in BUILT_IN.values() else "")
+    return choose_lines(corpus, graded, question, room, lasting, pinned=pinned, hidden=hidden)
