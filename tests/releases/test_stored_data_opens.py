@@ -1,6 +1,7 @@
 """A home folder, an archive and a backup that a release wrote open whole with today's code."""
 
 import subprocess
+from functools import partial
 
 import psycopg
 import pytest
@@ -78,9 +79,11 @@ def wait_until_upgraded(service, home, brain):
 def test_a_released_home_answers_at_once_and_holds_everything_after_its_upgrade(upgrade):
     assert_answers(upgrade.held)
     assert "runbook" in cited(Brain(upgrade.service, "old").recall("who approves vault changes?"))
+    profile = partial(Brain(upgrade.service, "old").recall, profile=True, scope={"user_id": "ana"})
+    assert "m1" in cited(early := profile()) or early["coverage"]["reasons"] == ["profile_rebuilding"]
     wait_until_upgraded(upgrade.service, upgrade.folder / "home", "old")
     assert_holds(upgrade, upgrade.service, "old", STORED + IN_NO_ARCHIVE)
-    assert "m1" in cited(Brain(upgrade.service, "old").recall(profile=True, scope={"user_id": "ana"}))
+    assert "m1" in cited(profile())
 
 
 def test_a_released_backup_is_restored_whole(upgrade):

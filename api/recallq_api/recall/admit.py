@@ -19,6 +19,7 @@ from recallq_shared.sources.roles import role_of
 from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.database import async_primary, named_queries
 from recallq_shared.telemetry import tracing
+from recallq_shared.text import FIRST_ANALYSER_WITH_PROFILES
 from recallq_shared.text.last_turns import last_turns
 
 SQL = named_queries(__file__)
@@ -127,6 +128,7 @@ def plan_at(brain: BrainState, view: View, options: Options, **asked: Any) -> Pl
         space=brain.space,
         options=options,
         indexing=brain.indexing,
+        lacks_profiles=brain.analyser < FIRST_ANALYSER_WITH_PROFILES,
         expires_at=min(filter(None, changes)),
         fingerprint=fingerprint(),
         trace=tracing.carrier(),

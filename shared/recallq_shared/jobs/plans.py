@@ -82,6 +82,8 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     exploration: dict[str, Any] | None = None
     """The explorer's request, in a plan that is no recall."""
     indexing: bool = False
+    lacks_profiles: bool = False
+    """The index is from before there were profiles, and has not been rebuilt yet."""
     expires_at: datetime
     fingerprint: str
     last_visible_change: tuple[int, datetime] | None = None

@@ -3,6 +3,8 @@
 ANALYSER_VERSION = 3
 """Raise it when the same passage would be given other index terms. Brains of a lower version are then rebuilt."""
 
+FIRST_ANALYSER_WITH_PROFILES = 3
+
 CUTTER_VERSION = 3
 """Raise it when the same text would be cut into other fragments. Brains of a lower version are then cut again."""
 

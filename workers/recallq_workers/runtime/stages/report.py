@@ -36,6 +36,7 @@ def coverage_of_search(corpus: StoredCorpus, queries: Sequence[RankedQuery], los
     bounds = sorted({bound for graph in graphs for bound in graph.bounds_reached})
     reasons = [f"graph_{bound}_limit" for bound in bounds] + [f"{name}: {code}" for name, code in sorted(lost.items())]
     reasons += unresolved_reasons(max((graph.unresolved for graph in graphs), default=0))
+    reasons += ["profile_rebuilding"] * (plan.options.profile and plan.lacks_profiles)
     queues = {stage.partition(":")[0] for stage in lost}
     coverage = Coverage(
         examined=sum(query.ranking.examined for query in queries),
