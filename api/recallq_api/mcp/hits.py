@@ -52,6 +52,8 @@ class LeftOut(Output):
     """Sources that are stored and not yet searchable."""
     users: bool
     """The connection names no user, so users' own items were not searched."""
+    query_bytes: int
+    """Of a long query, which is searched by its telling parts."""
     reasons: list[str]
     """Why the search was partial, if it was."""
 
@@ -70,6 +72,7 @@ def summary_of(result: Result) -> Recalled:
         withheld=coverage.withheld,
         not_indexed=coverage.not_indexed,
         users=coverage.users_left_out,
+        query_bytes=coverage.query_bytes_left_out,
         reasons=coverage.reasons,
     )
     return Recalled(status=result.status, instruction=result.context.instruction, left_out=left_out)

@@ -8,7 +8,7 @@ from recallq.hooks.service import Service
 from recallq.hooks.transcripts import SESSION_KEY
 
 CONTEXT_BYTES = 4000
-_MAX_QUERY_BYTES = 4096
+_MAX_QUERY_BYTES = 65_536
 
 
 def at_the_start(service: Service, project: str) -> str:
@@ -31,7 +31,9 @@ def for_a_prompt(service: Service, project: str, session: str, prompt: str) -> s
     words = said.text.encode(errors="replace") if said else b""
     if not words or secret_in(words):  # the service keeps a query for some minutes
         return ""
-    query, others = words[:_MAX_QUERY_BYTES].decode(errors="ignore"), {SESSION_KEY: {"$ne": session}}
+    if len(words) > _MAX_QUERY_BYTES:  # the question may come after what was pasted
+        words = b"%b\n\n%b" % (words[: (half := _MAX_QUERY_BYTES // 2 - 1)], words[-half:])
+    query, others = words.decode(errors="ignore"), {SESSION_KEY: {"$ne": session}}
     found = _recall(service, project, query=query, format="text", limit=5, standing_share=0, where=others)
     return _enclosed(f"Recalled from this project. {found['text']}") if found and found["status"] == "results" else ""
 
