@@ -4,6 +4,7 @@ Nothing here does I/O. A call is a generator that yields a request to send or se
 `AsyncClient` run the same code.
 """
 
+import copy
 import json
 import logging
 import math
@@ -36,6 +37,8 @@ LONG_POLL_SECONDS = 25
 PROGRESS_POLL_SECONDS = 0.5
 TIMEOUT = httpx.Timeout(120, connect=10)
 FILE_TIMEOUT = httpx.Timeout(None, connect=10)
+_GRACE_SECONDS = 1
+"""For the service to say why a job missed its deadline, and again for that reply to arrive."""
 _CHUNK_BYTES = 256 * 1024
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.2, 10.0
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
@@ -143,7 +146,15 @@ class Exchange:
         self.connection = connection
         self._timeout = math.inf if timeout is None else timeout
         self._retries = retries
+        self._http_timeout = TIMEOUT
         self._has_answered = False
+
+    def within(self, seconds: float) -> "Exchange":
+        """The same, but after about this long it stops retrying, polling, and waiting for a reply."""
+        hurried = copy.copy(self)
+        hurried._timeout = min(self._timeout, seconds + _GRACE_SECONDS)
+        hurried._http_timeout = httpx.Timeout(seconds + 2 * _GRACE_SECONDS)
+        return hurried
 
     def _request(self, method: str, path: str, sending: Sending, timeout: httpx.Timeout) -> httpx.Request:
         headers = {"Authorization": f"Bearer {self.connection.token}", "User-Agent": "recallq-python"}
@@ -170,7 +181,7 @@ class Exchange:
     def send(self, method: str, path: str, **sending: Unpack[Sending]) -> Steps[httpx.Response]:
         """Get a successful response, trying again for as long as that is safe and may help."""
         streams = "file" in sending or "into" in sending
-        request = self._request(method, path, sending, FILE_TIMEOUT if streams else TIMEOUT)
+        request = self._request(method, path, sending, FILE_TIMEOUT if streams else self._http_timeout)
         retries = 0 if streams else self._retries
         repeatable = method != "POST" or "Idempotency-Key" in request.headers
         deadline = time.monotonic() + self._timeout

@@ -65,8 +65,10 @@ export class Client {
       format: "text",
     };
     if (!query && !recall.profile) return plain;
+    const hurried = new Client(this.#options);
+    if (recall.deadline_seconds) hurried.#exchange.hurry(1000 * recall.deadline_seconds);
     try {
-      const result = await this.recall(query, recall);
+      const result = await hurried.recall(query, recall);
       if (result.context.items.length) messages[asking] = turns.withMemory(messages[asking]!, result.text!);
       return { ...plain, result };
     } catch (error) {

@@ -6,6 +6,8 @@ import type { CallOptions, ClientOptions, Job, Problem, RequestOptions } from ".
 /** Under the 30 s after which many proxies drop a silent request. */
 const LONG_POLL_MS = 25_000;
 const REQUEST_TIMEOUT_MS = 120_000;
+/** For the service to say why a job missed its deadline, and again for that reply to arrive. */
+const GRACE_MS = 1_000;
 const FIRST_PAUSE_MS = 200;
 const LONGEST_PAUSE_MS = 10_000;
 /** A service that has never answered is more likely absent than restarting, so the caller is told soon. */
@@ -22,9 +24,10 @@ interface Reply {
 export class Exchange {
   readonly #url: string;
   readonly #authorization: string;
-  readonly #timeoutMs: number;
   readonly #retries: number;
   readonly #fetch: typeof fetch | undefined;
+  #timeoutMs: number;
+  #requestTimeoutMs = REQUEST_TIMEOUT_MS;
   #hasAnswered = false;
 
   constructor({ url, token, timeoutMs = 600_000, retries = 8, fetch }: ClientOptions) {
@@ -40,6 +43,12 @@ export class Exchange {
     this.#timeoutMs = timeoutMs;
     this.#retries = retries;
     this.#fetch = fetch;
+  }
+
+  /** From now on, after about this long a call stops retrying, polling, and waiting for a reply. */
+  hurry(ms: number): void {
+    this.#timeoutMs = Math.min(this.#timeoutMs, ms + GRACE_MS);
+    this.#requestTimeoutMs = ms + 2 * GRACE_MS;
   }
 
   /** The body of a successful response. It tries again for as long as that is safe and may help. */
@@ -130,7 +139,7 @@ export class Exchange {
     const controller = new AbortController();
     const abort = () => controller.abort();
     // An upload takes as long as the line needs.
-    const timer = request.body instanceof FormData ? undefined : setTimeout(abort, REQUEST_TIMEOUT_MS);
+    const timer = request.body instanceof FormData ? undefined : setTimeout(abort, this.#requestTimeoutMs);
     signal?.addEventListener("abort", abort);
     try {
       const response = await (this.#fetch ?? fetch)(url, { ...request, signal: controller.signal });

@@ -80,6 +80,15 @@ test("a turn stores what is new once, and goes on when its recall fails", async 
   const stored = (await client.source("chat")).messages!.map((message) => message.text);
   assert.deepEqual(stored, [asked, "Peanuts.", ""]);
   await assert.rejects(client.turn("chat", longer, { ...ana, limit: 0 }), ProblemError);
+
+  let refused = 0;
+  const busy: typeof fetch = async (url, request) => {
+    if (!String(url).includes("/recalls")) return fetch(url, request);
+    refused++;
+    return new Response("", { status: 503, headers: { "Retry-After": "12" } });
+  };
+  const late = await through(client, { fetch: busy, retries: 1, onWarning }).turn("chat", longer, ana);
+  assert.deepEqual([(late.error as ProblemError).status, refused], [503, 1]);
 });
 
 test("a document is stored, recalled, opened, retired and erased under an awkward ID", async () => {

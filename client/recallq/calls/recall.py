@@ -17,9 +17,10 @@ _ASK_AGAIN = ("result_erased", "job_lost")
 
 
 class RecallCalls(Base):
-    def _ask(self, route: str, **sending: Unpack[Sending]) -> Steps[Result]:
+    def _ask(self, route: str, within: float | None = None, **sending: Unpack[Sending]) -> Steps[Result]:
+        exchange = self._exchange.within(within) if within else self._exchange
         for _ in range(_ATTEMPTS):
-            job = yield from self._exchange.work(self._path(route), Result, **sending)
+            job = yield from exchange.work(self._path(route), Result, **sending)
             if job.error is None or job.error.code not in _ASK_AGAIN:
                 break
         return result_of(job)

@@ -78,7 +78,7 @@ class TurnCalls(RecallCalls):
         if not (recall["query"] or recall["profile"]):
             return Turn(prompt)
         try:
-            result = yield from self._ask("recalls", body=recall)
+            result = yield from self._ask("recalls", within=recall["deadline_seconds"], body=recall)
         except RecallqError as error:
             go_on_after(error)
             return Turn(prompt, error=error)

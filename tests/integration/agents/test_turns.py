@@ -147,6 +147,21 @@ def test_a_failed_recall_is_reported_and_loses_no_turn(memory, stack, caplog):
         memory.turn("chat", [user("Hello?")], user_id="ana", limit=0)
 
 
+def test_a_turn_neither_retries_its_recall_nor_awaits_the_reply_long_past_the_deadline(memory, stack):
+    patience = []
+
+    class Busy(httpx.HTTPTransport):
+        def handle_request(self, request):
+            if not request.url.path.endswith("/recalls"):
+                return super().handle_request(request)
+            patience.append(request.extensions["timeout"]["read"])
+            return httpx.Response(503, headers={"Retry-After": "12"})
+
+    with Client(stack.url, stack.token, brain=memory.brain, retries=1, transport=Busy()) as client:
+        assert client.turn("chat", [user("Hello?")], user_id="ana").error.status == 503
+    assert patience == [12]
+
+
 def test_a_long_query_is_searched_by_its_ends_and_by_what_the_brain_knows_of_the_rest(brain):
     brain.add(
         {"id": "kayak", "text": "The Osprey kayak costs 640 euros."},
