@@ -1,36 +1,45 @@
-"""What a conversation's turn costs in processor time, for this code and for a release, in one run.
+"""What a recall and a conversation's turn cost, for this code and for a release, in one run. Linux only.
 
-    python -m bench.live DATA [--against COMMIT] [--turns 200] [--users 50] [--brains 20] [--only users]
+    python -m bench.live DATA [--against COMMIT] [--only recall users] [--turns 200] [--clients 8]
+
+DATA holds the data set `locomo`. Each side has its own servers, and the sides take turns. The workloads:
+
+    recall   an uncached recall of a LoCoMo question, as text; with what Redis keeps of it
+    users    a turn of one of the users who share a brain
+    brains   the same, with a brain for each user
 
 A turn appends two messages, waits until they are searchable, and recalls. Every third recall has a date filter of its
-own, and every tenth turn also stores a note that expires two seconds later. DATA holds the data set `locomo`, whose
-messages and questions are dealt out to the users. Each side has its own servers, and the sides take turns.
+own, and every tenth turn also stores a note that expires two seconds later.
 """
 
 import argparse
-import gzip
 import itertools
-import json
 import random
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import psutil
+import redis
 
+from bench.speed.systems import Recallq
+from bench.speed.texts import questions_of, sources_of
 from recallq_deploy.services import LOCAL_WORKERS
 from tests.releases.conftest import PACKAGE_FOLDERS, RELEASES, Code
 from tests.service import Brain, Service, ok
 from tests.stack import Stack, Worker, temporary_folder
 
 BLOCK = 10
-"""Turns that one side takes before the other does."""
+"""Turns that each client of one side takes before the other side does."""
 WARM_UP_BLOCKS = 2
 HISTORY = 20
 """Messages that each user has before the first turn."""
+RECALLED_BRAINS = 2
 FIRST_RELEASE_WORKERS = (
     Worker("recall", ("lexical", "graph", "merge")),
     Worker("semantic", ("semantic", "merge")),
@@ -48,15 +57,14 @@ class Talk:
 
 
 def read_talks(folder: Path) -> list[Talk]:
-    talks: dict[str, Talk] = {}
-    with gzip.open(folder / "sources.jsonl.gz", "rt", encoding="utf-8") as lines:
-        for source in map(json.loads, lines):
-            said = [{"speaker": each["speaker"], "text": each["text"]} for each in source["messages"]]
-            talks.setdefault(source["brain"], Talk([], [])).messages.extend(said)
-    with (folder / "queries.jsonl").open(encoding="utf-8") as lines:
-        for query in map(json.loads, lines):
-            talks[query["brain"]].questions.append(query["query"])
-    return list(talks.values())
+    questions = questions_of(folder)
+    return [
+        Talk(
+            [{"speaker": each["speaker"], "text": each["text"]} for source in sources for each in source["messages"]],
+            [question["query"] for question in questions if question["brain"] == brain],
+        )
+        for brain, sources in sources_of(folder).items()
+    ]
 
 
 class User:
@@ -100,52 +108,71 @@ def live(users: list[User]) -> Turn:
     return turn
 
 
-def still(service: Service, talk: Talk) -> Turn:
-    """Only a default recall, with the questions made distinct so that none is answered from the cache."""
-    brain = service.new_brain()
-    sessions = range(0, len(talk.messages), HISTORY)
-    brain.add(*({"id": f"chat-{at}", "messages": talk.messages[at : at + HISTORY]} for at in sessions))
-    questions = (question + "?" * again for again in itertools.count() for question in talk.questions)
+def recalls(stack: Stack, folder: Path) -> Turn:
+    """The questions are made distinct, so that each result goes into the cache and none comes from it."""
+    system, brains = (
+        Recallq(stack.port, stack.token),
+        dict(itertools.islice(sources_of(folder).items(), RECALLED_BRAINS)),
+    )
+    for brain, sources in brains.items():
+        system.load(brain, sources)
+    questions, numbers = [each for each in questions_of(folder) if each["brain"] in brains], itertools.count()
+    random.Random(0).shuffle(questions)
 
     def turn() -> None:
-        assert brain.recall(next(questions))["context"]["items"]
+        again, place = divmod(next(numbers), len(questions))
+        question = questions[place]
+        job = system.recall(question["brain"], question["query"] + "?" * again, cache=True, format="text")
+        assert job["result"]["text"]
 
     return turn
 
 
-def workload(name: str, service: Service, talks: list[Talk], args: argparse.Namespace) -> Turn:
-    if name == "still":
-        return still(service, talks[0])
+def workload(name: str, stack: Stack, service: Service, args: argparse.Namespace) -> Turn:
+    if name == "recall":
+        return recalls(stack, args.data / "locomo")
+    talks = read_talks(args.data / "locomo")
     brains = (
         [service.new_brain()] * args.users if name == "users" else [service.new_brain() for _ in range(args.brains)]
     )
     return live([User(brain, number, talks) for number, brain in enumerate(brains)])
 
 
-def cpu_ms(stack: Stack) -> Counter[str]:
-    spent: Counter[str] = Counter()
-    parts = {"API": stack.api, **stack.workers, "PostgreSQL": stack.postgres, "Redis": stack.redis}
-    for name, server in parts.items():
-        for process in (parent := psutil.Process(server.pid), *parent.children(recursive=True)):
-            with suppress(psutil.NoSuchProcess):
-                spent[name] += round(1000 * sum(process.cpu_times()[:4]))
-    return spent
+def cpu_ms(pid: int) -> float:
+    """Of a process and all under it. Its CPU clock is exact, where `cpu_times` counts in steps of 10 ms."""
+    seconds = 0.0
+    for process in (parent := psutil.Process(pid), *parent.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess, OSError):
+            seconds += time.clock_gettime(~process.pid << 3 | 2) + sum(process.cpu_times()[2:4])
+    return 1000 * seconds
 
 
-def compare(name: str, sides: dict[str, tuple[Stack, Turn]], turns: int) -> None:
-    spent = {side: Counter[str]() for side in sides}
-    blocks = max(turns // BLOCK, 1)
-    for block, (side, (stack, turn)) in itertools.product(range(-WARM_UP_BLOCKS, blocks), sides.items()):
-        before = cpu_ms(stack)
-        for _ in range(BLOCK):
-            turn()
-        if block >= 0:
-            spent[side].update(cpu_ms(stack) - before)
-    base = next(iter(spent.values())).total()
-    for side, parts in spent.items():
-        each = ", ".join(f"{part} {ms / blocks / BLOCK:.1f}" for part, ms in parts.items())
-        total = parts.total()
-        print(f"{name:<7} {side:<10} {total / blocks / BLOCK:6.1f} ms {total / base:5.2f} times  ({each})", flush=True)
+def spent_by(stack: Stack) -> Counter[str]:
+    """So far."""
+    servers = {**stack.workers, "API": stack.api, "Redis": stack.redis, "PostgreSQL": stack.postgres}
+    cpu = {f"{name}{' worker' * (name in stack.workers)}, ms": cpu_ms(each.pid) for name, each in servers.items()}
+    with redis.Redis.from_url(stack.redis_url) as broker:
+        stats = broker.info("stats", "memory")
+    used = {"Redis's commands": stats["total_commands_processed"], "Redis's memory, KiB": stats["used_memory"] / 1024}
+    return Counter({"CPU in all, ms": sum(cpu.values()), **cpu, **used})
+
+
+def compare(name: str, sides: dict[str, tuple[Stack, Turn]], turns: int, clients: int) -> None:
+    spent, size = {side: Counter[str]() for side in sides}, BLOCK * clients
+    blocks = max(turns // size, 1)
+    with ThreadPoolExecutor(clients) as pool:
+        for block, (side, (stack, turn)) in itertools.product(range(-WARM_UP_BLOCKS, blocks), sides.items()):
+            before = spent_by(stack)
+            for each in [pool.submit(turn) for _ in range(size)]:
+                each.result()
+            if block >= 0:
+                spent[side].update(spent_by(stack))
+                spent[side].subtract(before)
+    theirs, ours = spent.values()
+    print(f"\n{f'{name}, {clients} at once':<24}", *(f"{side:>10}" for side in sides), "     ratio")
+    for measure in ours:
+        each = (f"{side[measure] / blocks / size:10.2f}" for side in (theirs, ours))
+        print(f"{measure:<24}", *each, f"{ours[measure] / (theirs[measure] or 1):10.2f}", flush=True)
 
 
 @contextmanager
@@ -164,16 +191,17 @@ def main() -> None:
     parser.add_argument("--turns", type=int, default=200, help="on each side of a figure")
     parser.add_argument("--users", type=int, default=50, help="who share one brain")
     parser.add_argument("--brains", type=int, default=20, help="with one user each")
-    parser.add_argument("--only", nargs="+", choices=(names := ("still", "users", "brains")), default=names)
+    parser.add_argument("--clients", type=int, nargs="+", default=[1], help="that send `recall` at once")
+    parser.add_argument("--only", nargs="+", choices=("recall", "users", "brains"), default=("recall", "users"))
     args = parser.parse_args()
-    talks = read_talks(args.data / "locomo")
     with ExitStack() as running:
         stacks = {args.against: running.enter_context(stack_of(args.against))}
         stacks["this code"] = running.enter_context(Stack())
         services = {side: running.enter_context(Service(stack.url, stack.token)) for side, stack in stacks.items()}
         for name in args.only:
-            sides = {side: (stacks[side], workload(name, services[side], talks, args)) for side in stacks}
-            compare(name, sides, args.turns)
+            sides = {side: (stacks[side], workload(name, stacks[side], services[side], args)) for side in stacks}
+            for clients in args.clients if name == "recall" else [1]:
+                compare(name, sides, args.turns, clients)
 
 
 if __name__ == "__main__":
