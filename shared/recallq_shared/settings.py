@@ -51,8 +51,8 @@ class Settings(BaseSettings):
     """Whether a brain's `language` and `embedding` follow its text until its admin sets them."""
     vector_index_from: int = Field(default=3000, ge=1)
     """How many items a brain needs before its vectors get an approximate index."""
-    vector_cache_mb: int = Field(default=128, ge=0)
-    """MiB for vectors in each worker, which searches a scope itself if it fits in half. 0 leaves it to PostgreSQL."""
+    mirror_mb: int = Field(default=640, ge=1)
+    """MiB in which each worker keeps what it has read of all brains: see [memory](operations.md#a-workers-memory)."""
     alive_file: Path | None = None
     """A file that a worker touches every second, for a health check."""
     log_level: str = "INFO"

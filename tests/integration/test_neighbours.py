@@ -14,6 +14,7 @@ from recallq_shared.filters.where import parse_where
 from recallq_shared.storage.brains import read_brain_state
 from recallq_workers.index import filtering
 from recallq_workers.index.eligible import eligibility_mask
+from recallq_workers.index.mirror import Mirror
 from tests.memory import propose
 from tests.service import cited, ok, problem
 from tests.stack import wait_for
@@ -64,7 +65,7 @@ def test_a_recall_passes_another_brains_that_is_stuck_reading_its_scope(stack, s
 
 class CountingReader:
     def __init__(self, connection):
-        self.connection, self.statements, self.cache_key = connection, 0, object()
+        self.connection, self.statements, self.mirror = connection, 0, Mirror(0, 0)
 
     def rows(self, query, params, replan=False):
         self.statements += 1
@@ -81,7 +82,7 @@ def test_a_new_key_in_a_filter_is_read_only_if_long_metadata_has_it(brain, datab
     reader.statements = 0
 
     def count(where):
-        return filtering.filtered(reader, view, reader.cache_key, mask, parse_where(where)).count
+        return filtering.filtered(reader, view, "all", mask, parse_where(where)).count
 
     assert count({"a": {"$lt": 4}}) == 4
     assert count({"$or": [{f"absent{n}": 1} for n in range(16)]}) == 0
@@ -98,7 +99,7 @@ def test_listing_conflicts_reads_no_claims_of_other_users_or_that_hold_together(
     for n in range(16):
         ok(propose(brain, f"user|lives in|town {n}", "note", scope={"user_id": f"u{n}"}))
     rival = ok(propose(brain, "user|lives in|Oslo", "note", scope={"user_id": "u3"}))
-    access = SimpleNamespace(pin={}, brain=SimpleNamespace(id=id_of(database, brain)), token_id="")
+    access = SimpleNamespace(pin={}, brain=SimpleNamespace(id=id_of(database, brain)), token_id="", history=True)
     unset = dict.fromkeys(("review", "lifecycle", "freshness", "subject", "source", "standing"))
     with database.transaction():
         database.execute("SET LOCAL enable_seqscan = off")

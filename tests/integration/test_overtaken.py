@@ -1,11 +1,13 @@
 """Recalls that are overtaken: by a database that goes back in time, or by an erasure between two of their stages."""
 
+import copy
 import signal
 from contextlib import contextmanager
 
 import pytest
 
 from bench.drill.rewind import forgotten
+from tests.histories import History, answers, assert_alike
 from tests.memory import erase, purged
 from tests.service import ALL_USERS, Service, cited, ok, problem
 from tests.stack import Stack, Worker, wait_for
@@ -76,6 +78,24 @@ def test_after_a_rewind_nobody_is_shown_anothers_text_or_what_was_lost(stack, br
     assert ok(ana.service.get(f"/v1/jobs/{lost_job['id']}"))["error"]["code"] == "job_lost"
     followed = ana.post("followups", {"continuation": continuation, "followups": [QUESTION]})
     assert problem(followed)[:2] == (410, "continuation_expired")
+
+
+def test_after_a_rewind_a_brain_that_was_asked_all_along_answers_like_one_that_never_was(stack, service):
+    warm, cold = service.new_brain(), service.new_brain()
+    histories = {brain: History(1) for brain in (warm, cold)}
+    for brain, history in histories.items():
+        history.open(brain)
+    lost = copy.deepcopy(histories[warm])
+    lost.rng.seed(2)
+    with forgotten(stack.servers):
+        for _ in lost.steps(warm):
+            answers(warm)
+    wait_for_database(stack, warm)
+
+    # These take the epochs and the item IDs that the workers last saw given to other text.
+    for brain, history in histories.items():
+        list(history.steps(brain))
+    assert_alike(warm, cold)
 
 
 def test_neither_a_lost_purge_nor_a_recall_in_flight_nor_a_lost_brain_outlives_a_rewind(stack, service, brain):

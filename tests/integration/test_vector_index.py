@@ -1,10 +1,9 @@
-"""The search of vectors gives one answer, whether the worker makes it, an exact scan or an approximate index."""
+"""The search of vectors gives one answer, from a worker's exact or compact vectors, a scan or an approximate index."""
 
 import psycopg
 import pytest
 
 from recallq_shared.jobs import durable
-from recallq_workers.index.vector_cache import READ_AT_ONCE
 from tests.service import Service, cited
 from tests.stack import Stack, Worker, wait_for
 
@@ -27,6 +26,12 @@ def service(stack):
         yield admin
 
 
+def restart(stack, **env):
+    stack.workers["all"].stop()
+    stack.add_worker(WORKER, env=env)
+    stack.wait_until_ready()
+
+
 def test_a_worker_a_scan_and_an_index_find_the_same(stack, service, brain):
     brain.add(
         *(
@@ -37,8 +42,8 @@ def test_a_worker_a_scan_and_an_index_find_the_same(stack, service, brain):
             for labels in [{"most": year > 1990, "few": (trade, year) == ("miner", 1993)}]
         )
     )
-    # More than a worker reads at once, and so many of them equal that their keys must decide which are found.
-    brain.add(*({"id": f"copy-{n}", "text": "The ferry leaves at noon."} for n in range(READ_AT_ONCE - 700)))
+    # So many are equal that their keys must decide which are found.
+    brain.add(*({"id": f"copy-{n}", "text": "The ferry leaves at noon."} for n in range(324)))
 
     def answers():
         found = [brain.recall("a sailor on an island", metadata=kept, limit=5, **SEMANTIC) for kept in FILTERS]
@@ -54,11 +59,14 @@ def test_a_worker_a_scan_and_an_index_find_the_same(stack, service, brain):
             connection.execute("LOCK TABLE vectors")
             assert len(cited(brain.recall("a nurse in a forest", deadline_seconds=10, **SEMANTIC))) == 10
 
-        stack.workers["all"].stop()
-        stack.add_worker(WORKER, env={"RECALLQ_VECTOR_CACHE_MB": "0"})
-        stack.wait_until_ready()
-        assert answers() == in_worker
-        assert copy_found() == copy
+        # This has room for the brain's compact vectors, and not for its exact ones.
+        restart(stack, RECALLQ_MIRROR_MB="3")
+        assert (answers(), copy_found()) == (in_worker, copy)
+        brain.add(*({"id": f"late-{n}", "text": f"Lighthouse {n} was painted."} for n in range(700)))
+        assert cited(brain.recall("Lighthouse 7 was painted.", limit=1, **SEMANTIC)) == ["late-7"]
+
+        restart(stack, RECALLQ_MIRROR_MB="1")
+        assert (answers(), copy_found()) == (in_worker, copy)
 
         brain_id, space = connection.execute("SELECT id, space_id FROM brains WHERE name = %s", [brain.name]).fetchone()
         durable.create(connection, brain_id, "index_vectors", {"space": space})

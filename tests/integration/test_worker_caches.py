@@ -1,61 +1,54 @@
-"""What a worker keeps from one recall to the next never changes an answer."""
+"""What a worker keeps from one recall to the next never changes an answer. `test_overtaken.py` adds a rewind."""
 
-import random
 from datetime import UTC, datetime, timedelta
 
 import psycopg
 import pytest
+from msgspec.structs import replace
 
-from tests.service import ALL_USERS, cited, ok
+from recallq_shared.access.eligibility import ItemFilters, indexed
+from recallq_shared.claims.revisions import view_of
+from recallq_shared.storage.brains import read_brain_state
+from recallq_workers.index.mirror import Mirror
+from tests.histories import FRESH, History, answers, assert_alike
+from tests.service import cited, ok
 from tests.stack import wait_for
-
-THINGS = ["kayak", "violin", "passport", "ladder", "telescope", "bicycle", "stove", "hammock"]
-PEOPLE = ["Ines Calder", "Tomas Brandt", "Noor Haddad"]
-USERS = ["ada", "ben"]
-FRESH = {"headers": {"Cache-Control": "no-cache"}}
-
-
-def writes(rng, count):
-    """Each takes a brain. Most append; the others edit what earlier ones wrote."""
-    said = {user: [] for user in USERS}
-
-    def message(number):
-        text = f"I lent the {rng.choice(THINGS)} to {rng.choice(PEOPLE)}, with the {rng.choice(THINGS)} ({number})."
-        return {"id": f"m{number}", "speaker": "user", "text": text, "occurred_at": f"2025-03-01T10:{number % 60:02}Z"}
-
-    for number in range(count):
-        user, kind = rng.choice(USERS), rng.random()
-        scope, messages = {"user_id": user}, said[user]
-        if kind < 0.7 or len(messages) < 6:
-            messages += (added := [message(2 * number), message(2 * number + 1)])
-            yield lambda brain, user=user, scope=scope, added=added: brain.append(user, *added, scope=scope)
-        elif kind < 0.85:
-            messages[rng.randrange(len(messages))] = message(2 * number)
-            source = {"id": user, "scope": scope, "messages": list(messages)}
-            yield lambda brain, source=source: brain.add(source)
-        else:
-            source = {"id": "shared", "text": f"{rng.choice(PEOPLE)} mends every {rng.choice(THINGS)}.", **ALL_USERS}
-            yield lambda brain, source=source: brain.add(source)
-
-
-def answers(brain):
-    asked = [(f"who has my {thing}?", user) for thing, user in zip(THINGS, USERS, strict=False)]
-    results = [brain.recall(query, scope={"user_id": user}, explain=True, **FRESH) for query, user in asked]
-    return [
-        (result["context"]["items"], [(row["id"], row["score"]) for row in result["explain"]]) for result in results
-    ]
 
 
 @pytest.mark.parametrize("seed", [1, 2])
-def test_a_brain_asked_after_every_write_answers_like_one_asked_only_at_the_end(service, seed):
+def test_a_brain_asked_after_every_change_answers_like_one_asked_only_at_the_end(service, seed):
     warm, cold = service.new_brain(), service.new_brain()
-    for write in writes(random.Random(seed), 16):
-        write(warm)
-        write(cold)
-        last = answers(warm)
-    for (items, scores), (cold_items, cold_scores) in zip(last, answers(cold), strict=True):
-        assert items == cold_items != []
-        assert dict(scores) == pytest.approx(dict(cold_scores), abs=1e-3)
+    for brain in (warm, cold):
+        (history := History(seed)).open(brain)
+        for _ in history.steps(brain):
+            if brain is warm:
+                answers(brain)
+    assert_alike(warm, cold)
+
+
+def test_a_mirror_that_followed_every_change_counts_the_items_that_sql_does_at_each_epoch(stack, brain):
+    with psycopg.connect(stack.database_url, autocommit=True) as connection:
+
+        def rows(query, params):
+            return connection.execute(query, params, binary=True).fetchall()
+
+        def catch_up():
+            state = read_brain_state(connection, brain_id)
+            views.append(view_of(state, {}).caught_up(state))
+            mirror.advance(rows, None, views[-1])
+
+        [(brain_id, generation)] = rows("SELECT id, generation FROM brains WHERE name = %s", [brain.name])
+        mirror, views, history = Mirror(brain_id, generation), [], History(3)
+        history.open(brain)
+        for _ in history.steps(brain):
+            catch_up()
+        catch_up()
+        for view in (
+            replace(view, filters=ItemFilters(mode=mode)) for view in views for mode in ("investigation", "history")
+        ):
+            rule, columns = indexed(view), mirror.columns
+            counted = [(item, columns.length[item]) for item in columns.counted(view).nonzero()[0]]
+            assert counted == rows(f"SELECT id, length FROM items i WHERE {rule.sql} ORDER BY id", rule.params) != []
 
 
 def test_an_expiry_hides_a_source_from_a_mask_that_is_kept(stack, brain):

@@ -1,1 +1,1 @@
-"""The corpus as PostgreSQL holds it. What a worker keeps in memory is derived, and checked against each read point."""
+"""The corpus as PostgreSQL holds it, read through each brain's mirror in the worker: see `mirror.py`."""

@@ -1,4 +1,4 @@
-"""The corpus of one recall, read from PostgreSQL."""
+"""The corpus of one recall, read from its brain's mirror and from PostgreSQL."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -13,13 +13,12 @@ from recallq_shared.lazy import lazy
 from recallq_shared.sources.roles import role_of
 from recallq_shared.storage.database import id_array, named_queries
 from recallq_workers.index import claims, vectors
-from recallq_workers.index.cache import BoundedCache
-from recallq_workers.index.eligible import eligibility_mask, statistics_mask
+from recallq_workers.index.eligible import Statistics, eligibility_mask, statistics
 from recallq_workers.index.masks import Mask
-from recallq_workers.index.neighbours import read_neighbours
+from recallq_workers.index.mirror import Items, Kept
+from recallq_workers.index.neighbours import neighbours
 from recallq_workers.index.postings import indexed_terms, read_postings
 from recallq_workers.index.reader import Reader
-from recallq_workers.index.vector_cache import matrix_with
 from recallq_workers.ranking.corpus import Item, Mention, Postings, Vector
 
 SQL = named_queries(__file__)
@@ -38,14 +37,10 @@ class Origin:
     claim: dict[str, Any] | None = None
 
 
-def _item_bytes(item: Item) -> int:
-    return len(item.text) + 90 * len(item.terms) + 300 * len(item.mentions)
+class _Origins(Kept[Kept[Origin]]):
+    """By read point and the keys of metadata, then by ID."""
 
-
-# Cached values never change, and the merge stage reads much of what the graph stage just read. The caches hold items of
-# all scopes: masks decide who sees which.
-_items: BoundedCache[Item] = BoundedCache(64 * 2**20, _item_bytes)
-_origins: BoundedCache[Origin] = BoundedCache(4 * 2**20, lambda origin: len(str(origin.metadata)))
+    most = 4
 
 
 class StoredCorpus:
@@ -54,8 +49,8 @@ class StoredCorpus:
         self.items_read: dict[int, Item] = {}
 
     @lazy
-    def _statistics(self) -> Mask:
-        return statistics_mask(self.reader, self.plan.view, self.plan.generation)
+    def _statistics(self) -> Statistics:
+        return statistics(self.reader.mirror, self.plan.view)
 
     @lazy
     def _visible(self) -> Mask:
@@ -64,17 +59,17 @@ class StoredCorpus:
 
     @property
     def size(self) -> int:
-        return self._statistics.count
+        return self._statistics.mask.count
 
     @property
     def mean_length(self) -> float:
-        return self._statistics.total_length / self.size if self.size else 1.0
+        return self._statistics.mean_length
 
     def lengths(self, ids: NDArray[np.int32]) -> NDArray[np.uint16]:
-        return self._visible.lengths(ids)
+        return self.reader.mirror.columns.length.take(ids)
 
     def postings(self, terms: Collection[str]) -> Mapping[str, Postings]:
-        return read_postings(self.reader, self.plan, terms, self._statistics, self._visible)
+        return read_postings(self.reader, self.plan, terms, self._statistics.mask, self._visible)
 
     def indexed(self, terms: Collection[str]) -> set[str]:
         return indexed_terms(self.reader, self.plan, terms)
@@ -83,27 +78,29 @@ class StoredCorpus:
         return set(self._visible.keep(ids))
 
     def items(self, ids: Collection[int]) -> Mapping[int, Item]:
-        def read(unread: list[int]) -> dict[int, Item]:
-            items = {}
-            rows = self._rows("items", unread, generation=self.plan.generation)
-            for *columns, speaker, occurred_at, lineage, description, role, user in rows:
-                columns += (speaker, occurred_at, tuple(lineage), *_decode_description(description))
-                columns += (role_of(speaker, role), user)
-                items[columns[0]] = Item(*columns)
-            return items
-
-        found = _items.each((self.reader.cache_key, self.plan.generation), self._visible.keep(ids), read)
+        mirror = self.reader.mirror
+        kept = mirror.part(Items)
+        held = {item: kept.get(item) for item in self._visible.keep(ids)}
+        if unread := [item for item, each in held.items() if each is None]:
+            erased_epoch = mirror.erased_epoch
+            for item in map(_item_of, self._rows("items", unread, generation=self.plan.generation)):
+                held[item.id] = item
+                if mirror.erased_epoch == erased_epoch:
+                    kept.put(item.id, item, 1500 + 2 * len(item.text) + 90 * len(item.terms) + 300 * len(item.mentions))
+        found = {item: each for item, each in held.items() if each is not None}
         self.items_read.update(found)
         return found
 
     def origins(self, ids: Collection[int]) -> dict[int, Origin]:
         view, keys = self.plan.view, self.plan.options.include_metadata
-
-        def read(unread: list[int]) -> dict[int, Origin]:
-            rows = self._rows("origins", unread, epoch=view.epoch, keys=list(keys))
-            return {item: Origin(*columns) for item, *columns in rows}
-
-        return _origins.each((self.reader.cache_key, view.epoch, keys), ids, read)
+        part, key = self.reader.mirror.part(_Origins), (view.epoch, view.latest_epoch, keys)
+        kept = part.get(key) or Kept()
+        if unread := [item for item in ids if not kept.get(item)]:
+            for item, *columns in self._rows("origins", unread, epoch=view.epoch, keys=list(keys)):
+                read = Origin(*columns)
+                kept.put(item, read, 800 + 4 * len(str(read.metadata)))
+            part.put(key, kept, kept.nbytes)
+        return {item: origin for item in ids if (origin := kept.get(item))}
 
     def nearest(self, vector: Vector, limit: int, without: Collection[int] = ()) -> list[tuple[int, float]]:
         visible = self._visible.without(without) if without else self._visible
@@ -111,10 +108,10 @@ class StoredCorpus:
 
     def vectors(self, ids: Collection[int]) -> Mapping[int, Vector]:
         wanted = np.array(self._visible.keep(ids), np.int32)
-        return matrix_with(self.reader, self.plan, wanted).vectors(wanted)
+        return vectors.exact(self.reader, self.plan, wanted).vectors(wanted)
 
     def beside(self, ids: Collection[int], reach: int) -> Mapping[int, Mapping[int, int]]:
-        return read_neighbours(self.reader, self.plan.view, self._visible, ids, reach)
+        return neighbours(self.reader.mirror, self.plan.view.epoch, self._visible, ids, reach)
 
     def provenance(self, ids: Collection[int]) -> Mapping[int, Collection[int]]:
         return claims.provenance(self.reader, self.plan.view, self._visible, ids)
@@ -122,3 +119,9 @@ class StoredCorpus:
     def _rows(self, name: str, ids: list[int], **params: object) -> list[Any]:
         asked = {"brain": self.plan.view.brain, "ids": id_array(ids), **params}
         return self.reader.rows(SQL[name], asked)
+
+
+def _item_of(row: tuple[Any, ...]) -> Item:
+    *columns, speaker, occurred_at, lineage, description, role, user = row
+    columns += (speaker, occurred_at, tuple(lineage), *_decode_description(description), role_of(speaker, role), user)
+    return Item(*columns)

@@ -8,16 +8,17 @@ values keep changing.
 import hashlib
 from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
-from recallq_shared.access.eligibility import Predicate, View, eligible, indexed
+from recallq_shared.access.eligibility import Predicate, View, eligible
 from recallq_shared.storage.changes import NEVER
 from recallq_shared.storage.database import id_array, named_queries
-from recallq_workers.index.cache import BoundedCache
 from recallq_workers.index.filtering import filtered
-from recallq_workers.index.masks import Mask
+from recallq_workers.index.masks import Mask, ids_in
+from recallq_workers.index.mirror import Kept, Mirror
 from recallq_workers.index.reader import Reader
 
 SQL = named_queries(__file__)
@@ -26,7 +27,6 @@ MAX_LISTED_IDS = 2000
 """Up to this many items go into a query as a list, which lets it use the primary key. More go as a bitmap."""
 SCAN_OVERHEAD = 200
 """Planning a scan of a scope costs about as much as judging this many items."""
-_MEMBER = np.dtype([("id", ">i4"), ("length", ">i2")])
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,27 +38,50 @@ class _Verdicts:
         return (self.view.epoch, self.view.latest_epoch) == (view.epoch, view.latest_epoch)
 
 
-_verdicts: BoundedCache[_Verdicts] = BoundedCache(64 * 2**20, lambda verdicts: verdicts.mask.nbytes + 1000)
-_filtered: BoundedCache[Mask] = BoundedCache(16 * 2**20, lambda mask: mask.nbytes + 500)
+class Statistics(NamedTuple):
+    """The items that word statistics are counted over. Scope and filters do not change them."""
+
+    mask: Mask
+    mean_length: float
 
 
-def statistics_mask(reader: Reader, view: View, generation: int) -> Mask:
-    key = (reader.cache_key, generation, view.filters.mode == "history", view.filters.snapshots)
-    known = _verdicts.get(key)
-    return known.mask if known and known.are_at(view) else _ask(reader, view, key, known, indexed(view))
+class _Judged(Kept[_Verdicts]):
+    """By scope and mode."""
+
+
+class _Counted(Kept[Statistics]):
+    most = 4
+
+
+class _Narrowed(Kept[Mask]):
+    """By filter, for the later stages of the recalls in flight."""
+
+    most = 16
+
+
+def statistics(mirror: Mirror, view: View) -> Statistics:
+    kept = mirror.part(_Counted)
+    key = (view.epoch, view.latest_epoch, view.filters.mode == "history", view.filters.snapshots)
+    if (found := kept.get(key)) is None:
+        counted = mirror.columns.counted(view)
+        mask, words = Mask.of_flags(counted), (mirror.columns.length[: len(counted)] * counted).sum(dtype=np.int64)
+        found = Statistics(mask, int(words) / mask.count if mask.count else 1.0)
+        kept.put(key, found, mask.nbytes)
+    return found
 
 
 def eligibility_mask(reader: Reader, view: View) -> Mask:
-    wider = view.without_condition()
+    has_condition = view.filters.has_condition
+    wider = view.without_condition() if has_condition else view
     # Time alone can change any claim's verdict, and take a support from it. Of other items it only removes the expired.
-    key = (reader.cache_key, _encoded(wider), view.has_claims, view.last_expiry if view.has_claims else None)
+    key = (_encoded(wider), view.has_claims, view.last_expiry if view.has_claims else None)
     mask = _unconditional_mask(reader, wider, key)
-    if not view.filters.has_condition:
+    if not has_condition:
         return mask
-    narrowed_key = (mask.serial, hashlib.blake2b(_encoded(view)).digest())
-    if (narrowed := _filtered.get(narrowed_key)) is None:
+    kept, narrowed_key = reader.mirror.part(_Narrowed), (mask.serial, hashlib.blake2b(_encoded(view)).digest())
+    if (narrowed := kept.get(narrowed_key)) is None:
         narrowed = filtered(reader, wider, key, mask, view.filters.condition())
-        _filtered.put(narrowed_key, narrowed)
+        kept.put(narrowed_key, narrowed, narrowed.nbytes)
     return narrowed
 
 
@@ -67,12 +90,10 @@ def eligibility_predicate(reader: Reader, view: View) -> Predicate:
     rules = eligible(view.without_condition())
     if not view.filters.has_condition:
         return rules
-    ids = eligibility_mask(reader, view).ids
-    if len(ids) <= MAX_LISTED_IDS:
-        return Predicate(f"{SQL['listed']} AND {rules.sql}", rules.params | {"passing": id_array(ids.tolist())})
-    bits = np.zeros(view.last_item + 2, np.bool_)
-    bits[ids] = True
-    bitmap = {"passing": np.packbits(bits, bitorder="little").tobytes(), "past_last_item": view.last_item + 1}
+    mask = eligibility_mask(reader, view)
+    if mask.count <= MAX_LISTED_IDS:
+        return Predicate(f"{SQL['listed']} AND {rules.sql}", rules.params | {"passing": id_array(mask.ids.tolist())})
+    bitmap = {"passing": np.packbits(mask.flags, bitorder="little").tobytes(), "past_last_item": view.last_item + 1}
     return Predicate(f"{SQL['in_bitmap']} AND {rules.sql}", rules.params | bitmap)
 
 
@@ -81,7 +102,8 @@ def _encoded(view: View) -> bytes:
 
 
 def _unconditional_mask(reader: Reader, view: View, key: Hashable) -> Mask:
-    known = _verdicts.get(key)
+    kept = reader.mirror.part(_Judged)
+    known = kept.get(key)
     passed_an_expiry = known is not None and known.view.last_expiry != view.last_expiry
     if known and known.are_at(view) and not passed_an_expiry:
         return known.mask
@@ -89,18 +111,13 @@ def _unconditional_mask(reader: Reader, view: View, key: Hashable) -> Mask:
     has_index = any(name in view.filters.scope for name in INDEXED_DIMENSIONS)
     if known and has_index and _writes_between(known, view) > known.mask.count + SCAN_OVERHEAD:
         known = None
-    return _ask(reader, view, key, known, eligible(view), with_expired=passed_an_expiry)
+    mask = _ask(reader, view, known, with_expired=passed_an_expiry)
+    kept.put(key, _Verdicts(view, mask), mask.nbytes)
+    return mask
 
 
-def _ask(
-    reader: Reader,
-    view: View,
-    key: Hashable,
-    known: _Verdicts | None,
-    predicate: Predicate,
-    *,
-    with_expired: bool = False,
-) -> Mask:
+def _ask(reader: Reader, view: View, known: _Verdicts | None, *, with_expired: bool) -> Mask:
+    predicate = eligible(view)
     params = predicate.params
     if known:
         params = params | {
@@ -115,14 +132,9 @@ def _ask(
     # claims, depends on the values.
     query = SQL["changed" if known else "all"].format(predicate.sql)
     [(members, touched)] = reader.rows(query, params, replan=not known or view.has_claims)
-    passed = np.frombuffer(members or b"", _MEMBER)
-    ids, lengths = passed["id"].astype(np.int32), passed["length"].astype(np.uint16)
     if known:
-        mask = known.mask.changed(view.last_item, np.frombuffer(touched or b"", ">i4").astype(np.int32), ids, lengths)
-    else:
-        mask = Mask.of(view.last_item, ids, lengths)
-    _verdicts.put(key, _Verdicts(view, mask))
-    return mask
+        return known.mask.changed(view.last_item, ids_in(touched), ids_in(members))
+    return Mask.of(view.last_item, ids_in(members))
 
 
 def _writes_between(known: _Verdicts, view: View) -> int:

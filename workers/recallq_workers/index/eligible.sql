@@ -1,5 +1,5 @@
 -- name: all
-SELECT string_agg(int4send(i.id) || int2send(i.length), ''), NULL::bytea FROM items i WHERE {0};
+SELECT string_agg(int4send(i.id), ''), NULL::bytea FROM items i WHERE {0};
 
 -- name: changed
 WITH touched AS MATERIALIZED (
@@ -12,7 +12,7 @@ WITH touched AS MATERIALIZED (
     SELECT id FROM touched UNION SELECT generate_series(%(first_new)s::integer, %(last_item)s::integer)
 )
 SELECT (
-    SELECT string_agg(int4send(i.id) || int2send(i.length), '')
+    SELECT string_agg(int4send(i.id), '')
     FROM asked, LATERAL (SELECT * FROM items WHERE brain_id = %(brain)s AND id = asked.id OFFSET 0) i
     WHERE {0}
 ), (SELECT string_agg(int4send(id), '') FROM touched);

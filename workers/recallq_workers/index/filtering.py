@@ -5,7 +5,6 @@ split by key. A field's sorted index is then made from only the items that have 
 and the claims that it touched are read again.
 """
 
-import itertools
 from collections.abc import Hashable, Set
 from dataclasses import dataclass, field, replace
 
@@ -21,8 +20,8 @@ from recallq_shared.filters.field_index import FieldIndex
 from recallq_shared.filters.paths import ByKey, Stored, Values, split, split_column, values_of
 from recallq_shared.filters.values import Column, Field
 from recallq_shared.storage.database import id_array, named_queries
-from recallq_workers.index.cache import BoundedCache
 from recallq_workers.index.masks import Ids, Mask
+from recallq_workers.index.mirror import Kept
 from recallq_workers.index.reader import Reader
 
 SQL = named_queries(__file__)
@@ -32,7 +31,6 @@ SMALL_BATCH_ITEMS = 32
 WHOLE_METADATA_BYTES = 512
 """Of longer metadata, only the values that filters have named are read, and the names of the rest."""
 _SUPPORT_BITS = 32
-_serials = itertools.count()
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +41,12 @@ class _Batch:
     """Ascending: an item's ID in the high bits, and for a claim the position of a support in the low ones."""
     items: Ids
     """Those whose verdict comes from this batch. An item that is read again moves to a later one."""
-    serial: int = field(default_factory=lambda: next(_serials))
+    splits: Kept["_Split"] = field(default_factory=Kept)
+    indexes: Kept[FieldIndex] = field(default_factory=Kept)
+
+    @property
+    def nbytes(self) -> int:
+        return self.records.nbytes + self.items.nbytes + self.splits.nbytes + self.indexes.nbytes + 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,10 +54,6 @@ class _Batches:
     view: View
     mask_serial: int
     batches: list[_Batch]
-
-    @property
-    def nbytes(self) -> int:
-        return sum(batch.records.nbytes + batch.items.nbytes + 1000 for batch in self.batches)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,39 +71,51 @@ class _Split:
         return sum(values.nbytes + 300 for values in self.by_key.values()) + 100 * len(self.unread)
 
 
-_splits: BoundedCache[_Split] = BoundedCache(96 * 2**20, lambda held: held.nbytes)
-_batches: BoundedCache[_Batches] = BoundedCache(48 * 2**20, lambda held: held.nbytes)
-_indexes: BoundedCache[FieldIndex] = BoundedCache(96 * 2**20, lambda index: index.nbytes)
+class _Fields(Kept[_Batches]):
+    """By scope and mode."""
 
 
 def filtered(reader: Reader, view: View, key: Hashable, mask: Mask, condition: Condition) -> Mask:
     """The items of the mask that pass. `key` names the mask from one epoch to the next."""
     if not mask.count:
         return mask
-    batches = _batches_of(reader, view, key, mask)
-    return mask.only(np.concatenate([_passing(reader, batch, condition) for batch in batches]))
+    kept = reader.mirror.part(_Fields)
+    held = kept.get(key)
+    if not held or held.mask_serial != mask.serial:
+        held = _Batches(view, mask.serial, _batches_of(reader, view, held, mask))
+    try:
+        return Mask.of(mask.last_item, np.concatenate([_passing(reader, batch, condition) for batch in held.batches]))
+    finally:
+        # Also if time ran out, so that the next recall has less to read.
+        kept.put(key, held, sum([batch.nbytes for batch in held.batches]))
 
 
 def _passing(reader: Reader, batch: _Batch, condition: Condition) -> Ids:
+    def children_of(values: Values) -> ByKey:
+        if (held := batch.splits.get(values.serial)) is None:
+            held = _Split(split(values))
+            batch.splits.put(values.serial, held, held.nbytes)
+        return held.by_key
+
     def rows_of(comparison: Comparison) -> NDArray[np.int32]:
-        checkpoint()
         named, kind = comparison.field, comparison.kind
-        if (index := _indexes.get((batch.serial, named, kind))) is None:
-            index = FieldIndex(kind, values_of(named, _column(reader, batch, named, condition), _children_of))
-            _indexes.put((batch.serial, named, kind), index)
+        checkpoint()
+        if (index := batch.indexes.get((named, kind))) is None:
+            index = FieldIndex(kind, values_of(named, _column(reader, batch, named, condition), children_of))
+            batch.indexes.put((named, kind), index, index.nbytes + 1000)
         return index.rows(comparison)
 
     passes = evaluate(condition, len(batch.records), rows_of)
-    passed = _items_of(batch.records[passes])
-    if not batch.view.has_claims:
-        return passed if len(batch.items) == len(batch.records) else passed[np.isin(passed, batch.items)]
+    if not batch.view.has_claims and len(batch.items) == len(batch.records):
+        return batch.items.compress(passes)
     # A claim passes only if all its supports do.
-    return batch.items[np.isin(batch.items, passed) & ~np.isin(batch.items, _items_of(batch.records[~passes]))]
+    passed, failed = _items_of(batch.records[passes]), _items_of(batch.records[~passes])
+    return batch.items[np.isin(batch.items, passed) & ~np.isin(batch.items, failed)]
 
 
 def _column(reader: Reader, batch: _Batch, named: Field, condition: Condition) -> ByKey:
     """If the field must be read, the condition's other keys are read with it."""
-    held = _splits.get((batch.serial, named.column))
+    held = batch.splits.get(named.column)
     if held and held.unread.isdisjoint(named.top_level_keys):
         return held.by_key
     asked = {key for comparison in comparisons(condition) for key in comparison.field.top_level_keys}
@@ -114,20 +125,12 @@ def _column(reader: Reader, batch: _Batch, named: Field, condition: Condition) -
     stored = ((value, [row_of[record] for record in records if record in row_of]) for (value, records), _ in read)
     unread = {key for (value, _), is_long in read if is_long for key in value} - asked
     by_key = {key: values for key, values in split_column(named.column, stored).items() if key not in unread}
-    _splits.put((batch.serial, named.column), _Split(by_key, asked, unread))
+    held = _Split(by_key, asked, unread)
+    batch.splits.put(named.column, held, held.nbytes)
     return by_key
 
 
-def _children_of(values: Values) -> ByKey:
-    if (held := _splits.get(values.serial)) is None:
-        _splits.put(values.serial, held := _Split(split(values)))
-    return held.by_key
-
-
-def _batches_of(reader: Reader, view: View, key: Hashable, mask: Mask) -> list[_Batch]:
-    held = _batches.get(key)
-    if held and held.mask_serial == mask.serial:
-        return held.batches
+def _batches_of(reader: Reader, view: View, held: _Batches | None, mask: Mask) -> list[_Batch]:
     batches = _still_true(reader, view, held, mask) if held else []
     unread = (mask.without(np.concatenate([batch.items for batch in batches])) if batches else mask).ids
     # Small batches are merged as they double, so an item is read again only a few times, and batches stay few.
@@ -136,7 +139,6 @@ def _batches_of(reader: Reader, view: View, key: Hashable, mask: Mask) -> list[_
     for first in range(0, len(unread), BATCH_ITEMS):
         items = unread[first : first + BATCH_ITEMS]
         batches.append(_Batch(view, _records(reader, view, items), items))
-    _batches.put(key, _Batches(view, mask.serial, batches))
     return batches
 
 
@@ -144,9 +146,9 @@ def _still_true(reader: Reader, view: View, held: _Batches, mask: Mask) -> list[
     """The batches, less the items that have left the mask or whose fields may have changed."""
     if view.has_claims:
         # A fragment's fields never change. A claim's follow the sources that support it.
-        epochs = {"since": min(held.view.epoch, view.epoch), "until": max(held.view.latest_epoch, view.latest_epoch)}
-        [(touched,)] = reader.rows(SQL["touched"], {"brain": view.brain, **epochs})
-        mask = mask.without(np.frombuffer(touched or b"", ">i4").astype(np.int32))
+        changed_at = reader.mirror.columns.changed_at[: mask.last_item + 1]
+        since = held.view.latest_epoch if held.view.epoch == view.epoch else min(held.view.epoch, view.epoch)
+        mask = mask.without((changed_at > since).nonzero()[0])
     # This recall's replica may not yet have the items of a batch that a later recall made.
     usable = [batch for batch in held.batches if batch.view.latest_epoch <= view.latest_epoch]
     kept = [replace(batch, items=batch.items[mask.among(batch.items)]) for batch in usable]

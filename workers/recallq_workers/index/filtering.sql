@@ -49,7 +49,3 @@ to_jsonb(i.occurred_at);
 -- name: occurred_at_of_support
 -- A claim has a date of its own.
 to_jsonb(i.occurred_at);
-
--- name: touched
-SELECT string_agg(int4send(id), '') FROM epochs e, unnest(e.touched) id
-WHERE e.brain_id = %(brain)s AND e.epoch > %(since)s AND e.epoch <= %(until)s;

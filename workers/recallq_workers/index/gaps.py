@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from recallq_shared.storage.database import named_queries
-from recallq_workers.index.cache import BoundedCache
+from recallq_workers.index.mirror import Kept
 from recallq_workers.index.reader import Reader
 
 SQL = named_queries(__file__)
 
-_gaps: BoundedCache[str] = BoundedCache(2 * 2**20, len)
+
+class _Gaps(Kept[str]):
+    """By `Gap`."""
 
 
 class Gap(NamedTuple):
@@ -23,10 +25,11 @@ class Gap(NamedTuple):
 
 def read_gaps(reader: Reader, brain: int, gaps: Sequence[Gap]) -> dict[int, str]:
     """By item. That of a source which has just been erased is left out."""
-    known = {gap: text for gap in gaps if (text := _gaps.get((reader.cache_key, gap))) is not None}
+    kept = reader.mirror.part(_Gaps)
+    known = {gap: text for gap in gaps if (text := kept.get(gap)) is not None}
     if unread := {gap.item: gap for gap in gaps if gap not in known}:
         columns = {name: [getattr(gap, name) for gap in unread.values()] for name in Gap._fields}
         for item, data in reader.rows(SQL["gaps"], {"brain": brain, **columns}):
             known[unread[item]] = text = bytes(data).decode()
-            _gaps.put((reader.cache_key, unread[item]), text)
+            kept.put(unread[item], text, 400 + len(text))
     return {gap.item: text for gap, text in known.items()}

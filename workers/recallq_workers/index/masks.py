@@ -1,4 +1,4 @@
-"""A mask is a set of a brain's items, with each one's length in words. It never changes once it is made."""
+"""A mask is a set of a brain's items. It never changes once it is made."""
 
 import itertools
 from abc import ABC, abstractmethod
@@ -7,106 +7,115 @@ from collections.abc import Collection
 import numpy as np
 from numpy.typing import NDArray
 
-from recallq_shared.lazy import lazy
-
 Ids = NDArray[np.int32]
-Lengths = NDArray[np.uint16]
+Flags = NDArray[np.bool_]
 
 SPARSE_BELOW = 1 / 32
 """A mask with less than this share of a brain's items lists them, so that its cost does not grow with the brain."""
 _serials = itertools.count()
 
 
+def ids_in(sent: bytes | None) -> Ids:
+    """From SQL's `string_agg(int4send(id), '')`."""
+    return np.frombuffer(sent or b"", ">i4").astype(np.int32)
+
+
 class Mask(ABC):
-    def __init__(self, last_item: int, lengths: Lengths, nbytes: int) -> None:
-        self.last_item, self.count, self.nbytes = last_item, int(np.count_nonzero(lengths)), nbytes
-        self._lengths = lengths
+    def __init__(self, last_item: int, count: int, nbytes: int) -> None:
+        self.last_item, self.count, self.nbytes = last_item, count, nbytes + 1000
         self.serial = next(_serials)
-        """Names this mask in the keys of what is derived from it."""
+        """Names this mask in what is derived from it."""
 
     @staticmethod
-    def of(last_item: int, ids: Ids, lengths: Lengths) -> "Mask":
+    def of(last_item: int, ids: Ids) -> "Mask":
         """`ids` are distinct, in any order."""
         if len(ids) < last_item * SPARSE_BELOW:
-            order = ids.argsort()
-            return _Sparse(last_item, ids[order], lengths[order])
-        by_id = np.zeros(last_item + 2, np.uint16)
-        by_id[ids] = lengths
-        return _Dense(by_id)
+            return _Sparse(last_item, np.sort(ids))
+        flags = np.zeros(last_item + 2, np.bool_)
+        flags[ids] = True
+        return _Dense(flags)
+
+    @staticmethod
+    def of_flags(by_id: Flags) -> "Mask":
+        return _Dense(np.append(by_id, False))
 
     @property
     @abstractmethod
     def ids(self) -> Ids:
         """In ascending order."""
 
-    @lazy
-    def total_length(self) -> int:
-        return int(self._lengths.sum(dtype=np.int64))
+    @property
+    @abstractmethod
+    def flags(self) -> Flags:
+        """By ID. They end in one more False, which stands for every later item."""
 
     @abstractmethod
-    def lengths(self, ids: Ids) -> Lengths:
-        """0 for an item that is not in the mask."""
+    def has(self, ids: Ids) -> Flags: ...
 
     @abstractmethod
-    def changed(self, last_item: int, removed: Ids, added: Ids, lengths: Lengths) -> "Mask":
+    def changed(self, last_item: int, removed: Ids, added: Ids) -> "Mask":
         """An item may be both removed and added; if it is in the mask and is added, it must be."""
 
     def among(self, ascending: Ids) -> NDArray[np.intp]:
         """The positions in `ascending` of the mask's items."""
-        return self.lengths(ascending).nonzero()[0]
+        return self.has(ascending).nonzero()[0]
 
     def keep(self, ids: Collection[int]) -> list[int]:
         asked = np.fromiter(ids, np.int32, len(ids))
-        return list(asked[self.lengths(asked) > 0].tolist())
-
-    def only(self, ids: Ids) -> "Mask":
-        """`ids` are distinct."""
-        lengths = self.lengths(ids)
-        return Mask.of(self.last_item, ids[lengths > 0], lengths[lengths > 0])
+        return list(asked[self.has(asked)].tolist())
 
     def without(self, ids: Collection[int]) -> "Mask":
-        return self.changed(self.last_item, np.asarray(ids, np.int32), np.empty(0, np.int32), np.empty(0, np.uint16))
+        return self.changed(self.last_item, np.asarray(ids, np.int32), np.empty(0, np.int32))
 
 
 class _Dense(Mask):
-    def __init__(self, by_id: Lengths) -> None:
-        """`by_id` ends in one more 0, which stands for every later item."""
-        super().__init__(len(by_id) - 2, by_id, by_id.nbytes)
+    def __init__(self, flags: Flags) -> None:
+        super().__init__(len(flags) - 2, int(np.count_nonzero(flags)), flags.nbytes)
+        self._flags = flags
 
     @property
     def ids(self) -> Ids:
-        return (self._lengths > 0).nonzero()[0].astype(np.int32)
+        return self._flags.nonzero()[0].astype(np.int32)
 
-    def lengths(self, ids: Ids) -> Lengths:
-        return self._lengths.take(ids, mode="clip")
+    @property
+    def flags(self) -> Flags:
+        return self._flags
+
+    def has(self, ids: Ids) -> Flags:
+        return self._flags.take(ids, mode="clip")
 
     def keep(self, ids: Collection[int]) -> list[int]:
         # For the few IDs that are usually asked about, this is quicker than making an array of them.
-        by_id, last_item = self._lengths.data, self.last_item
-        return [int(item) for item in ids if item <= last_item and by_id[item]]
+        flags, last_item = self._flags.data, self.last_item
+        return [int(item) for item in ids if item <= last_item and flags[item]]
 
-    def changed(self, last_item: int, removed: Ids, added: Ids, lengths: Lengths) -> Mask:
-        by_id, shared = np.zeros(last_item + 2, np.uint16), min(last_item, self.last_item) + 1
-        by_id[:shared] = self._lengths[:shared]
-        by_id[removed[removed <= last_item]] = 0
-        by_id[added] = lengths
-        return _Dense(by_id)
+    def changed(self, last_item: int, removed: Ids, added: Ids) -> Mask:
+        flags, shared = np.zeros(last_item + 2, np.bool_), min(last_item, self.last_item) + 1
+        flags[:shared] = self._flags[:shared]
+        flags[removed[removed <= last_item]] = False
+        flags[added] = True
+        return _Dense(flags)
 
 
 class _Sparse(Mask):
-    def __init__(self, last_item: int, ascending: Ids, lengths: Lengths) -> None:
-        super().__init__(last_item, lengths, ascending.nbytes + lengths.nbytes)
+    def __init__(self, last_item: int, ascending: Ids) -> None:
+        super().__init__(last_item, len(ascending), ascending.nbytes)
         self._ids = ascending
 
     @property
     def ids(self) -> Ids:
         return self._ids
 
-    def lengths(self, ids: Ids) -> Lengths:
+    @property
+    def flags(self) -> Flags:
+        flags = np.zeros(self.last_item + 2, np.bool_)
+        flags[self._ids] = True
+        return flags
+
+    def has(self, ids: Ids) -> Flags:
         if not self.count:
-            return np.zeros(len(ids), np.uint16)
-        at = self._ids.searchsorted(ids)
-        return np.where(self._ids.take(at, mode="clip") == ids, self._lengths.take(at, mode="clip"), np.uint16(0))
+            return np.zeros(len(ids), np.bool_)
+        return np.asarray(self._ids.take(self._ids.searchsorted(ids), mode="clip") == ids)
 
     def among(self, ascending: Ids) -> NDArray[np.intp]:
         if len(ascending) <= self.count:
@@ -114,8 +123,6 @@ class _Sparse(Mask):
         at = ascending.searchsorted(self._ids)
         return np.asarray(at[ascending.take(at, mode="clip") == self._ids])
 
-    def changed(self, last_item: int, removed: Ids, added: Ids, lengths: Lengths) -> Mask:
-        kept = (self._ids <= last_item) & ~np.isin(self._ids, removed)
-        return Mask.of(
-            last_item, np.concatenate((self._ids[kept], added)), np.concatenate((self._lengths[kept], lengths))
-        )
+    def changed(self, last_item: int, removed: Ids, added: Ids) -> Mask:
+        kept = self._ids[: self._ids.searchsorted(last_item, side="right")]
+        return Mask.of(last_item, np.concatenate((kept[~np.isin(kept, removed)] if len(removed) else kept, added)))

@@ -1,53 +1,69 @@
-"""The items just before and after an item in its source."""
+"""The items just before and after an item in its source. They are those whose places differ by little."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from recallq_shared.access.eligibility import View
-from recallq_shared.storage.database import id_array, named_queries
-from recallq_workers.index.cache import BoundedCache
-from recallq_workers.index.masks import Mask
-from recallq_workers.index.reader import Reader
-from recallq_workers.ranking.constants import REACH
+import numpy as np
+from numpy.typing import NDArray
 
-SQL = named_queries(__file__)
+from recallq_workers.index.columns import NO_PLACE
+from recallq_workers.index.masks import Ids, Mask
+from recallq_workers.index.mirror import Mirror
 
-
-@dataclass(slots=True)
-class _Neighbours:
-    epoch: int
-    by_offset: dict[int, int] = field(default_factory=dict)
-    fill_every_place: bool = False
-
-    def hold_at(self, view: View, visible: set[int]) -> bool:
-        """A place has one current item. So if all are filled by items that still are, no write has changed them."""
-        are_current = view.filters.mode != "history" and visible.issuperset(self.by_offset.values())
-        return self.epoch == view.epoch or (self.fill_every_place and are_current)
+MAX_UNMERGED = 4096
 
 
-_neighbours: BoundedCache[_Neighbours] = BoundedCache(8 * 2**20, lambda _: 200)
+class _Run(NamedTuple):
+    """The items of a range of IDs, sorted by place."""
+
+    upto: int
+    places: NDArray[np.int64]
+    ids: Ids
 
 
-def read_neighbours(
-    reader: Reader, view: View, mask: Mask, ids: Collection[int], reach: int
-) -> dict[int, dict[int, int]]:
+class _Places:
+    """The newest items are sorted apart, so that a write does not cost a sort of the whole brain."""
+
+    def __init__(self) -> None:
+        self._runs: list[_Run] = []
+
+    @property
+    def nbytes(self) -> int:
+        return 12 * sum([len(run.ids) for run in self._runs])
+
+    def runs(self, mirror: Mirror) -> list[_Run]:
+        runs, upto = self._runs, mirror.last_item
+        if not runs or runs[-1].upto < upto:
+            kept = runs[:1] if runs and MAX_UNMERGED < runs[0].upto > upto - MAX_UNMERGED else []
+            first = kept[0].upto + 1 if kept else 1
+            places = mirror.columns.place[first : upto + 1]
+            order = places.argsort(kind="stable")[np.count_nonzero(places == NO_PLACE) :]
+            self._runs = runs = [*kept, _Run(upto, places[order], (order + first).astype(np.int32))]
+        return runs
+
+
+def neighbours(mirror: Mirror, epoch: int, mask: Mask, ids: Collection[int], reach: int) -> dict[int, dict[int, int]]:
     """For each of the items that the mask has, those of its neighbours that it has, by offset."""
-    widest, wanted = max(reach, REACH), mask.keep(ids)
-    within = reader.cache_key, widest
-    held = {item: known for item in wanted if (known := _neighbours.get((within, item)))}
-    visible = _visible_among(mask, held)
-    if read := {i: _Neighbours(view.epoch) for i in wanted if i not in held or not held[i].hold_at(view, visible)}:
-        asked = {"brain": view.brain, "ids": id_array(read), "reach": widest, "epoch": view.epoch}
-        for item, position, offset, other in reader.rows(SQL["neighbours"], asked):
-            read[item].by_offset[offset] = other
-            read[item].fill_every_place = len(read[item].by_offset) == min(position, widest) + widest
-        _neighbours.update({(within, item): each for item, each in read.items()})
-        held, visible = held | read, visible | _visible_among(mask, read)
-    return {
-        item: {at: other for at, other in held[item].by_offset.items() if abs(at) <= reach and other in visible}
-        for item in wanted
-    }
-
-
-def _visible_among(mask: Mask, found: dict[int, _Neighbours]) -> set[int]:
-    return set(mask.keep([other for each in found.values() for other in each.by_offset.values()]))
+    found: dict[int, dict[int, int]] = {item: {} for item in mask.keep(ids)}
+    if not found:
+        return found
+    runs, columns = mirror.part(_Places).runs(mirror), mirror.columns
+    asked = np.fromiter(found, np.intp, len(found))
+    places, centres, others = columns.place[asked], [], []
+    for run in runs:
+        first, end = run.places.searchsorted(places - reach), run.places.searchsorted(places + (reach + 1))
+        counts = end - first
+        centres.append(repeated := asked.repeat(counts))
+        others.append(run.ids[np.arange(len(repeated)) + (end - counts.cumsum()).repeat(counts)])
+    centre, other = np.concatenate(centres), np.concatenate(others)
+    offset = columns.place[other] - columns.place[centre]
+    # An item of an earlier version has the neighbours that it had when it was last current.
+    then = np.minimum(columns.to_epoch[centre] - 1, epoch)
+    kept = (
+        (columns.from_epoch[other] <= then) & (columns.to_epoch[other] > then) & mask.has(other) & (offset != 0)
+    ).nonzero()[0]
+    if len(runs) > 1:
+        kept = kept[offset[kept].argsort(kind="stable")]
+    for item, at, neighbour in zip(centre[kept].tolist(), offset[kept].tolist(), other[kept].tolist(), strict=True):
+        found[item][at] = neighbour
+    return found

@@ -1,7 +1,7 @@
-"""Reading postings. A term's list only ever grows at its end, so a worker keeps it and fetches what is new."""
+"""Reading postings. A term's list only ever grows at its end, so a mirror keeps it and adds what is new."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import msgspec
@@ -9,15 +9,16 @@ import numpy as np
 
 from recallq_shared.jobs.plans import Plan
 from recallq_shared.storage.database import named_queries
-from recallq_shared.storage.postings import BLOCK_ITEMS
-from recallq_workers.index.cache import BoundedCache
+from recallq_shared.storage.postings import BLOCK_ITEMS, ENTRY
 from recallq_workers.index.masks import Mask
+from recallq_workers.index.mirror import Kept
 from recallq_workers.index.reader import Reader
-from recallq_workers.index.recent_postings import recent_postings
 from recallq_workers.ranking.corpus import NO_POSTINGS, Postings
 
 SQL = named_queries(__file__)
 _ENTRY = np.dtype([("id", "<i4"), ("count", "u1")])
+_TERM_BYTES = 800
+_ABSENT_BYTES = 160
 
 
 @dataclass(slots=True)
@@ -28,17 +29,17 @@ class _Term:
     masked: tuple[tuple[int, int], Postings] | None = None
     """The list as filtered by the last pair of masks, with those masks' serial numbers."""
 
-    def extended(self, blocks: Sequence[bytes | bytearray], upto: int) -> "_Term":
-        read = np.frombuffer(b"".join(blocks), _ENTRY)
+    def extended(self, entries: bytes, upto: int) -> "_Term":
+        read = np.frombuffer(entries, _ENTRY)
         items, counts = read["id"].copy(), read["count"].copy()
         if self.upto or items.item(-1) > upto:
-            new = slice(*items.searchsorted((self.upto, upto), side="right"))
+            new = slice(*items.searchsorted(np.array((self.upto, upto), np.int32), side="right"))
             items = np.concatenate((self.whole.items, items[new]))
             counts = np.concatenate((self.whole.counts, counts[new]))
         return _Term(upto, Postings(len(items), items, counts))
 
     def through(self, statistics: Mask, visible: Mask) -> Postings:
-        if not self.whole.frequency or visible.count == visible.last_item == self.upto:
+        if not self.whole.frequency or visible.count == visible.last_item >= self.upto:
             return self.whole
         masks, masked = (statistics.serial, visible.serial), self.masked
         if masked and masked[0] == masks:
@@ -49,46 +50,59 @@ class _Term:
             frequency = len(kept)
         elif masked and masked[0][0] == statistics.serial:
             frequency = masked[1].frequency
-        elif statistics.count == statistics.last_item == self.upto:
+        elif statistics.count == statistics.last_item >= self.upto:
             frequency = len(items)
         else:
-            frequency = int(np.count_nonzero(statistics.lengths(items)))
+            frequency = int(np.count_nonzero(statistics.has(items)))
         postings = Postings(frequency, items.take(kept), counts.take(kept))
         self.masked = masks, postings
         return postings
 
 
 _UNREAD = _Term(0, NO_POSTINGS)
-_terms: BoundedCache[_Term] = BoundedCache(96 * 2**20, lambda term: 2 * _ENTRY.itemsize * term.whole.frequency)
+
+
+class _Terms(Kept[_Term]):
+    """By term."""
+
+    def keep(self, term: str, read: _Term) -> _Term:
+        holders = read.whole.frequency
+        self.put(term, read, _TERM_BYTES + 2 * _ENTRY.itemsize * holders if holders else _ABSENT_BYTES)
+        return read
 
 
 def read_postings(
     reader: Reader, plan: Plan, terms: Collection[str], statistics: Mask, visible: Mask
 ) -> dict[str, Postings]:
     """Each term's postings. `visible` must be a subset of `statistics`."""
-    brain, generation, upto = reader.cache_key, plan.generation, plan.view.last_item
-    held = {term: _terms.get((brain, generation, term)) or _UNREAD for term in terms}
-    if behind := {term: known for term, known in held.items() if known.upto < upto}:
-        recent = recent_postings(reader, plan)
-        far_behind = {term: known for term, known in behind.items() if known.upto < recent.after}
-        stored = _new_blocks(reader, plan, far_behind) if far_behind else {}
+    mirror = reader.mirror
+    kept, newest = mirror.part(_Terms), mirror.newest
+    entries, after = newest.entries, min(newest.after, plan.view.last_item)
+    known = {term: kept.get(term, _UNREAD) for term in terms}
+    if after and (behind := {term: each for term, each in known.items() if each.upto < after}):
+        stored, upto = _stored_blocks(reader, plan, behind), plan.view.last_item
         # Most terms that a recall looks for are in no item.
         absent = _Term(upto, NO_POSTINGS)
-        for term, known in behind.items():
-            if blocks := stored.get(term) if term in far_behind else recent.since(term, known.upto):
-                held[term] = known.extended(blocks, upto)
-            else:
-                held[term] = _Term(upto, known.whole) if known.whole.frequency else absent
-        _terms.update({(brain, generation, term): held[term] for term in behind})
-    return {term: known.through(statistics, visible) for term, known in held.items()}
+        for term, each in behind.items():
+            unchanged = _Term(upto, each.whole) if each.whole.frequency else absent
+            known[term] = kept.keep(term, each.extended(b"".join(stored[term]), upto) if term in stored else unchanged)
+    for term in [term for term in known if term in entries]:
+        new, each = entries[term], known[term]
+        if newest.after <= each.upto < (last := ENTRY.unpack_from(new, len(new) - ENTRY.size)[0]):
+            known[term] = kept.keep(term, each.extended(new, last))
+    return {term: NO_POSTINGS if each is _UNREAD else each.through(statistics, visible) for term, each in known.items()}
 
 
 def indexed_terms(reader: Reader, plan: Plan, terms: Collection[str]) -> set[str]:
+    mirror = reader.mirror
+    if not (newest := mirror.newest).after:
+        holders = {term: np.frombuffer(newest.entries[term], _ENTRY)["id"] for term in terms if term in newest.entries}
+        return {term for term, ids in holders.items() if mirror.columns.length[ids].any()}
     params = {"brain": plan.view.brain, "generation": plan.generation, "terms": msgspec.json.encode(terms).decode()}
     return {term for (term,) in reader.rows(SQL["indexed"], params)}
 
 
-def _new_blocks(reader: Reader, plan: Plan, terms: Mapping[str, _Term]) -> Mapping[str, list[bytes]]:
+def _stored_blocks(reader: Reader, plan: Plan, terms: Mapping[str, _Term]) -> Mapping[str, list[bytes]]:
     wanted: defaultdict[int, list[str]] = defaultdict(list)
     for term, known in terms.items():
         wanted[(known.upto + 1) // BLOCK_ITEMS].append(term)

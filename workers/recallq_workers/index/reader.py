@@ -1,9 +1,10 @@
-"""A stage's access to the database: on its queue's own pool, within its deadline and its read slot's lease."""
+"""A stage's access to its brain's mirror, and to the database: on its queue's own pool, and within its deadline."""
 
 import math
 import threading
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
+from functools import partial
 from typing import Any
 
 import psycopg
@@ -13,9 +14,10 @@ from recallq_shared.jobs.runs.leases import Lease, LeaseLostError, OverrunError
 from recallq_shared.lazy import lazy
 from recallq_shared.settings import settings
 from recallq_shared.storage.database import Connection, Pool, open_pool
-from recallq_shared.storage.sessions import settings_in_force
+from recallq_shared.storage.sessions import server_of, settings_in_force
 from recallq_shared.storage.timeline import rewound
-from recallq_workers.index.cache_keys import cache_key_on, known_cache_key
+from recallq_workers.index.memory import key_of, mirrors
+from recallq_workers.index.mirror import DivergedError, LacksViewError, Mirror
 
 POOL_SIZE = 64
 """Generous, because read slots bound how many connections are in use, and idle ones are closed."""
@@ -41,15 +43,32 @@ class Reader:
 
     def __init__(self, lease: Lease) -> None:
         self._lease, self._held = lease, ExitStack()
-        self._known_key = known_cache_key(lease.plan.view)
+        self._key = key_of(lease.plan)
+        self._mirror = mirrors().get(self._key)
+        self._mirror_in_use = False
         self._in_use: Connection | None = None
         self._closing = threading.Lock()
         lease.interrupt = self._cancel_statement
 
     def close(self) -> None:
+        self._release()
+        self._held.close()
+        mirrors().used(self._key, self._mirror)
+
+    @lazy
+    def mirror(self) -> Mirror:
+        """It has reached the recall's epoch, or a later one."""
+        if not self._mirror.serves(self._lease.plan.view):
+            _ = self._connection
+        self._mirror_in_use = True
+        return self._mirror
+
+    def seconds_left(self) -> float:
+        return self._lease.seconds_left()
+
+    def _release(self) -> None:
         with self._closing:
             self._in_use = None
-        self._held.close()
 
     def _cancel_statement(self) -> None:
         """The lock keeps the connection from passing to another stage meanwhile."""
@@ -63,10 +82,14 @@ class Reader:
 
         With `replan` it is planned for its values each time. Otherwise it is planned once, and the plan is reused.
         """
-        connection = self._connection
+        return self._rows_on(self._connection, query, params, replan=replan)
+
+    def _rows_on(
+        self, connection: Connection, query: str, params: Mapping[str, Any], *, replan: bool = False
+    ) -> list[Any]:
         if self._lease.seconds_left() > _statement_seconds():
             with suppress(psycopg.errors.QueryCanceled):
-                return self._run(query, params, replan=replan)
+                return _run(connection, query, params, replan=replan)
         seconds = self._lease.seconds_left()
         if self._lease.queue in CHANNEL_QUEUES and not self._lease.renew(seconds + 0.5):
             raise LeaseLostError
@@ -74,50 +97,54 @@ class Reader:
             with connection.transaction():
                 timeout = str(math.ceil(seconds * 1000) + 1)
                 connection.execute("SELECT set_config('statement_timeout', %s, true)", [timeout])
-                return self._run(query, params, replan=replan)
+                return _run(connection, query, params, replan=replan)
         except psycopg.errors.QueryCanceled:
             self._lease.seconds_left()
             raise OverrunError from None
 
-    def _run(self, query: str, params: Mapping[str, Any], *, replan: bool) -> list[Any]:
-        if not replan:
-            return self._connection.execute(query, params, prepare=True, binary=True).fetchall()
-        with settings_in_force(self._connection), psycopg.ClientCursor(self._connection) as cursor:
-            return cursor.execute(query, params).fetchall()
-
-    @property
-    def cache_key(self) -> int:
-        """Stands for the brain in the key of anything that is cached. The brain's ID would outlive a failover."""
-        return self._server[1] if self._known_key is None else self._known_key
-
-    @property
-    def _connection(self) -> Connection:
-        return self._server[0]
-
     @lazy
-    def _server(self) -> tuple[Connection, int]:
-        connection, key = self._replica() or self._primary()
-        if key is None or self._known_key not in (None, key):
-            raise rewound()
-        self._in_use = connection
-        return connection, key
+    def _connection(self) -> Connection:
+        """To a server that has the recall's epoch, and the mirror's: reading from another would mix two timelines."""
+        return self._replica() or self._primary()
 
-    def _primary(self) -> tuple[Connection, int | None]:
+    def _advance_on(self, connection: Connection) -> None:
+        self._in_use = connection
+        self._mirror.advance(partial(self._rows_on, connection), server_of(connection), self._lease.plan.view)
+
+    def _primary(self) -> Connection:
         connection = self._held.enter_context(self._pool(settings().database_url).connection())
-        return connection, cache_key_on(connection, self._lease.plan.view, is_primary=True)
+        while True:
+            try:
+                self._advance_on(connection)
+                return connection
+            except LacksViewError:
+                raise rewound() from None
+            except DivergedError:
+                mirrors().drop(self._key, self._mirror)
+                if self._mirror_in_use:
+                    raise rewound() from None
+                self._mirror = mirrors().get(self._key)
 
     def _pool(self, url: str) -> Pool:
         return open_pool(
             url, self._lease.queue, POOL_SIZE, _SESSION | {"statement_timeout": f"{_statement_seconds()}s"}
         )
 
-    def _replica(self) -> tuple[Connection, int] | None:
-        """The queue's replica, if it has one that is up and has the recall's epoch."""
+    def _replica(self) -> Connection | None:
+        """The queue's replica, if it has one that is up and not behind."""
         if not (url := settings().replica_url(self._lease.queue)):
             return None
-        with suppress(psycopg.OperationalError), ExitStack() as trial:
+        with suppress(psycopg.OperationalError, LacksViewError, DivergedError), ExitStack() as trial:
             connection = trial.enter_context(self._pool(url).connection(REPLICA_WAIT_SECONDS))
-            if (key := cache_key_on(connection, self._lease.plan.view, is_primary=False)) is not None:
-                self._held.push(trial.pop_all())
-                return connection, key
+            trial.callback(self._release)
+            self._advance_on(connection)
+            self._held.push(trial.pop_all())
+            return connection
         return None
+
+
+def _run(connection: Connection, query: str, params: Mapping[str, Any], *, replan: bool) -> list[Any]:
+    if not replan:
+        return connection.execute(query, params, prepare=True, binary=True).fetchall()
+    with settings_in_force(connection), psycopg.ClientCursor(connection) as cursor:
+        return cursor.execute(query, params).fetchall()

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from recallq_shared.text.words import keywords
 from recallq_workers.index import lookup, vectors
 from recallq_workers.index.corpus import StoredCorpus
-from recallq_workers.index.eligible import eligibility_mask, statistics_mask
+from recallq_workers.index.eligible import eligibility_mask, statistics
 from recallq_workers.index.postings import read_postings
 from recallq_workers.ranking.findings import Found, Question, Ranking
 
@@ -25,7 +25,7 @@ def count_withheld(corpus: StoredCorpus, question: Question, found: Found, ranki
     unbounded = StoredCorpus(reader, replace(plan, view=wider))
     matches = set(hidden.keep(lookup.pinned(unbounded, unbounded.plan, None)))
     words = keywords(question.text, question.language)
-    for postings in read_postings(reader, plan, words, statistics_mask(reader, view, plan.generation), hidden).values():
+    for postings in read_postings(reader, plan, words, statistics(reader.mirror, view).mask, hidden).values():
         matches.update(postings.items.tolist())
     # A semantic search is costly, so it is made only if the result's status depends on it.
     if found.semantic and not matches and not ranking.candidates:
