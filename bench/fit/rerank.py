@@ -69,7 +69,8 @@ def main() -> None:
     for folder in arguments.folders:
         own = made.as_given([load(folder, embed)])
         random.Random(3).shuffle(own)
-        cases += [case for case in own if case.query.relevant][: arguments.questions]
+        answerable = [case for case in own if case.query.relevant][: arguments.questions]
+        cases += [*answerable, *made.near_misses(answerable)]
         cases += [case for case in own if not case.query.relevant][: arguments.questions // 2]
     with shelve.open(CACHE / f"bench-reranked-{Path(arguments.model).name}") as kept:
         cases, seconds = map(list, zip(*(reranked(case, model, kept) for case in cases), strict=True))
