@@ -7,29 +7,24 @@ from pathlib import Path
 from statistics import fmean
 
 from bench.budget.brains import offered
-from bench.budget.cases import DEFAULT_LIMIT, TIGHT_LIMIT, Case, load_cases
-from bench.quality import baseline
+from bench.budget.cases import (
+    DEFAULT_BYTES,
+    DEFAULT_LIMIT,
+    TIGHT_BYTES,
+    TIGHT_LIMIT,
+    Case,
+    baseline_evidence,
+    load_cases,
+)
 from bench.quality.data import Embeddings
 from recallq_workers.ranking.corpus import Item
 
-DEFAULT_BYTES, TIGHT_BYTES = 8192, 2048
-CITATION_BYTES = 60
-"""What the baseline pays to say where an item is from."""
 PACKERS = {
     "JSON": {"text": False},
     "text": {},
     "JSON, no excerpts": {"text": False, "excerpts": False},
     "text, no excerpts": {"excerpts": False},
 }
-
-
-def baseline_evidence(case: Case, ranked: Sequence[Item], room: int) -> float:
-    taken = []
-    for item in ranked[: 2 * TIGHT_LIMIT]:
-        if (size := len(item.text.encode()) + CITATION_BYTES) <= room and len(taken) < TIGHT_LIMIT:
-            taken.append(item)
-            room -= size
-    return case.query.recall(taken)
 
 
 def answers_kept(case: Case, size: int, limit: int) -> list[bool]:
@@ -50,7 +45,7 @@ def figures(cases: Sequence[Case]) -> Iterator[tuple[str, float]]:
         ]
 
     yield "evidence in the top 10", fmean(case.query.recall(top(case)) for case in cases)
-    yield "in 2 KiB: baseline", fmean(baseline_evidence(c, baseline.ranked(c.query), TIGHT_BYTES) for c in cases)
+    yield "in 2 KiB: baseline", fmean(baseline_evidence(case.query, TIGHT_BYTES) for case in cases)
     for name, options in PACKERS.items():
         yield f"in 2 KiB: {name}", fmean(case.evidence(case.pack(TIGHT_BYTES, **options)) for case in cases)
     for name, options in PACKERS.items():

@@ -1,24 +1,26 @@
 """Labelled questions with their rankings, which are kept on disk so that trying a packer takes seconds."""
 
-import gzip
 import hashlib
-import json
 import pickle
-from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import recallq_workers.ranking
 from bench.budget.brains import MemoryBrain
-from bench.quality.data import Embeddings, Query, load
+from bench.quality import baseline
+from bench.quality.data import Embeddings, Query, load, records, sources_by_brain
 from bench.quality.measuring import rank
-from recallq.wire.sources import Source
+from bench.quality.memory import MemoryCorpus
 from recallq_workers.ranking.findings import Ranking
 from recallq_workers.ranking.packing import Packed
 from recallq_workers.ranking.packing.render import Budget
 
 DEFAULT_LIMIT, TIGHT_LIMIT = 10, 30
 """A budget is measured with a limit so high that it is the budget that binds."""
+DEFAULT_BYTES, TIGHT_BYTES = 8192, 2048
+CITATION_BYTES = 35
+"""What the baseline pays to say where an item is from."""
 
 
 @dataclass(frozen=True)
@@ -27,9 +29,9 @@ class Case:
     brain: MemoryBrain
     rankings: dict[int, Ranking]
     """By limit."""
-    answers: tuple[tuple[str, str], ...]
+    answers: tuple[tuple[str, str], ...] = ()
     """For a question of several steps, each one's source and answer."""
-    held_out: bool
+    held_out: bool = True
     """Every second question takes no part in setting the packer's weights."""
 
     def pack(self, size: int, limit: int = TIGHT_LIMIT, *, text: bool = True, excerpts: bool = True) -> Packed:
@@ -52,29 +54,39 @@ class Case:
         )
 
 
+def baseline_evidence(query: Query, room: int) -> float:
+    """The share that the plain baseline's best fragments hold, taken whole and in order."""
+    taken = []
+    for item in baseline.ranked(query)[: 2 * TIGHT_LIMIT]:
+        if (size := len(item.text.encode()) + CITATION_BYTES) <= room and len(taken) < TIGHT_LIMIT:
+            taken.append(item)
+            room -= size
+    return query.recall(taken)
+
+
 def load_cases(folder: Path, embed: Embeddings) -> list[Case]:
     """Those that have an answer."""
     queries = load(folder, embed).queries
-    records = [json.loads(line) for line in (folder / "queries.jsonl").read_text(encoding="utf-8").splitlines()]
-    sources: defaultdict[str, list[Source]] = defaultdict(list)
-    with gzip.open(folder / "sources.jsonl.gz", "rt", encoding="utf-8") as lines:
-        for fields in map(json.loads, lines):
-            sources[fields.pop("brain")].append(Source.model_validate(fields))
-    corpora = {record["brain"]: query.corpus for record, query in zip(records, queries, strict=True)}
-    brains = {name: MemoryBrain(corpus, sources[name]) for name, corpus in corpora.items()}
+    brains = brains_of(folder, queries)
     return [
         Case(
             query,
-            brains[record["brain"]],
+            brains[query.corpus],
             rankings,
             tuple((step["source"], step["answer"]) for step in record.get("steps", ())),
             held_out=number % 2 == 1,
         )
         for number, (query, record, rankings) in enumerate(
-            zip(queries, records, _rankings(folder, queries, embed), strict=True)
+            zip(queries, records(folder), _rankings(folder, queries, embed), strict=True)
         )
         if query.relevant
     ]
+
+
+def brains_of(folder: Path, queries: Sequence[Query]) -> dict[MemoryCorpus, MemoryBrain]:
+    sources = sources_by_brain(folder)
+    corpora = {record["brain"]: query.corpus for record, query in zip(records(folder), queries, strict=True)}
+    return {corpus: MemoryBrain(corpus, sources[name]) for name, corpus in corpora.items()}
 
 
 def _rankings(folder: Path, queries: list[Query], embed: Embeddings) -> list[dict[int, Ranking]]:

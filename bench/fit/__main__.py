@@ -4,6 +4,7 @@ import argparse
 import gc
 from pathlib import Path
 
+from bench.budget.cases import brains_of
 from bench.fit import report, tables
 from bench.fit.fitting import Fit
 from bench.quality.data import CACHE, Embeddings, load
@@ -18,10 +19,12 @@ def main() -> None:
     # The indexes are millions of small objects that live to the end, and each collection would walk them all.
     gc.disable()
     embed = Embeddings()
-    fit = Fit([load(folder, embed) for folder in arguments.folders], CACHE)
+    sets = {folder: load(folder, embed) for folder in (*arguments.folders, *arguments.blind)}
+    fit = Fit([data for folder, data in sets.items() if folder not in arguments.blind], CACHE)
     fit.run()
     arguments.output.write_text(tables.rewritten(tables.FILE.read_text()))
-    for line in report.lines(fit, [load(folder, embed) for folder in arguments.blind]):
+    brains = {corpus: each for folder, data in sets.items() for corpus, each in brains_of(folder, data.queries).items()}
+    for line in report.lines(fit, [sets[folder] for folder in arguments.blind], brains):
         print(line, flush=True)
 
 

@@ -1,17 +1,20 @@
 """The figures for the docs. No question is ranked with weights that were fitted on it."""
 
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from bench.budget import cases as budget
+from bench.budget.brains import MemoryBrain
 from bench.fit import cases as made
 from bench.fit import features, tables
 from bench.fit.cases import FOLDS, Case
 from bench.fit.fitting import Fit
-from bench.quality import baseline
-from bench.quality.data import DataSet
+from bench.quality import baseline, measuring
+from bench.quality.data import DataSet, Query
+from bench.quality.memory import MemoryCorpus
 from recallq_shared.text.last_turns import NO_TURNS
 from recallq_workers.ranking.findings import Ranking
 from recallq_workers.ranking.fusion.fuse import rank
@@ -21,6 +24,8 @@ HEADINGS = (
     "Baseline",
     "Set left out",
     "Cross-validated",
+    "2 KiB: baseline",
+    "2 KiB: left out",
     "Abstains wrongly",
     "Abstains rightly",
     "Sure wrongly",
@@ -35,8 +40,11 @@ class Outcome(NamedTuple):
     ranking: Ranking
 
 
-def lines(fit: Fit, blind: Sequence[DataSet] = ()) -> Iterator[str]:
-    """Support is judged with the set left out. The `blind` sets took no part in the fit."""
+def lines(fit: Fit, blind: Sequence[DataSet] = (), brains: Mapping[MemoryCorpus, MemoryBrain] = {}) -> Iterator[str]:
+    """Support is judged with the set left out. The `blind` sets took no part in the fit.
+
+    The questions to `brains` are also packed as text, if their evidence is marked by its message or its bytes.
+    """
     yield _row(HEADINGS)
     yield _row(["---"] * len(HEADINGS))
     seen: list[Outcome] = []
@@ -47,14 +55,19 @@ def lines(fit: Fit, blind: Sequence[DataSet] = ()) -> Iterator[str]:
         if any(any(case.query.history) for case in cases):
             rows[f"{name}, last turn alone"] = [replace(c, query=replace(c.query, history=NO_TURNS)) for c in cases]
         for label, asked in rows.items():
+            marked = [c.query for c in asked if c.query.relevant and (c.query.spans or data.is_talk)]
+            packed = [query for query in marked if query.corpus in brains]
             with tables.trying(fit.without[data.family]):
                 left_out = [outcome(case) for case in asked]
+                in_text = [_in_text(query, brains[query.corpus]) for query in packed]
                 seen += [*left_out, *map(outcome, made.near_misses(asked))] if label == name else []
             unanswerable = [each.ranking for each in left_out if each.recall is None]
             figures = (
                 [baseline.recall(case.query, data.k) for case in asked if case.query.relevant],
                 [each.recall for each in left_out if each.recall is not None],
                 [o.recall for o in cross_validated(fit, asked) if o.recall is not None] if data not in blind else [],
+                [budget.baseline_evidence(query, budget.TIGHT_BYTES) for query in packed],
+                in_text,
                 [not each.ranking.supported for each in left_out if each.recall is not None],
                 [not ranking.supported for ranking in unanswerable],
                 [ranking.support >= SURE for ranking in unanswerable],
@@ -76,6 +89,11 @@ def outcome(case: Case) -> Outcome:
     ranking = rank(case.question, *features.pooled(case))
     best = [candidate.item for candidate in ranking.candidates if not candidate.dropped][: case.data.k]
     return Outcome(case, case.query.recall(best) if case.query.relevant else None, ranking)
+
+
+def _in_text(query: Query, brain: MemoryBrain) -> float:
+    case = budget.Case(query, brain, {budget.TIGHT_LIMIT: measuring.rank(query, budget.TIGHT_LIMIT)})
+    return case.evidence(case.pack(budget.TIGHT_BYTES))
 
 
 def _calibration(outcomes: Sequence[Outcome]) -> Iterator[str]:

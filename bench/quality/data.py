@@ -51,6 +51,7 @@ from recallq_workers.ranking.findings import Question
 CACHE = Path.home() / ".cache/recallq"
 NOW = datetime(2026, 9, 16, 12, tzinfo=UTC)
 """The reference time of a question that gives none."""
+TALK_K, DOCUMENT_K = 10, 5
 _INDEXING = (
     memory,
     cutting,
@@ -157,6 +158,10 @@ class DataSet:
     """How many items are scored: 10 messages, or 5 fragments of documents."""
 
     @property
+    def is_talk(self) -> bool:
+        return self.k == TALK_K
+
+    @property
     def family(self) -> str:
         """`2wiki-untitled` is made from `2wiki`, so the two are left out of a fit together."""
         return self.name.partition("-")[0]
@@ -178,10 +183,10 @@ def load(folder: Path, embed: Embeddings, *, lower_case: bool = False) -> DataSe
             floor=embed.model.min_similarity,
             english_only=embed.model.english_only,
         )
-        for fields in _records(folder / "queries.jsonl")
+        for fields in records(folder)
     ]
     is_talk = any(item.message_id for each in corpora.values() for item in each.all_items[:1])
-    return DataSet(folder.name, queries, 10 if is_talk else 5)
+    return DataSet(folder.name, queries, TALK_K if is_talk else DOCUMENT_K)
 
 
 def _indexed(file: Path, embed: Embeddings, *, lower_case: bool) -> Mapping[str, MemoryCorpus]:
@@ -193,10 +198,7 @@ def _indexed(file: Path, embed: Embeddings, *, lower_case: bool) -> Mapping[str,
     kept = embed.folder / f"bench-index-{file.parent.name}{'-lowered' * lower_case}-{digest}.pickle"
     if kept.exists():
         return pickle.loads(kept.read_bytes())
-    brains: defaultdict[str, list[Source]] = defaultdict(list)
-    with gzip.open(file, "rt", encoding="utf-8") as lines:
-        for fields in map(json.loads, lines):
-            brains[fields.pop("brain")].append(Source.model_validate(_lowered(fields) if lower_case else fields))
+    brains = sources_by_brain(file.parent, lower_case=lower_case)
     corpora = {brain: MemoryCorpus(sources, embed, language=_language(sources)) for brain, sources in brains.items()}
     kept.with_suffix(".part").write_bytes(pickle.dumps(corpora))
     kept.with_suffix(".part").replace(kept)
@@ -213,9 +215,18 @@ def _turns(said: Sequence[Any]) -> list[tuple[str | None, str]]:
     return [(role_of(each.speaker, each.role), each.text or "") for each in map(Message.model_validate, said)]
 
 
-def _records(file: Path) -> Iterator[Any]:
-    with file.open(encoding="utf-8") as lines:
+def records(folder: Path) -> Iterator[Any]:
+    """The set's questions, as they are written."""
+    with (folder / "queries.jsonl").open(encoding="utf-8") as lines:
         yield from map(json.loads, lines)
+
+
+def sources_by_brain(folder: Path, *, lower_case: bool = False) -> dict[str, list[Source]]:
+    brains: defaultdict[str, list[Source]] = defaultdict(list)
+    with gzip.open(folder / "sources.jsonl.gz", "rt", encoding="utf-8") as lines:
+        for fields in map(json.loads, lines):
+            brains[fields.pop("brain")].append(Source.model_validate(_lowered(fields) if lower_case else fields))
+    return brains
 
 
 def _lowered(fields: dict[str, Any]) -> dict[str, Any]:

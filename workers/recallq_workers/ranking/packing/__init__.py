@@ -14,7 +14,7 @@ from recallq_shared.context import prompt
 from recallq_workers.ranking.corpus import Corpus
 from recallq_workers.ranking.findings import Candidate, Question
 from recallq_workers.ranking.packing import render, select, weights
-from recallq_workers.ranking.packing.candidates import Offer, Sources, compact, in_turns, offers_of
+from recallq_workers.ranking.packing.candidates import Offer, Sources, compact, in_exchanges, in_turns, offers_of
 from recallq_workers.ranking.packing.pieces import Excerpt, Piece, sentence_pieces, whole_pieces
 from recallq_workers.ranking.packing.profile import ProfilePart
 from recallq_workers.ranking.packing.render import Budget, JsonLayout, Layout, Run, TextLayout
@@ -102,7 +102,8 @@ def pack(
     select.take_the_best(selection, pieces, questions)
     if not all_fit:
         select.take_by_worth(selection, pieces, len(questions))
-    select.take_the_rest(selection, [pieces[offer] for offer in wanted if offer in pieces])
+    spare = [offer for own in likely for offer in in_exchanges(own[: weights.BEST_EXCHANGES], offers)]
+    select.take_the_rest(selection, [pieces[offer] for offer in (*wanted, *spare) if offer in pieces])
 
     lines = profile.take()
     order = [item for item in (*found, *(o.item.id for o in offers), *standing) if item not in lines]

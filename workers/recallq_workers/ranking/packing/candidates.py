@@ -7,6 +7,7 @@ from itertools import zip_longest
 from typing import Protocol, TypeVar
 
 from recallq.wire import results
+from recallq_workers.ranking import constants
 from recallq_workers.ranking.corpus import Corpus, Item
 from recallq_workers.ranking.findings import Candidate, Discovery
 from recallq_workers.ranking.packing import weights
@@ -110,6 +111,17 @@ def offers_of(
         offer.referent = by_item.get(referred_to[offer.item.id].id) if offer.item.id in referred_to else None
         offer.previous = by_place.get(_place(offer, -1))
     return offers
+
+
+def in_exchanges(best: Sequence[Offer], offers: Sequence[Offer]) -> list[Offer]:
+    """The offers that were said within a few messages of one of the best."""
+    said = [offer.item for offer in best if offer.item.message_id and offer.item.kind == "fragment"]
+    return [
+        offer
+        for offer in offers
+        if offer.is_found and offer.item.kind == "fragment"
+        if any(offer.item.source == m.source and abs(offer.item.position - m.position) <= constants.REACH for m in said)
+    ]
 
 
 def compact(offers: Sequence[Offer], sources: Sources) -> None:

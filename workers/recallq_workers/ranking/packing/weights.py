@@ -2,6 +2,8 @@
 
 LEAST_CHANCE = 0.01
 """An item that is less likely than this to be evidence is left out of a text, however much room there is."""
+BEST_EXCHANGES = 3
+"""But spare room goes to the messages around this many of the best, where a booking or a correction may stand."""
 ENOUGH_WHOLE = 0.5
 """If this share of the first `limit` items fits whole, excerpts would add little or no evidence, and are not made."""
 LEAST_CHANCE_TO_EXCERPT = 0.07
