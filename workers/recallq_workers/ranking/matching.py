@@ -59,6 +59,10 @@ class Matching:
         """All that the channels found. Every one is eligible."""
         self.bm25 = self.query.bm25(self.ids)
         self.best_bm25 = float(self.bm25.sum(axis=0).max(initial=0.0)) or 1.0
+        held = self.query.shares @ (self.bm25[:, self.query.roles.is_first_hand(self.ids)] > 0)
+        self.best_coverage = float(held.max(initial=0.0))
+        """The most of the question's words, by idf, that one first-hand item holds. It is low for a request such as
+        "order a pizza", whose evidence is in other words: there, shared words are mostly chance."""
         self.best_cosine = max(float(self.semantic(self.ids).max(initial=0.0)), constants.NEAR_ENOUGH)
         """The scale for the cosines of the graph's neighbours. A poor best match must not make noise look large."""
         self._best_in_history = [
@@ -94,6 +98,7 @@ class Matching:
             features["exact"] = np.array([self.exact.get(item, 0.0) for item in ids.tolist()])
         if self.similarity:
             features["semantic"] = self.similarity.of(ids)
+            features["reworded"] = features["semantic"] * (1 - self.best_coverage)
         if query.periods:
             features |= {"date": query.dated(ids), "tells_of_date": query.tells_of_period(ids)}
         if query.history and self.by_words:

@@ -9,7 +9,8 @@ RELEVANCE = {
     "lexical": 0.47,  # BM25, in units of the idf of a word that one item holds.
     "coverage": 3.81,  # The share of the question's words, by idf, that it holds.
     "rarest": 0.64,  # It holds the question's rarest word.
-    "semantic": 6.75,  # The cosine, from 0 at the model's floor to 1.
+    "semantic": 5.6,  # The cosine, from 0 at the model's floor to 1.
+    "reworded": 2.3,  # The same, times the share of the question's words that even the fullest match lacks.
     "exact": 1.69,  # It is about, or mentions, a rare name or identifier in the question.
     "date": 2.88,  # It occurred in, or just after, a period that the question names.
     "tells_of_date": 1.92,  # It speaks of that period: "last Saturday", counted from its own date.
@@ -20,9 +21,9 @@ RELEVANCE = {
     "only_asks": -0.55,  # It is a person's message that only asks.
     "tool": -3.5,  # It is a system prompt, a tool call or a tool's result (fixed).
     # From its neighbours.
-    "exchange": 1.69,  # It is a message, and one near it matches better than it does.
+    "exchange": 2.6,  # It is a message, and one near it matches better than it does.
     "passage": 0.95,  # It is a fragment of a document, and those around it match.
-    "completes": 1.29,  # The match of its neighbours with the words that it lacks itself.
+    "completes": 2.8,  # The match of its neighbours with the words that it lacks itself.
     "reply": 1.64,  # It is a person's message, and another person's just before it matches.
     # From the item as read.
     "novelty": 0.53,  # It is a document; its match with the words that no better item holds.

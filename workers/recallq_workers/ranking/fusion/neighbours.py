@@ -52,9 +52,11 @@ class Neighbours:
         assistant = matching.query.roles.features(ids).get("assistant", np.zeros(len(ids)))
         # The halves of a short text are always alike, and would lift each other above a text of one fragment.
         surrounded = np.minimum((closeness > 0).sum(axis=0) / constants.REACH, 1.0)
+        lent = ((bm25[:, near] * closeness**2).max(axis=1) * (bm25 == 0)).sum(axis=0) / matching.best_bm25
+        # To stand beside the best match says little if even that holds few of the question's words.
         return {
-            "exchange": np.maximum(around.max(axis=0) - match, 0.0) * is_message,
+            "exchange": np.maximum(around.max(axis=0) - match, 0.0) * is_message * matching.best_coverage,
             "passage": (around * _CLOSENESS).sum(axis=0) * surrounded * ~is_message,
-            "completes": ((bm25[:, near] * closeness**2).max(axis=1) * (bm25 == 0)).sum(axis=0) / matching.best_bm25,
+            "completes": lent * matching.best_coverage,
             "reply": around[_BEFORE] * is_message * (1 - assistant) * (1 - assistant[near[_BEFORE]]),
         }
