@@ -22,7 +22,7 @@ PRIOR = {
     ("RELEVANCE", "semantic"): 6.5,
     ("RELEVANCE", "in_context"): 6.5,
     ("RELEVANCE", "assistant"): -2.7,
-    ("RELEVANCE", "exchange"): 2.0,
+    ("RELEVANCE", "exchange"): 3.0,
     ("PATH", "chance"): 1.0,
 }
 """The plain baseline in ranking's units, and a path at its own chance. The fit pulls each weight towards this."""

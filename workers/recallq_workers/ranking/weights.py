@@ -20,7 +20,7 @@ RELEVANCE = {
     "assistant": -2.8,  # An assistant said it, and the question does not ask what the assistant said.
     "only_asks": -0.55,  # It is a person's message that only asks.
     "tool": -3.5,  # It is a system prompt, a tool call or a tool's result (fixed).
-    # From its neighbours.
+    # From its neighbours. `exchange`, `completes` and `later` shrink with the fullest match's `coverage`.
     "exchange": 2.6,  # It is a message, and one near it matches better than it does.
     "passage": 0.95,  # It is a fragment of a document, and those around it match.
     "completes": 2.8,  # The match of its neighbours with the words that it lacks itself.
@@ -31,7 +31,7 @@ RELEVANCE = {
     "title": 1.2,  # The share of its title that the question holds.
     "length": 1.29,  # It is a person's message; the log of its length. "Nice!" is seldom the evidence.
     "personal": 0.78,  # In it a person states something of themselves.
-    "later": 4.0,  # It is a later statement on the subject of the best one (fixed).
+    "later": 3.0,  # It is a later statement on the subject of the best one, times the gap between them (fixed).
     "follows": 1.0,  # The speaker of the best statement said it within the next few messages (fixed).
     "recency": 0.1,  # How new it is among the items that match about equally (fixed).
     "latest": 1.0,  # The same, when the question says "now" or "latest" (fixed).
