@@ -136,6 +136,13 @@ def test_what_is_almost_surely_irrelevant_is_left_out_though_there_is_room():
     assert (len(answer.unlikely), answer.passed_over) == (1, [])
 
 
+def test_spare_room_goes_to_the_rest_of_the_best_exchange():
+    booking = chat("a", "2026-01-10", ("user", "book a table for Friday"), ("assistant", "Reserved under K7Q2."))
+    shelf = Shelf(booking, chat("b", "2026-02-10", ("user", "water the ferns on Sunday")))
+    found = shelf.found("table"), shelf.found("ferns", 0.002), shelf.found("K7Q2", 0.001)
+    assert texts(shelf.pack("my table", *found)) == ["book a table for Friday", "Reserved under K7Q2."]
+
+
 def test_a_tight_budget_goes_to_several_short_items_before_one_long_one_that_is_hardly_likelier():
     short = [{"id": f"s{n}", "text": f"Guest {n} asked for {filler(2, 'Pillows')}"} for n in range(4)]
     shelf = Shelf({"id": "best", "text": "Ana runs the laundry."}, {"id": "long", "text": filler(13)}, *short)

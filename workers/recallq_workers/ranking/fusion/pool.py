@@ -61,7 +61,11 @@ def gather(corpus: Corpus, question: Question, found: Found, matching: Matching)
     read |= further
 
     channels = _channels(question, found, matching, read)
-    for item in {*later.found, *exchange, *ids[features["exchange"] > matching.best_coverage / 2].tolist()} & read.keys():
+    for item in {
+        *later.found,
+        *exchange,
+        *ids[features["exchange"] > matching.best_coverage / 2].tolist(),
+    } & read.keys():
         # One that matches nothing itself is credited to the channel which found the message that it comes with.
         channels[item] = channels[item] or ["semantic" if matching.similarity else "lexical"]
     items = sorted((item for item in read.values() if channels[item.id]), key=lambda item: item.key)
