@@ -280,3 +280,10 @@ def test_a_table_whose_cells_all_reach_its_end_is_refused(text):
     row = f"<tr><td colspan=1000 rowspan=65534>{text}<td colspan=1000 rowspan=65534>{text}"
     with pytest.raises(Refusal, match="merged cells cover more than 100 times its size"):
         read_file("a.html", f"<table>{row * 1000}</table>".encode())
+
+
+@pytest.mark.parametrize("filled", ["---", "--x", "-xx", "x--", "-x-"])
+def test_a_first_column_with_no_name_and_with_gaps_leaves_the_header_in_place(filled):
+    marks = [mark.strip("-") for mark in filled]
+    text = ",Name,City\n" + "".join(f"{mark},P{n},Oslo\n" for n, mark in enumerate(marks))
+    assert blocks("a.csv", text) == [f"{mark and 'x; '}Name: P{n}; City: Oslo" for n, mark in enumerate(marks)]

@@ -44,9 +44,9 @@ def is_preamble(top: Sequence[Row], number: int) -> bool:
         return min(row) <= min(top[number + 1] or row) or (len(row) == 1 and width > 2)
     if len(row) >= width or headers.is_marked(row) or headers.refines(row, top[number + 1], top[number + 2 :]):
         return False
-    if len(row) == width - 1 and top[number + 1] and min(row) > min(top[number + 1]):
-        return False  # only the column of row names has no name
     band = list(takewhile(bool, top[number + 1 :]))
+    if len(unnamed := {column for each in band for column in each} - row.keys()) == 1 and min(unnamed) < min(row):
+        return False  # only the first column has no name
     if band and max(map(len, band)) <= len(row) and headers.opens_table(row, band, usual=len(band) > 1):
         return False  # a narrow table above a wide one
     before_gap = 0 in below[: below.index(width)]
