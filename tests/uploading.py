@@ -65,3 +65,25 @@ def slack_day(**texts):
 def whatsapp(*lines, hour=9):
     """From lines such as `05 Noor: Hi`, which begin with their minute."""
     return "".join(f"14/03/2026, {hour:02}:{line[:2]} - {line[3:]}\n" for line in lines)
+
+
+def telegram(id=7, **texts):
+    """One chat, from each text by its ID, such as `m1="Hi"`. A dictionary gives other fields."""
+    messages = [
+        {"id": int(key[1:]), "type": "message", "date": "2026-03-14T01:00:00", "from": "Ana", "from_id": "user1"}
+        | {"date_unixtime": str(1773446400 + int(key[1:]))}
+        | (text if isinstance(text, dict) else {"text": text})
+        for key, text in texts.items()
+    ]
+    return {"name": "Choir", "type": "private_group", "id": id, "messages": messages}
+
+
+def messenger(path="inbox/zoe_1234567890", **texts):
+    """A `message_N.json`, from each text by its second, such as `s1="Hi"`. A dictionary gives other fields."""
+    messages = [
+        {"sender_name": "Zoé", "timestamp_ms": 1000 * (1773446400 + int(key[1:]))}
+        | (text if isinstance(text, dict) else {"content": text})
+        for key, text in reversed(texts.items())
+    ]
+    saved = json.dumps({"messages": messages, "title": "Zoé", "thread_path": path}, ensure_ascii=False)
+    return "".join(chr(byte) if byte < 128 else f"\\u{byte:04x}" for byte in saved.encode())

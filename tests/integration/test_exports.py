@@ -5,10 +5,10 @@ import json
 import pytest
 
 from recallq import Client
-from recallq_workers.readers import whatsapp as whatsapp_reader
+from recallq_workers.readers.chats import part_id
 from tests.documents import pdf, zipped
 from tests.service import ok, problem
-from tests.uploading import chatgpt, fill, said, slack_day, states, stored, upload, whatsapp
+from tests.uploading import chatgpt, fill, messenger, said, slack_day, states, stored, telegram, upload, whatsapp
 
 TOKEN = "ghp_" + "aB3dE6" * 6
 DAY = "2026-03-14.json"
@@ -163,7 +163,46 @@ def test_a_chat_in_several_sources_grows_at_its_end(brain):
     def part(id, minute, text):
         return {"id": id, "messages": [{"speaker": "Noor", "text": text, "occurred_at": f"2026-03-14T09:{minute}:00Z"}]}
 
-    brain.add(part("chat.txt", "01", "One"), part(whatsapp_reader.part_id("chat.txt", 2), "02", "Two"))
+    brain.add(part("chat.txt", "01", "One"), part(part_id("chat.txt", 2), "02", "Two"))
     upload(brain, {"chat.txt": whatsapp("01 Noor: One", "02 Noor: Two", "03 Noor: Three")})
     assert (said(brain, "chat.txt"), said(brain, "chat.txt#2")) == (["One"], ["Two", "Three"])
     assert ok(brain.get("files"))["items"][0]["digest"]
+
+
+def test_a_message_that_was_stored_as_the_tail_of_another_goes_back_to_its_speaker(brain):
+    tail = "2026/3/14 晚上9:41 - 芳: Two"
+    joined = {"speaker": "明", "text": f"One\n{tail}", "occurred_at": "2026-03-14T15:10:00Z"}
+    brain.add({"id": "chat.txt", "messages": [joined]})
+    upload(brain, {"chat.txt": f"2026/3/14 下午3:10 - 明: One\n{tail}\n"})
+    assert [(m["speaker"], m["text"]) for m in stored(brain, "chat.txt")["messages"]] == [("明", "One"), ("芳", "Two")]
+
+
+def test_a_later_telegram_export_adds_messages_and_edits_and_brings_back_nothing_erased(brain):
+    chat, first = "jan.json#telegram-7", json.dumps(telegram(m1="At nine", m2="The code is 4711", m3="Bye"))
+    upload(brain, {"jan.json": json.dumps({"id": 7, "messages": [{"from": "Ana", "text": "As plain records"}]})})
+    upload(brain, {"jan.json": first})
+    assert brain.service.delete(brain.url("messages", "2"), params={"source_id": chat}).is_success
+    later = telegram(m1={"text": "At ten", "edited_unixtime": "1773450000"}, m2="The code is 4711", m9="New")
+    upload(brain, {"feb/result.json": json.dumps({"chats": {"list": [later, telegram(8, m1="Elsewhere")]}})})
+    of_another_account = telegram(m1={"text": "Mine", "date_unixtime": "1773446500"})
+    for _ in range(2):
+        upload(brain, {"jan.json": first, "bo.json": json.dumps(of_another_account)})
+
+    assert states(brain) == {"7": "retired", chat: "searchable", "feb/result.json#telegram-8": "searchable"}
+    assert said(brain, chat) == ["At ten", "Bye", "New", "Mine"]
+
+
+def test_a_folder_gives_one_conversation_for_a_messenger_chat_however_it_is_split_and_packed(brain, add, tmp_path):
+    files = {
+        "a/message_1.json": messenger(s3="Three"),
+        "a/message_2.json": messenger(s1="One", s2="Two"),
+        "b.zip": zipped({"x/message_1.json": messenger("archived_threads/z_1234567890", s3="Three", s4="Four")}),
+        "c.zip": zipped({"result.json": json.dumps(telegram(m1="Hi"))}),
+        "d.zip": zipped({"result.json": '{"passed": 3}'}),
+        "e.srt": "1\n00:00:01,000 --> 00:00:02,000\nHello\n",
+    }
+    assert add(fill(tmp_path / "in", files))[0] == 0
+    chat = "in/b.zip#messenger-1234567890"
+    assert states(brain) == dict.fromkeys([chat, "in/c.zip#telegram-7", "in/e.srt"], "searchable")
+    assert said(brain, chat) == ["One", "Two", "Three", "Four"]
+    assert "updated" not in add(tmp_path / "in", "--sync")[1]

@@ -1,13 +1,14 @@
-"""ChatGPT's, Claude's and WhatsApp's exports."""
+"""The exports of assistants and messaging apps."""
 
 import json
 from datetime import UTC, datetime
 
 import pytest
 
-from recallq_workers.readers import whatsapp
+from recallq_workers.readers import chats
 from recallq_workers.readers.formats import read_file
 from tests.documents import zipped
+from tests.uploading import chatgpt, messenger, telegram
 
 DAY = datetime(2026, 3, 14, tzinfo=UTC)
 EVENING = DAY.replace(hour=21, minute=5)
@@ -80,6 +81,17 @@ def test_a_claude_export_gives_a_conversation_for_each_chat():
         "\u200e[14/03/2026, 21:05:00] ",
         "[3/14/26, 9:05:00 PM] ",
         "[14-03-2026 21.05.00] ",
+        "١٤\u200f/٣\u200f/٢٠٢٦، ٩:٠٥ م - ",
+        "۱۴۰۴/۱۲/۲۳،\u200f ۲۱:۰۵ - ",
+        "[14/3/69 21:05:00] ",
+        "\u061c[١٤/٣/٢٠٢٦، ٩:٠٥:٠٠ م] ",
+        "2026/3/14 晚上9:05 - ",
+        "[26. 3. 14. 오후 9:05:00] ",
+        "14.03.26, 9:05 nachm. - ",
+        "14/3/26, रात 9:05 - ",
+        "14.03.26 г., 21:05 ч. - ",
+        "2026-03-14 21 h 05 - ",
+        "21:05, 14/03/2026 - ",
     ],
 )
 def test_a_whatsapp_chat_is_read_in_any_locale_zipped_or_not(stamp):
@@ -110,10 +122,126 @@ def test_a_log_is_not_taken_for_a_chat():
 
 
 def test_a_long_chat_goes_on_in_further_sources(monkeypatch):
-    monkeypatch.setattr(whatsapp, "MESSAGES_OF_A_SOURCE", 2)
+    monkeypatch.setattr(chats, "MESSAGES_OF_A_SOURCE", 2)
     sources = chat_of(*["14/3/26"] * 5).sources
     assert [(source.id, len(source.messages)) for source in sources] == [
         ("chat.txt", 2),
         ("chat.txt#2", 2),
         ("chat.txt#3", 1),
     ]
+
+
+def test_each_part_of_the_day_gives_its_hours_and_a_line_that_only_looks_like_a_stamp_stays_in_its_message():
+    lines = ["凌晨12:10 - 明: a", "清晨6:00 - 芳: b", "中午12:30 - 明: c", "會議 3:00 - 三樓", "晚上11:00 - 芳: d"]
+    read = read_file("chat.txt", "".join(f"2026/3/14 {line}\n" for line in lines).encode())
+    assert [(m.speaker, m.occurred_at.hour) for m in read.sources[0].messages] == list(
+        zip("明芳明芳", (0, 6, 12, 23), strict=True)
+    )
+    assert (read.sources[0].messages[2].text, read.warnings) == ("c\n2026/3/14 會議 3:00 - 三樓", [])
+
+
+def test_a_time_of_day_that_no_locale_knows_keeps_its_speaker_and_is_reported():
+    read = read_file("WhatsApp.txt", b"3/14/26, 9:05 pm - Ana: One\n3/15/26, 9:05 zzz - Bo: Two\n")
+    assert said(read.sources[0]) == [("Ana", "One"), ("Bo", "Two")] and "'zzz'" in read.warnings[0]
+
+
+def test_a_night_goes_on_past_midnight():
+    read = read_file("WhatsApp.txt", b"14/03/2026, 9:05 at night - Ana: One\n15/03/2026, 2:10 at night - Bo: Two\n")
+    assert [message.occurred_at.hour for message in read.sources[0].messages] == [21, 2]
+
+
+def test_a_year_of_two_figures_may_come_first():
+    assert chat_of(*(f"26/3/{day}" for day in range(14, 21))).sources[0].occurred_at == DAY.replace(hour=9)
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ('In \ue200entity\ue202["city","Ghent",0]\ue201 now. \ue200cite\ue202turn0news1\ue201', "In Ghent now."),
+        ("Calm. \ue200cite\ue202turn0search3\ue201", "Calm. ([A](https://example.com))"),
+        ("\ue203It rains\ue204\ue206.\ue200i\ue202turn0image0\ue201", "It rains."),
+        ("Due in May【4:0†source】, 【sic】.", "Due in May, 【sic】."),
+    ],
+)
+def test_chatgpts_markers_become_what_the_app_shows(written, shown):
+    cited = {"matched_text": "\ue200cite\ue202turn0search3\ue201", "alt": "([A](https://example.com))"}
+    mapping = {"a": node(None, "assistant", written, metadata={"content_references": [cited]})}
+    for [source] in both_ways([{"id": "c1", "mapping": mapping}]):
+        assert said(source) == [("assistant", shown)]
+
+
+def test_the_export_from_openais_portal_is_found_inside_its_outer_archive():
+    parts = {
+        f"User Online Activity/Conversations_x-chatgpt-000{n}.zip": zipped({"conversations-000.json": saved})
+        for n, saved in enumerate((chatgpt(a=["One"]), chatgpt(b=["Two"])))
+    }
+    sources = read_file("openai.zip", zipped(parts | {"report.html": "<p>"})).sources
+    assert [source.id for source in sources] == ["openai.zip#a", "openai.zip#b"]
+
+
+@pytest.mark.parametrize(
+    ("parents", "shown"),
+    [("-abcbe", "abef"), ("-a-c", "cd"), ("---", "abc"), ("-a?c", "abcd")],
+    ids=["an edit", "an edit of the first message", "no tree", "a missing parent"],
+)
+def test_a_claude_chat_is_the_branch_of_its_last_message(parents, shown):
+    root = "00000000-0000-4000-8000-000000000000"
+    messages = [
+        {"uuid": id, "sender": "human", "text": id, "parent_message_uuid": parent.replace("-", root)}
+        for id, parent in zip("abcdef", parents, strict=False)
+    ]
+    for [source] in both_ways([{"uuid": "c1", "chat_messages": messages}]):
+        assert "".join(message.text for message in source.messages) == shown
+
+
+def test_what_is_left_out_of_claudes_export_or_of_a_log_is_reported():
+    chat = json.dumps([{"uuid": "c1", "chat_messages": [{"sender": "human", "text": "Hi"}]}])
+    export = zipped({"conversations.json": chat, "projects/p1.json": '{"name": "Flat"}', "memories.json": "[]"})
+    assert read_file("a.zip", export).warnings == ["its projects were not read"]
+    log = b'{"role": "user", "content": "Hi"}\n{"role": "assistant", "body": "Hello"}\n'
+    assert read_file("a.jsonl", log).warnings[0].endswith("no text was found, and which were left out: 2")
+
+
+def test_a_telegram_account_gives_each_chat_with_its_styled_forwarded_and_service_messages():
+    styled = ["At ", {"type": "strikethrough", "text": "six"}, " seven, see "]
+    choir = telegram(
+        m1={"type": "service", "actor": "Ana", "action": "invite_members", "members": ["Bo", None]},
+        m2=[*styled, {"type": "text_link", "text": "the map", "href": "https://example.com"}],
+        m3={"text": "I quit", "forwarded_from": "Cy", "photo": "(File not included.)"},
+        m4={"from": None, "poll": {"question": "When?", "answers": [{"text": "May", "voters": 2}]}},
+        m5={"rich_message": {"blocks": [{"type": "paragraph", "text": {"type": "plain", "text": "Long"}}]}},
+    )
+    account = {"chats": {"list": [choir, telegram(777000, m1="Login code: 12345"), telegram(8)]}}
+    saved = json.dumps(account | {"left_chats": {"list": [telegram(9, m1="Bye")]}})
+    for name, data in (("result.json", saved.encode()), ("a.zip", zipped({"Export/result.json": saved}))):
+        sources = read_file(name, data).sources
+        assert [(s.id.removeprefix(f"{name}#telegram-"), s.private) for s in sources] == [
+            ("7", False),
+            ("777000", True),
+            ("9", False),
+        ]
+        assert (sources[0].title, sources[0].occurred_at) == ("Choir", DAY.replace(second=1))
+        assert said(sources[0]) == [
+            ("system", "Ana (invite members): Bo"),
+            ("Ana", "At ~~six~~ seven, see [the map](https://example.com)"),
+            ("Ana", "[forwarded from Cy] [image]\n\nI quit"),
+            ("user1", "[poll] When?\n- May (votes: 2)"),
+            ("Ana", "Long"),
+        ]
+
+
+def test_a_messenger_chat_is_joined_from_its_files_in_order_and_with_its_accents():
+    files = {
+        "inbox/zoe/message_1.json": messenger(s3={"photos": [{"uri": "a.jpg"}]}, s4={"is_unsent": True}, s5="Да 👍"),
+        "inbox/zoe/message_2.json": messenger(s1="Crêpes?", s2={"share": {"link": "https://example.com"}}),
+    }
+    [source] = read_file("facebook.zip", zipped(files)).sources
+    assert (source.id, source.title) == ("facebook.zip#messenger-1234567890", "Zoé")
+    assert said(source) == [("Zoé", text) for text in ("Crêpes?", "https://example.com", "[image]", "Да 👍")]
+    assert source.occurred_at == DAY.replace(second=1)
+
+
+def test_an_encrypted_messenger_chat_has_a_shape_of_its_own():
+    messages = [{"senderName": "Zoé", "text": text, "timestamp": 1773446400000, "media": []} for text in ("Où", "Ici")]
+    [source] = read_file("Zoé_4.json", json.dumps({"threadName": "Zoé_4", "messages": messages}).encode()).sources
+    assert (source.title, source.occurred_at, said(source)) == ("Zoé", DAY, [("Zoé", "Où"), ("Zoé", "Ici")])

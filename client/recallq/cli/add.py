@@ -74,7 +74,7 @@ def add(
     """Add files and folders to a brain, which is created if need be.
 
     Reads Markdown, text, reStructuredText, HTML, PDF, Word, PowerPoint, Excel, CSV, JSON, e-mail and chat logs,
-    Mem0's exports, and the transcripts of Claude Code and Codex.
+    WebVTT and SRT, the exports of chat apps and of Mem0, and the transcripts of Claude Code and Codex.
     A file's ID is its folder's name and its path in there. What has not changed is not sent again. Hidden files,
     ignored files and secrets are skipped. The exit code is 1 if any file failed; the others still go in.
 

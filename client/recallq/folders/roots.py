@@ -5,6 +5,7 @@ import os
 import re
 import unicodedata
 import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatch
@@ -79,13 +80,25 @@ class Root:
         return _is_chat_export(file.path) if kind == "ZIP" else kind is not None
 
 
-_OF_EXPORTS = ("users.json", "conversations.json", "conversations-[0-9]*.json", "_chat.txt", "*WhatsApp*.txt")
+_OF_EXPORTS = (
+    *("users.json", "conversations.json", "conversations-[0-9]*.json", "Conversations_*.zip"),
+    *("_chat.txt", "*WhatsApp*.txt", "message_[0-9]*.json"),
+)
+_OF_MESSAGING_APPS = re.compile(rb'"(?:threadName|date_unixtime|text_entities|personal_information)"')
 
 
 def _is_chat_export(path: Path) -> bool:
-    """Slack's, ChatGPT's, Claude's or WhatsApp's."""
+    """Slack's, ChatGPT's, Claude's, WhatsApp's, Telegram's or Messenger's."""
     try:
         with zipfile.ZipFile(path) as archive:
-            return any(fnmatch(PurePosixPath(name).name, glob) for name in archive.namelist() for glob in _OF_EXPORTS)
-    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
+            names = archive.namelist()
+            if any(fnmatch(PurePosixPath(name).name, glob) for name in names for glob in _OF_EXPORTS):
+                return True
+            # Other programs write a `result.json` too, and Messenger names an encrypted chat's file after the chat.
+            for name in [name for name in names if name.endswith(".json")][:20]:
+                with archive.open(name) as member:
+                    if _OF_MESSAGING_APPS.search(member.read(100_000)):
+                        return True
+            return False
+    except (zipfile.BadZipFile, OSError, ValueError, RuntimeError, EOFError, zlib.error):
         return False

@@ -29,6 +29,7 @@ Format = Literal[
     "OpenDocument",
     "EPUB",
     "Jupyter",
+    "transcript",
 ]
 RefusalCode = Literal[
     "unsupported_format",
@@ -56,6 +57,7 @@ _ENDINGS: dict[Format, tuple[str, ...]] = {
     "Jupyter": (".ipynb",),
     "CSV": (".csv", ".tsv"),
     "JSON": (".json", ".jsonl", ".ndjson"),
+    "transcript": (".vtt", ".srt"),
     "e-mail": (".eml", ".mbox"),
     "ZIP": (".zip",),
 }

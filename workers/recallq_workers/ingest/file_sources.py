@@ -123,14 +123,23 @@ def _store(connection: Connection, brain: BrainState, job_id: str, read: list[Up
     given = {written.source_id for written in accepted}
     gone = [source for source in earlier if source.id not in given]
     connection.execute(SQL["forget"], [[source.id for source in gone]])
-    # An export may cover only the latest weeks, so the chats that it lacks stay.
-    shrunk = uploads.retire_sources(connection, brain.id, (s for s in gone if s.is_document or not is_export))
+    shrunk = uploads.retire_sources(connection, brain.id, (s for s in gone if not _outlasts(s, first.chats)))
     for upload, versions in own:
         if versions:
             outcomes = {written.outcome for written in versions}
             upload.outcome = outcomes.pop() if len(outcomes) == 1 and upload.name not in shrunk else "updated"
         elif upload.name in shrunk:
             upload.warnings.append("the sources that came from the earlier file of this name were retired")
+
+
+def _outlasts(earlier: FileSource, chats: list[ExportedChat]) -> bool:
+    """An export may cover only the latest weeks, so the chats that it lacks stay.
+
+    Telegram's and Messenger's have IDs with a `#`. Any other source is their file as it was read as plain records.
+    """
+    if not chats or earlier.is_document:
+        return False
+    return "#" in earlier.key or chats[0].app not in ("Telegram", "Messenger")
 
 
 def _check_folder(held: list[FileSource], terms: UploadOptions) -> None:

@@ -14,6 +14,7 @@ from recallq_shared.access import scopes
 from recallq_shared.access.scopes import NamedScope
 from recallq_shared.storage.database import Connection, named_queries
 from recallq_workers.readers import whatsapp
+from recallq_workers.readers.chats import part_id, parts
 from recallq_workers.readers.file import ExportedChat, invalid
 
 SQL = named_queries(__file__)
@@ -47,6 +48,8 @@ class Merger:
         try:
             if chats[0].app == "WhatsApp":
                 return self._whatsapp(name, chats)
+            if chats[0].app in ("Telegram", "Messenger"):
+                return self._threads(name, chats)
             stored = self._candidates([chat.id or name for chat in chats], chats[0])
             return [self._chat(chat, stored[chat.id or name]) for chat in chats]
         except ValidationError as error:
@@ -77,10 +80,9 @@ class Merger:
     def _whatsapp(self, name: str, chats: Sequence[ExportedChat]) -> list[Source]:
         sent = [message for chat in chats for message in chat.messages or ()]
         for first in self._candidates([name], chats[0])[name]:
-            parts = [first]
-            while more := self._candidates([key := whatsapp.part_id(first.key, len(parts) + 1)], chats[0])[key]:
-                parts += more
-            held = [message for part in parts for message in part.messages]
+            stored = self._parts_from(first, chats[0])
+            _divide_joined(stored, sent)
+            held = [message for part in stored for message in part.messages]
             shift = _change_of_zone(held, sent)
             new = _lacking(
                 held, [m.model_copy(update={"occurred_at": _time(m) + shift}) for m in sent] if shift else sent
@@ -91,13 +93,49 @@ class Merger:
             return list(chats)
         if shift:
             self.warnings.append("its times are in another zone than the earlier export's, and were changed to that")
-        self.trusted &= all(part.trusted for part in parts)
-        last = parts.pop().messages
+        last = stored[-1].messages
         numbers = count(max((int(m.id) for m in last if m.id and m.id.isdecimal()), default=0) + 1)
         numbered = [message.model_copy(update={"id": str(next(numbers))}) for message in new]
-        every = [*(part.messages for part in parts), *whatsapp.parts(heapq.merge(last, numbered, key=_time))]
+        return self._grown(chats[0], stored, numbered, keep_title=first.key != name)
+
+    def _threads(self, name: str, chats: Sequence[ExportedChat]) -> list[Source]:
+        """For apps whose chats and messages have IDs, and whose exports may hold any stretch of a chat."""
+        threads: defaultdict[str, list[ExportedChat]] = defaultdict(list)
+        for chat in chats:
+            threads[f"{name}#{(chat.id or '').removeprefix(name).split('#')[1]}"].append(chat)
+        candidates = self._candidates(list(threads), chats[0])
+        merged: list[Source] = []
+        for key, own in threads.items():
+            if not candidates[key]:
+                merged += own
+                continue
+            stored = self._parts_from(candidates[key][0], own[0])
+            times = {message.id: message.occurred_at for part in stored for message in part.messages}
+            sent = {}
+            for message in (message for chat in own for message in chat.messages or ()):
+                # Each Telegram account has its own numbers for the messages of a small chat.
+                if times.get(message.id, message.occurred_at) != message.occurred_at:
+                    message = message.model_copy(update={"id": f"{message.id}-{_time(message):%Y%m%d%H%M%S}"})
+                sent[message.id] = message
+            for part in stored:
+                part.messages = [max(sent.pop(held.id, held), held, key=_edited) for held in part.messages]
+            merged += self._grown(own[0], stored, list(sent.values()))
+        return merged
+
+    def _parts_from(self, first: _Stored, chat: Source) -> list[_Stored]:
+        stored = [first]
+        while more := self._candidates([key := part_id(first.key, len(stored) + 1)], chat)[key]:
+            stored += more
+        return stored
+
+    def _grown(
+        self, chat: ExportedChat, stored: list[_Stored], new: list[Message], *, keep_title: bool = False
+    ) -> list[Source]:
+        """The new messages join the last part, and the others stay as long as they are."""
+        self.trusted &= all(part.trusted for part in stored)
+        every = [*(part.messages for part in stored[:-1]), *parts(heapq.merge(stored[-1].messages, new, key=_time))]
         return [
-            _as(chats[0], whatsapp.part_id(first.key, number), part, keep_title=number == 1 and first.key != name)
+            _as(chat, part_id(stored[0].key, number), part, keep_title=keep_title and number == 1)
             for number, part in enumerate(every, 1)
         ]
 
@@ -141,12 +179,21 @@ def _time(message: Message) -> datetime:
 
 
 def _edited(message: Message) -> str:
-    """Slack's stamp of its last edit, by which an older export that is read later does not undo that."""
+    """The app's stamp of its last edit, by which an older export that is read later does not undo that."""
     return str(message.metadata.get("edited", ""))
 
 
 def _last_said(messages: list[Message]) -> datetime:
     return max(map(_time, messages))
+
+
+def _divide_joined(stored: list[_Stored], sent: list[Message]) -> None:
+    """A stamp that an earlier reader did not know left its message as the tail of the one before. Cut that off."""
+    said = {(message.occurred_at, message.text) for message in sent}
+    for message in (message for part in stored for message in part.messages):
+        if message.text and "\n" in message.text and (message.occurred_at, message.text) not in said:
+            head = whatsapp.before_any_stamp(message.text)
+            message.text = head if (message.occurred_at, head) in said else message.text
 
 
 def _lacking(held: list[Message], sent: list[Message]) -> list[Message]:

@@ -1,6 +1,7 @@
 """The `conversations.json` of a ChatGPT export."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +13,11 @@ from recallq_workers.readers.file import ExportedChat, File
 _REASONING = ("thoughts", "reasoning_recap")
 _TEXT_FIELDS = ("text", "result", "user_profile", "user_instructions", "model_set_context")
 _INSTRUCTIONS = ("user_editable_context", "model_editable_context")
+_MARKER = re.compile(
+    r"(?P<space> ?)(?P<marker>\ue200(?P<kind>[^\ue200-\ue202]*)\ue202?(?P<about>[^\ue200\ue201]*)\ue201"
+    r"|【[^【】†]{1,40}†[^【】]*】|:contentReference\[oaicite:\d+]\{index=\d+})|[\ue200-\ue206]"
+)
+_ENTITY_NAME = re.compile(r'\[\s*"[^"]*"\s*,\s*"((?:[^"\\]|\\.)*)"')
 
 
 def is_conversation(record: Record) -> bool:
@@ -52,6 +58,10 @@ def _message(file: File, sent: Record, place: str) -> Message:
     author, content = sent.get("author") or {}, sent.get("content") or {}
     role = "system" if content.get("content_type") in _INSTRUCTIONS else author.get("role")
     parts = list(_parts(content))
+    if role in ("assistant", "tool"):
+        references = (sent.get("metadata") or {}).get("content_references") or ()
+        shown = {each.get("matched_text"): each.get("alt") for each in references}
+        parts = [_without_markers(part, shown) if isinstance(part, str) else part for part in parts]
     if role == "assistant" and sent.get("recipient") not in (None, "all"):
         arguments = "\n".join(part for part in parts if isinstance(part, str))
         parts = [{"type": "tool_use", "name": sent["recipient"], "input": arguments}]
@@ -62,6 +72,21 @@ def _message(file: File, sent: Record, place: str) -> Message:
         content=parts,
         occurred_at=moment(file, sent.get("create_time"), f"a message of {place}"),
     )
+
+
+def _without_markers(text: str, shown: dict[str, str | None]) -> str:
+    """The app draws a name, a link or pictures in each marker's place. `shown` has that as text, for most of them."""
+
+    def replacement(found: re.Match[str]) -> str:
+        kind, about = found["kind"] or "", found["about"] or ""
+        words = None if kind in ("i", "image_group") else shown.get(found["marker"])
+        if not words and kind.endswith("entity") and (name := _ENTITY_NAME.match(about)):
+            words = name[1].replace('\\"', '"')
+        elif not words and kind in ("url", "link_title", "video"):
+            words = about.partition("\ue202")[0]
+        return found["space"] + words if words else ""
+
+    return _MARKER.sub(replacement, text)
 
 
 def _parts(content: Record) -> Iterator[str | dict[str, Any]]:

@@ -1,19 +1,22 @@
-"""Chat logs: lists of messages with a role and content, as model APIs and their look-alikes write them."""
+"""Chat logs, which are lists of messages with a role and content, and what the readers of all chats share."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
 from pydantic import ValidationError
 
+from recallq.wire.base import MAX_TEXT_BYTES, size_of
 from recallq.wire.sources import Message
 from recallq_workers.readers.dates import UnclearDate, parse_date
 from recallq_workers.readers.draft import label
-from recallq_workers.readers.file import File
+from recallq_workers.readers.file import App, ExportedChat, File, listed
 
 Record = Mapping[str, Any]
 
+MESSAGES_OF_A_SOURCE = 50_000
 _SPEAKERS = ("speaker", "role", "sender", "from")
 _TEXTS = ("text", "content", "parts", "value", "message")
 _OF_PROVIDERS = ("content", "tool_calls", "tool_call_id", "function_call", "refusal", "metadata")
@@ -39,12 +42,16 @@ def moment(file: File, value: object, place: str) -> datetime | None:
 
 def messages(file: File, records: list[Any]) -> list[Message]:
     """Those that hold something: text, a picture or a tool call."""
-    found = []
+    found, empty = [], []
     for number, record in enumerate(records, 1):
         fields = folded(record) if isinstance(record, dict) else {"text": record}
         message = _message(fields, moment(file, _first(fields, _TIMES), f"message {number}"))
         if message.whole_text.strip():
             found.append(message)
+        else:
+            empty.append(number)
+    if empty:
+        file.warn(f"has messages in which no text was found, and which were left out: {listed(empty)}")
     ids = [message.id for message in found if message.id]
     if len(set(ids)) < len(ids):  # they name something else, such as the conversation
         return [message.model_copy(update={"id": None}) for message in found]
@@ -74,3 +81,39 @@ def _text(content: object) -> str:
     if isinstance(content, dict):
         return _text(_first(content, ("text", "content", "parts")) or content.get("display_name"))
     return "" if content is None else str(content)
+
+
+def distinct_ids(ids: Iterable[str]) -> Iterator[str]:
+    """The second of one ID gets `-2`."""
+    seen: Counter[str] = Counter()
+    for id in ids:
+        seen[id] += 1
+        yield f"{id}-{seen[id]}" if seen[id] > 1 else id
+
+
+def in_parts(app: App, id: str, title: str, said: Iterable[Message]) -> list[ExportedChat]:
+    """One, unless the chat is longer than a source may be."""
+    return [
+        ExportedChat(
+            app=app, id=part_id(id, number), title=label(title), occurred_at=part[0].occurred_at, messages=part
+        )
+        for number, part in enumerate(parts(said), 1)
+    ]
+
+
+def part_id(first: str, number: int) -> str:
+    return f"{first}#{number}" if number > 1 else first
+
+
+def parts(messages: Iterable[Message]) -> Iterator[list[Message]]:
+    part: list[Message] = []
+    size = 0
+    for message in messages:
+        added = size_of(message.whole_text)
+        if part and (len(part) == MESSAGES_OF_A_SOURCE or size + added > MAX_TEXT_BYTES):
+            yield part
+            part, size = [], 0
+        part.append(message)
+        size += added
+    if part:
+        yield part

@@ -10,6 +10,8 @@ from recallq_workers.readers.file import ExportedChat, File
 
 _PARTS = ("text", "tool_use", "tool_result", "image")
 """The others are the model's reasoning and the app's own records."""
+_PARENT = "parent_message_uuid"
+_ROOT = "00000000-0000-4000-8000-000000000000"
 
 
 def is_conversation(record: Record) -> bool:
@@ -25,7 +27,7 @@ def conversation(file: File, record: Record, number: int) -> ExportedChat | None
             content=list(_parts(sent)),
             occurred_at=moment(file, sent.get("created_at"), f"a message of {place}"),
         )
-        for sent in record["chat_messages"]
+        for sent in _shown_branch(record)
     )
     if not (messages := [message for message in read if message.whole_text.strip()]):
         return None
@@ -36,6 +38,22 @@ def conversation(file: File, record: Record, number: int) -> ExportedChat | None
         occurred_at=moment(file, record.get("created_at"), place),
         messages=messages,
     )
+
+
+def _shown_branch(record: Record) -> list[Record]:
+    """An edit or a retry starts a branch. The chat is the path from the root to the last message."""
+    listed: list[Record] = record["chat_messages"]
+    places = {sent["uuid"]: place for place, sent in enumerate(listed) if sent.get("uuid")}
+    if not any(sent.get(_PARENT) in places for sent in listed):  # older exports have no tree
+        return listed
+    latest = max(reversed(range(len(listed))), key=lambda place: listed[place].get("created_at") or "")
+    place = places.get(record.get("current_leaf_message_uuid"), latest)
+    path: dict[int, Record] = {}
+    while place >= 0 and place not in path:
+        path[place] = sent = listed[place]
+        # Where the parent is missing from the export, what came before it must not be lost.
+        place = -1 if sent.get(_PARENT, "") in (_ROOT, None) else places.get(sent.get(_PARENT), place - 1)
+    return list(reversed(path.values()))
 
 
 def _parts(sent: Record) -> Iterator[str | dict[str, Any]]:

@@ -11,6 +11,7 @@ from recallq.wire.files import RefusalCode
 from recallq.wire.sources import Source
 
 MAX_WARNINGS = 10
+App = Literal["ChatGPT", "Claude", "Slack", "WhatsApp", "Telegram", "Messenger"]
 
 
 class Refusal(Exception):
@@ -35,7 +36,7 @@ class Empty(Refusal):
 class ExportedChat(Source):
     """A conversation that a later export may hold again, whole or in part."""
 
-    app: Literal["ChatGPT", "Claude", "Slack", "WhatsApp"]
+    app: App
     private: bool = False
 
 
@@ -62,6 +63,11 @@ class File:
 
     def left_out(self, things: str) -> None:
         self.warn(f"its {things} were not read")
+
+
+def listed(numbers: list[int]) -> str:
+    """The first ten, for a warning."""
+    return ", ".join(map(str, numbers[:10])) + ", ..." * (len(numbers) > 10)
 
 
 def invalid(error: ValidationError, place: str) -> Refusal:

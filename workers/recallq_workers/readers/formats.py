@@ -26,6 +26,7 @@ _READERS: dict[Format, str] = {
     "Jupyter": "notebook",
     "CSV": "delimited",
     "JSON": "records",
+    "transcript": "transcripts",
     "e-mail": "mail",
     "ZIP": "exports",
 }

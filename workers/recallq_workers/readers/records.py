@@ -27,6 +27,8 @@ def read(file: File) -> list[Source]:
     if author_of(values):
         detail = "is a coding agent's transcript; add it as a `.jsonl` file with `recallq add`, which finds its project"
         raise Refusal("unsupported_format", detail)
+    if values and all(map(exports.is_messaging_export, values)):
+        return exports.messaging_conversations(file, values)
     if memories := mem0.memories_in(file, values):
         return mem0.sources(file, memories)
     records = _records(values)

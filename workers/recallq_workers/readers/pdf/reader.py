@@ -9,7 +9,7 @@ from pypdfium2 import raw
 
 from recallq.wire.sources import Source
 from recallq_workers.readers.draft import Draft, check_size, property_title
-from recallq_workers.readers.file import Empty, Encrypted, File, Refusal
+from recallq_workers.readers.file import Empty, Encrypted, File, Refusal, listed
 from recallq_workers.readers.pdf.graphics import field_lines, graphics_of
 from recallq_workers.readers.pdf.layout import write_pages
 from recallq_workers.readers.pdf.lines import lines_of
@@ -49,7 +49,7 @@ def read(file: File) -> list[Source]:
             raise Refusal("scanned_file", f"holds pictures of pages and no text; {reader.tesseract.advice}")
         raise Empty
     for remark, numbers in reader.remarks.items():
-        file.warn(f"{remark}: {', '.join(map(str, numbers[:10]))}{', ...' * (len(numbers) > 10)}")
+        file.warn(f"{remark}: {listed(numbers)}")
     if reader.tesseract.is_out_of_time:
         file.warn("has too many pages for OCR; split it, or run it through ocrmypdf")
     draft = Draft()

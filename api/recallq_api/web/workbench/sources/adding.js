@@ -11,7 +11,9 @@ import { labelFields, labelsOf } from "./labels.js";
 import { writeNote } from "./note.js";
 import { Uploads } from "./uploads.js";
 
-const FORMATS = "Markdown, text, HTML, PDF, Word, PowerPoint, Excel, CSV, JSON, e-mail and ZIP.";
+const FORMATS =
+  "Markdown, text, HTML, PDF, Word, PowerPoint, Excel, CSV, JSON, e-mail, WebVTT, SRT, and the exports of " +
+  "ChatGPT, Claude, Slack, WhatsApp, Telegram and Messenger, loose or as ZIP.";
 
 /** Files may be dropped anywhere on the page, until `signal` aborts. */
 export function dropZone(brain, signal, onProgress) {
