@@ -40,11 +40,19 @@ WARM_UP_BLOCKS = 2
 HISTORY = 20
 """Messages that each user has before the first turn."""
 RECALLED_BRAINS = 2
-FIRST_RELEASE_WORKERS = (
-    Worker("recall", ("lexical", "graph", "merge")),
-    Worker("semantic", ("semantic", "merge")),
-    Worker("ingest", ("ingest",)),
-)
+RELEASED_WORKERS = {
+    RELEASES[0]: (
+        Worker("recall", ("lexical", "graph", "merge")),
+        Worker("semantic", ("semantic", "merge")),
+        Worker("ingest", ("ingest",)),
+    ),
+    RELEASES[1]: (
+        Worker("recall", ("lexical", "graph", "merge")),
+        Worker("semantic", ("semantic", "rerank", "merge")),
+        Worker("ingest", ("ingest",)),
+    ),
+}
+"""As `recallq up` started them."""
 
 Message = dict[str, str]
 Turn = Callable[[], None]
@@ -180,7 +188,7 @@ def stack_of(commit: str) -> Iterator[Stack]:
     with temporary_folder() as folder:
         code = Code.of_commit(commit, folder)
         env = {"PYTHONPATH": ":".join(str(code.root / name) for name in PACKAGE_FOLDERS)}
-        with Stack(env=env, workers=FIRST_RELEASE_WORKERS if commit == RELEASES[0] else LOCAL_WORKERS) as stack:
+        with Stack(env=env, workers=RELEASED_WORKERS.get(commit, LOCAL_WORKERS)) as stack:
             yield stack
 
 

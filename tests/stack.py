@@ -213,6 +213,11 @@ class Stack(Running):
         process.start()
         return process
 
+    def add_api(self, name):
+        """A further API process, and its port."""
+        port = free_port()
+        return self._run(api_command(HOST, port, self.env, name)), port
+
     def add_worker(self, worker, env=None):
         self.workers[worker.name] = self._run(worker_command(worker, self.env | (env or {})))
         return self.workers[worker.name]

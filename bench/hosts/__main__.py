@@ -19,7 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.hosts.round_trips import RoundTrips, Trip
-from bench.live import FIRST_RELEASE_WORKERS, HISTORY, Talk, read_talks
+from bench.live import HISTORY, RELEASED_WORKERS, Talk, read_talks
 from recallq_deploy.services import LOCAL_WORKERS
 from tests.network.namespaces import Network, why_no_namespaces
 from tests.network.relay import Relay
@@ -86,7 +86,7 @@ class Side:
             "RECALLQ_DATABASE_URL": database_url(postgres.address, postgres.port),
             "RECALLQ_REDIS_URL": redis_url(redis.address, redis.port),
         }
-        workers = FIRST_RELEASE_WORKERS if commit == RELEASES[0] else LOCAL_WORKERS
+        workers = RELEASED_WORKERS.get(commit, LOCAL_WORKERS)
         stack = enter(StackOnHosts(servers=servers, env=env, workers=workers))
         self._turns = turns_of(enter(Service(stack.url, stack.token)).new_brain(), talk)
         self.samples: dict[tuple[str, float], list[Sample]] = defaultdict(list)

@@ -19,11 +19,11 @@ class Worker:
     concurrency: int | None = None
 
 
-# A process uses one core, so two share the recalls: one keeps the postings, the other the model, and either merges.
+# A process uses one core, so two share the recalls: one searches words, the other vectors, and both do the rest.
 # Ingestion has a process to itself so that it can run at a lower priority.
 LOCAL_WORKERS = (
     Worker("recall", tuple(queue for queue in RECALL_QUEUES if not SPECS[queue].uses_model and queue != "rerank")),
-    Worker("semantic", (*(queue for queue in RECALL_QUEUES if SPECS[queue].uses_model), "rerank", "merge")),
+    Worker("semantic", tuple(queue for queue in RECALL_QUEUES if queue != "lexical")),
     Worker("ingest", ("ingest",)),
 )
 

@@ -357,7 +357,7 @@ def test_sigterm_drains_a_worker(stack, service, brain, tmp_path):
 def test_a_recall_that_always_kills_its_worker_is_set_aside(stack, service, brain):
     poison, worker = ok(brain.submit("die now", channels=["lexical", "semantic"])), stack.workers["recall"]
     with redis.Redis.from_url(stack.redis_url) as broker:
-        run = key("run:").encode() + broker.hget(key(f"job:{poison['id']}"), "run")
+        run = key("run:") + msgspec.msgpack.decode(broker.get(key(f"job:{poison['id']}")))["run"]
         for _ in range(3):
             wait_for(lambda: not worker.running)
             wait_for(lambda: job(service, poison["id"])["stages"][1]["status"] == "succeeded")

@@ -6,22 +6,28 @@ import zlib
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
+import msgspec
 import psycopg
 import pytest
 import redis
 
+from recallq_shared.jobs.runs.results import StoredResult
 from tests.memory import erase, propose, purged, review
 from tests.service import ALL_USERS, cited, ok
 from tests.stack import wait_for
 
 _READ = {
     b"string": lambda r, key: r.get(key),
-    b"hash": lambda r, key: r.hgetall(key),
+    b"hash": lambda r, key: {name: opened(name, value) for name, value in r.hgetall(key).items()},
     b"list": lambda r, key: r.lrange(key, 0, -1),
     b"set": lambda r, key: r.smembers(key),
     b"zset": lambda r, key: r.zrange(key, 0, -1),
     b"none": lambda r, key: None,
 }
+
+
+def opened(name, value):
+    return (value, msgspec.msgpack.decode(value, type=StoredResult).body()) if name == b"result" else value
 
 
 def holders(stack, planted):

@@ -22,7 +22,7 @@ def test_each_queue_has_a_spec_and_only_channels_have_slots():
 def test_a_queue_with_no_row_has_its_defaults_and_an_unknown_row_is_ignored():
     controls = controls_of([("lexical", 9, True), ("of_a_later_release", None, False)])
     assert tuple(controls) == QUEUES
-    assert (controls["lexical"], controls["graph"]) == (Controls(9, True), Controls(3, False))
+    assert (controls["lexical"], controls["graph"]) == (Controls(9, True), Controls(2, False))
 
 
 def test_the_local_stack_serves_every_queue():

@@ -9,7 +9,7 @@ from fastapi import Request, Response
 
 from recallq_api.auth import Access, access_of, identify
 from recallq_api.jobs import recall_ids
-from recallq_api.jobs.owners import viewer
+from recallq_api.jobs.owners import Epochs, authorise_viewer
 from recallq_api.jobs.replies import UNFINISHED, JobDocument, job_reply, submitter_of
 from recallq_api.jobs.waiting import Watch, watching
 from recallq_api.jobs.withholding import ERASED, why_withheld
@@ -18,12 +18,11 @@ from recallq_api.shedding import end_turn
 from recallq_shared.access.scopes import user_digest
 from recallq_shared.jobs import durable
 from recallq_shared.jobs.plans import Plan, cache_key, caught_up, deadline_seconds, stages_of
-from recallq_shared.jobs.runs import KEPT_SECONDS, jobs, losses
-from recallq_shared.jobs.runs.jobs import Report, StageState, Submission
+from recallq_shared.jobs.runs import KEPT_SECONDS, RUN_ID_LENGTH, jobs, losses
+from recallq_shared.jobs.runs.jobs import JobState, Report, StageState, Submission
 from recallq_shared.models import model_in_use
 from recallq_shared.problems import ProblemError, not_found
 from recallq_shared.settings import settings
-from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.timeline import is_on_timeline, rewound
 
 PROVIDER_WIDTH = 8
@@ -45,6 +44,7 @@ async def submit(
     with watching(job_id, wait) as watch:
         for _ in range(SUBMITS):
             submission = await _submission(request, access, job_id, kind, plan, seconds)
+            submission.job.listeners = {watch.channel: True} if watch.channel else None
             report = await jobs.submit(submission, msgspec.json.encode(plan))
             if report != "erased":
                 break
@@ -53,7 +53,8 @@ async def submit(
             raise _refusal(report)
         end_turn(request.scope)
         if report is None or report.id == job_id:
-            job = await _deliver(request, job_id, report, watch, access.brain, access.token_id)
+            epochs = Epochs(access.brain.epoch, access.brain.stamp, access.brain.erased_epoch)
+            job = await _deliver(request, job_id, report, watch, epochs)
             return job_reply(job, submitted=True)
     return job_reply(await read(request, report.id, wait), submitted=True)
 
@@ -62,14 +63,14 @@ async def read(request: Request, job_id: str, wait: float, *, cancel: bool = Fal
     recall_id = await recall_ids.decode(job_id)
     if recall_id is None:
         raise not_found("job")
-    brain = (await viewer(request, recall_id.brain_id, recall_id.token_id)).brain
-    if brain is None:
+    epochs = await authorise_viewer(request, recall_id.brain_id, recall_id.token_id)
+    if epochs is None:
         raise not_found("job")
     with watching(job_id, wait) as watch:
-        report = await (jobs.cancel(job_id) if cancel else jobs.read(job_id))
+        report = await (jobs.cancel(job_id) if cancel else jobs.read(job_id, listener=watch.channel))
         if report is None and time.time() > recall_id.issued_at + KEPT_SECONDS:
             raise not_found("job")
-        return await _deliver(request, job_id, report, watch, brain, recall_id.token_id)
+        return await _deliver(request, job_id, report, watch, epochs)
 
 
 async def _submission(
@@ -77,16 +78,20 @@ async def _submission(
 ) -> Submission:
     stages, by = stages_of(plan), await submitter_of(request, access.brain.id)
     allowed = deadline_seconds(stages)
-    return Submission(
-        job=job_id,
+    job = JobState(
         kind=kind,
-        run=secrets.token_hex(8),
-        brain=str(access.brain.id),
+        run=secrets.token_hex(RUN_ID_LENGTH // 2),
+        brain=access.brain.id,
         brain_name=access.brain.name,
+        token=access.token_id,
         latest_epoch=plan.view.latest_epoch,
         stamp=plan.view.stamp,
         user=user_digest(plan.view.filters.scope.get("user_id")),
-        token=access.token_id,
+    )
+    return Submission(
+        id=job_id,
+        job=job,
+        brain=str(access.brain.id),
         key=cache_key(plan),
         fresh="no-cache" in request.headers.get("cache-control", "").lower(),
         stages=stages,
@@ -119,18 +124,16 @@ def _refusal(reason: jobs.Refusal) -> ProblemError:
     return ProblemError(429, "too_many_recalls", detail, retry_after=1)
 
 
-async def _deliver(
-    request: Request, job_id: str, report: Report | None, watch: Watch, brain: BrainState, owner: str
-) -> JobDocument:
+async def _deliver(request: Request, job_id: str, report: Report | None, watch: Watch, epochs: Epochs) -> JobDocument:
     waited = False
-    while report and report.status in UNFINISHED and await watch.pause(report.look_again_in + 0.001):
-        report, waited = await jobs.read(job_id), True
+    while report and report.status in UNFINISHED and await watch.pause((report.look_again_ms + 1) / 1000):
+        report, waited = watch.report or await jobs.read(job_id, listener=watch.channel), True
     if report is None:
         await losses.count_lost(job_id)
         return _lost(job_id)
     job = document(report)
     # The token may have been revoked during the wait, or something erased.
-    current = (await viewer(request, brain.id, owner)).brain if waited else brain
+    current = await authorise_viewer(request, report.job.brain, report.job.token) if waited else epochs
     if report.status != "succeeded":
         return job
     if withheld := await why_withheld(report, current):
@@ -143,18 +146,18 @@ async def _deliver(
 async def _result(report: Report) -> msgspec.Raw:
     """The result's JSON: the fields that differ between the jobs of a run, then the merge stage's bytes."""
     assert report.result is not None
-    own = {"cached": report.job.cached} | ({"iterative": await round_of(report)} if report.round_state else {})
+    body = report.result.body()
+    own = {"cached": report.job.cached} | ({"iterative": await round_of(report)} if report.result.round_state else {})
     if report.run and report.run.latest_epoch < report.job.latest_epoch:
         # It was made at an earlier epoch, and nothing that the caller may see has changed since.
-        members = msgspec.json.decode(report.result, type=dict[str, msgspec.Raw])
+        members = msgspec.json.decode(body, type=dict[str, msgspec.Raw])
         return msgspec.Raw(msgspec.json.encode({**own, **members, "epoch": report.job.latest_epoch}))
-    return msgspec.Raw(msgspec.json.encode(own)[:-1] + b"," + report.result[1:])
+    return msgspec.Raw(msgspec.json.encode(own)[:-1] + b"," + body[1:])
 
 
 def document(report: Report) -> JobDocument:
     """The job without its result."""
-    job, run = report.job, report.run
-    error = msgspec.json.decode(job.error) if job.error else None
+    job, run, error = report.job, report.run, report.job.error
     return {
         "id": report.id,
         "kind": job.kind,

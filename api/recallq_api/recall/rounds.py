@@ -41,8 +41,8 @@ async def round_of(report: Report) -> dict[str, Any]:
 
     It is made at delivery, since each job that shares a run needs its own continuation.
     """
-    assert report.round_state is not None
-    round_state, job = msgspec.json.decode(report.round_state, type=RoundState), report.job
+    assert report.result is not None
+    round_state, job = msgspec.json.decode(report.result.round_state, type=RoundState), report.job
     options, prior = round_state.options, round_state.prior
     expires_at = (job.finished or job.submitted) / 1000 + settings().continuation_seconds
     continuation = Continuation(

@@ -7,6 +7,12 @@ local function whole(number)
   return string.format('%d', math.ceil(number))
 end
 
+-- Whether a sorted set, scored by when its members lapse, has so many that have not. Lapsed ones go once they matter.
+local function has_at_least(set, count)
+  local size = redis.call('ZCARD', set)
+  return size >= count and size - redis.call('ZREMRANGEBYSCORE', set, '-inf', now) >= count
+end
+
 -- Show a count as the length of a list, which is what KEDA reads.
 local function show_as_length(list, count)
   if redis.call('LLEN', list) ~= count then

@@ -26,7 +26,7 @@ def key(name: str) -> str:
 
 
 DONE = key("done")
-"""The channel on which the ID of each job that ends is published."""
+"""The channel on which the ID of each durable job that ends is published."""
 
 Argument = str | bytes | int | float
 

@@ -7,10 +7,13 @@ local function queue_key(queue)
   return 'rq:queue:' .. queue
 end
 
+local messages_sent = 0
+
 -- Put a task on its queue, in version 2 of Celery's message protocol. Sent from here, the
 -- message and the state that calls for it are one atomic step, and no crash falls between them.
 local function enqueue(queue, label, arguments)
-  local id = label .. '-' .. redis.call('INCR', 'rq:messages') .. '-' .. clock[2]
+  messages_sent = messages_sent + 1
+  local id = label .. '-' .. clock[1] .. '-' .. clock[2] .. '-' .. whole(messages_sent)
   redis.call('LPUSH', queue_key(queue), cjson.encode({
     body = '[' .. arguments .. ',{},{}]',
     ['content-type'] = 'application/json',

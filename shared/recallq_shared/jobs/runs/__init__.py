@@ -6,3 +6,4 @@ for the same thing; once it has succeeded it is also the cache entry. `run.lua` 
 
 KEPT_SECONDS = 15 * 60
 """How long a finished job can be read."""
+RUN_ID_LENGTH = 16

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from itertools import chain
 from math import ceil, inf
 from typing import Self
+
+import msgspec
 
 from recallq_shared.jobs.broker import Script, async_client, key
 
@@ -14,7 +15,7 @@ LATENCY_BOUNDS_MS = (1, 2.5, 5, 10, 15, 25, 40, 60, 100, 150, 250, 500, 1000, 25
 BUCKET_GROWTH = 1.04
 """Each bucket for percentiles ends this many times later than the one before."""
 
-_add = Script(__file__, "observe", "counters")
+_update = Script(__file__, "observe", "counters")
 
 
 class Counts(Counter[str]):
@@ -50,19 +51,21 @@ class Counts(Counter[str]):
 
 def add(counts: Mapping[str, int]) -> None:
     """Add to some counters. Recalls are not counted here, but by `observe.lua` as they end."""
-    _add(*chain.from_iterable((name, str(count)) for name, count in counts.items()))
+    _update(msgspec.json.encode(dict(counts)))
 
 
 async def add_one(name: str) -> None:
-    await _add.run(name, "1")
+    await _update.run(msgspec.json.encode({name: 1}))
 
 
 async def totals() -> Counts:
+    await _update.run()
     return Counts.from_redis(await async_client().hgetall(KEY))  # type: ignore[arg-type]
 
 
 async def periods(starts: Iterable[int]) -> list[Counts]:
     """The counts of the periods that begin at these seconds, within the last hour."""
+    await _update.run()
     pipeline = async_client().pipeline(transaction=False)
     for start in starts:
         pipeline.hgetall(f"{KEY}:{start}")

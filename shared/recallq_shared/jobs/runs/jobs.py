@@ -1,6 +1,5 @@
 """The API's side of a recall: submit, read and cancel."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
@@ -9,6 +8,7 @@ import msgspec
 from recallq.wire.jobs import Status
 from recallq_shared.jobs.broker import Script, async_client, key
 from recallq_shared.jobs.plans import StagePlan
+from recallq_shared.jobs.runs.results import StoredResult
 
 _submit = Script(__file__, "observe", "run", "submit")
 _job = Script(__file__, "observe", "run", "job")
@@ -16,21 +16,37 @@ _job = Script(__file__, "observe", "run", "job")
 Refusal = Literal["mismatch", "erased", "full"]
 
 
-class Submission(msgspec.Struct, kw_only=True, omit_defaults=True):
-    """What `submit.lua` is given. Times are in milliseconds."""
+class JobState(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """Times are in milliseconds. Redis sets the fields from `submitted` on."""
 
-    job: str
     kind: str
     run: str
-    """The ID that a run takes if this job needs a new one."""
-    brain: str
+    """In a submission, the ID that a run takes if this job needs a new one."""
+    brain: int
     brain_name: str
+    token: str
     latest_epoch: int
     stamp: datetime | None
     """Of `latest_epoch`."""
     user: str | None = None
     """The digest of the scope's `user_id`."""
-    token: str
+    listeners: dict[str, bool] | None = None
+    """The channels on which the job is sent once it has ended."""
+    submitted: float = 0
+    deadline: float = 0
+    cached: bool = False
+    shared: bool = False
+    status: Status | None = None
+    finished: float | None = None
+    error: dict[str, Any] | None = None
+
+
+class Submission(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """What `submit.lua` is given. Times are in milliseconds."""
+
+    id: str
+    job: JobState
+    brain: str
     key: str
     fresh: bool
     """Skip the cache and sharing."""
@@ -66,36 +82,15 @@ class RunState(msgspec.Struct):
     stages: list[StageState]
 
 
-class JobState(msgspec.Struct):
-    kind: str
-    run: str
-    brain: int
-    brain_name: str
-    token: str
-    latest_epoch: int
-    submitted: float
-    deadline: float
-    cached: bool
-    shared: bool
-    stamp: datetime
-    user: str | None = None
-    status: Status | None = None
-    finished: float | None = None
-    error: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class Report:
+class Report(msgspec.Struct, frozen=True, array_like=True):
     id: str
     job: JobState
     run: RunState | None
     """None once an erasure has dropped it."""
-    result: bytes | None
-    round_state: bytes | None
-    rests_on: list[int]
-    """The items that the result shows or names."""
-    look_again_in: float
-    """The seconds until a deadline or a lease of its run falls due."""
+    result: StoredResult | None
+    """The run's, even if this job gave up before there was one."""
+    look_again_ms: float
+    """The time until a deadline or a lease of its run falls due."""
     now: float
 
     @property
@@ -104,32 +99,22 @@ class Report:
         return self.job.status or ("running" if begun else "queued")
 
 
-_decode_run = msgspec.msgpack.Decoder(RunState).decode
-
-
-def decode_report(job_id: str, reply: Any) -> Report | None:
-    if not reply:
-        return None
-    fields, (state, *outputs), wait, now = reply
-    pairs = {name.decode(): value.decode() for name, value in zip(fields[::2], fields[1::2], strict=True)}
-    job = msgspec.convert(pairs, JobState, strict=False)
-    result, round_state, items = outputs if outputs and job.status == "succeeded" else (None, None, None)
-    run, rests_on = _decode_run(state) if state else None, msgspec.json.decode(items) if items else []
-    return Report(job_id, job, run, result, round_state, rests_on, int(wait) / 1000, int(now))
+decode_report = msgspec.msgpack.Decoder(Report).decode
 
 
 async def submit(submission: Submission, plan: bytes) -> Report | Refusal | None:
     """Returns the job, or the reason for refusing it. With an idempotency key, the job may be an earlier one."""
     reply = await _submit.run(msgspec.json.encode(submission), plan)
-    if isinstance(reply, bytes):
-        refusal: Refusal = msgspec.convert(reply.decode(), Refusal)
+    if isinstance(reply, list):
+        refusal: Refusal = msgspec.convert(reply[0].decode(), Refusal)
         return refusal
-    return decode_report(reply[0].decode(), reply[1])
+    return decode_report(reply) if reply else None
 
 
-async def read(job_id: str, *, with_result: bool = True) -> Report | None:
-    """None if Redis no longer has the job."""
-    return decode_report(job_id, await _job.run("read" if with_result else "peek", job_id))
+async def read(job_id: str, *, with_result: bool = True, listener: str | None = None) -> Report | None:
+    """None if Redis no longer has the job. If it has not ended, it is sent on the channel `listener` when it does."""
+    reply = await _job.run("read" if with_result else "peek", job_id, *([listener] if listener else []))
+    return decode_report(reply) if reply else None
 
 
 async def forget_purge(brain_id: int) -> None:
@@ -138,4 +123,5 @@ async def forget_purge(brain_id: int) -> None:
 
 
 async def cancel(job_id: str) -> Report | None:
-    return decode_report(job_id, await _job.run("cancel", job_id))
+    reply = await _job.run("cancel", job_id)
+    return decode_report(reply) if reply else None

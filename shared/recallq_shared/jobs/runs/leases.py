@@ -10,6 +10,7 @@ import msgspec
 
 from recallq_shared.jobs.broker import Argument, Script, client, key
 from recallq_shared.jobs.plans import Plan
+from recallq_shared.jobs.runs.results import StoredResult
 from recallq_shared.problems import ProblemError
 from recallq_shared.settings import settings
 
@@ -39,16 +40,19 @@ class StageOutput:
 
 
 class Lease:
-    def __init__(self, run: str, claimed: list[Any]) -> None:
-        stage, queue, attempt, time_left, job, self._holder, plan, inputs, lost = claimed
-        self.run = run
+    def __init__(self, claimed: list[Any], plan_before: Plan | None = None, known: Mapping[str, bytes] = {}) -> None:
+        """Redis does not send the plan or the outputs that the worker has from the run's stage before."""
+        run, stage, queue, attempt, time_left, job, self._holder, plan, inputs, lost = claimed
+        self.run: str = run.decode()
         self.stage: str = stage.decode()
         self.queue: str = queue.decode()
         self.attempt: int = attempt
         self.job: str = job.decode()
         """The job that started the run."""
-        self.plan = _decode_plan(plan)
-        self.inputs: dict[str, bytes] = {name.decode(): output for name, output in inputs}
+        self.plan = plan_before if plan_before and not plan else _decode_plan(plan)
+        self.inputs: dict[str, bytes] = {
+            name.decode(): known[name.decode()] if output is None else output for name, output in inputs
+        }
         """The output of each stage that this one follows."""
         self.lost: dict[str, str] = {name.decode(): code.decode() for name, code in lost}
         """For each earlier stage that was dropped, the code of its error."""
@@ -64,7 +68,7 @@ class Lease:
         If it may take one of the queue's `slots` read slots, it does so in the same round trip.
         """
         claimed = _stage("claim", run, stage, queue, "", worker, slots)
-        return cls(run, claimed) if claimed else None
+        return cls(claimed) if claimed else None
 
     def seconds_left(self) -> float:
         """How long the stage may go on. Raises if it must stop now."""
@@ -86,6 +90,7 @@ class Lease:
         """Block until the stage has a read slot, which it then keeps until it ends."""
         released = key(f"slots:{self.queue}:released")
         signals = [f"{released}:{self.plan.view.brain}", released]
+        self._has_slot = self._has_slot or bool(self._run_action("try_slot", limit()))
         while not self._has_slot:
             self._has_slot = self._update_deadlines(self._run_action("take_slot", limit()))
             if not self._has_slot:
@@ -108,12 +113,18 @@ class Lease:
     def succeed(self, output: StageOutput, serves: Mapping[str, int]) -> "Lease | None":
         """Store the stage's output. If that lets a stage begin on a queue that the worker `serves`, claim it.
 
-        Each of those queues comes with its `slots`, as in `claim`.
+        After the last stage, that is one of the brain's next run. Each of those queues comes with its `slots`, as in
+        `claim`.
         """
-        until = output.cache_until.timestamp() * 1000 if output.cache_until else 0
-        rests_on, queues = msgspec.json.encode(output.rests_on), msgspec.json.encode(serves)
-        claimed = self._run_action("succeed", output.body, output.round_state, until, rests_on, queues)
-        return Lease(self.run, claimed) if claimed else None
+        encode = msgspec.msgpack.encode
+        if output.rests_on is None:
+            claimed = self._run_action("succeed", output.body, encode(serves))
+        else:
+            result = StoredResult.of(output.body, output.round_state, output.rests_on)
+            until = output.cache_until.timestamp() * 1000 if output.cache_until else 0
+            items = [str(item) for item in output.rests_on]
+            claimed = self._run_action("succeed", encode(result), encode(serves), until, encode(items))
+        return Lease(claimed, self.plan, self.inputs | {self.stage: output.body}) if claimed else None
 
     def restart(self, plan: Plan) -> None:
         """Begin the whole run again."""

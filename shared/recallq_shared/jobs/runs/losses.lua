@@ -7,14 +7,13 @@ if action == 'mark' then
   local mark = whole(math.max(now, tonumber(redis.call('GET', argument) or 0)))
   redis.call('SET', argument, mark)
   -- So that a period in which nothing happened can be told from one of which there is no record.
-  tally('marks')
+  tally({marks = 1})
   return mark
 end
 
 if action == 'report' and redis.call('ZADD', 'rq:lost', 'NX', now, argument) == 1 then
   redis.call('PEXPIRE', 'rq:lost', REMEMBERED)
-  tally('jobs:failed')
-  tally('failed:job_lost')
+  tally({['jobs:failed'] = 1, ['failed:job_lost'] = 1})
 end
 
 if action == 'count' then return redis.call('ZCOUNT', 'rq:lost', argument, '+inf') end

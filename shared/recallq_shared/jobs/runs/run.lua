@@ -1,6 +1,6 @@
 -- The state machine of a run. Keys:
---   rq:job:ID            hash: one caller's job
---   rq:run:ID            hash: `state` (a table, in MessagePack), `plan`, `out:STAGE`, and then `result`, `round_state` and `rests_on`
+--   rq:job:ID            one caller's job: a table, in MessagePack
+--   rq:run:ID            hash: `state` (another such table), `plan`, `out:STAGE`, and at last `result`
 --   rq:due               unfinished runs, by when they must next be looked at
 --   rq:asking            brains, by when they last began a run
 --   rq:quiet             the last brain to begin a run with none waiting, until QUIET_LINGERS after that run
@@ -8,12 +8,13 @@
 --   rq:brain:B:waiting   runs that have not been released to the queues, oldest first
 --   rq:brain:B:active    runs that have
 --   rq:brain:B:runs      runs that the next purge must look at, because they may hold a query
---   rq:brain:B:about:X   runs by what an erasure may name: an item's ID, a user's digest, or `all`
+--   rq:brain:B:about:P:X runs that succeeded in a period, by what an erasure may name: an item, a user, or `all`
 --   rq:brain:B:erased    the epoch of the last erasure that has been purged
 -- Times inside a run are milliseconds since `run.started`.
 local KEPT = 15 * 60 * 1000
 -- A run is cached for 20 minutes at most, and kept for KEPT after its last hit.
 local LISTED = 40 * 60 * 1000
+local LISTING_PERIOD = LISTED / 2
 local MAX_ATTEMPTS = 3
 -- A message that has left its queue, and whose stage is still unclaimed after this long, went down with a worker.
 local RESEND_AFTER = 2000
@@ -31,22 +32,28 @@ local function load(id)
   return state and cmsgpack.unpack(state)
 end
 
+local function load_job(id)
+  local job = redis.call('GET', 'rq:job:' .. id)
+  return job and cmsgpack.unpack(job)
+end
+
 local function find(run, name)
   for _, stage in ipairs(run.stages) do
     if stage.name == name then return stage end
   end
 end
 
-local function keep(run, milliseconds)
-  redis.call('PEXPIRE', 'rq:run:' .. run.id, whole(milliseconds))
-  redis.call('ZADD', brain_key(run, 'runs'), now + milliseconds, run.id)
+local function listing_prefix(run, period)
+  return brain_key(run, 'about:' .. whole(period) .. ':')
 end
 
-local function list_under(run, label)
-  local key = brain_key(run, 'about:' .. label)
-  redis.call('ZREMRANGEBYSCORE', key, '-inf', now)
-  redis.call('ZADD', key, now + LISTED, run.id)
-  redis.call('PEXPIRE', key, LISTED)
+-- A listing is a string of runs' IDs, all of one length. It only grows, and lapses whole.
+local function list_under(run, labels)
+  local period = math.floor(now / LISTING_PERIOD)
+  local prefix, lapses = listing_prefix(run, period), whole((period + 1) * LISTING_PERIOD + LISTED)
+  for _, label in ipairs(labels) do
+    if redis.call('APPEND', prefix .. label, run.id) == #run.id then redis.call('PEXPIREAT', prefix .. label, lapses) end
+  end
 end
 
 local function cache_key(key)
@@ -95,76 +102,137 @@ local function still_on_queue(run, stage)
   return oldest and oldest < run.started + stage.sent_at + 1
 end
 
--- A job is partial if it succeeded without a stage that failed.
-local function end_job(id, status, problem, partial)
-  local key = 'rq:job:' .. id
-  local job = redis.call('HMGET', key, 'status', 'brain', 'submitted', 'cached')
-  if job[1] or not job[2] then return end
-  redis.call('HSET', key, 'status', status, 'finished', now, 'error', problem and cjson.encode(problem) or '')
-  if partial then redis.call('HSET', key, 'partial', 1) end
-  redis.call('PEXPIRE', key, KEPT)
-  redis.call('ZREM', 'rq:brain:' .. job[2] .. ':jobs', id)
-  observe_job(status, job[4] == '1', now - job[3], id, problem, partial)
-  if job[4] ~= '1' then redis.call('PUBLISH', 'rq:done', id) end
+-- A `Report` of jobs.py: an array in MessagePack, whose second to fourth members are in that form already.
+local function report_of(id, job, state, result, wait)
+  local ARRAY_OF_SIX, NIL = '\150', '\192'
+  return ARRAY_OF_SIX .. cmsgpack.pack(id) .. job .. (state or NIL) .. (result or NIL) .. cmsgpack.pack(wait, now)
 end
 
-local function save(run, due)
-  redis.call('HSET', 'rq:run:' .. run.id, 'state', cmsgpack.pack(run))
-  if due then redis.call('ZADD', 'rq:due', run.started + due, run.id) end
+local function close_job(id, job, status, problem)
+  job.status, job.finished, job.error, job.listeners = status, now, problem, nil
+  local packed = cmsgpack.pack(job)
+  redis.call('SET', 'rq:job:' .. id, packed, 'PX', KEPT)
+  observe_job(id, job, problem)
+  return packed
+end
+
+-- Jobs that have ended, and are sent to those who wait for them once their run is saved.
+local unannounced = {}
+
+-- A job is partial if it succeeded without a stage that failed.
+local function end_job(id, status, problem, partial)
+  local job = load_job(id)
+  if not job or job.status then return end
+  local listeners = job.listeners or {}
+  job.partial = partial or nil
+  table.insert(unannounced, {id = id, listeners = listeners, job = close_job(id, job, status, problem)})
+  redis.call('ZREM', 'rq:brain:' .. whole(job.brain) .. ':jobs', id)
+end
+
+-- A run's place in rq:due is moved only forward in the list. If it comes up too early, the sweep puts it back.
+local function save(run, due, result)
+  if due and due < (run.due or math.huge) then
+    run.due = due
+    redis.call('ZADD', 'rq:due', run.started + due, run.id)
+  end
+  local state = cmsgpack.pack(run)
+  redis.call('HSET', 'rq:run:' .. run.id, 'state', state, unpack(result and {'result', result} or {}))
+  for _, ended in ipairs(unannounced) do
+    for channel in pairs(ended.listeners) do redis.call('PUBLISH', channel, report_of(ended.id, ended.job, state, result, 0)) end
+  end
+  unannounced = {}
+  return state
 end
 
 -- A brain has only a small window of runs on the queues, so a flood waits in its own brain's list.
 -- The window is halved while other brains are asking too, so that their tasks find a free core as well as a thread.
 -- It is halved again while one with no backlog is being served.
-local function release(brain_run)
-  local waiting, active = brain_key(brain_run, 'waiting'), brain_key(brain_run, 'active')
-  local window = tonumber(redis.call('GET', 'rq:window') or 4) * brain_run.width
-  if redis.call('LLEN', waiting) > window and redis.call('ZCOUNT', 'rq:asking', now - LATELY, '+inf') > 1 then
-    local quiet = tonumber(redis.call('GET', 'rq:quiet'))
-    window = math.ceil(window / (quiet and quiet ~= brain_run.brain and 4 or 2))
-  end
-  redis.call('ZREMRANGEBYSCORE', active, '-inf', now)
-  while redis.call('ZCARD', active) < window do
-    local id = redis.call('LPOP', waiting)
-    if not id then return end
-    local run = load(id)
-    if run and not run.status then
-      redis.call('ZADD', active, run.started + run.deadline, id)
-      run.released = true
-      for _, stage in ipairs(run.stages) do
-        if not stage.after then
-          -- Time spent in the brain's waiting list counts as queue wait.
-          stage.status, stage.since, stage.queued_at = 'queued', 0, 0
-          send(run, stage)
-        end
-      end
-      save(run, math.min(run.deadline / 2, now - run.started + RESEND_AFTER))
-      redis.call('ZADD', 'rq:due', 'LT', run.started + run.next_deadline, id)
-    end
-  end
+local function window_of(run, backlog)
+  local window = tonumber(redis.call('GET', 'rq:window') or 4) * run.width
+  if backlog <= window or redis.call('ZCOUNT', 'rq:asking', now - LATELY, '+inf') < 2 then return window end
+  local quiet = redis.call('GET', 'rq:quiet')
+  return math.ceil(window / (quiet and quiet ~= run.brain and 4 or 2))
 end
 
-local function end_run(run, status, problem)
-  local key = 'rq:run:' .. run.id
-  local partial = false
+-- Send a run's first stages. The first for which `takes` holds is left to the caller, and returned.
+local function begin(run, takes)
+  redis.call('ZADD', brain_key(run, 'active'), run.started + run.deadline, run.id)
+  run.released = true
+  local taken
+  for _, stage in ipairs(run.stages) do
+    if not stage.after then
+      -- Time spent in the brain's waiting list counts as queue wait.
+      stage.status, stage.since, stage.queued_at = 'queued', 0, 0
+      taken = taken or takes and takes(stage) and stage
+      if stage == taken then mark_queued(run, stage) else send(run, stage) end
+    end
+  end
+  return taken
+end
+
+-- Begin a new run, unless it must wait behind others.
+local function release_at_once(run)
+  if redis.call('EXISTS', brain_key(run, 'waiting')) == 1 then return false end
+  redis.call('SET', 'rq:quiet', run.brain, 'PX', LATELY)
+  if has_at_least(brain_key(run, 'active'), window_of(run, 0)) then return false end
+  begin(run)
+  return true
+end
+
+-- Begin as many of a brain's waiting runs as its window allows. Returns the stage that is left to the caller, if any,
+-- and its run.
+local function release(brain_run, takes)
+  local waiting, taken, its_run = brain_key(brain_run, 'waiting'), nil, nil
+  local backlog = redis.call('LLEN', waiting)
+  local window = backlog > 0 and window_of(brain_run, backlog)
+  for _ = 1, backlog do
+    if has_at_least(brain_key(brain_run, 'active'), window) then break end
+    local run = load(redis.call('LPOP', waiting))
+    if run and not run.status then
+      local stage = begin(run, not taken and takes)
+      if stage then taken, its_run = stage, run end
+      save(run, math.min(run.deadline / 2, now - run.started + RESEND_AFTER, run.next_deadline))
+    end
+  end
+  return taken, its_run
+end
+
+local function close_run(run, status, problem, result)
+  local key, partial, needless = 'rq:run:' .. run.id, false, {}
   run.status = status
   for _, stage in ipairs(run.stages) do
     if not ENDED[stage.status] then
       move(run, stage, problem and problem.stage == stage.name and 'failed' or 'skipped')
     end
     partial = partial or (status == 'succeeded' and stage.status == 'failed')
-    observe_stage(stage)
-    redis.call('HDEL', key, 'out:' .. stage.name, 'paid:' .. stage.name)
+    stage.after, stage.stages_after, stage.lease, stage.sent_at = nil, nil, nil, nil
+    table.insert(needless, 'out:' .. stage.name)
+    table.insert(needless, 'paid:' .. stage.name)
+  end
+  observe_stages(run.stages)
+  -- The plan is kept only for an operator's retry of a job that did not succeed.
+  if status == 'succeeded' and not run.keeps_plan then
+    table.insert(needless, 'plan')
+    redis.call('ZREM', brain_key(run, 'runs'), run.id)
+  else
+    redis.call('ZREMRANGEBYSCORE', brain_key(run, 'runs'), '-inf', now)
+    redis.call('ZADD', brain_key(run, 'runs'), now + LISTED, run.id)
   end
   for id in pairs(run.jobs) do end_job(id, status, problem, partial) end
-  run.jobs = {}
-  save(run)
-  keep(run, KEPT)
-  if redis.call('GET', 'rq:shared:' .. run.key) == run.id then redis.call('DEL', 'rq:shared:' .. run.key) end
-  if tonumber(redis.call('GET', 'rq:quiet')) == run.brain then redis.call('PEXPIRE', 'rq:quiet', QUIET_LINGERS) end
+  run.jobs, run.first_job = {}, nil
+  save(run, nil, result)
+  redis.call('HDEL', key, unpack(needless))
+  redis.call('PEXPIRE', key, KEPT)
+  local pointers = redis.call('MGET', 'rq:shared:' .. run.key, 'rq:quiet')
+  if pointers[1] == run.id then redis.call('DEL', 'rq:shared:' .. run.key) end
+  if pointers[2] == run.brain then redis.call('PEXPIRE', 'rq:quiet', QUIET_LINGERS) end
   redis.call('ZREM', 'rq:due', run.id)
   redis.call('ZREM', brain_key(run, 'active'), run.id)
   if not run.released then redis.call('LREM', brain_key(run, 'waiting'), 1, run.id) end
+end
+
+local function end_run(run, status, problem)
+  close_run(run, status, problem)
   release(run)
 end
 
@@ -208,7 +276,7 @@ local function expire_jobs(run)
   for id, deadline in pairs(run.jobs) do
     if deadline <= elapsed then
       end_job(id, 'failed', out_of_time(late))
-      run.jobs[id] = nil
+      run.jobs[id], run.keeps_plan = nil, true
     else
       run.next_deadline = math.min(run.next_deadline, deadline)
     end
@@ -216,7 +284,7 @@ local function expire_jobs(run)
   if next(run.jobs) == nil then end_run(run, 'failed', out_of_time(late)) end
 end
 
--- Do all that is due, save the run, and return the milliseconds until more will be.
+-- Do all that is due, save the run, and return the milliseconds until more will be, and what was saved.
 local function advance(run)
   if not run.status then expire_jobs(run) end
   local elapsed, due = now - run.started, run.next_deadline
@@ -237,21 +305,20 @@ local function advance(run)
     if stage.optional and not ENDED[stage.status] then due = math.min(due, cutoff(run, stage)) end
   end
   if run.status then return 0 end
-  save(run, due)
-  return due - elapsed
+  return due - elapsed, save(run, due)
 end
 
--- A job as the API shows it: its hash, its run's state, result and `RoundState`, and when to look again.
+-- A job as the API shows it, once all that is due has been done. False if Redis has lost it.
 local function report(id, with_result)
-  local key = 'rq:job:' .. id
-  local job = redis.call('HMGET', key, 'run', 'status')
-  if not job[1] then return false end
-  local wait = 0
-  if not job[2] then
-    local run = load(job[1])
+  local packed = redis.call('GET', 'rq:job:' .. id)
+  if not packed then return false end
+  local job, wait = cmsgpack.unpack(packed), 0
+  if not job.status then
+    local run = load(job.run)
     if not run then return false end
     wait = advance(run)
+    packed = redis.call('GET', 'rq:job:' .. id)
   end
-  local fields = with_result and {'state', 'result', 'round_state', 'rests_on'} or {'state'}
-  return {redis.call('HGETALL', key), redis.call('HMGET', 'rq:run:' .. job[1], unpack(fields)), whole(wait), whole(now)}
+  local stored = redis.call('HMGET', 'rq:run:' .. job.run, 'state', unpack(with_result and {'result'} or {}))
+  return report_of(id, packed, stored[1], stored[2], wait)
 end

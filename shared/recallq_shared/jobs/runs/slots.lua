@@ -23,9 +23,9 @@ end
 -- The last free slot goes only to a brain that holds none.
 local function take_slot(queue, holder, limit)
   local slots = 'rq:slots:' .. queue
-  redis.call('ZREMRANGEBYSCORE', slots, '-inf', now)
-  local free = limit - redis.call('ZCARD', slots)
-  if free < 1 or (free == 1 and holds_any(slots, brain_of(holder))) then return extend_slot(queue, holder, LEASE) end
+  if has_at_least(slots, limit - 1) and (has_at_least(slots, limit) or holds_any(slots, brain_of(holder))) then
+    return extend_slot(queue, holder, LEASE)
+  end
   redis.call('ZADD', slots, now + LEASE, holder)
   return true
 end
@@ -34,7 +34,9 @@ end
 local function release_slot(queue, holder)
   local slots = 'rq:slots:' .. queue
   if redis.call('ZREM', slots, holder) == 0 then return end
-  for _, signal in ipairs({slots .. ':released', slots .. ':released:' .. brain_of(holder)}) do
+  local signals = {slots .. ':released', slots .. ':released:' .. brain_of(holder)}
+  if redis.call('EXISTS', unpack(signals)) == #signals then return end
+  for _, signal in ipairs(signals) do
     if redis.call('EXISTS', signal) == 0 then
       redis.call('LPUSH', signal, 1)
       redis.call('PEXPIRE', signal, LEASE)

@@ -1,6 +1,10 @@
 -- What a worker does to a stage. After the claim, any attempt but the one that holds the lease is ignored.
 -- ARGV: action, run, stage, queue, slot holder, attempt (in a claim, the worker), the action's own, and a lease's seconds.
-local action, run, name, queue, holder = ARGV[1], load(ARGV[2]), ARGV[3], ARGV[4], ARGV[5]
+local action, name, queue, holder = ARGV[1], ARGV[3], ARGV[4], ARGV[5]
+-- A slot that is free at the first try changes nothing about the run.
+if action == 'try_slot' then return take_slot(queue, holder, tonumber(ARGV[7])) end
+
+local run = load(ARGV[2])
 local LAST_WORDS = {succeed = true, overrun = true, retry = true, fail = true, abandon = true, restart = true}
 
 -- The slot is renewed even if the run has ended, because the worker's SQL statement may still be running.
@@ -9,37 +13,32 @@ if LAST_WORDS[action] then release_slot(queue, holder) end
 if not run or run.status or action == 'abandon' then return false end
 local stage, key, elapsed = find(run, name), 'rq:run:' .. run.id, now - run.started
 
-local function time_left(of)
-  return {whole(cutoff(run, of) - elapsed), whole(graph_left(run)), has_slot and 1 or 0}
+local function time_left(its_run, of)
+  return {whole(cutoff(its_run, of) - (now - its_run.started)), whole(graph_left(its_run)), has_slot and 1 or 0}
 end
 
 -- Give a queued stage to a worker, and a read slot with it if it may take one of the queue's `slots`.
-local function claim(wanted, worker, slots)
-  move(run, wanted, 'running')
-  wanted.attempts, wanted.lease, wanted.worker = wanted.attempts + 1, elapsed + LEASE, worker
-  advance(run)
-  if run.status or not held(wanted) then return false end
-  holder = table.concat({run.brain, run.first_job, wanted.name, wanted.attempts, worker}, ' ')
+-- A worker that has just run a stage `before` it has the plan, and that stage's inputs and output.
+local function claim(its_run, wanted, worker, slots, before)
+  move(its_run, wanted, 'running')
+  wanted.attempts, wanted.lease, wanted.worker = wanted.attempts + 1, now - its_run.started + LEASE, worker
+  advance(its_run)
+  if its_run.status or not held(wanted) then return false end
+  holder = table.concat({its_run.brain, its_run.first_job, wanted.name, whole(wanted.attempts), worker}, ' ')
   has_slot = slots > 0 and take_slot(wanted.queue, holder, slots)
-  local inputs, lost = {}, {}
-  for before in pairs(wanted.after or {}) do
-    local output = redis.call('HGET', key, 'out:' .. before)
-    table.insert(output and inputs or lost, {before, output or find(run, before).lost})
+  local its_key, inputs, lost = 'rq:run:' .. its_run.id, {}, {}
+  for earlier in pairs(wanted.after or {}) do
+    local code = find(its_run, earlier).lost
+    local has_it = before and (earlier == before.name or (before.after or {})[earlier])
+    table.insert(code and lost or inputs, {earlier, code or not has_it and redis.call('HGET', its_key, 'out:' .. earlier)})
   end
-  local plan = redis.call('HGET', key, 'plan')
-  return {wanted.name, wanted.queue, wanted.attempts, time_left(wanted), run.first_job, holder, plan, inputs, lost}
+  local plan = not before and redis.call('HGET', its_key, 'plan')
+  return {
+    its_run.id, wanted.name, wanted.queue, wanted.attempts, time_left(its_run, wanted), its_run.first_job, holder, plan, inputs, lost,
+  }
 end
 
--- A stage that has just become ready and is on one of these queues, unless other tasks are waiting there.
-local function next_on(queues)
-  for _, each in ipairs(run.stages) do
-    if each.status == 'pending' and queues[each.queue] and ready(run, each) and redis.call('LLEN', queue_key(each.queue)) == 0 then
-      return each
-    end
-  end
-end
-
-if action == 'claim' then return stage.status == 'queued' and claim(stage, ARGV[6], tonumber(ARGV[7])) end
+if action == 'claim' then return stage.status == 'queued' and claim(run, stage, ARGV[6], tonumber(ARGV[7])) end
 
 if not held(stage) or stage.attempts ~= tonumber(ARGV[6]) then return false end
 
@@ -50,7 +49,7 @@ if action == 'renew' or action == 'take_slot' then
   end
   stage.lease = elapsed + LEASE
   save(run)
-  return time_left(stage)
+  return time_left(run, stage)
 end
 
 -- An empty mark is stored before the embedding service is called, and the vector replaces it afterwards.
@@ -63,26 +62,36 @@ end
 
 if action == 'succeed' then
   move(run, stage, 'succeeded')
+  -- The worker takes a next stage itself if it serves that queue and no task waits there. That spares a message and a claim.
+  local output, queues = ARGV[7], cmsgpack.unpack(ARGV[8])
+  local function takes(each)
+    return queues[each.queue] and redis.call('EXISTS', queue_key(each.queue)) == 0
+  end
+
   if stage == run.stages[#run.stages] then
-    local result, round_state, cache_until, rests_on = ARGV[7], ARGV[8], tonumber(ARGV[9]), ARGV[10]
-    for _, item in ipairs(cjson.decode(rests_on)) do list_under(run, whole(item)) end
-    redis.call('HSET', key, 'result', result, 'round_state', round_state, 'rests_on', rests_on)
+    local cache_until, labels = tonumber(ARGV[9]), cmsgpack.unpack(ARGV[10])
+    table.insert(labels, 'all')
+    labels[#labels + 1] = run.user
+    list_under(run, labels)
     if run.caches and cache_until > now then
       redis.call('SET', cache_key(run.key), run.id, 'PXAT', whole(cache_until - 1))
     end
     for id, deadline in pairs(run.jobs) do
-      if deadline < elapsed then end_job(id, 'failed', out_of_time({name = name, queue = stage.queue, status = 'running'})) end
+      if deadline < elapsed then
+        end_job(id, 'failed', out_of_time({name = name, queue = stage.queue, status = 'running'}))
+        run.keeps_plan = true
+      end
     end
-    end_run(run, 'succeeded')
-    return false
+    close_run(run, 'succeeded', nil, output)
+    local first, next_run = release(run, takes)
+    return first and claim(next_run, first, stage.worker, queues[first.queue]) or false
   end
-  redis.call('HSET', key, 'out:' .. name, ARGV[7])
-  -- The worker takes the next stage itself if it serves that queue. That spares a message and a claim.
-  local queues = cjson.decode(ARGV[11])
-  local following = next_on(queues)
-  if following then
-    mark_queued(run, following)
-    return claim(following, stage.worker, queues[following.queue])
+  redis.call('HSET', key, 'out:' .. name, output)
+  for _, each in ipairs(run.stages) do
+    if each.status == 'pending' and ready(run, each) and takes(each) then
+      mark_queued(run, each)
+      return claim(run, each, stage.worker, queues[each.queue], stage)
+    end
   end
 elseif action == 'overrun' then
   -- A job that joined since the claim may have brought more time.

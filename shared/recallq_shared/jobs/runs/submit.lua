@@ -1,90 +1,89 @@
 -- Admit a job: answer it from the cache, join it to an equal run, or start a new one.
 local submission, plan = cjson.decode(ARGV[1]), ARGV[2]
-local job_key = 'rq:job:' .. submission.job
-local unfinished = brain_key(submission, 'jobs')
+local id, job = submission.id, submission.job
+local unfinished, shared_key = brain_key(submission, 'jobs'), 'rq:shared:' .. submission.key
+local known = redis.call('MGET', 'rq:job:' .. id, brain_key(submission, 'erased'), shared_key)
 
 -- redis-py sends a command again if the connection breaks, so this may be the second time.
-if redis.call('EXISTS', job_key) == 1 then return {submission.job, report(submission.job, true)} end
+if known[1] then return report(id, true) end
 
 if submission.idempotency_key then
   local first = redis.call('HMGET', 'rq:idempotent:' .. submission.idempotency_key, 'job', 'request')
   if first[1] then
-    return first[2] == submission.request_digest and {first[1], report(first[1], true)} or 'mismatch'
+    if first[2] ~= submission.request_digest then return {'mismatch'} end
+    return report(first[1], true)
   end
 end
 
 -- A purge has cleared Redis since the API read the brain. This plan is older than the erasure, and would be missed.
-if submission.latest_epoch < tonumber(redis.call('GET', brain_key(submission, 'erased')) or 0) then return 'erased' end
+if job.latest_epoch < tonumber(known[2] or 0) then return {'erased'} end
 
-local function reusable(pointer)
-  local id = not submission.fresh and redis.call('GET', pointer)
-  return id and load(id)
-end
-
-local run = reusable(cache_key(submission.key))
-local cached = run and true
-if not cached then
-  redis.call('ZREMRANGEBYSCORE', unfinished, '-inf', now)
-  if redis.call('ZCARD', unfinished) - redis.call('ZCARD', brain_key(submission, 'active')) >= submission.max_waiting then
-    tally('refused')
-    return 'full'
+local cached_run = not submission.fresh and redis.call('GET', cache_key(submission.key))
+local run = cached_run and load(cached_run)
+job.cached = run and true or false
+if not job.cached then
+  local most = submission.max_waiting
+  if has_at_least(unfinished, most) and has_at_least(unfinished, most + redis.call('ZCARD', brain_key(submission, 'active'))) then
+    tally({refused = 1})
+    return {'full'}
   end
-  tally('cache:miss')
-  run = reusable('rq:shared:' .. submission.key)
+  tally({['cache:miss'] = 1})
+  run = not submission.fresh and known[3] and load(known[3])
   -- A run that may drop channels times them by its first job's deadline, so only jobs with that deadline can share it.
   if run and run.stages[1].optional and submission.deadline ~= run.first_deadline then run = nil end
 end
 
-local shared = run and not cached
+job.shared = run and not job.cached or false
 if not run then
   run = {
-    id = submission.run, brain = submission.brain, latest_epoch = submission.latest_epoch, key = submission.key, started = math.floor(now),
+    id = job.run, brain = submission.brain, latest_epoch = job.latest_epoch, key = submission.key, started = math.floor(now),
     deadline = submission.deadline, next_deadline = submission.deadline, graph_budget = submission.graph_budget, width = submission.width,
-    first_deadline = submission.deadline, stages = submission.stages, jobs = {}, first_job = submission.job, caches = not submission.fresh,
-    user = submission.user,
+    first_deadline = submission.deadline, stages = submission.stages, jobs = {}, first_job = id, caches = not submission.fresh,
+    user = job.user,
   }
   for _, stage in ipairs(run.stages) do
     stage.status, stage.attempts, stage.queue_wait, stage.slot_wait, stage.run = 'pending', 0, 0, 0, 0
   end
   redis.call('HSET', 'rq:run:' .. run.id, 'plan', plan)
-  redis.call('ZREMRANGEBYSCORE', brain_key(run, 'runs'), '-inf', now)
-  if redis.call('RPUSH', brain_key(run, 'waiting'), run.id) == 1 then redis.call('SET', 'rq:quiet', run.brain, 'PX', LATELY) end
-  list_under(run, 'all')
-  if run.user then list_under(run, run.user) end
   redis.call('ZADD', 'rq:asking', now, run.brain)
 end
 
-redis.call('HSET', job_key, 'kind', submission.kind, 'run', run.id, 'brain', submission.brain, 'brain_name', submission.brain_name,
-  'token', submission.token, 'latest_epoch', submission.latest_epoch, 'submitted', now, 'deadline', now + submission.deadline,
-  'cached', cached and 1 or 0, 'shared', shared and 1 or 0, 'stamp', submission.stamp)
-if submission.user then redis.call('HSET', job_key, 'user', submission.user) end
-redis.call('ZADD', 'rq:jobs', now, submission.job)
-redis.call('ZREMRANGEBYSCORE', 'rq:jobs', '-inf', now - KEPT)
-keep(run, KEPT + 90000)
+job.run, job.submitted, job.deadline = run.id, now, now + submission.deadline
+redis.call('ZADD', 'rq:jobs', now, id)
+redis.call('PEXPIRE', 'rq:run:' .. run.id, KEPT + 90000)
 if submission.idempotency_key then
   local key = 'rq:idempotent:' .. submission.idempotency_key
-  redis.call('HSET', key, 'job', submission.job, 'request', submission.request_digest)
+  redis.call('HSET', key, 'job', id, 'request', submission.request_digest)
   redis.call('PEXPIRE', key, KEPT)
 end
 
 -- For usage/batches.lua, which takes these counts to PostgreSQL.
-if submission.kind == 'recall' or submission.kind == 'followups' then
+if job.kind == 'recall' or job.kind == 'followups' then
   local counted = submission.brain .. ':' .. math.floor(clock[1] / 86400)
-  redis.call('HSETNX', 'rq:usage', 'id', string.format('%.3f', now))
-  redis.call('HINCRBY', 'rq:usage', counted .. ':recalls', 1)
-  if cached then redis.call('HINCRBY', 'rq:usage', counted .. ':cache_hits', 1) end
+  if redis.call('HINCRBY', 'rq:usage', counted .. ':recalls', '1') == 1 then
+    redis.call('HSETNX', 'rq:usage', 'id', string.format('%.3f', now))
+  end
+  if job.cached then redis.call('HINCRBY', 'rq:usage', counted .. ':cache_hits', '1') end
 end
 
-if cached then
-  end_job(submission.job, 'succeeded')
-else
-  local deadline = shared and now - run.started + submission.deadline or submission.deadline
-  run.jobs[submission.job] = deadline
-  run.deadline = math.max(run.deadline, deadline)
-  redis.call('PEXPIRE', job_key, whole(KEPT + submission.deadline))
-  redis.call('ZADD', unfinished, now + submission.deadline, submission.job)
-  if not submission.fresh then redis.call('SET', 'rq:shared:' .. run.key, run.id, 'PX', whole(submission.deadline)) end
-  save(run)
-  release(run)
+if job.cached then
+  close_job(id, job, 'succeeded')
+  return report(id, true)
 end
-return {submission.job, report(submission.job, true)}
+
+local deadline = job.shared and now - run.started + submission.deadline or submission.deadline
+run.jobs[id] = deadline
+run.deadline = math.max(run.deadline, deadline)
+local packed = cmsgpack.pack(job)
+redis.call('SET', 'rq:job:' .. id, packed, 'PX', whole(KEPT + submission.deadline))
+redis.call('ZADD', unfinished, job.deadline, id)
+redis.call('ZADD', brain_key(run, 'runs'), now + LISTED, run.id)
+if not submission.fresh then redis.call('SET', shared_key, run.id, 'PX', whole(submission.deadline)) end
+if not job.shared and not release_at_once(run) then
+  save(run)
+  redis.call('RPUSH', brain_key(run, 'waiting'), run.id)
+  release(run)
+  return report(id, true)
+end
+local wait, state = advance(run)
+return run.status and report(id, true) or report_of(id, packed, state, nil, wait)

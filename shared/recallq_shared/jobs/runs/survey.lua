@@ -65,11 +65,11 @@ local function indexed(index, before)
 end
 
 local function passes(filter, id)
-  local job = redis.call('HMGET', 'rq:job:' .. id, 'brain_name', 'kind', 'submitted', 'finished', 'partial')
-  if not job[1] then return false end
-  local finished = tonumber(job[4])
-  return (filter.brain or job[1]) == job[1] and (filter.kind or job[2]) == job[2] and (job[5] or not filter.partial)
-    and (finished or now) - job[3] >= (filter.min_ms or 0)
+  local job = load_job(id)
+  if not job then return false end
+  local finished = job.finished
+  return (filter.brain or job.brain_name) == job.brain_name and (filter.kind or job.kind) == job.kind
+    and (job.partial or not filter.partial) and (finished or now) - job.submitted >= (filter.min_ms or 0)
     and (not filter.finished_from or (finished and finished >= filter.finished_from))
     and (not filter.finished_before or (finished and finished < filter.finished_before))
 end
@@ -89,7 +89,7 @@ local function search(filter)
     local id = candidate[1]
     if passes(filter, id) then
       local found = report(id, false)
-      if found then table.insert(reports, {id, found}) end
+      if found then table.insert(reports, found) end
     end
     reached = candidate[2]
   end

@@ -51,11 +51,11 @@ def unfinished_recalls() -> int:
 async def search(wanted: Search) -> tuple[list[Report], int | None]:
     """Some of the newest jobs that match and, if there may be more, the `before` with which to go on."""
     found, reached = await _survey.run("search", msgspec.json.encode(wanted))
-    reports = [decode_report(job_id.decode(), reply) for job_id, reply in found]
-    return [r for r in reports if r and wanted.status in (None, r.status)], int(reached) if reached else None
+    reports = map(decode_report, found)
+    return [report for report in reports if wanted.status in (None, report.status)], int(reached) if reached else None
 
 
 async def plan_of(run: str) -> Plan | None:
-    """None once the run has expired, or an erasure has dropped it."""
+    """None once the run has expired, or an erasure has dropped it, or all its jobs have succeeded."""
     plan = await async_client().hget(key(f"run:{run}"), "plan")
     return msgspec.json.decode(plan, type=Plan) if plan else None

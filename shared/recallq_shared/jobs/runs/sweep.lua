@@ -1,9 +1,15 @@
 -- End what is past its deadline, and send again what lost its worker.
 for _, id in ipairs(redis.call('ZRANGEBYSCORE', 'rq:due', '-inf', now, 'LIMIT', 0, 200)) do
   local run = load(id)
-  if run and not run.status then advance(run) else redis.call('ZREM', 'rq:due', id) end
+  if run and not run.status then
+    run.due = nil
+    advance(run)
+  else
+    redis.call('ZREM', 'rq:due', id)
+  end
 end
 redis.call('ZREMRANGEBYSCORE', 'rq:asking', '-inf', now - LATELY)
+redis.call('ZREMRANGEBYSCORE', 'rq:jobs', '-inf', now - KEPT)
 
 -- The queues' own lists stay short under any load, because most of a busy brain's recalls wait in that brain's list.
 show_as_length(ARGV[1], math.min(redis.call('ZCARD', 'rq:due'), 1000))

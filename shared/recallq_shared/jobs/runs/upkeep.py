@@ -7,11 +7,11 @@ import msgspec
 
 from recallq_shared.jobs import heartbeats
 from recallq_shared.jobs.broker import Script, client, key
+from recallq_shared.jobs.runs import RUN_ID_LENGTH
 from recallq_shared.jobs.runs.losses import SEEN
 
 _sweep = Script(__file__, "observe", "run", "sweep")
 _forget = Script(__file__, "observe", "run", "forget")
-_ended = Script(__file__, "ended")
 ANY_ITEM = 0
 """No item has this ID. A result that rests on it is withheld after any erasure in its brain."""
 _AT_ONCE = 200
@@ -33,7 +33,8 @@ class Ending(msgspec.Struct):
 
 def take_endings(limit: int) -> list[Ending]:
     """Take jobs that have ended and are not yet logged. Each is returned to only one worker."""
-    return [msgspec.json.decode(ending, type=Ending) for ending in _ended(limit)]
+    taken = cast(list[bytes] | None, client().lpop(key("ended"), limit))
+    return [msgspec.msgpack.decode(ending, type=Ending) for ending in taken or ()]
 
 
 class Swept(NamedTuple):
@@ -67,8 +68,8 @@ def forget_other_protocols() -> None:
 
 def forget_all(brain_id: int, erased_epoch: int) -> None:
     """Drop every run that read the brain before this epoch, and admit no more such."""
-    for listing in ("runs", "about:all"):
-        _forget_listed("drop", brain_id, erased_epoch, listing)
+    _forget_plans("drop", brain_id, erased_epoch)
+    _drop_listed(brain_id, erased_epoch, ["all"])
 
 
 def forget(brain_id: int, erased_epoch: int, items: Sequence[int], user: str | None) -> bool:
@@ -77,24 +78,27 @@ def forget(brain_id: int, erased_epoch: int, items: Sequence[int], user: str | N
     The others keep their results and lose their queries, which may quote what was erased. Returns False while one of
     them is still running: what it will rest on is not known yet.
     """
-    if user:
-        _forget_listed("drop", brain_id, erased_epoch, f"about:{user}")
-    if _forget_listed("strip", brain_id, erased_epoch, "runs"):
-        return False
-    items = [ANY_ITEM, *items]
-    for start in range(0, len(items), _AT_ONCE):
-        listings = [key(f"brain:{brain_id}:about:{item}") for item in items[start : start + _AT_ONCE]]
-        runs = cast(list[bytes], client().zunion(listings))
-        for first in range(0, len(runs), _AT_ONCE):
-            _forget("drop", brain_id, erased_epoch, *runs[first : first + _AT_ONCE])
-    return True
+    # A run is listed as it succeeds, so the listings are read last.
+    unfinished = _forget_plans("strip", brain_id, erased_epoch, user or "")
+    _drop_listed(brain_id, erased_epoch, [user] if user else [])
+    if not unfinished:
+        _drop_listed(brain_id, erased_epoch, [ANY_ITEM, *items])
+    return not unfinished
 
 
-def _forget_listed(action: Literal["drop", "strip"], brain_id: int, erased_epoch: int, listing: str) -> int:
-    # With no runs, the script only closes admission. That must come before the listing is read.
-    unfinished: int = _forget(action, brain_id, erased_epoch)
+def _forget_plans(action: Literal["drop", "strip"], brain_id: int, erased_epoch: int, user: str = "") -> int:
+    # With no runs, the script only closes admission. That must come before the runs are read.
+    unfinished: int = _forget(action, brain_id, erased_epoch, user)
     cursor = None
     while cursor != 0:
-        cursor, runs = client().zscan(key(f"brain:{brain_id}:{listing}"), cursor or 0, count=_AT_ONCE)
-        unfinished += _forget(action, brain_id, erased_epoch, *(run for run, _ in runs))
+        cursor, runs = client().zscan(key(f"brain:{brain_id}:runs"), cursor or 0, count=_AT_ONCE)
+        unfinished += _forget(action, brain_id, erased_epoch, user, *(run for run, _ in runs))
     return unfinished
+
+
+def _drop_listed(brain_id: int, erased_epoch: int, labels: Sequence[str | int]) -> None:
+    for start in range(0, len(labels), _AT_ONCE):
+        listed: bytes = _forget("listed", brain_id, erased_epoch, "", *labels[start : start + _AT_ONCE])
+        runs = list({listed[at : at + RUN_ID_LENGTH] for at in range(0, len(listed), RUN_ID_LENGTH)})
+        for first in range(0, len(runs), _AT_ONCE):
+            _forget("drop", brain_id, erased_epoch, "", *runs[first : first + _AT_ONCE])

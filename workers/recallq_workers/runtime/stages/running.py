@@ -9,7 +9,7 @@ import redis
 
 from recallq_shared.checkpoints import checking
 from recallq_shared.jobs.plans import Plan, caught_up
-from recallq_shared.jobs.queues import RECALL_QUEUES, SPECS
+from recallq_shared.jobs.queues import RECALL_QUEUES, SPECS, share_of
 from recallq_shared.jobs.runs.leases import Lease, LeaseLostError, OverrunError, StageOutput
 from recallq_shared.problems import ProblemError
 from recallq_shared.storage.brains import read_brain_state
@@ -53,17 +53,25 @@ def run_stage(maintenance: Maintenance, queue: str, run: str, stage: str) -> Non
             logs.job_id.set(lease.job)
             with maintenance.renewing(lease.renew):
                 output = _execute(RunningStage(lease, maintenance, matchings), lease)
-                lease = lease.succeed(output, _would_take(maintenance)) if output else None
+                lease = lease.succeed(output, _would_take(maintenance, lease, output)) if output else None
+            if lease and lease.run != run:
+                run, matchings = lease.run, {}
     except redis.RedisError:
         log.warning("Redis is unavailable; the stage will be sent again if its run survives", extra={"stage": stage})
 
 
-def _would_take(maintenance: Maintenance) -> dict[str, int]:
-    """The queues on which this worker takes a following stage itself: none if it has other tasks running.
+def _would_take(maintenance: Maintenance, lease: Lease, output: StageOutput) -> dict[str, int]:
+    """The queues on which this worker takes a following stage itself.
 
-    The worker that ends a run's first stages last is usually the busiest, and would otherwise get all the rest too.
+    After a run's first stages it does so only if it is otherwise idle: the worker that ends those last is usually the
+    busiest. The later stages share much of their work, so they stay together. After the last, it goes on to the
+    brain's next run, as long as other tasks can find a thread.
     """
-    queues = RECALL_QUEUES if maintenance.busy == 1 else ()
+    if output.rests_on is None:
+        goes_on = maintenance.busy == 1 or bool(lease.inputs)
+    else:
+        goes_on = maintenance.busy < share_of(maintenance.concurrency)
+    queues = RECALL_QUEUES if goes_on else ()
     return {queue: _slots_at_claim(maintenance, queue) for queue in queues if maintenance.takes_tasks(queue)}
 
 
