@@ -1,6 +1,6 @@
 """The explorer says "none" only when there is none, and helps with a name that it does not know."""
 
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import networkx as nx
 import pytest
@@ -47,13 +47,26 @@ def test_a_path_is_found_from_either_end_wherever_the_whole_graph_has_one(notes)
         hops = nx.shortest_path_length(graph, *pair) if nx.has_path(graph, *pair) else None
         for start, end in (pair, pair[::-1]):
             view = graphs(notes, "paths", start=start, end=end, limit=1)
-            assert [len(path["edges"]) for path in view["paths"]] == ([hops] if hops and hops <= 8 else []), pair
-            assert view["partial"] == bool(hops and hops > 8), pair
+            assert [len(path["edges"]) for path in view["paths"]] == ([hops] if hops else []), pair
+            assert not view["partial"], pair
 
 
 def test_a_search_that_runs_out_of_hops_is_partial(notes):
     view = graphs(notes, "paths", start="Priya Raman", end="Tom Becker", hops=3)
     assert (view["paths"], view["partial"], view["reasons"]) == ([], True, ["hops"])
+
+
+def test_a_speaker_is_either_end_of_a_path_through_six_notes_but_joins_no_others(brain):
+    people = ["Priya Raman", "Tom Becker", "Ines Duarte", "Omar Siddiq", "Lena Hartwig", "Wanda Okafor", "Kenji Mori"]
+    brain.add(*({"text": f"We saw {one} talk to {other}."} for one, other in pairwise(people)))
+    brain.append("one", {"speaker": "Ana Silva", "text": "I had lunch with Priya Raman."})
+    brain.append("other", {"speaker": "Ana Silva", "text": "I have never met Zofia Nowak."})
+    for start, end in (("Ana", "Kenji Mori"), ("Kenji Mori", "Ana Silva")):
+        [path] = graphs(brain, "paths", start=start, end=end)["paths"]
+        assert len(path["edges"]) == 14
+        assert "said_by" in (path["edges"][0]["relation"], path["edges"][-1]["relation"])
+    assert graphs(brain, "paths", start="Zofia Nowak", end="Priya Raman")["paths"] == []
+    assert [vertex["label"] for vertex in graphs(brain, "names", text="silv")["vertices"]] == ["Ana Silva"]
 
 
 def test_a_shorter_form_finds_its_name_and_a_surname_gets_suggestions(notes):

@@ -74,7 +74,7 @@ def path(
     walk: Walk,
     filters: options.Filters,
     client: options.BrainClient,
-    hops: Annotated[int, typer.Option(help="The longest path to look for, 1 to 8.")] = 8,
+    hops: Annotated[int, typer.Option(help="The longest path to look for, 1 to 32.")] = 32,
     limit: Annotated[int, typer.Option("--limit", "-n", help="How many of the shortest paths.")] = 3,
     graphml: GraphMl = None,
     as_json: options.Json = False,
@@ -110,7 +110,11 @@ def _settle(view: "GraphView", graphml: Path | None, asked: dict[str, str]) -> N
         else:
             bounds.append(reason)
     if bounds:
-        advice = "Raise --hops, up to 8" if bounds == ["hops"] else "Narrow it with --relations or --direction"
+        advice = (
+            "Raise --hops, or start from something nearer"
+            if bounds == ["hops"]
+            else "Narrow it with --relations or --direction"
+        )
         note(f"This is only a part: {', '.join(bounds)}. {advice}.")
 
 

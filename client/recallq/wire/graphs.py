@@ -12,10 +12,12 @@ from recallq.wire.results import Attribution
 
 MAX_VIEW_VERTICES = 500
 MAX_VIEW_EDGES = 2000
-MAX_PATH_HOPS = 8
+MAX_VIEW_HOPS = 8
+MAX_PATH_HOPS = 32
+"""A note that links two names takes two hops."""
 
 VertexName = Annotated[Label, AfterValidator(not_blank)]
-"""A vertex's ID, an item's ID, a source's ID, a name, a file's path or a symbol."""
+"""A vertex's ID, an item's ID, a source's ID, a name, a speaker, a file's path or a symbol."""
 
 
 class Walk(Filters):
@@ -34,7 +36,7 @@ class Walk(Filters):
 class Explore(Walk):
     start: Annotated[list[VertexName], Field(max_length=20)] = []
     """Left out, the view is an overview."""
-    hops: Annotated[int, Field(ge=1, le=MAX_PATH_HOPS)] = 2
+    hops: Annotated[int, Field(ge=1, le=MAX_VIEW_HOPS)] = 2
     max_vertices: Annotated[int, Field(ge=1, le=MAX_VIEW_VERTICES)] = 100
     max_edges: Annotated[int, Field(ge=1, le=MAX_VIEW_EDGES)] = MAX_VIEW_EDGES
     after: Count = 0

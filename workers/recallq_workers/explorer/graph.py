@@ -25,6 +25,8 @@ MAX_VERTICES = 5_000
 MAX_EDGES = 20_000
 MAX_MATCHES = 20
 """The most vertices that one name in a request may match."""
+SPEAKERS_SAMPLED = 200
+"""How many messages are read to learn which speakers a name stands for."""
 REFERENCES = frozenset(get_args(CodeRelationName)) - {"declares", "has_method"}
 """The relations that an extractor finds by following a name, and so may miss."""
 _EXCERPT_ID = re.compile(r"([a-z2-7]{12})\.\d+")
@@ -61,6 +63,8 @@ class GraphReader:
         self._code = code if self._kind != "knowledge" else None
         self.labels: dict[Named, str] = {}
         self.bounds: set[str] = set()
+        self._speakers: set[Named] = set()
+        """Those that the request names. No walk passes through another, who would join all that they ever said."""
         self._seen: set[Vertex] = set()
         self._edges = 0
 
@@ -152,6 +156,7 @@ class GraphReader:
 
     def _sources_and_entities(self, items: list[Item]) -> Iterator[Link]:
         yield from (self._part_of(item) for item in items if item.kind == "fragment")
+        yield from self._said(items)
         named = [(item, name) for item in items for name in namings(item)]
         postings = self._written.postings({term for _, name in named for term in terms_of(name.key)})
         unsure = [name for _, name in named if name.role not in WRITTEN and entities.may_link(name, postings)]
@@ -176,6 +181,9 @@ class GraphReader:
             for vertex in named
             if direction != "out"
         }
+        if direction != "out":
+            for speaker in sorted(self._speakers.intersection(named)):
+                yield from (link for link in self._said(self._spoken(speaker.key, self._room())) if link.end == speaker)
         holding = self._holding({term for of_vertex in wanted.values() for term in of_vertex})
         for vertex, of_vertex in wanted.items():
             for item in {item.id: item for term in of_vertex for item in holding[term]}.values():
@@ -195,6 +203,27 @@ class GraphReader:
                 self.labels.setdefault(end, target)
                 found.append(Link(start, end, mention.relation, "recorded", item.source))
         return found
+
+    def _spoken(self, name: str, most: int) -> list[Item]:
+        """The newest messages whose speaker has every word of the name."""
+        words = [terms.SPEAKER + names.key_of([token]) for token in names.tokens(name)[: names.KEY_WORDS]]
+        held = [set(each.items.tolist()) for each in self._written.postings(words).values()]
+        ids = sorted(set.intersection(*held), reverse=True) if held else []
+        return list(self._written.items(ids[:most]).values())
+
+    def _said(self, items: list[Item]) -> Iterator[Link]:
+        for item in items:
+            if item.speaker and (speaker := Named("entity", names.name_key(item.speaker))) in self._speakers:
+                yield Link(item.id, speaker, "said_by", "structural", item.speaker)
+
+    def _speakers_named(self, key: str) -> list[Vertex]:
+        """The speaker of this name, or else those who have it as a part of theirs."""
+        labels = {item.speaker for item in self._spoken(key, SPEAKERS_SAMPLED) if item.speaker}
+        found = {Named("entity", names.name_key(label)): label for label in sorted(labels)}
+        speakers = [each for each in found if each.key == key] or list(found)
+        self._speakers.update(speakers)
+        self.labels = {speaker: found[speaker] for speaker in speakers} | self.labels
+        return list(speakers)
 
     def _part_of(self, item: Item) -> Link:
         source = Named("source", item.source)
@@ -218,7 +247,10 @@ class GraphReader:
 
     def _find(self, name: str, kind: str) -> list[Vertex]:
         if kind == "entity":
-            return self._entity(names.name_key(name)) if self._kind != "repository" else []
+            key = names.name_key(name)
+            if self._kind == "repository":
+                return []
+            return list(dict.fromkeys([*self._entity(key), *self._speakers_named(key)]))
         if excerpt := _EXCERPT_ID.fullmatch(name) if kind != "source" else None:
             name = excerpt[1]
         ids = self._select(kind, name=name, limit=MAX_MATCHES + 1)

@@ -1,4 +1,4 @@
-"""The vertices whose names hold what someone has typed so far: entities, sources by title, and symbols."""
+"""The vertices whose names hold what someone has typed so far: entities, speakers, sources by title, and symbols."""
 
 import re
 from collections import Counter
@@ -8,6 +8,7 @@ from itertools import chain, islice, zip_longest
 import numpy as np
 
 from recallq_shared.storage.database import named_queries
+from recallq_shared.text.names import name_key
 from recallq_shared.text.stemming import fold
 from recallq_shared.text.words import keywords
 from recallq_workers.explorer import entities
@@ -76,6 +77,8 @@ def _names_in(item: Item) -> Iterator[tuple[Vertex, str]]:
         return
     if item.kind == "fragment":
         yield Named("source", item.source), item.title or item.source
+    if item.speaker:
+        yield Named("entity", name_key(item.speaker)), item.speaker
     for key, label in entities.written_in(item).items():
         if label != item.title:
             yield Named("entity", key), label

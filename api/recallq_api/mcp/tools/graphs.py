@@ -6,7 +6,15 @@ from pydantic import Field
 
 from recallq.wire.base import Count, Id
 from recallq.wire.filters import Where
-from recallq.wire.graphs import MAX_PATH_HOPS, MAX_VIEW_VERTICES, GraphPath, GraphView, VertexName, ViewEdge
+from recallq.wire.graphs import (
+    MAX_PATH_HOPS,
+    MAX_VIEW_HOPS,
+    MAX_VIEW_VERTICES,
+    GraphPath,
+    GraphView,
+    VertexName,
+    ViewEdge,
+)
 from recallq.wire.recall import GraphKind
 from recallq.wire.results import INSTRUCTION, Attribution
 from recallq_api.mcp.link import Link
@@ -30,7 +38,7 @@ class Walking(ScopedArguments):
 class Exploring(Walking):
     start: Annotated[list[VertexName], Field(max_length=20)] | None = None
     """Symbols, paths, names or source IDs"""
-    hops: Annotated[int, Field(ge=1, le=MAX_PATH_HOPS)] = 1
+    hops: Annotated[int, Field(ge=1, le=MAX_VIEW_HOPS)] = 1
     max_vertices: Annotated[int, Field(ge=1, le=MAX_VIEW_VERTICES)] = 30
     after: Count = 0
 
