@@ -72,6 +72,7 @@ def test_the_overview_follows_the_fleet_and_its_charts_answer_the_keyboard(visit
     expect(page.get_by_text("None in what was recorded")).to_have_count(1)
     chart = page.get_by_role("slider", name="Cache hits: moment", exact=True)
     expect(chart).to_have_attribute("aria-valuetext", "Overall, Share of recalls 75%")
+    expect(chart.locator(".lone")).to_have_css("stroke-width", "7px")
     chart.press("Home")
     expect(chart).to_have_attribute("aria-valuetext", re.compile(r"^\d\d:\d\d:\d\d, no record, Share of recalls –$"))
     press(page, "Clear cache")
@@ -87,6 +88,7 @@ def test_a_queue_is_paused_and_resumed_by_keyboard_and_the_focus_outlives_update
     expect(page.get_by_text("Paused: lexical.")).to_be_visible()
     job = ok(brain.submit("held up"))
     expect(row_of(page, "lexical").locator("[data-title=Waiting]")).to_have_text("1")
+    expect(row_of(page, "lexical").locator("[data-title=Workers]")).to_have_text("1")
     expect(page.locator(".stat", has_text="Recalls in flight").locator("strong")).to_have_text("1")
     expect(page.get_by_role("link", name=brain.name)).to_be_visible()
     expect(page.get_by_role("button", name="Resume: lexical")).to_be_focused()
@@ -107,6 +109,7 @@ def test_slots_and_concurrency_are_changed_and_a_worker_is_drained_and_resumed(v
     confirm(page, "Save")
     expect(row_of(page, "all.")).to_contain_text("/ 7")
     press(page, "Drain")
+    expect(page.get_by_role("dialog")).to_contain_text("It is the only worker for lexical")
     confirm(page, "Drain")
     expect(row_of(page, "all.")).to_contain_text("drained")
     assert service.get("/readyz").status_code == 503
@@ -194,6 +197,39 @@ def test_a_frozen_service_is_not_called_live(visit):
     page.unroute_all(behavior="ignoreErrors")
 
 
+def test_one_read_that_answers_does_not_hide_another_that_fails(visit):
+    page = visit("/admin")
+    expect(page.get_by_text("Recalls in flight")).to_be_visible()
+    held = []
+    page.route("**/v1/fleet/activity?*", lambda route: held.append(route))
+    page.route("**/v1/fleet", lambda route: route.fulfill(status=503, json={"code": "x", "detail": "It is stuck."}))
+    expect(page.get_by_role("alert")).to_contain_text("It is stuck.")
+    with page.expect_event("requestfinished", lambda request: "activity" in request.url):
+        held[0].continue_()
+    with page.expect_request("**/v1/fleet"):
+        page.route("**/v1/fleet", lambda _: None)
+    assert page.get_by_role("button", name="Stale.").is_visible()
+    page.unroute_all(behavior="ignoreErrors")
+
+
+def test_a_write_that_a_pause_holds_says_so_and_its_buttons_fit(visit, service, brain):
+    pause(service, "ingest")
+    job = ok(brain.post("sources", {"sources": [{"text": "A note"}]}))
+    page = visit(f"/admin#/jobs?brain={brain.name}", viewport={"width": 1280, "height": 800})
+    expect(page.locator("tbody tr")).to_contain_text("queue paused")
+    expect(page.get_by_role("button", name="Retry")).to_have_count(0)
+    assert page.locator(".table").evaluate("table => table.scrollWidth <= table.clientWidth")
+    assert ok(service.get(f"/v1/jobs/{job['id']}"))["waiting"]["code"] == "queue_paused"
+    assert [cause["code"] for cause in ok(brain.get("status"))["waiting"]] == ["queue_paused"]
+
+
+def test_a_job_that_is_no_longer_kept_is_no_outage(visit):
+    page = visit("/admin#/jobs/r_gone")
+    expect(page.get_by_text("There is no job with this ID")).to_be_visible()
+    expect(page.get_by_role("button", name="Ended.")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
 def test_no_view_overflows_a_narrow_dark_screen(visit, service):
     page = visit("/admin", color_scheme="dark", viewport={"width": 340, "height": 700})
     job = ok(service.new_brain().submit("anything", wait=30))
@@ -279,7 +315,7 @@ def test_refusals_by_rate_partial_recalls_and_writes_are_counted(visit, service,
     assert (counted()["rate_limited"] - before["rate_limited"], counted()["partial"] - before["partial"]) == (2, 1)
     page = visit("/admin")
     page.get_by_role("link", name="See which").click()
-    expect(page.locator("tbody tr")).to_contain_text(["partial"])
+    expect(page.locator("tbody tr")).to_contain_text([re.compile(r"partial.*graph: \w+")])
 
 
 def test_usage_is_summed_by_brain_and_listed_by_day_and_outlasts_redis(visit, stack, service):
@@ -289,8 +325,11 @@ def test_usage_is_summed_by_brain_and_listed_by_day_and_outlasts_redis(visit, st
     for _ in range(3):
         brain.recall("kettle")
     wait_for(lambda: used(brain, "recalls") == 3 and used(brain, "writes"), "the counts")
-    stack.redis.restart()
+    stack.redis.stop()
+    assert service.patch("/v1/fleet/queues/graph", json={"paused": True}).status_code == 503
+    stack.redis.start()
     stack.wait_until_ready()
+    assert not any(queue["paused"] for queue in ok(service.get("/v1/fleet"))["queues"]), "a refused pause took effect"
     page = visit("/admin#/usage")
     row = page.get_by_role("row", name=brain.name)
     expect(row.locator("[data-title=Recalls]")).to_have_text("3")

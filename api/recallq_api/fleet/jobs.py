@@ -126,6 +126,8 @@ async def _select(conditions: list[str], params: dict[str, Any]) -> list[FleetJo
     async with async_primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
         # Not prepared: which index serves depends on the values.
         rows = await (await cursor.execute(query, params, prepare=False)).fetchall()
+        for row in rows:
+            await durable.add_refused(cursor, row)
     known = await outages.current_async()
     return [_of_row(row, known) for row in rows]
 
@@ -138,7 +140,7 @@ def _of_row(row: dict[str, Any], known: dict[str, outages.Outage]) -> FleetJob:
         brain=row["brain"],
         token=row["token_id"],
         dead=row["dead"],
-        retriable=bool(document["waiting"]) or (row["status"] == "failed" and _can_reopen(row)),
+        retriable=bool(document["waiting"] and not row["paused"]) or (row["status"] == "failed" and _can_reopen(row)),
         elapsed_ms=round(((row["finished_at"] or row["now"]) - row["submitted_at"]).total_seconds() * 1000, 2),
     )
 
@@ -151,7 +153,7 @@ def _can_reopen(row: dict[str, Any]) -> bool:
 def _of_report(report: Report) -> FleetJob:
     job, run, document = report.job, report.run, recalls.document(report)
     for stage, state in zip(document["stages"], run.stages if run else (), strict=False):
-        stage["worker"] = state.worker
+        stage |= {"worker": state.worker, "cause": state.lost}
     return _job(
         document,
         durable=False,

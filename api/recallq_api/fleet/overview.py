@@ -24,6 +24,8 @@ async def overview() -> Fleet:
     [(due, begun, oldest, dead)] = await async_primary().rows(SQL["durable"])
     backlogs = await async_primary().rows(SQL["backlogs"], waiting)
     losses = await async_primary().rows(SQL["redis_losses"])
+    met = [outage for (outage,) in await async_primary().rows(SQL["outages"])]
+    reported = [outage.document() for outage in (await outages.current_async()).values()]
     loads = pressure.queues | {"ingest": Load(queued=due, running=begun, oldest_ms=1000 * (oldest or 0))}
 
     async def queue(name: str) -> Queue:
@@ -51,7 +53,7 @@ async def overview() -> Fleet:
             RedisLoss(last_seen_at=seen, noticed_at=noticed, unfinished_recalls=unfinished, reported_lost=reported)
             for seen, noticed, unfinished, reported in losses
         ],
-        outages=[Waiting(**outage.document()) for outage in (await outages.current_async()).values()],
+        outages=list({outage["detail"]: Waiting(**outage) for outage in met + reported}.values()),
     )
 
 

@@ -1,9 +1,18 @@
 -- name: durable
--- A job that is not due is in a worker's hands, or is pausing between two steps.
-SELECT count(*) FILTER (WHERE due_at <= now()), count(*) FILTER (WHERE due_at > now() AND status = 'running'),
-       extract(epoch FROM now() - min(due_at) FILTER (WHERE due_at <= now()))::float8,
-       (SELECT count(*) FROM jobs WHERE dead)
-FROM jobs WHERE finished_at IS NULL;
+-- A job waits if it is due, or is held until its next try. Otherwise it is in a worker's hands, or between two steps.
+SELECT count(since), count(*) FILTER (WHERE since IS NULL AND status = 'running'),
+       extract(epoch FROM now() - min(since))::float8, (SELECT count(*) FROM jobs WHERE dead)
+FROM (
+    SELECT status,
+           CASE WHEN status = 'queued' AND waiting IS NOT NULL THEN submitted_at WHEN due_at <= now() THEN due_at END AS since
+    FROM jobs WHERE finished_at IS NULL
+) unfinished;
+
+-- name: outages
+-- Those that jobs have met themselves. They hold when a retry has cleared the report in Redis.
+SELECT DISTINCT ON (waiting ->> 'detail') waiting || jsonb_build_object('retry_at', greatest(due_at, now()))
+FROM jobs WHERE finished_at IS NULL AND waits > 0 AND waiting IS NOT NULL
+ORDER BY waiting ->> 'detail', status, due_at LIMIT 10;
 
 -- name: backlogs
 SELECT b.name, sum(w.recalls)::integer, sum(w.durable)::integer

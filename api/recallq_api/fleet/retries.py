@@ -11,7 +11,7 @@ from recallq_api import audit
 from recallq_api.auth import Caller, access_of, identify
 from recallq_api.jobs import recalls
 from recallq_api.recall.admit import plan_at
-from recallq_shared.jobs import durable, outages
+from recallq_shared.jobs import durable, lanes, outages
 from recallq_shared.jobs.plans import Plan
 from recallq_shared.jobs.runs import jobs, survey
 from recallq_shared.problems import ProblemError, not_found
@@ -24,11 +24,13 @@ SQL = named_queries(__file__)
 
 async def retry(request: Request, caller: Caller, job: FleetJob) -> str:
     """Returns the ID of the job to watch. A durable job goes on from where it stopped; a recall is asked anew."""
-    if job.waiting:
+    if job.waiting and job.retriable:
         await run_in_threadpool(_hurry, caller, job)
         return job.id
     if job.status not in ("failed", "cancelled") or (job.durable and job.status == "cancelled"):
-        allowed = "a job that has failed or is waiting" if job.durable else "a recall that failed or was cancelled"
+        allowed = (
+            "a job that has failed or waits out an outage" if job.durable else "a recall that failed or was cancelled"
+        )
         raise _conflict(f"This job's status is {job.status}. Only {allowed} can be retried.")
     if not job.durable:
         retried = await _ask_again(request, job.id)
@@ -57,7 +59,8 @@ def _change(query: str, action: str, caller: Caller, job: FleetJob) -> bool:
 def _hurry(caller: Caller, job: FleetJob) -> None:
     """The operator believes the cause mended. If it is not, the next try reports it again."""
     _change("hurry", "job.retry", caller, job)
-    outages.end(outages.current())
+    for (lane,) in primary().execute(SQL["lane"], [job.id]):
+        outages.end(outages.subjects_of(lanes.model_of(lane)))
     durable.wake()
 
 

@@ -9,5 +9,8 @@ WHERE id = %s AND status = 'failed'
 -- name: hurry
 UPDATE jobs SET due_at = now() WHERE id = %s AND status = 'queued';
 
+-- name: lane
+SELECT lane FROM jobs WHERE id = %s;
+
 -- name: dismiss
 UPDATE jobs SET dismissed = true WHERE id = %s AND status = 'failed';

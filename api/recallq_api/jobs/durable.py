@@ -1,11 +1,12 @@
 """Submitting and reading durable jobs."""
 
 from collections.abc import Callable, Mapping
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
+from psycopg import AsyncCursor
 from psycopg.rows import dict_row
 
 from recallq_api import auth
@@ -85,11 +86,16 @@ async def _row(request: Request, job_id: str) -> dict[str, Any]:
         if row["caller_id"] is None:
             raise auth.unauthorized()
         require_viewer(row["caller_id"], row["caller_role"], row["caller_pin"], row["token_id"])
-        if row["error"] and row["error"]["code"] == "embedding_refused":
-            row |= await (await cursor.execute(SQL["refused"], [job_id])).fetchone() or {}
+        await add_refused(cursor, row)
         if (row["kind"], row["status"]) == ("files", "succeeded"):
             row |= await (await cursor.execute(SQL["files"], [job_id])).fetchone() or {}
     return row
+
+
+async def add_refused(cursor: AsyncCursor[dict[str, Any]], row: dict[str, Any]) -> None:
+    """If an embedding service refused some of the job's texts, add their sources to its row."""
+    if row["error"] and row["error"]["code"] == "embedding_refused":
+        row |= await (await cursor.execute(SQL["refused"], [row["id"]])).fetchone() or {}
 
 
 def document(row: dict[str, Any], known: Mapping[str, outages.Outage]) -> JobDocument:
@@ -99,13 +105,12 @@ def document(row: dict[str, Any], known: Mapping[str, outages.Outage]) -> JobDoc
         result = (result or {}) | {"sources": row.get("sources") or []}
     if status == "succeeded" and row["kind"] == "files":
         result = {"files": row.get("files") or [], "sources": row.get("sources") or []}
-    started: datetime = row["started_at"] or row["finished_at"] or row["now"]
     stage = {
         "name": row["kind"],
         "status": "skipped" if status == "cancelled" else status,
         "attempts": max(row["attempts"], int(row["started_at"] is not None)),
         "queued_at_ms": 0,
-        "queue_wait_ms": round((started - row["submitted_at"]).total_seconds() * 1000, 2),
+        "queue_wait_ms": round(_waited_ms(row), 2),
         "slot_wait_ms": 0,
         "run_ms": round(row["run_ms"], 2),
     }
@@ -113,6 +118,19 @@ def document(row: dict[str, Any], known: Mapping[str, outages.Outage]) -> JobDoc
     progress = {"done": row["done"], "total": row["total"]}
     causes = {"error": _error(row), "waiting": _waiting(row, known) if status in UNFINISHED else None}
     return same | causes | {"result": result, "stages": [stage], "progress": progress}
+
+
+def _is_in_a_step(row: dict[str, Any]) -> bool:
+    return bool(row["status"] == "running" and row["attempts"])
+
+
+def _waited_ms(row: dict[str, Any]) -> float:
+    """All the time in which no step ran. A step's time is known only once it ends, so until then less is counted."""
+    if _is_in_a_step(row) and not row["waiting"]:
+        until, ran_ms = row["started_at"], 0
+    else:
+        until, ran_ms = row["finished_at"] or row["now"], row["run_ms"]
+    return float(max((until - row["submitted_at"]).total_seconds() * 1000 - ran_ms, 0))
 
 
 def _error(row: dict[str, Any]) -> dict[str, Any] | None:
@@ -125,7 +143,9 @@ def _error(row: dict[str, Any]) -> dict[str, Any] | None:
 
 
 def _waiting(row: dict[str, Any], known: Mapping[str, outages.Outage]) -> dict[str, Any] | None:
-    """What the job itself last met; or else what others have met, which it is kept from trying for."""
+    """A pause; or what the job itself last met; or else what others have met, which it is kept from trying for."""
+    if row["paused"] and not _is_in_a_step(row):
+        return outages.queue_paused().document()
     if row["waiting"]:
         return {**row["waiting"], "retry_at": row["due_at"] if row["status"] == "queued" else row["now"]}
     return next(iter(outages.affecting(known, lanes.model_of(row["lane"]))), None)

@@ -1,7 +1,10 @@
 """Operating the fleet. Every route needs a fleet admin, and every change is audited."""
 
+from contextlib import suppress
 from typing import Annotated
 
+import psycopg
+import redis
 from fastapi import Query, Request
 from fastapi.concurrency import run_in_threadpool
 
@@ -50,9 +53,16 @@ async def change_queue(caller: FleetAdmin, name: QueueName, body: QueueChange) -
             )
             audit.record(connection, caller.token_id, "queue.change", queue=name, **body.model_dump(exclude_none=True))
 
+    async def read() -> Queue:
+        return next(queue for queue in (await overview()).queues if queue.name == name)
+
+    before = await read()  # so that a failure of Redis is reported while nothing has changed
     await run_in_threadpool(commit)
-    await commands.send()
-    return next(queue for queue in (await overview()).queues if queue.name == name)
+    # The change now stands, and the workers find it within a second even if they cannot be told.
+    with suppress(redis.RedisError, psycopg.OperationalError):
+        await commands.send()
+        return await read()
+    return before.model_copy(update=body.model_dump(exclude_none=True))
 
 
 @router.patch("/fleet/workers/{name}")
@@ -70,8 +80,9 @@ async def change_worker(caller: FleetAdmin, name: str, body: WorkerChange) -> Wo
 @router.delete("/fleet/cache", status_code=204)
 def clear_cache(caller: FleetAdmin) -> None:
     """No later recall is answered from what is cached now."""
-    upkeep.clear_cache()
-    _record(caller, "cache.clear")
+    with primary().connection() as connection, connection.transaction():
+        audit.record(connection, caller.token_id, "cache.clear", None)
+        upkeep.clear_cache()
 
 
 @router.get("/fleet/jobs")

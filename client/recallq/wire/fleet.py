@@ -25,7 +25,7 @@ class Queue(Reply):
     name: str
     paused: bool
     depth: int
-    """Tasks that wait for a worker, with those held back so that brains take turns."""
+    """Tasks that wait for a worker, with those held back so that brains take turns, or until an outage is over."""
     oldest_seconds: float | None
     """How long the oldest of them has waited."""
     running: int
@@ -147,6 +147,8 @@ class Activity(Reply):
 class FleetStage(Stage):
     worker: str | None = None
     """That of its latest attempt."""
+    cause: str | None = None
+    """The code of its failure, if the recall went on without it."""
 
 
 class FleetJob(Reply):

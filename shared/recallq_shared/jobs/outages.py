@@ -61,6 +61,12 @@ def disk_full() -> OutageError:
     return error
 
 
+def queue_paused() -> ProblemError:
+    return ProblemError(
+        503, "queue_paused", "An operator has paused the ingest queue. Writes go on when it is resumed."
+    )
+
+
 def report(error: OutageError, pause_seconds: float) -> Outage:
     """No job is to try again before the pause is over."""
     retry_at = time.time() + pause_seconds
@@ -91,10 +97,14 @@ async def current_async() -> dict[str, Outage]:
     return {}
 
 
+def subjects_of(model: str | None) -> list[str]:
+    """What a write depends on, if it needs this model."""
+    return [DISK, *([model_subject(model)] if model else [])]
+
+
 def affecting(outages: Mapping[str, Outage], model: str | None) -> list[dict[str, Any]]:
     """Those that hold up a write which needs this model, as problem documents."""
-    subjects = [DISK, *([model_subject(model)] if model else [])]
-    return [outages[subject].document() for subject in subjects if subject in outages]
+    return [outages[subject].document() for subject in subjects_of(model) if subject in outages]
 
 
 def _unlapsed(stored: Mapping[Any, Any]) -> dict[str, Outage]:

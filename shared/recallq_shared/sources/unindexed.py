@@ -20,11 +20,13 @@ class Survey(NamedTuple):
     any_waits: bool = False
     met_by_jobs: Sequence[Problem] = ()
     """What the brain's unfinished jobs last met."""
+    is_paused: bool = False
 
     def causes(self, model: str, *, of_any_job: bool = False) -> list[Problem]:
         """One for each code."""
         found = list(self.met_by_jobs) if self.any_waits or of_any_job else []
         found += outages.affecting(outages.current(), model) if self.any_waits else []
+        found += [outages.queue_paused().document()] if self.any_waits and self.is_paused else []
         found += [text_refused(model).document()] if self.any_refused else []
         return list({problem["code"]: problem for problem in found}.values())
 

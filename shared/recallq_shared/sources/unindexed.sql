@@ -6,7 +6,8 @@ SELECT count(*), coalesce(extract(epoch FROM now() - min(v.written_at) FILTER (W
            SELECT DISTINCT ON (waiting ->> 'code') waiting || jsonb_build_object('retry_at', due_at) AS problem
            FROM jobs WHERE brain_id = %(brain)s AND finished_at IS NULL AND waiting IS NOT NULL
            ORDER BY waiting ->> 'code', due_at
-       ) met)
+       ) met),
+       EXISTS (SELECT FROM queue_controls WHERE name = 'ingest' AND paused)
 FROM (
     SELECT id, bool_or(refused) AS refused, coalesce(bool_or(NOT refused), false) AS waits FROM (
         SELECT id, false AS refused FROM sources WHERE brain_id = %(brain)s AND settled < latest

@@ -79,6 +79,7 @@ def test_a_write_outwaits_an_outage_and_everybody_is_told_why(stack, service, ho
 
     def tried_often():
         ok(service.post(f"/v1/fleet/jobs/{job['id']}/retry"))
+        assert ok(service.get("/v1/fleet"))["outages"], "a retry does not hide the outage"
         return len(provider.calls) > MAX_ATTEMPTS
 
     wait_for(tried_often, interval=0.2)
@@ -103,6 +104,10 @@ def test_a_long_pause_is_kept_and_no_finished_batch_is_paid_for_again(hosted, pr
     assert datetime.fromisoformat(cause["retry_at"]) - datetime.fromisoformat(job["submitted_at"]) > timedelta(
         seconds=54
     )
+    ingest = next(queue for queue in ok(hosted.service.get("/v1/fleet"))["queues"] if queue["name"] == "ingest")
+    assert (ingest["depth"], ingest["running"]) == (1, 0)
+    earlier, later = (look(hosted, job)["stages"][0]["queue_wait_ms"] for _ in range(2))
+    assert later > earlier
     assert (hurried(hosted, job)["status"], len(provider.paid), len(set(provider.paid))) == ("succeeded", 120, 120)
 
 
@@ -123,6 +128,7 @@ def test_a_refused_text_names_its_source_and_lets_the_rest_go_on(service, hosted
     sources = [{"id": f"n{n}", "text": f"Herb {'hemlock' if n == 17 else n} grows."} for n in range(50)]
     job = service.ended(add_later(hosted, *sources))
     assert (job["error"]["code"], job["error"]["field"]) == ("embedding_refused", "sources[17]")
+    assert "`n17`" in ok(service.get(f"/v1/fleet/jobs/{job['id']}"))["error"]["detail"]
     assert job["error"]["detail"].endswith("Refused: `n17`.")
     paid = [text for text in provider.paid if text != PROBE]
     assert sorted(paid) == sorted(source["text"] for source in sources if source["id"] != "n17")
@@ -162,6 +168,8 @@ def test_a_wrong_key_is_told_at_once_and_the_vectors_follow_when_it_is_mended(se
     provider.answering = None
     wait_for(lambda: not ok(hosted.get("status"))["not_indexed"], interval=0.2)
     assert nearest(hosted, "parcels arrive") == "late"
+    dead = {"brain": hosted.name, "dead": True}
+    wait_for(lambda: not ok(service.get("/v1/fleet/jobs", params=dead))["items"], "it to leave the dead", interval=0.2)
 
 
 def test_a_large_source_is_embedded_over_several_steps_and_paid_for_once(stack, service, hosted, provider):

@@ -6,5 +6,5 @@ SQL = named_queries(__file__)
 
 
 def dismiss_overtaken_writes(connection: Connection) -> None:
-    """A failed write is overtaken once each of its sources has been sent again and indexed, or erased."""
+    """A failed write is overtaken once each of its sources has been indexed after all, by whichever job, or erased."""
     connection.execute(SQL["dismiss_overtaken"])

@@ -9,7 +9,7 @@ UPDATE jobs SET dismissed = true WHERE id IN (
               SELECT FROM job_sources again JOIN jobs later ON later.id = again.job_id
               WHERE again.source_id = s.id AND again.version >= written.version
                 AND later.status = 'succeeded' AND later.submitted_at > j.submitted_at
-          )
+          ) AND (s.settled < written.version OR EXISTS (SELECT FROM unembedded WHERE source_id = s.id OFFSET 0))
       )
       AND NOT EXISTS (
           SELECT FROM uploads unread
@@ -21,7 +21,7 @@ UPDATE jobs SET dismissed = true WHERE id IN (
       )
       AND EXISTS (
           SELECT FROM jobs later
-          WHERE later.brain_id = j.brain_id AND later.kind IN ('ingest', 'files') AND later.status = 'succeeded'
+          WHERE later.brain_id = j.brain_id AND later.kind IN ('ingest', 'files', 'embed') AND later.status = 'succeeded'
             AND later.finished_at > j.finished_at
       )
     FOR NO KEY UPDATE SKIP LOCKED

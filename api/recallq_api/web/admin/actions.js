@@ -1,13 +1,13 @@
 /** What an operator can do. Each names its target, and reports what the service says came of it. */
 
-import { getAll, patch, path, post, Problem, remove } from "../common/api.js";
+import { get, getAll, patch, path, post, Problem, remove } from "../common/api.js";
 import { field, input } from "../common/controls.js";
 import { confirmDialog, formDialog } from "../common/dialogs.js";
 import { h } from "../common/dom.js";
-import { count, dateTime } from "../common/format.js";
+import { count, dateTime, listed } from "../common/format.js";
 import { address, currentAddress } from "../common/shell.js";
 import { toast } from "../common/toasts.js";
-import { facts } from "../common/widgets.js";
+import { facts, notice } from "../common/widgets.js";
 
 /** Recalls' IDs are long, and their beginnings tell them apart. */
 export const shortJobId = (id) => `${id.slice(0, 12)}…`;
@@ -15,6 +15,10 @@ export const shortJobId = (id) => `${id.slice(0, 12)}…`;
 const nameOf = (job) => `${job.kind} job ${shortJobId(job.id)}`;
 const changeQueue = (name, change) => patch(path`/v1/fleet/queues/${name}`, change);
 const changeWorker = (name, change) => patch(path`/v1/fleet/workers/${name}`, change);
+
+/** The workers that serve a queue, also while it is paused and they take nothing from it. */
+export const workersOf = (queue, workers) =>
+  workers.filter(({ state, queues }) => state === "serving" && queues.includes(queue));
 
 function askNumber({ title, label, hint, value, max }, save) {
   const control = input("amount", { type: "number", min: 1, max, required: true, value });
@@ -58,13 +62,19 @@ export function changeConcurrency({ name, concurrency: value }) {
   return askNumber(question, (concurrency) => changeWorker(name, { concurrency }));
 }
 
-export function drainWorker({ name }) {
-  return confirmDialog({
-    title: "Drain this worker?",
-    text: `\`${name}\` will finish the tasks in hand and take no more, until you resume it or its process ends.`,
-    verb: "Drain",
-    action: () => changeWorker(name, { draining: true }),
-  });
+export async function drainWorker({ name, queues }) {
+  const others = (await get("/v1/fleet")).workers.filter((worker) => worker.name !== name);
+  const alone = queues.filter((queue) => !workersOf(queue, others).length);
+  const loss = "Until another starts, recalls that need it fail at their deadlines, and writes that need it wait.";
+  return confirmDialog(
+    {
+      title: "Drain this worker?",
+      text: `\`${name}\` will finish the tasks in hand and take no more, until you resume it or its process ends.`,
+      verb: "Drain",
+      action: () => changeWorker(name, { draining: true }),
+    },
+    alone.length > 0 && notice("warn", h("strong", `It is the only worker for ${listed(alone)}. `), loss),
+  );
 }
 
 export async function resumeWorker({ name }) {

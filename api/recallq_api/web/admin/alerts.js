@@ -25,7 +25,7 @@ export function alerts({ queues, workers, dead_jobs: dead, redis_losses: losses,
       address("workers"),
       "See the workers",
     ],
-    [dead, "warn", `${count(dead, "job has", "jobs have")} failed for good.`, address("dead"), "See why"],
+    [dead, "warn", `${count(dead, "job has", "jobs have")} failed, with work left undone.`, address("dead"), "See why"],
     [total.partial, "warn", partial, address("jobs", { status: "partial" }), "See which"],
   ];
   const unseen = losses.filter((loss) => !(Date.parse(loss.noticed_at) <= recalled("losses seen")));

@@ -126,8 +126,12 @@ function line(values, scale, shaded) {
     value === null ? runs.push([]) : runs.at(-1).push([at + 0.5, 100 - height(value, scale)]),
   );
   const drawn = runs.filter((points) => points.length);
-  // The closing h0 makes a dot of a point that stands alone.
-  const outline = drawn.map((points) => `M${points.join("L")}h0`).join("");
+  const outline = drawn.map((points) => `M${points.join("L")}`).join("");
+  const dots = drawn.map((points) => (points.length === 1 ? `M${points[0]}h0` : "")).join("");
   const area = drawn.map((points) => `M${points[0][0]},100L${points.join("L")}V100z`).join("");
-  return [shaded && svg("path.area", { d: area }), svg("path.line", { d: outline })];
+  return [
+    shaded && svg("path.area", { d: area }),
+    svg("path.line", { d: outline }),
+    svg("path.line.lone", { d: dots }),
+  ];
 }

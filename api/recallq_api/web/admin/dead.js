@@ -24,7 +24,7 @@ export function deadJobs({ signal }) {
   return liveJobs({
     title: "Dead jobs",
     description:
-      "Writes and upkeep that failed for good. Mend the cause and retry, and the job goes on from where it stopped.",
+      "Writes and upkeep that failed. Mend the cause and retry. A write leaves this list once its sources are indexed.",
     controls: actionButton("Retry all", retryDeadJobs, { kind: "", icon: "refresh" }),
     columns: COLUMNS,
     query: () => ({ dead: true }),

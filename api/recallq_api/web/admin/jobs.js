@@ -3,7 +3,7 @@
 import { isUnfinished } from "../common/api.js";
 import { button, field, form, input, select } from "../common/controls.js";
 import { fill, h } from "../common/dom.js";
-import { dateTime, day, duration, time } from "../common/format.js";
+import { dateTime, day, duration, stageName, time, words } from "../common/format.js";
 import { address } from "../common/shell.js";
 import { pagedTable } from "../common/tables.js";
 import { badge, card, empty } from "../common/widgets.js";
@@ -51,7 +51,7 @@ export function liveJobs({ columns, query, whenEmpty, ...heading }, ...above) {
   const list = pagedTable({
     label: heading.title,
     columns,
-    load: (after) => view.read("/v1/fleet/jobs", { ...query(), after, limit: PAGE_SIZE }),
+    load: (after) => view.read((get) => get("/v1/fleet/jobs", { ...query(), after, limit: PAGE_SIZE })),
     whenEmpty: ({ next }) =>
       next ? empty("search", "None so far", "Older jobs have not been searched: go on to the next page.") : whenEmpty(),
     onError: view.onError,
@@ -60,11 +60,17 @@ export function liveJobs({ columns, query, whenEmpty, ...heading }, ...above) {
   return { element: view.start(above, card({}, list.element)), restart: list.restart };
 }
 
+/** Each channel that a partial recall went without, and why. */
+export const lostStages = ({ stages }) =>
+  stages.filter(({ cause }) => cause).map(({ name, cause }) => `${stageName(name)}: ${words(cause)}`);
+
+const causeOf = (job) => words((job.error ?? job.waiting)?.code ?? lostStages(job).join(", "));
+
 const COLUMNS = [
   { title: "Job", cell: (job) => jobLink(job.id) },
   {
     title: "Status",
-    cell: (job) => h("div.row.named", jobState(job), h("span.soft.small", (job.error ?? job.waiting)?.code)),
+    cell: (job) => [jobState(job), h("div.soft.small", causeOf(job))],
   },
   { title: "Kind", cell: (job) => job.kind },
   { title: "Brain", cell: brainOf },

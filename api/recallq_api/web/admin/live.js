@@ -17,7 +17,7 @@ const STATES = {
   Live: ["good", "Pause the updates of this page"],
   Held: ["warn", "The rows keep their places while you point at them, or have the focus there"],
   Paused: ["neutral", "Resume the updates of this page"],
-  Stale: ["bad", "The service is not answering"],
+  Stale: ["bad", "What is shown is not up to date"],
   Ended: ["neutral", "Nothing here will change"],
 };
 
@@ -30,8 +30,9 @@ export function actionButton(label, action, { about, kind = "small", icon } = {}
 }
 
 /**
- * Calls `update` every two seconds once `start` has been called. It reads through the view's `read`, and reports its
- * failures by throwing or to `onError`. Once `hasEnded()`, updates stop. `refresh` updates the view at once.
+ * Calls `update` every two seconds once `start` has been called. It reads all that it shows in one call of the view's
+ * `read`, so that no part's answer hides another's failure. It reports failures by throwing or to `onError`.
+ * Once `hasEnded()`, updates stop. `refresh` updates the view at once.
  */
 export function liveView({ title, description, controls, signal, update, hasEnded = () => false }) {
   const toggle = h("button.button.live", { type: "button", onclick: togglePause });
@@ -53,10 +54,11 @@ export function liveView({ title, description, controls, signal, update, hasEnde
     [trouble.hidden, body.hidden, waiting.hidden] = [!error, !answeredAt, Boolean(error || answeredAt)];
   }
 
-  async function read(url, query) {
+  /** `load` is given a `get(url, query)`. */
+  async function read(load) {
     askedAt ??= Date.now();
     try {
-      const answer = await get(url, { query, signal, timeout: PATIENCE_MS });
+      const answer = await load((url, query) => get(url, { query, signal, timeout: PATIENCE_MS }));
       [answeredAt, problem] = [Date.now(), null];
       return answer;
     } finally {

@@ -8,7 +8,7 @@ import { recalled, remember } from "../common/preferences.js";
 import { address } from "../common/shell.js";
 import { table } from "../common/tables.js";
 import { card, meter, stat } from "../common/widgets.js";
-import { clearCache } from "./actions.js";
+import { clearCache, workersOf } from "./actions.js";
 import { alerts } from "./alerts.js";
 import { chart } from "./chart.js";
 import { actionButton, liveView } from "./live.js";
@@ -47,10 +47,9 @@ export function overview({ signal }) {
   }
 
   async function update() {
-    const [fleet, { total, periods, queues }] = await Promise.all([
-      view.read("/v1/fleet"),
-      view.read("/v1/fleet/activity", { minutes }),
-    ]);
+    const [fleet, { total, periods, queues }] = await view.read((get) =>
+      Promise.all([get("/v1/fleet"), get("/v1/fleet/activity", { minutes })]),
+    );
     morph(notices, alerts(fleet, total, view.refresh));
     morph(stats, figures(fleet, total));
     coverage.hidden = total.seconds - total.recorded_seconds < SHORTEST_SECONDS;
@@ -149,14 +148,14 @@ function figures({ queues, workers, unfinished_recalls: unfinished }, total) {
   ];
 }
 
-function queueCard({ queues }, activity) {
+function queueCard({ queues, workers }, activity) {
   const of = (queue) => activity.find((each) => each.name === queue.name);
   const columns = [
     { title: "Queue", cell: (queue) => h("div.row.named", h("b", queue.name), queueState(queue)) },
     { title: "Waiting", class: "number", cell: (queue) => number(queue.depth) },
     { title: "Oldest", class: "number", cell: oldest },
     { title: "Running", class: "number", cell: (queue) => number(queue.running) },
-    { title: "Workers", class: "number", cell: (queue) => number(queue.workers) },
+    { title: "Workers", class: "number", cell: (queue) => number(workersOf(queue.name, workers).length) },
     { title: "Read slots", cell: slotMeter },
     { title: "Mean time of a stage", cell: (queue) => timeSplit(of(queue)) },
     { class: "actions", cell: pauseButton },

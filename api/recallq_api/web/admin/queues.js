@@ -3,7 +3,7 @@
 import { h } from "../common/dom.js";
 import { duration, number } from "../common/format.js";
 import { badge, card, meter } from "../common/widgets.js";
-import { changeSlots, pauseQueue, resumeQueue } from "./actions.js";
+import { changeSlots, pauseQueue, resumeQueue, workersOf } from "./actions.js";
 import { jobLink } from "./jobs.js";
 import { actionButton, liveView } from "./live.js";
 import { morph } from "../common/morph.js";
@@ -13,6 +13,7 @@ const PURPOSES = {
   lexical: "Exact and keyword search",
   semantic: "Embeds the query and searches the vectors",
   graph: "Walks on from the best matches",
+  rerank: "Scores the best candidates again, for recalls that ask for it",
   merge: "Fuses the channels and packs the context",
   ingest: "Indexes writes, and does the brains' upkeep",
 };
@@ -23,7 +24,15 @@ export function queues({ signal }) {
   const cards = h("div.grid.queue-cards");
   const description =
     "Work that waits needs more workers. Work that wants a slot needs more slots, if the database can take it.";
-  const update = async () => morph(cards, (await view.read("/v1/fleet")).queues.map(queueCard));
+
+  async function update() {
+    const fleet = await view.read((get) => get("/v1/fleet"));
+    morph(
+      cards,
+      fleet.queues.map((queue) => queueCard(queue, fleet.workers)),
+    );
+  }
+
   const view = liveView({ title: "Queues", description, update, signal });
   return view.start(cards);
 }
@@ -64,7 +73,7 @@ export function timeSplit(activity) {
   );
 }
 
-function queueCard(queue) {
+function queueCard(queue, workers) {
   const figure = (label, value) => h("div", h("dt", label), h("dd", value));
   const figures = h(
     "dl.figures",
@@ -72,7 +81,7 @@ function queueCard(queue) {
     figure("Oldest", oldest(queue)),
     figure("Running", number(queue.running)),
     queue.slots && figure("Want a slot", number(queue.waiting_for_slot)),
-    figure("Workers", number(queue.workers)),
+    figure("Workers", number(workersOf(queue.name, workers).length)),
   );
   const title = h("span.row", queue.name, queueState(queue));
   const body = h("div.padded.stack", h("p.soft.small", PURPOSES[queue.name]), figures);

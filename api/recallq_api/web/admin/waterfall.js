@@ -1,7 +1,7 @@
 /** A job's stages on one time line: how long each waited for a worker, waited for a read slot, and ran. */
 
 import { h } from "../common/dom.js";
-import { duration, words } from "../common/format.js";
+import { duration, stageName, words } from "../common/format.js";
 import { badge } from "../common/widgets.js";
 
 export const PHASES = [
@@ -80,7 +80,10 @@ export function waterfall(job, toDeadline) {
 function identity({ name, status, attempts, worker }) {
   const state = status !== "succeeded" && badge(words(status), TONES[status]);
   const tries = attempts > 1 && badge(`${attempts} attempts`, "warn");
-  return [h("div.row", h("b", name), state, tries), worker && h("span.soft.clip", { title: worker }, worker)];
+  return [
+    h("div.row", h("b", stageName(name)), state, tries),
+    worker && h("span.soft.clip", { title: worker }, worker),
+  ];
 }
 
 function bar(stage, span) {

@@ -33,7 +33,7 @@ const COLUMNS = [
 
 export function workers({ signal }) {
   async function readWorkers() {
-    const fleet = await view.read("/v1/fleet");
+    const fleet = await view.read((get) => get("/v1/fleet"));
     const silentMs = (worker) => Math.max(new Date(fleet.at) - new Date(worker.heartbeat_at), 0);
     return { items: fleet.workers.map((worker) => ({ ...worker, silentMs: silentMs(worker) })) };
   }

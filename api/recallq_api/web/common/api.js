@@ -1,5 +1,7 @@
 /** Calling the service as the browser's session. Every failure is thrown as a `Problem`. */
 
+import { stageName, words } from "./format.js";
+
 const TIMEOUT_MS = 30_000;
 const POLL_SECONDS = 1;
 const RETRY_MS = 1000;
@@ -10,9 +12,25 @@ export const sessionEvents = new EventTarget();
 export class Problem extends Error {
   /** `uncertain`: a change was sent and its answer was lost, so it may have been made. */
   constructor({ detail, status = 0, code, field, stage, uncertain = false }) {
-    super(detail);
+    super(forPeople(detail, field, stage));
     Object.assign(this, { status, code, field, stage, uncertain });
   }
+}
+
+/** The service writes for programs. A person knows `sources[0].text` as “Text”, but typed a filter's keys themselves. */
+function forPeople(detail, field, stage) {
+  const name =
+    field &&
+    !/\b(where|metadata)\./.test(field) &&
+    words(
+      field
+        .replace(/\[\d+\]/g, "")
+        .split(".")
+        .at(-1),
+    );
+  const label = name && `“${name[0].toUpperCase()}${name.slice(1).replace(/\bid\b/, "ID")}”`.replace("“Id”", "“ID”");
+  const text = label ? detail.replace(`\`${field}\``, () => label) : detail;
+  return stage ? text.replace(stage, stageName) : text;
 }
 
 /** Whether the same call may succeed later: the service is down, slow or busy, and has not refused it. */
@@ -30,7 +48,7 @@ export function path(parts, ...values) {
 }
 
 /**
- * Options: `query` (empty values are left out, and a list is repeated), `body` (JSON, unless a Blob or FormData),
+ * Options: `query` (empty values are left out, and a list is repeated), `body` (JSON, unless a Blob),
  * `headers`, `signal` and `timeout`. Gives the answer's `headers` and its `body`: parsed if it is JSON, else a Blob.
  */
 export async function exchange(method, url, { query = {}, body, headers, signal, timeout = TIMEOUT_MS } = {}) {
@@ -43,7 +61,7 @@ export async function exchange(method, url, { query = {}, body, headers, signal,
       method,
       // The cookie counts only with this header, which another site cannot make a browser send.
       headers: { "X-Recallq-Session": "1", ...headers },
-      body: body instanceof Blob || body instanceof FormData ? body : JSON.stringify(body),
+      body: body instanceof Blob ? body : JSON.stringify(body),
       cache: "no-store",
       signal: AbortSignal.any([AbortSignal.timeout(timeout), ...(signal ? [signal] : [])]),
     });

@@ -62,6 +62,10 @@ export const listed = (parts) => new Intl.ListFormat("en-GB").format(parts);
 /** `waiting_for_slot` as "waiting for slot". */
 export const words = (name) => name.replaceAll("_", " ");
 
+/** A follow-up has a stage for each of its queries, which the service numbers from 0, as in `lexical:1`. */
+export const stageName = (name) =>
+  name.replace(/:(\d+)$/, (_, query) => (Number(query) ? ` (query ${Number(query) + 1})` : ""));
+
 export function shorten(text, length) {
   const characters = Array.from(text.slice(0, 2 * length + 2));
   return characters.length > length

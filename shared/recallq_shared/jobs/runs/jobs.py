@@ -74,6 +74,8 @@ class StageState(msgspec.Struct):
     since: float = 0
     queued_at: float | None = None
     worker: str | None = None
+    lost: str | None = None
+    """The code of its failure, if the run went on without it."""
 
 
 class RunState(msgspec.Struct):
