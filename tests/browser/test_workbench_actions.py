@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 
 from playwright.sync_api import expect
 
+from recallq.folders.roots import Root
+from recallq.folders.walking import Found
 from tests.browser.workbench import answered, at, button, dialog, go_to, held, items, labelled, propose, rows
 from tests.service import ok
 from tests.uploading import slack_day
@@ -69,6 +71,7 @@ def test_secrets_empty_files_and_moves_wait_for_a_word_and_an_outage_is_no_failu
     page.get_by_text("Collection and scope").first.click()
     labelled(page, "Project").fill("atlas")
     choose(page, {"plan.md": "Ship on Monday."})
+    button(page, "Replace plan.md: plan.md").last.click()
     expect(button(page, "Move it: plan.md")).to_be_visible()
     assert source_ids(brain, project="atlas", shared=False) == []
     button(page, "Move it: plan.md").click()
@@ -85,6 +88,87 @@ def test_a_private_channel_of_a_slack_export_waits_for_a_word(visit, brain):
     assert source_ids(brain) == ["slack/general/2026-03-14.json"]
     anyway.click()
     expect(rows(page, "Sources")).to_have_count(2)
+
+
+def test_a_dropped_folder_leaves_out_what_recallq_add_does(visit, brain, tmp_path):
+    ignores = {
+        ".gitignore": "# x\r\ndraft*.md\r\n!draft-final.md\r\n/top.md\r\nbuild/\r\ndocs/**/old.md\r\nv[0-9].md \r\n",
+        ".git/info/exclude": "mine.md",
+        "docs/.recallqignore": "!v1.md\nprivate/**\n\\#notes.md",
+    }
+    names = """keep.md draft1.md draft-final.md top.md v1.md vx.md mine.md main.py ~$keep.md build/a.md env/pyvenv.cfg
+        env/a.md docs/top.md docs/old.md docs/a/b/old.md docs/v1.md docs/v2.md docs/private/a.md docs/#notes.md
+        docs/build.md"""
+    root = Root.at(tmp_path / "notes")
+    for name, text in (ignores | {name: f"This is {name}." for name in names.split()}).items():
+        (root.path / name).parent.mkdir(parents=True, exist_ok=True)
+        (root.path / name).write_text(text)
+    root = Root.at(root.path)
+    added = [root.id_of(each.relative) for each in root.entries() if isinstance(each, Found) and root.wants(each, [])]
+    page = visit(at(brain, "sources"))
+    expect(page.get_by_text("No sources yet")).to_be_visible()
+    screen, dragged = (
+        page.context.new_cdp_session(page),
+        {"items": [], "files": [str(root.path)], "dragOperationsMask": 1},
+    )
+    for kind in ("dragEnter", "dragOver", "drop"):
+        screen.send("Input.dispatchDragEvent", {"type": kind, "x": 600, "y": 300, "data": dragged})
+    expect(page.get_by_text("6 files indexed")).to_be_visible()
+    assert source_ids(brain) == sorted(added)
+
+
+def test_a_lone_file_replaces_a_namesake_only_on_a_word_and_what_was_erased_comes_back_on_one(visit, brain):
+    brain.add(*({"id": id, "text": f"The first {id}."} for id in ("notes/plan.md", "README.md", "gone.md")))
+    ok(brain.service.delete(brain.url("sources", "gone.md")))
+    page = visit(at(brain, "sources"))
+    choose(page, {"plan.md": "Ship on Monday.", "README.md": "Another project.", "gone.md": "The first gone.md."})
+    for offer in ("Replace notes/plan.md: plan.md", "Add it as a new source: README.md", "Bring it back: gone.md"):
+        button(page, offer).click()
+    expect(page.get_by_text("3 files indexed")).to_be_visible()
+    versions = {source["id"][:9]: source["version"] for source in ok(brain.get("sources"))["items"]}
+    assert versions == {"notes/pla": 2, "README.md": 1, "README (2": 1, "gone.md": 1}
+
+    rows(page, "Sources").filter(has_text="notes/plan.md").get_by_role("button").click()
+    button(page, "New version").click()
+    labelled(dialog(page), "Text").fill(" ")
+    button(page, "Save").click()
+    expect(page.get_by_role("alert")).to_have_text("“Text” must not be blank.")
+    labelled(page, "Or from a file").set_input_files(
+        {"name": "x.md", "mimeType": "text/plain", "buffer": b"On Friday."}
+    )
+    button(page, "Save").click()
+    expect(page.locator(".document")).to_have_text("On Friday.")
+
+
+def test_a_revision_cites_the_sentence_with_its_value_and_a_rejection_says_what_it_withholds(visit, brain):
+    text = "Vault listens on port 9300. It is maintained by the Bedrock team."
+    brain.add({"id": "vault", "text": text})
+    topic = {"subject": "Vault", "predicate": "uses", "supports": [{"source_id": "vault", "bytes": [0, len(text)]}]}
+    claim = ok(brain.post("claims", topic | {"value": "9300"}))
+    brain.add({"id": "vault", "text": text.replace("9300", "8200")})
+    ok(brain.post("claims", topic | {"value": "TLS", "scope": {"project": "atlas"}}))
+    page = visit(at(brain, "claims"))
+    button(page, "Vault uses TLS").click()
+    expect(dialog(page)).to_contain_text("this claim cannot take its place")
+    page.keyboard.press("Escape")
+    button(page, "Vault uses 9300").click()
+    button(page, "Revise").click()
+    expect(dialog(page).get_by_role("radio").first).to_be_visible()
+    expect(dialog(page).get_by_role("radio", checked=True)).to_have_count(0)
+    dialog(page).get_by_role("textbox").first.fill("8200")
+    page.keyboard.press("Enter")
+    expect(page.locator(".statement")).to_contain_text("8200")
+    assert ok(brain.get(f"claims/{claim['id']}"))["supports"][0]["excerpt"] == "Vault listens on port 8200."
+
+    button(dialog(page), "Reject").click()
+    expect(dialog(page).locator("blockquote")).to_have_text("Vault listens on port 8200.")
+    expect(labelled(page, "Also keep out of recall")).to_have_value("false")
+    labelled(page, "Also keep out of recall").select_option("null")
+    button(dialog(page), "Reject").click()
+    expect(button(page, "Take the decision back")).to_be_visible()
+    page.keyboard.press("Escape")
+    go_to(page, "Sources")
+    expect(rows(page, "Sources")).to_contain_text("passages withheld")
 
 
 def test_a_note_gets_a_title_and_the_writers_own_day(visit, brain):
@@ -115,8 +199,8 @@ def test_an_open_claim_follows_its_source_is_revised_onto_a_passage_and_can_be_b
     brain.add({"id": "where", "text": "Café hours vary. Since May, Marlin runs in Oslo. Lunch is at noon."})
     expect(dialog(page)).to_contain_text("needs verification")
     button(page, "Revise").click()
-    expect(labelled(page, "Since May, Marlin runs in Oslo.")).to_be_checked()
     dialog(page).get_by_role("textbox").first.fill("Oslo")
+    expect(labelled(page, "Since May, Marlin runs in Oslo.")).to_be_checked()
     page.keyboard.press("Enter")
     expect(dialog(page)).to_contain_text("by test")
     assert ok(brain.get(f"claims/{claim['id']}"))["supports"][0]["excerpt"] == "Since May, Marlin runs in Oslo."
@@ -129,9 +213,17 @@ def test_an_open_claim_follows_its_source_is_revised_onto_a_passage_and_can_be_b
     expect(rows(page, "Claims")).to_have_count(1)
     labelled(page, "All").check()
     button(page, "Marlin runs in Oslo").click()
+    expect(button(page, "Bring back")).to_be_visible()
+    expect(button(page, "Mark as standing")).to_have_count(0)
     button(page, "Bring back").click()
     button(dialog(page), "Bring back").click()
     expect(dialog(page)).to_contain_text("In conflict with")
+
+    ok(brain.post("sources/where/retire", {}))
+    button(page, "Revise").click()
+    expect(dialog(page)).to_contain_text("where is retired")
+    button(dialog(page), "Revise").click()
+    expect(page.locator("blockquote").first).to_have_text("Marlin runs in Oslo")
 
 
 def test_with_a_required_scope_a_claim_is_proposed_on_a_shared_source(visit, service):
@@ -170,3 +262,7 @@ def test_a_brain_is_exported_and_imported_under_a_new_name(visit, brain):
     expect(page.get_by_text("Imported 1 source, 0 claims and 0 snapshots.")).to_be_visible()
     button(page, "Open the brain").click()
     expect(rows(page, "Sources")).to_contain_text("plan")
+
+    ok(brain.service.delete(brain.url("sources", "plan")))
+    page.goto(at(brain, "settings"))
+    expect(page.get_by_text("a brain that has never held anything")).to_be_visible()

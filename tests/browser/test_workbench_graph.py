@@ -13,6 +13,7 @@ from tests.browser.workbench import (
     button,
     dialog,
     handbook,
+    held,
     labelled,
     meeting_notes,
     rows,
@@ -80,6 +81,24 @@ def test_a_graph_is_drawn_readably_and_can_be_panned_expanded_filtered_and_searc
     labelled(page, "End").fill("Nobody Atall")
     button(page, "Draw").click()
     expect(page.get_by_text("Nothing matches the end")).to_be_visible()
+
+
+def test_a_drawing_answers_what_was_asked_and_no_path_outlasts_a_reload(visit, brain):
+    brain.add({"text": "We keep orders in Marlin."}, {"text": "We send mail through Pelican."})
+    page = visit(at(brain, "graph"))
+    expect(page.locator(".vertex").first).to_be_visible()
+    release = held(page, "**/graphs/views?*")
+    labelled(page, "Start").fill("Marlin")
+    labelled(page, "Start").press("Enter")
+    labelled(page, "End").fill("Pelican")
+    release()
+    expect(page.locator(".vertex.start")).to_contain_text("Marlin")
+
+    labelled(page, "End").press("Enter")
+    expect(page.get_by_text("No path joins the two")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("No path joins the two")).to_be_visible()
+    assert [labelled(page, end).input_value() for end in ("Start", "End")] == ["Marlin", "Pelican"]
 
 
 def test_an_admin_sees_the_status_and_rebuilds(visit, brain):
@@ -166,6 +185,8 @@ def test_expanding_reaches_all_32_neighbours_which_outlast_a_reload_but_not_an_e
     button(chosen, "Expand").click()
     button(chosen, "Expand further").click()
     expect(chosen.get_by_role("listitem")).to_have_count(32)
+    names = page.locator(".labelled text").evaluate_all("all => all.map(each => each.getBoundingClientRect().toJSON())")
+    assert names and not any(overlap(*pair) for pair in combinations(names, 2))
     button(chosen, "Expand").click()
     expect(page.get_by_text("All its neighbours are already drawn.")).to_be_visible()
 

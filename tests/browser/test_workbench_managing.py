@@ -56,7 +56,7 @@ def test_a_brain_is_made_filled_by_dropping_files_and_erased(visit, service):
     )
     expect(page.get_by_text("1 file indexed, 1 not, 1 held back")).to_be_visible()
     expect(page.get_by_role("list", name="Uploads")).to_contain_text("the limit is 512")
-    expect(rows(page, "Sources")).to_contain_text("searchable")
+    expect(rows(page, "Sources")).to_contain_text('the "plan".md')
     with page.expect_file_chooser() as chooser:
         button(page, "Choose files").click()
     chooser.value.set_files({"name": "menu.txt", "mimeType": "text/plain", "buffer": b"Soup on Monday."})
@@ -69,6 +69,7 @@ def test_a_brain_is_made_filled_by_dropping_files_and_erased(visit, service):
     dialog(page).get_by_role("textbox").fill(name)
     with page.expect_event("load"):
         button(dialog(page), "Erase").click()
+    expect(page.get_by_role("heading", name=f"The brain “{name}” was erased")).to_be_visible()
     assert service.get(f"/v1/brains/{name}").status_code == 404
 
 
@@ -161,8 +162,8 @@ def test_a_claim_whose_source_changed_is_revised_onto_the_new_text(visit, brain)
     button(page, "Revise").click()
     dialog(page).get_by_role("textbox").first.fill("Oslo")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("Marlin has moved to Oslo.")).to_be_visible()
     expect(page.get_by_text("changed since")).to_have_count(0)
+    expect(page.locator("blockquote")).to_have_text("Marlin has moved to Oslo.")
 
 
 def test_a_manifest_holds_a_snapshot_whose_code_can_be_inspected_and_the_rest_is_pruned(visit, brain):

@@ -51,6 +51,8 @@ def test_a_two_hop_answer_shows_its_path_its_coverage_and_its_follow_ups(visit, 
     lead = page.get_by_role("group", name="Leads").get_by_role("button", name="Pelican")
     lead.click()
     expect(page.get_by_role("heading", name="Follow-up: Pelican")).to_be_visible()
+    expect(page.get_by_role("list", name="Stages").last).not_to_contain_text(":0")
+    expect(page.get_by_text("A follow-up reads the brain as it was").last).to_be_visible()
     expect(items(page).nth(2).get_by_role("heading")).to_have_text("Pelican")
 
     sent = posts_of(page)
@@ -98,8 +100,17 @@ def test_an_empty_brain_and_one_without_the_answer_each_say_so(visit, brain, sho
     page.goto(at(shop))
     expect(page.get_by_text("Ask this brain something")).to_be_visible()
     ask(page, unanswerable)
-    expect(page.get_by_role("heading", name="Nothing here answers this")).to_be_visible()
+    expect(page.get_by_role("heading", name="Nothing here seems to answer this")).to_be_visible()
     expect(items(page.locator(".near-misses")).first).to_be_visible()
+
+    button(page, "Options").click()
+    labelled(page, "Format").select_option("json")
+    labelled(page, "Context bytes").fill("1024")
+    answered(page, unanswerable)
+    button(page, "Copy context").click()
+    expect(page.get_by_text(re.compile("Copied the context of . near miss"))).to_be_visible()
+    size = len(page.evaluate("navigator.clipboard.readText()").encode())
+    expect(page.get_by_role("meter", name="Bytes used")).to_have_attribute("aria-valuenow", str(size))
 
 
 def test_west_of_utc_an_item_shows_its_own_day_and_whose_it_is(visit, brain):
@@ -167,6 +178,32 @@ def test_a_combination_that_cannot_work_is_explained_and_not_sent(visit, service
     ):
         expect(page.get_by_text(reason)).to_be_visible()
     assert sent == []
+    page.reload()
+    expect(page.get_by_text("Metadata must be a JSON object")).to_be_visible()
+    expect(page.get_by_text("needs both a date and a time")).to_have_count(0)
+
+
+def test_a_filter_is_listed_without_a_question(visit, brain):
+    brain.add(*({"text": f"Severity {n}.", "metadata": {"severity": n}, "scope": {"project": "a"}} for n in (1, 3)))
+    brain.add({"text": "Severity 4.", "metadata": {"severity": 4}})
+    page = visit(at(brain))
+    button(page, "Options").click()
+    labelled(page, "Where").fill('{"severity": {"$gte": 2}}')
+    labelled(page, "Leave out what has no project").check()
+    answered(page, "")
+    expect(items(page).locator("blockquote")).to_have_text(["Severity 3."])
+
+
+def test_an_anchor_that_is_not_among_the_items_has_its_title(visit, shop):
+    def without_the_anchor(route):
+        job = shop.service.ended(route.fetch().json())
+        del job["result"]["context"]["items"][0]
+        route.fulfill(json=job)
+
+    page = visit(at(shop))
+    page.route("**/recalls*", without_the_anchor)
+    answered(page, QUESTION)
+    expect(page.locator(".stop").first).to_have_text("anchorCheckout")
 
 
 def test_an_empty_or_refused_answer_says_what_to_try(visit, shop):

@@ -24,6 +24,8 @@ def test_a_user_is_seen_corrected_exported_and_erased_apart_from_what_is_shared(
     dialog(page).get_by_role("textbox").first.fill("Cork")
     page.keyboard.press("Enter")
     expect(rows(page, "Claims")).to_contain_text("Cork")
+    [support] = ok(brain.get(f"claims/{claim['id']}"))["supports"]
+    assert support["excerpt"] == "Marlin runs in Cork"
     button(page, "Mark as standing").click()
     expect(button(page, "Unmark as standing")).to_be_visible()
     assert ok(brain.get(f"claims/{claim['id']}"))["standing"]
@@ -31,7 +33,7 @@ def test_a_user_is_seen_corrected_exported_and_erased_apart_from_what_is_shared(
     with page.expect_download() as saved:
         button(page, "Export").click()
     kinds = [json.loads(line)["type"] for line in saved.value.path().read_text().splitlines()]
-    assert kinds == ["user", "source", "claim", "claim", "claim", "end"]
+    assert kinds == ["user", "source", "source", "claim", "claim", "claim", "end"]
 
     button(page, "Erase this user…").click()
     dialog(page).get_by_role("textbox").fill(MARKUP)

@@ -40,7 +40,7 @@ def dialog(page):
 
 def confirm_erasure(page):
     """The question comes only once what will go is counted, and the dialog below it may have an Erase of its own."""
-    button(page.get_by_role("dialog").filter(has_text="cannot be brought back"), "Erase").click()
+    button(page.get_by_role("dialog").filter(has_text="goes from history too"), "Erase").click()
 
 
 def items(within):

@@ -121,6 +121,7 @@ def test_a_file_that_cannot_be_read_says_why(name, data, code):
     with pytest.raises(Refusal) as caught:
         read_file(name, data)
     assert caught.value.code == code
+    assert "Error" not in str(caught.value)
 
 
 def test_the_sandbox_gives_what_the_reader_gives_and_outlives_a_file_that_takes_too_long():

@@ -1379,7 +1379,7 @@ export interface components {
             graphml?: boolean;
             /**
              * Hops
-             * @default 8
+             * @default 32
              */
             hops?: number;
             /**
@@ -1577,6 +1577,11 @@ export interface components {
         FleetStage: {
             /** Attempts */
             attempts: number;
+            /**
+             * Cause
+             * @description The code of its failure, if the recall went on without it.
+             */
+            cause?: string | null;
             /** Name */
             name: string;
             /** Queue Wait Ms */
@@ -2228,7 +2233,7 @@ export interface components {
         };
         /**
          * Message
-         * @description One turn, in recallq's own shape, or as OpenAI's or Anthropic's API takes or returns it.
+         * @description One turn, in recallq's own shape, or as OpenAI's, Anthropic's or Gemini's API takes or returns it.
          *
          *     Validation brings every shape to one: `speaker`, `text`, `tool_text`, and `role` where it differs from `speaker`.
          */
@@ -2886,7 +2891,7 @@ export interface components {
         Queue: {
             /**
              * Depth
-             * @description Tasks that wait for a worker, with those held back so that brains take turns.
+             * @description Tasks that wait for a worker, with those held back so that brains take turns, or until an outage is over.
              */
             depth: number;
             /** Name */
@@ -3031,6 +3036,12 @@ export interface components {
             include_metadata?: string[];
             /** @description Makes this the first phase of a two-phase recall. */
             iterative?: components["schemas"]["Iterative"] | null;
+            /**
+             * Keep Duplicates
+             * @description Return each of the items that have the same text, and not only the best.
+             * @default false
+             */
+            keep_duplicates?: boolean;
             /**
              * Knowledge At
              * @description What the brain knew then.
@@ -3659,6 +3670,12 @@ export interface components {
             /** Version */
             version: number;
             /**
+             * Withheld
+             * @description A rejected claim keeps some or all of its text out of recall.
+             * @default false
+             */
+            withheld?: boolean;
+            /**
              * Written At
              * Format: date-time
              */
@@ -3789,6 +3806,12 @@ export interface components {
             trusted: boolean;
             /** Version */
             version: number;
+            /**
+             * Withheld
+             * @description A rejected claim keeps some or all of its text out of recall.
+             * @default false
+             */
+            withheld?: boolean;
             /**
              * Written At
              * Format: date-time

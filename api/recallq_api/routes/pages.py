@@ -7,7 +7,9 @@ from fastapi.responses import JSONResponse
 from starlette.staticfiles import StaticFiles
 
 from recallq.folders import secrets
+from recallq.folders.ignores import IGNORE_FILES
 from recallq.folders.walking import INSTALLED_FOLDERS
+from recallq.wire.files import READ_ENDINGS
 
 POLICY = (
     "default-src 'none'",
@@ -49,7 +51,12 @@ async def dashboard(request: Request) -> Response:
 @router.get("/static/workbench/screening.json")
 async def screening_rules() -> Response:
     """What `recallq add` keeps out of a brain, so that the workbench holds back the same."""
-    rules = {"installed": sorted(INSTALLED_FOLDERS), "secret_names": secrets.SECRET_NAMES}
+    rules = {
+        "installed": sorted(INSTALLED_FOLDERS),
+        "secret_names": secrets.SECRET_NAMES,
+        "ignore_files": IGNORE_FILES,
+        "endings": READ_ENDINGS,
+    }
     return JSONResponse(rules, headers=HEADERS)
 
 

@@ -145,7 +145,8 @@ def _version(access: Access, key: str, version: int | None) -> Row:
 
 def _versions(access: Access, name: str, **params: object) -> list[Row]:
     scope = in_scope(access.pin, "v.scope")
-    parts = {part: SQL[part].format(in_scope=scope.sql) for part in ("summary", "visible", "visible_now", "is_old")}
+    scoped = {"in_scope": scope.sql, "claim_in_scope": in_scope(access.pin, "c.scope").sql}
+    parts = {part: SQL[part].format(**scoped) for part in ("summary", "visible", "visible_now", "is_old")}
     return _fetch(SQL[name].format(**parts), scope.params | {"brain": access.brain.id} | params)
 
 

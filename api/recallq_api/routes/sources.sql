@@ -7,7 +7,18 @@ CASE WHEN v.version = s.visible AND EXISTS (SELECT FROM unembedded WHERE source_
      WHEN v.version = s.latest THEN 'retired'
      ELSE 'superseded' END AS state,
 v.title, v.occurred_at, v.collection, v.metadata, v.scope, v.origin, v.trusted, v.size AS bytes, s.expires_at, v.written_at,
-v.standing;
+v.standing,
+EXISTS (
+    SELECT FROM supports p,
+         LATERAL (SELECT FROM claim_revisions r
+                  WHERE r.claim_id = p.claim_id AND r.base = p.base AND r.to_epoch = 9223372036854775807
+                    AND (r.withholds = 'all' OR (r.withholds = 'spans' AND p.extent <> 'source')) OFFSET 0) r,
+         LATERAL (SELECT FROM claims c WHERE c.id = p.claim_id AND {claim_in_scope} OFFSET 0) c,
+         LATERAL (SELECT item_id FROM cited_items WHERE support_id = p.id OFFSET 0) cited,
+         LATERAL (SELECT FROM items i WHERE i.brain_id = s.brain_id AND i.id = cited.item_id
+                    AND i.to_epoch = 9223372036854775807 OFFSET 0) i
+    WHERE p.source_id = s.id AND v.version = s.visible OFFSET 0
+) AS withheld;
 
 -- name: visible
 s.brain_id = %(brain)s AND coalesce(s.expires_at > now(), true) AND {in_scope};

@@ -61,6 +61,7 @@ _ENDINGS: dict[Format, tuple[str, ...]] = {
     "e-mail": (".eml", ".mbox"),
     "ZIP": (".zip",),
 }
+READ_ENDINGS = tuple(ending for endings in _ENDINGS.values() for ending in endings)
 
 
 def format_of(name: str) -> Format | None:

@@ -237,6 +237,8 @@ class SourceSummary(Reply):
     expires_at: datetime | None
     written_at: datetime
     standing: bool = False
+    withheld: bool = False
+    """A rejected claim keeps some or all of its text out of recall."""
 
 
 class StoredMessage(Reply):

@@ -57,7 +57,7 @@ def parse(file: File) -> ParsedFile:
     except ValidationError as error:
         raise invalid(error, "its content") from error
     except Exception as error:  # each library has its own ways to fail, and their messages may quote the file
-        detail = f"is damaged, or is not the {kind} file that its name says ({type(error).__name__}); save it again"
+        detail = f"is damaged, or is not the {kind} file that its name says; save it again"
         raise Refusal("broken_file", detail) from error
     if not sources:
         raise Empty

@@ -2,7 +2,7 @@
 
 import { get, path, post, Problem, resultOf } from "../common/api.js";
 import { download } from "../common/clipboard.js";
-import { button } from "../common/controls.js";
+import { button, checkbox } from "../common/controls.js";
 import { openDialog } from "../common/dialogs.js";
 import { fill, h } from "../common/dom.js";
 import { failure } from "../common/failures.js";
@@ -13,6 +13,7 @@ import { loading, notice } from "../common/widgets.js";
 const TRANSFER_TIMEOUT_MS = 60 * 60_000;
 
 export const archiveChooser = (attributes) => h("input", { type: "file", accept: ".gz", ...attributes });
+export const reviving = () => checkbox("revive", "Also bring back what has been erased since the archive was made");
 
 /** The file is saved only once it is whole: the service cuts the stream short if something is erased meanwhile. */
 export async function exportArchive(brain) {
@@ -22,9 +23,10 @@ export async function exportArchive(brain) {
 }
 
 /** Resolves once the archive is sent. A dialog then follows the import, and offers `open` at its end. */
-export async function importArchive(name, file, open) {
+export async function importArchive(name, file, form, open) {
+  const query = { revive: form.has("revive") };
   const headers = { "Content-Type": "application/gzip" };
-  const job = await post(path`/v1/brains/${name}/import`, file, { headers, timeout: TRANSFER_TIMEOUT_MS });
+  const job = await post(path`/v1/brains/${name}/import`, file, { query, headers, timeout: TRANSFER_TIMEOUT_MS });
   follow(name, job, open);
 }
 

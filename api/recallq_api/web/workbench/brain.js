@@ -3,7 +3,7 @@
 import { get, path, post, resultOf } from "../common/api.js";
 import { tabState } from "../common/preferences.js";
 import { address } from "../common/shell.js";
-import { namedIn } from "./scope.js";
+import { isWithin, namedIn } from "./scope.js";
 
 export class Brain {
   constructor(settings, me) {
@@ -26,9 +26,7 @@ export class Brain {
 
   /** Whether the token may change something of this scope. A pinned one reads what is shared, and cannot change it. */
   canChange(scope) {
-    const isOwn = ([name, pinned]) =>
-      scope?.[name]?.length && [scope[name]].flat().every((value) => [pinned].flat().includes(value));
-    return this.canWrite && Object.entries(this.pin).every(isOwn);
+    return this.canWrite && isWithin(scope, this.pin);
   }
 
   /** A manifest holds for a whole environment, so a token that is pinned to anything else cannot make one. */
@@ -66,7 +64,13 @@ export class Brain {
     return [...new Set(["user_id", ...this.settings.require_scope])].filter((name) => !(name in this.pin));
   }
 
-  /** A template tag: brain.anyScope`/sources/${id}`. */
+  /** The `scope` and `for_all` of a write that is to have just this scope. */
+  labelsFor(stored) {
+    const scope = namedIn(stored);
+    return { scope, for_all: this.openToAll.filter((name) => !(name in scope)) };
+  }
+
+  /** A template tag: brain.url`/sources`. */
   url(parts, ...values) {
     return path`/v1/brains/${this.name}` + path(parts, ...values);
   }

@@ -4,10 +4,10 @@ import { path, Problem, put } from "../common/api.js";
 import { button, field, input, select } from "../common/controls.js";
 import { formDialog } from "../common/dialogs.js";
 import { h } from "../common/dom.js";
-import { recalled, remember } from "../common/preferences.js";
+import { recalled, remember, tabState } from "../common/preferences.js";
 import { address, currentAddress } from "../common/shell.js";
 import { card, empty } from "../common/widgets.js";
-import { archiveChooser, importArchive } from "./archives.js";
+import { archiveChooser, importArchive, reviving } from "./archives.js";
 import { Brain } from "./brain.js";
 
 /** A fleet admin may create any brain. Anyone else, only one on whose name their token has the admin role. */
@@ -47,18 +47,25 @@ export function reopenAt(destination) {
   location.reload();
 }
 
+/** Stays at the brain's address, which then says that it was erased. Another brain in its place would mislead. */
+export function reopenAsErased(brain) {
+  tabState.write("erased", brain.name);
+  reopenAt(brain.address("recall"));
+}
+
 /** `allowed` lists the names to choose from, or is null if any will do. */
 async function createBrain(allowed, existing) {
   const hint = "Up to 64 of a–z, 0–9, dot, underscore and hyphen.";
   const pattern = String.raw`[a-z0-9._\-]{1,64}`;
   const name = allowed ? select("name", allowed) : input("name", { required: true, pattern, title: hint });
-  const archive = archiveChooser();
+  const revival = Object.assign(reviving(), { hidden: true });
+  const archive = archiveChooser({ onchange: () => (revival.hidden = !archive.files.length) });
   const open = () => reopenAt(address("sources", { brain: name.value }));
 
-  async function action() {
+  async function action(data) {
     if (existing.includes(name.value))
       throw new Problem({ detail: `There is already a brain called \`${name.value}\`.` });
-    if (archive.files.length) return importArchive(name.value, archive.files[0], open);
+    if (archive.files.length) return importArchive(name.value, archive.files[0], data, open);
     await put(path`/v1/brains/${name.value}`, {});
     open();
   }
@@ -67,12 +74,17 @@ async function createBrain(allowed, existing) {
     { title: "New brain", verb: "Create", action },
     field("Name", name, !allowed && hint),
     field("Fill it from an archive", archive, "Optional. A file that an export made."),
+    revival,
   );
 }
 
 function noBrainView(onCreate) {
   function render({ params }) {
     const create = onCreate && button("Create a brain", onCreate, { kind: "primary", icon: "plus" });
+    if (params.has("brain") && params.get("brain") === tabState.read("erased")) {
+      const advice = "Nothing of it can be recalled any more. Pick another brain, or create one.";
+      return card({}, empty("check", `The brain “${params.get("brain")}” was erased`, advice, create));
+    }
     if (params.has("brain")) {
       const advice = "It does not exist, or your token has no role on it. Pick another, or reload if it is new.";
       return card({}, empty("database", "That brain is not among yours", advice, create));

@@ -4,13 +4,15 @@ import { checkbox, field, input, select } from "../common/controls.js";
 import { h } from "../common/dom.js";
 
 /** A date or a number that is half typed. The browser gives it as empty, which would silently drop a filter. */
-const UNFINISHED = "unfinished";
+const UNFINISHED = "\0unfinished";
 
 export class Draft {
   onChange = () => {};
 
   constructor(values = {}) {
-    this.values = structuredClone(values);
+    // No new control can show what was half typed, so it must not go on objecting unseen.
+    const shown = Object.entries(structuredClone(values)).filter(([, value]) => value !== UNFINISHED);
+    this.values = Object.fromEntries(shown);
   }
 
   set(name, value) {
@@ -54,9 +56,9 @@ export class Draft {
 
   text(name, label, { hint, ...attributes } = {}) {
     const read = ({ target }) => this.set(name, target.validity.badInput ? UNFINISHED : target.value);
-    const value = this.values[name] === UNFINISHED && attributes.type ? "" : this.values[name];
+    if (this.values[name] === UNFINISHED) this.set(name, "");
     const listeners = { oninput: read, onblur: read, onkeydown: read };
-    return field(label, input(name, { value, ...listeners, ...attributes }), hint);
+    return field(label, input(name, { value: this.values[name], ...listeners, ...attributes }), hint);
   }
 
   choice(name, label, choices, hint) {

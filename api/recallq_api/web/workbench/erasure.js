@@ -40,7 +40,7 @@ export function erase({ what, name, loss, counted, url, query, typed }) {
     else toast("There was nothing left to erase.", "warn");
   }
 
-  const text = `${loss} It goes from history too, and cannot be brought back.`;
+  const text = `${loss} It goes from history too, and this cannot be undone.`;
   const amount = counted && h("p", h("strong", `This erases ${counted}.`));
   return confirmDialog({ title: `Erase ${named}?`, text, verb: "Erase", typed, action }, amount);
 }

@@ -50,7 +50,10 @@ export function filterGroups(draft, brain) {
   const manifest = draft.text("manifest", "Manifest", { placeholder: "head" });
   return [
     group("Scope", [scopeFields(draft, brain.pin), manifest], forAllFields(draft, brain)),
-    group("Filters", narrowing, [draft.flag("trusted_only", "Trusted sources only")]),
+    group("Filters", narrowing, [
+      draft.flag("trusted_only", "Trusted sources only"),
+      draft.flag("project_only", "Leave out what has no project"),
+    ]),
     group("Time", moments),
   ];
 }
@@ -76,6 +79,7 @@ export function filtersOf(draft) {
     where: draft.object("where"),
     source_prefix: draft.string("source_prefix"),
     trusted_only: draft.values.trusted_only,
+    project_only: draft.values.project_only,
     ...Object.fromEntries(Object.keys(MOMENTS).map((name) => [name, draft.moment(name, { utc: isStated(name) })])),
   };
 }
@@ -125,6 +129,7 @@ export function filterSummary(draft) {
     ...dated.map((name) => `${MOMENTS[name]} ${(isStated(name) ? statedDate : dateTime)(filters[name])}`),
     filters.mode && filters.mode !== "investigation" && MODES[filters.mode],
     filters.trusted_only && "Trusted only",
+    filters.project_only && "Only with a project",
   ].filter(Boolean);
 }
 

@@ -23,6 +23,14 @@ export function namedIn(scope) {
   return Object.fromEntries(Object.entries(scope ?? {}).filter(([, value]) => value?.length));
 }
 
+/** Whether a scope has every dimension of `wider`, and no value in them that `wider` lacks. */
+export function isWithin(scope, wider) {
+  return Object.entries(namedIn(wider)).every(
+    ([name, allowed]) =>
+      scope?.[name]?.length && [scope[name]].flat().every((value) => [allowed].flat().includes(value)),
+  );
+}
+
 export function scopeBadges(scope) {
   const named = Object.entries(namedIn(scope));
   const text = ([name, value]) => `${DIMENSIONS[name] ?? name}: ${[value].flat().join(", ")}`;

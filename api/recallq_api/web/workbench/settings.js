@@ -5,11 +5,10 @@ import { button, field } from "../common/controls.js";
 import { formDialog } from "../common/dialogs.js";
 import { h } from "../common/dom.js";
 import { dateTime, number } from "../common/format.js";
-import { address } from "../common/shell.js";
 import { toast } from "../common/toasts.js";
 import { card, facts, pageHeader, prose } from "../common/widgets.js";
-import { archiveChooser, exportArchive, importArchive } from "./archives.js";
-import { reopenAt } from "./brains.js";
+import { archiveChooser, exportArchive, importArchive, reviving } from "./archives.js";
+import { reopenAsErased, reopenAt } from "./brains.js";
 import { Draft } from "./draft.js";
 import { countErasure, erase, eraseUser } from "./erasure.js";
 import { modelCard } from "./model.js";
@@ -18,7 +17,7 @@ import { DIMENSIONS } from "./scope.js";
 export const settingsView = { name: "settings", title: "Settings", icon: "sliders", forAdmins: true, render };
 
 async function render(brain, { signal }) {
-  const { language, epoch, created_at } = await brain.refresh(signal);
+  const { language, epoch, erased_epoch, created_at } = await brain.refresh(signal);
   const about = facts({
     Name: brain.name,
     Language: language,
@@ -37,12 +36,16 @@ async function render(brain, { signal }) {
         "The whole brain, with its history and vectors. For one of many gigabytes, use `recallq export`.",
         button("Export the brain", () => exportArchive(brain), { icon: "download" }),
       ),
-      (await brain.isEmpty(signal)) &&
-        setting(
-          "Import",
-          "Fill this empty brain from an archive. It keeps its own model.",
-          button("Import an archive…", () => chooseArchive(brain), { icon: "upload" }),
-        ),
+      !erased_epoch && (await brain.isEmpty(signal))
+        ? setting(
+            "Import",
+            "Fill this empty brain from an archive. It keeps its own model.",
+            button("Import an archive…", () => chooseArchive(brain), { icon: "upload" }),
+          )
+        : setting(
+            "Import",
+            "An archive goes only into a brain that has never held anything. Make a new brain from it.",
+          ),
     ),
     card(
       { title: "Erasure" },
@@ -85,13 +88,18 @@ function requiredScope(brain) {
 
 function chooseArchive(brain) {
   const archive = archiveChooser({ required: true });
-  const action = () => importArchive(brain.name, archive.files[0], () => reopenAt(brain.address("sources")));
-  return formDialog({ title: `Import into ${brain.name}`, verb: "Import", action }, field("Archive", archive));
+  const open = () => reopenAt(brain.address("sources"));
+  const action = (data) => importArchive(brain.name, archive.files[0], data, open);
+  return formDialog(
+    { title: `Import into ${brain.name}`, verb: "Import", action },
+    field("Archive", archive),
+    reviving(),
+  );
 }
 
 async function eraseBrain(brain) {
   const loss = "All its sources, claims and code are removed.";
   const counted = await countErasure(brain, { kind: "brain" });
   if (await erase({ what: "the brain", name: brain.name, loss, counted, url: brain.url``, typed: brain.name }))
-    reopenAt(address("recall"));
+    reopenAsErased(brain);
 }

@@ -1,22 +1,19 @@
 /** Making and changing claims. Each change names the revision that was on the screen, so none overwrites another's. */
 
-import { get, post, Problem } from "../../common/api.js";
+import { get, post, Problem, resultOf } from "../../common/api.js";
 import { field, input, select } from "../../common/controls.js";
 import { formDialog } from "../../common/dialogs.js";
 import { h } from "../../common/dom.js";
 import { shorten } from "../../common/format.js";
 import { toast } from "../../common/toasts.js";
+import { notice } from "../../common/widgets.js";
 import { Draft } from "../draft.js";
 import { forAllFields, namedIn, scopeFields, scopeObjections, scopeOf } from "../scope.js";
-import { renewal } from "./passages.js";
+import { sendText } from "../sources/sending.js";
+import { supportChoice } from "./passages.js";
 
 /** The service answers a new value only once it can be recalled. */
 const INDEXING_TIMEOUT_MS = 60_000;
-const WITHHOLDING = [
-  ["", "The passages that it cites"],
-  ["true", "Those, and whole sources that it cites"],
-  ["false", "Nothing"],
-];
 
 const inWords = ({ subject, predicate, value }) => `“${shorten(`${subject} ${predicate} ${value}`, 100)}”`;
 const noteField = () => field("Note", input("note"), "Optional. It is kept with the revision.");
@@ -39,19 +36,44 @@ export async function decide(brain, claim, decision) {
   toast(`${inWords(claim)} is now ${review}.`);
 }
 
+/** Whether it is in force: not withdrawn, rejected or superseded. */
+export const stands = (claim) =>
+  claim.lifecycle === "active" && claim.review !== "rejected" && claim.freshness !== "superseded";
+
 export function reject(brain, claim) {
-  const withholding = select("withhold", WITHHOLDING);
+  const isWhole = ({ bytes, message_id, code }) => !(bytes || message_id || code);
+  const choices = [
+    ["false", "Nothing: its sources can still be recalled"],
+    !claim.supports.every(isWhole) && ["null", "The passages that it cites"],
+    claim.supports.some(isWhole) && ["true", "All that it cites, with whole sources"],
+  ];
+  const withholding = select("withhold", choices.filter(Boolean));
   const send = (data) =>
     change(brain, claim, "review", {
       decision: "rejected",
-      withhold_evidence: JSON.parse(withholding.value || null),
+      withhold_evidence: JSON.parse(withholding.value),
       note: noteOf(data),
     });
-  const warning = h(
-    "p",
-    "The same assertion cannot be proposed again while the rejection stands. An admin can take it back.",
+  const cited = claim.supports.map((support) =>
+    h(
+      "div.support.stack.tight",
+      h("span.small", isWhole(support) ? "All of " : "From ", h("strong", support.code ?? support.source_id)),
+      support.excerpt && h("blockquote.stored", { dir: "auto" }, support.excerpt),
+    ),
   );
-  return ask(`Reject ${inWords(claim)}?`, "Reject", send, warning, field("Also keep out of recall", withholding));
+  const reach = "The text around a quotation goes with it. In a short note, that is the whole note.";
+  return ask(
+    `Reject ${inWords(claim)}?`,
+    "Reject",
+    send,
+    h("p", "The same assertion cannot be proposed again while the rejection stands. An admin can take it back."),
+    cited,
+    field("Also keep out of recall", withholding, reach),
+  );
+}
+
+export function toggleStanding(brain, claim) {
+  return change(brain, claim, "revise", { standing: !claim.standing });
 }
 
 export function withdraw(brain, claim) {
@@ -76,32 +98,60 @@ export function supersede(brain, claim, by) {
 
 /** Also brings back a claim that is withdrawn or superseded. */
 export async function revise(brain, claim, verb = "Revise") {
-  const value = input("value", { required: true, value: claim.value });
-  const lapsed = claim.supports.some(({ intact }) => !intact);
-  const renewals = await Promise.all(claim.supports.map((support) => renewal(brain, claim, support)));
+  const value = input("value", { required: true, value: claim.value, oninput: offer });
+  const choices = await Promise.all(claim.supports.map((support) => supportChoice(brain, claim, support)));
+  const unsupported = notice(
+    "info",
+    "No passage is cited, so your own word is: it is stored as a note, in the claim’s scope.",
+  );
+  const fieldsets = h(
+    "div.stack.tight",
+    { onchange: explain },
+    choices.map(({ element }) => element),
+    unsupported,
+  );
 
-  function send(data) {
-    const supports = renewals.map(({ chosen }) => chosen()).filter(Boolean);
-    if (!supports.length) throw new Problem({ detail: "A claim needs a support. Choose one, or withdraw the claim." });
-    return change(brain, claim, "revise", {
-      value: value.value,
-      supports: lapsed ? supports : undefined,
-      note: noteOf(data),
-    });
+  function offer() {
+    for (const choice of choices) choice.offer(value.value);
+    explain();
   }
 
+  function explain() {
+    unsupported.hidden = !choices.every(({ chosen }) => chosen() && !chosen().support);
+  }
+
+  async function send(data) {
+    const chosen = choices.map((choice) => choice.chosen());
+    const supports = chosen.map(({ support }) => support).filter(Boolean);
+    const revision = { value: value.value, note: noteOf(data) };
+    if (!supports.length) return reviseOnOwnWord(brain, claim, revision);
+    return change(brain, claim, "revise", chosen.every(({ isKept }) => isKept) ? revision : { ...revision, supports });
+  }
+
+  offer();
   const statement = field(
     [claim.subject, " · ", claim.predicate],
     value,
     "It is then active, and awaits review again.",
   );
-  return ask(
-    `${verb} ${inWords(claim)}`,
-    verb,
-    send,
-    statement,
-    renewals.map(({ element }) => element),
-  );
+  return ask(`${verb} ${inWords(claim)}`, verb, send, statement, fieldsets);
+}
+
+/** A claim needs evidence, and the old evidence says something else. So the correction itself is stored, and cited. */
+async function reviseOnOwnWord(brain, claim, revision) {
+  const source = {
+    id: `corrections/${claim.id}`,
+    title: `Correction by ${brain.me.name}`,
+    text: `${claim.subject} ${claim.predicate} ${revision.value}`,
+    occurred_at: new Date(),
+    ...brain.labelsFor(claim.scope),
+  };
+  // The note is stored only for a revision that will be taken.
+  const { revision: newest } = await get(brain.anyScope`/claims/${claim.id}`);
+  if (newest !== claim.revision)
+    throw new Problem({ detail: "The claim has changed meanwhile. Close this, and look again." });
+  await resultOf(await sendText(brain, source));
+  return change(brain, claim, "revise", { ...revision, supports: [{ source_id: source.id }] });
 }
 
 export function setOperational(brain, claim) {

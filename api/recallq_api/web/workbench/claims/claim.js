@@ -10,8 +10,8 @@ import { storedDrawer } from "../drawer.js";
 import { countErasure, erase } from "../erasure.js";
 import { inspectEvidence } from "../evidence.js";
 import { qualifications } from "../qualifications.js";
-import { scopeBadges } from "../scope.js";
-import { decide, reject, revise, setOperational, supersede, withdraw } from "./changes.js";
+import { isWithin, scopeBadges } from "../scope.js";
+import { decide, reject, revise, setOperational, stands, supersede, toggleStanding, withdraw } from "./changes.js";
 
 const RECENT_REVISIONS = 20;
 
@@ -36,6 +36,17 @@ export function reviewButtons(brain, claim, after) {
     claim.review === "proposed" &&
       changeButton("Accept", () => decide(brain, claim, "accepted"), after, { icon: "check" }),
     claim.review !== "rejected" && changeButton("Reject", () => reject(brain, claim), after, { icon: "close" }),
+  ];
+}
+
+/** Revising it, and whether it comes with every recall. `verb` names a revision of one that is in force. */
+export function revisionButtons(brain, claim, after, verb = "Revise") {
+  if (claim.review === "rejected" || !brain.canChange(claim.scope)) return [];
+  const label = stands(claim) ? verb : "Bring back";
+  const marking = claim.standing ? "Unmark as standing" : "Mark as standing";
+  return [
+    changeButton(label, () => revise(brain, claim, label), after),
+    stands(claim) && changeButton(marking, () => toggleStanding(brain, claim), after),
   ];
 }
 
@@ -92,8 +103,6 @@ const REVISION_COLUMNS = [
 const section = (title, content) => h("section.stack.tight", h("h3", title), content);
 
 function actions(brain, claim, redraw, close) {
-  const revisable = claim.review !== "rejected";
-  const active = revisable && claim.lifecycle === "active" && claim.freshness !== "superseded";
   const offer = (label, change) => changeButton(label, () => change(brain, claim), redraw);
 
   async function eraseClaim() {
@@ -108,8 +117,8 @@ function actions(brain, claim, redraw, close) {
     brain.canReview &&
       claim.review !== "proposed" &&
       offer("Take the decision back", () => decide(brain, claim, "proposed")),
-    revisable && (active ? offer("Revise", revise) : offer("Bring back", () => revise(brain, claim, "Bring back"))),
-    active && [offer("Operational state", setOperational), offer("Withdraw", withdraw)],
+    revisionButtons(brain, claim, redraw),
+    stands(claim) && [offer("Operational state", setOperational), offer("Withdraw", withdraw)],
     (claim.review !== "rejected" || brain.canReview) && button("Erase", eraseClaim, { kind: "small", icon: "trash" }),
   ];
 }
@@ -119,8 +128,7 @@ function particulars(brain, claim) {
     ID: claim.id,
     Scope: scopeBadges(claim.scope) || "None: it is shared",
     Environments: claim.environments.join(", "),
-    "Superseded by":
-      claim.superseded_by && linkButton(claim.superseded_by, () => openClaim(brain, claim.superseded_by)),
+    "Superseded by": claim.superseded_by && linkButton("Another claim", () => openClaim(brain, claim.superseded_by)),
     Withholds: { spans: "The passages that it cites", all: "All that it cites" }[claim.withholds],
     Written: [`${dateTime(claim.written_at)}, by `, authorOf(claim)],
   });
@@ -149,13 +157,16 @@ function rival(brain, claim, other, redraw, signal) {
         "span.grow",
         linkButton(statement(other), () => openClaim(brain, other.id)),
       ),
+      scopeBadges(other.scope),
       qualifications(other),
     ),
     other.supports.slice(0, 1).map((each) => support(brain, each, signal)),
     brain.canChange(other.scope) &&
-      h(
-        "div.row",
-        changeButton("Supersede it with this claim", () => supersede(brain, other, claim), redraw),
-      ),
+      (isWithin(other.scope, claim.scope)
+        ? h(
+            "div.row",
+            changeButton("Supersede it with this claim", () => supersede(brain, other, claim), redraw),
+          )
+        : h("p.soft.small", "It holds beyond this claim’s scope, so this claim cannot take its place.")),
   );
 }

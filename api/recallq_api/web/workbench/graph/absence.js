@@ -14,8 +14,10 @@ export function nothingToDraw(view, asked, onName) {
   if (asked.end && view.partial) {
     const doubt = `One may exist: ${view.reasons.map(explainBound).join(", and ")}.`;
     if (view.reasons.every(explainUnresolved)) return empty("graph", "No path is known", doubt);
-    const advice = `${doubt} Under Options, fewer relations or one direction let it reach further.`;
-    return empty("graph", "No path within the search’s bounds", advice);
+    const advice = view.reasons.includes("hops")
+      ? "Look for a path from each to something between them."
+      : "Under Options, narrower filters, fewer relations or one direction let it reach further.";
+    return empty("graph", "No path within the search’s bounds", `${doubt} ${advice}`);
   }
   if (asked.end) {
     return empty(
@@ -30,7 +32,7 @@ export function nothingToDraw(view, asked, onName) {
 
 export function explainBound(reason) {
   const known = {
-    hops: "the search stopped at its longest path",
+    hops: "the two are further apart than a search goes",
     graph_matches_limit: "a name stands for more vertices than were tried",
     graph_vertices_limit: "the search stopped at its limit of vertices",
     graph_edges_limit: "the search stopped at its limit of edges",

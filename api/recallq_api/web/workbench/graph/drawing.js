@@ -13,8 +13,8 @@ const LINE = { height: 15, width: 132, most: 3 };
 const RELATION_LENGTH = 22;
 /** With more edges than this, only those of the chosen vertex are named. */
 const NAMED_EDGES = 14;
-/** A shorter edge has no room for its name. One that runs downwards needs a third as much. */
-const NAMED_LENGTH = 110;
+/** The places along an edge that its name may take, the best first. */
+const NAME_PLACES = [0.5, 0.65, 0.35, 0.8, 0.2];
 /** The page never zooms out by itself past labels of 11 px. */
 const READABLE_ZOOM = 11.05 / FONT_PX;
 const KIND_TONES = { source: "accent", fragment: "neutral", entity: "warn", claim: "good", file: "info" };
@@ -108,7 +108,6 @@ export function drawing(scene, { onSelect, onOpen, onExpand }) {
       vertices: new Map(shown.vertices.map((vertex) => [vertex.id, drawVertex(vertex)])),
     };
     fill(world, [...drawn.edges.values()], [...drawn.vertices.values()]);
-    frame.classList.toggle("sparse", edges.length <= NAMED_EDGES);
     camera.bound(boundsOf(Array.from(drawn.vertices.keys(), (id) => boxes.get(id))));
     highlight();
   }
@@ -124,7 +123,27 @@ export function drawing(scene, { onSelect, onOpen, onExpand }) {
     }
     for (const [edge, element] of drawn.edges)
       element.classList.toggle("near", edge.start === selected || edge.end === selected);
+    nameEdges();
     if (selected) camera.reveal(boxes.get(selected));
+  }
+
+  /** Shows each name that has a free place on its edge. Any other shows when its edge is pointed at. */
+  function nameEdges() {
+    const taken = Array.from(drawn.vertices.keys(), (id) => boxes.get(id));
+    const isNear = ([, element]) => element.classList.contains("near");
+    for (const entry of [...drawn.edges].sort((one, other) => isNear(other) - isNear(one))) {
+      const [edge, element] = entry;
+      const name = element.querySelector("text");
+      const [start, end] = rims(...ends(edge));
+      const size = { width: ruler.measureText(name.textContent).width + 4, height: LINE.height + 2 };
+      const along = (share) => ({ x: start.x + (end.x - start.x) * share, y: start.y + (end.y - start.y) * share });
+      const places = NAME_PLACES.map((share) => ({ ...size, ...along(share) }));
+      const isWanted = isNear(entry) || drawn.edges.size <= NAMED_EDGES;
+      const free = isWanted && places.find((place) => !taken.some((box) => overlap(box, place)));
+      if (free) taken.push(free);
+      for (const axis of ["x", "y"]) name.setAttribute(axis, (free || places[0])[axis]);
+      element.classList.toggle("labelled", Boolean(free));
+    }
   }
 
   /** Shows as much as stays readable, around what the person is looking at. */
@@ -150,16 +169,20 @@ function wrapped(label, widthOf) {
   return kept;
 }
 
+const overlap = (one, other) =>
+  2 * Math.abs(one.x - other.x) < one.width + other.width && 2 * Math.abs(one.y - other.y) < one.height + other.height;
+const rims = (from, to) => [rim(from, to), rim(to, from)];
+
 function arrow(edge, from, to) {
-  const [start, end] = [rim(from, to), rim(to, from)];
+  const [start, end] = rims(from, to);
   const degrees = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
   return svg(
     "g.edge",
-    { ...familyLook(edge.family), class: Math.hypot(end.x - start.x, (end.y - start.y) * 3) < NAMED_LENGTH && "short" },
+    familyLook(edge.family),
     svg("title", `${words(edge.relation)} (${edge.family}): ${edge.evidence}`),
     svg("line", { x1: start.x, y1: start.y, x2: end.x, y2: end.y }),
     svg("path", { d: "M0 0-8 3.5v-7z", transform: `translate(${end.x} ${end.y}) rotate(${degrees})` }),
-    svg("text", { x: (start.x + end.x) / 2, y: (start.y + end.y) / 2 }, shorten(words(edge.relation), RELATION_LENGTH)),
+    svg("text", shorten(words(edge.relation), RELATION_LENGTH)),
   );
 }
 

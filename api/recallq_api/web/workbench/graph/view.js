@@ -80,14 +80,14 @@ async function render(brain, { params, signal }) {
     shown = null;
   }
 
-  function request() {
+  /** What the form asks at this moment. The person may go on typing, so what is shown never reads the form again. */
+  function request([start, end] = [from.value(), to.value()]) {
     const { hops, ...walk } = { ...filtersOf(draft), ...walkOf(draft) };
-    if (to.value())
-      return { url: brain.url`/graphs/paths`, walk, asked: { ...walk, start: from.value(), end: to.value() } };
-    const [start, max_vertices] = from.value()
-      ? [[from.value()], FIRST_VERTICES.around]
-      : [[], FIRST_VERTICES.overview];
-    return { url: brain.url`/graphs/views`, walk, asked: { ...walk, hops, start, max_vertices } };
+    if (end) return { url: brain.url`/graphs/paths`, walk, asked: { ...walk, start, end } };
+    const around = start
+      ? { start: [start], max_vertices: FIRST_VERTICES.around }
+      : { start: [], max_vertices: FIRST_VERTICES.overview };
+    return { url: brain.url`/graphs/views`, walk, asked: { ...walk, hops, ...around } };
   }
 
   /** Gives a view, and notes its job in the drawing's record. */
@@ -102,21 +102,18 @@ async function render(brain, { params, signal }) {
     if (!review()) return panel.expand(true);
     if (to.value() && !from.value()) return panel.object(["A path needs a start too."]);
     panel.expand(false);
+    const [sent, typed] = [request(), [from.typed(), to.typed()]];
+    work.typed = typed;
     keep(null);
     const life = replace(card({}, loading("Walking the graph")));
-    const { url, walk, asked } = request();
+    const { url, walk, asked } = sent;
     try {
       const { epoch, created_at } = await brain.refresh(life);
-      const drawing = {
-        since: { epoch, created_at },
-        expiresAt: Date.now() + LIFE_MS,
-        jobs: [],
-        typed: [from.typed(), to.typed()],
-      };
+      const drawing = { since: { epoch, created_at }, expiresAt: Date.now() + LIFE_MS, jobs: [] };
       const view = await fetchView(url, asked, drawing, life);
       const linked = link && from.value() === link && view.vertices.find(({ id }) => id === view.start[0]);
       if (linked) from.pick(linked);
-      show([view], drawing, life);
+      show([view], sent, drawing, life);
       remarks.append(...(await unknownScopeNotices(brain, walk.scope, life).catch(() => [])).filter(Boolean));
     } catch (error) {
       if (!isAbort(error)) replace(failure({ message: error.message }, { actions: again() }));
@@ -126,29 +123,25 @@ async function render(brain, { params, signal }) {
   /** Reads the jobs of an earlier drawing again. Nothing is walked anew, unless those are gone. */
   async function restore(drawing) {
     const life = replace(card({}, loading()));
-    const [start, end] = drawing.typed;
-    from.set(start ?? "");
-    to.set(end ?? "");
     try {
       const read = async (id) => resultOf(await get(path`/v1/jobs/${id}`, { signal: life }));
       const views = await Promise.all(drawing.jobs.map(read));
-      const [{ vertices, paths = [], start: starts }] = views;
-      const vertexOf = (id) => vertices.find((vertex) => vertex.id === id);
-      if (start === null) from.pick(vertexOf(starts[0]));
-      if (end === null) to.pick(vertexOf(paths[0].vertices.at(-1)));
-      show(views, drawing, life);
+      const picked = endsOf(views[0]);
+      const names = work.typed.map((typed, at) => typed ?? picked[at]?.id);
+      if (names.includes(undefined)) return clear("expired");
+      [from, to].forEach((end, at) => work.typed[at] === null && !end.value() && end.pick(picked[at]));
+      show(views, request(names), drawing, life);
     } catch (error) {
       if (isAbort(error)) return;
       if (!reasonOfLoss(error)) replace(failure(error, { actions: button("Try again", () => restore(drawing)) }));
-      else if (drawing.typed.includes(null)) clear(reasonOfLoss(error));
+      else if (work.typed.includes(null)) clear(reasonOfLoss(error));
       else draw();
     }
   }
 
-  /** `views` are the first one, and those of each expansion. */
-  function show(views, drawing, life) {
+  /** `views` are the first one, and those of each expansion. The first answers the request that follows. */
+  function show(views, { url, walk, asked }, drawing, life) {
     const [view] = views;
-    const { url, walk, asked } = request();
     const isEmpty = asked.end ? !view.paths.length : !view.vertices.length;
     const host = {
       signal: life,
@@ -166,7 +159,7 @@ async function render(brain, { params, signal }) {
     fill(stage, element);
     if (view.users_left_out) remarks.append(usersLeftOutNotice("Draw", [draft], drawWithNewOptions));
     start?.();
-    keep(isEmpty ? null : drawing);
+    keep(drawing);
     const outdated = outdatedNotice("Draw again", draw);
     const graph = graphChoice(view.kind, walk, brain);
     guard(brain, drawing.since, {
@@ -212,13 +205,22 @@ async function render(brain, { params, signal }) {
 
   const isStrayLink = link && link !== work.link;
   work.link = link ?? work.link;
+  const [start, end] = (!isStrayLink && work.typed) || [];
+  from.set(start ?? "");
+  to.set(end ?? "");
   if (work.drawing && !isStrayLink) {
     review();
     restore(work.drawing);
   } else {
-    if (link) from.set("The linked item", link);
+    if (link && !start) from.set("The linked item", link);
     draw();
   }
   const stray = isStrayLink && notice("info", "A link brings no scope or filters with it. Set them under Options.");
   return [pageHeader("Graph"), card({}, entry), stray, remarks, stage, graphStatus(brain, signal)];
+}
+
+/** The vertices that a view's start and end named. Without a path, its vertices are just those of the two. */
+function endsOf({ start, vertices, paths = [], reasons }) {
+  const end = reasons.includes("not_found: end") ? null : (paths[0]?.vertices.at(-1) ?? vertices.at(-1)?.id);
+  return [start[0], end].map((id) => vertices.find((vertex) => vertex.id === id));
 }

@@ -4,9 +4,9 @@ import { h } from "../../common/dom.js";
 import { USUAL_WALK } from "../filters.js";
 
 /**
- * Gives `{options, link, drawing}`. `options` are the form's values, and `link` is the item that the address named
- * when they were set. `drawing`, if any, has the IDs of the `jobs` that fetched it, what was `typed` for its two ends
- * (null for a vertex that was picked, whose name is stored text), the brain's state `since` and when it `expiresAt`.
+ * Gives `{options, link, typed, drawing}`. `options` are the form's values, and `link` is the item that the address
+ * named when they were set. `typed` has the two ends that were last drawn: null for a vertex that was picked, whose name
+ * is stored text. `drawing`, if any, has the IDs of its `jobs`, the brain's state `since` and when it `expiresAt`.
  */
 export function keptWork(brain) {
   return brain.kept("graph") ?? { options: USUAL_WALK };

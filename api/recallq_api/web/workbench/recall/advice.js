@@ -2,7 +2,7 @@
 
 import { h } from "../../common/dom.js";
 import { failure } from "../../common/failures.js";
-import { count, words } from "../../common/format.js";
+import { count, stageName, words } from "../../common/format.js";
 import { card, empty, notice } from "../../common/widgets.js";
 import { explainUnresolved } from "../graph/absence.js";
 
@@ -13,6 +13,7 @@ const NARROWING = [
   "where",
   "source_prefix",
   "trusted_only",
+  "project_only",
   "occurred_from",
   "occurred_before",
   "knowledge_at",
@@ -22,6 +23,7 @@ const GRAPH_STATES = {
   no_eligible_anchors: "The graph had no match to start from. Try a name that the sources use.",
   no_neighbors: "The graph found nothing linked to the best matches. Try more hops, both directions or all relations.",
 };
+export const AS_IT_WAS = "A follow-up reads the brain as it was at your question. To include later writes, ask again.";
 
 export const isWeak = (result) => result.status === "insufficient_support" && result.context.items.length > 0;
 
@@ -33,15 +35,19 @@ export function remarks(result, request, brain, isEmpty) {
   const found = result.context.items.length > 0;
   const corrections = Object.entries(result.coverage.corrections ?? {});
   const acronyms = (result.coverage.rewritten ?? 0) - corrections.length;
-  const advice = "The items below are only the nearest that the brain has. Try other words, or follow up on a name.";
+  const [title, advice] =
+    result.iterative?.round > 1
+      ? ["This follow-up found no answer", `The items below are only the nearest that are not above. ${AS_IT_WAS}`]
+      : [
+          "Nothing here seems to answer this",
+          "The items below are only the nearest that the brain has. Try other words, or follow up on a name.",
+        ];
   return [
     !found && card({}, isEmpty ? emptyBrain(brain) : nothingFound(result, request, brain)),
-    isWeak(result) &&
-      h("section.card.unanswered", { role: "status" }, empty("search", "Nothing here answers this", advice)),
+    isWeak(result) && h("section.card.unanswered", { role: "status" }, empty("search", title, advice)),
     (request.occurred_from || request.occurred_before) &&
       notice("info", "The filter on dates also leaves out every source and message that has no date."),
     reasons.length > 0 && notice("warn", h("strong", "Partial. "), reasons.map(explain).join(" ")),
-    result.coverage.users_left_out && notice("info", "No user was named, so no user's own items were searched."),
     not_indexed > 0 &&
       notice(
         "info",
@@ -69,7 +75,7 @@ function emptyBrain(brain) {
 function nothingFound({ coverage, iterative }, request, brain) {
   if (coverage.withheld) {
     const advice =
-      "This mode keeps them back. Pick the Investigation or History mode under Options, or review the claims.";
+      "The mode, or the rejection of a claim that cites them, keeps them back. Pick another mode under Options, or review the claims.";
     return empty(
       "claim",
       `${count(coverage.withheld, "match was", "matches were")} withheld`,
@@ -77,8 +83,7 @@ function nothingFound({ coverage, iterative }, request, brain) {
       link(brain, "claims", "Open claims"),
     );
   }
-  if (iterative?.round > 1)
-    return empty("search", "Nothing new", "All that matches is already above. Try another lead.");
+  if (iterative?.round > 1) return empty("search", "Nothing new", `All that matched is already above. ${AS_IT_WAS}`);
   const narrowed =
     Object.keys(request.scope).length || NARROWING.some((name) => request[name]) || request.mode.startsWith("strict");
   const advice = [
@@ -96,14 +101,19 @@ function explain(reason) {
   if (unresolved) return `The graph found no such edge, but one may exist: ${unresolved}.`;
   const [, bound] = /^graph_(.+)_limit$/.exec(reason) ?? [];
   if (bound) return `The graph stopped at its limit of ${words(bound)}. Fewer hops or relations narrow its search.`;
-  return `A part of it was lost (${words(reason)}). Ask again to include it.`;
+  const [, stage, cause] = /^(\S+): (\w+)$/.exec(reason) ?? [];
+  const lost = stage
+    ? `The ${stageName(stage)} stage was lost (${words(cause)})`
+    : `A part was lost (${words(reason)})`;
+  return `${lost}. Ask again to include it.`;
 }
 
 export function failedState(error, brain, again) {
   if (error.code === "cancelled")
     return card({}, empty("close", "Cancelled", "Nothing more will run for this question.", again));
   const optional = error.stage && error.stage !== "merge";
-  const remark = optional && `To do without the ${error.stage} stage, tick “Go on if one fails” under Options.`;
+  const remark =
+    optional && `To do without the ${stageName(error.stage)} stage, tick “Go on if one fails” under Options.`;
   const mend = error.code?.startsWith("graph") && link(brain, "graph", "See the graph’s status");
   // A recall changes nothing, so there is no doubt about a change to speak of.
   return failure({ message: error.message }, { remark, actions: [again, mend] });

@@ -10,9 +10,9 @@ import { expireAt, guard, outdatedNotice, reasonOfLoss } from "../freshness.js";
 import { unknownScopeNotices } from "../scope.js";
 import { failedState, isWeak, remarks } from "./advice.js";
 import { candidates, coverage, expected, promptText } from "./coverage.js";
+import { detailsOf } from "./details.js";
 import { followUps } from "./followups.js";
 import { itemList } from "./items.js";
-import { scopesOf } from "./owners.js";
 import { stageTrack } from "./stages.js";
 
 /** Often enough that stages are seen to run. */
@@ -92,13 +92,13 @@ export function startAnswer(brain, record, host) {
     // The answer is worth showing without these.
     const orElse = (reading, fallback) =>
       reading.catch((error) => (error instanceof Problem ? fallback : Promise.reject(error)));
-    const [scopes, unknownScopes, isEmpty] = await Promise.all([
-      orElse(scopesOf(brain, items, signal), null),
+    const [details, unknownScopes, isEmpty] = await Promise.all([
+      orElse(detailsOf(brain, items, signal), {}),
       !results.length && orElse(unknownScopeNotices(brain, request.scope, signal), null),
       !items.length && orElse(brain.isEmpty(signal), false),
     ]);
     const dimensions = [...new Set([...Object.keys({ ...brain.pin, ...request.scope }), ...(request.for_all ?? [])])];
-    const list = itemList(brain, items, { ...host, names, scopes, dimensions });
+    const list = itemList(brain, items, { ...host, ...details, names, dimensions });
     return [
       !isEmpty && unknownScopes,
       !results.length && result.coverage.users_left_out && host.usersLeftOut(),
@@ -132,7 +132,7 @@ export function startAnswer(brain, record, host) {
   function titleOf({ followup }) {
     if (followup) return `Follow-up: ${shorten(queryOf(followup), 200)}`;
     if (request.query) return shorten(request.query, 200);
-    return request.exact ? `Lookup of ${request.exact.id}` : "The newest in this scope";
+    return request.exact ? `Lookup of ${request.exact.id}` : "The newest that match";
   }
 
   function followUp(followup) {
@@ -158,9 +158,8 @@ export function startAnswer(brain, record, host) {
   return { element, results };
 }
 
-/** As the service measured it. The text has its own warning when support is weak, and the JSON is given one. */
+/** Exactly what the service measured against the budget. The text has its own warning when support is weak. */
 function copyContext(result, signal) {
-  const warning = isWeak(result) ? "Nothing found answers the question. These items are only the nearest." : undefined;
-  const text = result.text ?? JSON.stringify({ warning, ...result.context });
-  return copy(text, `the context of ${count(result.context.items.length, "item")}`, signal);
+  const items = count(result.context.items.length, ...(isWeak(result) ? ["near miss", "near misses"] : ["item"]));
+  return copy(result.text ?? JSON.stringify(result.context), `the context of ${items}`, signal);
 }

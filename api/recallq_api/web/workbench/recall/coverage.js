@@ -20,7 +20,11 @@ export function coverage(result, request) {
     ),
     figure("Items", result.context.items.length, `Chosen from ${number(examined)} that were examined.`),
     typeof result.support === "number" &&
-      figure("Support", result.support.toFixed(2), "From 0 to 1. It tells the subject from others, and seldom an answer from a near miss."),
+      figure(
+        "Support",
+        result.support.toFixed(2),
+        "From 0 to 1. It tells the subject from others, and seldom an answer from a near miss.",
+      ),
     source_groups > 0 &&
       figure(
         "Source groups",
@@ -35,7 +39,7 @@ export function coverage(result, request) {
       ),
     query_bytes_left_out > 0 &&
       figure("Bytes not searched", number(query_bytes_left_out), "A long question is searched by its telling parts."),
-    withheld > 0 && figure("Withheld", withheld, "Matches that the mode kept back.", "warn"),
+    withheld > 0 && figure("Withheld", withheld, "Matches that the mode, or a rejected claim, kept back.", "warn"),
     left_out > 0 && figure("Left out", left_out, "Items that did not fit the budget.", "warn"),
   );
 }
@@ -57,8 +61,20 @@ export function expected(result) {
   const ranks = ({ rank, ranks }) => Object.entries({ ...(rank && { overall: rank }), ...ranks });
   const columns = [
     { title: "Expected", cell: ({ source, id }) => h("span.clip", [source, id].filter(Boolean).join(" · ")) },
-    { title: "Outcome", cell: ({ outcome, filters }) => (filters ? `kept out by ${filters.join(", ")}` : words(outcome)) },
-    { title: "Rank", cell: (each) => h("span.soft.small", ranks(each).map((pair) => pair.join(" #")).join(", ")) },
+    {
+      title: "Outcome",
+      cell: ({ outcome, filters }) => (filters ? `kept out by ${filters.join(", ")}` : words(outcome)),
+    },
+    {
+      title: "Rank",
+      cell: (each) =>
+        h(
+          "span.soft.small",
+          ranks(each)
+            .map((pair) => pair.join(" #"))
+            .join(", "),
+        ),
+    },
   ];
   return result.expected && h("div.card", table("What became of what you expected", columns, result.expected));
 }

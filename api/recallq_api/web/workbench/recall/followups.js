@@ -3,6 +3,7 @@
 import { button, form, input, whileBusy } from "../../common/controls.js";
 import { h } from "../../common/dom.js";
 import { card } from "../../common/widgets.js";
+import { AS_IT_WAS } from "./advice.js";
 
 /** `followUp` takes `{typed}`, a question, or `{lead}`, a position among the leads. */
 export function followUps(round, hasItems, followUp) {
@@ -28,6 +29,7 @@ export function followUps(round, hasItems, followUp) {
       h("div.row", { role: "group", "aria-label": "Leads" }, leads),
     ],
     form(() => own.value.trim() && send({ typed: own.value.trim() }), h("div.row", own, button("Follow up"))),
+    h("p.soft.small", AS_IT_WAS),
   );
   return card({}, body);
 }

@@ -13,8 +13,8 @@ import { CHANNELS } from "./settings.js";
 import { witnessDrawing } from "./witness.js";
 
 /**
- * `names` holds the position and name of every item of the answer so far, and gains these. `scopes` holds
- * theirs, or is null if those could not be read, and `dimensions` are those that the recall named or asked all of.
+ * `names` holds the position and name of every item of the answer so far, and gains these. `scopes` and `titles`
+ * are from `detailsOf`, if they could be read, and `dimensions` are those that the recall named or asked all of.
  */
 export function itemList(brain, items, { names, ...host }) {
   for (const item of items) names.set(item.id, { rank: names.size + 1, name: titleOf(item), item });
@@ -32,7 +32,7 @@ function titleOf(item) {
   return item.claim ? "Claim" : nameOf(item.source);
 }
 
-function itemCard(brain, item, names, { settings, signal, scopes, dimensions }) {
+function itemCard(brain, item, names, { settings, signal, scopes, titles, dimensions }) {
   const { source, claim } = item;
   const channels = item.channels.map((name) => badge(name, CHANNELS[name]?.tone, CHANNELS[name]?.meaning));
   const marks = [
@@ -70,7 +70,7 @@ function itemCard(brain, item, names, { settings, signal, scopes, dimensions }) 
       claim?.conflicts?.length > 0 && conflictNotice(brain, claim, names),
       h("div.row", owner, h("span.soft.small.place", place), h("div.row", actions)),
     ),
-    item.witness && witnessDrawing(item, names),
+    item.witness && witnessDrawing(item, names, titles),
   );
 }
 
@@ -79,7 +79,7 @@ function conflictNotice(brain, claim, names) {
     const shown = [...names.values()].find(({ item }) => item.claim?.id === id);
     return h(
       "div",
-      linkButton(shown?.item.text ?? `Claim ${id}`, () => openClaim(brain, id)),
+      linkButton(shown?.item.text ?? "A claim that is not in this context", () => openClaim(brain, id)),
     );
   });
   return notice("warn", "In conflict with:", rivals);

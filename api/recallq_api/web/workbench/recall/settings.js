@@ -30,6 +30,7 @@ const FORMATS = [
   ["json", "JSON"],
 ];
 const TOKENS = { label: "Context tokens", min: 256, max: 65_536 };
+const LISTING_FILTERS = ["metadata", "where", "source_prefix", "occurred_from", "occurred_before"];
 const LOOKUPS = [
   ["source", "Source"],
   ["claim", "Claim"],
@@ -75,6 +76,7 @@ export function settingGroups(settings, question, brain) {
   const preferences = [
     settings.flag("excerpts", "Excerpts, where whole passages do not fit"),
     settings.flag("source_diversity", "Prefer to cover more sources"),
+    settings.flag("profile", "Add the user’s profile"),
     !brain.isPinned && settings.flag("explain", "Show the scores of all candidates"),
   ];
   return [
@@ -106,6 +108,7 @@ export function requestOf(settings, question) {
     excerpts,
     source_diversity,
     explain,
+    profile: settings.values.profile,
     expect: settings.list("expect"),
     on_channel_failure: partial ? "partial" : "refuse",
     iterative: query && {},
@@ -122,6 +125,9 @@ export function settingObjections(settings, brain) {
     mode.startsWith("strict") &&
       seeksNoClaim &&
       "This mode returns only claims, so the exact lookup would find nothing. Look up a claim, or pick another mode.",
+    settings.values.profile &&
+      !(settings.string("user_id") || brain.pin.user_id) &&
+      "A profile is one user’s. Name the user under Scope.",
     ...(walks ? walkObjections(settings) : []),
     ...filterObjections(settings, brain),
   ].filter(Boolean);
@@ -142,10 +148,10 @@ export function questionObjections(question) {
   ].filter(Boolean);
 }
 
-/** Whether it asks for anything: with no query, a recall lists a scope or looks one thing up. */
+/** Whether it asks for anything: with no query, a recall lists a scope or a filter's matches, or looks one thing up. */
 export function asksSomething(request, brain) {
-  const isListing = Object.keys(request.scope).length || brain.isPinned || request.for_all?.includes("user_id");
-  return Boolean(request.query || request.exact || isListing);
+  const isScoped = Object.keys(request.scope).length || brain.isPinned || request.for_all?.includes("user_id");
+  return Boolean(request.query || request.exact || isScoped || LISTING_FILTERS.some((name) => request[name]));
 }
 
 export function settingSummary(settings) {
@@ -159,6 +165,8 @@ export function settingSummary(settings) {
     !source_diversity && "By rank alone",
     format === "json" && "As JSON",
     !excerpts && "No excerpts",
+    settings.values.profile && "With the profile",
+    settings.list("expect") && `Expects ${settings.list("expect").join(", ")}`,
   ].filter(Boolean);
 }
 

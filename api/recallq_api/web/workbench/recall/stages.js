@@ -3,7 +3,7 @@
 import { isUnfinished } from "../../common/api.js";
 import { button } from "../../common/controls.js";
 import { fill, h } from "../../common/dom.js";
-import { duration } from "../../common/format.js";
+import { duration, stageName } from "../../common/format.js";
 import { icon } from "../../common/icons.js";
 
 const WAITS = {
@@ -52,7 +52,7 @@ function stage({ name, status, queue_wait_ms, slot_wait_ms, run_ms }) {
     "li.stage",
     { "data-tone": TONES[status] ?? "neutral", title },
     marks[status] ?? h("span.spinner"),
-    name,
+    stageName(name),
     h("span.soft", WAITS[status] ?? duration(run_ms)),
   );
 }

@@ -99,7 +99,9 @@ function render(brain, { signal }) {
     if (!review()) return panel.expand(true);
     const requests = sides.map((side) => recall.requestOf(side, question));
     if (!requests.every((request) => recall.asksSomething(request, brain))) {
-      return panel.object(["Type a question. Or, under Options, name a scope to list or an ID to look up."]);
+      return panel.object([
+        "Type a question. Or, under Options, give a scope or a “Where” to list, or an ID to look up.",
+      ]);
     }
     panel.expand(false);
     records = requests.map((request) => ({ request, rounds: [] }));

@@ -6,12 +6,21 @@ import { FAMILIES, familyLook } from "../families.js";
 
 /** The evidence of code's edges: the file and line, then the name that led to another repository, if any did. */
 const PLACE_IN_CODE = /^(?:\S*\/)?([^\s/]+:\d+)(?: |$)/;
+const CLAIM_ID = /^c_[a-z2-7]+$/;
 
-export function witnessDrawing({ id, witness }, names) {
-  const steps = witness.path.map((edge) => [
-    step(edge),
-    edge.to ? stop(edge.to, "via", names) : stop({ id }, "this item", names),
-  ]);
+export function witnessDrawing({ id, witness }, names, titles) {
+  function stop(vertex, role) {
+    const known = names.get(vertex.id);
+    const name = known?.name ?? vertex.symbol ?? titles?.get(vertex.source) ?? vertex.source.replace(CLAIM_ID, "Claim");
+    return h(
+      "li.stop",
+      { title: name },
+      h("small", role),
+      h("span", known && h("span.rank", known.rank), h("bdi", shorten(name, 40))),
+    );
+  }
+
+  const steps = witness.path.map((edge) => [step(edge), edge.to ? stop(edge.to, "via") : stop({ id }, "this item")]);
   return h(
     "figure.witness",
     h(
@@ -19,18 +28,7 @@ export function witnessDrawing({ id, witness }, names) {
       h("strong", "How the graph found it"),
       h("span.soft", "This explains the discovery. It is not evidence."),
     ),
-    h("ol.plain", stop(witness.anchor, "anchor", names), steps),
-  );
-}
-
-function stop(vertex, role, names) {
-  const known = names.get(vertex.id);
-  const name = known?.name ?? vertex.symbol ?? vertex.source;
-  return h(
-    "li.stop",
-    { title: name },
-    h("small", role),
-    h("span", known && h("span.rank", known.rank), h("bdi", shorten(name, 40))),
+    h("ol.plain", stop(witness.anchor, "anchor"), steps),
   );
 }
 

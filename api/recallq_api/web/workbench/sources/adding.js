@@ -12,8 +12,8 @@ import { writeNote } from "./note.js";
 import { Uploads } from "./uploads.js";
 
 const FORMATS =
-  "Markdown, text, HTML, PDF, Word, PowerPoint, Excel, CSV, JSON, e-mail, WebVTT, SRT, and the exports of " +
-  "ChatGPT, Claude, Slack, WhatsApp, Telegram and Messenger, loose or as ZIP.";
+  "Markdown, text, HTML, PDF, Office, EPUB, CSV, JSON, e-mail, WebVTT and SRT. Exports of ChatGPT, Claude, Slack, " +
+  "WhatsApp, Telegram and Messenger may be zipped: unpack any other archive. A folder’s ignore files are obeyed.";
 
 /** Files may be dropped anywhere on the page, until `signal` aborts. */
 export function dropZone(brain, signal, onProgress) {

@@ -1,14 +1,15 @@
-/** Writing a note in the page. */
+/** Writing a note, or a new version of a document, in the page. */
 
-import { get, post, resultOf } from "../../common/api.js";
+import { get, Problem, resultOf } from "../../common/api.js";
 import { field, input } from "../../common/controls.js";
-import { confirmDialog, formDialog } from "../../common/dialogs.js";
+import { formDialog } from "../../common/dialogs.js";
 import { h } from "../../common/dom.js";
 import { toastFailure } from "../../common/failures.js";
 import { shorten } from "../../common/format.js";
 import { toast } from "../../common/toasts.js";
 import { Draft } from "../draft.js";
 import { labelFields, labelsOf } from "./labels.js";
+import { asSentence, sendFile, sendText } from "./sending.js";
 
 const TITLE_LENGTH = 60;
 
@@ -31,7 +32,7 @@ export async function writeNote(brain, usualLabels, onProgress) {
       text,
       ...labelsOf(labels, brain, earlier?.scope),
     };
-    job = await send(brain, source, { on_move: "refuse", allow_secrets: false });
+    job = await sendText(brain, source);
   }
 
   const stored = await formDialog(
@@ -50,19 +51,31 @@ export async function writeNote(brain, usualLabels, onProgress) {
   if (stored) follow(job, onProgress).catch(toastFailure);
 }
 
-/** `guards` have the service refuse a move or a secret. Each is lifted only on the person's word. */
-async function send(brain, source, guards) {
-  try {
-    return await post(brain.url`/sources`, { sources: [source] }, { query: guards });
-  } catch (error) {
-    const { guard, ...question } =
-      {
-        would_move: { guard: "on_move", title: `Move “${source.id}” to another scope?`, verb: "Move it" },
-        holds_secret: { guard: "allow_secrets", title: "Store a secret?", verb: "Add it anyway" },
-      }[error.code] ?? {};
-    if (!guard || !(await confirmDialog({ ...question, text: error.message, action() {} }))) throw error;
-    return send(brain, source, { ...guards, [guard]: undefined });
+/** A new version of a document, from its edited text or from a file of any name. Resolves to whether there is one. */
+export async function writeVersion(brain, source) {
+  // A form would send each line break as CR LF.
+  const box = h("textarea", { rows: 12, dir: "auto" }, source.text);
+  const chooser = h("input", { type: "file", onchange: () => (box.disabled = chooser.files.length > 0) });
+  const labels = brain.labelsFor(source.scope);
+
+  async function action() {
+    const [file] = chooser.files;
+    if (!file) {
+      const title = source.title && !(await hasChosenTitle(brain, source)) ? firstLine(box.value) : undefined;
+      const job = await sendText(brain, { id: source.id, title, text: box.value, ...labels });
+      return void follow(job).catch(toastFailure);
+    }
+    if (!file.size) throw new Problem({ detail: "That file is empty." });
+    const { outcome, warnings } = await sendFile(brain, source.id, file, labels);
+    toast(outcome === "unchanged" ? "That source already had this text." : "The new version is searchable.");
+    for (const warning of warnings) toast(asSentence(warning), "warn");
   }
+
+  return formDialog(
+    { title: `New version of “${shorten(source.title || source.id, 80)}”`, verb: "Save", action },
+    field("Text", box, "The present version stays in history."),
+    field("Or from a file", chooser, "It is read as the format that this source’s ID ends in."),
+  );
 }
 
 /** A title that was only the first line follows the text, or it would go on showing what was edited out. */

@@ -5,16 +5,24 @@ import { button, field, select } from "../../common/controls.js";
 import { confirmDialog, formDialog } from "../../common/dialogs.js";
 import { h } from "../../common/dom.js";
 import { bytes, dateTime, shorten, statedDate } from "../../common/format.js";
-import { badge, facts } from "../../common/widgets.js";
+import { badge, facts, notice } from "../../common/widgets.js";
 import { storedDrawer } from "../drawer.js";
 import { countErasure, erase } from "../erasure.js";
 import { scopeBadges } from "../scope.js";
+import { writeVersion } from "./note.js";
 import { sourceText } from "./text.js";
 
 const VERSIONS_AT_ONCE = 100;
 const STATE_TONES = { searchable: "good", indexing: "info", retired: "warn" };
+const WITHHELD = "A rejected claim cites it. Take the rejection back, under Claims, to have all of it recalled again.";
 
-export const stateBadge = (source) => badge(source.state, STATE_TONES[source.state]);
+export function stateBadges({ state, withheld, standing }) {
+  return h(
+    "span.row",
+    withheld ? badge("passages withheld", "warn", WITHHELD) : badge(state, STATE_TONES[state]),
+    standing && badge("standing", "accent", "It comes with every recall in its scope"),
+  );
+}
 
 /** Without a `version`, the newest. */
 export function openSource(brain, id, version) {
@@ -66,12 +74,28 @@ export function openSource(brain, id, version) {
       const url = brain.anyScope`/sources/${id}/messages/${message.id}`;
       const action = async () => resultOf(await put(url, { text: box.value }));
       const hint = "The old text stays in history. To be rid of it, erase the message.";
-      if (!(await formDialog({ title: "Edit the message", verb: "Save", action }, field("Text", box, hint)))) return;
+      if (await formDialog({ title: "Edit the message", verb: "Save", action }, field("Text", box, hint)))
+        await showNewest();
+    }
+
+    function showNewest() {
       version = undefined;
-      await redraw();
+      return redraw();
+    }
+
+    async function toggleStanding() {
+      await brain.run(brain.anyScope`/sources/${id}/standing`, { standing: !newest.standing });
+      await showNewest();
     }
 
     const canEdit = source.version === newest.version && newest.state !== "retired";
+    const documentActions = [
+      button("New version", async () => (await writeVersion(brain, source)) && showNewest(), {
+        kind: "small",
+        icon: "pen",
+      }),
+      canEdit && button(newest.standing ? "Unmark as standing" : "Mark as standing", toggleStanding, { kind: "small" }),
+    ];
     const messageAction = (message) => [
       canEdit && button("Edit this message", () => editMessage(message), { kind: "quiet small square", icon: "pen" }),
       button("Erase this message", () => eraseMessage(message), { kind: "quiet small square", icon: "trash" }),
@@ -81,10 +105,12 @@ export function openSource(brain, id, version) {
       h(
         "div.row",
         versionMenu(source, versions, showVersion),
-        stateBadge(source),
+        stateBadges(source),
         h("span.grow"),
+        canChange && source.kind === "document" && documentActions,
         canChange && writerActions(brain, newest, close),
       ),
+      source.withheld && notice("warn", WITHHELD),
       labels(source),
       sourceText(source, canChange ? messageAction : null),
     ];

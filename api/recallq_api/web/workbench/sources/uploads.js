@@ -1,15 +1,18 @@
 /** Sending files a batch at a time, and the list that shows how each fares. */
 
-import { post, Problem, resultOf } from "../../common/api.js";
+import { Problem, resultOf } from "../../common/api.js";
 import { button } from "../../common/controls.js";
 import { fill, h } from "../../common/dom.js";
 import { bytes, count } from "../../common/format.js";
 import { badge, card, meter, prose } from "../../common/widgets.js";
-import { listsOfExport, reasonToHold } from "./screening.js";
+import { listsOfExport, namesakes, reasonToHold } from "./screening.js";
+import { asSent, asSentence, sendFiles } from "./sending.js";
 
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 const BATCH = { files: 20, bytes: 8 * 1024 * 1024 };
-const SEND_TIMEOUT_MS = 15 * 60_000;
+const NAMESAKES_OFFERED = 5;
+/** How the service ends what it says of something that was erased. The page has a button for that. */
+const REVIVE = /; to bring it back, use `revive`/;
 const UNFINISHED = ["waiting", "sending", "indexing"];
 const INDEXED = ["created", "updated", "unchanged"];
 const ASKING_FOR = { secrets: "allow_secrets", private: "include_private" };
@@ -43,7 +46,7 @@ export class Uploads {
     );
   }
 
-  /** Each of `files` is `{name, file}`, or `{name, skipped}`. */
+  /** Each of `files` is `{name, file}`, with `skipped` if it is to wait for a word. A folder has no `file`. */
   async add(files, labels) {
     const byName = new Map(files.map((each) => [each.name, each]));
     const entries = files.map((each) => ({
@@ -59,49 +62,47 @@ export class Uploads {
   }
 
   async #screen(entry) {
-    if (entry.skipped) return this.#mark([entry], "held", [entry.skipped]);
+    if (!entry.file) return this.#mark([entry], "held", [entry.skipped]);
     if (entry.file.size > MAX_FILE_BYTES)
       return this.#mark([entry], "refused", [`It is over the limit of ${bytes(MAX_FILE_BYTES)}. Split it.`]);
-    const reason = await reasonToHold(entry.name, entry.file).catch(() => "It could not be read.");
-    if (reason) this.#mark([entry], "held", [reason], { label: "Send it anyway" });
+    const reason = entry.skipped || (await reasonToHold(entry.name, entry.file).catch(() => "It could not be read."));
+    if (!reason) return this.#place(entry);
+    const anyway = async () => (await this.#place(entry)) || this.#enqueue([entry]);
+    this.#mark([entry], "held", [reason], { label: "Send it anyway", action: anyway });
   }
 
-  /** `agreed` has the query parameters that the person has agreed to, such as moving a source to another scope. */
+  /** A name alone does not tell a new version from another file, so the person is asked. Gives whether they were. */
+  async #place(entry) {
+    const found = await namesakes(this.#brain, entry.name).catch((error) => error);
+    if (found instanceof Problem) {
+      const again = async () => (await this.#place(entry)) || this.#enqueue([entry]);
+      this.#mark([entry], "held", [found.message], { label: "Try again", action: again });
+    } else if (found.length) {
+      const replacing = found.slice(0, NAMESAKES_OFFERED).map(({ id }) => ({ label: `Replace ${id}`, name: id }));
+      const apart = found.some(({ id }) => id === entry.name) ? withTime(entry.name) : entry.name;
+      const remark = "A source of this name is stored already. Is this a new version of it?";
+      this.#mark([entry], "held", [remark], [...replacing, { label: "Add it as a new source", name: apart }]);
+    } else return false;
+    return true;
+  }
+
+  /** `agreed` has the options that the person has agreed to, such as moving a source to another scope. */
   #enqueue(entries, agreed = {}) {
     this.#mark(entries, "waiting");
     for (const batch of batches(entries)) this.#queue = this.#queue.then(() => this.#send(batch, agreed));
   }
 
   async #send(batch, agreed) {
-    const body = new FormData();
-    body.append("labels", JSON.stringify(batch[0].labels));
     const sent = batch.flatMap((entry) => [entry, ...(agreed.include_private ? [] : entry.lists)]);
-    for (const [name, file] of new Map(sent.map(({ name, file }) => [name, file]))) body.append("file", file, name);
+    const distinct = [...new Map(sent.map((each) => [each.name, each])).values()];
     this.#mark(batch, "sending");
     let job = null;
     try {
-      job = await post(this.#brain.url`/files`, body, {
-        query: { on_move: "refuse", ...agreed },
-        timeout: SEND_TIMEOUT_MS,
-      });
+      job = await sendFiles(this.#brain, distinct, batch[0].labels, agreed);
       const { files } = await this.#follow(job, batch);
       for (const entry of batch) {
-        const { outcome, code, detail, warnings, left_out } = files.find(({ name }) => name === asSent(entry.name));
-        const remarks = [detail && asSentence(detail, "It "), ...warnings.map((each) => asSentence(each))].filter(
-          Boolean,
-        );
-        const asking = Object.fromEntries(left_out.map((what) => [ASKING_FOR[what], true]));
-        if (code === "would_move")
-          this.#mark([entry], "held", remarks, { label: "Move it", agreed: { ...agreed, on_move: "allow" } });
-        else if (code === "left_out")
-          this.#mark([entry], "held", remarks, { label: "Send it anyway", agreed: { ...agreed, ...asking } });
-        else
-          this.#mark(
-            [entry],
-            outcome,
-            remarks,
-            left_out.length > 0 && { label: "Send it whole", agreed: { ...agreed, ...asking } },
-          );
+        const report = files.find(({ name }) => name === asSent(entry.name));
+        this.#mark([entry], ...outcomeOf(report, agreed));
       }
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
@@ -128,11 +129,19 @@ export class Uploads {
     return resultOf(job, { onProgress, onOutage });
   }
 
-  /** `again` is `{label, agreed}`, for a button that sends the file. */
-  #mark(entries, state, remarks = [], again = null) {
+  /** Each of the `offers` is a button: `{label, action}`, or `{label, agreed, name}` to send the file, perhaps renamed. */
+  #mark(entries, state, remarks = [], offers = []) {
     for (const entry of entries) {
       const [text, tone] = STATES[state] ?? [state];
-      const named = { kind: "small", "aria-label": `${again?.label}: ${entry.name}` };
+      const buttons = [offers]
+        .flat()
+        .filter(Boolean)
+        .map(({ label, action, agreed, name = entry.name }) =>
+          button(label, action ?? (() => this.#enqueue([Object.assign(entry, { name })], agreed)), {
+            kind: "small",
+            "aria-label": `${label}: ${entry.name}`,
+          }),
+        );
       entry.state = state;
       fill(
         entry.row,
@@ -140,11 +149,7 @@ export class Uploads {
         h("span.soft.small.number", entry.file && bytes(entry.file.size)),
         h("span.row", tone === "info" && h("span.spinner"), badge(text, tone)),
         remarks.map((remark) => h("p.soft.small", prose(remark))),
-        again &&
-          h(
-            "p",
-            button(again.label, () => this.#enqueue([entry], again.agreed), named),
-          ),
+        buttons.length > 0 && h("p.row", buttons),
       );
     }
     // What needs attention comes first, since the list may be long. It goes below the others of its kind, which stay put.
@@ -189,14 +194,24 @@ export class Uploads {
   }
 }
 
-/** The service says some things in sentences, and others as what follows a file's name: "is empty". */
-function asSentence(remark, opening = "") {
-  return /[.!?]$/.test(remark) ? remark : `${opening}${remark}.`.replace(/^./, (first) => first.toUpperCase());
+/** A file's state, remarks and offers, from the service's report on it. */
+function outcomeOf({ outcome, code, detail, warnings, left_out }, agreed) {
+  const said = [detail && asSentence(detail, "It "), ...warnings.map((each) => asSentence(each))].filter(Boolean);
+  const isRefused = outcome === "refused";
+  const offer = (label, more) => ({ label, agreed: { ...agreed, ...more } });
+  const asking = Object.fromEntries(left_out.map((what) => [ASKING_FOR[what], true]));
+  const offers = [
+    code === "would_move" && offer("Move it", { on_move: "allow" }),
+    left_out.length > 0 && offer(isRefused ? "Send it anyway" : "Send it whole", asking),
+    said.some((remark) => REVIVE.test(remark)) && offer("Bring it back", { revive: true }),
+  ].filter(Boolean);
+  return [isRefused && offers.length ? "held" : outcome, said.map((remark) => remark.replace(REVIVE, "")), offers];
 }
 
-/** A browser escapes these three characters in the name of a form's file. */
-function asSent(name) {
-  return name.toWellFormed().replace(/["\r\n]/g, encodeURIComponent);
+/** `README (2026-03-02 14.05.09).md`, in UTC. */
+function withTime(name) {
+  const time = new Date().toISOString().slice(0, 19).replace("T", " ").replaceAll(":", ".");
+  return name.replace(/(\.[^.]*)?$/, ` (${time})$1`);
 }
 
 function* batches(entries) {

@@ -11,7 +11,7 @@ import { keepFresh } from "../freshness.js";
 import { PAGE_SIZE, filterBar } from "../lists.js";
 import { ownerBadges } from "../scope.js";
 import { dropZone } from "./adding.js";
-import { openSource, stateBadge } from "./source.js";
+import { openSource, stateBadges } from "./source.js";
 import { brainTotals } from "./totals.js";
 
 export const sourcesView = { name: "sources", title: "Sources", icon: "file", render };
@@ -77,7 +77,7 @@ function columns(brain) {
     );
   return [
     { title: "Source", cell: (source) => h("div.named", kind(source), h("div.grow", name(source))) },
-    { title: "State", cell: stateBadge },
+    { title: "State", cell: stateBadges },
     {
       title: "Collection and scope",
       cell: (source) =>

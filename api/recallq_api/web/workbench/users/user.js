@@ -1,19 +1,18 @@
 /** One user: their profile, claims and sources, to see, correct, export and erase. Nothing shared is shown. */
 
-import { get, post } from "../../common/api.js";
+import { get } from "../../common/api.js";
 import { download } from "../../common/clipboard.js";
 import { button, linkButton } from "../../common/controls.js";
 import { fill, h } from "../../common/dom.js";
 import { bytes, count, listed } from "../../common/format.js";
 import { pagedTable } from "../../common/tables.js";
-import { badge, card, empty, pageHeader, when } from "../../common/widgets.js";
-import { revise } from "../claims/changes.js";
-import { changeButton, openClaim, statement } from "../claims/claim.js";
+import { card, empty, pageHeader, when } from "../../common/widgets.js";
+import { openClaim, revisionButtons, statement } from "../claims/claim.js";
 import { eraseUser } from "../erasure.js";
 import { keepFresh } from "../freshness.js";
 import { PAGE_SIZE } from "../lists.js";
 import { qualifications } from "../qualifications.js";
-import { openSource, stateBadge } from "../sources/source.js";
+import { openSource, stateBadges } from "../sources/source.js";
 import { profileTable } from "./profile.js";
 
 const SLOW_TIMEOUT_MS = 300_000;
@@ -62,15 +61,6 @@ function describe(user) {
 }
 
 function claimsTable(brain, load) {
-  function actions(claim) {
-    const change = { revision: claim.revision, standing: !claim.standing };
-    const mark = () => post(brain.anyScope`/claims/${claim.id}/revise`, change, { timeout: SLOW_TIMEOUT_MS });
-    return [
-      changeButton("Correct", () => revise(brain, claim), list.refresh),
-      changeButton(claim.standing ? "Unmark as standing" : "Mark as standing", mark, list.refresh),
-    ];
-  }
-
   const list = pagedTable({
     label: "Claims",
     columns: [
@@ -79,7 +69,7 @@ function claimsTable(brain, load) {
       { title: "Written", class: "number", cell: (claim) => when(claim.written_at) },
       brain.canWrite && {
         class: "actions",
-        cell: (claim) => claim.review !== "rejected" && brain.canChange(claim.scope) && actions(claim),
+        cell: (claim) => revisionButtons(brain, claim, () => list.refresh(), "Correct"),
       },
     ],
     load,
@@ -94,10 +84,7 @@ function sourcesTable(brain, load) {
     columns: [
       { title: "Source", cell: ({ id, title }) => linkButton(h("bdi", title || id), () => openSource(brain, id)) },
       { title: "Kind", cell: (source) => source.kind },
-      {
-        title: "State",
-        cell: (source) => h("div.row", stateBadge(source), source.standing && badge("standing", "accent")),
-      },
+      { title: "State", cell: stateBadges },
       { title: "Size", class: "number", cell: (source) => bytes(source.bytes) },
       { title: "Written", class: "number", cell: (source) => when(source.written_at) },
     ],
