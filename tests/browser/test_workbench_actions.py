@@ -216,6 +216,7 @@ def test_an_open_claim_follows_its_source_is_revised_onto_a_passage_and_can_be_b
     expect(button(page, "Bring back")).to_be_visible()
     expect(button(page, "Mark as standing")).to_have_count(0)
     button(page, "Bring back").click()
+    expect(labelled(page, "The same as before")).to_be_checked()
     button(dialog(page), "Bring back").click()
     expect(dialog(page)).to_contain_text("In conflict with")
 

@@ -287,7 +287,7 @@ def test_it_says_what_became_of_what_was_expected(visit, brain):
     brain.add({"id": "kayak", "text": "The kayak costs 640 euros."})
     page = visit(at(brain))
     button(page, "Options").click()
-    labelled(page, "Sources or messages that you expect").fill("kayak, canoe")
+    labelled(page, "IDs that you expect").fill("kayak, canoe")
     answered(page, "What does the kayak cost?")
     told = page.get_by_role("table", name="What became of what you expected")
     expect(told).to_contain_text(

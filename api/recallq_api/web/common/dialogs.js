@@ -81,8 +81,9 @@ export async function formDialog({ title, verb, danger = false, action }, ...fie
   }
 
   function explain(error) {
-    if (dialog.signal.aborted) toastFailure(error);
-    else fill(problem, failure(error)).hidden = false;
+    if (dialog.signal.aborted) return toastFailure(error);
+    fill(problem, failure(error)).hidden = false;
+    problem.scrollIntoView({ block: "nearest" });
   }
 
   const content = h("div.stack", fields, problem, h("footer.row", waiting, cancel, submit));

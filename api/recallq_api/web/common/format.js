@@ -42,7 +42,7 @@ export const bytes = orMissing((size) => {
 export const duration = orMissing((ms) => {
   if (ms < 1000) return `${(ms < 10 ? brief : whole).format(ms)} ms`;
   if (ms < 120_000) return `${number(ms / 1000)} s`;
-  if (ms < 7_200_000) return `${whole.format(ms / 60_000)} min`;
+  if (ms < 7_200_000) return `${number(ms / 60_000)} min`;
   return ms < 172_800_000 ? `${number(ms / 3_600_000)} h` : `${number(ms / 86_400_000)} days`;
 });
 

@@ -99,10 +99,12 @@ export function supersede(brain, claim, by) {
 /** Also brings back a claim that is withdrawn or superseded. */
 export async function revise(brain, claim, verb = "Revise") {
   const value = input("value", { required: true, value: claim.value, oninput: offer });
-  const choices = await Promise.all(claim.supports.map((support) => supportChoice(brain, claim, support)));
+  // A source may have changed since the claim was drawn.
+  const { supports: cited } = await get(brain.anyScope`/claims/${claim.id}`);
+  const choices = await Promise.all(cited.map((support) => supportChoice(brain, claim, support)));
   const unsupported = notice(
     "info",
-    "No passage is cited, so your own word is: it is stored as a note, in the claim’s scope.",
+    "With no passage to cite, your correction is stored as a note in the claim’s scope, and the claim cites that.",
   );
   const fieldsets = h(
     "div.stack.tight",

@@ -39,7 +39,7 @@ async function render(brain, { params, signal }) {
   const work = keptWork(brain);
   const link = params.get("start");
   const draft = new Draft(work.options);
-  const from = vertexField("Start", "A name, title, file or symbol", suggest);
+  const from = vertexField("Start", "A name, speaker, title, file or symbol", suggest);
   const to = vertexField("End", "Find a path to… (optional)", suggest);
   const panel = optionsPanel();
   const remarks = h("div.stack.tight.remarks");

@@ -43,6 +43,7 @@ export function remarks(result, request, brain, isEmpty) {
           "The items below are only the nearest that the brain has. Try other words, or follow up on a name.",
         ];
   return [
+    corrections.length > 0 && notice("info", corrections.map(correction).join(" ")),
     !found && card({}, isEmpty ? emptyBrain(brain) : nothingFound(result, request, brain)),
     isWeak(result) && h("section.card.unanswered", { role: "status" }, empty("search", title, advice)),
     (request.occurred_from || request.occurred_before) &&
@@ -56,7 +57,6 @@ export function remarks(result, request, brain, isEmpty) {
           ? `Indexing waits: ${waiting.map(words).join(", ")}. Sources says why.`
           : "Ask again when indexing ends.",
       ),
-    corrections.length > 0 && notice("info", corrections.map(correction).join(" ")),
     acronyms > 0 && h("p.soft.small", `${count(acronyms, "word was", "words were")} also searched by acronym.`),
     standing_left_out > 0 && notice("info", `${count(standing_left_out, "standing item")} did not fit.`),
     found &&

@@ -102,10 +102,10 @@ export function startAnswer(brain, record, host) {
     return [
       !isEmpty && unknownScopes,
       !results.length && result.coverage.users_left_out && host.usersLeftOut(),
+      expected(result),
       remarks(result, request, brain, isEmpty),
       isWeak(result) ? h("section.stack.near-misses", h("h2.soft", "Near misses"), list) : list,
       items.length > 0 && promptText(result),
-      expected(result),
       candidates(result),
     ];
   }

@@ -5,6 +5,17 @@ import { number, words } from "../../common/format.js";
 import { table } from "../../common/tables.js";
 import { meter } from "../../common/widgets.js";
 
+const OUTCOMES = {
+  returned: "Returned",
+  did_not_fit: "It did not fit the budget",
+  ranked_low: "It ranked below what was returned",
+  not_matched: "No channel found it",
+  dropped: "Dropped, as a duplicate or a message that is no evidence",
+  not_indexed: "It is not indexed yet",
+  retired: "It is retired",
+  not_found: "Not found: it does not exist, or is a user’s whom you did not name, or your token may not see it",
+};
+
 export function coverage(result, request) {
   const { source_groups, unknown_lineage, withheld, left_out, examined, query_bytes_left_out } = result.coverage;
   const [label, unit] = request.context_tokens
@@ -63,7 +74,8 @@ export function expected(result) {
     { title: "Expected", cell: ({ source, id }) => h("span.clip", [source, id].filter(Boolean).join(" · ")) },
     {
       title: "Outcome",
-      cell: ({ outcome, filters }) => (filters ? `kept out by ${filters.join(", ")}` : words(outcome)),
+      class: "wide",
+      cell: ({ outcome, filters }) => (filters ? `Kept out by ${filters.map(words).join(", ")}` : OUTCOMES[outcome]),
     },
     {
       title: "Rank",

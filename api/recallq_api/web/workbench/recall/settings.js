@@ -87,7 +87,7 @@ export function settingGroups(settings, question, brain) {
       settings.choice("exact_kind", "Look up a", LOOKUPS),
       settings.text("exact_id", "With the ID"),
     ]),
-    group("Why not?", [settings.text("expect", "Sources or messages that you expect", { placeholder: "ID, ID" })]),
+    group("Why not?", [settings.text("expect", "IDs that you expect", { placeholder: "of sources or messages" })]),
     group("Context", [settings.choice("format", "Format", FORMATS), budget, tokens], preferences),
   ];
 }
