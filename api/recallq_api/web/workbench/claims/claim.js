@@ -152,13 +152,9 @@ function rival(brain, claim, other, redraw, signal) {
   return h(
     "div.support.stack.tight",
     h(
-      "div.row",
-      h(
-        "span.grow",
-        linkButton(statement(other), () => openClaim(brain, other.id)),
-      ),
-      scopeBadges(other.scope),
-      qualifications(other),
+      "div.row.spread",
+      linkButton(statement(other), () => openClaim(brain, other.id)),
+      h("span.row", scopeBadges(other.scope), qualifications(other)),
     ),
     other.supports.slice(0, 1).map((each) => support(brain, each, signal)),
     brain.canChange(other.scope) &&
