@@ -20,6 +20,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from recallq.cli import main
 from recallq_deploy.process import Command
 from recallq_shared.jobs.broker import key
+from recallq_shared.jobs.runs.jobs import decode_report
 from recallq_workers.runtime.celery_adapter import broker_url
 from tests.service import Service, cited, ok, problem
 from tests.stack import HOST, Stack, Worker, free_port, wait_for
@@ -175,7 +176,7 @@ def test_a_workers_concurrency_changes_while_running(stack, service, brain, cli,
     assert "up to 3 tasks" in cli("concurrency", "lexical-graph", "3")
     with held(brain, tmp_path, 2) as jobs, held(service.new_brain(), tmp_path, 1) as others:
         wait_for(lambda: recall_worker(stack, service)["busy"] == 3)
-        jobs += [*others, ok(brain.submit(f"hold {tmp_path / 'gate'}", **LEXICAL))]
+        jobs += [*others, ok(service.new_brain().submit(f"hold {tmp_path / 'gate'}", **LEXICAL))]
         wait_for(lambda: queue(service, "lexical")["oldest_seconds"] and queue(service, "lexical")["depth"] == 1)
         assert queue(service, "lexical")["running"] == 3
         cli("concurrency", "lexical-graph", "16")
@@ -233,6 +234,27 @@ def test_a_cancelled_recall_is_retried_in_its_own_scope_at_the_present_head(serv
     again = cli("retry", asked["id"]).strip()
     assert cited(service.result(service.get(f"/v1/jobs/{again}"))) == ["ana"]
     assert problem(service.post(f"/v1/fleet/jobs/{again}/retry"))[:2] == (409, "job_state_conflict")
+
+
+def test_a_recall_that_left_a_shared_run_can_be_retried_after_the_run_has_succeeded(service, brain, cli):
+    with paused(service, "lexical"):
+        left, stayed = (ok(brain.submit("otter", **LEXICAL)) for _ in range(2))
+        cli("cancel", left["id"])
+    assert service.ended(stayed)["status"] == "succeeded"
+    assert service.result(service.get(f"/v1/jobs/{cli('retry', left['id']).strip()}"))["status"] == "no_match"
+
+
+def test_a_result_is_sent_only_to_an_api_process_that_waits_for_it(stack, service, brain):
+    with redis.Redis.from_url(stack.redis_url) as broker, broker.pubsub() as notices, ThreadPoolExecutor() as pool:
+        notices.psubscribe(key("done:*"))
+        assert notices.get_message(timeout=30)["type"] == "psubscribe"
+        with paused(service, "lexical"):
+            unwatched, watched = (ok(brain.submit("otter", **LEXICAL))["id"] for _ in range(2))
+            waiting = pool.submit(service.get, f"/v1/jobs/{watched}?wait=30")
+            wait_for(lambda: b"listeners" in broker.get(key(f"job:{watched}")))
+        sent = decode_report(notices.get_message(timeout=30)["data"])
+        assert job(service, unwatched)["status"] == "succeeded" and notices.get_message() is None
+    assert (sent.id, json.loads(sent.result.body()) | {"cached": False}) == (watched, ok(waiting.result())["result"])
 
 
 def test_a_job_whose_worker_keeps_dying_is_dead_with_its_cause_until_retried(stack, service, brain, cli):

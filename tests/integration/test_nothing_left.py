@@ -184,6 +184,11 @@ def test_nothing_is_left_of_what_was_erased(stack, brain, planted, plant):
     assert "kept" in cited(brain.recall("blue parcel"))
 
 
+def test_a_query_is_gone_once_its_recall_has_succeeded(stack, brain, planted):
+    brain.recall(f"where is {planted}")
+    assert holders(stack, planted) == []
+
+
 def test_nothing_is_left_of_a_brain(stack, brain, planted):
     brain.add({"id": "kept", "text": "The parcel is blue."})
     for plant in (a_source, a_message, a_repository):

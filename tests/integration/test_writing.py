@@ -2,9 +2,11 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import psycopg
 import pytest
 
+from recallq_workers.embedding.local import LocalModel
 from tests.service import cited, ok, problem
 
 
@@ -187,6 +189,27 @@ def test_a_request_past_a_limit_or_malformed_is_refused(brain):
     assert send(b"[" * 100_000) == (422, "limit_exceeded")
     assert problem(brain.get("sources", limt=3)) == (422, "unknown_field", "limt")
     assert problem(brain.service.put("/v1/brains/Big", json={})) == (422, "invalid", "brain")
+
+
+def test_each_item_of_a_large_write_has_its_own_vector_whenever_that_was_made(stack, brain):
+    brain.add({"text": "The first write has the model measured."})
+    texts = [f"Pump {number} hums in hall {number * 7}." for number in range(80)]
+    brain.add(*({"text": text} for text in texts))
+    with psycopg.connect(stack.database_url) as database:
+        query = """SELECT i.text, v.embedding::real[] FROM brains b JOIN items i ON i.brain_id = b.id
+                   JOIN vectors v ON (v.space_id, v.digest) = (b.space_id, i.digest) WHERE b.name = %s"""
+        stored = dict(database.execute(query, [brain.name]))
+    assert np.allclose([stored[text] for text in texts], LocalModel().embed(texts), atol=1e-3)
+    assert brain.recall("pump")["coverage"]["not_indexed"] == 0
+
+
+def test_a_small_write_ends_in_the_transaction_that_publishes_it(stack, brain):
+    job = ok(brain.post("sources/chat/messages?wait=30", {"messages": [{"text": "The kettle is mended."}]}))
+    with psycopg.connect(stack.database_url) as database:
+        # A sweep writes the job's row again, so its transaction is told by the time.
+        query = """SELECT j.finished_at < e.stamp FROM jobs j JOIN brains b ON b.id = j.brain_id
+                   JOIN epoch_stamps e ON (e.brain_id, e.epoch) = (b.id, b.epoch) WHERE j.id = %s"""
+        assert job["status"] == "succeeded" and database.execute(query, [job["id"]]).fetchone()[0]
 
 
 def test_writes_to_a_brain_that_stays_locked_hold_up_no_other(stack, service, brain):

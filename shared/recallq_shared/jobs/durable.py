@@ -5,6 +5,7 @@ so losing Redis loses nothing and one brain's backlog does not hold up another's
 """
 
 import secrets
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -60,6 +61,11 @@ class Step:
     lane: str = ""
     waits: int = 0
     """How many steps just before this one met an outage."""
+    began: float = field(default_factory=time.monotonic)
+
+    @property
+    def run_ms(self) -> float:
+        return 1000 * (time.monotonic() - self.began)
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +84,8 @@ class More:
 @dataclass(frozen=True, slots=True)
 class Finished:
     result: dict[str, Any] | None = None
+    recorded: bool = False
+    """The handler has called `succeed` itself, in the transaction of its last change."""
 
 
 class RepeatedError(Exception):
@@ -155,6 +163,11 @@ def create_once(connection: Connection, brain_id: int, kind: str, payload: dict[
 def warn(connection: Connection, job_id: str, warnings: Sequence[str]) -> None:
     """They outlast an erasure, so they must quote nothing that the caller sent."""
     connection.execute(SQL["warn"], [list(warnings), job_id])
+
+
+def succeed(connection: Connection, step: Step, result: dict[str, Any] | None = None) -> None:
+    """Unless the step has lost its lease. Call `announce` once this has committed."""
+    connection.execute(SQL["succeed"], [step.run_ms, Jsonb(result), step.job_id, step.lease])
 
 
 def cancel(connection: Connection, job_id: str) -> None:

@@ -14,6 +14,10 @@ SELECT FROM jobs WHERE brain_id = %s AND kind = %s AND payload = %s AND finished
 -- name: warn
 UPDATE jobs SET warnings = warnings || %s::text[] WHERE id = %s;
 
+-- name: succeed
+UPDATE jobs SET status = 'succeeded', finished_at = clock_timestamp(), run_ms = run_ms + %s, done = total, result = %s
+WHERE id = %s AND lease = %s AND status = 'running';
+
 -- name: cancel
 -- No cancelled job runs again, so its unread files go. They may hold secrets, and later uploads would keep their labels.
 WITH cancelled AS (

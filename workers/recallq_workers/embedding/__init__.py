@@ -6,6 +6,7 @@ import os
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ from recallq_shared.models import (
     unlisted,
     wrong_dimension,
 )
+from recallq_shared.problems import ProblemError
 from recallq_shared.storage.brains import Space
 from recallq_shared.storage.floors import known_floor, store_floor
 from recallq_workers.embedding.failures import ModelOutageError
@@ -61,6 +63,20 @@ def calibrate(space: Space) -> None:
 
         queries = partial(embed_queries, space, seconds=math.inf)
         store_floor(model, measure_floor(queries, partial(embed_passages, space)))
+
+
+def with_threads_to_spare(space: Space) -> "LocalModel | None":
+    """The space's model, if it is local, is ready at once, and may use several cores."""
+    with suppress(ProblemError):
+        model = _model(space)
+        if isinstance(model, Local) and model in _loaded and threads() > 1 and known_floor(model) is not None:
+            return _local(model, space)
+    return None
+
+
+def threads() -> int:
+    """A query is too short to gain from a second thread. Ingestion, at its lower priority, may use every core."""
+    return (os.cpu_count() or 1) if os.nice(0) >= INGEST_NICENESS else 1
 
 
 def calls_for(space: Space, texts: Sequence[str]) -> list[slice]:
@@ -109,7 +125,5 @@ def _load(model: Local) -> "LocalModel":
         if model not in _loaded:
             from recallq_workers.embedding.local import LocalModel
 
-            # A query is too short to gain from a second thread. Ingestion, at its lower priority, may use every core.
-            threads = (os.cpu_count() or 1) if os.nice(0) >= INGEST_NICENESS else 1
-            _loaded[model] = LocalModel.listed_as(model, threads)
+            _loaded[model] = LocalModel.listed_as(model, threads())
         return _loaded[model]

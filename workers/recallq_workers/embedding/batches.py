@@ -16,6 +16,7 @@ from recallq_workers.embedding.failures import InternalServerError
 from recallq_workers.embedding.halfvec import HalfVec
 
 LOCAL_TEXTS = 48
+"""For each of a local model's threads."""
 MOST_TEXTS = 256
 PROBE = "ready"
 """A text that any service takes, which tells a fault of the service from a fault of the texts."""
@@ -38,7 +39,9 @@ class Batch:
 def texts_a_step(space: Space, waits: int) -> int:
     """A second or two of work, or one call. It shrinks while tries fail, in case the call was too much at once."""
     model = model_in_use(space.model)
-    return max(min(model.max_batch, MOST_TEXTS) >> waits, 1) if isinstance(model, Remote) else LOCAL_TEXTS
+    if isinstance(model, Remote):
+        return max(min(model.max_batch, MOST_TEXTS) >> waits, 1)
+    return min(LOCAL_TEXTS * embedding.threads(), MOST_TEXTS)
 
 
 def embed(space: Space, texts: Mapping[bytes, str], waits: int = 0) -> Iterator[Batch]:

@@ -1,7 +1,8 @@
 """A sentence embedding model that runs in this process, on ONNX Runtime."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from typing import Self
 
@@ -40,7 +41,7 @@ class LocalModel:
         pooling: Pooling = "mean",
         window: int = USUAL_WINDOW,
     ) -> None:
-        self._threads, self.pooling, self.window = threads, pooling, window
+        self.threads, self.pooling, self.window = threads, pooling, window
         self._model = OnnxModel(repo_or_folder, file)
         frame = self._model.tokenizer.encode("").ids
         self._opening, self._closing = frame[:-1], frame[-1:]
@@ -59,12 +60,23 @@ class LocalModel:
         # No batches: an int8 model scales its activations over the whole batch, padding included, so a text's vector
         # would depend on its neighbours. On a CPU, batching saves next to nothing.
         vectors = np.empty((len(texts), self.dimension), np.float32)
-        with ThreadPoolExecutor(self._threads, "embed") as pool:
+        with ThreadPoolExecutor(self.threads, "embed") as pool:
             each = pool.map if len(texts) > _FEW_TEXTS else map
             for row, vector in enumerate(each(partial(self._embed, self._passage_prefix), texts)):
                 checkpoint()
                 vectors[row] = vector
         return vectors
+
+    @contextmanager
+    def embedding_meanwhile(self, texts: Mapping[bytes, str]) -> Iterator[dict[bytes, Vector]]:
+        """Embed texts on all threads but one, until the block ends. The dict then has the vectors that were ready."""
+        pool, ready = ThreadPoolExecutor(self.threads - 1, "embed"), dict[bytes, Vector]()
+        futures = {key: pool.submit(self._embed, self._passage_prefix, text) for key, text in texts.items()}
+        try:
+            yield ready
+        finally:
+            pool.shutdown(cancel_futures=True)
+        ready |= {key: each.result() for key, each in futures.items() if not (each.cancelled() or each.exception())}
 
     def embed_query(self, text: str) -> Vector:
         return self._embed(self._query_prefix, text)

@@ -49,6 +49,8 @@ def read_files(step: Step) -> More | Finished:
     if isinstance(outcome, More):
         # Progress is in files, which is what the caller counts.
         return replace(outcome, done=min(step.total * outcome.done // sources, step.total), total=step.total)
+    if isinstance(outcome, Finished):
+        return outcome
     if outcome:
         primary().execute(SQL["warn_of_refusals"], {"job": step.job_id, "positions": outcome, "warning": REFUSED})
     return Finished()

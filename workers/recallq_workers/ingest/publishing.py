@@ -1,5 +1,6 @@
 """Publishing stored versions: working out how their sources' items change, and making that change."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -10,14 +11,14 @@ from recallq_shared.models import model_in_use
 from recallq_shared.problems import ProblemError
 from recallq_shared.sources.versions import Turn, Version
 from recallq_shared.storage.brains import read_brain_state
-from recallq_shared.storage.changes import NEVER
+from recallq_shared.storage.changes import NEVER, Change, Entry
 from recallq_shared.storage.database import Connection, dict_rows, named_queries, one
 from recallq_shared.storage.parameters import as_json
 from recallq_workers.ingest.extraction_queue import enqueue
 from recallq_workers.ingest.fragments import fragments_of
 from recallq_workers.ingest.indexing import StaleError, lacking_vectors, prepare, publishing, with_vectors
 from recallq_workers.ingest.revisions import CurrentItem, ItemChanges, for_new_version
-from recallq_workers.ingest.vectors import SMALL_ITEMS
+from recallq_workers.ingest.vectors import SMALL_ITEMS, embedding_meanwhile
 
 SQL = named_queries(__file__)
 _CONTENTS = SQL["contents"].format(columns=", ".join(f"v.{name}" for name in Version.__struct_fields__))
@@ -52,33 +53,55 @@ class Content:
     """In an append, that of its first fragment, and `turns` are only the new messages. Otherwise None."""
 
 
-def publish(connection: Connection, brain_id: int, dues: list[PendingVersion]) -> bool:
-    """Cut the versions and index their words. Returns whether their vectors went in too, as a local model's few do."""
+def publish(
+    connection: Connection, brain_id: int, dues: list[PendingVersion], if_embedded: Callable[[], None] | None
+) -> bool:
+    """Cut the versions and index their words. Returns whether their vectors went in too, as a local model's few do.
+
+    In that case `if_embedded` is called within the transaction.
+    """
     brain, contents = read_brain_state(connection, brain_id), read_contents(connection, dues)
     revisions = {due: _revise(connection, due, content) for due, content in contents.items()}
-    prepared = prepare(brain, [item for revision in revisions.values() for item in revision.added])
-    if len(prepared.texts) <= SMALL_ITEMS and not model_in_use(brain.space.model).paid:
-        # A model that cannot be used fails again when the vectors follow, and by then the words are in.
-        with suppress(ProblemError):
-            prepared = with_vectors(prepared, lacking_vectors(connection, brain.space, prepared.texts))
-    with publishing(connection, prepared) as change:
-        asked = {"dues": as_json(dues), "brain": brain_id, "epoch": change.epoch}
-        settled, extracts = one(connection.execute(SETTLE, asked))
-        if settled < len(dues):
-            raise StaleError
-        change.close([item for revision in revisions.values() for item in revision.closed])
-        if replaced := [due for due in dues if due.settled and contents[due].next_position is None]:
-            change.touch(item for (item,) in connection.execute(SQL["moved"], [as_json(replaced)]))
-        change.add(prepared.entries)
-        for due, revision in revisions.items():
-            # A version that changes no fragment still changes the version that they cite.
-            change.affect(contents[due].version.scope)
-            if revision.shifts:
-                connection.execute(SQL["shift"], [revision.shifts, due.source_id, due.version])
-        if extracts:
-            enqueue(connection, brain_id, {d.source_id: d.visible for d in dues if contents[d].version.text is None})
-        follow_sources(change, [due.source_id for due in dues if contents[due].next_position is None])
+    items = [item for revision in revisions.values() for item in revision.added]
+    with embedding_meanwhile(connection, brain, items) as published:
+        prepared = prepare(brain, items)
+        if len(items) <= SMALL_ITEMS and not model_in_use(brain.space.model).paid:
+            # A model that cannot be used fails again when the vectors follow, and by then the words are in.
+            with suppress(ProblemError):
+                prepared = with_vectors(prepared, lacking_vectors(connection, brain.space, prepared.texts))
+        with publishing(connection, prepared) as change:
+            ids = _apply(change, contents, revisions, prepared.entries)
+            if if_embedded and prepared.vectors is not None:
+                if_embedded()
+        published.update(zip(ids, (entry.digest for entry in prepared.entries), strict=True))
     return prepared.vectors is not None
+
+
+def _apply(
+    change: Change,
+    contents: dict[PendingVersion, Content],
+    revisions: dict[PendingVersion, ItemChanges],
+    entries: list[Entry],
+) -> range:
+    """Returns the IDs of the entries."""
+    connection, brain_id, dues = change.connection, change.brain.id, list(contents)
+    asked = {"dues": as_json(dues), "brain": brain_id, "epoch": change.epoch}
+    settled, extracts = one(connection.execute(SETTLE, asked))
+    if settled < len(dues):
+        raise StaleError
+    change.close([item for revision in revisions.values() for item in revision.closed])
+    if replaced := [due for due in dues if due.settled and contents[due].next_position is None]:
+        change.touch(item for (item,) in connection.execute(SQL["moved"], [as_json(replaced)]))
+    ids = change.add(entries)
+    for due, revision in revisions.items():
+        # A version that changes no fragment still changes the version that they cite.
+        change.affect(contents[due].version.scope)
+        if revision.shifts:
+            connection.execute(SQL["shift"], [revision.shifts, due.source_id, due.version])
+    if extracts:
+        enqueue(connection, brain_id, {d.source_id: d.visible for d in dues if contents[d].version.text is None})
+    follow_sources(change, [due.source_id for due in dues if contents[due].next_position is None])
+    return ids
 
 
 def read_contents(

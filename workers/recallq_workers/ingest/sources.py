@@ -27,7 +27,7 @@ STEP_SOURCES = 500
 
 def publish_sources(step: Step) -> More | Finished:
     outcome = index_sources(step)
-    if isinstance(outcome, More):
+    if isinstance(outcome, More | Finished):
         return outcome
     if outcome:
         with primary().connection() as connection:
@@ -36,8 +36,11 @@ def publish_sources(step: Step) -> More | Finished:
     return Finished()
 
 
-def index_sources(step: Step) -> More | list[int]:
-    """Take one step. The last returns the positions of the sources in which the embedding service refused a text."""
+def index_sources(step: Step) -> More | Finished | list[int]:
+    """Take one step. The last returns the positions of the sources in which the embedding service refused a text.
+
+    A step that publishes the whole write with its vectors also ends the job, in the same transaction.
+    """
     # After a failure, one source at a time: those before the one at fault still go in.
     limit = STEP_SOURCES if step.attempts == 1 else 1
     with lanes.pool_for(step).connection() as connection:
@@ -48,15 +51,17 @@ def index_sources(step: Step) -> More | list[int]:
             if not is_small:
                 lanes.require(step, lanes.BULK)
             dues = list({due.source_id: due for due in taken}.values())
+            is_all = len(waiting) == len(taken) == step.total and not any(due.lacks_vectors for due in taken)
+            if_embedded = partial(durable.succeed, connection, step) if is_all else None
             try:
                 with checking(once_a_second(partial(_require_unerased, connection, dues))):
-                    is_embedded = publish(connection, step.brain_id, dues)
+                    is_embedded = publish(connection, step.brain_id, dues, if_embedded)
             except StaleError:
                 return More(0, step.total)
             if len(taken) < len(waiting):
                 return More(0, step.total, {"published": waiting[len(taken)].position})
-            if is_embedded and len(taken) == step.total and not any(due.lacks_vectors for due in taken):
-                return []
+            if is_embedded and is_all:
+                return Finished(recorded=True)
     return _embed(step)
 
 

@@ -3,6 +3,8 @@
 The table `unembedded` lists those items. A job embeds the ones that it answers for, and ends when none is left.
 """
 
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,13 +14,22 @@ from recallq_shared.jobs import lanes
 from recallq_shared.jobs.durable import Finished, More, Step
 from recallq_shared.jobs.outages import OutageError
 from recallq_shared.problems import ProblemError
-from recallq_shared.storage.brains import Space, read_brain_state
+from recallq_shared.storage.brains import BrainState, Space, read_brain_state
 from recallq_shared.storage.changes import NewItem, changing_in_transaction
 from recallq_shared.storage.database import Connection, dict_rows, named_queries, primary
+from recallq_workers import embedding
 from recallq_workers.embedding import batches
-from recallq_workers.embedding.batches import Batch
+from recallq_workers.embedding.batches import MOST_TEXTS, Batch
+from recallq_workers.embedding.halfvec import HalfVec
 from recallq_workers.ingest.describe import embedded_text
-from recallq_workers.ingest.indexing import ITEM_COLUMNS, StaleError, lacking_vectors, passage_of, store_vectors
+from recallq_workers.ingest.indexing import (
+    ITEM_COLUMNS,
+    StaleError,
+    digest_of_text,
+    lacking_vectors,
+    passage_of,
+    store_vectors,
+)
 
 SQL = named_queries(__file__)
 SMALL_ITEMS = 32
@@ -64,19 +75,47 @@ def embed_some(step: Step, owner: Owner) -> Unfinished | None:
     try:
         # Those that are erased, or whose text has been embedded for another item, need no call.
         if needless := {item: digest for item, digest in items.items() if digest not in texts}:
-            _store(step.brain_id, space, list(needless), {}, Batch())
+            with primary().connection() as connection:
+                _store(connection, step.brain_id, space, list(needless), {}, Batch())
         # No connection is held while the model works.
         for batch in batches.embed(space, texts, step.waits):
-            _store(step.brain_id, space, [i for i, digest in items.items() if digest in batch.vectors], items, batch)
+            done = [item for item, digest in items.items() if digest in batch.vectors]
+            with primary().connection() as connection:
+                _store(connection, step.brain_id, space, done, items, batch)
     except StaleError:
         return Unfinished(left[0][0])
     # With no rows, another job is embedding them at this moment.
     return None if len(rows) == len(left) else Unfinished(left[0][0], after_seconds=0 if rows else 0.5)
 
 
-def _store(brain_id: int, space: Space, done: list[int], digests: dict[int, bytes], batch: Batch) -> None:
+@contextmanager
+def embedding_meanwhile(
+    connection: Connection, brain: BrainState, items: Sequence[NewItem]
+) -> Iterator[dict[int, bytes]]:
+    """Indexing a large write's words takes one core, so a local model begins on the vectors with the others.
+
+    Publish the items within this, and put their IDs and digests in the dict. The vectors that are ready go in after.
+    """
+    published: dict[int, bytes] = {}
+    model = embedding.with_threads_to_spare(brain.space) if len(items) > SMALL_ITEMS else None
+    if model is None:
+        yield published
+        return
+    texts = {digest_of_text(text): text for text in (embedded_text(passage_of(item)) for item in items[:MOST_TEXTS])}
+    lacking = {digest: texts[digest] for digest in lacking_vectors(connection, brain.space, texts)}
+    with model.embedding_meanwhile(lacking) as ready:
+        yield published
+    if done := [item for item, digest in published.items() if digest in ready]:
+        batch = Batch({digest: HalfVec(vector) for digest, vector in ready.items()})
+        with suppress(StaleError):
+            _store(connection, brain.id, brain.space, done, published, batch)
+
+
+def _store(
+    connection: Connection, brain_id: int, space: Space, done: list[int], digests: Mapping[int, bytes], batch: Batch
+) -> None:
     refused = [item for item, digest in digests.items() if digest in batch.refused]
-    with primary().connection() as connection, connection.transaction():
+    with connection.transaction():
         store_vectors(connection, space, batch.vectors)
         with changing_in_transaction(connection, brain_id) as change:
             if change.brain.space.id != space.id:

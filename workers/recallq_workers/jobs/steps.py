@@ -1,7 +1,6 @@
 """Taking one step of a durable job, and recording how it ended."""
 
 import logging
-import time
 from contextlib import suppress
 from dataclasses import replace
 from pkgutil import resolve_name
@@ -52,12 +51,11 @@ class Lease:
 def run(step: Step) -> Outcome:
     logs.job_id.set(step.job_id)
     payer.set(step.brain_id)
-    started = time.monotonic()
     if step.attempts > 1 and _last_end_went_unrecorded(step):
         step = replace(step, attempts=1)
     outcome = _attempt(step)
     try:
-        _settle(step, outcome, 1000 * (time.monotonic() - started))
+        _settle(step, outcome, step.run_ms)
     except psycopg.OperationalError as error:
         log.warning("the end of a step could not be recorded; it will be taken again when its lease lapses")
         pauses.begin(outage_of(error))
@@ -132,7 +130,9 @@ def _settle(step: Step, outcome: Outcome, run_ms: float) -> None:
         lane = step.lane if outcome.lane is None else outcome.lane
         _record("continue", step, run_ms=run_ms, seconds=outcome.after_seconds, lane=lane, **progress)
     elif isinstance(outcome, Finished):
-        _record("succeed", step, run_ms=run_ms, result=Jsonb(outcome.result))
+        if not outcome.recorded:
+            with durable.pool().connection() as connection:
+                durable.succeed(connection, step, outcome.result)
         durable.announce(step.job_id)
     elif isinstance(outcome, OtherLaneError):
         _record("move", step, run_ms=run_ms, lane=outcome.lane)

@@ -13,8 +13,5 @@ lease = lease + 1, attempts = 0, run_ms = run_ms + %(run_ms)s, lane = %(lane)s, 
 status = 'queued', lease = lease + 1, attempts = %(attempts)s, waits = %(waits)s, waiting = %(waiting)s,
 run_ms = run_ms + %(run_ms)s, due_at = now() + %(seconds)s * interval '1 second';
 
--- name: succeed
-status = 'succeeded', finished_at = now(), run_ms = run_ms + %(run_ms)s, done = total, result = %(result)s;
-
 -- name: fail
 status = 'failed', finished_at = now(), run_ms = run_ms + %(run_ms)s, error = %(error)s;
