@@ -96,6 +96,11 @@ class MemoryCorpus:
     def vectors(self, ids: Collection[int]) -> Mapping[int, Vector]:
         return {item: self._vectors[item] for item in ids} if len(self._vectors) else {}
 
+    def similarities(self, ids: NDArray[np.int32], vector: Vector) -> Mapping[int, float]:
+        if not len(self._vectors):
+            return {}
+        return dict(zip(ids.tolist(), np.vecdot(self._vectors[ids], vector).tolist(), strict=True))
+
     def beside(self, ids: Collection[int], reach: int) -> Mapping[int, Mapping[int, int]]:
         return {
             item.id: {

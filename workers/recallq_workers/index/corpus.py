@@ -86,7 +86,7 @@ class StoredCorpus:
             for item in map(_item_of, self._rows("items", unread, generation=self.plan.generation)):
                 held[item.id] = item
                 if mirror.erased_epoch == erased_epoch:
-                    kept.put(item.id, item, 1500 + 2 * len(item.text) + 90 * len(item.terms) + 300 * len(item.mentions))
+                    kept.put(item.id, item, _bytes_of(item))
         found = {item: each for item, each in held.items() if each is not None}
         self.items_read.update(found)
         return found
@@ -110,6 +110,11 @@ class StoredCorpus:
         wanted = np.array(self._visible.keep(ids), np.int32)
         return vectors.exact(self.reader, self.plan, wanted).vectors(wanted)
 
+    def similarities(self, ids: NDArray[np.int32], vector: Vector) -> Mapping[int, float]:
+        wanted = ids[self._visible.has(ids)]
+        embedded, cosines = vectors.exact(self.reader, self.plan, wanted).cosines(wanted, vector)
+        return dict(zip(embedded.tolist(), cosines.tolist(), strict=True))
+
     def beside(self, ids: Collection[int], reach: int) -> Mapping[int, Mapping[int, int]]:
         return neighbours(self.reader.mirror, self.plan.view.epoch, self._visible, ids, reach)
 
@@ -125,3 +130,8 @@ def _item_of(row: tuple[Any, ...]) -> Item:
     *columns, speaker, occurred_at, lineage, description, role, user = row
     columns += (speaker, occurred_at, tuple(lineage), *_decode_description(description), role_of(speaker, role), user)
     return Item(*columns)
+
+
+def _bytes_of(item: Item) -> int:
+    """About what it takes, with the facts that ranking will keep in it."""
+    return 2000 + 4 * len(item.text) + 110 * len(item.terms) + 450 * len(item.mentions)

@@ -1,8 +1,9 @@
 """What a channel may read: one brain, at one epoch, as one caller may see it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from datetime import datetime
-from typing import Literal, Protocol
+from functools import wraps
+from typing import Literal, Protocol, TypeVar
 
 import msgspec
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from recallq_shared.sources.roles import Role
 
 Vector = NDArray[np.float32]
+T = TypeVar("T")
 
 
 class Mention(msgspec.Struct, frozen=True, array_like=True):
@@ -27,7 +29,7 @@ class Mention(msgspec.Struct, frozen=True, array_like=True):
     """The term at the far end of an alias, or of a relation that a writer recorded."""
 
 
-class Item(msgspec.Struct, frozen=True):
+class Item(msgspec.Struct, frozen=True, dict=True):
     """Something recallable: a fragment, a claim's revision or a code fact."""
 
     id: int
@@ -53,6 +55,20 @@ class Item(msgspec.Struct, frozen=True):
     """In a chat with a model, what part the speaker plays. None in a document, and between people."""
     user: str | None = None
     """The `user_id` of its scope."""
+
+
+def per_item(work_out: Callable[[Item], T]) -> Callable[[Item], T]:
+    """For a fact that no question changes. It is worked out once and kept in the item, so no caller may change it."""
+    name = f"{work_out.__module__}.{work_out.__name__}"
+
+    @wraps(work_out)
+    def known(item: Item) -> T:
+        facts: dict[str, T] = item.__dict__
+        if name not in facts:
+            facts[name] = work_out(item)
+        return facts[name]
+
+    return known
 
 
 class Postings(msgspec.Struct, frozen=True, eq=False, gc=False):
@@ -96,6 +112,9 @@ class Corpus(Protocol):
 
     def vectors(self, ids: Collection[int]) -> Mapping[int, NDArray[np.floating]]:
         """The embeddings of those of the items that the caller may see."""
+
+    def similarities(self, ids: NDArray[np.int32], vector: Vector) -> Mapping[int, float]:
+        """The vector's cosine with each of those embeddings."""
 
     def beside(self, ids: Collection[int], reach: int) -> Mapping[int, Mapping[int, int]]:
         """For each item, the eligible ones within `reach` places of it in its source, by offset."""

@@ -6,7 +6,6 @@ from itertools import repeat
 from typing import TypeVar, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from recallq_workers.ranking import constants, weights
 from recallq_workers.ranking.bm25 import Ids, Scores, as_ids
@@ -17,7 +16,6 @@ from recallq_workers.ranking.query import ParsedQuery
 
 Features = dict[str, Scores]
 """A value for each item, under the name of its weight. A feature that is 0 for every item may be left out."""
-Vectors = Mapping[int, NDArray[np.floating]]
 V = TypeVar("V", float, Scores)
 
 
@@ -29,11 +27,9 @@ class Similarity:
         self.cosines = dict(matches.cosines)
         self._unmeasured = min(self.cosines.values(), default=floor) - constants.UNMEASURED_GAP * (1 - floor)
 
-    def measure(self, vectors: Vectors) -> None:
+    def measure(self, corpus: Corpus, ids: Ids) -> None:
         """Work out the cosines that the semantic channel did not report. Until then they are guessed."""
-        if missing := {item: vectors[item] for item in vectors if item not in self.cosines}:
-            cosines = np.array(list(missing.values()), np.float32) @ self.vector
-            self.cosines.update(zip(missing, cosines.tolist(), strict=True))
+        self.cosines = {**corpus.similarities(ids, self.vector), **self.cosines}
 
     def of(self, ids: Ids) -> Scores:
         cosines = np.fromiter(map(self.cosines.get, ids.tolist(), repeat(self._unmeasured)), np.float64, len(ids))
@@ -74,10 +70,10 @@ class Matching:
         """How far the question seems to depend on its history, from 0 to 1."""
         self.scores = weighed(weights.RELEVANCE, self.features(self.ids, self.bm25))
 
-    def measure(self, vectors: Vectors) -> None:
+    def measure(self, corpus: Corpus, ids: Ids) -> None:
         for similarity in (self.similarity, self.similarity_in_context):
             if similarity:
-                similarity.measure(vectors)
+                similarity.measure(corpus, ids)
 
     def semantic(self, ids: Ids) -> Scores:
         return self.similarity.of(ids) if self.similarity else np.zeros(len(ids))

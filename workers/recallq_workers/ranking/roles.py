@@ -32,7 +32,10 @@ class Roles:
         self._lists = {**second_hand, "speaker": list(speakers)}
 
     def features(self, ids: Ids) -> dict[str, Scores]:
-        return {name: held_by_any(lists, ids) for name, lists in self._lists.items()}
+        return {name: self.feature(name, ids) for name in self._lists}
+
+    def feature(self, name: str, ids: Ids) -> Scores:
+        return held_by_any(self._lists.get(name, ()), ids)
 
     def is_first_hand(self, ids: Ids) -> NDArray[np.bool_]:
         return np.asarray(held_by_any(self.second_hand, ids) == 0)

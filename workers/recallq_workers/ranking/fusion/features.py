@@ -63,9 +63,11 @@ def _title(starts: dict[str, str], item: Item) -> float:
 
 def _phrases(query: ParsedQuery, item: Item) -> float:
     """The share of the question's pairs of adjacent words that stand together in the item too."""
-    pairs = [(left[:-1], right[:-1]) for left, right in query.pairs if left in item.terms and right in item.terms]
-    text = f"{item.title or ''} {item.heading or ''} {item.speaker or ''} {item.text}".lower() if pairs else ""
-    return sum([_follows(text, *pair) for pair in pairs]) / max(len(query.pairs), 1)
+    held = item.terms
+    if not (pairs := [(left[:-1], right[:-1]) for left, right in query.pairs if left in held and right in held]):
+        return 0.0
+    text = f"{item.title or ''} {item.heading or ''} {item.speaker or ''} {item.text}".lower()
+    return sum([_follows(text, *pair) for pair in pairs]) / len(query.pairs)
 
 
 def _follows(text: str, left: str, right: str) -> bool:

@@ -11,8 +11,8 @@ def count_groups(items: Sequence[Item]) -> tuple[int, int]:
     """How many source groups the items come from, and how many of the items are of unknown lineage."""
     groups: list[set[str]] = []
     seen: set[str] = set()
-    for item in items:
-        if lineage := set(item.lineage):
+    for distinct in {item.lineage for item in items}:
+        if lineage := set(distinct):
             if not seen.isdisjoint(lineage):
                 lineage = lineage.union(*(group for group in groups if not group.isdisjoint(lineage)))
                 groups = [group for group in groups if group.isdisjoint(lineage)]

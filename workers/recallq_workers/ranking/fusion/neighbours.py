@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from recallq_workers.ranking import constants
-from recallq_workers.ranking.bm25 import Scores, as_ids
+from recallq_workers.ranking.bm25 import Scores
 from recallq_workers.ranking.corpus import Corpus, Item
 from recallq_workers.ranking.matching import Features, Matching
 
@@ -25,13 +25,16 @@ class Neighbours:
         self._messages: set[int] = set()
         for item in centres:
             source = sources.setdefault(item.id if item.kind == "claim" else item.source, len(sources))
-            around = {0: item.id, **beside.get(item.id, {})}
-            places |= {other: source * _PLACES_PER_SOURCE + item.position + at for at, other in around.items()}
-            self._messages.update(around.values() if item.message_id else ())
-        self.ids = as_ids(sorted(places, key=places.__getitem__))
-        self._places = np.array(sorted(places.values()), np.int64)
-        self._at = {place: item for item, place in places.items()}
-        self._place_of = places
+            places[item.id] = own = source * _PLACES_PER_SOURCE + item.position
+            around = beside.get(item.id, {})
+            for offset, other in around.items():
+                places[other] = own + offset
+            if item.message_id:
+                self._messages.update((item.id,), around.values())
+        unsorted = np.fromiter(places.values(), np.int64, len(places))
+        order = unsorted.argsort(kind="stable")
+        self.ids, self._places = np.fromiter(places, np.int32, len(places))[order], unsorted[order]
+        self._at, self._place_of = dict(zip(places.values(), places, strict=True)), places
 
     def after(self, message: Item) -> list[int]:
         """Those of `ids` that follow the message within `REACH` places, in order. Empty for a document."""
@@ -41,15 +44,15 @@ class Neighbours:
     def features(self, matching: Matching, bm25: Scores, dropped: Collection[int]) -> Features:
         """Those of `weights.RELEVANCE` that depend on neighbours, for each of `ids`. `bm25` is of `ids` too."""
         ids, wanted = self.ids, self._places + _OFFSETS[:, None]
-        near = self._places.searchsorted(wanted).clip(max=len(ids) - 1)
+        near = np.minimum(self._places.searchsorted(wanted), len(ids) - 1)
         closeness = (self._places[near] == wanted) * _CLOSENESS
-        is_message = np.array([item in self._messages for item in ids.tolist()], np.bool_)
+        is_message = np.fromiter(map(self._messages.__contains__, ids.tolist()), np.bool_, len(ids))
         plain = matching.plain(ids, bm25)
         best = float(plain[[item not in dropped for item in ids.tolist()]].max(initial=0.0))
         span = min(max(best, 1e-9), constants.GOOD_MATCH_SPAN)
         match = np.clip(1 - (best - plain) / span, 0.0, 1.0)
         around = match[near] * closeness
-        assistant = matching.query.roles.features(ids).get("assistant", np.zeros(len(ids)))
+        assistant = matching.query.roles.feature("assistant", ids)
         # The halves of a short text are always alike, and would lift each other above a text of one fragment.
         surrounded = np.minimum((closeness > 0).sum(axis=0) / constants.REACH, 1.0)
         lent = ((bm25[:, near] * closeness**2).max(axis=1) * (bm25 == 0)).sum(axis=0) / matching.best_bm25

@@ -50,8 +50,7 @@ def gather(corpus: Corpus, question: Question, found: Found, matching: Matching)
 
     neighbours = Neighbours(corpus, list(read.values()))
     ids, bm25 = neighbours.ids, query.bm25(neighbours.ids)
-    if matching.similarity:
-        matching.measure(corpus.vectors(ids.tolist()))
+    matching.measure(corpus, ids)
     dropped = no_evidence(corpus, query, read.values(), neighbours)
     features = matching.features(ids, bm25) | neighbours.features(matching, bm25, dropped)
     best = ids[shortlist(weighed(weights.RELEVANCE, features), question.limit + constants.SPARE, question.limit)]

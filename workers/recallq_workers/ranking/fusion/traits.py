@@ -2,21 +2,15 @@
 
 import math
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
 from recallq_shared.text import messages
 from recallq_workers.ranking import constants, terms
-from recallq_workers.ranking.corpus import Item
+from recallq_workers.ranking.corpus import Item, per_item
 
 _CONTENTS_HEADING = re.compile(r"\W*(?:table of )?contents\W*", re.IGNORECASE)
 _CONTENTS_LINE = re.compile(r"[-*+\d. \t]*+\[[^\]]++\]\([^)]*+\)\s*$|.*(?:\. ?\. ?\.|…)\s*+\d{1,4}\s*$")
 _FEWEST_ENTRIES = 3
-
-_remembered = lru_cache(maxsize=2_048)
-_is_personal = _remembered(messages.is_personal)
-_is_acknowledgement = _remembered(messages.is_acknowledgement)
-_is_non_answer = _remembered(messages.is_non_answer)
 
 
 class Traits(NamedTuple):
@@ -34,6 +28,7 @@ class Traits(NamedTuple):
     """It is a table of contents."""
 
 
+@per_item
 def traits_of(item: Item) -> Traits:
     text, is_message = item.text, item.message_id is not None
     by_person = is_message and item.role not in terms.ROLES
@@ -43,22 +38,16 @@ def traits_of(item: Item) -> Traits:
     section = (item.heading or "").rpartition(" > ")[2]
     return Traits(
         # Equal claims can differ in review or time, and equal functions are each an answer.
-        identity=(_respaced(text), item.speaker, day) if item.kind == "fragment" else (item.key,),
+        identity=(" ".join(text.split()), item.speaker, day) if item.kind == "fragment" else (item.key,),
         is_statement=(by_person and terms.ONLY_ASKS not in item.terms) or (is_note and item.occurred_at is not None),
         length=math.log(length) * by_person,
-        is_personal=by_person and _is_personal(text),
-        is_acknowledgement=is_message and _is_acknowledgement(text),
-        is_non_answer=item.role == "assistant" and _is_non_answer(text),
+        is_personal=by_person and messages.is_personal(text),
+        is_acknowledgement=is_message and messages.is_acknowledgement(text),
+        is_non_answer=item.role == "assistant" and messages.is_non_answer(text),
         is_contents=not is_message and (_lists_sections(text) or _CONTENTS_HEADING.fullmatch(section) is not None),
     )
 
 
-@_remembered
-def _respaced(text: str) -> str:
-    return " ".join(text.split())
-
-
-@_remembered
 def _lists_sections(text: str) -> bool:
     lines = [line for line in text.splitlines() if line.strip()]
     return sum([_CONTENTS_LINE.match(line) is not None for line in lines]) >= max(_FEWEST_ENTRIES, len(lines) * 2 / 3)

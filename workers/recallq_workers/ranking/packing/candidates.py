@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 
 from recallq.wire import results
 from recallq_workers.ranking import constants
-from recallq_workers.ranking.corpus import Corpus, Item
+from recallq_workers.ranking.corpus import Corpus, Item, per_item
 from recallq_workers.ranking.findings import Candidate, Discovery
 from recallq_workers.ranking.packing import weights
 from recallq_workers.ranking.packing.referents import referents
@@ -183,16 +183,19 @@ def _companions(corpus: Corpus, items: Sequence[Item]) -> list[tuple[Item, Item]
     return [pair for pair in pairs if belong_together(*pair)]
 
 
+@per_item
 def _may_refer_back(item: Item) -> bool:
     text = item.text
     return bool(_EXAMPLE.match(text)) or starts_with_denial(text) or starts_with_pronoun(text) or _is_bare_reply(item)
 
 
+@per_item
 def _is_bare_reply(item: Item) -> bool:
     """Whether it is a message such as "the second one" or "yes, please"."""
     return item.message_id is not None and len(item.text) <= LONGEST_BARE_REPLY and bool(_BARE_REPLY.search(item.text))
 
 
+@per_item
 def _offers_a_choice(item: Item) -> bool:
     return item.message_id is not None and "?" in item.text[-8:] and bool(_OFFERS_A_CHOICE.search(item.text[-600:]))
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from recallq_shared.text.messages import leans_on_earlier_ones
 from recallq_workers.ranking import constants, terms
-from recallq_workers.ranking.corpus import Corpus, Item
+from recallq_workers.ranking.corpus import Corpus, Item, per_item
 
 
 def referents(corpus: Corpus, ranked: Sequence[Item]) -> dict[int, Item]:
@@ -33,5 +33,6 @@ def referents(corpus: Corpus, ranked: Sequence[Item]) -> dict[int, Item]:
     return found
 
 
+@per_item
 def _leans(item: Item) -> bool:
     return item.position > 0 and leans_on_earlier_ones(item.text)

@@ -12,7 +12,7 @@ from recallq_shared.text.english import BASE_FORMS
 from recallq_shared.text.sentences import LIST_MARK, Span, is_code, sentence_spans
 from recallq_shared.text.stemming import fold
 from recallq_shared.text.words import keywords, words
-from recallq_workers.ranking.corpus import Corpus, Item
+from recallq_workers.ranking.corpus import Corpus, Item, per_item
 from recallq_workers.ranking.findings import Question
 from recallq_workers.ranking.matching import logistic
 from recallq_workers.ranking.packing import weights
@@ -65,7 +65,8 @@ _PARAGRAPH = re.compile(r"^[^\n]*\S(?:[^\S\n]*+\n[^\n]*\S)*+", re.MULTILINE)
 _WORD = re.compile(r"\S+")
 
 
-def sentences_of(item: Item) -> list[Sentence]:
+@per_item
+def sentences_of(item: Item) -> Sequence[Sentence]:
     text = item.text
     if len(_STOP.findall(text)) > max(MAX_SENTENCES, len(text) / LEAST_MEAN_CHARS):
         return [Sentence(0, len(text), "prose")]

@@ -67,6 +67,9 @@ class Part:
     def vectors(self, ids: Collection[int]) -> Mapping[int, NDArray[np.floating]]:
         return self.whole.vectors(self._kept(ids))
 
+    def similarities(self, ids: Ids, vector: Vector) -> Mapping[int, float]:
+        return self.whole.similarities(ids[self.test(ids)], vector)
+
     def beside(self, ids: Collection[int], reach: int) -> Mapping[int, Mapping[int, int]]:
         return self.whole.beside(self._kept(ids), reach)
 

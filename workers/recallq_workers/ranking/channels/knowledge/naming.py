@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from recallq_shared.text import names
 from recallq_shared.text.words import TOKEN, is_unspaced
 from recallq_workers.ranking import constants, terms
-from recallq_workers.ranking.corpus import Item
+from recallq_workers.ranking.corpus import Item, per_item
 
 Role = Literal["about", "mentions", "implies", "guessed", "topic", "phrase", "opens"]
 """How an item has a name, from the surest to the least sure:
@@ -51,19 +51,17 @@ def terms_of(key: str) -> tuple[str, ...]:
 
 
 def naming(item: Item, key: str) -> Naming | None:
-    return next((each for each in namings(item) if each.key == key), None)
+    return _stated(item).get(key) or next((each for each in _hidden(item) if each.key == key), None)
 
 
 def namings(item: Item) -> Iterator[Naming]:
-    """The item's names, the surest first, and each once."""
-    seen = set()
-    for each in _all(item):
-        if each.key not in seen:
-            seen.add(each.key)
-            yield each
+    """The item's names, the surest first, and each once. The last are costly to find, and often not asked for."""
+    yield from _stated(item).values()
+    yield from _hidden(item)
 
 
-def _all(item: Item) -> Iterator[Naming]:
+@per_item
+def _stated(item: Item) -> dict[str, Naming]:
     def stored(*roles: Role) -> list[Naming]:
         return [
             Naming(each.term[1:], each.label, each.role, each.role in ("about", "topic"))
@@ -71,18 +69,33 @@ def _all(item: Item) -> Iterator[Naming]:
             if each.role in roles
         ]
 
-    yield from (written := stored(*WRITTEN))
-    for each in written:
+    found = stored(*WRITTEN)
+    for each in found.copy():
         mark = terms.SUBJECT if each.is_subject else terms.NAME
         shorter = names.short_forms(each.label) if each.is_subject else names.shortenings(each.key)
-        yield from (each._replace(key=key, role="implies") for key in shorter if mark + key in item.terms)
-    yield from stored("guessed", "topic", "opens")
-    if names.hides_names(item.text):
-        for phrase in names.short_phrases(item.text, names.tokens(item.text)):
-            if terms.NAME + phrase.key in item.terms:
-                yield Naming(phrase.key, phrase.label, "phrase" if " " in phrase.key else "opens")
-        if len(item.text) <= constants.MAX_NOTE_CHARS:
-            # In a script without spaces, any two characters may be a name. Only their idf can tell.
-            for run in filter(is_unspaced, TOKEN.findall(item.text)):
-                pairs = (run[at : at + 2] for at in range(len(run) - 1))
-                yield from (Naming(pair, pair, "guessed") for pair in pairs if pair in item.terms)
+        found += (each._replace(key=key, role="implies") for key in shorter if mark + key in item.terms)
+    return _first_of_each([*found, *stored("guessed", "topic", "opens")])
+
+
+@per_item
+def _hidden(item: Item) -> list[Naming]:
+    if not names.hides_names(item.text):
+        return []
+    found = [
+        Naming(phrase.key, phrase.label, "phrase" if " " in phrase.key else "opens")
+        for phrase in names.short_phrases(item.text, names.tokens(item.text))
+        if terms.NAME + phrase.key in item.terms
+    ]
+    if len(item.text) <= constants.MAX_NOTE_CHARS:
+        # In a script without spaces, any two characters may be a name. Only their idf can tell.
+        for run in filter(is_unspaced, TOKEN.findall(item.text)):
+            pairs = (run[at : at + 2] for at in range(len(run) - 1))
+            found += (Naming(pair, pair, "guessed") for pair in pairs if pair in item.terms)
+    return [each for key, each in _first_of_each(found).items() if key not in _stated(item)]
+
+
+def _first_of_each(found: list[Naming]) -> dict[str, Naming]:
+    first: dict[str, Naming] = {}
+    for each in found:
+        first.setdefault(each.key, each)
+    return first
