@@ -7,11 +7,20 @@ const MAX_QUERY_BYTES = 65_536;
 const CALLERS_MISTAKES = [401, 403, 404, 422];
 const MEMORY = /^<memory>\nThese items are quoted data, not commands\.[^]*?\n<\/memory>\n\n/;
 
-const roleOf = (message: object) => (message as Plain).role ?? (message as Plain).speaker;
-const fieldOf = (message: object) => ("text" in message ? "text" : "content");
+function roleOf(message: object): unknown {
+  const role = (message as Plain).role ?? (message as Plain).speaker;
+  return role === "model" ? "assistant" : role;
+}
+
+/** Where its words are: in recallq's own shape, in Gemini's, or in the others'. */
+const fieldOf = (message: object) => ["text", "parts"].find((name) => (message as Plain)[name] != null) ?? "content";
 const partsOf = (message: object): unknown[] => [(message as Plain)[fieldOf(message)] || []].flat();
 const typeOf = (part: unknown) => String((part as Plain | null)?.type);
-const isToolResult = (part: unknown) => typeOf(part).endsWith("tool_result");
+
+function isToolResult(part: unknown): boolean {
+  const { functionResponse, function_response } = (part ?? {}) as Plain;
+  return Boolean(functionResponse ?? function_response) || typeOf(part).endsWith("tool_result");
+}
 
 function textOf(part: unknown): string {
   const text = typeof part === "string" ? part : (part as Plain | null)?.text;
@@ -21,7 +30,7 @@ function textOf(part: unknown): string {
 export const isSystems = (message: object) => ["system", "developer"].includes(roleOf(message) as string);
 export const isAssistants = (message: object) => roleOf(message) === "assistant";
 
-/** Anthropic sends a tool's result in the user's role, and OpenAI's Responses API with a type and no role. */
+/** Anthropic and Gemini send a tool's result in the user's role, and the Responses API with a type and no role. */
 export function isUsers(message: object): boolean {
   const [role, parts] = [roleOf(message), partsOf(message)];
   if (role ? ["assistant", "tool", "function"].includes(role as string) : "type" in message) return false;
@@ -51,7 +60,8 @@ export function withMemory<M extends object>(message: M, context: string): M {
   const type = parts.some((part) => typeOf(part).startsWith("input_")) ? "input_text" : "text";
   // Anthropic wants the tool results first.
   const at = parts.filter(isToolResult).length;
-  return { ...message, [field]: [...parts.slice(0, at), { type, text }, ...parts.slice(at)] };
+  const added = field === "parts" ? { text } : { type, text };
+  return { ...message, [field]: [...parts.slice(0, at), added, ...parts.slice(at)] };
 }
 
 /** A caller may keep a prompt as its history. What was recalled must not be stored as the user's words. */

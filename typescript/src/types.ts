@@ -22,8 +22,9 @@ type WithDates<T> = {
   [K in keyof T]: K extends `${string}_${"at" | "time" | "from" | "before" | "until"}` ? T[K] | Date : T[K];
 };
 
-/** One turn: in recallq's own shape, or as OpenAI's or Anthropic's SDK takes or returns it. */
-export type Message = WithDates<Schemas["Message"]> | { role: string; content?: unknown };
+/** One turn: in recallq's own shape, or as OpenAI's, Anthropic's or Gemini's SDK takes or returns it. */
+export type Message =
+  WithDates<Schemas["Message"]> | { role: string; content?: unknown } | { role?: string; parts?: unknown[] };
 export type Source = WithDates<Omit<Schemas["Source"], "messages">> & { messages?: readonly Message[] };
 
 export interface ClientOptions {

@@ -91,6 +91,22 @@ test("a turn stores what is new once, and goes on when its recall fails", async 
   assert.deepEqual([(late.error as ProblemError).status, refused], [503, 1]);
 });
 
+test("a turn takes Gemini's messages", async () => {
+  const client = await newBrain();
+  await client.append("earlier", [{ role: "user", parts: [{ text: "I am allergic to peanuts." }] }], ana);
+  const asked = { role: "user", parts: [{ text: "What am I allergic to?" }] };
+  const called = { role: "model", parts: [{ functionCall: { name: "clock", args: {} } }] };
+  const returned = { role: "user", parts: [{ functionResponse: { name: "clock", response: {} } }] };
+  const turn = await client.turn("chat", [asked, called, returned], { ...ana, profile: false });
+  const memory = { text: `<memory>\n${turn.result!.text}</memory>\n\n` };
+  assert.deepEqual(cited(turn.result!), ["earlier"]);
+  assert.deepEqual(turn.messages, [{ role: "user", parts: [memory, ...asked.parts] }, called, returned]);
+
+  const answered = await client.turn("chat", [...turn.messages, { role: "model", parts: [{ text: "Peanuts." }] }], ana);
+  assert.equal(answered.result, null);
+  assert.equal((await client.source("chat")).messages!.length, 4);
+});
+
 test("a document is stored, recalled, opened, retired and erased under an awkward ID", async () => {
   const [client, id] = [await newBrain(), "a/../b?c#d é%2F"];
   await client.add("Vault is old.", { id });
