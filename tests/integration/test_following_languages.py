@@ -35,10 +35,10 @@ def sql(stack, query, *params):
         return connection.execute(query, params).fetchone()
 
 
-def settled(stack, brain):
-    """Its language and its model, once it has been surveyed and any change is done."""
-    wait_for(lambda: sql(stack, "SELECT NOT survey_due FROM brains WHERE name = %s", brain.name)[0], "the survey")
-    wait_for(lambda: not {"rebuild", "reembed"} & ok(brain.get("status"))["background"].keys(), "the change", 120)
+def settled(brain):
+    """Its language and its model, once its status shows no work on either."""
+    changing = {"detect_languages", "rebuild", "reembed"}
+    wait_for(lambda: not changing & ok(brain.get("status"))["background"].keys(), "the change", 120, interval=0.2)
     shown = ok(brain.service.get(brain.path))
     return shown["language"], shown["embedding"]
 
@@ -50,17 +50,17 @@ def copy_of(brain):
     return copy
 
 
-def test_an_english_brain_stays_as_it_is(stack, brain):
+def test_an_english_brain_stays_as_it_is(brain):
     brain.add(*notes("en", ENGLISH), *notes("de", GERMAN[:2]))
-    assert settled(stack, brain) == ("english", "default")
+    assert settled(brain) == ("english", "default")
     assert ok(brain.get("status"))["embedding_reason"] is None
 
 
-def test_a_brain_moves_by_itself_and_then_answers_in_any_language(stack, brain):
+def test_a_brain_moves_by_itself_and_then_answers_in_any_language(brain):
     brain.add(*notes("en", ENGLISH))
-    assert settled(stack, brain) == ("english", "default")
+    assert settled(brain) == ("english", "default")
     brain.add(*notes("de", GERMAN), *notes("zh", CHINESE))
-    assert settled(stack, brain) == ("chinese+german+english", "multilingual")
+    assert settled(brain) == ("chinese+german+english", "multilingual")
     assert "not English" in ok(brain.get("status"))["embedding_reason"]
 
     assert cited(brain.recall("Fahrrad", channels=["lexical"])) == ["de1"]
@@ -70,15 +70,15 @@ def test_a_brain_moves_by_itself_and_then_answers_in_any_language(stack, brain):
     assert brain.recall("Сколько спутников у Юпитера?")["support"] < 0.5 < across["support"]
 
     copy = copy_of(brain)
-    assert settled(stack, copy) == ("chinese+german+english", "multilingual")
+    assert settled(copy) == ("chinese+german+english", "multilingual")
     assert "not English" in ok(copy.get("status"))["embedding_reason"]
 
 
-def test_an_admin_s_choice_of_the_defaults_stands_in_a_copy_too(stack, service):
+def test_an_admin_s_choice_of_the_defaults_stands_in_a_copy_too(service):
     brain = service.new_brain(embedding="default")
     ok(service.patch(brain.path, json={"language": "english"}))
     brain.add(*notes("de", GERMAN))
-    assert settled(stack, brain) == settled(stack, copy_of(brain)) == ("english", "default")
+    assert settled(brain) == settled(copy_of(brain)) == ("english", "default")
 
 
 def test_the_built_in_model_does_not_stand_in_for_an_operator_s_of_the_same_name(stack, service):
@@ -91,7 +91,7 @@ def test_the_built_in_model_does_not_stand_in_for_an_operator_s_of_the_same_name
     assert problem(refused)[:2] == (422, "embedding_unlisted")
 
     ok(service.patch(brain.path, json={"embedding": "multilingual"}))
-    assert settled(stack, brain) == ("english", "multilingual")
+    assert settled(brain) == ("english", "multilingual")
     assert cited(brain.recall("Wo ist der Ersatzschlüssel?"))[0] == "en1"
 
 

@@ -409,7 +409,7 @@ export interface components {
         BrainStatus: {
             /**
              * Background
-             * @description Unfinished background jobs by kind, such as `purge` or `reembed`.
+             * @description Unfinished background work by kind, such as `purge`, `reembed` or `detect_languages`.
              */
             background: {
                 [key: string]: number;

@@ -14,6 +14,7 @@ from recallq_shared.jobs import durable
 from recallq_shared.models import DEFAULT_MODEL, MULTILINGUAL, MULTILINGUAL_FROM, model_named
 from recallq_shared.problems import ProblemError, invalid, not_found
 from recallq_shared.rerankers import DEFAULT_RERANKER, listed_rerankers
+from recallq_shared.settings import settings
 from recallq_shared.sources import unindexed
 from recallq_shared.storage import brains
 from recallq_shared.storage.brains import BrainState, decode_brain_state, read_brain_state
@@ -96,8 +97,8 @@ def read_status(access: ReadAccess) -> object:
         view = View(brain.id, brain.epoch, brain.last_item, brain.epoch, brain.now, None, brain.has_claims, filters)
         items = eligible(view)
         query = SQL["status"].format(eligible=items.sql, in_scope=in_scope(access.pin, "v.scope").sql)
-        params = items.params | {"token": access.token_id, "pinned": bool(access.pin)}
-        [counts] = dict_rows(connection, query, params, prepare=False)
+        params = {"token": access.token_id, "pinned": bool(access.pin), "detects": settings().detect_languages}
+        [counts] = dict_rows(connection, query, items.params | params, prepare=False)
         behind = unindexed.Survey(*one(connection.execute(*unindexed.survey(view))))
         counts["embedding_reason"] = embedding_reason(connection, brain)
     counts |= {

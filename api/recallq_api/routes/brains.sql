@@ -46,5 +46,8 @@ SELECT * FROM (
         SELECT kind, count(*) AS jobs FROM jobs
         WHERE brain_id = %(brain)s AND finished_at IS NULL AND (NOT %(pinned)s OR coalesce(token_id = %(token)s, true))
         GROUP BY kind
+        -- This is no job, but may start some, so whoever waits for the brain to settle must wait for it too.
+        UNION ALL SELECT 'detect_languages', 1 FROM brains
+        WHERE id = %(brain)s AND %(detects)s AND survey_due AND NOT %(pinned)s AND NOT chosen @> '{{embedding,language}}'
     ) kinds
 ) working;

@@ -69,7 +69,7 @@ class BrainStatus(Reply):
     indexing_lag_seconds: float
     """The age of the oldest source that is not yet searchable."""
     background: dict[str, int]
-    """Unfinished background jobs by kind, such as `purge` or `reembed`."""
+    """Unfinished background work by kind, such as `purge`, `reembed` or `detect_languages`."""
     waiting: list[Waiting] = []
     """Why those jobs, or the sources that are not indexed, do not go on."""
     embedding_reason: str | None = None

@@ -13,7 +13,6 @@ from functools import cache, lru_cache
 from itertools import islice
 
 import numpy as np
-import stopwordsiso
 import wordfreq
 from cachetools import cached
 
@@ -90,7 +89,15 @@ def stop_words(name: str) -> frozenset[str]:
     if code == "en":
         return STOP_WORDS
     commonest = [word for word, _ in islice(_listed(code, "small"), STOP_WORDS_AMONG)] if code in _LISTED else []
-    return frozenset(map(fold, stopwordsiso.stopwords(_ISO_CODES.get(code, code)))).intersection(commonest)
+    return published_stop_words(_ISO_CODES.get(code, code)).intersection(commonest)
+
+
+@cache
+def published_stop_words(code: str) -> frozenset[str]:
+    """The whole list for an ISO code, folded. The package reads all its lists at once, and English needs none."""
+    import stopwordsiso
+
+    return frozenset(map(fold, stopwordsiso.stopwords(code)))
 
 
 @lru_cache(maxsize=30_000)

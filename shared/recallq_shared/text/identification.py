@@ -3,11 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-import stopwordsiso
-
 from recallq_shared.text import DEFAULT_LANGUAGE
 from recallq_shared.text.english import STOP_WORDS
-from recallq_shared.text.frequencies import KNOWN, zipf
+from recallq_shared.text.frequencies import KNOWN, published_stop_words, zipf
 from recallq_shared.text.languages import CODES
 from recallq_shared.text.words import letter_words
 
@@ -54,7 +52,7 @@ def _reads_as(code: str, text: str) -> bool:
     letters, words = [each for each in text if each.isalpha()], [each for each in letter_words(text) if len(each) > 1]
     if sum(not letter.isascii() for letter in letters) > OTHER_LETTERS * len(letters):
         return True
-    return sum(map(stopwordsiso.stopwords(code).__contains__, words)) > STOP_WORD_SHARE * len(words)
+    return sum(map(published_stop_words(code).__contains__, words)) > STOP_WORD_SHARE * len(words)
 
 
 def _size(texts: Sequence[str]) -> int:

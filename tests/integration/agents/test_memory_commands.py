@@ -43,7 +43,7 @@ def test_a_brain_is_exported_erased_and_imported_from_the_command_line(recallq, 
     assert recallq(f"import {file} --json").json()["sources"] == 1
     assert cited(brain.recall("vault")) == ["a"]
     assert recallq("erase source a --yes --wait").code == 0
-    assert ok(brain.get("status"))["background"] == {}
+    assert "purge" not in ok(brain.get("status"))["background"]
 
 
 @pytest.mark.anyio

@@ -13,7 +13,8 @@ SQL = named_queries(__file__)
 
 def warm_languages(queues: Sequence[str]) -> None:
     languages, has_model = one(primary().execute(SQL["in_use"]))
-    if has_model and any(SPECS[queue].uses_model for queue in queues):
-        embedding.warm(MULTILINGUAL.name)
     for language in languages:
         frequencies.warm(language)
+    # Last, because it fails while there is no network.
+    if has_model and any(SPECS[queue].uses_model for queue in queues):
+        embedding.warm(MULTILINGUAL.name)
