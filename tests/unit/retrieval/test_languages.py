@@ -1,5 +1,6 @@
 from datetime import UTC, date, datetime
 
+import numpy as np
 import pytest
 
 from bench.quality.data import Query
@@ -149,3 +150,14 @@ def test_the_english_model_s_cosine_is_no_evidence_in_another_language(
     )
     asked = [rank(Query(text, corpus, english_model, frozenset()), 5).supported for text in (unrelated, answered)]
     assert asked == [False, True]
+
+
+@pytest.mark.parametrize(("cosine", "supported"), [(0.78, False), (0.85, True)])
+def test_across_languages_messages_barely_over_the_floor_are_no_support(cosine, supported):
+    def at_cosine(value):
+        return lambda texts: np.array([[value, np.sqrt(1 - value**2)]] * len(texts), np.float32)
+
+    chat = Source(id="chat", messages=[{"role": "user", "text": text} for text in ENGLISH])
+    corpus = MemoryCorpus([chat], at_cosine(1))
+    query = Query("У кого запасной ключ?", corpus, at_cosine(cosine), frozenset(), floor=0.76, english_only=False)
+    assert rank(query, 5).supported == supported

@@ -21,24 +21,36 @@ Basis = Literal["SUPPORT", "SUPPORT_BY_WORDS", "SUPPORT_BY_MEANING"]
 
 def support_of(question: Question, matching: Matching, pool: Pool, order: list[int]) -> float:
     """`order` holds the indexes of the pool's items, best first."""
-    basis: Basis = "SUPPORT"
-    scale = 1.0
     if not matching.similarity or not model_knows_language(question):
-        basis = "SUPPORT_BY_WORDS"
-    elif not question.english_only and languages_differ(question.text, pool.items[order[0]].text):
-        basis, scale = "SUPPORT_BY_MEANING", 1 / constants.ACROSS_LANGUAGES
-    return logistic(weighed(getattr(weights, basis), support_features(matching, pool, order, basis, scale)))
+        return _chance("SUPPORT_BY_WORDS", support_features(matching, pool, order, "SUPPORT_BY_WORDS"))
+    if question.english_only or not languages_differ(question.text, pool.items[order[0]].text):
+        return _chance("SUPPORT", support_features(matching, pool, order, "SUPPORT"))
+    # A message's support falls mostly by the words and names that it lacks, and across languages it lacks them all. So
+    # it gets no more than a document would from the same cosine.
+    scale, kinds = 1 / constants.ACROSS_LANGUAGES, {False, bool(pool.items[order[0]].message_id)}
+    return min(
+        _chance("SUPPORT_BY_MEANING", _features(matching, pool, order, scale, is_message=each)) for each in kinds
+    )
 
 
-def support_features(
-    matching: Matching, pool: Pool, order: list[int], basis: Basis, scale: float = 1.0
-) -> dict[str, float]:
-    """The values that the table weighs. `scale` multiplies the best cosine."""
-    features = _features(matching, pool, order, None if basis == "SUPPORT_BY_WORDS" else scale)
+def support_features(matching: Matching, pool: Pool, order: list[int], basis: Basis) -> dict[str, float]:
+    """The values that the table weighs."""
+    scale = None if basis == "SUPPORT_BY_WORDS" else 1.0
+    return _in_table(basis, _features(matching, pool, order, scale, is_message=bool(pool.items[order[0]].message_id)))
+
+
+def _chance(basis: Basis, features: dict[str, float]) -> float:
+    return logistic(weighed(getattr(weights, basis), _in_table(basis, features)))
+
+
+def _in_table(basis: Basis, features: dict[str, float]) -> dict[str, float]:
     return {name: value for name, value in features.items() if name in getattr(weights, basis)}
 
 
-def _features(matching: Matching, pool: Pool, order: list[int], scale: float | None) -> dict[str, float]:
+def _features(
+    matching: Matching, pool: Pool, order: list[int], scale: float | None, *, is_message: bool
+) -> dict[str, float]:
+    """`scale` multiplies the best cosine, which is not used without it."""
     query, best = matching.query, order[: constants.SUPPORTING]
     items = [pool.items[at] for at in best]
     # Every message is indexed under its speaker's name, so a match on that name says nothing about its content.
@@ -52,7 +64,7 @@ def _features(matching: Matching, pool: Pool, order: list[int], scale: float | N
     if scale and matching.similarity:
         in_context = np.maximum(pool.features.get("in_context", 0.0), 0.0)
         closeness = scale * float((pool.features["semantic"] + in_context)[order].max())
-    if items[0].message_id:
+    if is_message:
         return features | {"message": 1.0, "far": max(1 - closeness / constants.NEAR_ENOUGH, 0.0) * (1 - covered)}
     own = weighed(weights.RELEVANCE, pool.features)[order]
     features["closeness"], features["share"] = closeness, float(own[0] - np.logaddexp.reduce(own))
