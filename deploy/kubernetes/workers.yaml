@@ -163,7 +163,7 @@ spec:
           args: [worker, --queues, merge]
           resources:
             requests: { cpu: "500m", memory: 256Mi }
-            limits: { memory: 1Gi }
+            limits: { memory: 2Gi }
 ---
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject

@@ -16,7 +16,7 @@ GIB = 2**30
 CORES_A_PAIR = 3
 """Two for a pair of recall workers, and one for the work that they cause in the API, PostgreSQL and Redis."""
 MEMORY_A_PAIR = 3 * GIB
-"""With full caches a pair takes about 1 GiB. The rest is left to PostgreSQL, ingestion and other programs."""
+"""With full mirrors a pair takes about 1.7 GiB. The rest is left to PostgreSQL, ingestion and other programs."""
 MAX_PAIRS = 3
 """More would wait for the one API process and the one Redis."""
 LEAST_MEMORY_FOR_A_PAIR = 2 * GIB

@@ -1,10 +1,14 @@
 """The search of vectors gives one answer, from a worker's exact or compact vectors, a scan or an approximate index."""
 
+from contextlib import contextmanager
+
 import psycopg
 import pytest
 
 from recallq_shared.jobs import durable
-from tests.service import Service, cited
+from recallq_shared.storage.changes import changing
+from tests.memory import erase
+from tests.service import Service, cited, ok
 from tests.stack import Stack, Worker, wait_for
 
 TRADES = ["baker", "welder", "pilot", "nurse", "farmer", "judge", "tailor", "miner", "chemist", "sailor"]
@@ -32,6 +36,18 @@ def restart(stack, **env):
     stack.wait_until_ready()
 
 
+@contextmanager
+def without_a_vector(connection, source):
+    """As while a source waits for the model."""
+    query = "SELECT brain_id, id, digest FROM items WHERE source_key = %s"
+    [(brain_id, item, digest)] = connection.execute(query, [source])
+    [row] = connection.execute("DELETE FROM vectors WHERE digest = %s RETURNING space_id, digest, embedding", [digest])
+    yield
+    with changing(connection, brain_id) as change:
+        connection.execute("INSERT INTO vectors (space_id, digest, embedding) VALUES (%s, %s, %s)", row)
+        change.touch([item])
+
+
 def test_a_worker_a_scan_and_an_index_find_the_same(stack, service, brain):
     brain.add(
         *(
@@ -52,6 +68,9 @@ def test_a_worker_a_scan_and_an_index_find_the_same(stack, service, brain):
     def copy_found():
         return cited(brain.recall("when is the ferry?", limit=1, **SEMANTIC))
 
+    def lighthouse_found():
+        return cited(brain.recall("Lighthouse 7 was painted.", limit=1, **SEMANTIC))
+
     in_worker, copy = answers(), copy_found()
     assert all(len(answer) == 5 for answer in in_worker)
     with psycopg.connect(stack.database_url, autocommit=True) as connection:
@@ -63,7 +82,11 @@ def test_a_worker_a_scan_and_an_index_find_the_same(stack, service, brain):
         restart(stack, RECALLQ_MIRROR_MB="3")
         assert (answers(), copy_found()) == (in_worker, copy)
         brain.add(*({"id": f"late-{n}", "text": f"Lighthouse {n} was painted."} for n in range(700)))
-        assert cited(brain.recall("Lighthouse 7 was painted.", limit=1, **SEMANTIC)) == ["late-7"]
+        with without_a_vector(connection, "late-7"):
+            assert lighthouse_found() != ["late-7"]
+        assert lighthouse_found() == ["late-7"]
+        ok(erase(brain, "sources", "late-7"))
+        assert lighthouse_found() not in (["late-7"], [])
 
         restart(stack, RECALLQ_MIRROR_MB="1")
         assert (answers(), copy_found()) == (in_worker, copy)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from recallq_workers.index import memory
 from recallq_workers.index.columns import POSITION_BITS, ROW
 from recallq_workers.index.compact_vectors import CompactVectors
 from recallq_workers.index.exact_vectors import ExactVectors
@@ -110,3 +111,14 @@ def test_large_brains_do_not_push_out_each_others_compact_vectors():
     assert use(mirrors, 1, 0).part(CompactVectors) is compact
     assert not mirrors.reserve((1, 1, 1), one, 7 * MEBIBYTE)
     assert CompactVectors not in one.parts
+
+
+def test_idle_compact_vectors_stay_until_their_room_is_wanted(monkeypatch):
+    mirrors = Mirrors(8 * MEBIBYTE)
+    one, other = use(mirrors, 1, 0), use(mirrors, 2, 0)
+    assert mirrors.reserve((1, 1, 1), one, 4 * MEBIBYTE)
+    monkeypatch.setattr(memory, "IDLE_SECONDS", -1)
+    assert mirrors.reserve((2, 1, 1), other, 4 * MEBIBYTE)
+    assert mirrors.get((1, 1, 1)) is one
+    use(mirrors, 2, 8 * MEBIBYTE)
+    assert mirrors.get((1, 1, 1)) is not one

@@ -12,6 +12,7 @@ from recallq_workers.index.compact_vectors import CompactVectors
 from recallq_workers.index.mirror import Mirror
 
 IDLE_SECONDS = 600
+"""Compact vectors are slow to read, so they make room only if they have not been searched for this long."""
 COMPACT_SHARE = 0.75
 """How much of the bound the compact vectors of all brains may take."""
 
@@ -26,14 +27,18 @@ def key_of(plan: Plan) -> Key:
 @dataclass(slots=True)
 class _Held:
     mirror: Mirror
-    used_at: float
     nbytes: int = 0
     reserved: int = 0
     """For its compact vectors."""
+    searched_at: float = 0.0
+
+    @property
+    def may_go(self) -> bool:
+        return not self.reserved or self.searched_at < time.monotonic() - IDLE_SECONDS
 
 
 class Mirrors:
-    """Those that were used longest ago make room. Compact vectors are slow to read, so they go only when idle."""
+    """Those that were used longest ago make room."""
 
     def __init__(self, max_bytes: int) -> None:
         self.max_bytes, self.nbytes = max_bytes, 0
@@ -43,7 +48,7 @@ class Mirrors:
     def get(self, key: Key) -> Mirror:
         with self._lock:
             if key not in self._held:
-                self._held[key] = _Held(Mirror(*key[:2]), time.monotonic())
+                self._held[key] = _Held(Mirror(*key[:2]))
             return self._held[key].mirror
 
     def drop(self, key: Key, mirror: Mirror) -> None:
@@ -56,9 +61,11 @@ class Mirrors:
         with self._lock:
             if not (held := self._entry(key, mirror)):
                 return False
-            if nbytes > held.reserved:
-                others = sum(each.reserved for each in self._held.values()) - held.reserved
+            # While it was idle, another may have taken its share.
+            if nbytes > held.reserved or held.may_go:
+                others = sum(each.reserved for each in self._held.values() if each is not held and not each.may_go)
                 held.reserved = nbytes if others + nbytes <= self.max_bytes * COMPACT_SHARE else 0
+            held.searched_at = time.monotonic()
             if not held.reserved:
                 mirror.parts.pop(CompactVectors, None)
             return held.reserved > 0
@@ -66,24 +73,20 @@ class Mirrors:
     def used(self, key: Key, mirror: Mirror) -> None:
         """Count what a stage has added to the mirror, and make room for it."""
         with self._lock:
-            now = time.monotonic()
             if held := self._entry(key, mirror):
-                held.used_at = now
                 self._held.move_to_end(key)
                 self._count(held)
-            while self._held and next(iter(self._held.values())).used_at < now - IDLE_SECONDS:
-                self.nbytes -= self._held.popitem(last=False)[1].nbytes
             if self.nbytes > self.max_bytes:
                 self._make_room(key)
 
     def _make_room(self, newest: Key) -> None:
         for key, held in list(self._held.items()):
-            if key != newest and not held.reserved:
+            if key != newest and held.may_go:
                 self.nbytes -= self._held.pop(key).nbytes
             else:
-                parts = {
-                    kind: part.nbytes for kind, part in list(held.mirror.parts.items()) if kind is not CompactVectors
-                }
+                parts = {kind: part.nbytes for kind, part in list(held.mirror.parts.items())}
+                if not held.may_go:
+                    parts.pop(CompactVectors, None)
                 for kind in sorted(parts, key=parts.__getitem__, reverse=True):
                     if self.nbytes > self.max_bytes:
                         del held.mirror.parts[kind]
