@@ -88,6 +88,158 @@ def test_drawn_borders_divide_cells_and_a_missing_one_merges_them():
     ]
 
 
+def figures(lefts, top=684, step=16):
+    return table(["Oslo|11|12|13|14|15", "Bern|21|22|23|24|25"], top=top, step=step, lefts=lefts)
+
+
+LEFTS = (72, 154, 214, 274, 334, 394)
+LOANS = "Shop|Books|Films|Games|Toys|Maps"
+GROUPS = text_at(226, 716, "Adults") + text_at(371, 716, "Children")
+UPRIGHTS = "70 662 380 66 re 70 696 m 450 696 l 150 662 m 150 728 l 330 662 m 330 728 l "
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "",
+        "150 712 m 325 712 l 335 712 m 450 712 l S\n",
+        UPRIGHTS + "S\n",
+        UPRIGHTS + "70 680 m 450 680 l " + "".join(f"{x} 662 m {x} 712 l " for x in (210, 270, 390)) + "S\n",
+        "70 696 380 32 re 150 696 m 150 728 l 330 696 m 330 728 l S\n",
+    ],
+    ids=["none", "under each name", "between groups", "between columns", "around the header"],
+)
+def test_a_name_over_a_group_of_columns_goes_to_each_whatever_rules_are_drawn(rules):
+    parsed = read_file("a.pdf", pdf(rules + GROUPS + table([LOANS], lefts=LEFTS) + figures(LEFTS)))
+    assert parsed.sources[0].text.split("\n\n")[0] == (
+        "Shop: Oslo; Adults Books: 11; Adults Films: 12; Adults Games: 13; Children Toys: 14; Children Maps: 15"
+    )
+    assert parsed.warnings == []
+
+
+@pytest.mark.parametrize(
+    ("header", "first_row"),
+    [
+        (
+            text_at(154, 720, "Adults") + text_at(334, 720, "Children") + table([LOANS], lefts=LEFTS),
+            "Shop: Oslo; Books: 11; Films: 12; Games: 13; Toys: 14; Maps: 15",
+        ),
+        (
+            table(["|Adults|Children"], top=720, lefts=LEFTS) + table(["Shop|Sum|Mean|Sum|Mean|Rest"], lefts=LEFTS),
+            "Oslo; 11; 12; 13; 14; 15",
+        ),
+        (table(["Shop|Loans in the spring|||Rest"], lefts=LEFTS), "Oslo; 11; 12; 13; 14; 15"),
+        ("", "Oslo; 11; 12; 13; 14; 15"),
+    ],
+    ids=["groups without ends", "names that repeat", "too few names", "no header"],
+)
+def test_a_name_whose_columns_are_unclear_labels_nothing_and_is_reported(header, first_row):
+    rows = figures(LEFTS) + table(["Riga|31|32|33|34|35"], top=652, lefts=LEFTS)
+    parsed = read_file("a.pdf", pdf([(700, 10, "Loans")], header + rows))
+    assert first_row in parsed.sources[0].text.split("\n\n")
+    assert [warning[-25:] for warning in parsed.warnings] == ["r without their labels: 2"]
+
+
+def test_a_bold_total_is_no_header():
+    page = "".join(text_at(x, 716, text, font="B") for x, text in ((72, "All"), (200, "1,200"), (330, "3.5")))
+    assert read(page + table(["Oslo|700|1.5", "Bern|500|2.0"]))[1] == "Oslo; 700; 1.5"
+
+
+def test_a_dense_table_keeps_its_columns_and_a_number_its_spaces():
+    rows = [
+        "Crime|Total|Men|Boys",
+        "Theft . . . . . . . .|1 204|3 105|7 008",
+        "Fraud by|||",
+        "post . . . . . . . . .|2 310|4 220|6 115",
+    ]
+    assert read(table(rows, step=11, lefts=(72, 144, 175, 206))) == [
+        "Crime: Theft; Total: 1 204; Men: 3 105; Boys: 7 008",
+        "Crime: Fraud by post; Total: 2 310; Men: 4 220; Boys: 6 115",
+    ]
+
+
+def test_a_currencys_sign_at_the_left_of_its_cell_stays_with_its_amount():
+    rows = ["Item||2025||2024", "Sales|$|1,200|$|1,100", "Fees||310||290"]
+    assert read(table(rows, lefts=(72, 200, 230, 300, 330)))[0] == "Item: Sales; 2025: $ 1,200; 2024: $ 1,100"
+
+
+RULING = [
+    "The tenant said that the repair was promised within",
+    "two weeks of her letter. No one came to the flat, and",
+    "the ceiling fell in. The landlord replied that the letter",
+    "had been sent to an office that was closed, and that",
+    "he first heard of the leak from one of the neighbours",
+] * 3
+
+
+@pytest.mark.parametrize(("left", "every", "first"), [(50, 1, 1), (50, 1, 118), (400, 5, 1)])
+def test_numbers_that_count_lines_are_left_out_even_on_a_short_last_page(left, every, first):
+    def page(lines, first):
+        numbers = [str(n) if n % every == 0 else "" for n in range(first, first + len(lines))]
+        return table(map("|".join, zip(numbers, lines, strict=True)), step=22, lefts=(left, 100))
+
+    assert read(page(RULING, first), page(["Signed."], first + 15)) == [" ".join(RULING), "Signed."]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["No.|Text", *(f"{n}|{line}" for n, line in enumerate(RULING[:5], 1))],
+        [f"{n}|{line}|Ana" for n, line in enumerate(RULING[:5], 1)],
+        [f"{n}|{line.capitalize()}" for n, line in enumerate(RULING[:5], 1)],
+    ],
+    ids=["under a name", "beside further cells", "before items"],
+)
+def test_the_numbers_of_rows_and_items_are_kept(rows):
+    assert "5; " in read(table(rows, lefts=(50, 100, 400)))[-1]
+
+
+BOXES = {
+    "an outline": "0 0 10 10 re S",
+    "four lines": "0 0 m 10 0 l S 10 0 m 10 10 l S 0 10 m 10 10 l S 0 0 m 0 10 l S",
+    "four bars": "0 0 10 .6 re f 0 9.4 10 .6 re f 0 0 .6 10 re f 9.4 0 .6 10 re f",
+    "white on black": "0 0 10 10 re f q 1 g .7 .7 8.6 8.6 re f Q",
+    "a circle": "5 0 m 7.8 0 10 2.2 10 5 c 10 7.8 7.8 10 5 10 c 2.2 10 0 7.8 0 5 c 0 2.2 2.2 0 5 0 c S",
+}
+MARKS = {
+    "a cross": "0 0 m 10 10 l 0 10 m 10 0 l S",
+    "a tick that overshoots": "2 5 m 4 2 l 13 13 l S",
+    "a block": "3 3 4 4 re f",
+    "a letter": text_at(1.7, 1.5, "X"),
+}
+
+
+def at(left, height, operators):
+    return f"q 1 0 0 1 {left} {height} cm {operators} Q\n"
+
+
+@pytest.mark.parametrize("mark", MARKS)
+@pytest.mark.parametrize("box", BOXES)
+def test_a_drawn_check_box_is_spelled_out(box, mark):
+    page = table(["Alarm works:|Yes|No"], lefts=(72, 160, 210)) + at(146, 699, BOXES[box]) + at(196, 699, BOXES[box])
+    page += at(196, 699, MARKS[mark])
+    assert read(page) == read("0 1 -1 0 792 0 cm\n" + page) == ["Alarm works: [ ] Yes [x] No"]
+
+
+def test_check_boxes_in_columns_are_values_and_never_names():
+    def form(*header):
+        page = table([*header, "Roof", "Door"], top=700 + 20 * len(header), step=20)
+        page += "".join(at(left, height, BOXES["an outline"]) for left in (200, 330) for height in (699, 679))
+        return read(page + at(200, 699, MARKS["a cross"]) + at(330, 679, MARKS["a cross"]))
+
+    assert form("Part|Good|Bad") == ["Part: Roof; Good: [x]; Bad: [ ]", "Part: Door; Good: [ ]; Bad: [x]"]
+    assert form() == ["Roof; [x]; [ ]", "Door; [ ]; [x]"]
+
+
+@pytest.mark.parametrize(
+    "drawing",
+    ["0 0 10 10 re f", "1 0 0 rg 0 0 10 10 re f", BOXES["a circle"], "-10 0 10 10 re 0 0 10 10 re S"],
+    ids=["a bullet", "a chart's key", "a ring", "cells for letters"],
+)
+def test_other_small_shapes_are_no_check_boxes(drawing):
+    assert read(at(86, 699, drawing) + text_at(100, 700, "North")) == ["North"]
+
+
 def test_a_page_that_is_turned_reads_as_one_that_is_not():
     page = table(["Depot|Vans|Bays", "Oslo|4|1", "Bern|6|2"], top=500)
     assert read("0 1 -1 0 612 0 cm\n" + page, page_entries="/Rotate 90") == read(page)

@@ -10,6 +10,7 @@ from recallq_shared.text.sentences import sentence_spans
 Script = Literal["", "super", "sub"]
 
 _READS_THE_SAME = re.compile(r"st|nd|rd|th|er|re|ème|[®™©°ºª*†‡+]+|TM|\[.*]")
+_CHECK_BOX = re.compile(r"(?<!\S)(?:\[[ x]](?!\S)|[☐☑☒])")
 _MONOSPACED = re.compile(
     r"mono(?!type)|courier|consol|menlo|monaco|typewriter|\bcode\b|codepro|cascadia|fixed|nimbusmon|(?:cm|sf|tx|cmsl|ec)tt",
     re.IGNORECASE,
@@ -68,6 +69,10 @@ def _marked(mark: str, text: str) -> str:
 
 def check_box(*, ticked: bool) -> str:
     return "[x] " if ticked else "[ ] "
+
+
+def has_check_box(text: str) -> bool:
+    return _CHECK_BOX.search(text) is not None
 
 
 def link(text: str, target: str) -> str:

@@ -3,62 +3,97 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise, takewhile
 
 from recallq_workers.readers.pdf.hyphens import Hyphens
-from recallq_workers.readers.pdf.page import Box, Columns, Line, Rows, Table, merged
-from recallq_workers.readers.pdf.table_rows import table_rows
-from recallq_workers.readers.tables.cells import Cell
+from recallq_workers.readers.pdf.page import (
+    Box,
+    Columns,
+    Line,
+    Rows,
+    Table,
+    is_figure,
+    merged,
+    overlapped,
+    reads_leftward,
+)
+from recallq_workers.readers.pdf.table_heads import MAX_LINES, Head, fullest_line
+from recallq_workers.readers.pdf.table_rows import labels_joined, mirrored, table_rows
+from recallq_workers.readers.tables.cells import Cell, plain_row
+from recallq_workers.readers.tables.headers import could_be_header, refines
 
 _HEADER_LINES = 3
-_MARKER = re.compile(r"[•◦▪●■○‣–*\uf0b7\uf0a7-]|\(?(?:\d{1,2}|[a-z]|[ivx]+)[.)]|\[\w{1,12}]")
-_SECTION_NUMBER = re.compile(r"(?:\d+|[A-Z])(?:\.\d+)*\.?")
+_FIGURES = re.compile(r"(?:\(?[-−]?\d+(?:[.,]\d+)+[%)]?(?: |$)){2,}")
 
 
 def with_tables(rows: Rows, level_rules: Sequence[Box], hyphens: Hyphens, continued: Columns) -> Iterator[Line]:
     """Each row as one line, or as a part of a table. `continued` has the columns of one that ended the last page."""
-    rows = [_labels_joined(row) for row in rows]
-    start = 0
+    rows = [labels_joined(row) for row in rows]
+    start = done = 0
     while start < len(rows):
-        end, columns = _extent(rows, start)
-        run = rows[start:end]
+        first = start + (fullest_line(_close_rows(rows, start), level_rules) if len(rows[start]) > 1 else 0)
+        end, columns = _extent(rows, first)
+        if first > start and not _is_table(rows[first:end], columns):
+            first, (end, columns) = start, _extent(rows, start)
+        run = rows[first:end]
         goes_on = not start and len(columns) > 1 and placed_in(columns, continued) is not None
         is_last_header = start == len(rows) - 1 and len(columns) > 2 and all(line.is_bold for line in run[0])
         if goes_on or is_last_header or _is_table(run, columns):
-            table = Table(table_rows(run, columns, level_rules, hyphens), columns)
-            yield Line("", columns[0][0], columns[-1][1], run[0][0].y, run[0][0].size, table=table)
-            start = end
+            table, taken = _table(run, columns, rows[done:first], level_rules, hyphens)
+            yield from map(merged, rows[done : first - taken])
+            top = rows[first - taken][0]
+            yield Line("", columns[0][0], columns[-1][1], top.y, run[0][0].size, top.order, table=table)
+            start = done = end
         else:
-            yield merged(rows[start])
             start += 1
+    yield from map(merged, rows[done:])
+
+
+def _close_rows(rows: Rows, start: int) -> Rows:
+    pairs = pairwise(rows[start : start + MAX_LINES + 1])
+    close = takewhile(lambda pair: pair[0][0].y - pair[1][0].y < 3.2 * pair[1][0].size and not pair[1][0].table, pairs)
+    return [rows[start], *(lower for _, lower in close)]
+
+
+def _table(run: Rows, columns: Columns, above: Rows, level_rules: Sequence[Box], hyphens: Hyphens) -> tuple[Table, int]:
+    """The table, and how many of the rows above it are a part of its header."""
+    rows = table_rows(run, columns, level_rules, hyphens)
+    names, body = rows[0], rows[1:]
+    taken, has_more, is_clear = 0, False, not any(_are_jumbled(row, columns) for row in run)
+    if body and could_be_header(names):
+        figures = [is_figure(cell.text) for row in body for column, cell in row.items() if column]
+        head = Head(names, columns, run, sum(figures) > 0.8 * len(figures))
+        taken = head.take(above, level_rules)
+        rows[0] = dict(sorted(names.items()))
+        if taken < len(above):
+            upper, top = [*above, run[0]][-taken - 2 :][:2]
+            has_more = columns[0][1] < upper[-1].left < columns[-1][1] and head.may_belong(upper, top)
+        # Names that repeat say nothing without the line above them.
+        repeats = len({cell.text for cell in names.values()}) < len(names) and (taken > 0 or has_more)
+        spans = any(len(places := overlapped(columns, e.left, e.right)) > 1 and places - names.keys() for e in run[0])
+        is_sparse = 0 < 2 * len(names.keys() - {0}) < len(body[0]) > 3
+        is_clear &= not (repeats or spans or is_sparse)
+    if body and body[0].keys() - names.keys() and refines(names, body[0], body[1:]):
+        is_clear = False  # its header has a further level, which was not found
+    if not is_clear:
+        printed = [row[::-1] if reads_leftward(row) else row for row in above[len(above) - taken :] + run]
+        return Table([plain_row(line.text for line in row) for row in printed], columns, is_unclear=True), taken
+    return Table(
+        mirrored(rows, len(columns)) if reads_leftward(chain(*run)) else rows, columns, lacks_header_line=has_more
+    ), taken
+
+
+def _are_jumbled(row: list[Line], columns: Columns) -> bool:
+    """Whether several of its figures fall into one column."""
+    places = [overlapped(columns, line.left, line.right)[0] for line in row if is_figure(line.text)]
+    return len(set(places)) < len(places) or any(_FIGURES.fullmatch(line.text) for line in row)
 
 
 def placed_in(columns: Columns, others: Columns) -> list[int] | None:
     """For each column, the one of the others that it lies under, if they all have one of their own."""
-    found = [_overlapped(others, *column) for column in columns]
+    found = [overlapped(others, *column) for column in columns]
     places = [each[0] for each in found if len(each) == 1]
     return places if len(set(places)) == len(columns) else None
-
-
-def _labels_joined(row: list[Line]) -> list[Line]:
-    """A bullet, a tick or a label goes with the text after it."""
-    if len(row) == 1:
-        return row
-    joined = [row[0]]
-    for line in row[1:]:
-        last = joined[-1]
-        is_near = line.left - last.right < 4 * line.size
-        is_number = len(row) == 2 and line.is_bold and _SECTION_NUMBER.fullmatch(last.text)
-        is_marker = len(joined) == 1 and (is_number or (len(row) == 2 and _MARKER.fullmatch(last.text)))
-        is_label = last.text.endswith(":") and not line.text.endswith(":")
-        if is_label or (is_near and (is_marker or (last.is_field and last.text in ("[x]", "[ ]")))):
-            joined[-1] = merged([last, line])
-        else:
-            joined.append(line)
-    return joined
-
-
-def _overlapped(columns: Columns, left: float, right: float) -> list[int]:
-    return [number for number, column in enumerate(columns) if left < column[1] and column[0] < right]
 
 
 def _extent(rows: Rows, start: int) -> tuple[int, Columns]:
@@ -76,6 +111,12 @@ def _extent(rows: Rows, start: int) -> tuple[int, Columns]:
             or gap > max((3.2 if is_near_top else 2.3) * above.size, 1.6 * step)
         ):
             break
+        if number > end and len(row) > 1 and not _has_figures(row):
+            places = {tuple(overlapped(kept, line.left, line.right)) for line in row}
+            if _has_figures(rows[end - 1]) or () in places or len(places) < len(row):
+                break  # a caption, and then the header of another table
+        if _is_section(row, rows[number + 1 : number + 2], columns):
+            continue
         if not (columns := _widened(columns, row, may_divide=is_near_top and number <= end + 1 and len(row) > 1)):
             break
         step = max(step, gap)
@@ -87,9 +128,26 @@ def _extent(rows: Rows, start: int) -> tuple[int, Columns]:
     return end, _under_their_names(kept, rows[start:end])
 
 
+def _has_figures(row: list[Line]) -> bool:
+    return any(is_figure(line.text) for line in row)
+
+
+def _is_section(row: list[Line], following: Rows, columns: Columns) -> bool:
+    """A long label that runs on over the figures' columns, which go on below it."""
+    if (
+        len(row) > 1
+        or len(columns) < 3
+        or not following
+        or overlapped(columns, row[0].left, row[0].right)[:2] != [0, 1]
+    ):
+        return False
+    figures = sum(is_figure(line.text) for line in following[0])
+    return 2 * figures >= len(columns) and len(_widened(columns, following[0], may_divide=False)) == len(columns)
+
+
 def _widened(columns: Columns, row: list[Line], *, may_divide: bool) -> Columns:
     """With room for this row, or none if it does not fit. A header may span what turns out to be several columns."""
-    places = [_overlapped(columns, line.left, line.right) for line in row]
+    places = [overlapped(columns, line.left, line.right) for line in row]
     if any(len(place) > 1 for place in places):
         return []
     shared = Counter(place[0] for place in places if place)
@@ -108,7 +166,7 @@ def _under_their_names(columns: Columns, rows: Rows) -> Columns:
     used: list[set[int]] = [set() for _ in columns]
     for number, row in enumerate(rows):
         for line in row:
-            for place in _overlapped(columns, line.left, line.right):
+            for place in overlapped(columns, line.left, line.right)[: 1 if len(row) == 1 else None]:
                 used[place].add(number)
     columns, top = list(columns), min(_HEADER_LINES, len(rows) - 1)
     for level in reversed(range(top)):
@@ -141,5 +199,6 @@ def _is_table(rows: Rows, columns: Columns) -> bool:
     aligned = sum(any(counts[mark] > 1 for mark in enumerate(each)) for each in edges)
     has_figures = sum(Cell(line.text).is_value for line in lines) * 3 > len(lines)
     if len(full) == 2:
-        return len(full[0]) == len(full[1]) == len(columns) and (has_figures or (aligned == len(lines) > 2))
+        names = len(full[0]) + (has_figures and len(columns) > 3 and full[0][0].left > columns[0][1])
+        return names == len(full[1]) == len(columns) and (has_figures or (aligned == len(lines) > 2))
     return aligned > 0.5 * len(lines) or has_figures

@@ -91,7 +91,10 @@ def _drawn_apart(rows: Rows, gutter: float) -> int:
         if count < _LONG_CELL and _sides(rows[count:], gutter)[1]:
             return 0
         left, right = _sides(rows[:count], gutter)
-    if not left or min(sum(len(line.table.rows) if line.table else 1 for line in side) for side in (left, right)) < 2:
+    if (
+        min(sum(len(row[0].table.rows) if row[0].table else 1 for row in level_rows(side)) for side in (left, right))
+        < 2
+    ):
         return 0
     first, second = sorted(([line.order for line in side] for side in (left, right)), key=min)
     if max(first) > min(second) or _pair_up(rows[:count], left, right, gutter):

@@ -1,7 +1,7 @@
 """What a page has besides its text: drawn lines, pictures, the fields of a form, and comments."""
 
 import ctypes
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
@@ -15,11 +15,14 @@ from recallq_workers.readers.pdf.page import Box, Line, Rules
 
 Handle = Any
 """A pointer of PDFium's."""
+Point = tuple[float, float]
 
 _MAX_OBJECTS = 20_000
 _MAX_RULES = 6000
 """More than these are a drawing, and no table."""
 _THIN = 2.5
+SIDES_OF_SQUARE = 5.5, 22
+"""The least and the most for a check box."""
 _HIDDEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _PASSWORD = 1 << 13
 _TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
@@ -35,6 +38,15 @@ class Graphics:
     fields: list[tuple[Box, str, str]] = field(default_factory=list)
     """The place, the value and the description of each that is filled in."""
     comments: list[str] = field(default_factory=list)
+    squares: dict[Box, bool] = field(default_factory=dict)
+    """The small squares and circles, and whether each is round."""
+
+    def add_outline(self, points: list[Point], quarters: int) -> None:
+        if len(points) > 3 and _is_small_square(box := _around(points)):
+            area = abs(sum(ax * by - bx * ay for (ax, ay), (bx, by) in pairwise([*points, points[0]]))) / 2
+            # The points of a circle's curves enclose 0.8 to 0.9 of its box.
+            if (share := area / (box.right - box.left) / (box.top - box.bottom)) > 0.75:
+                self.squares.setdefault(box.turned(quarters), share < 0.92)
 
     def add_rule(self, box: Box) -> None:
         width, height = box.right - box.left, box.top - box.bottom
@@ -84,8 +96,7 @@ def _add_objects(graphics: Graphics, objects: Iterator[Handle], outer: pypdfium2
             graphics.picture_area += (box.right - box.left) * (box.top - box.bottom)
         elif kind == raw.FPDF_PAGEOBJ_PATH and len(graphics.rules.level) + len(graphics.rules.upright) < _MAX_RULES:
             graphics.paths += 1
-            for box in _strokes(each, outer):
-                graphics.add_rule(box.turned(quarters))
+            _add_path(graphics, each, outer, quarters)
 
 
 def _matrix(handle: Handle) -> pypdfium2.PdfMatrix:
@@ -100,25 +111,40 @@ def _bounds(handle: Handle, outer: pypdfium2.PdfMatrix) -> Box:
     return Box(*outer.on_rect(*(edge.value for edge in edges)))
 
 
-def _strokes(path: Handle, outer: pypdfium2.PdfMatrix) -> Iterator[Box]:
-    """The box around each straight piece of an outline, or around each filled shape."""
+def _around(points: Sequence[Point]) -> Box:
+    across, up = zip(*points, strict=True)
+    return Box(min(across), min(up), max(across), max(up))
+
+
+def _is_small_square(box: Box) -> bool:
+    width, height = box.right - box.left, box.top - box.bottom
+    return SIDES_OF_SQUARE[0] < height < SIDES_OF_SQUARE[1] and 0.75 < width / height < 1.34
+
+
+def _add_path(graphics: Graphics, path: Handle, outer: pypdfium2.PdfMatrix, quarters: int) -> None:
+    """Each straight piece of an outline may be a rule, and so may each filled shape."""
     filling, is_stroked, count = ctypes.c_int(), ctypes.c_int(), raw.FPDFPath_CountSegments(path)
     raw.FPDFPath_GetDrawMode(path, filling, is_stroked)
-    if not is_stroked.value and count <= 6:
-        yield _bounds(path, outer)
+    if not is_stroked.value and count <= 6 and not _is_small_square(box := _bounds(path, outer)):
+        graphics.add_rule(box.turned(quarters))
         return
     matrix, x, y = _matrix(path).multiply(outer), ctypes.c_float(), ctypes.c_float()
-    shapes: list[list[tuple[float, float]]] = [[]]
+    outlines: list[list[Point]] = [[]]
+    straight: list[list[Point]] = [[]]
     for index in range(min(count, _MAX_RULES)):
         segment = raw.FPDFPath_GetPathSegment(path, index)
         raw.FPDFPathSegment_GetPoint(segment, x, y)
-        if raw.FPDFPathSegment_GetType(segment) != raw.FPDF_SEGMENT_LINETO:
-            shapes.append([])
-        shapes[-1].append(matrix.on_point(x.value, y.value))
-    for shape in shapes:
-        for points in pairwise(shape) if is_stroked.value else [shape] * (len(shape) > 3):
-            across, up = zip(*points, strict=True)
-            yield Box(min(across), min(up), max(across), max(up))
+        if (kind := raw.FPDFPathSegment_GetType(segment)) != raw.FPDF_SEGMENT_LINETO:
+            straight.append([])
+        if kind == raw.FPDF_SEGMENT_MOVETO:
+            outlines.append([])
+        straight[-1].append(matrix.on_point(x.value, y.value))
+        outlines[-1].append(straight[-1][-1])
+    for outline in outlines:
+        graphics.add_outline(outline, quarters)
+    for piece in straight:
+        for points in pairwise(piece) if is_stroked.value else [piece] * (len(piece) > 3):
+            graphics.add_rule(_around(points).turned(quarters))
 
 
 def _add_annotation(graphics: Graphics, annotation: Handle, form: Handle, quarters: int) -> None:

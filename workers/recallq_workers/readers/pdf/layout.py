@@ -10,6 +10,7 @@ from recallq_workers.readers.draft import Draft
 from recallq_workers.readers.pdf.aligned_tables import placed_in, with_tables
 from recallq_workers.readers.pdf.columns import regions
 from recallq_workers.readers.pdf.hyphens import Hyphens
+from recallq_workers.readers.pdf.line_numbers import remove_line_numbers
 from recallq_workers.readers.pdf.margins import remove_running_heads
 from recallq_workers.readers.pdf.page import (
     Columns,
@@ -18,13 +19,14 @@ from recallq_workers.readers.pdf.page import (
     Rows,
     Table,
     character_width,
+    is_figure,
     merged,
     reads_leftward,
 )
 from recallq_workers.readers.pdf.ruled_tables import with_ruled_tables
 from recallq_workers.readers.tables.cells import own_cells
 from recallq_workers.readers.tables.headers import OpenTable, could_be_header, is_bold, names_of
-from recallq_workers.readers.tables.rows import write_table
+from recallq_workers.readers.tables.rows import write_row, write_table
 
 _HEADING_SCALE = 1.15
 _BY_OCR = " (read by OCR)"
@@ -32,21 +34,27 @@ _LEADERS = re.compile(r"(?:\.{5}| \. \.)\s*(?:(\d{1,5})(?:, \d+)*|[ivxl]+)$")
 _DOTS = re.compile(r"(?: ?\.){5,} ?")
 _ITEM = re.compile(r"[•◦▪●■–*-] |\(?\d{1,2}[.)] |\[[ x]] ")
 _NUMBERING = re.compile(r"(?:chapter|appendix|part)?[\divx]*[a-z]?\d*")
+_AMOUNT = re.compile(r"\d,\d{3}|^\D*\d+[.,]\d+\D*$")
 _CONTINUED = re.compile(r"\bcont(?:inued|'d|\.)", re.IGNORECASE)
 
 
-def write_pages(draft: Draft, pages: Sequence[Page], producer: str) -> None:
+def write_pages(draft: Draft, pages: Sequence[Page], producer: str) -> list[int]:
+    """Gives the numbers of the pages on which the values of some table got no labels."""
+    remove_line_numbers(pages)
     writer = _Writer(draft, pages, producer)
     for page in pages:
         page.lines = with_ruled_tables(page.lines, page.rules, writer.hyphens)
     heads = remove_running_heads(pages, writer.body * _HEADING_SCALE)
+    unclear = []
     for index, page in enumerate(pages):
         draft.turn_to(page=index + 1)
         if page.is_ocr or (index and pages[index - 1].is_ocr):  # every item cites the heading above it
             draft.heading(6, f"Page {index + 1}{_BY_OCR * page.is_ocr}")
         for head in heads.get(index, ()):
             draft.paragraph(head)
-        writer.write(page)
+        if not writer.write(page):
+            unclear.append(index + 1)
+    return unclear
 
 
 class _Writer:
@@ -68,17 +76,22 @@ class _Writer:
         self._open: tuple[Columns, OpenTable] | None = None
         """The last table, while nothing but a caption or a footnote has come after it."""
 
-    def write(self, page: Page) -> None:
+    def write(self, page: Page) -> bool:
+        """Gives whether its tables are clear."""
         lines: list[Line] = []
         for rows in regions(page.lines):
             continued = self._open[0] if self._open and not lines else []
             lines += with_tables(self._without_contents(rows), page.rules.level, self.hyphens, continued)
         bookmarked = _bookmarked(lines, page.bookmarks)
         blocks = list(_blocks(lines, self._leading, set(bookmarked)))
+        # The rows of a table whose columns were not found.
+        loose = {line for pair in pairwise(lines) if all(map(_is_row_of_figures, pair)) for line in pair}
+        is_clear = True
         for number, block in enumerate(blocks):
             first, text = block[0], " ".join(line.text for line in block)
             if first.table:
-                self._write_table(first.table, may_continue=number < 3 or first.y > blocks[number - 1][-1].y)
+                may_continue = number < 3 or first.y > blocks[number - 1][-1].y
+                is_clear &= self._write_table(first.table, may_continue=may_continue)
                 continue
             is_footnote = first.size < self.body and first.y < page.box.bottom + (page.box.top - page.box.bottom) / 4
             is_margin = number in (0, len(blocks) - 1) and len(block) == 1 and _in_margin(first, page)
@@ -90,10 +103,14 @@ class _Writer:
                 self._draft.heading(self._deepest + 1 if self._deepest else self._levels[first.size], text)
             elif all(line.is_monospaced for line in block):
                 self._draft.code(_code(block))
+            elif not loose.isdisjoint(block):
+                self._draft.paragraph("\n".join(line.text for line in block))
+                is_clear = False
             else:
                 self._draft.paragraph(_unwrap(block, self.hyphens))
         for note in page.notes:
             self._draft.paragraph(note)
+        return is_clear
 
     def _is_heading(self, first: Line, text: str) -> bool:
         return first.size in self._levels and len(text) < 120 and bool(re.search(r"[^\W\d_]{2}", text))
@@ -101,7 +118,10 @@ class _Writer:
     def _without_contents(self, rows: Rows) -> Rows:
         """Dots that lead to a page's number are an entry of the contents. Those that lead to a price are not."""
         dotted = {
-            n: merged(row) for n, row in enumerate(rows) if any(". ." in e.text or "....." in e.text for e in row)
+            number: merged(row)
+            for number, row in enumerate(rows)
+            if any(". ." in line.text or "....." in line.text for line in row)
+            if sum(is_figure(line.text) for line in row[-2:]) < 2
         }
         entries = {number: found for number, line in dotted.items() if (found := _LEADERS.search(line.text))}
         if any(int(found[1] or 0) > self._page_count for found in entries.values()) or self._page_count < 4:
@@ -112,8 +132,14 @@ class _Writer:
             if number not in entries
         ]
 
-    def _write_table(self, table: Table, *, may_continue: bool) -> None:
+    def _write_table(self, table: Table, *, may_continue: bool) -> bool:
+        """Gives whether it is clear what its values are."""
         columns, rows, before = table.columns, table.rows, None
+        if table.is_unclear:
+            for row in rows:
+                write_row(self._draft, (), [cell.text for cell in row.values()])
+            self._open = columns, OpenTable(rows=len(rows))
+            return False
         if self._open and may_continue:
             # In the next column of the page, or on a facing page, the whole table may stand further to one side.
             as_many = list(range(len(columns))) if len(columns) == len(self._open[0]) else None
@@ -123,9 +149,18 @@ class _Writer:
         if len(rows) == 1 and is_bold(rows[0]) and could_be_header(rows[0]):  # its rows are on the next page
             self._draft.paragraph("; ".join(cell.text for cell in own_cells(rows[0])))
             self._open = columns, OpenTable(names_of(rows), has_bold_header=True, rows=1)
-            return
+            return True
+        if any(cell.is_value and _AMOUNT.search(cell.text) for cell in rows[0].values()):  # a total is bold too
+            rows = [{column: cell._replace(is_bold=False) for column, cell in rows[0].items()}, *rows[1:]]
         usual = len(columns) > 2 and len(rows[0]) >= len(columns) - 1
         self._open = columns, write_table(self._draft, rows, header_is_usual=usual, continues=before)
+        needs_names = len(rows) > 2 and 2 * sum(sum(c.is_value for c in row.values()) > 2 for row in rows) > len(rows)
+        return not table.lacks_header_line and (bool(self._open[1].names) or not needs_names)
+
+
+def _is_row_of_figures(line: Line) -> bool:
+    words = line.text.split()
+    return len(words) > 2 and all(is_figure(word) and word[-1] != "," for word in words[-3:]) and not line.is_field
 
 
 def _in_margin(line: Line, page: Page) -> bool:
@@ -206,7 +241,9 @@ def _unwrap(block: list[Line], hyphens: Hyphens) -> str:
     for upper, line in pairwise(block):
         room = (len(line.text.partition(" ")[0]) + 3) * upper.size * 0.6
         is_full = edge - upper.right < room and edge - left > upper.size * 12
-        runs_on = line.text[0].islower() and (upper.text[-1] in "-\xad" or has_two_columns or edge - upper.right < room)
+        is_ragged = upper.right - left > max(0.7 * (edge - left), 20 * upper.size) and upper.text[-1].isalpha()
+        is_long = edge - upper.right < room or is_ragged
+        runs_on = line.text[0].islower() and (upper.text[-1] in "-\xad" or has_two_columns or is_long)
         is_full |= has_two_columns or (not line.text.isascii() and reads_leftward([upper]))
         wrapped = (is_full or runs_on) and not (_ITEM.match(line.text) or upper.is_field or line.is_field)
         parts.append(hyphens.before(upper.text, line.text) if wrapped else upper.text + "\n")

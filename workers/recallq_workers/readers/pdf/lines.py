@@ -6,10 +6,8 @@ from itertools import pairwise
 
 from recallq_workers.readers import inline
 from recallq_workers.readers.inline import Run, Script
-from recallq_workers.readers.pdf.page import RIGHT_TO_LEFT, Box, Line, Rules, Word, leftward_order
-
-WIDE_GAP = 0.9
-"""As a multiple of the type's size. A space is about 0.3 of it, and 0.6 in code."""
+from recallq_workers.readers.pdf.gutters import cell_starts, is_justified
+from recallq_workers.readers.pdf.page import RIGHT_TO_LEFT, WIDE_GAP, Box, Line, Rules, Word, leftward_order
 
 Font = Callable[[int], tuple[bool, bool]]
 
@@ -18,11 +16,13 @@ def lines_of(words: list[Word], rules: Rules, font: Font, gap: float = WIDE_GAP)
     """`font` says of a word's index whether it is bold, and whether it is monospaced."""
     level = sorted(rules.level, key=lambda rule: rule.top)
     has_leftward = bool(RIGHT_TO_LEFT.search("".join([word.text for word in words])))
+    runs = list(_on_one_baseline(words))
+    starts = cell_starts(runs, lambda word: font(word.index)[1])
     lines = []
-    for run in _on_one_baseline(words):
+    for run in runs:
         y = run[0].y
         borders = [rule.left for rule in rules.upright if rule.bottom <= y + 1 <= rule.top]
-        for part in _apart(run, borders, gap):
+        for part in _apart(run, borders, starts, gap):
             main = max(part, key=lambda word: len(word.text) * word.size)
             fonts = [font(word.index) for word in (part if len(part) < 4 else (part[0], main, part[-1]))]
             is_code = all(mono for _, mono in fonts) and all(font(word.index)[1] for word in part[1:-1:2])
@@ -31,7 +31,8 @@ def lines_of(words: list[Word], rules: Rules, font: Font, gap: float = WIDE_GAP)
             is_bold = all(bold for bold, _ in fonts)
             if is_code and len(part) > 1:
                 text = _spaced(part, text)
-            lines.append(Line(text, left, right, main.y, main.size, part[0].index, is_bold, is_code))
+            is_field = inline.has_check_box(text)
+            lines.append(Line(text, left, right, main.y, main.size, part[0].index, is_bold, is_code, is_field))
     return lines
 
 
@@ -46,28 +47,20 @@ def _on_one_baseline(words: list[Word]) -> Iterator[list[Word]]:
         yield run
 
 
-def _apart(run: list[Word], borders: list[float], gap: float) -> list[list[Word]]:
+def _apart(run: list[Word], borders: list[float], starts: set[Word], gap: float) -> list[list[Word]]:
     ordered = sorted(run, key=lambda word: word.left)
     parts = [[ordered[0]]]
     for number, (before, word) in enumerate(pairwise(ordered), 1):
-        is_wide = word.left - before.right > gap * word.size and not _is_justified(ordered, number)
-        if is_wide or (borders and any(before.left + 1 < border <= word.left + 1 for border in borders)):
+        is_wide = word.left - before.right > gap * word.size and not is_justified(ordered, number)
+        if (
+            is_wide
+            or word in starts
+            or (borders and any(before.left + 1 < border <= word.left + 1 for border in borders))
+        ):
             parts.append([word])
         else:
             parts[-1].append(word)
     return parts
-
-
-def _is_justified(words: list[Word], number: int) -> bool:
-    """Whether the gap before this word is a space that was stretched, as the one beside it was."""
-    gap = words[number].left - words[number - 1].right
-    for first in (number - 2, number - 1):
-        three = words[max(first, 0) : first + 3]
-        if len(three) == 3 and gap < 3 * three[0].size and len({word.text for word in three}) == 3:
-            are_equal = all(abs(b.left - a.right - gap) < 0.02 * gap for a, b in pairwise(three))
-            if are_equal and any(word.text.isalpha() and word.text.islower() for word in three[1:]):
-                return True
-    return False
 
 
 def _in_reading_order(words: list[Word]) -> list[Word]:

@@ -6,12 +6,15 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple, TypeVar
 
-from recallq_workers.readers.tables.cells import Row
+from recallq_workers.readers.tables.cells import Cell, Row
 
 T = TypeVar("T")
 Columns = list[tuple[float, float]]
 """The left and right edge of each."""
 
+WIDE_GAP = 0.9
+"""As a multiple of the type's size. A space is about 0.3 of it, and 0.6 in code."""
+CURRENCY_SIGNS = frozenset("$€£¥₹₩₽")
 RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
@@ -29,7 +32,7 @@ class Box(NamedTuple):
         return box
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Word:
     text: str
     left: float
@@ -45,6 +48,10 @@ class Word:
 class Table:
     rows: list[Row]
     columns: Columns
+    is_unclear: bool = False
+    """Its rows are only its lines of print, and none of them may be taken for a header."""
+    lacks_header_line: bool = False
+    """A line above it that may be a part of its header could not be placed."""
 
 
 @dataclass(slots=True, eq=False)
@@ -84,6 +91,15 @@ class Page:
     bookmarks: list[tuple[int, str]] = field(default_factory=list)
     """The level and title of each entry of the outline that leads here."""
     is_ocr: bool = False
+
+
+def is_figure(text: str) -> bool:
+    """A value, or the dash that stands for none."""
+    return text in ("-", "–", "—") or Cell(text).is_value
+
+
+def overlapped(columns: Columns, left: float, right: float) -> list[int]:
+    return [number for number, column in enumerate(columns) if left < column[1] and column[0] < right]
 
 
 def level_rows(lines: Iterable[Line]) -> Rows:

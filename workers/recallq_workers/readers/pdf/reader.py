@@ -10,6 +10,7 @@ from pypdfium2 import raw
 from recallq.wire.sources import Source
 from recallq_workers.readers.draft import Draft, check_size, property_title
 from recallq_workers.readers.file import Empty, Encrypted, File, Refusal, listed
+from recallq_workers.readers.pdf.check_boxes import with_check_boxes
 from recallq_workers.readers.pdf.graphics import field_lines, graphics_of
 from recallq_workers.readers.pdf.layout import write_pages
 from recallq_workers.readers.pdf.lines import lines_of
@@ -25,6 +26,7 @@ _STAMP_CHARACTERS = 150
 _BY_OCR = "has pages that were read by OCR, which may misread words and figures"
 _SCANNED = "has pages that are pictures without text, which were left out"
 _GARBLED = "has pages whose fonts do not say which letters they draw, and whose text is therefore incomplete"
+_UNLABELLED = "has pages with tables whose headers are unclear, so that values stand in order without their labels"
 _ILLUSTRATED = "has pages with pictures, which were not read"
 
 
@@ -53,7 +55,8 @@ def read(file: File) -> list[Source]:
     if reader.tesseract.is_out_of_time:
         file.warn("has too many pages for OCR; split it, or run it through ocrmypdf")
     draft = Draft()
-    write_pages(draft, pages, properties.get("Producer", "") + properties.get("Creator", ""))
+    if unclear := write_pages(draft, pages, properties.get("Producer", "") + properties.get("Creator", "")):
+        file.warn(f"{_UNLABELLED}: {listed(unclear)}")
     dates = (_DATE.match(properties.get(key, "")) for key in ("CreationDate", "ModDate"))
     moments = [f"{date[1]}T{date[2] or '00'}{date[3] or '+00'}{date[4] or '00'}" for date in dates if date]
     source = draft.source(file, title=property_title(properties.get("Title")), dates=moments)
@@ -85,7 +88,7 @@ class _PageReader:
         with closing(page.get_textpage()) as handle:
             text = PageText(handle)
             graphics = graphics_of(page, text.quarters)
-            lines = lines_of(text.words(), graphics.rules, text.font)
+            lines = lines_of(with_check_boxes(page, text.quarters, text.words(), graphics), graphics.rules, text.font)
         box = Box(*page.get_bbox()).turned(text.quarters)
         lines += list(field_lines(graphics, lines))
         notes = list(filter(None, [" ".join(text.sideways), *graphics.comments]))

@@ -1,11 +1,39 @@
 """The rows of a table whose columns are known, from the lines of print in it."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
 from recallq_workers.readers.pdf.hyphens import Hyphens
-from recallq_workers.readers.pdf.page import Box, Columns, Line, Rows, merged, reads_leftward
+from recallq_workers.readers.pdf.page import CURRENCY_SIGNS, Box, Columns, Line, Rows, is_figure, merged
 from recallq_workers.readers.tables.cells import Cell, Row
+
+_MARKER = re.compile(r"[•◦▪●■○‣–*\uf0b7\uf0a7-]|\(?(?:\d{1,2}|[a-z]|[ivx]+)[.)]|\[\w{1,12}]")
+_SECTION_NUMBER = re.compile(r"(?:\d+|[A-Z])(?:\.\d+)*\.?")
+_BOXES = ("[x]", "[ ]", "☐", "☑", "☒")
+_LEADERS = re.compile(r"(?: ?\.){4,}$|\.?(?: \.)+$")
+
+
+def labels_joined(row: list[Line]) -> list[Line]:
+    """A bullet, a check box, a label or a currency's sign goes with the text after it."""
+    if len(row) == 1:
+        return row
+    joined, signs_lead = [row[0]], row[-1].text not in CURRENCY_SIGNS
+    for line in row[1:]:
+        last = joined[-1]
+        is_near = line.left - last.right < 4 * line.size
+        is_number = len(row) == 2 and line.is_bold and _SECTION_NUMBER.fullmatch(last.text)
+        is_marker = len(joined) == 1 and (is_number or (len(row) == 2 and _MARKER.fullmatch(last.text)))
+        is_label = last.text.endswith(":") and not line.text.endswith(":")
+        is_box = last.text in _BOXES and line.text not in _BOXES
+        # Further right, a box may be a cell of its own.
+        is_box &= len(joined) == 1 or line.left - last.right < 1.6 * line.size
+        is_sign = signs_lead and last.text in CURRENCY_SIGNS and is_figure(line.text)
+        if is_label or is_sign or (is_near and (is_marker or is_box)):
+            joined[-1] = merged([last, line])
+        else:
+            joined.append(line)
+    return joined
 
 
 def table_rows(rows: Rows, columns: Columns, level_rules: Sequence[Box], hyphens: Hyphens) -> list[Row]:
@@ -25,14 +53,12 @@ def table_rows(rows: Rows, columns: Columns, level_rules: Sequence[Box], hyphens
             groups.append({})
         for column, line in cells.items():
             groups[-1].setdefault(column, []).append(line)
-    table = [{column: cell_of(group[column], hyphens) for column in sorted(group)} for group in groups]
-    if len(table) > 2:
-        _widen_header(table)
-    return mirrored(table, len(columns)) if reads_leftward(line for row in rows for line in row) else table
+    return [{column: cell_of(group[column], hyphens) for column in sorted(group)} for group in groups]
 
 
 def cell_of(lines: list[Line], hyphens: Hyphens) -> Cell:
-    return Cell(hyphens.unwrap(line.text for line in lines), is_bold=all(line.is_bold for line in lines))
+    text = hyphens.unwrap(line.text for line in lines)
+    return Cell(_LEADERS.sub("", text) or text, is_bold=all(line.is_bold for line in lines))
 
 
 def mirrored(rows: list[Row], width: int) -> list[Row]:
@@ -47,7 +73,8 @@ def _placed(row: list[Line], columns: Columns) -> dict[int, Line]:
     cells: dict[int, list[Line]] = {}
     for line in row:
         overlaps = [min(right, line.right) - max(left, line.left) for left, right in columns]
-        cells.setdefault(overlaps.index(max(overlaps)), []).append(line)
+        is_label = len(row) == 1 and overlaps[0] > 0
+        cells.setdefault(0 if is_label else overlaps.index(max(overlaps)), []).append(line)
     return {column: merged(lines) for column, lines in cells.items()}
 
 
@@ -58,6 +85,12 @@ def _continues(group: dict[int, list[Line]], cells: dict[int, Line], is_close: b
         column in group and Cell(line.text).is_value and column for column, line in cells.items()
     ):
         return False
+    if group.keys() == {0} and 0 in cells and len(cells) > 1:  # a label that wraps has its figures on its last line
+        upper, lower = group[0][-1], cells[0]
+        if lower.text[0].islower() and upper.text[0].isupper() and upper.text[-1] != ":":
+            return upper.is_bold == lower.is_bold
+        if any(is_figure(line.text) for line in cells.values()):
+            return False
     is_header = len(group) > 1 and all(lines[0].is_bold for lines in group.values())
     if is_header and not all(line.is_bold for line in cells.values()):
         return False
@@ -70,16 +103,3 @@ def _continues(group: dict[int, list[Line]], cells: dict[int, Line], is_close: b
     if len(above) < len(cells):
         return False
     return 0 not in cells or (len(cells) < len(group) and not cells[0].text[:1].isupper() and len(cells) == 1)
-
-
-def _widen_header(table: list[Row]) -> None:
-    """A name that stands over a group of columns is given to each, if the groups are of one size."""
-    names, under = [column for column in table[0] if column], [column for column in table[1] if column]
-    if not names or len(under) < 2 * len(names) or any(cell.is_value for cell in table[1].values()):
-        return
-    each = len(under) // len(names)
-    if len(under) % len(names) == 0 and all(
-        under[n * each] <= at <= under[n * each + each - 1] for n, at in enumerate(names)
-    ):
-        cells = [table[0].pop(column) for column in names]
-        table[0] |= {at: cells[n // each]._replace(from_left=n % each > 0) for n, at in enumerate(under)}

@@ -12,6 +12,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from recallq_workers.readers.inline import is_monospaced
+from recallq_workers.readers.office.symbols import from_font
 from recallq_workers.readers.pdf.page import RIGHT_TO_LEFT, Box, Word, leftward_order
 
 # PDFium puts one of these two in place of a hyphen that ends a line.
@@ -21,6 +22,8 @@ _UNUSUAL = re.compile(r"[ﬀ-ﬄ\ufffe\x02]")
 _PRESENTATION_FORMS = re.compile(r"[\ufb1d-\ufdff\ufe70-\ufefc]+")
 _BOLD = re.compile(r"bold|black|heavy|demi|medi\b|(?:cm|sf|ec)\w{0,2}bx|cmb\d", re.IGNORECASE)
 _ASTRAL = re.compile(r"[\U00010000-\U0010ffff]")
+_SYMBOLS = re.compile(r"[\uf021-\uf0ff]")
+_SYMBOL_FONT = re.compile(r"(Symbol|Wingdings)[ -]?([23])?")
 _LAM, _ALEFS = "ل", "اأإآ"
 
 
@@ -68,16 +71,24 @@ class PageText:
             else:
                 words.append(Word(text.translate(_PLAIN) if has_unusual else text, left, right, y, size, first))
         _spell_leftward(leftward)
+        for word in words if _SYMBOLS.search(self.text) else ():
+            if _SYMBOLS.match(word.text) and (
+                font := _SYMBOL_FONT.search(self._font_name(word.index).decode("latin-1"))
+            ):
+                word.text = from_font(word.text[0], " ".join(filter(None, font.groups()))) + word.text[1:]
         return words
 
     def font(self, index: int) -> tuple[bool, bool]:
         """Whether the character is bold, and whether it is monospaced."""
-        self._name.value = b""
-        raw.FPDFText_GetFontInfo(self._page, index, self._name, len(self._name), None)
-        if (name := self._name.value) not in self._fonts:
+        if (name := self._font_name(index)) not in self._fonts:
             spelled = name.decode("latin-1")
             self._fonts[name] = bool(_BOLD.search(spelled)), is_monospaced(spelled)
         return self._fonts[name]
+
+    def _font_name(self, index: int) -> bytes:
+        self._name.value = b""
+        raw.FPDFText_GetFontInfo(self._page, index, self._name, len(self._name), None)
+        return self._name.value
 
     def _by_baseline(self, text: str, first: int) -> Iterator[Word]:
         """A word that may have raised or lowered characters, in parts."""

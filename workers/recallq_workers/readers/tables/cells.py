@@ -8,9 +8,9 @@ from recallq_workers.readers.draft import check_size, one_line
 
 _VALUE = re.compile(
     r"(?!(?:19|20)\d\d$)[-−+(<>~]?(?:[$€£¥₹₩₽]|[A-Z]{1,2}\$|[A-Z]{3} )? ?[-−(]?\.?\d[\d.,/: '’-]*+"
-    r"(?:[eE][-+]?\d+)? ?(?:[%)$€£¥₹₩₽]|[A-Z]{3}|[kKMG]B?|[AP]M|[mk]?[gm]|kr|zł)?"
+    r"(?:[eE][-+]?\d+)? ?(?:[%)$€£¥₹₩₽]|[A-Z]{3}|[kKMG]B?|[AP]M|[mk]?[gm]|kr|zł)?|\[[ x]]|[☐☑☒]"
 )
-"""A number, an amount or a date, but not a year, which often names a column."""
+"""A number, an amount, a date or a check box, but not a year, which often names a column."""
 
 
 class Cell(NamedTuple):

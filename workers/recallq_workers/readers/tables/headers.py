@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from recallq_workers.readers.inline import has_check_box
 from recallq_workers.readers.tables.cells import Cell, Row, own_cells
 
 Names = dict[int, str]
@@ -65,7 +66,7 @@ def is_total(row: Row) -> bool:
 
 def could_be_header(row: Row) -> bool:
     cells = own_cells(row)
-    values = sum(cell.is_value for cell in cells)
+    values = sum(cell.is_value or has_check_box(cell.text) for cell in cells)
     # A name, then months or days, is a header too.
     periods = values >= 3 and all(_PERIOD.fullmatch(cell.text) for cell in cells[1:])
     return bool(cells) and (periods or not values) and all(len(cell.text) <= _MAX_NAME_CHARACTERS for cell in cells)
