@@ -109,7 +109,7 @@ const height = (value, scale) => ((100 * value) / scale).toFixed(2);
 function roundedUp(value) {
   if (value <= 0) return 2;
   const power = 10 ** Math.floor(Math.log10(value));
-  return Math.max([1, 2, 3, 4, 6, 8, 10].find((step) => step * power >= value) * power, 0.2);
+  return Math.max([1, 2, 4, 6, 8, 10].find((step) => step * power >= value) * power, 0.2);
 }
 
 function stacked(rows, own, scale) {

@@ -13,7 +13,7 @@ const OUTCOMES = {
   dropped: "Dropped, as a duplicate or a message that is no evidence",
   not_indexed: "It is not indexed yet",
   retired: "It is retired",
-  not_found: "Not found: it does not exist, or is a user’s whom you did not name, or your token may not see it",
+  not_found: "Not found: it does not exist, belongs to a user whom you did not name, or is beyond your token",
 };
 
 export function coverage(result, request) {

@@ -103,12 +103,9 @@ export function openSource(brain, id, version) {
     return [
       source.title && h("h1", { dir: "auto" }, source.title),
       h(
-        "div.row",
-        versionMenu(source, versions, showVersion),
-        stateBadges(source),
-        h("span.grow"),
-        canChange && source.kind === "document" && documentActions,
-        canChange && writerActions(brain, newest, close),
+        "div.row.spread",
+        h("div.row", versionMenu(source, versions, showVersion), stateBadges(source)),
+        canChange && h("div.row", source.kind === "document" && documentActions, writerActions(brain, newest, close)),
       ),
       source.withheld && notice("warn", WITHHELD),
       labels(source),
