@@ -1,5 +1,6 @@
 """A sentence embedding model that runs in this process, on ONNX Runtime."""
 
+import ctypes
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -48,6 +49,9 @@ class LocalModel:
         self._query_prefix = self._tokens(query_prefix)
         self._passage_prefix = self._tokens(passage_prefix)
         self.dimension = len(self.embed_query("warm up"))
+        # Loading takes much memory for a moment, which glibc would keep: 150 MiB for the multilingual model.
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+            trim(0)
 
     @classmethod
     def listed_as(cls, model: Local, threads: int = 1) -> Self:
