@@ -140,6 +140,13 @@ def test_a_name_whose_columns_are_unclear_labels_nothing_and_is_reported(header,
     assert [warning[-25:] for warning in parsed.warnings] == ["r without their labels: 2"]
 
 
+def test_groups_of_unlike_sizes_go_by_their_names_middles_although_names_repeat():
+    page = (
+        text_at(183, 716, "Sales") + text_at(332, 716, "Costs") + table(["Shop|2024|2025|2023|2024|2025"], lefts=LEFTS)
+    )
+    assert "Sales 2025: 12; Costs 2023: 13; Costs 2024: 14" in read(page + figures(LEFTS))[0]
+
+
 def test_a_bold_total_is_no_header():
     page = "".join(text_at(x, 716, text, font="B") for x, text in ((72, "All"), (200, "1,200"), (330, "3.5")))
     assert read(page + table(["Oslo|700|1.5", "Bern|500|2.0"]))[1] == "Oslo; 700; 1.5"
@@ -172,13 +179,14 @@ RULING = [
 ] * 3
 
 
-@pytest.mark.parametrize(("left", "every", "first"), [(50, 1, 1), (50, 1, 118), (400, 5, 1)])
+@pytest.mark.parametrize(("left", "every", "first"), [(50, 1, 1), (76, 1, 118), (400, 5, 1)])
 def test_numbers_that_count_lines_are_left_out_even_on_a_short_last_page(left, every, first):
     def page(lines, first):
         numbers = [str(n) if n % every == 0 else "" for n in range(first, first + len(lines))]
         return table(map("|".join, zip(numbers, lines, strict=True)), step=22, lefts=(left, 100))
 
-    assert read(page(RULING, first), page(["Signed."], first + 15)) == [" ".join(RULING), "Signed."]
+    end = ["Signed:", "Ana Lund", "Clerk"]
+    assert read(page(RULING, first), page(end, first + 15)) == [" ".join(RULING), "\n".join(end)]
 
 
 @pytest.mark.parametrize(
@@ -238,6 +246,10 @@ def test_check_boxes_in_columns_are_values_and_never_names():
 )
 def test_other_small_shapes_are_no_check_boxes(drawing):
     assert read(at(86, 699, drawing) + text_at(100, 700, "North")) == ["North"]
+
+
+def test_the_points_of_a_chart_are_no_check_boxes():
+    assert read(text_at(72, 700, "40") + at(300, 699, BOXES["an outline"])) == ["40"]
 
 
 def test_a_page_that_is_turned_reads_as_one_that_is_not():

@@ -8,12 +8,13 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 
 import pypdfium2
 
 from recallq_workers.readers import inline
 from recallq_workers.readers.pdf.graphics import SIDES_OF_SQUARE, Graphics
-from recallq_workers.readers.pdf.page import Box, Rules, Word
+from recallq_workers.readers.pdf.page import Box, Rules, Word, is_figure
 from recallq_workers.readers.pdf.rules import continuous
 
 _MAX_BOXES = 400
@@ -68,6 +69,10 @@ def _meet(one: Box, other: Box) -> bool:
     return one.left < other.right and other.left < one.right and one.bottom < other.top and other.bottom < one.top
 
 
+def _distance(box: Box, word: Word) -> float:
+    return max(word.left - box.right, box.left - word.right)
+
+
 def _of_four_rules(rules: Rules) -> Iterator[Box]:
     low, high = SIDES_OF_SQUARE
     if not any(low < rule.top - rule.bottom < high for rule in rules.upright):
@@ -85,7 +90,7 @@ def _of_four_rules(rules: Rules) -> Iterator[Box]:
 
 
 def _shapes(words: list[Word], graphics: Graphics) -> Iterator[_Shape]:
-    """Those on a line of text that hold no word. Boxes that touch are cells, such as those for a postcode's letters."""
+    """Those on a line of text that hold no word. Boxes in a row are cells, such as those for a postcode's letters."""
     drawn = dict.fromkeys(_of_four_rules(graphics.rules), False) | graphics.squares
     outer: list[Box] = []
     for box in sorted(drawn, key=lambda box: box.left - box.right) if len(drawn) < 3 * _MAX_BOXES else ():
@@ -97,10 +102,13 @@ def _shapes(words: list[Word], graphics: Graphics) -> Iterator[_Shape]:
         first, last = (bisect_left(by_height, box.bottom + side * n, key=lambda word: word.y) for n in (-0.3, 0.6))
         typed = [word for word in by_height[first:last] if word.left < box.right - 2 and box.left + 2 < word.right]
         beside = [word for word in by_height[first:last] if word not in typed and 0.55 < side / word.size < 2.4]
-        is_cell = any(other != box and _meet(_grown(box, 0.5), other) for other in outer)
+        reach = Box(box.left - 0.5, box.bottom + 2, box.right + 0.5, box.top - 2)
+        is_cell = any(other != box and _meet(reach, other) for other in outer)
+        # The points of a chart are level with the figures of its axis.
+        is_named = any(not is_figure(word.text) or _distance(box, word) < 2 * side for word in beside)
         is_field = any(_meet(box, place) for place, value, _ in graphics.fields if value not in _MARKS)
-        if beside and not (is_cell or is_field) and all(word.text in _MARKS for word in typed):
-            label = min(beside, key=lambda word: max(word.left - box.right, box.left - word.right))
+        if is_named and not (is_cell or is_field) and all(word.text in _MARKS for word in typed):
+            label = min(beside, key=partial(_distance, box))
             yield _Shape(box, drawn[box], label, typed)
 
 

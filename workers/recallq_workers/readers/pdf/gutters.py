@@ -12,6 +12,8 @@ from recallq_workers.readers.pdf.page import CURRENCY_SIGNS, WIDE_GAP, Word, is_
 
 _NARROW_GAP = 0.38
 """As a multiple of the type's size: more than a space, such as the one in `1 204`."""
+_AFTER_NUMBER = 0.5
+"""The least gap after the number of a line or a row."""
 _FRACTION = re.compile(r"\d[.,]\d")
 
 
@@ -31,6 +33,8 @@ class _Gap(NamedTuple):
 
     @property
     def parts_cells(self) -> bool:
+        if self.place == 1 and self.before.text.isdecimal() and self.width > _AFTER_NUMBER:
+            return True
         return self.width > WIDE_GAP or (
             self.width > _NARROW_GAP and (is_figure(self.after.text) or self.parts_figures)
         )

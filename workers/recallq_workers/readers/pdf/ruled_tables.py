@@ -36,16 +36,12 @@ def with_ruled_tables(lines: list[Line], rules: Rules, hyphens: Hyphens) -> list
         down = sorted([*down, *_unruled_edges(grid, down, list(inside))], reverse=True)
         anchors = _anchors(grid, across, down)
         cells = {line: anchors[_position(line, across, down)] for line in inside}
-        if _divide_only_groups(cells):
-            printed = level_rows(inside)
-            found = list(with_tables(printed, rules.level, hyphens, []))
-            if 3 * sum(not line.table for line in found) < len(printed):
-                lines = [line for line in lines if line not in inside] + found
-        elif rows := _rows(cells, anchors, across, down, hyphens):
-            first = max(inside, key=lambda line: line.y)
-            table = Table(rows, list(pairwise(across)))
-            lines = [line for line in lines if line not in inside]
-            lines.append(Line("", across[0], across[-1], first.y, first.size, first.order, table=table))
+        found = _by_alignment(list(inside), rules, hyphens) if _divide_only_groups(cells) else []
+        if not found and (rows := _rows(cells, anchors, across, down, hyphens)):
+            first, table = max(inside, key=lambda line: line.y), Table(rows, list(pairwise(across)))
+            found = [Line("", across[0], across[-1], first.y, first.size, first.order, table=table)]
+        if found:
+            lines = [line for line in lines if line not in inside] + found
     return lines
 
 
@@ -166,6 +162,15 @@ def _divide_only_groups(cells: dict[Line, GridPosition]) -> bool:
         for row in rows
     )
     return crowded > 1 and 2 * crowded >= len(rows)
+
+
+def _by_alignment(lines: list[Line], rules: Rules, hyphens: Hyphens) -> list[Line]:
+    """What to put in place of the lines. Nothing if they are words that do not line up, as in justified cells."""
+    printed = level_rows(lines)
+    found = list(with_tables(printed, rules.level, hyphens, []))
+    if 3 * sum(is_figure(line.text) for line in lines) > len(lines):
+        return found if 3 * sum(not line.table for line in found) < len(printed) else lines
+    return found if len(found) == 1 and found[0].table and not found[0].table.is_unclear else []
 
 
 def _is_running_text(lines: list[Line]) -> bool:

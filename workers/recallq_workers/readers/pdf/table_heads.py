@@ -96,7 +96,8 @@ class Head:
         if may_wrap and all(self._goes_on(columns[0]) for columns in own):
             return stub + own
         if repeating := self._by_repetition(lines):
-            return stub + repeating
+            is_whole = sum(map(len, repeating)) >= len(self.columns) - 1
+            return stub + (repeating if is_whole else self._by_middles(lines) or repeating)
         if may_wrap and all(self._is_flush(line, alone=is_close and len(lines) == 1) for line in lines):
             return stub + own
         places = self._by_middles(lines)
@@ -139,6 +140,8 @@ class Head:
         if not (starts := self._repeating()):
             return []
         groups = [range(*each) for each in pairwise([*starts, min(2 * starts[-1] - starts[-2], len(self.columns))])]
+        if len({tuple(self.names[n].text for n in group if n in self.names) for group in groups}) > 1:
+            return []
         places = [
             next(
                 (g for g in groups if self._holds(g, line)),
