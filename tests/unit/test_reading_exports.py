@@ -91,6 +91,7 @@ def test_a_claude_export_gives_a_conversation_for_each_chat():
         "14/3/26, रात 9:05 - ",
         "14.03.26 г., 21:05 ч. - ",
         "2026-03-14 21 h 05 - ",
+        "14/03/2026,\xa021:05\xa0-\xa0",
         "21:05, 14/03/2026 - ",
     ],
 )
@@ -239,6 +240,12 @@ def test_a_messenger_chat_is_joined_from_its_files_in_order_and_with_its_accents
     assert (source.id, source.title) == ("facebook.zip#messenger-1234567890", "Zoé")
     assert said(source) == [("Zoé", text) for text in ("Crêpes?", "https://example.com", "[image]", "Да 👍")]
     assert source.occurred_at == DAY.replace(second=1)
+
+
+def test_a_messenger_file_that_another_program_has_changed_keeps_its_accents_and_times():
+    sent = {"sender_name": "Zoé", "timestamp_ms": 1773446400, "content": "It’s the crÃªperie"}
+    [source] = read_file("message_1.json", json.dumps({"messages": [sent]}).encode()).sources
+    assert (source.occurred_at, said(source)) == (DAY, [("Zoé", "It’s the crêperie")])
 
 
 def test_an_encrypted_messenger_chat_has_a_shape_of_its_own():

@@ -20,7 +20,7 @@ def turns(*cues, name="a.vtt"):
 
 def test_voices_make_turns_and_a_sentence_stays_whole_around_an_interjection():
     cues = "<v Falk, Ines>We move R&amp;D</v>", "<v.loud Bo>Mhm.</v>", "<v Falk, Ines>to <i>May</i>\nif x < 3.</v>"
-    assert turns(*cues, "<v Bo>Note: fine.</v> <v Cy>Yes.</v>") == [
+    assert turns(*cues, "<v Bo>Note: fine.</v> <v\xa0Cy>Yes.</v>") == [
         ("Falk, Ines", "We move R&D to May if x < 3."),
         ("Bo", "Mhm."),
         ("Bo", "Note: fine."),

@@ -11,6 +11,7 @@ from recallq_workers.readers.chats import Record, distinct_ids, in_parts
 from recallq_workers.readers.draft import label
 from recallq_workers.readers.file import ExportedChat, File
 
+_ESCAPED = re.compile(r"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}")
 _MEDIA = {"photos": "image", "gifs": "gif", "videos": "video", "audio_files": "audio", "sticker": "sticker"}
 
 
@@ -48,14 +49,20 @@ def _messages(sent: list[Record]) -> Iterator[Message]:
 
 
 def _milliseconds(sent: Record) -> int:
-    return int(sent.get("timestamp_ms") or sent["timestamp"])
+    """A time before 1974 can only be one in seconds."""
+    time = int(sent.get("timestamp_ms") or sent["timestamp"])
+    return time if time > 10**11 else 1000 * time
 
 
 def _mended(text: str | None) -> str:
-    """Meta escapes each byte of UTF-8 as a character of its own. A file that was mended already stays as it is."""
-    with suppress(UnicodeError):
-        return (text or "").encode("latin-1").decode()
-    return text or ""
+    """Meta escapes each byte of UTF-8 as a character of its own. What was mended already stays as it is."""
+
+    def decoded(escaped: re.Match[str]) -> str:
+        with suppress(UnicodeError):
+            return escaped[0].encode("latin-1").decode()
+        return escaped[0]
+
+    return _ESCAPED.sub(decoded, text or "")
 
 
 def _parts(sent: Record) -> Iterator[str]:

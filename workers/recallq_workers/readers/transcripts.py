@@ -46,7 +46,7 @@ class _Speech:
 
 
 def read(file: File) -> list[Source]:
-    text = unfenced(decode(file))
+    text = unfenced(decode(file)).replace("\xa0", " ")
     if not _TIMING.search(text) and text.strip() != "WEBVTT":
         raise Refusal("broken_file", "has no line of times such as `00:00:01.000 --> 00:00:04.000`; export it again")
     lines = _said_once(list(_cues(file, text)))

@@ -20,14 +20,14 @@ _DATE = r"(?P<first>\d{1,4})(?P<mark>[/.-]) ?(?P<second>\d\d?)(?P=mark) ?(?P<thi
 _TIME = r"(?P<hour>\d\d?)(?:[:.]|\s?h\s?)(?P<minute>\d\d)(?:(?:[:.]|\smin\s)(?P<seconds>\d\d))?"
 _WORDS = r"[^\d\n\[\]:]{0,40}?"
 _STAMPS = [
-    re.compile(rf"^(?P<bracket>\[)?{stamp}(?(bracket)\]| [-–]) ", re.MULTILINE)
+    re.compile(rf"^(?P<bracket>\[)?{stamp}(?(bracket)\]|[ \xa0][-–])[ \xa0]", re.MULTILINE)
     for stamp in (
         rf"{_DATE}(?P<before>{_WORDS}){_TIME}(?P<after>{_WORDS})",
         rf"(?P<before>{_WORDS}){_TIME}(?P<after>{_WORDS}){_DATE}",
     )
 ]
 _COMMA = re.compile("[,،]")
-_SPEAKER = re.compile(r'([^:\n"“]{1,80}?)\xa0?:(?: |$)', re.MULTILINE)
+_SPEAKER = re.compile(r'([^:\n"“]{1,80}?)\xa0?:(?:[ \xa0]|$)', re.MULTILINE)
 _DIRECTION_MARKS = dict.fromkeys(map(ord, "\u061c\u200e\u200f\u202a\u202c\u2068\u2069"))
 _MEDIA = re.compile(r"<Media omitted>|(image|video|audio|sticker|GIF|document) omitted|<attached: [^>\n]+>")
 _NAMED_AS_EXPORT = re.compile(r"whatsapp|(?:^|/)_chat\.txt$", re.IGNORECASE)
