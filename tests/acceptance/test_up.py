@@ -93,8 +93,9 @@ class TestWhileRunning:
     def test_other_users_can_reach_neither_the_token_nor_the_servers(self, up):
         assert stat.S_IMODE((up.home / "connection.json").stat().st_mode) == 0o600
         assert stat.S_IMODE((up.home / "data").stat().st_mode) == 0o700
-        connections = [connection for child in alive(up.family()) for connection in child.net_connections("inet")]
-        assert {tuple(c.laddr) for c in connections if c.status == psutil.CONN_LISTEN} == {("127.0.0.1", up.port)}
+        family = {child.pid for child in up.family()}
+        listening = [c for c in psutil.net_connections("inet") if c.pid in family and c.status == psutil.CONN_LISTEN]
+        assert {tuple(c.laddr) for c in listening} == {("127.0.0.1", up.port)}
 
     def test_it_prints_a_sign_in_link_and_never_the_token(self, up):
         assert f"{up.url}/#signin=" in up.log.read_text()

@@ -176,12 +176,12 @@ def test_a_workers_concurrency_changes_while_running(stack, service, brain, cli,
     assert "up to 3 tasks" in cli("concurrency", "lexical-graph", "3")
     with held(brain, tmp_path, 2) as jobs, held(service.new_brain(), tmp_path, 1) as others:
         wait_for(lambda: recall_worker(stack, service)["busy"] == 3)
-        jobs += [*others, ok(service.new_brain().submit(f"hold {tmp_path / 'gate'}", **LEXICAL))]
-        wait_for(lambda: queue(service, "lexical")["oldest_seconds"] and queue(service, "lexical")["depth"] == 1)
-        assert queue(service, "lexical")["running"] == 3
-        cli("concurrency", "lexical-graph", "16")
-        wait_for(lambda: queue(service, "lexical")["running"] == 4)
-    assert {service.ended(job)["status"] for job in jobs} == {"succeeded"}
+        with held(service.new_brain(), tmp_path, 1) as last:
+            wait_for(lambda: queue(service, "lexical")["oldest_seconds"] and queue(service, "lexical")["depth"] == 1)
+            assert queue(service, "lexical")["running"] == 3
+            cli("concurrency", "lexical-graph", "16")
+            wait_for(lambda: queue(service, "lexical")["running"] == 4)
+    assert {service.ended(job)["status"] for job in jobs + others + last} == {"succeeded"}
 
 
 def test_a_workers_last_thread_is_kept_from_a_brain_that_has_the_others(stack, service, brain, cli, tmp_path):

@@ -41,8 +41,11 @@ def holding(stack, statement, *params):
 
 
 def blocked(database, pool):
-    query = "SELECT count(*) FROM pg_stat_activity WHERE application_name = %s AND wait_event_type = 'Lock'"
-    return database.execute(query, [f"recallq-{pool}"]).fetchone()[0]
+    """The most connections that wait with one statement. A worker's chore may wait beside them, with another."""
+    query = (
+        "SELECT count(*) FROM pg_stat_activity WHERE application_name = %s AND wait_event_type = 'Lock' GROUP BY query"
+    )
+    return max((count for (count,) in database.execute(query, [f"recallq-{pool}"])), default=0)
 
 
 def upload(brain, name, content):

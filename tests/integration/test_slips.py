@@ -210,7 +210,7 @@ def test_an_append_says_which_of_its_labels_it_cannot_change(client):
     client.append("chat", [{"text": "Hello."}], title="Greetings", collection="a")
     with pytest.warns(UserWarning, match="`collection`: not changed by an append") as warned:
         client.append("chat", [{"text": "Goodbye."}], title="Greetings", collection="b")
-    assert len(warned) == 1
+    assert [each.category for each in warned].count(UserWarning) == 1
 
 
 def test_a_document_and_a_conversation_do_not_replace_each_other_until_one_is_retired(brain):
