@@ -30,16 +30,12 @@ def text_features(matching: Matching, items: Sequence[Item], traits: Sequence[Tr
     return features
 
 
-def comparative_features(matching: Matching, items: Sequence[Item], bm25: Scores, scores: Scores) -> Features:
+def comparative_features(matching: Matching, items: Sequence[Item], scores: Scores) -> Features:
     """Those that depend on how an item stands to the others. `scores` are by all the other features."""
     query, order = matching.query, np.argsort(-scores.round(6), kind="stable")
     messages = [(item.source, item.message_id or item.id) for item in items]
     leaders = {messages[at]: at for at in reversed(order.tolist())}
     features = {"same_message": np.array([float(leaders[message] != at) for at, message in enumerate(messages)])}
-    if matching.by_words:
-        is_first_to_hold = (bm25[:, order] > 0).cumsum(axis=1) == 1
-        novelty = (bm25[:, order] * is_first_to_hold).sum(axis=0)[order.argsort()] / matching.best_bm25
-        features["novelty"] = novelty * [item.message_id is None for item in items]
     if not query.periods and not query.form.about_the_past:
         features["latest" if query.form.about_the_present else "recency"] = _recency(items, scores)
     return features

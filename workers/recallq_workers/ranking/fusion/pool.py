@@ -73,7 +73,7 @@ def gather(corpus: Corpus, question: Question, found: Found, matching: Matching)
     features = {name: values[columns] for name, values in features.items()}
     features |= text_features(matching, items, traits)
     features |= later.features(items, weighed(weights.RELEVANCE, features))
-    features |= comparative_features(matching, items, bm25[:, columns], weighed(weights.RELEVANCE, features))
+    features |= comparative_features(matching, items, weighed(weights.RELEVANCE, features))
     return Pool(
         items=items,
         traits=traits,
