@@ -60,7 +60,7 @@ def text(words: int) -> str:
 
 @cache
 def described() -> list[Entry]:
-    """Analysing text is most of what loading costs, so items share a few thousand texts."""
+    """Analysing text is most of what loading costs, so items share texts: the larger brain has more of each."""
     items = (NewItem(kind="fragment", key="", source_key="", text=text(20), span=[0, 139, 1, 1]) for _ in range(4000))
     return [entry_of(item, "english")[0] for item in items]
 

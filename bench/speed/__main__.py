@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from bench.speed import floor, neighbours, peer, plot, scale
-from bench.speed.texts import Texts
+from bench.speed.texts import REAL, Texts
 
 PARTS = ("floor", "peer", "scale", "neighbours")
 
@@ -17,17 +17,21 @@ def main() -> None:
     parser.add_argument("--work", type=Path, required=True, help="keeps the large brains between runs, and the figures")
     parser.add_argument("--hindsight", type=Path, help="the `hindsight-api` program, in an environment of its own")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--largest", type=int, default=1_000_000, choices=[100_000, 1_000_000])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000, 1_000_000], help="for `scale`")
+    parser.add_argument("--brains", type=int, default=1000, help="for `neighbours`")
+    parser.add_argument("--real", type=int, default=REAL, help="how many texts are real, and are embedded")
     options = parser.parse_args()
     if "peer" in options.only and not options.hindsight:
         parser.error("the part `peer` needs --hindsight")
+    if len(options.sizes) < 2:
+        parser.error("--sizes needs at least two")
     options.work.mkdir(parents=True, exist_ok=True)
-    texts = Texts(options.data, options.work.resolve())
+    texts = Texts(options.data, options.work.resolve(), options.real)
     parts = {
         "floor": lambda: floor.measure(options.data),
         "peer": lambda: peer.measure(options.data, options.hindsight.absolute()),
-        "scale": lambda: scale.measure(texts, options.largest),
-        "neighbours": lambda: neighbours.measure(texts),
+        "scale": lambda: scale.measure(texts, sorted(options.sizes)),
+        "neighbours": lambda: neighbours.measure(texts, options.brains),
     }
     print("| Measure | recallq | Against | Ratio | Note |\n|---|--:|--:|--:|---|")
     for name in options.only:

@@ -1,6 +1,10 @@
 """Filling a large brain in bulk: vectors first and indexed once, then items by the code that ingestion uses."""
 
+from collections.abc import Iterator
+
+import numpy as np
 import psycopg
+from numpy.typing import NDArray
 
 from bench.speed.texts import Texts
 from recallq.wire.sources import Source
@@ -32,14 +36,18 @@ def source_id(number: int) -> str:
     return f"f{number}"
 
 
+def vectors_of(texts: Texts, size: int) -> Iterator[NDArray[np.float32]]:
+    """Those of a brain, in batches."""
+    return (texts.vectors(start, min(start + BATCH, size)) for start in range(0, size, BATCH))
+
+
 def load_vectors(connection: Connection, texts: Texts, size: int) -> None:
     space = space_of(size)
     if not connection.execute("SELECT FROM vectors WHERE space_id = %s LIMIT 1", [space]).rowcount:
         with connection.cursor() as cursor, cursor.copy("COPY vectors FROM STDIN (FORMAT binary)") as copy:
             copy.set_types(["int8", "bytea", "bytea"])
-            for start in range(0, size, BATCH):
-                for number, vector in enumerate(texts.vectors(start, min(start + BATCH, size)), start):
-                    copy.write_row((space, _digest(space, number), bytes(HalfVec(vector))))
+            for number, vector in enumerate(vector for batch in vectors_of(texts, size) for vector in batch):
+                copy.write_row((space, _digest(space, number), bytes(HalfVec(vector))))
     valid = "SELECT FROM pg_index WHERE indexrelid = to_regclass(%s) AND indisvalid"
     if not connection.execute(valid, [f"vectors_of_space_{space}"]).rowcount:
         create_index(connection, space, DIMENSION, size)

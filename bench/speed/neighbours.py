@@ -1,5 +1,6 @@
 """What else goes on: a bulk load, a thousand other brains, and half of a brain replaced or erased."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -8,14 +9,14 @@ from bench.speed.figures import Figure, over
 from bench.speed.systems import Json, Recallq, recallq_up
 from bench.speed.texts import Texts, questions_of
 from bench.speed.timing import Latency, in_turns, seconds_of
+from recallq_shared.settings import Settings
 from tests.stack import temporary_folder
 
-SIZE = 5000
 SMALL = 400
-OTHER_BRAINS = 1000
 
 
-def measure(texts: Texts) -> Iterator[Figure]:
+def measure(texts: Texts, brains: int) -> Iterator[Figure]:
+    size = texts.count // 4
     queries = [question["query"] for question in questions_of(texts.data / "musique")]
     with temporary_folder() as folder, recallq_up(folder / "busy") as busy, recallq_up(folder / "calm") as calm:
 
@@ -29,16 +30,23 @@ def measure(texts: Texts) -> Iterator[Figure]:
 
         for system in (busy, calm):
             system.load("small", _sources(texts, 0, SMALL))
+        compare("small")
         with ThreadPoolExecutor(4) as pool:
-            list(pool.map(lambda n: busy.load(f"other-{n}", _sources(texts, 5 * n, 5 * n + 5)), range(OTHER_BRAINS)))
-        yield over("a small brain's p50 among 1,000 others, against alone", *compare("small"), "ms")
+            list(pool.map(lambda n: busy.load(f"other-{n}", _sources(texts, 5 * n, 5 * n + 5)), range(brains)))
+        before = busy.python_mib()
+        for n, query in zip(range(brains), itertools.cycle(queries)):
+            busy.recall(f"other-{n}", query)
+        bound = Settings.model_fields["mirror_mb"].default
+        name = f"memory gained by asking {brains:,} brains, against one worker's bound"
+        yield over(name, busy.python_mib() - before, bound, "MiB", f"from {before:.0f} MiB, in all processes")
+        yield over(f"a small brain's p50 among {brains:,} others, against alone", *compare("small"), "ms")
 
         for system in (busy, calm):
-            system.load("main", _sources(texts, 0, SIZE))
+            system.load("main", _sources(texts, 0, size))
         compare("main")
         replacements = [
             new | {"id": old["id"], "scope": old["scope"]}
-            for old, new in zip(_sources(texts, 0, SIZE)[1::2], _sources(texts, SIZE, SIZE + SIZE // 2), strict=True)
+            for old, new in zip(_sources(texts, 0, size)[1::2], _sources(texts, size, size + size // 2), strict=True)
         ]
         yield _during_a_load(busy, queries, replacements)
         yield over("p50 after half a brain is replaced, against untouched", *compare("main"), "ms")

@@ -20,7 +20,7 @@ def draw(work: Path) -> Path:
 
     panels = [
         ("Uncached recall (ms)", named(r"(\w+): uncached (p\d+), against Hindsight"), "Hindsight"),
-        ("p50 by fragments in the brain (ms)", named(r"uncached p50 at ([\d,]+)"), "at 10,000"),
+        ("p50 by fragments in the brain (ms)", named(r"uncached p50 at ([\d,]+)"), "the smallest"),
         ("CPU time of a recall (ms)", named(r"CPU of a recall, (?!in all|rerank)(.+)"), "floor"),
     ]
     panels = [panel for panel in panels if panel[1]]

@@ -79,6 +79,11 @@ class Recallq(Endpoint):
     def ask(self, question: Json) -> Json:
         return self.recall(question["brain"], question["query"])
 
+    def python_mib(self) -> float:
+        """The proportional set size of the API, the workers and their supervisor."""
+        family = [self.process, *self.process.children(recursive=True)]
+        return sum(process.memory_full_info().pss for process in family if "python" in process.exe()) / 2**20
+
     def wait_until_idle(self) -> None:
         with psycopg.connect(self.database_url, autocommit=True) as connection:
             busy = "SELECT FROM jobs WHERE finished_at IS NULL LIMIT 1"

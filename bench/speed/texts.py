@@ -1,4 +1,4 @@
-"""Text for large brains: 100,000 real fragments, and as many generated ones as are wanted beyond them."""
+"""Text for large brains: up to 20,000 real fragments, and as many generated ones as are wanted beyond them."""
 
 import gzip
 import json
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from recallq_shared.lazy import lazy
 from recallq_workers.embedding.local import LocalModel
 
-REAL = 100_000
+REAL = 20_000
 SETS = ("musique", "hotpotqa", "2wiki", "scifact")
 MAX_CHARS = 700
 RARE = 20
@@ -26,7 +26,7 @@ DRIFT = 0.6
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])")
 _WORD = re.compile(r"([^\W\d_]{4,})")
-_ENDINGS = ("", "ko", "ru", "zan", "vik", "tho", "mur", "dal", "pex", "gon")
+_DIGITS = ("sa", "ko", "ru", "zan", "vik", "tho", "mur", "dal", "pex", "gon")
 
 
 def sources_of(folder: Path) -> dict[str, list[dict[str, Any]]]:
@@ -46,6 +46,8 @@ def questions_of(folder: Path) -> list[dict[str, Any]]:
 class Texts:
     data: Path
     work: Path
+    count: int = REAL
+    """How many are real."""
 
     @lazy
     def real(self) -> list[tuple[str, str]]:
@@ -63,28 +65,28 @@ class Texts:
             fragments.update(
                 {(passage["title"], text): None for text in pairs + sentences if 20 < len(text) < MAX_CHARS}
             )
-        if len(fragments) < REAL:
-            raise SystemExit(f"{self.data} gives only {len(fragments):,} fragments, and {REAL:,} are needed.")
-        return list(fragments)[:REAL]
+        if len(fragments) < self.count:
+            raise SystemExit(f"{self.data} gives only {len(fragments):,} fragments, and {self.count:,} are needed.")
+        return list(fragments)[: self.count]
 
     @lazy
     def real_vectors(self) -> NDArray[np.float32]:
-        file = self.work / "real-vectors.npy"
+        file = self.work / f"vectors-{self.count}.npy"
         if not file.exists():
             np.save(file, LocalModel(threads=2).embed([f"{title}\n{text}" for title, text in self.real]))
         return np.load(file)
 
     def fragments(self, start: int, stop: int) -> Iterator[tuple[str, str]]:
         for number in range(start, stop):
-            copy, original = divmod(number, REAL)
+            copy, original = divmod(number, self.count)
             title, text = self.real[original]
             yield (self._respelt(title, copy), self._respelt(text, copy)) if copy else (title, text)
 
     def vectors(self, start: int, stop: int) -> NDArray[np.float32]:
         """A generated one drifts by the difference of two real ones, which keeps it among them."""
         real, numbers = self.real_vectors, np.arange(start, stop)
-        one, other = np.random.default_rng(start).integers(REAL, size=(2, len(numbers)))
-        moved = real[numbers % REAL] + DRIFT * (numbers >= REAL)[:, None] * (real[one] - real[other])
+        one, other = np.random.default_rng(start).integers(len(real), size=(2, len(numbers)))
+        moved = real[numbers % len(real)] + DRIFT * (numbers >= len(real))[:, None] * (real[one] - real[other])
         return (moved / np.linalg.norm(moved, axis=1, keepdims=True)).astype(np.float32)
 
     @lazy
@@ -93,6 +95,6 @@ class Texts:
         return frozenset(word for word, count in counts.items() if count > RARE)
 
     def _respelt(self, text: str, copy: int) -> str:
-        parts = _WORD.split(text)
-        parts[1::2] = [word if word.lower() in self._common else word + _ENDINGS[copy] for word in parts[1::2]]
+        parts, ending = _WORD.split(text), "".join(_DIGITS[int(digit)] for digit in str(copy))
+        parts[1::2] = [word if word.lower() in self._common else word + ending for word in parts[1::2]]
         return "".join(parts)
