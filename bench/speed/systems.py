@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -81,8 +81,11 @@ class Recallq(Endpoint):
 
     def python_mib(self) -> float:
         """The proportional set size of the API, the workers and their supervisor."""
-        family = [self.process, *self.process.children(recursive=True)]
-        return sum(process.memory_full_info().pss for process in family if "python" in process.exe()) / 2**20
+        total = 0
+        for process in (self.process, *self.process.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                total += process.memory_full_info().pss if "python" in process.exe() else 0
+        return total / 2**20
 
     def wait_until_idle(self) -> None:
         with psycopg.connect(self.database_url, autocommit=True) as connection:
