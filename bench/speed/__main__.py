@@ -29,7 +29,7 @@ def main() -> None:
     texts = Texts(options.data, options.work.resolve(), options.real)
     parts = {
         "floor": lambda: floor.measure(options.data),
-        "peer": lambda: peer.measure(options.data, options.hindsight.absolute()),
+        "peer": lambda: peer.measure(options.data, options.work.resolve(), options.hindsight.absolute()),
         "scale": lambda: scale.measure(texts, sorted(options.sizes)),
         "neighbours": lambda: neighbours.measure(texts, options.brains),
     }

@@ -94,6 +94,7 @@ class Recallq(Endpoint):
 
 
 class Hindsight(Endpoint):
+    database_url: str
     start_seconds: float
 
     def load(self, brain: str, sources: Sequence[Json]) -> None:
@@ -155,6 +156,7 @@ def recallq_up(folder: Path) -> Iterator[Recallq]:
 def hindsight_api(program: Path, database_url: str, log: Path) -> Iterator[Hindsight]:
     """With no LLM and no reranker: its fastest setting, and not its most accurate."""
     system = Hindsight(free_port())
+    system.database_url = database_url
     options = {
         "HOST": HOST,
         "PORT": str(system.port),

@@ -20,7 +20,7 @@ local function sum_tallies()
       redis.call('HINCRBY', period, field, whole(amount))
       if field:sub(1, 5) ~= 'took:' then redis.call('HINCRBY', 'rq:metrics', field, whole(amount)) end
     end
-    redis.call('EXPIREAT', period, start + 3720)
+    redis.call('EXPIREAT', period, whole(start + 3720))
   end
 end
 
