@@ -10,6 +10,7 @@ import msgspec
 
 from recallq_shared.jobs.broker import Argument, Script, client, key
 from recallq_shared.jobs.plans import Plan
+from recallq_shared.jobs.queues import SPECS
 from recallq_shared.jobs.runs.results import StoredResult
 from recallq_shared.problems import ProblemError
 from recallq_shared.settings import settings
@@ -90,7 +91,8 @@ class Lease:
         """Block until the stage has a read slot, which it then keeps until it ends."""
         released = key(f"slots:{self.queue}:released")
         signals = [f"{released}:{self.plan.view.brain}", released]
-        self._has_slot = self._has_slot or bool(self._run_action("try_slot", limit()))
+        if not (self._has_slot or SPECS[self.queue].reads_at_once):
+            self._has_slot = bool(self._run_action("try_slot", limit()))
         while not self._has_slot:
             self._has_slot = self._update_deadlines(self._run_action("take_slot", limit()))
             if not self._has_slot:
