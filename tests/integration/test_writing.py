@@ -5,9 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import psycopg
 import pytest
+import redis
 
+from recallq_shared.jobs.broker import DONE
 from recallq_workers.embedding.local import LocalModel
 from tests.service import cited, ok, problem
+from tests.stack import wait_for
 
 
 def section(number, word="steady"):
@@ -201,6 +204,20 @@ def test_each_item_of_a_large_write_has_its_own_vector_whenever_that_was_made(st
         stored = dict(database.execute(query, [brain.name]))
     assert np.allclose([stored[text] for text in texts], LocalModel().embed(texts), atol=1e-3)
     assert brain.recall("pump")["coverage"]["not_indexed"] == 0
+
+
+def test_recalls_that_wait_for_a_write_are_told_when_it_turns_out_to_be_large(stack, brain):
+    with (
+        psycopg.connect(stack.database_url) as importer,
+        redis.Redis.from_url(stack.redis_url) as broker,
+        broker.pubsub() as notices,
+    ):
+        notices.subscribe(DONE)
+        assert notices.get_message(timeout=30)["type"] == "subscribe"
+        importer.execute("SELECT FROM brains WHERE name = %s FOR NO KEY UPDATE", [brain.name])
+        job = ok(brain.post("sources", {"sources": [{"text": f"Note {number}."} for number in range(40)]}))
+        wait_for(lambda: (notices.get_message() or {}).get("data") == job["id"].encode())
+    assert brain.service.ended(job)["status"] == "succeeded"
 
 
 def test_a_small_write_ends_in_the_transaction_that_publishes_it(stack, brain):

@@ -12,7 +12,7 @@ from psycopg.rows import dict_row
 from recallq_api import auth
 from recallq_api.jobs.owners import require_viewer
 from recallq_api.jobs.replies import UNFINISHED, JobDocument, job_reply
-from recallq_api.jobs.waiting import ended_just_now, watching
+from recallq_api.jobs.waiting import announced_just_now, watching
 from recallq_api.turns import turn
 from recallq_shared.jobs import durable, lanes, outages
 from recallq_shared.problems import forbidden, not_found
@@ -55,7 +55,7 @@ def _commit(store: Callable[[Connection], str]) -> tuple[str, bool]:
 async def read(request: Request, job_id: str, wait: float, *, is_new: bool = False) -> JobDocument:
     """A job that this request has just made is waited for before it is first read."""
     with watching(job_id, wait) as watch:
-        if is_new and not ended_just_now(job_id):
+        if is_new and not announced_just_now(job_id):
             await watch.pause()
         row = await _row(request, job_id)
         while row["status"] in UNFINISHED and await watch.pause():

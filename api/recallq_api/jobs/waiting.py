@@ -18,7 +18,7 @@ _OWN_CHANNEL = key(f"done:{secrets.token_hex(8)}")
 """On which the recalls that this process waits for are sent to it, with their results."""
 
 _watchers: defaultdict[str, set["Watch"]] = defaultdict(set)
-_last_ended: deque[str] = deque(maxlen=256)
+_last_announced: deque[str] = deque(maxlen=256)
 
 
 class Watch:
@@ -54,15 +54,15 @@ def watching(job_id: str, seconds: float) -> Iterator[Watch]:
             del _watchers[job_id]
 
 
-def ended_just_now(job_id: str) -> bool:
-    """Whether a durable job's end was among the last announced, as it may be between its submit and `watching`."""
-    return job_id in _last_ended
+def announced_just_now(job_id: str) -> bool:
+    """Whether a durable job was among the last to be announced, as it may be between its submit and `watching`."""
+    return job_id in _last_announced
 
 
 def _notify(channel: str, notice: bytes) -> None:
     if channel == DONE:
         job_id, report = notice.decode(), None
-        _last_ended.append(job_id)
+        _last_announced.append(job_id)
     else:
         report = decode_report(notice)
         job_id = report.id

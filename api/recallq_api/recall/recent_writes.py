@@ -6,7 +6,7 @@ from fastapi import Request
 
 from recallq.wire.recall import Recall
 from recallq_api.auth import Access, access_of, identify
-from recallq_api.jobs.waiting import ended_just_now, watching
+from recallq_api.jobs.waiting import announced_just_now, watching
 from recallq_api.recall.admit import effective_scope
 from recallq_api.recall.visible_changes import MAX_PENDING
 from recallq_api.shedding import end_turn
@@ -32,7 +32,7 @@ async def after_recent_writes(request: Request, access: Access, recall: Recall) 
     for job_id, left in waits.items():
         end_turn(request.scope)
         with watching(job_id, started + left - time.monotonic()) as watch:
-            if not ended_just_now(job_id):
+            if not announced_just_now(job_id):
                 await watch.pause()
     if waits or any(epoch != access.brain.epoch for epoch, _, _ in rows):
         return access_of(await identify(request, access.brain.id), "reader")

@@ -26,7 +26,7 @@ def key(name: str) -> str:
 
 
 DONE = key("done")
-"""The channel on which the ID of each durable job that ends is published."""
+"""The channel on which the ID of each durable job is published when it ends, or turns out to be a bulk load."""
 
 Argument = str | bytes | int | float
 

@@ -136,6 +136,9 @@ def _settle(step: Step, outcome: Outcome, run_ms: float) -> None:
         durable.announce(step.job_id)
     elif isinstance(outcome, OtherLaneError):
         _record("move", step, run_ms=run_ms, lane=outcome.lane)
+        if (step.lane, outcome.lane) == (lanes.QUICK, lanes.BULK):
+            # Recalls have taken it for a small write, and wait for it.
+            durable.announce(step.job_id)
     elif isinstance(outcome, OutageError):
         pauses.begin(outcome)
         _wait(replace(step, attempts=0, waits=step.waits + 1), outcome, run_ms, 2 ** min(step.waits, 10))
