@@ -27,7 +27,10 @@ class Later:
         """Its speaker's other statements on its subject, which need not be among those that were read."""
         self._similarity: dict[int, float] = {}
         """How much nearer each later one of those is to it than to the speaker's other statements."""
-        self._best_coverage = matching.best_coverage
+        periods = matching.query.periods
+        is_over = bool(periods) and all(not each.yearly and each.end <= question.now.date() for each in periods)
+        self._pull = 0.0 if is_over else matching.best_coverage
+        """What a later statement counts for: nothing if the question is about a time that is over."""
         lengths = {item.id: traits.length for item in matches if (traits := traits_of(item)).is_statement}
         statements = [item for item in matches if item.id in lengths]
         if statements:
@@ -43,7 +46,7 @@ class Later:
         room = np.maximum(scores[ids.index(self.statement.id)] - scores, 0.0) * constants.MOST_OF_THE_GAP
         # The better a statement matches, the further behind is a change in other words, so it gains a share of the gap.
         features: Features = {
-            "later": np.array([self._similarity.get(item, 0.0) for item in ids]) * room * self._best_coverage,
+            "later": np.array([self._similarity.get(item, 0.0) for item in ids]) * room * self._pull,
             "follows": np.array([float(self._is_in_its_exchange(item)) for item in items]),
         }
         kept = np.minimum(room / (weighed(weights.RELEVANCE, features) + 1e-9), 1.0)
