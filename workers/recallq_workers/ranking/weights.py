@@ -6,29 +6,29 @@ as the data sets have too few examples of it. Other numbers that are set by judg
 
 RELEVANCE = {
     # From postings and cosines alone. These choose the anchors, and the items that are read.
-    "lexical": 0.56,  # BM25, in units of the idf of a word that one item holds.
-    "coverage": 4.53,  # The share of the question's words, by idf, that it holds.
+    "lexical": 0.57,  # BM25, in units of the idf of a word that one item holds.
+    "coverage": 4.7,  # The share of the question's words, by idf, that it holds.
     "rarest": 0.62,  # It holds the question's rarest word.
-    "semantic": 6.85,  # The cosine, from 0 at the model's floor to 1.
-    "reworded": 0.98,  # The same, times the share of the question's words that even the fullest match lacks.
-    "exact": 1.85,  # It is about, or mentions, a rare name or identifier in the question.
-    "date": 3.07,  # It occurred in, or just after, a period that the question names.
-    "tells_of_date": 1.95,  # It speaks of that period: "last Saturday", counted from its own date.
+    "semantic": 7.08,  # The cosine, from 0 at the model's floor to 1.
+    "reworded": 0.63,  # The same, times the share of the question's words that even the fullest match lacks.
+    "exact": 1.82,  # It is about, or mentions, a rare name or identifier in the question.
+    "date": 3.02,  # It occurred in, or just after, a period that the question names.
+    "tells_of_date": 1.94,  # It speaks of that period: "last Saturday", counted from its own date.
     "history": 1.8,  # BM25 for the last turns of the conversation, times the history weight.
-    "in_context": 5.34,  # What `semantic` gains when the question is joined to those turns, likewise.
+    "in_context": 5.51,  # What `semantic` gains when the question is joined to those turns, likewise.
     "speaker": 2.45,  # The question names who said it.
     "assistant": -2.8,  # An assistant said it, and the question does not ask what the assistant said.
     "only_asks": -0.66,  # It is a person's message that only asks.
     "tool": -3.5,  # It is a system prompt, a tool call or a tool's result (fixed).
     # From its neighbours. `exchange`, `completes` and `later` shrink with the fullest match's `coverage`.
-    "exchange": 2.89,  # It is a message, and one near it matches better than it does.
-    "passage": 0.94,  # It is a fragment of a document, and those around it match.
-    "completes": 3.0,  # The match of its neighbours with the words that it lacks itself.
-    "reply": 1.64,  # It is a person's message, and another person's just before it matches.
+    "exchange": 2.86,  # It is a message, and one near it matches better than it does.
+    "passage": 0.95,  # It is a fragment of a document, and those around it match.
+    "completes": 3.06,  # The match of its neighbours with the words that it lacks itself.
+    "reply": 1.65,  # It is a person's message, and another person's just before it matches.
     # From the item as read.
-    "phrases": 2.61,  # The share of the question's pairs of words that stand together in it too.
-    "title": 1.21,  # The share of its title that the question holds.
-    "length": 1.4,  # It is a person's message; the log of its length. "Nice!" is seldom the evidence.
+    "phrases": 2.7,  # The share of the question's pairs of words that stand together in it too.
+    "title": 1.18,  # The share of its title that the question holds.
+    "length": 1.43,  # It is a person's message; the log of its length. "Nice!" is seldom the evidence.
     "personal": 0.83,  # In it a person states something of themselves.
     "later": 3.0,  # It is a later statement on the subject of the best one, times the gap between them (fixed).
     "follows": 1.0,  # The speaker of the best statement said it within the next few messages (fixed).
@@ -48,95 +48,95 @@ HISTORY_WEIGHT = {
 """That a question goes on with the subject of its history."""
 
 ANCHOR = {
-    "bias": -0.38,
-    "first": 0.56,  # It is the best match.
-    "gap": 0.32,  # How far its match is below the best.
-    "named": 2.14,  # The question names it, with words that the anchors before it lack.
+    "bias": -0.39,
+    "first": 0.58,  # It is the best match.
+    "gap": 0.28,  # How far its match is below the best.
+    "named": 2.16,  # The question names it, with words that the anchors before it lack.
 }
 """That an anchor is part of the evidence."""
 
 LINK = {
     # The kind of edge.
-    "to_subject": 3.23,  # The item is about a name that is mentioned here.
-    "from_mention": 1.82,  # It mentions what this is about.
-    "same_subject": 3.09,  # Both are about one name.
-    "shared_name": 0.97,  # Both mention one name.
+    "to_subject": 3.3,  # The item is about a name that is mentioned here.
+    "from_mention": 1.85,  # It mentions what this is about.
+    "same_subject": 3.12,  # Both are about one name.
+    "shared_name": 1.01,  # Both mention one name.
     "explicit": 2.0,  # A writer recorded a relation, or a claim cites it (fixed).
     "link": 0.0,  # One has a link to the other (fixed).
     "next": -2.8,  # It is beside this in its source (fixed).
     # The name that makes the edge.
     "crowd": -1.27,  # The log of how many items the edge leads to. It damps hubs.
-    "fame": -1.32,  # The log of how many items mention the name.
-    "no_better": -0.94,  # No item has the name as its title or opening words.
-    "late": -0.87,  # The log of how far into the text the name stands.
+    "fame": -1.34,  # The log of how many items mention the name.
+    "no_better": -0.98,  # No item has the name as its title or opening words.
+    "late": -0.89,  # The log of how far into the text the name stands.
     "one_word": -0.55,  # A single word is often not a name at all.
-    "guessed": -0.98,  # The name is a shortening, or a guess in text without capitals.
+    "guessed": -1.02,  # The name is a shortening, or a guess in text without capitals.
     "bare_word": -1.4,  # It is just a pair of characters that both hold, in a script without capitals (fixed).
-    "in_question": -1.33,  # The question holds the name, so it is no bridge.
+    "in_question": -1.31,  # The question holds the name, so it is no bridge.
     "cue": 2.8,  # A word of the question stands just before the name: "directed by" (fixed).
     # The item at the far end.
-    "lacking": 5.23,  # Its match with the part of the question that the path does not cover.
-    "similarity": 2.03,  # Its `semantic` match.
-    "unfinished": -3.16,  # The share of the question that the path does not cover.
-    "nameless": -1.82,  # The question names nothing that the brain knows.
-    "from_message": -1.27,  # The path ends at a message.
+    "lacking": 5.2,  # Its match with the part of the question that the path does not cover.
+    "similarity": 2.08,  # Its `semantic` match.
+    "unfinished": -3.27,  # The share of the question that the path does not cover.
+    "nameless": -1.85,  # The question names nothing that the brain knows.
+    "from_message": -1.29,  # The path ends at a message.
     "from_long_source": -1.23,  # The log of how many fragments the source at its end has.
 }
 """That an edge leads to the next piece of evidence, against the path ending here."""
 
 PATH = {
-    "bias": 3.57,
-    "chance": 1.97,  # The log of the chance that its path is the one that the question needs.
-    "best": -1.87,  # A fifth of the best match's score. The better that is, the less of it a path inherits.
-    "lacking": 0.53,  # Its match with the words that the best match lacks.
-    "covered": -1.22,  # Its match with those that the best match holds, which its own score has counted.
+    "bias": 3.44,
+    "chance": 1.98,  # The log of the chance that its path is the one that the question needs.
+    "best": -1.6,  # A fifth of the best match's score. The better that is, the less of it a path inherits.
+    "lacking": 0.57,  # Its match with the words that the best match lacks.
+    "covered": -1.34,  # Its match with those that the best match holds, which its own score has counted.
 }
 """That an item which the graph discovered is the evidence by its path, against the best match being so."""
 
 CHANCE = {
-    "bias": 1.43,
-    "share": 0.4,  # The log of its share of all the candidates' odds.
-    "message": -1.08,  # It is a message.
-    "place": -0.89,  # The log of its place.
+    "bias": 1.42,
+    "share": 0.41,  # The log of its share of all the candidates' odds.
+    "message": -1.07,  # It is a message.
+    "place": -0.86,  # The log of its place.
 }
 """That a placed item is evidence. The packer spends its bytes by this."""
 
 SUPPORT = {
-    "bias": 0.74,
-    "names_unmet": -1.92,  # The share of the question's names that none of the best few items holds.
+    "bias": 0.71,
+    "names_unmet": -1.91,  # The share of the question's names that none of the best few items holds.
     # If the best item is a message.
-    "message": 0.65,
-    "far": -2.63,  # No item is near the question, and the best few hold few of its words.
+    "message": 0.67,
+    "far": -2.67,  # No item is near the question, and the best few hold few of its words.
     # Otherwise.
-    "closeness": 3.46,  # The best cosine, from 0 at the model's floor to 1.
-    "share": 1.33,  # The log of the best item's share of all the candidates' odds.
+    "closeness": 3.47,  # The best cosine, from 0 at the model's floor to 1.
+    "share": 1.34,  # The log of the best item's share of all the candidates' odds.
     "phrases": 1.15,  # The best few items' greatest `phrases`, as in RELEVANCE.
     "passage": 0.62,  # Their greatest `passage`.
     "path": 2.21,  # The chance of the likeliest path to one of them.
-    "asks": -0.97,  # The query is a question, and not a statement or keywords.
+    "asks": -0.96,  # The query is a question, and not a statement or keywords.
 }
 """That the brain holds an answer, where about one question in five is a near miss and some are on other subjects."""
 
 SUPPORT_BY_WORDS = {
-    "bias": 1.52,
-    "names_unmet": -2.05,
-    "message": -0.13,
-    "far": -1.54,
-    "closeness": 2.94,
+    "bias": 1.49,
+    "names_unmet": -2.03,
+    "message": -0.11,
+    "far": -1.51,
+    "closeness": 2.93,
     "share": 1.21,
-    "phrases": 1.59,
-    "passage": 0.57,
+    "phrases": 1.6,
+    "passage": 0.56,
     "path": 0.0,
-    "asks": -0.85,
+    "asks": -0.84,
 }
 """The same without the semantic channel. Half the share of the question's words that are held stands for the cosine."""
 
 SUPPORT_BY_MEANING = {
-    "bias": -0.62,
-    "message": 1.9,
+    "bias": -0.61,
+    "message": 1.88,
     "far": -3.31,
-    "closeness": 6.46,
-    "share": 0.66,
+    "closeness": 6.45,
+    "share": 0.67,
 }
 """The same from the semantic channel alone, for a question in another language than its best item."""
 
