@@ -40,8 +40,8 @@ def test_a_folder_without_the_model_names_the_missing_file(tmp_path):
 
 def test_tickets_notes_and_chats_are_recalled(model):
     measured = {name: statistics.fmean(values) for name, values in figures(workplace.data_set(model.embed)) if values}
-    assert measured["recall"] >= 0.8
-    assert measured["abstains wrongly"] <= 0.2
+    assert measured["recall"] >= 0.87
+    assert measured["abstains wrongly"] <= 0.13
     assert measured["abstains rightly"] >= 0.6
 
 

@@ -34,7 +34,7 @@ RELEVANCE = {
     "follows": 1.0,  # The speaker of the best statement said it within the next few messages (fixed).
     "recency": 0.1,  # How new it is among the items that match about equally (fixed).
     "latest": 1.0,  # The same, when the question says "now" or "latest" (fixed).
-    "same_message": -6.0,  # Another fragment of the same message matches better (fixed).
+    "same_message": -8.0,  # Another fragment of the same message matches better (fixed).
     "contents": -4.0,  # It is a table of contents (fixed).
 }
 """That an item is the evidence, by its own match."""
