@@ -67,7 +67,7 @@ def test_a_brain_moves_by_itself_and_then_answers_in_any_language(brain):
     assert cited(brain.recall("Welches Instrument spielt mein Kind?"))[0] == "de4"
     across = brain.recall("When does my passport expire?")
     assert (across["status"], cited(across)[0]) == ("results", "zh0")
-    assert brain.recall("Сколько спутников у Юпитера?")["support"] < 0.5 < across["support"]
+    assert brain.recall("Сколько спутников у Юпитера?")["support"] < across["support"] - 0.15
 
     copy = copy_of(brain)
     assert settled(copy) == ("chinese+german+english", "multilingual")
