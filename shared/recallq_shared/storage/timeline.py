@@ -1,7 +1,7 @@
 """Telling whether the database is still on the timeline on which something was read.
 
 After a failover to a replica that was behind, or a restore, the database gives out epoch numbers and item IDs
-again, for other text. So whatever is kept outside it (a plan, a result, a continuation, a worker's cache) carries
+again, for other text. So whatever is kept outside it (a plan, a result, a continuation, a worker's mirror) carries
 the stamp of its epoch: the microsecond at which that was written. If the database has that epoch with that stamp,
 it also has all that came before. PostgreSQL's own timeline ID would not do: a copied data folder keeps it.
 """
