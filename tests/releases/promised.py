@@ -10,6 +10,7 @@ MEANT = {
     "* > scope > {}: no longer takes null": "project user_id agent_id session_id environment",
     "* > {}: has a tighter maxItems": "channels content for_all provides relations require_scope symbols tool_calls",
     "* > {}: its default was False and is True": "excerpts --excerpts",
+    "* > {}: its default was * and is 32": "hops --hops",
     "* > {}: is gone": "outdated vector_cache_mb RECALLQ_VECTOR_CACHE_MB",
     "MCP * > {}: is gone": "user_id support",
 }
