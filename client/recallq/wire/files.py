@@ -37,7 +37,6 @@ RefusalCode = Literal[
     "scanned_file",
     "encrypted_file",
     "broken_file",
-    "unknown_encoding",
     "limit_exceeded",
 ]
 LeftOut = Literal["secrets", "private"]

@@ -169,7 +169,7 @@ def fingerprint() -> str:
         spec = importlib.util.find_spec(package)
         assert spec is not None and spec.origin is not None
         for path in sorted(Path(spec.origin).parent.rglob("*")):
-            if path.suffix in (".py", ".sql"):
+            if path.suffix in (".py", ".sql", ".npz"):
                 digest.update(path.read_bytes())
     return digest.hexdigest()
 
