@@ -10,8 +10,9 @@ MEANT = {
     "* > scope > {}: no longer takes null": "project user_id agent_id session_id environment",
     "* > {}: has a tighter maxItems": "channels content for_all provides relations require_scope symbols tool_calls",
     "* > {}: its default was False and is True": "excerpts --excerpts",
-    "* > {}: its default was * and is 32": "hops --hops",
-    "* > {}: is gone": "outdated vector_cache_mb RECALLQ_VECTOR_CACHE_MB",
+    "* > {}: its default was 8 and is 32": "hops --hops",
+    "* > {}: is gone": "outdated vector_cache_mb",
+    "{}: is gone": "RECALLQ_VECTOR_CACHE_MB",
     "MCP * > {}: is gone": "user_id support",
 }
 """The breaks that are meant: a pattern of the test's report, and the names that it holds for. The changelog alone
