@@ -5,6 +5,7 @@ import stat
 import subprocess
 
 import httpx
+import psutil
 import pytest
 
 from recallq_deploy import backup_file, backups
@@ -102,8 +103,11 @@ def test_a_new_admin_token_ends_the_old_one_and_its_sessions(tmp_path):
         session = admin.post("/v1/sessions", json={"secret": first.token}, headers=page).cookies["recallq_session"]
         page["Cookie"] = f"recallq_session={session}"
         ok(httpx.get(f"{first.url}/v1/me", headers=page))
-        holders = [child for child in first.family() if first.token in child.environ().values()]
-        assert ["serve" in holder.cmdline() for holder in holders] == [True]
+        family = {child.pid for child in first.family()}
+        # Unlike a process's own methods, this passes over one that ends meanwhile.
+        running = [each.info for each in psutil.process_iter(["environ", "cmdline"]) if each.pid in family]
+        holders = [each for each in running if first.token in (each["environ"] or {}).values()]
+        assert ["serve" in holder["cmdline"] for holder in holders] == [True]
     with Up(tmp_path / "home", tmp_path / "second.log", options=["--new-admin-token"]) as second:
         assert second.ready().call("PUT", "", {}).is_success
         assert httpx.get(f"{second.url}/v1/me", headers=page).status_code == 401

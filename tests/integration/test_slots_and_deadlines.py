@@ -55,14 +55,15 @@ def brain(service):
 
 
 def question():
-    """It has a word that no worker has looked up, so the lexical stage must read the postings."""
+    """A new one each time, so that no two recalls share a run."""
     return f"who restored the mill x{secrets.token_hex(4)}"
 
 
 @contextmanager
-def locked(stack, table):
+def slow_database(stack):
+    """A worker reads this table when it first mirrors a brain, so a new brain's stages all wait."""
     with psycopg.connect(stack.database_url) as connection:
-        connection.execute(f"LOCK TABLE {table}")
+        connection.execute("LOCK TABLE descriptions")
         yield
 
 
@@ -88,8 +89,8 @@ def failure(job):
 
 def test_two_workers_on_one_queue_never_hold_more_than_its_slots(stack, service):
     brains = [filled(service) for _ in range(4)]
-    with locked(stack, "postings"):
-        jobs = [ok(brain.submit(question(), channels=["lexical", "semantic"])) for brain in brains for _ in range(3)]
+    with slow_database(stack):
+        jobs = [ok(brain.submit(question(), channels=["lexical", "graph"])) for brain in brains for _ in range(3)]
 
         def four_run_and_the_rest_wait():
             assert blocked(stack, "lexical") <= 4
@@ -110,7 +111,7 @@ def test_the_last_slot_goes_only_to_a_brain_that_holds_none(stack, service, brai
     quiet = filled(service)
     ok(service.patch("/v1/fleet/queues/lexical", json={"slots": 3}))
     try:
-        with locked(stack, "postings"):
+        with slow_database(stack):
             jobs = [ok(brain.submit(question(), channels=["lexical"])) for _ in range(4)]
 
             def states():
@@ -126,7 +127,7 @@ def test_the_last_slot_goes_only_to_a_brain_that_holds_none(stack, service, brai
 
 
 def test_cancelling_a_recall_ends_its_statement(stack, service, brain):
-    with locked(stack, "postings"):
+    with slow_database(stack):
         job = ok(brain.submit(question(), channels=["lexical", "semantic"]))
         # By now the statement has the whole of the deadline, which is longer than this test waits.
         wait_for(lambda: stage(service, job, "lexical")["run_ms"] > LEASE_MS - 1500)
@@ -135,7 +136,7 @@ def test_cancelling_a_recall_ends_its_statement(stack, service, brain):
 
 
 def test_the_deadline_ends_a_slow_statement_and_frees_its_slot(stack, service, brain):
-    with locked(stack, "postings"):
+    with slow_database(stack):
         job = ok(brain.submit(question(), channels=["lexical"], deadline_seconds=1, wait=30))
         assert failure(job) == ("failed", "deadline_exceeded", "lexical")
         wait_for(lambda: blocked(stack, "lexical") == slots_held(stack, "lexical") == 0, timeout=3)
@@ -143,7 +144,7 @@ def test_the_deadline_ends_a_slow_statement_and_frees_its_slot(stack, service, b
 
 
 def test_a_statement_may_take_longer_than_a_lease_while_the_deadline_allows(stack, service, brain):
-    with locked(stack, "postings"):
+    with slow_database(stack):
         job = ok(brain.submit(question(), channels=["lexical", "semantic"]))
         wait_for(lambda: stage(service, job, "lexical")["run_ms"] > LEASE_MS + 500)
         assert slots_held(stack, "lexical") == 1
@@ -164,7 +165,7 @@ def test_the_graph_budget_adds_up_across_attempts(stack, service, brain):
     try:
         job = ok(brain.submit(question(), channels=["lexical", "graph"]))
         wait_for(lambda: stage(service, job, "graph")["status"] == "queued")
-        with locked(stack, "postings"):
+        with slow_database(stack):
             graph.send_signal(signal.SIGCONT)
             wait_for(lambda: blocked(stack, "graph") and stage(service, job, "graph")["run_ms"] > GRAPH_BUDGET_MS / 2)
             end_graph_statement()
@@ -210,7 +211,7 @@ def test_a_partial_recall_goes_on_without_a_channel_that_has_no_worker(stack, br
 
 def test_equal_recalls_share_a_run_and_each_ends_by_itself(stack, service, brain):
     asked = {"query": question(), "channels": ["lexical"], "reference_time": "2026-01-01"}
-    with locked(stack, "postings"):
+    with slow_database(stack):
         hasty = ok(brain.submit(deadline_seconds=1.5, **asked))
         cancelled, patient = (ok(brain.submit(**asked)) for _ in range(2))
         wait_for(lambda: blocked(stack, "lexical"))
@@ -223,7 +224,7 @@ def test_equal_recalls_share_a_run_and_each_ends_by_itself(stack, service, brain
 
 def test_a_flooded_brain_gets_429_and_a_quiet_one_is_served(stack, service, brain):
     quiet = filled(service)
-    with locked(stack, "postings"):
+    with slow_database(stack):
         replies = [brain.submit(question(), channels=["lexical"]) for _ in range(MAX_WAITING + 6)]
         assert [reply.status_code for reply in replies] == [202] * (MAX_WAITING + 4) + [429] * 2
         assert (problem(replies[-1])[1], replies[-1].headers["Retry-After"]) == ("too_many_recalls", "1")
@@ -235,7 +236,7 @@ def test_a_flooded_brain_gets_429_and_a_quiet_one_is_served(stack, service, brai
 
 def test_a_flood_has_a_quarter_of_its_window_while_a_quiet_brain_is_served(stack, service, brain):
     quiet = filled(service)
-    with locked(stack, "postings"):
+    with slow_database(stack):
         jobs = [ok(brain.submit(question(), channels=["lexical"])) for _ in range(MAX_WAITING)]
         other = ok(quiet.submit(question(), channels=["lexical"]))
         for job in jobs[:3]:
