@@ -17,7 +17,7 @@ from recallq_shared.sources.uploads import FileSource, UploadOptions
 from recallq_shared.storage.brains import BrainState
 from recallq_shared.storage.database import Connection, named_queries
 from recallq_workers.ingest.merging import Merger
-from recallq_workers.readers.file import ExportedChat, Refusal
+from recallq_workers.readers.file import THREADED_APPS, ExportedChat, Refusal
 
 SQL = named_queries(__file__)
 
@@ -139,7 +139,7 @@ def _outlasts(earlier: FileSource, chats: list[ExportedChat]) -> bool:
     """
     if not chats or earlier.is_document:
         return False
-    return "#" in earlier.key or chats[0].app not in ("Telegram", "Messenger")
+    return "#" in earlier.key or chats[0].app not in THREADED_APPS
 
 
 def _check_folder(held: list[FileSource], terms: UploadOptions) -> None:

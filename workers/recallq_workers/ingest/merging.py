@@ -15,7 +15,7 @@ from recallq_shared.access.scopes import NamedScope
 from recallq_shared.storage.database import Connection, named_queries
 from recallq_workers.readers import whatsapp
 from recallq_workers.readers.chats import part_id, parts
-from recallq_workers.readers.file import ExportedChat, invalid
+from recallq_workers.readers.file import THREADED_APPS, ExportedChat, invalid
 
 SQL = named_queries(__file__)
 _UNDATED = datetime.min.replace(tzinfo=UTC)
@@ -48,7 +48,7 @@ class Merger:
         try:
             if chats[0].app == "WhatsApp":
                 return self._whatsapp(name, chats)
-            if chats[0].app in ("Telegram", "Messenger"):
+            if chats[0].app in THREADED_APPS:
                 return self._threads(name, chats)
             stored = self._candidates([chat.id or name for chat in chats], chats[0])
             return [self._chat(chat, stored[chat.id or name]) for chat in chats]
@@ -99,7 +99,6 @@ class Merger:
         return self._grown(chats[0], stored, numbered, keep_title=first.key != name)
 
     def _threads(self, name: str, chats: Sequence[ExportedChat]) -> list[Source]:
-        """For apps whose chats and messages have IDs, and whose exports may hold any stretch of a chat."""
         threads: defaultdict[str, list[ExportedChat]] = defaultdict(list)
         for chat in chats:
             threads[f"{name}#{(chat.id or '').removeprefix(name).split('#')[1]}"].append(chat)

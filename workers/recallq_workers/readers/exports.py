@@ -49,12 +49,14 @@ def _paths(archive: ZipFile) -> list[str]:
 
 def _assistant_records(file: File, archive: ZipFile) -> Iterator[Any]:
     paths = _paths(archive)
-    for path in filter(_CONVERSATIONS.search, paths):
+    if not (conversations := list(filter(_CONVERSATIONS.search, paths))):
+        return
+    for path in conversations:
         listed = json.loads(_text(file, archive.read(path)))
         yield from listed if isinstance(listed, list) else ()
-        for beside in filter(None, map(_BESIDE_CLAUDES.search, paths)):
-            if archive.getinfo(beside.string).file_size > len("[ ]\n"):
-                file.left_out(beside[1])
+    for beside in filter(None, map(_BESIDE_CLAUDES.search, paths)):
+        if archive.getinfo(beside.string).file_size > len("[ ]\n"):
+            file.left_out(beside[1])
 
 
 def _messaging_records(file: File, archive: ZipFile) -> Iterator[Record]:

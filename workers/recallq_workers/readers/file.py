@@ -12,6 +12,8 @@ from recallq.wire.sources import Source
 
 MAX_WARNINGS = 10
 App = Literal["ChatGPT", "Claude", "Slack", "WhatsApp", "Telegram", "Messenger"]
+THREADED_APPS: tuple[App, ...] = ("Telegram", "Messenger")
+"""Their chats and messages have IDs, and an export may hold any stretch of a chat."""
 
 
 class Refusal(Exception):

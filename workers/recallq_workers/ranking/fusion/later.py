@@ -27,10 +27,6 @@ class Later:
         """Its speaker's other statements on its subject, which need not be among those that were read."""
         self._similarity: dict[int, float] = {}
         """How much nearer each later one of those is to it than to the speaker's other statements."""
-        periods = matching.query.periods
-        is_over = bool(periods) and all(not each.yearly and each.end <= question.now.date() for each in periods)
-        self._pull = 0.0 if is_over else matching.best_coverage
-        """What a later statement counts for: nothing if the question is about a time that is over."""
         lengths = {item.id: traits.length for item in matches if (traits := traits_of(item)).is_statement}
         statements = [item for item in matches if item.id in lengths]
         if statements:
@@ -43,12 +39,11 @@ class Later:
         ids = [item.id for item in items]
         if self.statement is None or self.statement.id not in ids:
             return {}
-        room = np.maximum(scores[ids.index(self.statement.id)] - scores, 0.0) * constants.MOST_OF_THE_GAP
-        # The better a statement matches, the further behind is a change in other words, so it gains a share of the gap.
         features: Features = {
-            "later": np.array([self._similarity.get(item, 0.0) for item in ids]) * room * self._pull,
+            "later": np.array([self._similarity.get(item, 0.0) for item in ids]),
             "follows": np.array([float(self._is_in_its_exchange(item)) for item in items]),
         }
+        room = np.maximum(scores[ids.index(self.statement.id)] - scores, 0.0) * constants.MOST_OF_THE_GAP
         kept = np.minimum(room / (weighed(weights.RELEVANCE, features) + 1e-9), 1.0)
         return {name: values * kept for name, values in features.items()}
 
@@ -68,7 +63,7 @@ class Later:
         # One speaker's messages are all alike, so what they have in common is taken off.
         own, floor = vectors[said.id].astype(np.float32), question.model_floor
         common = np.array(list(vectors.values()), np.float32).sum(axis=0) / (len(vectors) + 1)
-        towards = matching.similarity.vector / 2 + own - common
+        towards = matching.similarity.vector + own - common
         hits = as_ids([item for item, _ in corpus.nearest(towards / np.linalg.norm(towards), constants.SEMANTIC_DEPTH)])
         read = corpus.items(hits[matching.query.roles.is_first_hand(hits)][: constants.SPARE].tolist())
         others = {item.id: item for item in (*statements, *read.values()) if traits_of(item).is_statement}

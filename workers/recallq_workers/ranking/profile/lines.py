@@ -10,6 +10,7 @@ import numpy as np
 from recallq_shared.text.sentences import Span
 from recallq_workers.ranking.corpus import Corpus, Item, Postings
 from recallq_workers.ranking.findings import Question
+from recallq_workers.ranking.matching import logistic
 from recallq_workers.ranking.profile.model import ENOUGH_BYTES, LINE_CHARS, LastingModel, Numbers
 
 LEAST_LOG_ODDS = -0.4
@@ -103,7 +104,7 @@ def choose_lines(
 def _worth(item: Item, log_odds: float, now: datetime) -> float:
     size = min(max(len(item.text.encode()), SHORT_BYTES), ENOUGH_BYTES)
     years = min(max((now - item.occurred_at) / _YEAR, 0), 1) if item.occurred_at else 0.5
-    return math.sqrt(size) * math.pow(WORTH_AFTER_A_YEAR, years) / (1 + math.exp(-log_odds))
+    return math.sqrt(size) * math.pow(WORTH_AFTER_A_YEAR, years) * logistic(log_odds)
 
 
 def _worth_reading(graded: Postings, hidden: Collection[int], most: int) -> dict[int, int]:

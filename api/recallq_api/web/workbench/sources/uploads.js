@@ -67,16 +67,18 @@ export class Uploads {
       return this.#mark([entry], "refused", [`It is over the limit of ${bytes(MAX_FILE_BYTES)}. Split it.`]);
     const reason = entry.skipped || (await reasonToHold(entry.name, entry.file).catch(() => "It could not be read."));
     if (!reason) return this.#place(entry);
-    const anyway = async () => (await this.#place(entry)) || this.#enqueue([entry]);
-    this.#mark([entry], "held", [reason], { label: "Send it anyway", action: anyway });
+    this.#mark([entry], "held", [reason], { label: "Send it anyway", action: () => this.#release(entry) });
+  }
+
+  async #release(entry) {
+    return (await this.#place(entry)) || this.#enqueue([entry]);
   }
 
   /** A name alone does not tell a new version from another file, so the person is asked. Gives whether they were. */
   async #place(entry) {
     const found = await namesakes(this.#brain, entry.name).catch((error) => error);
     if (found instanceof Problem) {
-      const again = async () => (await this.#place(entry)) || this.#enqueue([entry]);
-      this.#mark([entry], "held", [found.message], { label: "Try again", action: again });
+      this.#mark([entry], "held", [found.message], { label: "Try again", action: () => this.#release(entry) });
     } else if (found.length) {
       const replacing = found.slice(0, NAMESAKES_OFFERED).map(({ id }) => ({ label: `Replace ${id}`, name: id }));
       const apart = found.some(({ id }) => id === entry.name) ? withTime(entry.name) : entry.name;
