@@ -67,11 +67,19 @@ def test_a_brain_moves_by_itself_and_then_answers_in_any_language(brain):
     assert cited(brain.recall("Welches Instrument spielt mein Kind?"))[0] == "de4"
     across = brain.recall("When does my passport expire?")
     assert (across["status"], cited(across)[0]) == ("results", "zh0")
+    assert across["support"] > 0.5
     assert brain.recall("Сколько спутников у Юпитера?")["support"] < across["support"] - 0.15
 
     copy = copy_of(brain)
     assert settled(copy) == ("chinese+german+english", "multilingual")
     assert "not English" in ok(copy.get("status"))["embedding_reason"]
+
+
+@pytest.mark.xfail(reason="Support across languages is weak.", strict=False, raises=AssertionError)
+def test_an_unrelated_question_in_another_language_is_more_likely_unanswered_than_not(brain):
+    brain.add(*notes("en", ENGLISH), *notes("de", GERMAN), *notes("zh", CHINESE))
+    settled(brain)
+    assert brain.recall("Сколько спутников у Юпитера?")["support"] < 0.5
 
 
 def test_an_admin_s_choice_of_the_defaults_stands_in_a_copy_too(service):
