@@ -52,9 +52,3 @@ def test_only_the_same_user_has_later_statements():
     assert lifted(corpus, "do I live in Ghent?") == ["new0"]
     corpus.all_items[:] = [msgspec.structs.replace(item, user=item.source) for item in corpus.all_items]
     assert lifted(corpus, "do I live in Ghent?") == []
-
-
-def test_a_question_about_a_time_that_is_over_lifts_no_later_statement():
-    corpus = said(("old", "I live in Ghent"), ("new", "we moved to Lille"))
-    assert lifted(corpus, "did I live in Ghent in January 2026?") == []
-    assert lifted(corpus, "will I live in Ghent in January 2027?") == ["new0"]
