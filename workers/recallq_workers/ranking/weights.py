@@ -6,30 +6,30 @@ as the data sets have too few examples of it. Other numbers that are set by judg
 
 RELEVANCE = {
     # From postings and cosines alone. These choose the anchors, and the items that are read.
-    "lexical": 0.55,  # BM25, in units of the idf of a word that one item holds.
-    "coverage": 4.19,  # The share of the question's words, by idf, that it holds.
-    "rarest": 0.63,  # It holds the question's rarest word.
-    "semantic": 6.47,  # The cosine, from 0 at the model's floor to 1.
-    "reworded": 1.58,  # The same, times the share of the question's words that even the fullest match lacks.
-    "exact": 1.84,  # It is about, or mentions, a rare name or identifier in the question.
-    "date": 3.06,  # It occurred in, or just after, a period that the question names.
-    "tells_of_date": 1.85,  # It speaks of that period: "last Saturday", counted from its own date.
-    "history": 1.77,  # BM25 for the last turns of the conversation, times the history weight.
-    "in_context": 5.26,  # What `semantic` gains when the question is joined to those turns, likewise.
-    "speaker": 2.42,  # The question names who said it.
+    "lexical": 0.57,  # BM25, in units of the idf of a word that one item holds.
+    "coverage": 4.7,  # The share of the question's words, by idf, that it holds.
+    "rarest": 0.62,  # It holds the question's rarest word.
+    "semantic": 7.08,  # The cosine, from 0 at the model's floor to 1.
+    "reworded": 0.63,  # The same, times the share of the question's words that even the fullest match lacks.
+    "exact": 1.82,  # It is about, or mentions, a rare name or identifier in the question.
+    "date": 3.02,  # It occurred in, or just after, a period that the question names.
+    "tells_of_date": 1.94,  # It speaks of that period: "last Saturday", counted from its own date.
+    "history": 1.8,  # BM25 for the last turns of the conversation, times the history weight.
+    "in_context": 5.51,  # What `semantic` gains when the question is joined to those turns, likewise.
+    "speaker": 2.45,  # The question names who said it.
     "assistant": -2.8,  # An assistant said it, and the question does not ask what the assistant said.
-    "only_asks": -0.7,  # It is a person's message that only asks.
+    "only_asks": -0.66,  # It is a person's message that only asks.
     "tool": -3.5,  # It is a system prompt, a tool call or a tool's result (fixed).
     # From its neighbours. `exchange` and `completes` shrink with the fullest match's `coverage`.
-    "exchange": 2.87,  # It is a message, and one near it matches better than it does.
-    "passage": 0.94,  # It is a fragment of a document, and those around it match.
-    "completes": 2.73,  # The match of its neighbours with the words that it lacks itself.
-    "reply": 1.51,  # It is a person's message, and another person's just before it matches.
+    "exchange": 2.86,  # It is a message, and one near it matches better than it does.
+    "passage": 0.95,  # It is a fragment of a document, and those around it match.
+    "completes": 3.06,  # The match of its neighbours with the words that it lacks itself.
+    "reply": 1.65,  # It is a person's message, and another person's just before it matches.
     # From the item as read.
-    "phrases": 2.57,  # The share of the question's pairs of words that stand together in it too.
-    "title": 1.23,  # The share of its title that the question holds.
-    "length": 1.31,  # It is a person's message; the log of its length. "Nice!" is seldom the evidence.
-    "personal": 0.77,  # In it a person states something of themselves.
+    "phrases": 2.7,  # The share of the question's pairs of words that stand together in it too.
+    "title": 1.18,  # The share of its title that the question holds.
+    "length": 1.43,  # It is a person's message; the log of its length. "Nice!" is seldom the evidence.
+    "personal": 0.83,  # In it a person states something of themselves.
     "later": 4.0,  # It is a later statement on the subject of the best one (fixed).
     "follows": 1.0,  # The speaker of the best statement said it within the next few messages (fixed).
     "recency": 0.1,  # How new it is among the items that match about equally (fixed).
@@ -51,15 +51,15 @@ ANCHOR = {
     "bias": -0.39,
     "first": 0.58,  # It is the best match.
     "gap": 0.28,  # How far its match is below the best.
-    "named": 2.17,  # The question names it, with words that the anchors before it lack.
+    "named": 2.16,  # The question names it, with words that the anchors before it lack.
 }
 """That an anchor is part of the evidence."""
 
 LINK = {
     # The kind of edge.
-    "to_subject": 3.31,  # The item is about a name that is mentioned here.
-    "from_mention": 1.86,  # It mentions what this is about.
-    "same_subject": 3.1,  # Both are about one name.
+    "to_subject": 3.3,  # The item is about a name that is mentioned here.
+    "from_mention": 1.85,  # It mentions what this is about.
+    "same_subject": 3.12,  # Both are about one name.
     "shared_name": 1.01,  # Both mention one name.
     "explicit": 2.0,  # A writer recorded a relation, or a claim cites it (fixed).
     "link": 0.0,  # One has a link to the other (fixed).
@@ -67,76 +67,76 @@ LINK = {
     # The name that makes the edge.
     "crowd": -1.27,  # The log of how many items the edge leads to. It damps hubs.
     "fame": -1.34,  # The log of how many items mention the name.
-    "no_better": -0.97,  # No item has the name as its title or opening words.
+    "no_better": -0.98,  # No item has the name as its title or opening words.
     "late": -0.89,  # The log of how far into the text the name stands.
-    "one_word": -0.54,  # A single word is often not a name at all.
+    "one_word": -0.55,  # A single word is often not a name at all.
     "guessed": -1.02,  # The name is a shortening, or a guess in text without capitals.
     "bare_word": -1.4,  # It is just a pair of characters that both hold, in a script without capitals (fixed).
-    "in_question": -1.32,  # The question holds the name, so it is no bridge.
+    "in_question": -1.31,  # The question holds the name, so it is no bridge.
     "cue": 2.8,  # A word of the question stands just before the name: "directed by" (fixed).
     # The item at the far end.
-    "lacking": 5.19,  # Its match with the part of the question that the path does not cover.
-    "similarity": 2.1,  # Its `semantic` match.
-    "unfinished": -3.31,  # The share of the question that the path does not cover.
-    "nameless": -1.87,  # The question names nothing that the brain knows.
-    "from_message": -1.28,  # The path ends at a message.
+    "lacking": 5.2,  # Its match with the part of the question that the path does not cover.
+    "similarity": 2.08,  # Its `semantic` match.
+    "unfinished": -3.27,  # The share of the question that the path does not cover.
+    "nameless": -1.85,  # The question names nothing that the brain knows.
+    "from_message": -1.29,  # The path ends at a message.
     "from_long_source": -1.23,  # The log of how many fragments the source at its end has.
 }
 """That an edge leads to the next piece of evidence, against the path ending here."""
 
 PATH = {
-    "bias": 3.39,
-    "chance": 2.0,  # The log of the chance that its path is the one that the question needs.
-    "best": -1.51,  # A fifth of the best match's score. The better that is, the less of it a path inherits.
-    "lacking": 0.47,  # Its match with the words that the best match lacks.
-    "covered": -1.41,  # Its match with those that the best match holds, which its own score has counted.
+    "bias": 3.44,
+    "chance": 1.98,  # The log of the chance that its path is the one that the question needs.
+    "best": -1.6,  # A fifth of the best match's score. The better that is, the less of it a path inherits.
+    "lacking": 0.57,  # Its match with the words that the best match lacks.
+    "covered": -1.34,  # Its match with those that the best match holds, which its own score has counted.
 }
 """That an item which the graph discovered is the evidence by its path, against the best match being so."""
 
 CHANCE = {
-    "bias": 1.46,
-    "share": 0.46,  # The log of its share of all the candidates' odds.
-    "message": -1.03,  # It is a message.
-    "place": -0.79,  # The log of its place.
+    "bias": 1.42,
+    "share": 0.41,  # The log of its share of all the candidates' odds.
+    "message": -1.07,  # It is a message.
+    "place": -0.86,  # The log of its place.
 }
 """That a placed item is evidence. The packer spends its bytes by this."""
 
 SUPPORT = {
-    "bias": 0.75,
-    "names_unmet": -1.93,  # The share of the question's names that none of the best few items holds.
+    "bias": 0.71,
+    "names_unmet": -1.91,  # The share of the question's names that none of the best few items holds.
     # If the best item is a message.
-    "message": 0.62,
-    "far": -2.61,  # No item is near the question, and the best few hold few of its words.
+    "message": 0.67,
+    "far": -2.67,  # No item is near the question, and the best few hold few of its words.
     # Otherwise.
-    "closeness": 3.46,  # The best cosine, from 0 at the model's floor to 1.
-    "share": 1.33,  # The log of the best item's share of all the candidates' odds.
+    "closeness": 3.47,  # The best cosine, from 0 at the model's floor to 1.
+    "share": 1.34,  # The log of the best item's share of all the candidates' odds.
     "phrases": 1.15,  # The best few items' greatest `phrases`, as in RELEVANCE.
     "passage": 0.62,  # Their greatest `passage`.
-    "path": 2.18,  # The chance of the likeliest path to one of them.
+    "path": 2.21,  # The chance of the likeliest path to one of them.
     "asks": -0.96,  # The query is a question, and not a statement or keywords.
 }
 """That the brain holds an answer, where about one question in five is a near miss and some are on other subjects."""
 
 SUPPORT_BY_WORDS = {
-    "bias": 1.52,
+    "bias": 1.49,
     "names_unmet": -2.03,
-    "message": -0.13,
-    "far": -1.55,
-    "closeness": 3.05,
+    "message": -0.11,
+    "far": -1.51,
+    "closeness": 2.93,
     "share": 1.21,
-    "phrases": 1.57,
-    "passage": 0.58,
+    "phrases": 1.6,
+    "passage": 0.56,
     "path": 0.0,
-    "asks": -0.87,
+    "asks": -0.84,
 }
 """The same without the semantic channel. Half the share of the question's words that are held stands for the cosine."""
 
 SUPPORT_BY_MEANING = {
-    "bias": -0.66,
-    "message": 1.94,
-    "far": -3.38,
-    "closeness": 6.46,
-    "share": 0.63,
+    "bias": -0.61,
+    "message": 1.88,
+    "far": -3.31,
+    "closeness": 6.45,
+    "share": 0.67,
 }
 """The same from the semantic channel alone, for a question in another language than its best item."""
 
