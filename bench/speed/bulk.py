@@ -22,6 +22,8 @@ from recallq_workers.ingest.indexing import entry_of
 from recallq_workers.jobs.vector_index import create_index
 
 BATCH = 4096
+SETTLED_AT_ONCE = 128
+"""That statement is planned for a request's few sources, and its time grows with their square."""
 DIMENSION = 384
 SHARES = {"10%": 10, "1%": 100, "0.01%": 10_000}
 """Each is a metadata key that is true of one source in so many."""
@@ -94,5 +96,7 @@ def _add(connection: Connection, brain_id: int, texts: Texts, numbers: range) ->
             entries.append(entry)
         change.add(entries)
         dues = [{"source_id": stored.source_id, "version": 1, "settled": 0, "erasures": 0} for stored in accepted]
-        connection.execute(publishing.SETTLE, {"dues": as_json(dues), "brain": brain_id, "epoch": change.epoch})
+        for first in range(0, len(dues), SETTLED_AT_ONCE):
+            some = as_json(dues[first : first + SETTLED_AT_ONCE])
+            connection.execute(publishing.SETTLE, {"dues": some, "brain": brain_id, "epoch": change.epoch})
         connection.execute("DELETE FROM jobs WHERE id = %s", [job_id])
