@@ -38,7 +38,8 @@ def lexical(assignment, search=stages.STAGES["lexical"]):
     if verb == "die":
         os._exit(9)
     if verb == "hold":
-        with assignment.corpus():
+        with assignment.corpus() as corpus:
+            corpus.reader.rows("SELECT 1", {})
             while not pathlib.Path(path.split()[0]).exists():
                 time.sleep(0.02)
     return search(assignment)

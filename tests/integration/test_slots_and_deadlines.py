@@ -126,6 +126,20 @@ def test_the_last_slot_goes_only_to_a_brain_that_holds_none(stack, service, brai
     assert {service.ended(job)["status"] for job in jobs} == {"succeeded"}
 
 
+def test_a_stage_that_its_worker_answers_from_memory_needs_no_slot(stack, service, brain):
+    asked, cold = {"channels": ["semantic"], "headers": {"Cache-Control": "no-cache"}}, filled(service)
+    brain.recall("mill", **asked)
+    ok(service.patch("/v1/fleet/queues/semantic", json={"slots": 1}))
+    try:
+        with slow_database(stack):
+            job = ok(cold.submit("mill", **asked))
+            wait_for(lambda: blocked(stack, "semantic") == slots_held(stack, "semantic") == 1)
+            assert cited(brain.recall("mill", **asked))[0] == "mill"
+    finally:
+        ok(service.patch("/v1/fleet/queues/semantic", json={"slots": 4}))
+    assert service.ended(job)["status"] == "succeeded"
+
+
 def test_cancelling_a_recall_ends_its_statement(stack, service, brain):
     with slow_database(stack):
         job = ok(brain.submit(question(), channels=["lexical", "semantic"]))

@@ -11,8 +11,6 @@ from recallq.wire.queues import QUEUES
 class QueueSpec:
     slots: int | None = None
     """A channel's limit of read slots, until an operator changes it. Other queues take none."""
-    reads_at_once: bool = False
-    """Its tasks begin by reading the database, so they take their read slot as they claim their stage."""
     uses_model: bool = False
     """Its workers load the embedding model when they start."""
     deadline_seconds: float = 10
@@ -22,9 +20,9 @@ class QueueSpec:
 
 
 SPECS = {
-    "lexical": QueueSpec(slots=4, reads_at_once=True),
+    "lexical": QueueSpec(slots=4),
     "semantic": QueueSpec(slots=4, uses_model=True, deadline_seconds=90),
-    "graph": QueueSpec(slots=2, reads_at_once=True, deadline_seconds=30),
+    "graph": QueueSpec(slots=2, deadline_seconds=30),
     "rerank": QueueSpec(deadline_seconds=30, required=False),
     "merge": QueueSpec(),
     "ingest": QueueSpec(uses_model=True),

@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Any
@@ -39,10 +39,10 @@ def _statement_seconds() -> int:
 
 
 class Reader:
-    """It takes a connection at its first statement, and keeps it until it is closed."""
+    """It takes a read slot and a connection at its first statement, and keeps the connection until it is closed."""
 
-    def __init__(self, lease: Lease) -> None:
-        self._lease, self._held = lease, ExitStack()
+    def __init__(self, lease: Lease, wait_for_slot: Callable[[], None]) -> None:
+        self._lease, self._wait_for_slot, self._held = lease, wait_for_slot, ExitStack()
         self._key = key_of(lease.plan)
         self._mirror = mirrors().get(self._key)
         self._mirror_in_use = False
@@ -105,6 +105,7 @@ class Reader:
     @lazy
     def _connection(self) -> Connection:
         """To a server that has the recall's epoch, and the mirror's: reading from another would mix two timelines."""
+        self._wait_for_slot()
         return self._replica() or self._primary()
 
     def _advance_on(self, connection: Connection) -> None:

@@ -1,7 +1,7 @@
 """A worker's side of a recall: one stage and its read slot, held by leases that must be renewed."""
 
 import time
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Collection, Mapping, Set
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
@@ -10,12 +10,12 @@ import msgspec
 
 from recallq_shared.jobs.broker import Argument, Script, client, key
 from recallq_shared.jobs.plans import Plan
-from recallq_shared.jobs.queues import SPECS
 from recallq_shared.jobs.runs.results import StoredResult
 from recallq_shared.problems import ProblemError
 from recallq_shared.settings import settings
 
 _script = Script(__file__, "observe", "run", "slots", "stage")
+_try_slot = Script(__file__, "slots", "try_slot")
 _decode_plan = msgspec.json.Decoder(Plan).decode
 
 
@@ -41,9 +41,11 @@ class StageOutput:
 
 
 class Lease:
-    def __init__(self, claimed: list[Any], plan_before: Plan | None = None, known: Mapping[str, bytes] = {}) -> None:
+    def __init__(
+        self, claimed: list[Any], worker: str, plan_before: Plan | None = None, known: Mapping[str, bytes] = {}
+    ) -> None:
         """Redis does not send the plan or the outputs that the worker has from the run's stage before."""
-        run, stage, queue, attempt, time_left, job, self._holder, plan, inputs, lost = claimed
+        run, stage, queue, attempt, time_left, job, plan, inputs, lost = claimed
         self.run: str = run.decode()
         self.stage: str = stage.decode()
         self.queue: str = queue.decode()
@@ -59,17 +61,14 @@ class Lease:
         """For each earlier stage that was dropped, the code of its error."""
         self.interrupt: Callable[[], None] = lambda: None
         """Called on finding that the lease is lost, as a rule by the thread that renews it."""
-        self._held = True
-        self._has_slot = self._update_deadlines(time_left)
+        self._worker, self._holder, self._held = worker, "", True
+        self._update_deadlines(time_left)
 
     @classmethod
-    def claim(cls, run: str, stage: str, queue: str, worker: str, slots: int) -> Self | None:
-        """None if the stage is not there to be taken, as when a message is delivered twice.
-
-        If it may take one of the queue's `slots` read slots, it does so in the same round trip.
-        """
-        claimed = _stage("claim", run, stage, queue, "", worker, slots)
-        return cls(claimed) if claimed else None
+    def claim(cls, run: str, stage: str, queue: str, worker: str) -> Self | None:
+        """None if the stage is not there to be taken, as when a message is delivered twice."""
+        claimed = _stage("claim", run, stage, queue, "", worker)
+        return cls(claimed, worker) if claimed else None
 
     def seconds_left(self) -> float:
         """How long the stage may go on. Raises if it must stop now."""
@@ -89,14 +88,12 @@ class Lease:
 
     def wait_for_slot(self, limit: Callable[[], int]) -> None:
         """Block until the stage has a read slot, which it then keeps until it ends."""
-        released = key(f"slots:{self.queue}:released")
-        signals = [f"{released}:{self.plan.view.brain}", released]
-        if not (self._has_slot or SPECS[self.queue].reads_at_once):
-            self._has_slot = bool(self._run_action("try_slot", limit()))
-        while not self._has_slot:
-            self._has_slot = self._update_deadlines(self._run_action("take_slot", limit()))
-            if not self._has_slot:
-                client().blpop(signals, timeout=min(max(self.seconds_left(), 0.01), 0.1))
+        brain, released = self.plan.view.brain, key(f"slots:{self.queue}:released")
+        self._holder = f"{brain} {self.job} {self.stage} {self.attempt} {self._worker}"
+        if _try_slot(self.queue, self._holder, limit(), settings().lease_seconds):
+            return
+        while not self._update_deadlines(self._run_action("take_slot", limit())):
+            client().blpop([f"{released}:{brain}", released], timeout=min(max(self.seconds_left(), 0.01), 0.1))
 
     def begin_paid_call(self) -> bytes | None:
         """Note that a paid embedding call is about to be made.
@@ -112,21 +109,21 @@ class Lease:
     def save_paid_vector(self, vector: bytes) -> None:
         self._run_action("paid", vector)
 
-    def succeed(self, output: StageOutput, serves: Mapping[str, int]) -> "Lease | None":
+    def succeed(self, output: StageOutput, serves: Collection[str]) -> "Lease | None":
         """Store the stage's output. If that lets a stage begin on a queue that the worker `serves`, claim it.
 
-        After the last stage, that is one of the brain's next run. Each of those queues comes with its `slots`, as in
-        `claim`.
+        After the last stage, that is one of the brain's next run.
         """
         encode = msgspec.msgpack.encode
+        queues = encode(dict.fromkeys(serves, True))
         if output.rests_on is None:
-            claimed = self._run_action("succeed", output.body, encode(serves))
+            claimed = self._run_action("succeed", output.body, queues)
         else:
             result = StoredResult.of(output.body, output.round_state, output.rests_on)
             until = output.cache_until.timestamp() * 1000 if output.cache_until else 0
             items = [str(item) for item in output.rests_on]
-            claimed = self._run_action("succeed", encode(result), encode(serves), until, encode(items))
-        return Lease(claimed, self.plan, self.inputs | {self.stage: output.body}) if claimed else None
+            claimed = self._run_action("succeed", encode(result), queues, until, encode(items))
+        return Lease(claimed, self._worker, self.plan, self.inputs | {self.stage: output.body}) if claimed else None
 
     def restart(self, plan: Plan) -> None:
         """Begin the whole run again."""

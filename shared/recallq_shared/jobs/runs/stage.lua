@@ -1,15 +1,13 @@
 -- What a worker does to a stage. After the claim, any attempt but the one that holds the lease is ignored.
 -- ARGV: action, run, stage, queue, slot holder, attempt (in a claim, the worker), the action's own, and a lease's seconds.
+-- The holder is empty until the stage has asked for a slot.
 local action, name, queue, holder = ARGV[1], ARGV[3], ARGV[4], ARGV[5]
--- A slot that is free at the first try changes nothing about the run.
-if action == 'try_slot' then return take_slot(queue, holder, tonumber(ARGV[7])) end
-
 local run = load(ARGV[2])
 local LAST_WORDS = {succeed = true, overrun = true, retry = true, fail = true, abandon = true, restart = true}
 
 -- The slot is renewed even if the run has ended, because the worker's SQL statement may still be running.
-local has_slot = action == 'renew' and extend_slot(queue, holder, tonumber(ARGV[7]))
-if LAST_WORDS[action] then release_slot(queue, holder) end
+local has_slot = action == 'renew' and holder ~= '' and extend_slot(queue, holder, tonumber(ARGV[7]))
+if holder ~= '' and LAST_WORDS[action] then release_slot(queue, holder) end
 if not run or run.status or action == 'abandon' then return false end
 local stage, key, elapsed = find(run, name), 'rq:run:' .. run.id, now - run.started
 
@@ -17,15 +15,13 @@ local function time_left(its_run, of)
   return {whole(cutoff(its_run, of) - (now - its_run.started)), whole(graph_left(its_run)), has_slot and 1 or 0}
 end
 
--- Give a queued stage to a worker, and a read slot with it if it may take one of the queue's `slots`.
+-- Give a queued stage to a worker.
 -- A worker that has just run a stage `before` it has the plan, and that stage's inputs and output.
-local function claim(its_run, wanted, worker, slots, before)
+local function claim(its_run, wanted, worker, before)
   move(its_run, wanted, 'running')
   wanted.attempts, wanted.lease, wanted.worker = wanted.attempts + 1, now - its_run.started + LEASE, worker
   advance(its_run)
   if its_run.status or not held(wanted) then return false end
-  holder = table.concat({its_run.brain, its_run.first_job, wanted.name, whole(wanted.attempts), worker}, ' ')
-  has_slot = slots > 0 and take_slot(wanted.queue, holder, slots)
   local its_key, inputs, lost = 'rq:run:' .. its_run.id, {}, {}
   for earlier in pairs(wanted.after or {}) do
     local code = find(its_run, earlier).lost
@@ -33,12 +29,10 @@ local function claim(its_run, wanted, worker, slots, before)
     table.insert(code and lost or inputs, {earlier, code or not has_it and redis.call('HGET', its_key, 'out:' .. earlier)})
   end
   local plan = not before and redis.call('HGET', its_key, 'plan')
-  return {
-    its_run.id, wanted.name, wanted.queue, wanted.attempts, time_left(its_run, wanted), its_run.first_job, holder, plan, inputs, lost,
-  }
+  return {its_run.id, wanted.name, wanted.queue, wanted.attempts, time_left(its_run, wanted), its_run.first_job, plan, inputs, lost}
 end
 
-if action == 'claim' then return stage.status == 'queued' and claim(run, stage, ARGV[6], tonumber(ARGV[7])) end
+if action == 'claim' then return stage.status == 'queued' and claim(run, stage, ARGV[6]) end
 
 if not held(stage) or stage.attempts ~= tonumber(ARGV[6]) then return false end
 
@@ -84,13 +78,13 @@ if action == 'succeed' then
     end
     close_run(run, 'succeeded', nil, output)
     local first, next_run = release(run, takes)
-    return first and claim(next_run, first, stage.worker, queues[first.queue]) or false
+    return first and claim(next_run, first, stage.worker) or false
   end
   redis.call('HSET', key, 'out:' .. name, output)
   for _, each in ipairs(run.stages) do
     if each.status == 'pending' and ready(run, each) and takes(each) then
       mark_queued(run, each)
-      return claim(run, each, stage.worker, queues[each.queue], stage)
+      return claim(run, each, stage.worker, stage)
     end
   end
 elseif action == 'overrun' then

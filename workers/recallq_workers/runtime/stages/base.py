@@ -47,11 +47,13 @@ class RunningStage:
 
     @contextmanager
     def corpus(self) -> Iterator[StoredCorpus]:
-        """A channel first waits for a read slot. The merger reads only by primary key, and takes none."""
+        with closing(Reader(self.lease, self._wait_for_slot)) as reader:
+            yield StoredCorpus(reader, self.plan)
+
+    def _wait_for_slot(self) -> None:
+        """The merger reads only by primary key, and takes none."""
         if self.lease.queue in CHANNEL_QUEUES:
             self.lease.wait_for_slot(lambda: self._maintenance.slot_limit(self.lease.queue))
-        with closing(Reader(self.lease)) as reader:
-            yield StoredCorpus(reader, self.plan)
 
     def question(self, query: int) -> Question:
         options = self.plan.options

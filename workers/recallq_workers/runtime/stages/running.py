@@ -9,7 +9,7 @@ import redis
 
 from recallq_shared.checkpoints import checking
 from recallq_shared.jobs.plans import Plan, caught_up
-from recallq_shared.jobs.queues import RECALL_QUEUES, SPECS, share_of
+from recallq_shared.jobs.queues import RECALL_QUEUES, share_of
 from recallq_shared.jobs.runs.leases import Lease, LeaseLostError, OverrunError, StageOutput
 from recallq_shared.problems import ProblemError
 from recallq_shared.storage.brains import read_brain_state
@@ -48,7 +48,7 @@ def run_stage(maintenance: Maintenance, queue: str, run: str, stage: str) -> Non
     """Run the stage that a task names, and then each that follows it on a queue which this worker serves."""
     matchings: dict[int, Matching] = {}
     try:
-        lease = Lease.claim(run, stage, queue, maintenance.name, _slots_at_claim(maintenance, queue))
+        lease = Lease.claim(run, stage, queue, maintenance.name)
         while lease:
             logs.job_id.set(lease.job)
             with maintenance.renewing(lease.renew):
@@ -60,7 +60,7 @@ def run_stage(maintenance: Maintenance, queue: str, run: str, stage: str) -> Non
         log.warning("Redis is unavailable; the stage will be sent again if its run survives", extra={"stage": stage})
 
 
-def _would_take(maintenance: Maintenance, lease: Lease, output: StageOutput) -> dict[str, int]:
+def _would_take(maintenance: Maintenance, lease: Lease, output: StageOutput) -> list[str]:
     """The queues on which this worker takes a following stage itself.
 
     After a run's first stages it does so only if it is otherwise idle: the worker that ends those last is usually the
@@ -71,12 +71,7 @@ def _would_take(maintenance: Maintenance, lease: Lease, output: StageOutput) -> 
         goes_on = maintenance.busy == 1 or bool(lease.inputs)
     else:
         goes_on = maintenance.busy < share_of(maintenance.concurrency)
-    queues = RECALL_QUEUES if goes_on else ()
-    return {queue: _slots_at_claim(maintenance, queue) for queue in queues if maintenance.takes_tasks(queue)}
-
-
-def _slots_at_claim(maintenance: Maintenance, queue: str) -> int:
-    return maintenance.slot_limit(queue) if SPECS[queue].reads_at_once else 0
+    return [queue for queue in RECALL_QUEUES if goes_on and maintenance.takes_tasks(queue)]
 
 
 def _execute(stage: RunningStage, lease: Lease) -> StageOutput | None:
