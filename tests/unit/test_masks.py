@@ -11,7 +11,7 @@ def ids(numbers):
 
 def test_a_mask_of_any_density_behaves_as_a_set():
     rng = random.Random(2)
-    for size in (0, 1, 10, 31, 40, 900):
+    for size in (0, 1, 10, 31, 40, 900, 995):
         last_item, model = 1000, set(rng.sample(range(1, 1001), size))
         mask = Mask.of(last_item, ids(model))
         for _ in range(20):
@@ -21,6 +21,11 @@ def test_a_mask_of_any_density_behaves_as_a_set():
             assert mask.flags.tolist() == [item in model for item in range(last_item + 2)]
             assert mask.has(ids(asked)).tolist() == [item in model for item in asked]
             assert mask.keep(asked) == ids(asked)[mask.among(ids(asked))].tolist() == inside
+            assert mask.count_among(ids(asked)) == len(inside)
+            pieces = [piece for piece in np.split(mask.ids, [1, 3, 50]) if len(piece)]
+            if pieces:
+                passing = mask.where([(piece, np.isin(piece, asked)) for piece in pieces])
+                assert (passing.ids.tolist(), passing.last_item) == (inside, last_item)
             assert mask.without(asked).ids.tolist() == sorted(model.difference(asked))
 
             last_item, removed = rng.randint(950, 1200), rng.sample(range(1, 1300), rng.choice([0, 20]))

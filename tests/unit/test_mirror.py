@@ -1,23 +1,28 @@
 """The parts of a mirror that need no database, and the bound on all of a worker's mirrors."""
 
 import numpy as np
+import pytest
 
 from recallq_workers.index import memory
 from recallq_workers.index.columns import POSITION_BITS, ROW
-from recallq_workers.index.compact_vectors import CompactVectors
-from recallq_workers.index.exact_vectors import ExactVectors
+from recallq_workers.index.compact_vectors import CompactVectors, _counted, _greatest, _packed
+from recallq_workers.index.exact_vectors import ExactVectors, HalfVectors
 from recallq_workers.index.masks import Mask
 from recallq_workers.index.memory import Mirrors
 from recallq_workers.index.mirror import Items, Mirror
 from recallq_workers.index.neighbours import MAX_UNMERGED, neighbours
+from recallq_workers.index.postings import _Term
+from recallq_workers.ranking.bm25 import holds
+from recallq_workers.ranking.corpus import Postings
 
 MEBIBYTE = 2**20
 
 
-def test_exact_vectors_score_the_items_that_they_were_given_in_whatever_order_they_came():
+@pytest.mark.parametrize("kind", [ExactVectors, HalfVectors])
+def test_exact_vectors_score_the_items_that_they_were_given_in_whatever_order_they_came(kind):
     rng = np.random.default_rng(0)
     vectors, query = rng.normal(size=(500, 16)).astype(np.float16), rng.normal(size=16).astype(np.float32)
-    kept, given = ExactVectors(), set()
+    kept, given = kind(), set()
     for size in (0, 1, 3, 40, 40, 200):
         ids = rng.choice(500, size, replace=False).astype(np.int32)
         kept.add(ids, vectors[ids])
@@ -30,11 +35,39 @@ def test_exact_vectors_score_the_items_that_they_were_given_in_whatever_order_th
             assert np.allclose(cosines, vectors[found] @ query, atol=1e-4)
 
 
-def test_equal_vectors_tie_wherever_they_stand():
-    rng = np.random.default_rng(0)
-    ids, vector, kept = np.arange(103, dtype=np.int32), rng.normal(size=384).astype(np.float16), ExactVectors()
-    kept.add(ids, np.tile(vector, (len(ids), 1)))
-    assert len(set(kept.cosines(ids, rng.normal(size=384).astype(np.float32))[1].tolist())) == 1
+def test_equal_vectors_tie_wherever_they_stand_and_however_they_are_kept():
+    rng, ids, cosines = np.random.default_rng(0), np.arange(103, dtype=np.int32), set()
+    vector, query = rng.normal(size=384).astype(np.float16), rng.normal(size=384).astype(np.float32)
+    for kept in (ExactVectors(), HalfVectors()):
+        kept.add(ids, np.tile(vector, (len(ids), 1)))
+        cosines.update(kept.cosines(ids, query)[1].tolist(), kept.cosines(ids[:5], query)[1].tolist())
+    assert len(cosines) == 1
+
+
+@pytest.mark.parametrize("voters", [1, 2, 3, 7, 96])
+def test_votes_in_planes_elect_the_items_that_plain_sums_do(voters):
+    rng = np.random.default_rng(voters)
+    votes, eligible = rng.random((voters, 1000)) < 0.5, rng.random(1000) < 0.8
+    digits = (np.arange(voters) < voters // 3).astype(int)
+    sums = 2**digits @ votes
+    counted = _counted(zip(_packed(votes), digits.tolist(), strict=True))
+    for wanted in (1, 50, 2000):
+        elected = _greatest(counted, _packed(eligible), wanted)
+        assert elected.tolist() == (eligible & (sums >= sums[elected].min())).nonzero()[0].tolist()
+        assert (sums[elected] > sums[elected].min()).sum() <= wanted
+        assert len(elected) >= min(wanted, eligible.sum())
+
+
+def test_a_long_list_of_postings_gives_only_what_the_mask_has_whenever_it_is_masked():
+    ids = np.arange(1, 20_001, dtype=np.int32)
+    holders, statistics = ids[::2], Mask.of(len(ids), ids[10:])
+    term = _Term(len(ids), Postings(len(holders), holders, (holders % 7 + 1).astype(np.uint8)))
+    for shown in (ids[10::3], ids[11::2], np.append(ids[11::2], np.int32(13)), ids[10:99]):
+        expected, visible = np.intersect1d(shown, holders), Mask.of(len(ids), shown)
+        for postings in (term.through(statistics, visible) for _ in range(2)):
+            assert (postings.frequency, postings.is_empty()) == (len(holders) - 5, not len(expected))
+            assert shown[holds(postings, shown)].tolist() == postings.items.tolist() == expected.tolist()
+            assert postings.counts.tolist() == (expected % 7 + 1).tolist()
 
 
 def test_compact_vectors_offer_the_nearest_eligible_items_and_few_others():

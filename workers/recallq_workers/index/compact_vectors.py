@@ -1,42 +1,37 @@
 """Every vector of a large brain in about a quarter of its size, to find the few that are worth scoring exactly.
 
-Each is kept twice, less the mean of the first ones: as one bit for each dimension's sign, and as one byte. A search
-counts the differing bits of all items, and scores the best thousand or so by their bytes.
+Each is kept twice, less the mean of the first ones: as one byte for each dimension, and as one bit for each sign. The
+bits lie in *planes*, one for each dimension, with a bit for each item. A search reads only the planes in which the
+query is strongest, counts each item's votes there, and scores the best few thousand by their bytes.
 """
 
 import threading
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from recallq_workers.index.masks import Ids, Mask
+from recallq_workers.index.masks import Flags, Ids, Mask
 from recallq_workers.ranking.corpus import Vector
 
-WEAKEST_SHARE = 0.45
-"""The signs of this share of the query's dimensions, its smallest, say little and are not compared."""
-SHORTLIST = 1000
+VOTING_SHARE, FEWEST_VOTING = 0.25, 96
+"""How many of the query's dimensions vote. The strongest third of those have two votes."""
+SHORTLIST = 2000
 SHORTLIST_AT = 100_000
 """Among this many items, so many are scored by their bytes. Among four times as many, twice as many are."""
 MAX_EXACT = 4096
 """Among up to this many items the search is exact: all are scored by their bytes, or else as they are stored."""
+VOTES_PER_ROW = 50
+"""Scoring one item by its bytes takes about as long as counting the votes of this many."""
 ROUNDING = 1.2
 """In steps of an item's scale, the most that rounding is taken to move its cosine: four standard deviations."""
-_BLOCK = 8192
+_WORD = 64
+
+Plane = NDArray[np.uint64]
 
 
 def row_bytes(dimension: int) -> int:
-    return dimension + 8 * _words(dimension) + 4
-
-
-def _words(dimension: int) -> int:
-    return -(-dimension // 64)
-
-
-def _packed(signs: NDArray[np.bool_]) -> NDArray[np.uint64]:
-    """A column of words for each row of signs."""
-    packed = np.zeros((len(signs), 8 * _words(signs.shape[1])), np.uint8)
-    packed[:, : -(-signs.shape[1] // 8)] = np.packbits(signs, axis=1)
-    return packed.view(np.uint64).T
+    return dimension + -(-dimension // 8) + 4
 
 
 class CompactVectors:
@@ -48,9 +43,10 @@ class CompactVectors:
         """An epoch, and those of the items up to `upto` that had no vector then."""
         self.loading = threading.Lock()
         self._centre: Vector | None = None
-        self._bits, self._bytes = np.empty((0, 0), np.uint64), np.empty((0, 0), np.int8)
-        self._scales = np.empty(0, np.float32)
-        """0 for an item with no vector."""
+        self._bytes, self._scales = np.empty((0, 0), np.int8), np.empty(0, np.float32)
+        """The scale is 0 for an item with no vector."""
+        self._planes = np.empty((0, 0), np.uint64)
+        """After those of the dimensions comes one of the items that have a vector."""
 
     @property
     def nbytes(self) -> int:
@@ -59,12 +55,11 @@ class CompactVectors:
     def make_room(self, last_item: int, dimension: int) -> None:
         if last_item >= (held := len(self._scales)):
             # The system supplies no memory for the rows that are never written.
-            size = last_item * 3 // 2 + 1
-            bits, rows = np.zeros((_words(dimension), size), np.uint64), np.zeros((size, dimension), np.int8)
+            words = last_item * 3 // 2 // _WORD + 1
+            planes, rows = np.zeros((dimension + 1, words), np.uint64), np.zeros((words * _WORD, dimension), np.int8)
             if held:
-                written = slice(self.upto + 1)
-                bits[:, written], rows[written] = self._bits[:, written], self._bytes[written]
-            self._bits, self._bytes, self._scales = bits, rows, np.pad(self._scales, (0, size - held))
+                planes[:, : held // _WORD], rows[: self.upto + 1] = self._planes, self._bytes[: self.upto + 1]
+            self._planes, self._bytes, self._scales = planes, rows, np.pad(self._scales, (0, len(rows) - held))
 
     def write(self, ids: Ids, vectors: NDArray[np.float16]) -> None:
         if not len(ids):
@@ -74,18 +69,22 @@ class CompactVectors:
             self._centre = rest.mean(axis=0)
         rest -= self._centre
         scales = np.maximum(np.abs(rest).max(axis=1), 1e-4) / 127
-        self._bits[:, ids], self._bytes[ids] = _packed(rest > 0), np.rint(rest / scales[:, None])
-        self._scales[ids] = scales
+        self._bytes[ids], self._scales[ids] = np.rint(rest / scales[:, None]), scales
+        words = np.unique(ids // _WORD)
+        rows = (words[:, None] * _WORD + np.arange(_WORD)).ravel()
+        self._planes[:, words] = _packed(np.vstack(((self._bytes[rows] > 0).T, self._scales[rows] > 0)))
 
     def candidates(self, visible: Mask, upto: int, vector: Vector, limit: int) -> Ids:
         """Of the mask's items up to `upto`, the `limit` nearest, with any that rounding may have put behind them."""
         if self._centre is None:
             return np.empty(0, np.int32)
-        wanted = max(int(SHORTLIST * max(visible.count / SHORTLIST_AT, 0.5) ** 0.5), 8 * limit)
-        if visible.count <= max(wanted, MAX_EXACT):
-            ids = self._held(visible, upto)
+        wanted = max(int(SHORTLIST * max(visible.count / SHORTLIST_AT, 0.25) ** 0.5), 16 * limit)
+        if visible.count <= max(wanted + upto // VOTES_PER_ROW, MAX_EXACT):
+            ids = visible.ids
+            ids = ids[ids <= upto]
+            ids = ids[self._scales[ids] > 0]
         else:
-            ids = self._nearest_by_bits(visible, upto, vector - self._centre, wanted)
+            ids = self._elected(_packed(visible.flags[: upto + 1]), vector - self._centre, wanted)
         if len(ids) <= limit:
             return ids
         pieces = (
@@ -95,38 +94,60 @@ class CompactVectors:
         cosines, doubt = np.concatenate(list(pieces)) * scales, ROUNDING * scales
         return np.asarray(ids[cosines + doubt >= np.partition(cosines - doubt, -limit)[-limit]])
 
-    def _held(self, visible: Mask, upto: int) -> Ids:
-        ids = visible.ids
-        ids = ids[ids <= upto]
-        return np.asarray(ids[self._scales[ids] > 0])
-
-    def _nearest_by_bits(self, visible: Mask, upto: int, query: Vector, wanted: int) -> Ids:
-        size = np.abs(query)
-        weakest = int(WEAKEST_SHARE * len(size))
-        signs, compared = np.hsplit(_packed(np.array([query > 0, size >= np.partition(size, weakest)[weakest]])), 2)
-        if visible.count < upto // 8 or len(lacking := self.lacking[1]) > visible.count // 8:
-            ids = self._held(visible, upto)
-            return ids[_least(_distances(self._bits.take(ids, axis=1), signs, compared), wanted)]
-        distances, hidden = _distances(self._bits[:, : upto + 1], signs, compared), np.uint16(2**15)
-        if visible.count < visible.last_item:
-            distances |= ~visible.flags[: upto + 1] * hidden
-        distances[0] = distances[lacking[lacking <= upto]] = hidden
-        found = _least(distances, wanted)
-        return np.asarray(found[(distances[found] < hidden) & (self._scales[found] > 0)], np.int32)
+    def _elected(self, eligible: Plane, query: Vector, wanted: int) -> Ids:
+        """A dimension votes for the items that have the query's sign in it."""
+        planes, is_positive = self._planes[:, : len(eligible)], (query > 0).tolist()
+        voting = np.argsort(-np.abs(query))[: max(int(VOTING_SHARE * len(query)), FEWEST_VOTING)].tolist()
+        votes = (
+            (planes[each].copy() if is_positive[each] else ~planes[each], int(rank < len(voting) // 3))
+            for rank, each in enumerate(voting)
+        )
+        return _greatest(_counted(votes), eligible & planes[-1], wanted)
 
 
-def _distances(bits: NDArray[np.uint64], signs: NDArray[np.uint64], compared: NDArray[np.uint64]) -> NDArray[np.uint16]:
-    """In blocks, which stay in the processor's cache from one step to the next."""
-    distances = np.empty(bits.shape[1], np.uint16)
-    for first in range(0, len(distances), _BLOCK):
-        differing = bits[:, first : first + _BLOCK] ^ signs
-        differing &= compared
-        np.add.reduce(np.bitwise_count(differing), axis=0, dtype=np.uint16, out=distances[first : first + _BLOCK])
-    return distances
+def _packed(flags: Flags) -> Plane:
+    """Along the last axis."""
+    packed = np.packbits(np.ascontiguousarray(flags), axis=-1, bitorder="little")
+    words = np.zeros((*packed.shape[:-1], -(-flags.shape[-1] // _WORD)), np.uint64)
+    words.view(np.uint8)[..., : packed.shape[-1]] = packed
+    return words
 
 
-def _least(distances: NDArray[np.uint16], wanted: int) -> NDArray[np.intp]:
-    """The positions of the `wanted` least, and of all that tie with the last."""
-    if len(distances) <= wanted:
-        return np.arange(len(distances))
-    return np.flatnonzero(distances <= np.partition(distances, wanted)[wanted])
+def _counted(votes: Iterable[tuple[Plane, int]]) -> list[Plane]:
+    """Each item's sum, as a plane for each binary digit, the lowest first. A vote is a plane and the digit it is for.
+
+    A carry-save adder: three planes of a digit are overwritten with one of that digit and one of the next.
+    """
+    digits: list[list[Plane]] = []
+
+    def add(plane: Plane, digit: int) -> None:
+        while digit < len(digits) and len(digits[digit]) == 2:
+            one, both = digits[digit][0], digits[digit].pop()
+            odd = one ^ both
+            both &= one
+            np.bitwise_xor(odd, plane, out=one)
+            plane &= odd
+            plane |= both
+            digit += 1
+        while digit >= len(digits):
+            digits.append([])
+        digits[digit].append(plane)
+
+    for vote in votes:
+        add(*vote)
+    for digit, planes in enumerate(digits):
+        if len(planes) == 2:
+            add(np.zeros_like(planes[0]), digit)
+    return [plane for (plane,) in digits]
+
+
+def _greatest(digits: list[Plane], tied: Plane, wanted: int) -> Ids:
+    """Of the items in `tied`, the `wanted` with the greatest sums, and all that tie with the last."""
+    ahead = np.zeros_like(tied)
+    for digit in reversed(digits):
+        leading = tied & digit
+        if np.bitwise_count(ahead | leading).sum() > wanted:
+            tied = leading
+        else:
+            ahead, tied = ahead | leading, tied ^ leading
+    return np.unpackbits((ahead | tied).view(np.uint8), bitorder="little").view(np.bool_).nonzero()[0].astype(np.int32)

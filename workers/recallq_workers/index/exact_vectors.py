@@ -1,6 +1,7 @@
 """The vectors of the items that recalls have asked about, as they are stored. An item's vector never changes."""
 
 import threading
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +13,11 @@ from recallq_workers.ranking.corpus import Vector
 class ExactVectors:
     """Rows are only ever added, so reading needs no lock."""
 
+    precision: ClassVar[type[np.floating]] = np.float32
+
     def __init__(self) -> None:
         self.count = 0
-        self._rows = np.empty((0, 0), np.float32)
+        self._rows = np.empty((0, 0), self.precision)
         self._row_of = np.full(1, -1, np.int32)
         """By item ID. The last entry stands for every later item."""
         self._lock = threading.Lock()
@@ -28,7 +31,7 @@ class ExactVectors:
 
     def vectors(self, ids: Ids) -> dict[int, Vector]:
         ids, rows = self._held(ids)
-        return dict(zip(ids.tolist(), self._rows.take(rows, axis=0), strict=True))
+        return dict(zip(ids.tolist(), self._take(rows), strict=True))
 
     def cosines(self, ids: Ids, vector: Vector) -> tuple[Ids, NDArray[np.float32]]:
         """Of those of the items that have a vector."""
@@ -37,7 +40,7 @@ class ExactVectors:
             return ids, np.empty(0, np.float32)
         # A matrix product would round each row by its place, and equal texts must tie.
         if len(rows) < self.count // 3:
-            return ids, np.vecdot(self._rows.take(rows, axis=0), vector)
+            return ids, np.vecdot(self._take(rows), vector)
         count = self.count
         return ids, np.vecdot(self._rows[:count], vector)[rows]
 
@@ -48,7 +51,7 @@ class ExactVectors:
             is_new = self._row_of.take(ids, mode="clip") < 0
             ids, first, end = ids[is_new], self.count, self.count + int(is_new.sum())
             if end > len(self._rows):
-                rows = np.empty((max(end, first * 5 // 4 + 16), vectors.shape[1]), np.float32)
+                rows = np.empty((max(end, first * 5 // 4 + 16), vectors.shape[1]), self.precision)
                 rows[:first] = self._rows[:first].reshape(first, vectors.shape[1])
                 self._rows = rows
             if (last := int(ids.max(initial=0))) + 1 >= len(self._row_of):
@@ -56,6 +59,15 @@ class ExactVectors:
             self._rows[first:end], self.count = vectors[is_new], end
             self._row_of[ids] = np.arange(first, end)
 
+    def _take(self, rows: Ids) -> NDArray[np.float32]:
+        return self._rows.take(rows, axis=0).astype(np.float32, copy=False)
+
     def _held(self, ids: Ids) -> tuple[Ids, Ids]:
         rows = self._row_of.take(ids, mode="clip")
         return (ids, rows) if rows.min(initial=0) >= 0 else (ids[rows >= 0], rows[rows >= 0])
+
+
+class HalfVectors(ExactVectors):
+    """The same numbers in half the room, and slower to score. Beside compact vectors, few are scored at once."""
+
+    precision = np.float16

@@ -20,7 +20,7 @@ from recallq_shared.filters.field_index import FieldIndex
 from recallq_shared.filters.paths import ByKey, Stored, Values, split, split_column, values_of
 from recallq_shared.filters.values import Column, Field
 from recallq_shared.storage.database import id_array, named_queries
-from recallq_workers.index.masks import Ids, Mask
+from recallq_workers.index.masks import Flags, Ids, Mask
 from recallq_workers.index.mirror import Kept
 from recallq_workers.index.reader import Reader
 
@@ -84,13 +84,15 @@ def filtered(reader: Reader, view: View, key: Hashable, mask: Mask, condition: C
     if not held or held.mask_serial != mask.serial:
         held = _Batches(view, mask.serial, _batches_of(reader, view, held, mask))
     try:
-        return Mask.of(mask.last_item, np.concatenate([_passing(reader, batch, condition) for batch in held.batches]))
+        return mask.where([(batch.items, _passes(reader, batch, condition)) for batch in held.batches])
     finally:
         # Also if time ran out, so that the next recall has less to read.
         kept.put(key, held, sum([batch.nbytes for batch in held.batches]))
 
 
-def _passing(reader: Reader, batch: _Batch, condition: Condition) -> Ids:
+def _passes(reader: Reader, batch: _Batch, condition: Condition) -> Flags:
+    """For each of the batch's items."""
+
     def children_of(values: Values) -> ByKey:
         if (held := batch.splits.get(values.serial)) is None:
             held = _Split(split(values))
@@ -107,10 +109,10 @@ def _passing(reader: Reader, batch: _Batch, condition: Condition) -> Ids:
 
     passes = evaluate(condition, len(batch.records), rows_of)
     if not batch.view.has_claims and len(batch.items) == len(batch.records):
-        return batch.items.compress(passes)
+        return passes
     # A claim passes only if all its supports do.
     passed, failed = _items_of(batch.records[passes]), _items_of(batch.records[~passes])
-    return batch.items[np.isin(batch.items, passed) & ~np.isin(batch.items, failed)]
+    return np.isin(batch.items, passed) & ~np.isin(batch.items, failed)
 
 
 def _column(reader: Reader, batch: _Batch, named: Field, condition: Condition) -> ByKey:

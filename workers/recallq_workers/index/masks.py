@@ -2,10 +2,12 @@
 
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+
+from recallq_shared.lazy import lazy
 
 Ids = NDArray[np.int32]
 Flags = NDArray[np.bool_]
@@ -60,9 +62,21 @@ class Mask(ABC):
         """The positions in `ascending` of the mask's items."""
         return self.has(ascending).nonzero()[0]
 
+    def count_among(self, ascending: Ids) -> int:
+        return len(self.among(ascending))
+
     def keep(self, ids: Collection[int]) -> list[int]:
         asked = np.fromiter(ids, np.int32, len(ids))
         return list(asked[self.has(asked)].tolist())
+
+    def where(self, verdicts: Sequence[tuple[Ids, Flags]]) -> "Mask":
+        """Given all its items in ascending pieces, with whether each passes, those that do."""
+        if sum([np.count_nonzero(passes) for _, passes in verdicts]) < self.last_item * SPARSE_BELOW:
+            return Mask.of(self.last_item, np.concatenate([ids.compress(passes) for ids, passes in verdicts]))
+        flags = np.zeros(self.last_item + 2, np.bool_)
+        for ids, passes in verdicts:
+            flags[slice(ids[0], ids[-1] + 1) if ids[-1] - ids[0] + 1 == len(ids) else ids] = passes
+        return _Dense(flags)
 
     def without(self, ids: Collection[int]) -> "Mask":
         return self.changed(self.last_item, np.asarray(ids, np.int32), np.empty(0, np.int32))
@@ -83,6 +97,15 @@ class _Dense(Mask):
 
     def has(self, ids: Ids) -> Flags:
         return self._flags.take(ids, mode="clip")
+
+    def count_among(self, ascending: Ids) -> int:
+        if self.last_item - self.count >= len(ascending) * SPARSE_BELOW:
+            return int(np.count_nonzero(self.has(ascending)))
+        return int(ascending.searchsorted(np.int32(self.last_item), side="right")) - self._others.count_among(ascending)
+
+    @lazy
+    def _others(self) -> Mask:
+        return _Sparse(self.last_item, (~self._flags[:-1]).nonzero()[0].astype(np.int32))
 
     def keep(self, ids: Collection[int]) -> list[int]:
         # For the few IDs that are usually asked about, this is quicker than making an array of them.

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from recallq_shared.jobs.plans import Plan
+from recallq_shared.lazy import lazy
 from recallq_shared.storage.database import named_queries
 from recallq_shared.storage.postings import BLOCK_ITEMS, ENTRY
-from recallq_workers.index.masks import Mask
+from recallq_workers.index.masks import Ids, Mask
 from recallq_workers.index.mirror import Kept
 from recallq_workers.index.reader import Reader
 from recallq_workers.ranking.corpus import NO_POSTINGS, Postings
@@ -19,6 +21,7 @@ SQL = named_queries(__file__)
 _ENTRY = np.dtype([("id", "<i4"), ("count", "u1")])
 _TERM_BYTES = 800
 _ABSENT_BYTES = 160
+_LONG, _SAMPLED = 2048, 128
 
 
 @dataclass(slots=True)
@@ -28,6 +31,8 @@ class _Term:
     whole: Postings
     masked: tuple[tuple[int, int], Postings] | None = None
     """The list as filtered by the last pair of masks, with those masks' serial numbers."""
+    counted: tuple[int, int] = -1, 0
+    """The serial number of the last mask that its holders were counted in, and the count."""
 
     def extended(self, entries: bytes, upto: int) -> "_Term":
         read = np.frombuffer(entries, _ENTRY)
@@ -41,22 +46,51 @@ class _Term:
     def through(self, statistics: Mask, visible: Mask) -> Postings:
         if not self.whole.frequency or visible.count == visible.last_item >= self.upto:
             return self.whole
-        masks, masked = (statistics.serial, visible.serial), self.masked
-        if masked and masked[0] == masks:
+        if (masked := self.masked) and masked[0] == (statistics.serial, visible.serial):
             return masked[1]
-        items, counts = self.whole.items, self.whole.counts
-        kept = visible.among(items)
-        if visible.count == statistics.count:
-            frequency = len(kept)
-        elif masked and masked[0][0] == statistics.serial:
-            frequency = masked[1].frequency
-        elif statistics.count == statistics.last_item >= self.upto:
-            frequency = len(items)
-        else:
-            frequency = int(np.count_nonzero(statistics.has(items)))
-        postings = Postings(frequency, items.take(kept), counts.take(kept))
-        self.masked = masks, postings
+        if self.whole.frequency > _LONG and visible.count > _LONG:
+            return _Deferred(self, statistics, visible)
+        return self.mask(statistics, visible)
+
+    def mask(self, statistics: Mask, visible: Mask) -> Postings:
+        kept = visible.among(self.whole.items)
+        frequency = len(kept) if visible.count == statistics.count else self.frequency(statistics)
+        postings = Postings(frequency, self.whole.items.take(kept), self.whole.counts.take(kept))
+        self.masked = (statistics.serial, visible.serial), postings
         return postings
+
+    def frequency(self, statistics: Mask) -> int:
+        if statistics.count == statistics.last_item >= self.upto:
+            return self.whole.frequency
+        if (counted := self.counted)[0] != statistics.serial:
+            self.counted = counted = statistics.serial, statistics.count_among(self.whole.items)
+        return counted[1]
+
+
+class _Deferred(Postings):
+    """Masking a common word's list costs as much as the brain is large, and most recalls only look items up in it."""
+
+    def __init__(self, term: _Term, statistics: Mask, visible: Mask) -> None:
+        self.frequency, self._term, self._masks = term.frequency(statistics), term, (statistics, visible)
+
+    @lazy
+    def _masked(self) -> Postings:
+        return self._term.mask(*self._masks)
+
+    @lazy
+    def items(self) -> Ids:
+        return self._masked.items
+
+    @lazy
+    def counts(self) -> NDArray[np.uint8]:
+        return self._masked.counts
+
+    def is_empty(self) -> bool:
+        whole = self._term.whole.items
+        return not self._masks[1].has(whole[:: len(whole) // _SAMPLED]).any() and super().is_empty()
+
+    def for_look_up(self) -> Postings:
+        return self._term.whole
 
 
 _UNREAD = _Term(0, NO_POSTINGS)

@@ -10,7 +10,7 @@ from recallq_shared.jobs.plans import Plan
 from recallq_shared.storage.database import id_array, named_queries
 from recallq_workers.embedding.halfvec import HalfVec
 from recallq_workers.index.compact_vectors import MAX_EXACT, CompactVectors, row_bytes
-from recallq_workers.index.exact_vectors import ExactVectors
+from recallq_workers.index.exact_vectors import ExactVectors, HalfVectors
 from recallq_workers.index.masks import Ids, Mask
 from recallq_workers.index.memory import key_of, mirrors
 from recallq_workers.index.reader import Reader
@@ -36,7 +36,7 @@ Scored = tuple[int, float, str]
 def nearest(reader: Reader, plan: Plan, visible: Mask, vector: Vector, limit: int) -> list[tuple[int, float]]:
     if not visible.count:
         return []
-    most = min(MAX_EXACT, mirrors().max_bytes // 4 // (4 * plan.space.dimension))
+    most = min(MAX_EXACT, _room_for(ExactVectors, plan))
     ids = None
     if visible.count > (FEW if CompactVectors in reader.mirror.parts else most):
         ids = _candidates(reader, plan, visible, vector, limit)
@@ -49,10 +49,15 @@ def nearest(reader: Reader, plan: Plan, visible: Mask, vector: Vector, limit: in
 
 def exact(reader: Reader, plan: Plan, ids: Ids) -> ExactVectors:
     """With every vector that these items have."""
-    kept = reader.mirror.part(ExactVectors)
+    kept = reader.mirror.part(HalfVectors if CompactVectors in reader.mirror.parts else ExactVectors)
     if len(lacking := kept.lacking(ids)):
         kept.add(*_read(reader, plan, lacking))
     return kept
+
+
+def _room_for(kind: type[ExactVectors], plan: Plan) -> int:
+    """How many vectors a quarter of the worker's memory holds."""
+    return mirrors().max_bytes // 4 // (np.dtype(kind.precision).itemsize * plan.space.dimension)
 
 
 def _read(reader: Reader, plan: Plan, ids: Ids) -> tuple[Ids, NDArray[np.float16]]:
@@ -97,6 +102,8 @@ def _load(reader: Reader, plan: Plan, compact: CompactVectors) -> None:
         asked = again[:READ_AT_ONCE] if len(again) else np.arange(compact.upto + 1, upto + 1, dtype=np.int32)
         ids, vectors = _read(reader, plan, asked)
         compact.write(ids, vectors)
+        if view.last_item <= _room_for(HalfVectors, plan):
+            reader.mirror.part(HalfVectors).add(ids, vectors)
         unerased = asked[reader.mirror.columns.to_epoch[asked] > 0]
         lacking = np.append(lacking[~np.isin(lacking, asked)], np.setdiff1d(unerased, ids, assume_unique=True))
         again = again[READ_AT_ONCE:]

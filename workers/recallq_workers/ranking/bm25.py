@@ -43,7 +43,7 @@ class Words:
         shape = (len(self.words), len(ids))
         found, counts = np.full(shape, -1, np.int32), np.zeros(shape, np.uint8)
         for row, word in enumerate(self.words):
-            postings = self.postings[word]
+            postings = self.postings[word].for_look_up()
             if len(postings.items):
                 at = postings.items.searchsorted(ids)
                 found[row] = postings.items.take(at, mode="clip")
@@ -67,9 +67,10 @@ def as_ids(ids: Sequence[int]) -> Ids:
 
 
 def holds(postings: Postings, ids: Ids) -> NDArray[np.bool_]:
-    if not len(postings.items):
+    """`ids` must be eligible, here and wherever else this module takes them."""
+    if not len(items := postings.for_look_up().items):
         return np.zeros(len(ids), np.bool_)
-    return np.asarray(postings.items.take(postings.items.searchsorted(ids), mode="clip") == ids)
+    return np.asarray(items.take(items.searchsorted(ids), mode="clip") == ids)
 
 
 def holding_all(lists: Sequence[Postings]) -> Ids:
@@ -91,7 +92,7 @@ def joined(postings: Postings, others: Ids) -> Postings:
 def held_by_any(lists: Sequence[Postings], ids: Ids) -> Scores:
     held = np.zeros(len(ids))
     for postings in lists:
-        if len(postings.items):
+        if not postings.is_empty():
             held[holds(postings, ids)] = 1.0
     return held
 

@@ -15,7 +15,7 @@ Vector = NDArray[np.float32]
 T = TypeVar("T")
 
 
-class Mention(msgspec.Struct, frozen=True, array_like=True):
+class Mention(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """A name in an item. It is a pure function of one source; links are worked out at recall time."""
 
     term: str
@@ -71,13 +71,22 @@ def per_item(work_out: Callable[[Item], T]) -> Callable[[Item], T]:
     return known
 
 
-class Postings(msgspec.Struct, frozen=True, eq=False, gc=False):
-    """The items that hold one term, in ascending order."""
+class Postings:
+    """The items that hold one term, in ascending order. A long list may be masked only when `items` is first read."""
 
-    frequency: int
-    """How many items of the whole brain hold the term. It may shape a score, and is never shown."""
-    items: NDArray[np.int32]
-    counts: NDArray[np.uint8]
+    __slots__ = ("counts", "frequency", "items")
+
+    def __init__(self, frequency: int, items: NDArray[np.int32], counts: NDArray[np.uint8]) -> None:
+        self.frequency = frequency
+        """How many items of the whole brain hold the term. It may shape a score, and is never shown."""
+        self.items, self.counts = items, counts
+
+    def is_empty(self) -> bool:
+        return not len(self.items)
+
+    def for_look_up(self) -> "Postings":
+        """The list, perhaps with ineligible items too. It is only for looking eligible ones up."""
+        return self
 
 
 NO_POSTINGS = Postings(0, np.empty(0, np.int32), np.empty(0, np.uint8))

@@ -119,7 +119,7 @@ class ParsedQuery(Words):
 
 
 def _held(postings: Mapping[str, Postings], wanted: Sequence[str]) -> list[Postings]:
-    return [postings[term] for term in wanted if len(postings[term].items)]
+    return [postings[term] for term in wanted if not postings[term].is_empty()]
 
 
 def _replaced(words: Sequence[str], replacements: Mapping[str, list[str]]) -> list[str]:

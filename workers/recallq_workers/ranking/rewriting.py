@@ -128,4 +128,4 @@ def _is_spelt_so(spelling: str, item: Item, language: str) -> bool:
 
 
 def _is_known(query: ParsedQuery, word: str, language: str) -> bool:
-    return any(stem not in query.postings or len(query.postings[stem].items) for stem in token_words(word, language))
+    return not all(stem in query.postings and query.postings[stem].is_empty() for stem in token_words(word, language))

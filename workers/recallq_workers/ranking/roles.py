@@ -28,7 +28,7 @@ class Roles:
         second_hand = {"tool": [system, tool], "only_asks": [postings[terms.ONLY_ASKS]]}
         if not questions.is_about_the_assistant(question):
             second_hand["assistant"] = [assistant]
-        self.second_hand = [each for lists in second_hand.values() for each in lists if len(each.items)]
+        self.second_hand = [each for lists in second_hand.values() for each in lists if not each.is_empty()]
         self._lists = {**second_hand, "speaker": list(speakers)}
 
     def features(self, ids: Ids) -> dict[str, Scores]:
