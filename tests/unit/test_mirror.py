@@ -5,7 +5,7 @@ import pytest
 
 from recallq_workers.index import memory
 from recallq_workers.index.columns import POSITION_BITS, ROW
-from recallq_workers.index.compact_vectors import CompactVectors, _counted, _greatest, _packed
+from recallq_workers.index.compact_vectors import CompactVectors, _greatest, _packed, _summed
 from recallq_workers.index.exact_vectors import ExactVectors, HalfVectors
 from recallq_workers.index.masks import Mask
 from recallq_workers.index.memory import Mirrors
@@ -50,7 +50,7 @@ def test_votes_in_planes_elect_the_items_that_plain_sums_do(voters):
     votes, eligible = rng.random((voters, 1000)) < 0.5, rng.random(1000) < 0.8
     digits = (np.arange(voters) < voters // 3).astype(int)
     sums = 2**digits @ votes
-    counted = _counted(zip(_packed(votes), digits.tolist(), strict=True))
+    counted = _summed(zip(_packed(votes), digits.tolist(), strict=True))
     for wanted in (1, 50, 2000):
         elected = _greatest(counted, _packed(eligible), wanted)
         assert elected.tolist() == (eligible & (sums >= sums[elected].min())).nonzero()[0].tolist()

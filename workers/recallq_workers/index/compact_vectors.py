@@ -6,6 +6,7 @@ query is strongest, counts each item's votes there, and scores the best few thou
 """
 
 import threading
+from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
@@ -28,6 +29,8 @@ ROUNDING = 1.2
 _WORD = 64
 
 Plane = NDArray[np.uint64]
+Digit = tuple[Plane, int]
+"""One binary digit of a number for each item, and its place."""
 
 
 def row_bytes(dimension: int) -> int:
@@ -98,11 +101,12 @@ class CompactVectors:
         """A dimension votes for the items that have the query's sign in it."""
         planes, is_positive = self._planes[:, : len(eligible)], (query > 0).tolist()
         voting = np.argsort(-np.abs(query))[: max(int(VOTING_SHARE * len(query)), FEWEST_VOTING)].tolist()
-        votes = (
-            (planes[each].copy() if is_positive[each] else ~planes[each], int(rank < len(voting) // 3))
-            for rank, each in enumerate(voting)
-        )
-        return _greatest(_counted(votes), eligible & planes[-1], wanted)
+        votes: tuple[list[Digit], list[Digit]] = [], []
+        for rank, dimension in enumerate(voting):
+            votes[is_positive[dimension]].append((planes[dimension], int(rank < len(voting) // 3)))
+        # To invert a sum's digits is to take it from a constant.
+        against = [(~plane, place) for plane, place in _summed(votes[False])]
+        return _greatest(_summed([*votes[True], *against]), eligible & planes[-1], wanted)
 
 
 def _packed(flags: Flags) -> Plane:
@@ -113,39 +117,32 @@ def _packed(flags: Flags) -> Plane:
     return words
 
 
-def _counted(votes: Iterable[tuple[Plane, int]]) -> list[Plane]:
-    """Each item's sum, as a plane for each binary digit, the lowest first. A vote is a plane and the digit it is for.
+def _summed(digits: Iterable[Digit]) -> list[Digit]:
+    """Each item's sum, the lowest place first. It is a carry-save adder, which turns three digits into two."""
+    waiting: defaultdict[int, list[Plane]] = defaultdict(list)
 
-    A carry-save adder: three planes of a digit are overwritten with one of that digit and one of the next.
-    """
-    digits: list[list[Plane]] = []
+    def add(plane: Plane, place: int) -> None:
+        while len(waiting[place]) == 2:
+            one, other = waiting[place]
+            odd = one ^ other
+            waiting[place] = [odd ^ plane]
+            odd &= plane
+            odd |= one & other
+            plane, place = odd, place + 1
+        waiting[place].append(plane)
 
-    def add(plane: Plane, digit: int) -> None:
-        while digit < len(digits) and len(digits[digit]) == 2:
-            one, both = digits[digit][0], digits[digit].pop()
-            odd = one ^ both
-            both &= one
-            np.bitwise_xor(odd, plane, out=one)
-            plane &= odd
-            plane |= both
-            digit += 1
-        while digit >= len(digits):
-            digits.append([])
-        digits[digit].append(plane)
-
-    for vote in votes:
-        add(*vote)
-    for digit, planes in enumerate(digits):
-        if len(planes) == 2:
-            add(np.zeros_like(planes[0]), digit)
-    return [plane for (plane,) in digits]
+    for digit in digits:
+        add(*digit)
+    while pairs := [place for place, planes in waiting.items() if len(planes) == 2]:
+        add(np.zeros_like(waiting[min(pairs)][0]), min(pairs))
+    return [(waiting[place][0], place) for place in sorted(waiting)]
 
 
-def _greatest(digits: list[Plane], tied: Plane, wanted: int) -> Ids:
+def _greatest(sums: list[Digit], tied: Plane, wanted: int) -> Ids:
     """Of the items in `tied`, the `wanted` with the greatest sums, and all that tie with the last."""
     ahead = np.zeros_like(tied)
-    for digit in reversed(digits):
-        leading = tied & digit
+    for plane, _ in reversed(sums):
+        leading = tied & plane
         if np.bitwise_count(ahead | leading).sum() > wanted:
             tied = leading
         else:

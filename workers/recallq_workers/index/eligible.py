@@ -25,7 +25,7 @@ SQL = named_queries(__file__)
 INDEXED_DIMENSIONS = ("user_id", "project")
 MAX_LISTED_IDS = 2000
 """Up to this many items go into a query as a list, which lets it use the primary key. More go as a bitmap."""
-SCAN_OVERHEAD = 200
+SCAN_OVERHEAD = 1000
 """Planning a scan of a scope costs about as much as judging this many items."""
 
 

@@ -8,12 +8,16 @@ WITH touched AS MATERIALIZED (
     UNION
     SELECT i.id FROM sources s, LATERAL (SELECT id FROM items WHERE source_id = s.id OFFSET 0) i
     WHERE s.expires_at <= %(expired_by)s::timestamptz AND s.brain_id + 0 = %(brain)s
-), asked AS MATERIALIZED (
-    SELECT id FROM touched UNION SELECT generate_series(%(first_new)s::integer, %(last_item)s::integer)
 )
 SELECT (
     SELECT string_agg(int4send(i.id), '')
-    FROM asked, LATERAL (SELECT * FROM items WHERE brain_id = %(brain)s AND id = asked.id OFFSET 0) i
+    FROM (
+        SELECT * FROM items WHERE brain_id = %(brain)s AND id BETWEEN %(first_new)s::integer AND %(last_item)s::integer
+        UNION ALL
+        SELECT i.* FROM touched, LATERAL (SELECT * FROM items WHERE brain_id = %(brain)s AND id = touched.id OFFSET 0) i
+        WHERE touched.id < %(first_new)s::integer
+        OFFSET 0
+    ) i
     WHERE {0}
 ), (SELECT string_agg(int4send(id), '') FROM touched);
 

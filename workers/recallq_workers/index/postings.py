@@ -114,12 +114,12 @@ def read_postings(
     entries, after = newest.entries, min(newest.after, plan.view.last_item)
     known = {term: kept.get(term, _UNREAD) for term in terms}
     if after and (behind := {term: each for term, each in known.items() if each.upto < after}):
-        stored, upto = _stored_blocks(reader, plan, behind), plan.view.last_item
+        stored, upto = _stored_entries(reader, plan, behind), plan.view.last_item
         # Most terms that a recall looks for are in no item.
         absent = _Term(upto, NO_POSTINGS)
         for term, each in behind.items():
             unchanged = _Term(upto, each.whole) if each.whole.frequency else absent
-            known[term] = kept.keep(term, each.extended(b"".join(stored[term]), upto) if term in stored else unchanged)
+            known[term] = kept.keep(term, each.extended(stored[term], upto) if term in stored else unchanged)
     for term in [term for term in known if term in entries]:
         new, each = entries[term], known[term]
         if newest.after <= each.upto < (last := ENTRY.unpack_from(new, len(new) - ENTRY.size)[0]):
@@ -136,12 +136,9 @@ def indexed_terms(reader: Reader, plan: Plan, terms: Collection[str]) -> set[str
     return {term for (term,) in reader.rows(SQL["indexed"], params)}
 
 
-def _stored_blocks(reader: Reader, plan: Plan, terms: Mapping[str, _Term]) -> Mapping[str, list[bytes]]:
+def _stored_entries(reader: Reader, plan: Plan, terms: Mapping[str, _Term]) -> dict[str, bytes]:
     wanted: defaultdict[int, list[str]] = defaultdict(list)
     for term, known in terms.items():
         wanted[(known.upto + 1) // BLOCK_ITEMS].append(term)
     params = {"brain": plan.view.brain, "generation": plan.generation, "wanted": msgspec.json.encode(wanted).decode()}
-    blocks: defaultdict[str, list[bytes]] = defaultdict(list)
-    for term, entries in reader.rows(SQL["postings"], params):
-        blocks[term].append(entries)
-    return blocks
+    return dict(reader.rows(SQL["postings"], params))
