@@ -23,6 +23,8 @@ from recallq_workers.ranking.corpus import Item, Mention, Postings, Vector
 
 SQL = named_queries(__file__)
 _decode_description = msgspec.msgpack.Decoder(tuple[dict[str, int], tuple[Mention, ...]]).decode
+SMALL_SCOPE, READ_AHEAD = 1024, 16
+"""A recall would ask for most of a small scope's newest items, one or two at a time. So they come with the first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,8 +85,12 @@ class StoredCorpus:
         held = {item: kept.get(item) for item in self._visible.keep(ids)}
         if unread := [item for item, each in held.items() if each is None]:
             erased_epoch = mirror.erased_epoch
+            if self._visible.count <= SMALL_SCOPE:
+                newest = self._visible.ids[-READ_AHEAD:].tolist()
+                unread += [item for item in newest if item not in held and not kept.get(item)]
             for item in map(_item_of, self._rows("items", unread, generation=self.plan.generation)):
-                held[item.id] = item
+                if item.id in held:
+                    held[item.id] = item
                 if mirror.erased_epoch == erased_epoch:
                     kept.put(item.id, item, _bytes_of(item))
         found = {item: each for item, each in held.items() if each is not None}
