@@ -13,6 +13,7 @@ from recallq.wire.jobs import Status
 from recallq_api.jobs import durable, recalls
 from recallq_shared.jobs import outages
 from recallq_shared.jobs.durable import PREFIX
+from recallq_shared.jobs.queues import INGEST_IS_PAUSED
 from recallq_shared.jobs.runs import jobs, survey
 from recallq_shared.jobs.runs.jobs import Report
 from recallq_shared.problems import invalid, not_found
@@ -122,7 +123,9 @@ async def _durable_jobs(wanted: Filter, start: Position, limit: int) -> list[Fle
 
 
 async def _select(conditions: list[str], params: dict[str, Any]) -> list[FleetJob]:
-    query = SQL["jobs"].format(conditions=" AND ".join(SQL[name] for name in conditions))
+    query = SQL["jobs"].format(
+        conditions=" AND ".join(SQL[name] for name in conditions), ingest_is_paused=INGEST_IS_PAUSED
+    )
     async with async_primary().connection() as connection, connection.cursor(row_factory=dict_row) as cursor:
         # Not prepared: which index serves depends on the values.
         rows = await (await cursor.execute(query, params, prepare=False)).fetchall()

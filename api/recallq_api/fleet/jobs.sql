@@ -2,7 +2,7 @@
 -- Callers add the conditions.
 SELECT j.id, j.kind, j.token_id, j.status, j.done, j.total, j.warnings, NULL AS result, j.error, j.attempts, j.run_ms,
        j.submitted_at, j.started_at, j.finished_at, j.dead, j.lane, j.waiting, j.due_at, now() AS now,
-       EXISTS (SELECT FROM queue_controls WHERE name = 'ingest' AND paused) AS paused,
+       {ingest_is_paused} AS paused,
        (SELECT name FROM brains WHERE id = j.brain_id) AS brain
 FROM jobs j WHERE {conditions}
 ORDER BY j.submitted_at DESC, j.id DESC LIMIT %(limit)s;

@@ -15,13 +15,15 @@ from recallq_api.jobs.replies import UNFINISHED, JobDocument, job_reply
 from recallq_api.jobs.waiting import announced_just_now, watching
 from recallq_api.turns import turn
 from recallq_shared.jobs import durable, lanes, outages
+from recallq_shared.jobs.queues import INGEST_IS_PAUSED
 from recallq_shared.problems import forbidden, not_found
 from recallq_shared.storage.database import Connection, async_primary, named_queries
 
 SQL = named_queries(__file__)
 _JOB = {
     credential: SQL["job"].format(
-        caller=auth.SQL["caller"].format(credential=auth.SQL[credential], brain=SQL["brain_of_job"])
+        caller=auth.SQL["caller"].format(credential=auth.SQL[credential], brain=SQL["brain_of_job"]),
+        ingest_is_paused=INGEST_IS_PAUSED,
     )
     for credential in auth.CREDENTIALS
 }

@@ -3,7 +3,7 @@
 -- The sources' IDs are looked up at each delivery, so that an erased one is gone from here too.
 SELECT j.id, j.brain_id, j.kind, j.token_id, j.status, j.done, j.total, j.warnings, j.result, j.error, j.attempts,
        j.run_ms, j.submitted_at, j.started_at, j.finished_at, j.lane, j.waiting, j.due_at, now() AS now,
-       j.finished_at IS NULL AND EXISTS (SELECT FROM queue_controls WHERE name = 'ingest' AND paused) AS paused,
+       j.finished_at IS NULL AND {ingest_is_paused} AS paused,
        caller.id AS caller_id, caller.role AS caller_role, caller.scope AS caller_pin,
        (SELECT json_agg(json_strip_nulls(json_build_object(
             'id', s.key, 'version', w.version, 'outcome', w.outcome,

@@ -40,6 +40,7 @@ class Controls(NamedTuple):
 
 
 READ_CONTROLS = "SELECT name, slots, paused FROM queue_controls WHERE require_protocol()"
+INGEST_IS_PAUSED = "EXISTS (SELECT FROM queue_controls WHERE name = 'ingest' AND paused)"
 
 
 def controls_of(rows: Iterable[tuple[Any, ...]]) -> dict[str, Controls]:

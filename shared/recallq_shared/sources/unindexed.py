@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from recallq_shared.access.eligibility import View, in_scope
 from recallq_shared.jobs import outages
+from recallq_shared.jobs.queues import INGEST_IS_PAUSED
 from recallq_shared.problems import ProblemError
 from recallq_shared.storage.database import named_queries
 
@@ -37,7 +38,7 @@ def survey(view: View) -> tuple[str, dict[str, Any]]:
     # A view of the past leaves later items out on purpose.
     last_item = view.last_item if view.epoch == view.latest_epoch else None
     params = {"brain": view.brain, "last_item": last_item, "now": view.now}
-    return SQL["survey"].format(in_scope=seen.sql), seen.params | params
+    return SQL["survey"].format(in_scope=seen.sql, ingest_is_paused=INGEST_IS_PAUSED), seen.params | params
 
 
 def text_refused(model: str, field: str | None = None) -> ProblemError:

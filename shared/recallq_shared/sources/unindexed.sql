@@ -7,7 +7,7 @@ SELECT count(*), coalesce(extract(epoch FROM now() - min(v.written_at) FILTER (W
            FROM jobs WHERE brain_id = %(brain)s AND finished_at IS NULL AND waiting IS NOT NULL
            ORDER BY waiting ->> 'code', due_at
        ) met),
-       EXISTS (SELECT FROM queue_controls WHERE name = 'ingest' AND paused)
+       {ingest_is_paused}
 FROM (
     SELECT id, bool_or(refused) AS refused, coalesce(bool_or(NOT refused), false) AS waits FROM (
         SELECT id, false AS refused FROM sources WHERE brain_id = %(brain)s AND settled < latest
