@@ -6,6 +6,7 @@ A frequency is on the Zipf scale: 3 is once in a million words, and each step is
 import math
 import statistics
 import threading
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
@@ -51,11 +52,11 @@ class _Table:
     def __init__(self, frequencies: Mapping[str, float]) -> None:
         hashes = np.fromiter(map(hash, frequencies), np.int64)
         order = hashes.argsort()
-        self._hashes, self._zipfs = hashes[order], np.fromiter(frequencies.values(), np.float32)[order]
+        self._hashes, self._zipfs = hashes[order].data, np.fromiter(frequencies.values(), np.float32)[order].data
 
     def __getitem__(self, word: str) -> float:
-        at = min(int(self._hashes.searchsorted(hash(word))), len(self._hashes) - 1)
-        return float(self._zipfs[at]) if self._hashes[at] == hash(word) else 0.0
+        at = bisect_left(self._hashes, hash(word), hi=len(self._hashes) - 1)
+        return self._zipfs[at] if self._hashes[at] == hash(word) else 0.0
 
 
 def zipf(word: str, language: str) -> float:

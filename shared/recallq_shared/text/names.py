@@ -6,6 +6,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+import msgspec
+
 from recallq_shared.text.english import ABBREVIATIONS, BASE_FORMS, MONTHS, NAME_JOINERS, STOP_WORDS, WEEKDAYS, listed
 from recallq_shared.text.frequencies import COMMON, EVERYDAY, WordKind, kind_of, zipf
 from recallq_shared.text.stemming import fold
@@ -19,6 +21,7 @@ SHORT_NOTE_CHARS = 160
 
 _CALENDAR = frozenset((*MONTHS, *WEEKDAYS))
 _IDENTIFIER = re.compile(r"[^\W\d_].*\d|\w_+\w|^[a-z]+[A-Z]|\w\w(?:[./\\@]|::)[^\W\d]\w|[+#]$")
+_JOINED_BY = re.compile(r"[-./]")
 _WITHIN_NAME = frozenset((" ", "\u00a0", "'", "’", " & ", "'s ", "’s "))
 _SENTENCE_BREAK = re.compile(r"[.!?:|\n•]|\s[-–—]\s")
 _COPULAS = listed("has is was")
@@ -39,7 +42,7 @@ class Name(NamedTuple):
     start: int
 
 
-class Token(NamedTuple):
+class Token(msgspec.Struct, frozen=True, gc=False):
     start: int
     end: int
     words: tuple[str, ...]
@@ -58,7 +61,7 @@ def _shape(token: str) -> tuple[tuple[str, ...], str, bool, bool]:
     folded = fold(token)
     if not is_unspaced(token) and _IDENTIFIER.search(token):
         return (whole(token),), folded, token[0].isupper(), True
-    parts = [folded.replace(".", "")] if token.isupper() else re.split(r"[-./]", folded)
+    parts = [folded.replace(".", "")] if token.isupper() else _JOINED_BY.split(folded)
     is_acronym = len(token) > 1 and token.isupper()
     words = tuple(part for part in parts if part and (is_acronym or part not in STOP_WORDS))
     return words, folded, token[0].isupper(), False

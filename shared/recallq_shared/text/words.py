@@ -120,7 +120,7 @@ _remembered = lru_cache(maxsize=30_000)(_analyse)
 
 def _stem(word: str, language: str) -> str:
     word = word[:MAX_WORD_CHARS]
-    if any(character.isdigit() or character in "./+#@:" for character in word):
+    if not word.isalpha() and any(character.isdigit() or character in "./+#@:" for character in word):
         return word
     return stems([word], language)[0] or word
 
