@@ -1,0 +1,1 @@
+-- Each write rewrites the blocks of its terms. One that is moved out of its row costs several rows and index entries.
