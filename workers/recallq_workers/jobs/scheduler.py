@@ -18,12 +18,13 @@ from recallq_shared.jobs.durable import Finished, Step
 from recallq_shared.jobs.queues import share_of
 from recallq_shared.models import model_in_use
 from recallq_shared.storage.database import named_queries
+from recallq_shared.storage.parameters import as_json
 from recallq_workers.jobs import pauses, steps
 from recallq_workers.jobs.handlers import HANDLERS
 
 log = logging.getLogger(__name__)
 SQL = named_queries(__file__)
-_CLAIM = SQL["claim"].format(is_due=SQL["is_due"].format(kinds=", ".join(map(sql.quote, HANDLERS))))
+_CLAIM = SQL["claim"].format(kinds=", ".join(map(sql.quote, HANDLERS)))
 LANE_THREADS = 3
 SERVICE_THREADS = 5
 """For a lane whose steps mostly wait for an embedding service."""
@@ -121,9 +122,8 @@ class Scheduler:
                 "seconds": steps.lease_seconds(),
                 "tries": None if takes_suspect else SUSPECT_AFTER,
                 "only": lane,
-                "closed": pauses.paused_lanes() + full,
-                "barred_lanes": [name for name, _ in barred],
-                "barred_brains": [brain for _, brain in barred],
+                "closed": as_json(pauses.paused_lanes() + full),
+                "barred": as_json([f"{brain} {name}" for name, brain in barred]),
             }
             try:
                 row = durable.pool().execute(_CLAIM, wanted).fetchone()
