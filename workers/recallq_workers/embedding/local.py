@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import partial
 from typing import Self
@@ -72,12 +72,13 @@ class LocalModel:
         return vectors
 
     @contextmanager
-    def embedding_meanwhile(self, texts: Mapping[bytes, str]) -> Iterator[dict[bytes, Vector]]:
-        """Embed texts on all threads but one, until the block ends. The dict then has the vectors that were ready."""
-        pool, ready = ThreadPoolExecutor(self.threads - 1, "embed"), dict[bytes, Vector]()
+    def embedding_meanwhile(self, texts: Mapping[bytes, str], seconds: float) -> Iterator[dict[bytes, Vector]]:
+        """Embed texts during the block and for at most `seconds` after it. The dict then has those that are ready."""
+        pool, ready = ThreadPoolExecutor(self.threads, "embed"), dict[bytes, Vector]()
         futures = {key: pool.submit(self._embed, self._passage_prefix, text) for key, text in texts.items()}
         try:
             yield ready
+            wait(futures.values(), seconds)
         finally:
             pool.shutdown(cancel_futures=True)
         ready |= {key: each.result() for key, each in futures.items() if not (each.cancelled() or each.exception())}

@@ -34,6 +34,7 @@ from recallq_workers.ingest.indexing import (
 SQL = named_queries(__file__)
 SMALL_ITEMS = 32
 """A job with no more than this to embed is a small write."""
+FINISHING_SECONDS = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,11 +91,12 @@ def embed_some(step: Step, owner: Owner) -> Unfinished | None:
 
 @contextmanager
 def embedding_meanwhile(
-    connection: Connection, brain: BrainState, items: Sequence[NewItem]
+    connection: Connection, brain: BrainState, items: Sequence[NewItem], *, is_last: bool
 ) -> Iterator[dict[int, bytes]]:
-    """Indexing a large write's words takes one core, so a local model begins on the vectors with the others.
+    """Indexing a large write's words takes one core, so a local model begins on the vectors beside it.
 
     Publish the items within this, and put their IDs and digests in the dict. The vectors that are ready go in after.
+    If these are a job's last words, the model has a moment more to finish, since it would be idle between steps.
     """
     published: dict[int, bytes] = {}
     model = embedding.with_threads_to_spare(brain.space) if len(items) > SMALL_ITEMS else None
@@ -103,7 +105,7 @@ def embedding_meanwhile(
         return
     texts = {digest_of_text(text): text for text in (embedded_text(passage_of(item)) for item in items[:MOST_TEXTS])}
     lacking = {digest: texts[digest] for digest in lacking_vectors(connection, brain.space, texts)}
-    with model.embedding_meanwhile(lacking) as ready:
+    with model.embedding_meanwhile(lacking, FINISHING_SECONDS if is_last else 0) as ready:
         yield published
     if done := [item for item, digest in published.items() if digest in ready]:
         batch = Batch({digest: HalfVec(vector) for digest, vector in ready.items()})
