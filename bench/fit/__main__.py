@@ -7,6 +7,7 @@ from pathlib import Path
 from bench.budget.cases import brains_of
 from bench.fit import report, tables
 from bench.fit.fitting import Fit
+from bench.fit.written import written_set
 from bench.quality.data import CACHE, Embeddings, load
 
 
@@ -19,7 +20,8 @@ def main() -> None:
     # The indexes are millions of small objects that live to the end, and each collection would walk them all.
     gc.disable()
     embed = Embeddings()
-    sets = {folder: load(folder, embed) for folder in (*arguments.folders, *arguments.blind)}
+    folders = (written_set(CACHE), *arguments.folders, *arguments.blind)
+    sets = {folder: load(folder, embed) for folder in folders}
     fit = Fit([data for folder, data in sets.items() if folder not in arguments.blind], CACHE)
     fit.run()
     arguments.output.write_text(tables.rewritten(tables.FILE.read_text()))

@@ -12,10 +12,18 @@ from bench.fit.tables import Columns
 from recallq_workers.ranking.channels import knowledge
 from recallq_workers.ranking.channels.knowledge.anchors import choose_anchors
 from recallq_workers.ranking.findings import Found
-from recallq_workers.ranking.fusion.fuse import chance_features, ordered, own_scores, path_features, rank, scored
+from recallq_workers.ranking.fusion.fuse import (
+    best_match,
+    chance_features,
+    ordered,
+    own_scores,
+    path_features,
+    rank,
+    scored,
+)
 from recallq_workers.ranking.fusion.pool import Pool, gather
 from recallq_workers.ranking.fusion.support import support_features
-from recallq_workers.ranking.matching import Matching
+from recallq_workers.ranking.matching import SUBJECT, Matching
 
 
 class Pooled(NamedTuple):
@@ -72,16 +80,27 @@ def link(columns: Columns, case: Case) -> Iterator[Choice]:
 
 
 def relevance(columns: Columns, case: Case) -> Iterator[Choice]:
-    """For each piece of evidence, its items against those that are no evidence. An item with a path has two rows."""
+    """For each piece of evidence, its items against those that are no evidence. Each tie or path is one more row.
+
+    What the evidence replaces counts neither way: the reader should get both.
+    """
     matching, pool = pooled(case)
     own = own_scores(scored(case.question, pool))
     if not (kept := np.isfinite(own)).any():
         return
-    best, rows = int(own.round(6).argmax()), columns.rows(len(own), RELEVANCE=pool.features)
-    reached = kept & [found is not None and at != best for at, found in enumerate(pool.discoveries)]
+    best, rows = best_match(pool, own), columns.rows(len(own), RELEVANCE=pool.features)
+    reached = np.array([at for at, found in enumerate(pool.discoveries) if found and at != best], np.intp)
     by_path = rows[best] + columns.rows(len(own), PATH=path_features(matching, pool, best))
-    rows, owners = np.vstack((rows[kept], by_path[reached])), np.append(kept.nonzero(), reached.nonzero())
-    pieces = np.array([_piece(case, item.id) for item in pool.items])[owners]
+    ways = [(rows, np.arange(len(own))), (by_path[reached], reached)]
+    is_subject = [table == "RELEVANCE" and name in SUBJECT for table, name in columns.keys]
+    for table, (items, matches, features) in pool.ties.items():
+        by_tie = np.where(is_subject, rows[matches], rows[items]) + columns.rows(len(items), **{table: features})
+        ways.append((by_tie, items))
+    rows, owners = map(np.concatenate, zip(*ways, strict=True))
+    pieces = np.array([_piece(case, item.id) for item in pool.items])
+    kept &= (pieces != "") | [item.message_id not in case.query.stale for item in pool.items]
+    rows, owners = rows[kept[owners]], owners[kept[owners]]
+    pieces = pieces[owners]
     for piece in sorted(set(pieces) - {""}):
         right, rivals = pieces == piece, pieces == ""
         share = case.query.recall([pool.items[owners[right][0]]])

@@ -22,12 +22,11 @@ PRIOR = {
     ("RELEVANCE", "semantic"): 6.5,
     ("RELEVANCE", "in_context"): 6.5,
     ("RELEVANCE", "assistant"): -2.7,
-    ("RELEVANCE", "exchange"): 3.0,
+    ("EXCHANGE", "bias"): -2.0,
+    ("LATER", "bias"): -4.0,
     ("PATH", "chance"): 1.0,
 }
 """The plain baseline in ranking's units, and a path at its own chance. The fit pulls each weight towards this."""
-FIRM = {("RELEVANCE", "assistant"): 30.0, ("RELEVANCE", "exchange"): 30.0}
-"""These are pulled harder. Only three sets are chats, and each teaches its own habits."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class Exported:
 
     def problem(self, without: Iterable[Key] = ()) -> Problem:
         keys, fixed = self.columns.keys, self.columns.fixed | dict.fromkeys(without, 0.0)
-        return Problem(keys, self.groups, fixed, PRIOR, [FIRM.get(key, RIDGE) for key in keys])
+        return Problem(keys, self.groups, fixed, PRIOR, RIDGE)
 
 
 def exported(columns: Columns, export: Export, cases: Sequence[Case]) -> Exported:
@@ -65,7 +64,7 @@ class Fit:
         self.step(["HISTORY_WEIGHT"], features.history_weight, [case for case in cases if any(case.query.history)])
         self.step(["ANCHOR"], features.anchor, answerable)
         self.step(["LINK"], features.link, answerable)
-        self.step(["RELEVANCE", "PATH"], features.relevance, answerable)
+        self.step(["RELEVANCE", "EXCHANGE", "LATER", "PATH"], features.relevance, answerable)
         self.step(["CHANCE"], features.chances, answerable)
         cases += made.with_and_without_answers(self.cases)
         self.step(["SUPPORT"], features.support, cases)

@@ -26,6 +26,7 @@ HEADINGS = (
     "Cross-validated",
     "2 KiB: baseline",
     "2 KiB: left out",
+    "2 KiB: stale alone",
     "Abstains wrongly",
     "Abstains rightly",
     "Sure wrongly",
@@ -38,6 +39,12 @@ class Outcome(NamedTuple):
     recall: float | None
     """None if the question has no answer."""
     ranking: Ranking
+
+
+class InText(NamedTuple):
+    evidence: float
+    has_stale: bool
+    """It holds a message that the evidence replaces."""
 
 
 def lines(fit: Fit, blind: Sequence[DataSet] = (), brains: Mapping[MemoryCorpus, MemoryBrain] = {}) -> Iterator[str]:
@@ -67,7 +74,12 @@ def lines(fit: Fit, blind: Sequence[DataSet] = (), brains: Mapping[MemoryCorpus,
                 [each.recall for each in left_out if each.recall is not None],
                 [o.recall for o in cross_validated(fit, asked) if o.recall is not None] if data not in blind else [],
                 [budget.baseline_evidence(query, budget.TIGHT_BYTES) for query in packed],
-                in_text,
+                [each.evidence for each in in_text],
+                [
+                    each.has_stale and not each.evidence
+                    for query, each in zip(packed, in_text, strict=True)
+                    if query.stale
+                ],
                 [not each.ranking.supported for each in left_out if each.recall is not None],
                 [not ranking.supported for ranking in unanswerable],
                 [ranking.support >= SURE for ranking in unanswerable],
@@ -91,9 +103,10 @@ def outcome(case: Case) -> Outcome:
     return Outcome(case, case.query.recall(best) if case.query.relevant else None, ranking)
 
 
-def _in_text(query: Query, brain: MemoryBrain) -> float:
+def _in_text(query: Query, brain: MemoryBrain) -> InText:
     case = budget.Case(query, brain, {budget.TIGHT_LIMIT: measuring.rank(query, budget.TIGHT_LIMIT)})
-    return case.evidence(case.pack(budget.TIGHT_BYTES))
+    packed = case.pack(budget.TIGHT_BYTES)
+    return InText(case.evidence(packed), any(item.source.message_id in query.stale for item in packed.context.items))
 
 
 def _calibration(outcomes: Sequence[Outcome]) -> Iterator[str]:

@@ -68,10 +68,10 @@ class Problem:
         groups: Mapping[Hashable, Choices],
         fixed: Mapping[Key, float],
         prior: Mapping[Key, float],
-        ridges: Sequence[float],
+        ridge: float,
     ) -> None:
-        """`keys` name the rows' columns. Each has a ridge: the pull of its weight towards its `prior`, or towards 0."""
-        self._keys, self._groups, self._ridges = keys, groups, np.array(ridges)
+        """`keys` name the rows' columns. `ridge` is the pull of each weight towards its `prior`, or towards 0."""
+        self._keys, self._groups, self._ridges = keys, groups, np.full(len(keys), ridge)
         self._free = np.array([key not in fixed for key in keys])
         self._prior = np.array([fixed.get(key, prior.get(key, 0.0)) for key in keys])
         self._best, self._slopes = self._search(self._prior, self._slopes_at(self._prior, list(groups)))

@@ -119,6 +119,8 @@ class Query:
     now: datetime = NOW
     floor: float = 0.2
     english_only: bool = True
+    stale: frozenset[str] = frozenset()
+    """The IDs of the messages that its evidence replaces."""
 
     def question(self, limit: int, channels: Sequence[str] = CHANNELS, **options: Any) -> Question:
         asked, answered = self.history
@@ -182,6 +184,7 @@ def load(folder: Path, embed: Embeddings, *, lower_case: bool = False) -> DataSe
             now=datetime.fromisoformat(fields.get("options", {}).get("reference_time", NOW.isoformat())),
             floor=embed.model.min_similarity,
             english_only=embed.model.english_only,
+            stale=frozenset(fields.get("stale", ())),
         )
         for fields in records(folder)
     ]

@@ -5,6 +5,8 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from unittest.mock import patch
 
+import numpy as np
+
 from bench.quality import baseline
 from bench.quality.data import DataSet, Query
 from bench.quality.memory import run_channels
@@ -19,8 +21,8 @@ from recallq_workers.ranking.matching import Matching
 class Setting:
     channels: Sequence[str] = CHANNELS
     hops: int = 2
-    zeroed: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """Weights to set to 0, by the name of their table."""
+    changed: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    """Other weights, by the name of their table."""
 
 
 def _without(channel: str) -> Setting:
@@ -34,10 +36,10 @@ ABLATIONS = {
     "no semantic": _without("semantic"),
     "no graph": _without("graph"),
     "one hop": Setting(hops=1),
-    "no roles": Setting(zeroed={"RELEVANCE": ("assistant", "only_asks", "speaker")}),
-    "no dates": Setting(zeroed={"RELEVANCE": ("date", "tells_of_date")}),
-    "no neighbours": Setting(zeroed={"RELEVANCE": ("exchange", "passage", "completes", "reply")}),
-    "no later statements": Setting(zeroed={"RELEVANCE": ("later", "follows")}),
+    "no roles": Setting(changed={"RELEVANCE": {"assistant": 0, "only_asks": 0, "speaker": 0}}),
+    "no dates": Setting(changed={"RELEVANCE": {"date": 0, "tells_of_date": 0}}),
+    "no neighbours": Setting(changed={"RELEVANCE": {"passage": 0, "completes": 0}, "EXCHANGE": {"bias": -np.inf}}),
+    "no later statements": Setting(changed={"LATER": {"bias": -np.inf}}),
 }
 
 
@@ -64,6 +66,6 @@ def ablations(data: DataSet) -> Iterator[tuple[str, list[float]]]:
     answerable = [query for query in data.queries if query.relevant]
     for name, setting in ABLATIONS.items():
         with ExitStack() as patches:
-            for table, names in setting.zeroed.items():
-                patches.enter_context(patch.dict(getattr(weights, table), dict.fromkeys(names, 0.0)))
+            for table, numbers in setting.changed.items():
+                patches.enter_context(patch.dict(getattr(weights, table), numbers))
             yield name, [recall_at(query, rank(query, data.k, setting), data.k) for query in answerable]

@@ -18,7 +18,7 @@ def test_the_solver_finds_the_weights_that_made_the_choices_and_keeps_a_fixed_on
     taken = (tables_of_rows @ truth + chance.gumbel(size=(3000, 5))).argmax(axis=1)
     choices = [Choice(rows, np.arange(5) == at) for rows, at in zip(tables_of_rows, taken, strict=True)]
     keys = [("T", name) for name in "abc"]
-    solved = Problem(keys, {"all": Choices(choices)}, {keys[2]: 0.5}, {}, [0.1] * 3).solve()
+    solved = Problem(keys, {"all": Choices(choices)}, {keys[2]: 0.5}, {}, 0.1).solve()
     assert [solved[key] for key in keys] == pytest.approx(truth, abs=0.12)
 
 
@@ -27,7 +27,7 @@ def test_a_weight_of_which_the_sets_in_use_say_nothing_stays_at_its_prior():
         return Choices([Choice(np.eye(2, dtype=np.float32)[[column]] * [[1], [0]], np.array([True, False]))] * 50)
 
     keys = [("T", "a"), ("T", "b")]
-    problem = Problem(keys, {"one": group(0), "two": group(1)}, {}, {keys[1]: -1.0}, [1.0, 1.0])
+    problem = Problem(keys, {"one": group(0), "two": group(1)}, {}, {keys[1]: -1.0}, 1.0)
     assert problem.solve()[keys[1]] > 1
     assert problem.solve(lambda name: name == "one")[keys[1]] == pytest.approx(-1.0, abs=0.01)
 

@@ -37,7 +37,6 @@ def test_a_question_about_the_user_gets_what_the_user_said():
     assert ask(brain({}, CAMPING, embed=embed), "which camping tent do I have?", limit=3).cited[0] == "c0"
 
 
-@pytest.mark.xfail(reason="The essay's second fragment outweighs `same_message`.", strict=True, raises=AssertionError)
 def test_an_essay_takes_one_place():
     assert ask(brain({}, CAMPING, embed=embed), "which camping tent do I have?", limit=3).cited.count("c1") == 1
 

@@ -160,8 +160,8 @@ GOOD_MATCH_SPAN = 1.2
 """An item gives its neighbours nothing if its plain match is this far below the best."""
 BRIEF_MESSAGE, USUAL_MESSAGE, LONG_MESSAGE = 30, 150, 600
 """In characters. A message's length is clamped between the first and the last, and compared with the second."""
-MOST_OF_THE_GAP = 0.9
-"""How much of its distance from the best statement a later one can make up by being on the same subject."""
+EXCHANGES = 6
+"""How many of the best matches, if they are messages, bring the messages around them."""
 ABOUT_EQUAL = 4.5
 """How far below the best an item may score for its age to count."""
 MAX_RERANKER_LEAD = 10.0

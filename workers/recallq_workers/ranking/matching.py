@@ -18,6 +18,11 @@ Features = dict[str, Scores]
 """A value for each item, under the name of its weight. A feature that is 0 for every item may be left out."""
 V = TypeVar("V", float, Scores)
 
+SUBJECT = frozenset(
+    {"lexical", "coverage", "rarest", "semantic", "reworded", "exact", "history", "in_context", "phrases", "title"}
+)
+"""The features of `weights.RELEVANCE` that say what an item is about, and not who said it, when, or how."""
+
 
 class Similarity:
     """Cosines with one embedded query, from 0 at the model's floor to 1."""
@@ -68,7 +73,8 @@ class Matching:
             logistic(weighed(weights.HISTORY_WEIGHT, self.history_weight_features())) if self.query.history else 0.0
         )
         """How far the question seems to depend on its history, from 0 to 1."""
-        self.scores = weighed(weights.RELEVANCE, self.features(self.ids, self.bm25))
+        features = self.features(self.ids, self.bm25)
+        self.scores, self.subject = weighed(weights.RELEVANCE, features), subject_scores(features)
 
     def measure(self, corpus: Corpus, ids: Ids) -> None:
         for similarity in (self.similarity, self.similarity_in_context):
@@ -119,6 +125,12 @@ class Matching:
 def weighed(table: Mapping[str, float], features: Mapping[str, V]) -> V:
     """The sum of each feature times its weight in the table."""
     return cast(V, sum([table[name] * values for name, values in features.items()]))
+
+
+def subject_scores(features: Features) -> Scores:
+    """The part of each item's score that comes from `SUBJECT`."""
+    parts = [weights.RELEVANCE[name] * values for name, values in features.items() if name in SUBJECT]
+    return sum(parts, np.zeros(len(features["tool"])))
 
 
 def logistic(log_odds: float) -> float:

@@ -6,32 +6,28 @@ as the data sets have too few examples of it. Other numbers that are set by judg
 
 RELEVANCE = {
     # From postings and cosines alone. These choose the anchors, and the items that are read.
-    "lexical": 0.57,  # BM25, in units of the idf of a word that one item holds.
-    "coverage": 4.7,  # The share of the question's words, by idf, that it holds.
-    "rarest": 0.62,  # It holds the question's rarest word.
-    "semantic": 7.08,  # The cosine, from 0 at the model's floor to 1.
-    "reworded": 0.63,  # The same, times the share of the question's words that even the fullest match lacks.
-    "exact": 1.82,  # It is about, or mentions, a rare name or identifier in the question.
-    "date": 3.02,  # It occurred in, or just after, a period that the question names.
-    "tells_of_date": 1.94,  # It speaks of that period: "last Saturday", counted from its own date.
-    "history": 1.8,  # BM25 for the last turns of the conversation, times the history weight.
-    "in_context": 5.51,  # What `semantic` gains when the question is joined to those turns, likewise.
-    "speaker": 2.45,  # The question names who said it.
-    "assistant": -2.8,  # An assistant said it, and the question does not ask what the assistant said.
-    "only_asks": -0.66,  # It is a person's message that only asks.
+    "lexical": 0.52,  # BM25, in units of the idf of a word that one item holds.
+    "coverage": 4.08,  # The share of the question's words, by idf, that it holds.
+    "rarest": 0.75,  # It holds the question's rarest word.
+    "semantic": 6.84,  # The cosine, from 0 at the model's floor to 1.
+    "reworded": 2.97,  # The same, times the share of the question's words that even the fullest match lacks.
+    "exact": 1.85,  # It is about, or mentions, a rare name or identifier in the question.
+    "date": 3.14,  # It occurred in, or just after, a period that the question names.
+    "tells_of_date": 1.33,  # It speaks of that period: "last Saturday", counted from its own date.
+    "history": 1.94,  # BM25 for the last turns of the conversation, times the history weight.
+    "in_context": 4.68,  # What `semantic` gains when the question is joined to those turns, likewise.
+    "speaker": 2.18,  # The question names who said it.
+    "assistant": -4.06,  # An assistant said it, and the question does not ask what the assistant said.
+    "only_asks": -0.86,  # It is a person's message that only asks.
     "tool": -3.5,  # It is a system prompt, a tool call or a tool's result (fixed).
-    # From its neighbours. `exchange` and `completes` shrink with the fullest match's `coverage`.
-    "exchange": 2.86,  # It is a message, and one near it matches better than it does.
-    "passage": 0.95,  # It is a fragment of a document, and those around it match.
-    "completes": 3.06,  # The match of its neighbours with the words that it lacks itself.
-    "reply": 1.65,  # It is a person's message, and another person's just before it matches.
+    # In a document, from its neighbours.
+    "passage": 0.97,  # Those around it match.
+    "completes": 3.12,  # Their match with the words that it lacks itself, times the fullest match's `coverage`.
     # From the item as read.
     "phrases": 2.7,  # The share of the question's pairs of words that stand together in it too.
-    "title": 1.18,  # The share of its title that the question holds.
-    "length": 1.43,  # It is a person's message; the log of its length. "Nice!" is seldom the evidence.
-    "personal": 0.83,  # In it a person states something of themselves.
-    "later": 4.0,  # It is a later statement on the subject of the best one (fixed).
-    "follows": 1.0,  # The speaker of the best statement said it within the next few messages (fixed).
+    "title": 1.22,  # The share of its title that the question holds.
+    "length": 1.78,  # It is a person's message; the log of its length. "Nice!" is seldom the evidence.
+    "personal": 0.48,  # In it a person states something of themselves.
     "recency": 0.1,  # How new it is among the items that match about equally (fixed).
     "latest": 1.0,  # The same, when the question says "now" or "latest" (fixed).
     "same_message": -6.0,  # Another fragment of the same message matches better (fixed).
@@ -39,104 +35,121 @@ RELEVANCE = {
 }
 """That an item is the evidence, by its own match."""
 
+EXCHANGE = {
+    "bias": -1.54,
+    "match": -1.41,  # A fifth of what it takes over from the match. The more that is, the less of it carries over.
+    "semantic": 5.29,  # Its own `semantic`.
+    "length": -0.93,  # As in RELEVANCE, of which this takes some back: a correction is often brief.
+    "goes_on": 0.7,  # The match's speaker said it afterwards, which is where corrections stand.
+    "reply": 1.76,  # It is a person's reply to another person's match.
+    "assistant": 1.54,  # As in RELEVANCE, of which this takes some back: a booking is in the assistant's reply.
+}
+"""That a message is the evidence because of a match within a few messages of it, against having that match itself."""
+
+LATER = {
+    "bias": -5.46,
+    "semantic": 1.87,
+    "similarity": 3.16,  # How much nearer it is to that statement than to the speaker's others.
+}
+"""The same for a statement that its speaker made after the best one."""
+
 HISTORY_WEIGHT = {
-    "bias": 1.13,
-    "refers_back": 3.79,  # It has a word such as "it" or "those".
-    "content": -2.38,  # The log of how many rare words' worth it has of its own.
-    "same_subject": 3.86,  # The share of the history that its own best matches hold.
+    "bias": 1.16,
+    "refers_back": 3.83,  # It has a word such as "it" or "those".
+    "content": -2.56,  # The log of how many rare words' worth it has of its own.
+    "same_subject": 4.3,  # The share of the history that its own best matches hold.
 }
 """That a question goes on with the subject of its history."""
 
 ANCHOR = {
-    "bias": -0.39,
-    "first": 0.58,  # It is the best match.
-    "gap": 0.28,  # How far its match is below the best.
-    "named": 2.16,  # The question names it, with words that the anchors before it lack.
+    "bias": -0.47,
+    "first": 0.53,  # It is the best match.
+    "gap": 0.26,  # How far its match is below the best.
+    "named": 2.27,  # The question names it, with words that the anchors before it lack.
 }
 """That an anchor is part of the evidence."""
 
 LINK = {
     # The kind of edge.
-    "to_subject": 3.3,  # The item is about a name that is mentioned here.
-    "from_mention": 1.85,  # It mentions what this is about.
-    "same_subject": 3.12,  # Both are about one name.
-    "shared_name": 1.01,  # Both mention one name.
+    "to_subject": 3.41,  # The item is about a name that is mentioned here.
+    "from_mention": 1.84,  # It mentions what this is about.
+    "same_subject": 3.2,  # Both are about one name.
+    "shared_name": 1.02,  # Both mention one name.
     "explicit": 2.0,  # A writer recorded a relation, or a claim cites it (fixed).
     "link": 0.0,  # One has a link to the other (fixed).
     "next": -2.8,  # It is beside this in its source (fixed).
     # The name that makes the edge.
-    "crowd": -1.27,  # The log of how many items the edge leads to. It damps hubs.
-    "fame": -1.34,  # The log of how many items mention the name.
-    "no_better": -0.98,  # No item has the name as its title or opening words.
-    "late": -0.89,  # The log of how far into the text the name stands.
-    "one_word": -0.55,  # A single word is often not a name at all.
-    "guessed": -1.02,  # The name is a shortening, or a guess in text without capitals.
+    "crowd": -1.26,  # The log of how many items the edge leads to. It damps hubs.
+    "fame": -1.37,  # The log of how many items mention the name.
+    "no_better": -1.05,  # No item has the name as its title or opening words.
+    "late": -0.92,  # The log of how far into the text the name stands.
+    "one_word": -0.51,  # A single word is often not a name at all.
+    "guessed": -0.96,  # The name is a shortening, or a guess in text without capitals.
     "bare_word": -1.4,  # It is just a pair of characters that both hold, in a script without capitals (fixed).
-    "in_question": -1.31,  # The question holds the name, so it is no bridge.
+    "in_question": -1.32,  # The question holds the name, so it is no bridge.
     "cue": 2.8,  # A word of the question stands just before the name: "directed by" (fixed).
     # The item at the far end.
-    "lacking": 5.2,  # Its match with the part of the question that the path does not cover.
+    "lacking": 5.21,  # Its match with the part of the question that the path does not cover.
     "similarity": 2.08,  # Its `semantic` match.
-    "unfinished": -3.27,  # The share of the question that the path does not cover.
-    "nameless": -1.85,  # The question names nothing that the brain knows.
-    "from_message": -1.29,  # The path ends at a message.
+    "unfinished": -3.23,  # The share of the question that the path does not cover.
+    "nameless": -1.86,  # The question names nothing that the brain knows.
+    "from_message": -1.26,  # The path ends at a message.
     "from_long_source": -1.23,  # The log of how many fragments the source at its end has.
 }
 """That an edge leads to the next piece of evidence, against the path ending here."""
 
 PATH = {
-    "bias": 3.44,
-    "chance": 1.98,  # The log of the chance that its path is the one that the question needs.
-    "best": -1.6,  # A fifth of the best match's score. The better that is, the less of it a path inherits.
-    "lacking": 0.57,  # Its match with the words that the best match lacks.
-    "covered": -1.34,  # Its match with those that the best match holds, which its own score has counted.
+    "bias": 3.64,
+    "chance": 2.03,  # The log of the chance that its path is the one that the question needs.
+    "best": -1.67,  # A fifth of the best match's score. The better that is, the less of it a path inherits.
+    "lacking": 0.51,  # Its match with the words that the best match lacks.
+    "covered": -1.32,  # Its match with those that the best match holds, which its own score has counted.
 }
 """That an item which the graph discovered is the evidence by its path, against the best match being so."""
 
 CHANCE = {
-    "bias": 1.42,
-    "share": 0.41,  # The log of its share of all the candidates' odds.
-    "message": -1.07,  # It is a message.
-    "place": -0.86,  # The log of its place.
+    "bias": 1.44,
+    "share": 0.44,  # The log of its share of all the candidates' odds.
+    "message": -1.19,  # It is a message.
+    "place": -0.8,  # The log of its place.
 }
 """That a placed item is evidence. The packer spends its bytes by this."""
 
 SUPPORT = {
-    "bias": 0.71,
-    "names_unmet": -1.91,  # The share of the question's names that none of the best few items holds.
-    # If the best item is a message.
-    "message": 0.67,
-    "far": -2.67,  # No item is near the question, and the best few hold few of its words.
+    "bias": -1.84,
+    "names_unmet": -1.86,  # The share of the question's names that none of the best few items holds.
+    "far": -2.23,  # No item is near the question, and the best few hold few of its words.
+    "message": 3.13,  # The best item is a message.
     # Otherwise.
-    "closeness": 3.47,  # The best cosine, from 0 at the model's floor to 1.
-    "share": 1.34,  # The log of the best item's share of all the candidates' odds.
-    "phrases": 1.15,  # The best few items' greatest `phrases`, as in RELEVANCE.
-    "passage": 0.62,  # Their greatest `passage`.
-    "path": 2.21,  # The chance of the likeliest path to one of them.
-    "asks": -0.96,  # The query is a question, and not a statement or keywords.
+    "match": 2.82,  # A tenth of the best item's score for being about the question.
+    "share": 1.83,  # Its share of all the candidates' odds.
+    "title": -0.8,  # The best few items' greatest `title`. The right subject is not yet the answer.
+    "passage": 0.7,  # Their greatest `passage`.
+    "path": 2.05,  # The chance of the likeliest path to one of them.
+    "asks": -0.94,  # The query is a question, and not a statement or keywords.
 }
 """That the brain holds an answer, where about one question in five is a near miss and some are on other subjects."""
 
 SUPPORT_BY_WORDS = {
-    "bias": 1.49,
-    "names_unmet": -2.03,
-    "message": -0.11,
-    "far": -1.51,
-    "closeness": 2.93,
-    "share": 1.21,
-    "phrases": 1.6,
-    "passage": 0.56,
+    "bias": -1.38,
+    "names_unmet": -1.98,
+    "far": -1.53,
+    "message": 2.67,
+    "match": 3.77,
+    "share": 1.95,
+    "title": 0.16,
+    "passage": 0.55,
     "path": 0.0,
-    "asks": -0.84,
+    "asks": -0.81,
 }
 """The same without the semantic channel. Half the share of the question's words that are held stands for the cosine."""
 
 SUPPORT_BY_MEANING = {
-    "bias": -0.61,
-    "message": 1.88,
+    "bias": -1.75,
+    "message": 2.96,
     "far": -3.31,
-    "closeness": 6.45,
-    "share": 0.67,
+    "closeness": 5.42,  # The best cosine, from 0 at the model's floor to 1.
+    "share": 2.03,
 }
 """The same from the semantic channel alone, for a question in another language than its best item."""
 

@@ -6,15 +6,15 @@ from recallq_shared.text.words import keywords
 from recallq_workers.ranking import terms
 from recallq_workers.ranking.bm25 import FRAMING
 from recallq_workers.ranking.corpus import Corpus, Item
-from recallq_workers.ranking.fusion.neighbours import Neighbours
 from recallq_workers.ranking.fusion.traits import traits_of
 from recallq_workers.ranking.query import ParsedQuery
 
 
-def no_evidence(corpus: Corpus, query: ParsedQuery, items: Collection[Item], neighbours: Neighbours) -> dict[int, str]:
+def no_evidence(corpus: Corpus, query: ParsedQuery, items: Collection[Item]) -> dict[int, str]:
     """The items that are to be dropped however well they match, each with the reason."""
-    questions = [item for item in items if terms.ONLY_ASKS in item.terms]
-    after = {item.id: other for item in questions for other in neighbours.after(item)[:1]}
+    questions = [item.id for item in items if terms.ONLY_ASKS in item.terms and query.form.asks]
+    beside = corpus.beside(questions, 1) if questions else {}
+    after = {item: around[1] for item, around in beside.items() if 1 in around}
     replies = corpus.items(after.values()) if after else {}
     messages = (item for item in items if item.message_id)
     return {item.id: why for item in messages if (why := _reason(query, item, replies.get(after.get(item.id, -1))))}

@@ -10,6 +10,7 @@ from recallq_workers.ranking import constants, weights
 from recallq_workers.ranking.bm25 import Scores
 from recallq_workers.ranking.corpus import Corpus
 from recallq_workers.ranking.findings import Candidate, Found, Question, Ranking
+from recallq_workers.ranking.fusion import ties
 from recallq_workers.ranking.fusion.groups import diversify
 from recallq_workers.ranking.fusion.pool import Pool, gather
 from recallq_workers.ranking.fusion.support import support_of
@@ -73,19 +74,26 @@ def scored(question: Question, pool: Pool) -> list[Candidate]:
 
 
 def ordered(matching: Matching, pool: Pool, candidates: list[Candidate]) -> list[int]:
-    """Add what each candidate gains by its path, and return the indexes of those that are not dropped, best first.
+    """Add what each candidate gains by its ties and its path. Return the indexes of those that are kept, best first.
 
-    The best match stays first, so that it cannot be displaced by an item that is only linked to it.
+    The best match stays first, so that it cannot be displaced by an item that is only tied or linked to it.
     """
     own = own_scores(candidates)
-    best = int(own.round(6).argmax())
+    best = best_match(pool, own)
+    for signal, gains in ties.gains(pool.features, pool.ties).items():
+        _add(candidates, signal, gains)
     reached = np.array([found is not None for found in pool.discoveries]) & np.isfinite(own)
     reached[best] = False
     if reached.any():
         by_path = own[best] + weighed(weights.PATH, path_features(matching, pool, best))
-        _add(candidates, "graph", np.logaddexp(0.0, np.where(reached, by_path - own, -np.inf)))
+        _add(candidates, "graph", np.logaddexp(0.0, np.where(reached, by_path - own_scores(candidates), -np.inf)))
     kept = [at for at, candidate in enumerate(candidates) if not candidate.dropped]
     return sorted(kept, key=lambda at: (at != best, _order(candidates[at])))
+
+
+def best_match(pool: Pool, own: Scores) -> int:
+    is_eligible = pool.is_match & np.isfinite(own)
+    return int(np.where(is_eligible | ~is_eligible.any(), own, -np.inf).round(6).argmax())
 
 
 def own_scores(candidates: list[Candidate]) -> Scores:

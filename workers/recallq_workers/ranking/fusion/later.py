@@ -9,11 +9,12 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from recallq_workers.ranking import constants, weights
-from recallq_workers.ranking.bm25 import Scores, as_ids
+from recallq_workers.ranking.bm25 import as_ids
 from recallq_workers.ranking.corpus import Corpus, Item
 from recallq_workers.ranking.findings import Question
+from recallq_workers.ranking.fusion.ties import Ties
 from recallq_workers.ranking.fusion.traits import traits_of
-from recallq_workers.ranking.matching import Features, Matching, weighed
+from recallq_workers.ranking.matching import Features, Matching
 
 
 class Later:
@@ -34,25 +35,16 @@ class Later:
             self.statement = max(statements, key=lambda each: round(rough[each.id] + per_length * lengths[each.id], 6))
             self._search(corpus, question, matching, self.statement, statements)
 
-    def features(self, items: Sequence[Item], scores: Scores) -> Features:
-        """Those of `weights.RELEVANCE`, cut down so that they lift no item past the statement. `scores` lack them."""
-        ids = [item.id for item in items]
-        if self.statement is None or self.statement.id not in ids:
-            return {}
-        features: Features = {
-            "later": np.array([self._similarity.get(item, 0.0) for item in ids]),
-            "follows": np.array([float(self._is_in_its_exchange(item)) for item in items]),
+    def ties(self, items: Sequence[Item], features: Features) -> Ties:
+        """Of each later one to the statement. `items` and the arrays are the pool's."""
+        own = np.array([at for at, item in enumerate(items) if item.id in self._similarity], np.intp)
+        matches = np.array([at for at, item in enumerate(items) if item is self.statement], np.intp).repeat(len(own))
+        values = {
+            "bias": np.ones(len(own)),
+            "semantic": features["semantic"][own],
+            "similarity": np.array([self._similarity[items[at].id] for at in own.tolist()]),
         }
-        room = np.maximum(scores[ids.index(self.statement.id)] - scores, 0.0) * constants.MOST_OF_THE_GAP
-        kept = np.minimum(room / (weighed(weights.RELEVANCE, features) + 1e-9), 1.0)
-        return {name: values * kept for name, values in features.items()}
-
-    def _is_in_its_exchange(self, item: Item) -> bool:
-        """Whether the speaker said it within a few messages of the statement, which is where corrections stand."""
-        said = self.statement
-        if said is None or not said.message_id or (item.source, item.speaker) != (said.source, said.speaker):
-            return False
-        return item.message_id != said.message_id and 0 < item.position - said.position <= constants.REACH
+        return Ties(own, matches, values)
 
     def _search(
         self, corpus: Corpus, question: Question, matching: Matching, said: Item, statements: Sequence[Item]

@@ -4,18 +4,21 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recallq_workers.ranking import constants, terms, weights
-from recallq_workers.ranking.bm25 import Scores, holds
+from recallq_workers.ranking.bm25 import Scores, as_ids, holds
 from recallq_workers.ranking.corpus import Corpus, Item
 from recallq_workers.ranking.findings import Discovery, Found, Question
 from recallq_workers.ranking.fusion.askings import no_evidence
+from recallq_workers.ranking.fusion.exchanges import Exchanges, exchange_ties
 from recallq_workers.ranking.fusion.features import comparative_features, text_features
 from recallq_workers.ranking.fusion.groups import count_groups, places_for_groups
 from recallq_workers.ranking.fusion.later import Later
-from recallq_workers.ranking.fusion.neighbours import Neighbours
+from recallq_workers.ranking.fusion.passages import Passages
+from recallq_workers.ranking.fusion.ties import Ties
 from recallq_workers.ranking.fusion.traits import Traits, traits_of
-from recallq_workers.ranking.matching import Features, Matching, weighed
+from recallq_workers.ranking.matching import Features, Matching, subject_scores, weighed
 from recallq_workers.ranking.shortlist import shortlist
 
 
@@ -29,8 +32,11 @@ class Pool:
     discoveries: list[Discovery | None]
     dropped: list[str | None]
     """Why the item is no evidence however well it matches, if that is so."""
+    is_match: NDArray[np.bool_]
+    """False for one that is here only by a tie."""
     features: Features
     """The values that `weights.RELEVANCE` weighs."""
+    ties: Mapping[str, Ties]
     bm25: Scores
     """A row for each word of the question."""
     reranked: Mapping[int, float]
@@ -40,51 +46,61 @@ class Pool:
 
 
 def gather(corpus: Corpus, question: Question, found: Found, matching: Matching) -> Pool:
-    """Read the best matches, the later statements on their subject, and the best of the neighbours of both."""
+    """Read the best matches, the later statements on their subject, and what stands around them."""
     query, discovered = matching.query, found.graph.discovered if found.graph else {}
-    read = _read_the_best(corpus, question, matching, list(discovered)[: question.limit + 2])
+    leading = _best_by_subject(matching)
+    read = _read_the_best(corpus, question, matching, [*list(discovered)[: question.limit + 2], *leading])
     if not read:
-        return Pool([], [], [], [], [], {}, np.empty((0, 0)), {}, len(matching.ids))
+        return Pool([], [], [], [], [], np.empty(0, np.bool_), {}, {}, np.empty((0, 0)), {}, len(matching.ids))
     later = Later(corpus, question, matching, read.values())
     read |= later.found
+    exchanges = Exchanges(corpus, [read[item] for item in leading if item in read])
+    passages = Passages(corpus, list(read.values()))
 
-    neighbours = Neighbours(corpus, list(read.values()))
-    ids, bm25 = neighbours.ids, query.bm25(neighbours.ids)
+    ids = as_ids(list(dict.fromkeys((*passages.ids, *read, *exchanges.ids))))
+    bm25 = query.bm25(ids)
     matching.measure(corpus, ids)
-    dropped = no_evidence(corpus, query, read.values(), neighbours)
-    features = matching.features(ids, bm25) | neighbours.features(matching, bm25, dropped)
+    features = matching.features(ids, bm25) | passages.features(matching, ids, bm25)
     best = ids[shortlist(weighed(weights.RELEVANCE, features), question.limit + constants.SPARE, question.limit)]
-    exchange = neighbours.after(later.statement) if later.statement else []
-    further = corpus.items({*best.tolist(), *exchange} - read.keys())
-    dropped |= no_evidence(corpus, query, further.values(), neighbours)
-    read |= further
+    read |= corpus.items({*best.tolist(), *exchanges.ids} - read.keys())
+    dropped = no_evidence(corpus, query, read.values())
 
     channels = _channels(question, found, matching, read)
-    for item in {
-        *later.found,
-        *exchange,
-        *ids[features["exchange"] > matching.best_coverage / 2].tolist(),
-    } & read.keys():
-        # One that matches nothing itself is credited to the channel which found the message that it comes with.
-        channels[item] = channels[item] or ["semantic" if matching.similarity else "lexical"]
-    items = sorted((item for item in read.values() if channels[item.id]), key=lambda item: item.key)
+    items = sorted(read.values(), key=lambda item: item.key)
+    items = [item for item in items if channels[item.id] or item.id in later.found or item.id in exchanges.ids]
     column = {item: at for at, item in enumerate(ids.tolist())}
-    columns, traits = [column[item.id] for item in items], [traits_of(item) for item in items]
+    columns, traits = np.array([column[item.id] for item in items]), [traits_of(item) for item in items]
     features = {name: values[columns] for name, values in features.items()}
     features |= text_features(matching, items, traits)
-    features |= later.features(items, weighed(weights.RELEVANCE, features))
     features |= comparative_features(matching, items, weighed(weights.RELEVANCE, features))
+    subject, ties = subject_scores(features), {}
+    if exchanges.ids:
+        ranks = {item.id: (-round(score, 6), item.key) for item, score in zip(items, subject.tolist(), strict=True)}
+        ties["EXCHANGE"] = exchange_ties(exchanges.tied(ranks, dropped), items, features, subject)
+    if later.found:
+        ties["LATER"] = later.ties(items, features)
     return Pool(
         items=items,
         traits=traits,
-        channels=[channels[item.id] for item in items],
+        # One that matches nothing itself is credited to the channel which found the message that it comes with.
+        channels=[channels[item.id] or ["semantic" if matching.similarity else "lexical"] for item in items],
         discoveries=[discovered.get(item.id) for item in items],
         dropped=[dropped.get(item.id) for item in items],
+        is_match=np.array([bool(channels[item.id]) for item in items]),
         features=features,
+        ties=ties,
         bm25=bm25[:, columns],
         reranked=found.reranked or {},
         examined=len({*matching.ids.tolist(), *discovered, *(item.id for item in items)}),
     )
+
+
+def _best_by_subject(matching: Matching) -> list[int]:
+    """The matches whose exchanges are read. First-hand ones have their own places, or askings could take all."""
+    ids, subject, wanted = matching.ids, matching.subject, constants.EXCHANGES
+    is_first_hand = matching.query.roles.is_first_hand(ids)
+    first_hand = ids[is_first_hand][shortlist(subject[is_first_hand], wanted, 1)]
+    return list({*first_hand.tolist(), *ids[shortlist(subject, wanted, 1)].tolist()})
 
 
 def _read_the_best(corpus: Corpus, question: Question, matching: Matching, also: list[int]) -> dict[int, Item]:
