@@ -12,16 +12,9 @@ from bench.fit.tables import Columns
 from recallq_workers.ranking.channels import knowledge
 from recallq_workers.ranking.channels.knowledge.anchors import choose_anchors
 from recallq_workers.ranking.findings import Found
-from recallq_workers.ranking.fusion.fuse import (
-    best_match,
-    chance_features,
-    ordered,
-    own_scores,
-    path_features,
-    rank,
-    scored,
-)
+from recallq_workers.ranking.fusion.fuse import chance_features, rank
 from recallq_workers.ranking.fusion.pool import Pool, gather
+from recallq_workers.ranking.fusion.scoring import path_features, scored
 from recallq_workers.ranking.fusion.support import support_features
 from recallq_workers.ranking.matching import SUBJECT, Matching
 
@@ -85,20 +78,21 @@ def relevance(columns: Columns, case: Case) -> Iterator[Choice]:
     What the evidence replaces counts neither way: the reader should get both.
     """
     matching, pool = pooled(case)
-    own = own_scores(scored(case.question, pool))
-    if not (kept := np.isfinite(own)).any():
+    if not pool.items or not (order := scored(case.question, matching, pool).order):
         return
-    best, rows = best_match(pool, own), columns.rows(len(own), RELEVANCE=pool.features)
+    best, count = order[0], len(pool.items)
+    rows = columns.rows(count, RELEVANCE=pool.features)
     reached = np.array([at for at, found in enumerate(pool.discoveries) if found and at != best], np.intp)
-    by_path = rows[best] + columns.rows(len(own), PATH=path_features(matching, pool, best))
-    ways = [(rows, np.arange(len(own))), (by_path[reached], reached)]
+    by_path = rows[best] + columns.rows(count, PATH=path_features(matching, pool, best))
+    ways = [(rows, np.arange(count)), (by_path[reached], reached)]
     is_subject = [table == "RELEVANCE" and name in SUBJECT for table, name in columns.keys]
     for table, (items, matches, features) in pool.ties.items():
         by_tie = np.where(is_subject, rows[matches], rows[items]) + columns.rows(len(items), **{table: features})
         ways.append((by_tie, items))
     rows, owners = map(np.concatenate, zip(*ways, strict=True))
     pieces = np.array([_piece(case, item.id) for item in pool.items])
-    kept &= (pieces != "") | [item.message_id not in case.query.stale for item in pool.items]
+    is_stale = (pieces == "") & [item.message_id in case.query.stale for item in pool.items]
+    kept = np.isin(np.arange(count), order) & ~is_stale
     rows, owners = rows[kept[owners]], owners[kept[owners]]
     pieces = pieces[owners]
     for piece in sorted(set(pieces) - {""}):
@@ -117,9 +111,8 @@ def chances(columns: Columns, case: Case) -> Iterator[Choice]:
 
 def support(columns: Columns, case: Case) -> Iterator[Choice]:
     matching, pool = pooled(case)
-    candidates = scored(case.question, pool)
-    if not all(candidate.dropped for candidate in candidates):
-        features = support_features(matching, pool, ordered(matching, pool, candidates), columns.keys[0][0])
+    if pool.items and (order := scored(case.question, matching, pool).order):
+        features = support_features(matching, pool, order, columns.keys[0][0])
         yield columns.yes_or_no(features, yes=bool(case.query.relevant), weight=case.weight)
 
 

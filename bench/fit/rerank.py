@@ -20,8 +20,9 @@ from bench.fit.fitting import Fit
 from bench.fit.solver import Choice
 from bench.fit.tables import Columns
 from bench.quality.data import CACHE, Embeddings, load
-from recallq_workers.ranking.fusion.fuse import own_scores, reranked_support_features, reranker_leads, scored
+from recallq_workers.ranking.fusion.fuse import reranked_support_features
 from recallq_workers.ranking.fusion.reranking import to_rerank
+from recallq_workers.ranking.fusion.scoring import reranker_leads, scored
 from recallq_workers.ranking.matching import Matching
 from recallq_workers.reranking.local import CrossEncoder
 
@@ -42,10 +43,11 @@ def reranked(case: Case, model: CrossEncoder, kept: MutableMapping[str, tuple[fl
 
 
 def first_place(columns: Columns, case: Case) -> list[Choice]:
-    pool = features.pooled(case).pool
-    scores = own_scores(scored(case.question, replace(pool, reranked={})))
-    kept = np.isfinite(scores)
-    rows = columns.rows(len(scores), RERANK={"own": np.where(kept, scores, 0.0), "lead": reranker_leads(pool, scores)})
+    matching, pool = features.pooled(case)
+    if not pool.reranked:
+        return []
+    scores, _, _, kept = scored(case.question, matching, replace(pool, reranked={}))
+    rows = columns.rows(len(scores), RERANK={"own": scores, "lead": reranker_leads(pool)})
     right = np.array([bool(case.query.evidence_in(item)) for item in pool.items])
     return [Choice(rows[kept], right[kept])] if right[kept].any() else []
 

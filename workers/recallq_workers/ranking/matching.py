@@ -129,8 +129,7 @@ def weighed(table: Mapping[str, float], features: Mapping[str, V]) -> V:
 
 def subject_scores(features: Features) -> Scores:
     """The part of each item's score that comes from `SUBJECT`."""
-    parts = [weights.RELEVANCE[name] * values for name, values in features.items() if name in SUBJECT]
-    return sum(parts, np.zeros(len(features["tool"])))
+    return weighed({name: weights.RELEVANCE[name] * (name in SUBJECT) for name in features}, features)
 
 
 def logistic(log_odds: float) -> float:

@@ -1,14 +1,15 @@
 """Chats are read as exchanges: the booking is in the reply to the match, and the correction a few messages on."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from recallq_workers.ranking import constants
+from recallq_workers.ranking import constants, terms
 from recallq_workers.ranking.bm25 import Scores
 from recallq_workers.ranking.corpus import Corpus, Item
 from recallq_workers.ranking.fusion.ties import Ties
 from recallq_workers.ranking.matching import Features
+from recallq_workers.ranking.shortlist import best_first
 
 
 class Exchanges:
@@ -16,39 +17,30 @@ class Exchanges:
 
     def __init__(self, corpus: Corpus, matches: Sequence[Item]) -> None:
         messages = [item.id for item in matches if item.message_id and item.kind == "fragment"]
-        self._beside = corpus.beside(messages, constants.REACH) if messages else {}
-        self.ids = {other for around in self._beside.values() for other in around.values()}
+        self._beside = dict(corpus.beside(messages, constants.REACH)) if messages else {}
 
-    def tied(self, subject: Mapping[int, tuple[float, str]], dropped: Container[int]) -> dict[int, tuple[int, int]]:
-        """For each of the messages, the best match that it is near and its offset from that. `subject` ranks them.
+    def ids(self) -> set[int]:
+        return {other for around in self._beside.values() for other in around.values()}
 
-        A match that is no evidence itself, such as an earlier asking, leads only to its reply.
-        """
-        found: dict[int, tuple[int, int]] = {}
-        for match in sorted(self._beside, key=subject.__getitem__):
-            for offset, other in self._beside[match].items():
-                if offset == 1 or match not in dropped:
-                    found.setdefault(other, (match, offset))
-        return found
+    def keep_only_replies_to(self, dropped: Iterable[int]) -> None:
+        """A match that is no evidence itself, such as an earlier asking, leads only to its reply."""
+        for match in self._beside.keys() & dropped:
+            self._beside[match] = {offset: other for offset, other in self._beside[match].items() if offset == 1}
 
-
-def exchange_ties(
-    tied: Mapping[int, tuple[int, int]], items: Sequence[Item], features: Features, subject: Scores
-) -> Ties:
-    """`items` and the arrays are the pool's."""
-    index = {item.id: at for at, item in enumerate(items)}
-    rows = [(index[item], index[match], offset) for item, (match, offset) in tied.items() if item in index]
-    own, matches, offsets = np.array(rows, np.intp).reshape(-1, 3).T
-    by_person = np.array([item.role in (None, "user") for item in items])
-    speakers = np.array([item.speaker for item in items], object)
-    is_same_speaker = speakers[own] == speakers[matches]
-    values = {
-        "bias": np.ones(len(own)),
-        "match": subject[matches] / 5,
-        "semantic": features["semantic"][own] if "semantic" in features else np.zeros(len(own)),
-        "length": features["length"][own],
-        "goes_on": (is_same_speaker & (offsets > 0)) * 1.0,
-        "reply": (by_person[own] & by_person[matches] & ~is_same_speaker & (offsets == 1)) * 1.0,
-        "assistant": features["assistant"][own] if "assistant" in features else np.zeros(len(own)),
-    }
-    return Ties(own, matches, values)
+    def ties(self, items: Sequence[Item], features: Features, subject: Scores) -> Ties:
+        """Of each message to the best match that it is near. `items` and the arrays are the pool's."""
+        index = {item.id: at for at, item in enumerate(items)}
+        tied: dict[int, tuple[int, int, bool, bool]] = {}
+        for at in best_first(subject):
+            match = items[at]
+            for offset, other in self._beside.get(match.id, {}).items():
+                if other not in tied and other in index:
+                    item = items[index[other]]
+                    goes_on = offset > 0 and item.speaker == match.speaker
+                    is_reply = offset == 1 and not goes_on and not {item.role, match.role} & terms.ROLES.keys()
+                    tied[other] = index[other], at, goes_on, is_reply
+        own, matches, go_on, replies = np.array(list(tied.values()), np.intp).reshape(-1, 4).T
+        values: Features = {"bias": np.ones(len(own)), "match": subject[matches] / 5}
+        values |= {"goes_on": go_on.astype(float), "reply": replies.astype(float)}
+        values |= {name: features[name][own] for name in ("semantic", "length", "assistant") if name in features}
+        return Ties(own, matches, values)

@@ -10,32 +10,32 @@ from recallq_workers.ranking.corpus import Item
 from recallq_workers.ranking.fusion.traits import Traits
 from recallq_workers.ranking.matching import Features, Matching
 from recallq_workers.ranking.query import ParsedQuery
+from recallq_workers.ranking.shortlist import best_first
 
 
-def text_features(matching: Matching, items: Sequence[Item], traits: Sequence[Traits]) -> Features:
+def text_features(matching: Matching, items: Sequence[Item], traits: Sequence[Traits], bm25: Scores) -> Features:
     """Those that each item has by itself."""
     query = matching.query
-    features = {
-        "length": np.array([each.length for each in traits]),
-        "personal": np.array([float(each.is_personal) for each in traits]),
-        "contents": np.array([float(each.is_contents) for each in traits]),
-    }
+    lengths, personal, contents = np.array([(t.length, t.is_personal, t.is_contents) for t in traits]).reshape(-1, 3).T
+    features = {"length": lengths, "personal": personal, "contents": contents}
     if matching.by_words:
         # Stemming may change a word's last letter ("happy" to "happi"), so that letter is not searched for.
         starts = {word: word[:-1] if len(word) > 4 else word for word in query.words if len(word) > 2}
-        features["title"] = np.array([_title(starts, item) for item in items])
-        features["phrases"] = np.array([_phrases(query, item) for item in items])
+        features["title"] = np.array([_title(starts, item) if item.title or item.heading else 0.0 for item in items])
+        features["phrases"] = np.zeros(len(items))
+        for at in ((bm25 > 0).sum(axis=0) > 1).nonzero()[0].tolist():
+            features["phrases"][at] = _phrases(query, items[at])
     if query.periods:
-        features["date"] = np.array([query.timeliness(item.occurred_at) for item in items])
+        timeliness = {when: query.timeliness(when) for when in {item.occurred_at for item in items}}
+        features["date"] = np.array([timeliness[item.occurred_at] for item in items])
     return features
 
 
 def comparative_features(matching: Matching, items: Sequence[Item], scores: Scores) -> Features:
     """Those that depend on how an item stands to the others. `scores` are by all the other features."""
-    query, order = matching.query, np.argsort(-scores.round(6), kind="stable")
-    messages = [(item.source, item.message_id or item.id) for item in items]
-    leaders = {messages[at]: at for at in reversed(order.tolist())}
-    features = {"same_message": np.array([float(leaders[message] != at) for at, message in enumerate(messages)])}
+    query, features = matching.query, {"same_message": np.ones(len(items))}
+    leaders = {(items[at].source, items[at].message_id or at): at for at in reversed(best_first(scores))}
+    features["same_message"][list(leaders.values())] = 0.0
     if not query.periods and not query.form.about_the_past:
         features["latest" if query.form.about_the_present else "recency"] = _recency(items, scores)
     return features
@@ -53,7 +53,7 @@ def _recency(items: Sequence[Item], scores: Scores) -> Scores:
 def _title(starts: dict[str, str], item: Item) -> float:
     """The share of the item's title that the question holds."""
     title = (item.title or (item.heading or "").partition(" > ")[0]).lower()
-    held = [len(start) + 2 for word, start in starts.items() if start in title and word in item.terms] if title else []
+    held = [len(start) + 2 for word, start in starts.items() if word in item.terms and start in title]
     return min(sum(held) / (len(title) + 4), 1.0)
 
 

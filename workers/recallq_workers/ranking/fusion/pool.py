@@ -1,17 +1,16 @@
 """The pool: the few dozen items that fusion reads in full, and all the features of each."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from recallq_workers.ranking import constants, terms, weights
 from recallq_workers.ranking.bm25 import Scores, as_ids, holds
 from recallq_workers.ranking.corpus import Corpus, Item
 from recallq_workers.ranking.findings import Discovery, Found, Question
 from recallq_workers.ranking.fusion.askings import no_evidence
-from recallq_workers.ranking.fusion.exchanges import Exchanges, exchange_ties
+from recallq_workers.ranking.fusion.exchanges import Exchanges
 from recallq_workers.ranking.fusion.features import comparative_features, text_features
 from recallq_workers.ranking.fusion.groups import count_groups, places_for_groups
 from recallq_workers.ranking.fusion.later import Later
@@ -32,10 +31,13 @@ class Pool:
     discoveries: list[Discovery | None]
     dropped: list[str | None]
     """Why the item is no evidence however well it matches, if that is so."""
-    is_match: NDArray[np.bool_]
-    """False for one that is here only by a tie."""
+    is_match: list[bool]
+    """False for one that is here only by a tie or a path."""
     features: Features
     """The values that `weights.RELEVANCE` weighs."""
+    scores: Scores
+    subject: Scores
+    """The part of `scores` that says what the item is about."""
     ties: Mapping[str, Ties]
     bm25: Scores
     """A row for each word of the question."""
@@ -51,32 +53,38 @@ def gather(corpus: Corpus, question: Question, found: Found, matching: Matching)
     leading = _best_by_subject(matching)
     read = _read_the_best(corpus, question, matching, [*list(discovered)[: question.limit + 2], *leading])
     if not read:
-        return Pool([], [], [], [], [], np.empty(0, np.bool_), {}, {}, np.empty((0, 0)), {}, len(matching.ids))
+        none = np.empty(0)
+        return Pool([], [], [], [], [], [], {}, none, none, {}, none, {}, len(matching.ids))
     later = Later(corpus, question, matching, read.values())
     read |= later.found
     exchanges = Exchanges(corpus, [read[item] for item in leading if item in read])
     passages = Passages(corpus, list(read.values()))
 
-    ids = as_ids(list(dict.fromkeys((*passages.ids, *read, *exchanges.ids))))
+    further = exchanges.ids()
+    ids = as_ids(list(dict.fromkeys((*passages.ids, *read, *further))))
     bm25 = query.bm25(ids)
     matching.measure(corpus, ids)
     features = matching.features(ids, bm25) | passages.features(matching, ids, bm25)
-    best = ids[shortlist(weighed(weights.RELEVANCE, features), question.limit + constants.SPARE, question.limit)]
-    read |= corpus.items({*best.tolist(), *exchanges.ids} - read.keys())
+    if passages.ids:
+        best = shortlist(weighed(weights.RELEVANCE, features), question.limit + constants.SPARE, question.limit)
+        further.update(ids[best].tolist())
+    read |= corpus.items(further - read.keys())
     dropped = no_evidence(corpus, query, read.values())
+    exchanges.keep_only_replies_to(dropped)
+    in_exchanges = exchanges.ids()
 
     channels = _channels(question, found, matching, read)
     items = sorted(read.values(), key=lambda item: item.key)
-    items = [item for item in items if channels[item.id] or item.id in later.found or item.id in exchanges.ids]
+    items = [item for item in items if channels[item.id] or item.id in later.found or item.id in in_exchanges]
     column = {item: at for at, item in enumerate(ids.tolist())}
-    columns, traits = np.array([column[item.id] for item in items]), [traits_of(item) for item in items]
-    features = {name: values[columns] for name, values in features.items()}
-    features |= text_features(matching, items, traits)
-    features |= comparative_features(matching, items, weighed(weights.RELEVANCE, features))
+    columns, traits = np.array([column[item.id] for item in items], np.intp), [traits_of(item) for item in items]
+    features, bm25 = {name: values[columns] for name, values in features.items()}, bm25[:, columns]
+    features |= text_features(matching, items, traits, bm25)
+    scores = weighed(weights.RELEVANCE, features)
+    comparative = comparative_features(matching, items, scores)
     subject, ties = subject_scores(features), {}
-    if exchanges.ids:
-        ranks = {item.id: (-round(score, 6), item.key) for item, score in zip(items, subject.tolist(), strict=True)}
-        ties["EXCHANGE"] = exchange_ties(exchanges.tied(ranks, dropped), items, features, subject)
+    if in_exchanges:
+        ties["EXCHANGE"] = exchanges.ties(items, features, subject)
     if later.found:
         ties["LATER"] = later.ties(items, features)
     return Pool(
@@ -86,10 +94,12 @@ def gather(corpus: Corpus, question: Question, found: Found, matching: Matching)
         channels=[channels[item.id] or ["semantic" if matching.similarity else "lexical"] for item in items],
         discoveries=[discovered.get(item.id) for item in items],
         dropped=[dropped.get(item.id) for item in items],
-        is_match=np.array([bool(channels[item.id]) for item in items]),
-        features=features,
+        is_match=[channels[item.id] not in ([], ["graph"]) for item in items],
+        features=features | comparative,
+        scores=scores + weighed(weights.RELEVANCE, comparative),
+        subject=subject,
         ties=ties,
-        bm25=bm25[:, columns],
+        bm25=bm25,
         reranked=found.reranked or {},
         examined=len({*matching.ids.tolist(), *discovered, *(item.id for item in items)}),
     )
@@ -136,16 +146,19 @@ def _channels(question: Question, found: Found, matching: Matching, items: Mappi
     matches the question itself.
     """
     semantic = found.semantic
-    finds: dict[str, Container[int]] = {
+    finds: dict[str, Collection[int]] = {
         "exact": matching.exact,
         "lexical": found.lexical.lexical if found.lexical else (),
         "semantic": semantic.cosines | (semantic.in_context.cosines if semantic.in_context else {}) if semantic else (),
         "graph": found.graph.discovered if found.graph else (),
     }
     cosines = matching.similarity.cosines if matching.similarity else {}
-    channels = {item: [channel for channel, held in finds.items() if item in held] for item in items}
+    channels: dict[int, list[str]] = {item: [] for item in items}
+    for channel, held in finds.items():
+        for number in channels.keys() & held:
+            channels[number].append(channel)
     for item in (items[number] for number, each in channels.items() if not each):
-        if matching.by_words and any(word in item.terms for word in matching.query.words):
+        if matching.by_words and not item.terms.keys().isdisjoint(matching.query.words):
             channels[item.id] = ["lexical"]
         elif cosines.get(item.id, -2.0) >= question.min_similarity:
             channels[item.id] = ["semantic"]

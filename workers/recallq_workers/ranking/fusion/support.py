@@ -13,7 +13,7 @@ from recallq_workers.ranking import constants, weights
 from recallq_workers.ranking.findings import Question
 from recallq_workers.ranking.fusion.pool import Pool
 from recallq_workers.ranking.languages import languages_differ, model_knows_language
-from recallq_workers.ranking.matching import Matching, logistic, subject_scores, weighed
+from recallq_workers.ranking.matching import Matching, logistic, weighed
 
 Basis = Literal["SUPPORT", "SUPPORT_BY_WORDS", "SUPPORT_BY_MEANING"]
 """The table of weights for the evidence that there is."""
@@ -67,8 +67,8 @@ def _features(
     features["far"] = max(1 - closeness / constants.NEAR_ENOUGH, 0.0) * (1 - covered)
     if is_message:
         return features | {"message": 1.0}
-    own = weighed(weights.RELEVANCE, pool.features)[order]
-    features["closeness"], features["match"] = closeness, float(subject_scores(pool.features)[order[0]]) / 10
+    own = pool.scores[order]
+    features["closeness"], features["match"] = closeness, pool.subject.item(order[0]) / 10
     features["share"] = float(np.exp(own[0] - np.logaddexp.reduce(own)))
     features["path"] = max((found.score for at in best if (found := pool.discoveries[at])), default=0.0)
     features["asks"] = float(query.form.asks)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from recallq_workers.ranking import weights
 from recallq_workers.ranking.bm25 import Scores
-from recallq_workers.ranking.matching import Features, subject_scores, weighed
+from recallq_workers.ranking.matching import Features, weighed
 
 
 class Ties(NamedTuple):
@@ -25,9 +25,8 @@ class Ties(NamedTuple):
     """The values that the kind's table of weights weighs."""
 
 
-def gains(features: Features, ties: Mapping[str, Ties]) -> dict[str, Scores]:
+def gains(subject: Scores, ties: Mapping[str, Ties]) -> dict[str, Scores]:
     """What each kind of tie adds to each item's score. `ties` are under the names of their tables."""
-    subject = subject_scores(features)
     log_odds, found = np.zeros(len(subject)), {}
     for table, (items, matches, own) in ties.items():
         by_tie = subject[matches] - subject[items] + weighed(getattr(weights, table), own)
