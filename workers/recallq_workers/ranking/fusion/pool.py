@@ -50,14 +50,14 @@ class Pool:
 def gather(corpus: Corpus, question: Question, found: Found, matching: Matching) -> Pool:
     """Read the best matches, the later statements on their subject, and what stands around them."""
     query, discovered = matching.query, found.graph.discovered if found.graph else {}
-    leading = _best_by_subject(matching)
-    read = _read_the_best(corpus, question, matching, [*list(discovered)[: question.limit + 2], *leading])
+    on_the_subject = matching.ids[shortlist(matching.subject, constants.EXCHANGES, 1)].tolist()
+    read = _read_the_best(corpus, question, matching, [*list(discovered)[: question.limit + 2], *on_the_subject])
     if not read:
         none = np.empty(0)
         return Pool([], [], [], [], [], [], {}, none, none, {}, none, {}, len(matching.ids))
     later = Later(corpus, question, matching, read.values())
     read |= later.found
-    exchanges = Exchanges(corpus, [read[item] for item in leading if item in read])
+    exchanges = Exchanges(corpus, matching, read.values())
     passages = Passages(corpus, list(read.values()))
 
     further = exchanges.ids()
@@ -103,14 +103,6 @@ def gather(corpus: Corpus, question: Question, found: Found, matching: Matching)
         reranked=found.reranked or {},
         examined=len({*matching.ids.tolist(), *discovered, *(item.id for item in items)}),
     )
-
-
-def _best_by_subject(matching: Matching) -> list[int]:
-    """The matches whose exchanges are read. First-hand ones have their own places, or askings could take all."""
-    ids, subject, wanted = matching.ids, matching.subject, constants.EXCHANGES
-    is_first_hand = matching.query.roles.is_first_hand(ids)
-    first_hand = ids[is_first_hand][shortlist(subject[is_first_hand], wanted, 1)]
-    return list({*first_hand.tolist(), *ids[shortlist(subject, wanted, 1)].tolist()})
 
 
 def _read_the_best(corpus: Corpus, question: Question, matching: Matching, also: list[int]) -> dict[int, Item]:
