@@ -45,7 +45,7 @@ class Fleet:
             self.apis.append(Recallq(port, stack.token))
             self.pids["API"].append(api.pid)
             for worker in PAIR:
-                self.pids[worker.name].append(stack.add_worker(replace(worker, name=f"{worker.name}-{number}")).pid)
+                self.pids[worker.name].append(stack.add_worker(replace(worker, name=f"{worker.name}.{number}")).pid)
 
         def serving() -> int:
             return sum(worker["state"] == "serving" for worker in self.apis[0].call("GET", "/v1/fleet")["workers"])

@@ -157,8 +157,15 @@ def cpu_ms(pid: int) -> float:
 
 def spent_by(stack: Stack) -> Counter[str]:
     """So far."""
-    servers = {**stack.workers, "API": stack.api, "Redis": stack.redis, "PostgreSQL": stack.postgres}
-    cpu = {f"{name}{' worker' * (name in stack.workers)}, ms": cpu_ms(each.pid) for name, each in servers.items()}
+    recall_workers = [worker for name, worker in stack.workers.items() if name != "ingest"]
+    servers = {
+        "ingest worker": stack.workers["ingest"],
+        "API": stack.api,
+        "Redis": stack.redis,
+        "PostgreSQL": stack.postgres,
+    }
+    cpu = {"recall workers, ms": sum(cpu_ms(each.pid) for each in recall_workers)}
+    cpu |= {f"{name}, ms": cpu_ms(each.pid) for name, each in servers.items()}
     with redis.Redis.from_url(stack.redis_url) as broker:
         stats = broker.info("stats", "memory")
     used = {"Redis's commands": stats["total_commands_processed"], "Redis's memory, KiB": stats["used_memory"] / 1024}

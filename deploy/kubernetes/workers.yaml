@@ -1,7 +1,7 @@
 # For each queue, a Deployment with no `replicas`, and the ScaledObject that sets them.
 # KEDA scales each worker on the longer of two Redis lists: its queue, and a list as long as the fleet's backlog, most
 # of which waits outside the queues. The most replicas of a channel are its default read slots:
-# more would only wait for a slot, so raise the two together.
+# when they all read the database, more would only wait for a slot.
 apiVersion: keda.sh/v1alpha1
 kind: TriggerAuthentication
 metadata: { name: recallq-redis }

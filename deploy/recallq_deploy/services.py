@@ -21,11 +21,8 @@ class Worker:
 
 # A process uses one core, so two share the recalls: one searches words, the other vectors, and both do the rest.
 # Ingestion has a process to itself so that it can run at a lower priority.
-LOCAL_WORKERS = (
-    Worker("recall", tuple(queue for queue in RECALL_QUEUES if not SPECS[queue].uses_model and queue != "rerank")),
-    Worker("semantic", tuple(queue for queue in RECALL_QUEUES if queue != "lexical")),
-    Worker("ingest", ("ingest",)),
-)
+LOCAL_WORKERS = (Worker("recall", RECALL_QUEUES), Worker("recall-2", RECALL_QUEUES), Worker("ingest", ("ingest",)))
+"""A worker that serves all of a recall's queues carries it out for one message."""
 
 
 def role(*arguments: str) -> list[str]:

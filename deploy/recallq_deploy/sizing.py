@@ -10,7 +10,6 @@ from typing import NamedTuple
 import psutil
 
 from recallq_deploy.services import LOCAL_WORKERS, Worker
-from recallq_shared.jobs.queues import RECALL_QUEUES
 
 GIB = 2**30
 CORES_A_PAIR = 3
@@ -43,7 +42,7 @@ def this_machine(cgroup: Path = Path("/sys/fs/cgroup")) -> Machine:
 def workers_for(machine: Machine) -> tuple[Worker, ...]:
     *pair, ingest = LOCAL_WORKERS
     if machine.cores < 2 or machine.memory < LEAST_MEMORY_FOR_A_PAIR:
-        return Worker("recall", RECALL_QUEUES), ingest
+        return pair[0], ingest
     pairs = min(machine.cores // CORES_A_PAIR, machine.memory // MEMORY_A_PAIR, MAX_PAIRS)
-    further = (replace(worker, name=f"{worker.name}-{number}") for number in range(2, pairs + 1) for worker in pair)
+    further = (replace(pair[0], name=f"recall-{number}") for number in range(3, 2 * pairs + 1))
     return *pair, *further, ingest

@@ -223,6 +223,26 @@ def test_a_partial_recall_goes_on_without_a_channel_that_has_no_worker(stack, br
     assert (cited(result)[0], result["coverage"]["reasons"]) == ("mill", ["graph: deadline_exceeded"])
 
 
+def test_a_worker_takes_the_lexical_stage_with_the_semantic_one_and_runs_both_at_once(stack, service, brain):
+    with slow_database(stack):
+        job = ok(brain.submit(question(), channels=["lexical", "semantic"]))
+        wait_for(lambda: blocked(stack, "lexical") == blocked(stack, "semantic") == 1)
+    assert service.ended(job)["status"] == "succeeded"
+    assert len({each["worker"] for each in ok(service.get(f"/v1/fleet/jobs/{job['id']}"))["stages"]}) == 1
+
+
+def test_without_a_semantic_worker_that_stage_is_blamed_or_dropped(stack, service, brain):
+    asked = {"channels": ["lexical", "semantic"], "wait": 30}
+    ok(service.patch("/v1/fleet/queues/semantic", json={"paused": True}))
+    try:
+        refused = ok(brain.submit("mill", deadline_seconds=0.3, **asked))
+        partial = ok(brain.submit("mill", deadline_seconds=2, on_channel_failure="partial", **asked))["result"]
+    finally:
+        ok(service.patch("/v1/fleet/queues/semantic", json={"paused": False}))
+    assert failure(refused) == ("failed", "deadline_exceeded", "semantic")
+    assert (cited(partial), partial["coverage"]["lost_channels"]) == (["mill"], ["semantic"])
+
+
 def test_equal_recalls_share_a_run_and_each_ends_by_itself(stack, service, brain):
     asked = {"query": question(), "channels": ["lexical"], "reference_time": "2026-01-01"}
     with slow_database(stack):

@@ -3,7 +3,7 @@ import pytest
 from recallq.wire.queues import QUEUES
 from recallq_deploy.sizing import GIB, Machine, this_machine, workers_for
 
-ONE_PAIR = ["recall", "semantic", "ingest"]
+ONE_PAIR = ["recall", "recall-2", "ingest"]
 
 
 @pytest.mark.parametrize(
@@ -14,8 +14,8 @@ ONE_PAIR = ["recall", "semantic", "ingest"]
         (2, 2, ONE_PAIR),
         (4, 64, ONE_PAIR),
         (16, 4, ONE_PAIR),
-        (8, 16, ["recall", "semantic", "recall-2", "semantic-2", "ingest"]),
-        (96, 512, ["recall", "semantic", "recall-2", "semantic-2", "recall-3", "semantic-3", "ingest"]),
+        (8, 16, ["recall", "recall-2", "recall-3", "recall-4", "ingest"]),
+        (96, 512, ["recall", "recall-2", "recall-3", "recall-4", "recall-5", "recall-6", "ingest"]),
     ],
 )
 def test_the_scarcer_of_cores_and_memory_decides_how_many_workers_serve_the_queues(cores, gib, names):

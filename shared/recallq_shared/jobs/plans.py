@@ -108,15 +108,20 @@ class RoundState(msgspec.Struct, frozen=True):
 
 
 class StagePlan(msgspec.Struct, frozen=True, omit_defaults=True):
-    """A stage is named for its work, and in a plan with several queries also for one of them: `graph:2`."""
+    """A stage is named for its work, and in a plan with several queries also for one of them: `graph:2`.
+
+    The scripts find a field that has its default missing.
+    """
 
     name: str
     queue: str
-    after: dict[str, bool] = {}
-    optional: bool = False
-    """If this stage fails or runs out of time, the recall goes on without it."""
+    after_from: int = 0
+    after_to: int = 0
+    """The slice of the run's stages that it follows. A first stage has 0 for both."""
     stages_after: int = 0
-    """The most stages that can follow it. If it is optional, it stops in time for them."""
+    """Above 0 if the recall can go on without it: the most stages that can follow it, for which it stops in time."""
+    companion: bool = False
+    """It begins once the next stage of the list is claimed, so that one worker can take both for one message."""
 
 
 def stage_name(queue: str, query: int, plan: Plan) -> str:
@@ -130,12 +135,15 @@ def stages_of(plan: Plan) -> list[StagePlan]:
     stages: list[StagePlan] = []
     steps = _steps(plan)
     for query in range(max(len(plan.queries), 1)):
-        own: list[StagePlan] = []
+        first = len(stages)
         for number, queues in enumerate(steps):
-            after, later = dict.fromkeys((stage.name for stage in own), True), len(steps) - number
-            own += [StagePlan(stage_name(q, query, plan), q, after, plan.options.partial, later) for q in queues]
-        stages += own
-    return [*stages, StagePlan(MERGE, MERGE, dict.fromkeys((stage.name for stage in stages), True))]
+            after = (first, len(stages)) if number else (0, 0)
+            later = len(steps) - number if plan.options.partial else 0
+            for queue in queues:
+                # A stage that the recall can do without must not hold up another.
+                companion = queue != queues[-1] and not plan.options.partial
+                stages.append(StagePlan(stage_name(queue, query, plan), queue, *after, later, companion))
+    return [*stages, StagePlan(MERGE, MERGE, 0, len(stages))]
 
 
 def _steps(plan: Plan) -> list[list[str]]:

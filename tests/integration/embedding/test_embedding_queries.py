@@ -49,9 +49,12 @@ def test_a_task_that_is_delivered_again_after_its_worker_died_does_not_pay_twice
     provider.open.clear()
     job = ok(hosted.submit("physician", channels=["semantic"]))
     wait_for(lambda: provider.calls)
-    stack.workers["semantic"].kill()
+    workers = [worker for name, worker in stack.workers.items() if name != "ingest"]
+    for worker in workers:
+        worker.kill()
     provider.open.set()
-    stack.workers["semantic"].start()
+    for worker in workers:
+        worker.start()
     assert (service.ended(job)["error"]["code"], len(provider.calls)) == ("embedding_interrupted", 1)
     stack.wait_until_ready()
 

@@ -10,7 +10,7 @@ if not job.status then
   if action == 'cancel' then
     end_job(id, 'cancelled')
     run.jobs[id], run.keeps_plan = nil, true
-    if next(run.jobs) == nil then end_run(run, 'cancelled') else save(run) end
+    if next(run.jobs) == nil then end_run(run, 'cancelled') else advance(run) end
   elseif listener and not (job.listeners or {})[listener] then
     job.listeners = job.listeners or {}
     job.listeners[listener] = true

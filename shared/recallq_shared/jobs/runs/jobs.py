@@ -8,10 +8,11 @@ import msgspec
 from recallq.wire.jobs import Status
 from recallq_shared.jobs.broker import Script, async_client, key
 from recallq_shared.jobs.plans import StagePlan
+from recallq_shared.jobs.runs import MACHINE
 from recallq_shared.jobs.runs.results import StoredResult
 
-_submit = Script(__file__, "observe", "run", "submit")
-_job = Script(__file__, "observe", "run", "job")
+_submit = Script(__file__, *MACHINE, "submit")
+_job = Script(__file__, *MACHINE, "job")
 
 Refusal = Literal["mismatch", "erased", "full"]
 

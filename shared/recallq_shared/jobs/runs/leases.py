@@ -10,17 +10,23 @@ import msgspec
 
 from recallq_shared.jobs.broker import Argument, Script, client, key
 from recallq_shared.jobs.plans import Plan
+from recallq_shared.jobs.runs import MACHINE
 from recallq_shared.jobs.runs.results import StoredResult
 from recallq_shared.problems import ProblemError
 from recallq_shared.settings import settings
 
-_script = Script(__file__, "observe", "run", "slots", "stage")
+_step = Script(__file__, "progress", "slots", "claims", "step")
+_rest = Script(__file__, *MACHINE, "slots", "claims", "stage")
 _try_slot = Script(__file__, "slots", "try_slot")
 _decode_plan = msgspec.json.Decoder(Plan).decode
 
 
-def _stage(*arguments: Argument) -> Any:
-    return _script(*arguments, settings().lease_seconds)
+def _stage(action: str, *arguments: Argument) -> Any:
+    return (_step if action in ("claim", "succeed") else _rest)(action, *arguments, settings().lease_seconds)
+
+
+def _listed(queues: Collection[str]) -> str:
+    return f" {' '.join(queues)} "
 
 
 class LeaseLostError(Exception):
@@ -41,18 +47,16 @@ class StageOutput:
 
 
 class Lease:
-    def __init__(
-        self, claimed: list[Any], worker: str, plan_before: Plan | None = None, known: Mapping[str, bytes] = {}
-    ) -> None:
-        """Redis does not send the plan or the outputs that the worker has from the run's stage before."""
-        run, stage, queue, attempt, time_left, job, plan, inputs, lost = claimed
+    def __init__(self, claimed: list[Any], worker: str, plan: Plan, known: Mapping[str, bytes]) -> None:
+        """Redis does not send the outputs that are `known` to the worker from the run's stage before."""
+        run, stage, queue, attempt, time_left, job, inputs, lost = claimed
         self.run: str = run.decode()
         self.stage: str = stage.decode()
         self.queue: str = queue.decode()
         self.attempt: int = attempt
         self.job: str = job.decode()
         """The job that started the run."""
-        self.plan = plan_before if plan_before and not plan else _decode_plan(plan)
+        self.plan = plan
         self.inputs: dict[str, bytes] = {
             name.decode(): known[name.decode()] if output is None else output for name, output in inputs
         }
@@ -65,10 +69,15 @@ class Lease:
         self._update_deadlines(time_left)
 
     @classmethod
-    def claim(cls, run: str, stage: str, queue: str, worker: str) -> Self | None:
-        """None if the stage is not there to be taken, as when a message is delivered twice."""
-        claimed = _stage("claim", run, stage, queue, "", worker)
-        return cls(claimed, worker) if claimed else None
+    def claim(cls, run: str, stage: str, queue: str, worker: str, serves: Collection[str]) -> list[Self]:
+        """The stage, and its companion if the worker `serves` that one's queue.
+
+        Nothing if the stage is not there to be taken, as when a message is delivered twice.
+        """
+        if not (reply := _stage("claim", run, stage, queue, "", worker, _listed(serves))):
+            return []
+        plan = _decode_plan(reply[0])
+        return [cls(claimed, worker, plan, {}) for claimed in reply[1:]]
 
     def seconds_left(self) -> float:
         """How long the stage may go on. Raises if it must stop now."""
@@ -109,21 +118,22 @@ class Lease:
     def save_paid_vector(self, vector: bytes) -> None:
         self._run_action("paid", vector)
 
-    def succeed(self, output: StageOutput, serves: Collection[str]) -> "Lease | None":
+    def succeed(self, output: StageOutput, serves: Collection[str]) -> "list[Lease]":
         """Store the stage's output. If that lets a stage begin on a queue that the worker `serves`, claim it.
 
-        After the last stage, that is one of the brain's next run.
+        After the last stage, that is the first of the brain's next run, with its companion as in `claim`.
         """
         encode = msgspec.msgpack.encode
-        queues = encode(dict.fromkeys(serves, True))
         if output.rests_on is None:
-            claimed = self._run_action("succeed", output.body, queues)
+            reply = self._run_action("succeed", _listed(serves), output.body)
         else:
             result = StoredResult.of(output.body, output.round_state, output.rests_on)
             until = output.cache_until.timestamp() * 1000 if output.cache_until else 0
             items = [str(item) for item in output.rests_on]
-            claimed = self._run_action("succeed", encode(result), queues, until, encode(items))
-        return Lease(claimed, self._worker, self.plan, self.inputs | {self.stage: output.body}) if claimed else None
+            reply = self._run_action("finish", _listed(serves), encode(result), until, encode(items))
+        sent, *claims = reply or [None]
+        plan, known = _decode_plan(sent) if sent else self.plan, self.inputs | {self.stage: output.body}
+        return [Lease(claimed, self._worker, plan, known) for claimed in claims]
 
     def restart(self, plan: Plan) -> None:
         """Begin the whole run again."""
@@ -142,13 +152,13 @@ class Lease:
     def _run_action(self, action: str, *arguments: Argument) -> Any:
         return _stage(action, self.run, self.stage, self.queue, self._holder, self.attempt, *arguments)
 
-    def _update_deadlines(self, time_left: list[bytes] | None) -> bool:
+    def _update_deadlines(self, time_left: list[int] | None) -> bool:
         """Update the deadlines from a script's reply, and return whether a slot is held."""
         if not time_left:
             self._held = False
             self.interrupt()
             return False
-        now, (deadline, budget, has_slot) = time.monotonic(), map(int, time_left)
+        now, (deadline, budget, has_slot) = time.monotonic(), time_left
         self._deadline = now + deadline / 1000
         self._budget_end = now + budget / 1000 if self.queue == "graph" else float("inf")
         return bool(has_slot)

@@ -1,4 +1,4 @@
--- The state machine of a run. Keys:
+-- How a run begins and ends, and what happens when it is late. `progress.lua` has what lies between. Keys:
 --   rq:job:ID            one caller's job: a table, in MessagePack
 --   rq:run:ID            hash: `state` (another such table), `plan`, `out:STAGE`, and at last `result`
 --   rq:due               unfinished runs, by when they must next be looked at
@@ -10,37 +10,21 @@
 --   rq:brain:B:runs      runs that the next purge must look at, because they may hold a query
 --   rq:brain:B:about:P:X runs that succeeded in a period, by what an erasure may name: an item, a user, or `all`
 --   rq:brain:B:erased    the epoch of the last erasure that has been purged
--- Times inside a run are milliseconds since `run.started`.
 local KEPT = 15 * 60 * 1000
 -- A run is cached for 20 minutes at most, and kept for KEPT after its last hit.
 local LISTED = 40 * 60 * 1000
 local LISTING_PERIOD = LISTED / 2
 local MAX_ATTEMPTS = 3
--- A message that has left its queue, and whose stage is still unclaimed after this long, went down with a worker.
-local RESEND_AFTER = 2000
 local LATELY = 5000
 local QUIET_LINGERS = 250
-local ENDED = {succeeded = true, failed = true, skipped = true}
-local SPENT_ON = {queued = 'queue_wait', waiting_for_slot = 'slot_wait', running = 'run'}
 
 local function brain_key(run, name)
   return 'rq:brain:' .. run.brain .. ':' .. name
 end
 
-local function load(id)
-  local state = redis.call('HGET', 'rq:run:' .. id, 'state')
-  return state and cmsgpack.unpack(state)
-end
-
 local function load_job(id)
   local job = redis.call('GET', 'rq:job:' .. id)
   return job and cmsgpack.unpack(job)
-end
-
-local function find(run, name)
-  for _, stage in ipairs(run.stages) do
-    if stage.name == name then return stage end
-  end
 end
 
 local function listing_prefix(run, period)
@@ -58,43 +42,6 @@ end
 
 local function cache_key(key)
   return 'rq:cache:' .. (redis.call('GET', 'rq:cache') or 0) .. ':' .. key
-end
-
-local function held(stage)
-  return stage.status == 'running' or stage.status == 'waiting_for_slot'
-end
-
--- The graph budget pays for all the time that any attempt of any graph stage has spent running.
-local function graph_left(run)
-  local left = run.graph_budget
-  for _, stage in ipairs(run.stages) do
-    if stage.queue == 'graph' then
-      left = left - stage.run - (stage.status == 'running' and now - run.started - stage.since or 0)
-    end
-  end
-  return left
-end
-
--- An optional stage stops early enough to leave time for those after it.
-local function cutoff(run, stage)
-  if not stage.optional then return run.deadline end
-  return run.first_deadline - math.min(1000, 0.15 * run.first_deadline) * (stage.stages_after or 1)
-end
-
-local function move(run, stage, status)
-  local elapsed, counter = now - run.started, SPENT_ON[stage.status]
-  if counter then stage[counter] = stage[counter] + elapsed - stage.since end
-  stage.status, stage.since = status, elapsed
-end
-
-local function mark_queued(run, stage)
-  move(run, stage, 'queued')
-  stage.queued_at, stage.sent_at = stage.queued_at or stage.since, stage.since
-end
-
-local function send(run, stage)
-  mark_queued(run, stage)
-  enqueue(stage.queue, run.id, cjson.encode({run.id, stage.name, run.brain}))
 end
 
 local function still_on_queue(run, stage)
@@ -129,19 +76,11 @@ local function end_job(id, status, problem, partial)
   redis.call('ZREM', 'rq:brain:' .. whole(job.brain) .. ':jobs', id)
 end
 
--- A run's place in rq:due is moved only forward in the list. If it comes up too early, the sweep puts it back.
-local function save(run, due, result)
-  if due and due < (run.due or math.huge) then
-    run.due = due
-    redis.call('ZADD', 'rq:due', run.started + due, run.id)
-  end
-  local state = cmsgpack.pack(run)
-  redis.call('HSET', 'rq:run:' .. run.id, 'state', state, unpack(result and {'result', result} or {}))
+local function announce(state, result)
   for _, ended in ipairs(unannounced) do
     for channel in pairs(ended.listeners) do redis.call('PUBLISH', channel, report_of(ended.id, ended.job, state, result, 0)) end
   end
   unannounced = {}
-  return state
 end
 
 -- A brain has only a small window of runs on the queues, so a flood waits in its own brain's list.
@@ -160,10 +99,10 @@ local function begin(run, takes)
   run.released = true
   local taken
   for _, stage in ipairs(run.stages) do
-    if not stage.after then
+    if not (stage.after_to or stage.companion) then
       -- Time spent in the brain's waiting list counts as queue wait.
       stage.status, stage.since, stage.queued_at = 'queued', 0, 0
-      taken = taken or takes and takes(stage) and stage
+      taken = taken or takes and takes(run, stage) and stage
       if stage == taken then mark_queued(run, stage) else send(run, stage) end
     end
   end
@@ -180,7 +119,7 @@ local function release_at_once(run)
 end
 
 -- Begin as many of a brain's waiting runs as its window allows. Returns the stage that is left to the caller, if any,
--- and its run.
+-- and its run, which the caller must save.
 local function release(brain_run, takes)
   local waiting, taken, its_run = brain_key(brain_run, 'waiting'), nil, nil
   local backlog = redis.call('LLEN', waiting)
@@ -190,8 +129,7 @@ local function release(brain_run, takes)
     local run = load(redis.call('LPOP', waiting))
     if run and not run.status then
       local stage = begin(run, not taken and takes)
-      if stage then taken, its_run = stage, run end
-      save(run, math.min(run.deadline / 2, now - run.started + RESEND_AFTER, run.next_deadline))
+      if stage then taken, its_run = stage, run else go_on(run) end
     end
   end
   return taken, its_run
@@ -205,7 +143,7 @@ local function close_run(run, status, problem, result)
       move(run, stage, problem and problem.stage == stage.name and 'failed' or 'skipped')
     end
     partial = partial or (status == 'succeeded' and stage.status == 'failed')
-    stage.after, stage.stages_after, stage.lease, stage.sent_at = nil, nil, nil, nil
+    stage.after_from, stage.after_to, stage.stages_after, stage.companion, stage.lease, stage.sent_at = nil
     table.insert(needless, 'out:' .. stage.name)
     table.insert(needless, 'paid:' .. stage.name)
   end
@@ -220,7 +158,7 @@ local function close_run(run, status, problem, result)
   end
   for id in pairs(run.jobs) do end_job(id, status, problem, partial) end
   run.jobs, run.first_job = {}, nil
-  save(run, nil, result)
+  announce(save(run, unpack(result and {'result', result} or {})), result)
   redis.call('HDEL', key, unpack(needless))
   redis.call('PEXPIRE', key, KEPT)
   local pointers = redis.call('MGET', 'rq:shared:' .. run.key, 'rq:quiet')
@@ -250,7 +188,7 @@ end
 
 local function lose(run, stage, problem)
   problem.stage = stage.name
-  if not stage.optional then return end_run(run, 'failed', problem) end
+  if not stage.stages_after then return end_run(run, 'failed', problem) end
   move(run, stage, 'failed')
   stage.lost = problem.code
 end
@@ -260,17 +198,11 @@ local function retry(run, stage, problem)
   send(run, stage)
 end
 
-local function ready(run, stage)
-  for name in pairs(stage.after or {}) do
-    if not ENDED[find(run, name).status] then return false end
-  end
-  return run.released
-end
-
 local function expire_jobs(run)
   local elapsed, late = now - run.started, nil
   for _, stage in ipairs(run.stages) do
-    if not ENDED[stage.status] then late = late or stage end
+    local follows_next = stage.companion and stage.status == 'pending'
+    if not (ENDED[stage.status] or follows_next) then late = late or stage end
   end
   run.next_deadline = run.deadline
   for id, deadline in pairs(run.jobs) do
@@ -287,25 +219,22 @@ end
 -- Do all that is due, save the run, and return the milliseconds until more will be, and what was saved.
 local function advance(run)
   if not run.status then expire_jobs(run) end
-  local elapsed, due = now - run.started, run.next_deadline
+  local elapsed = now - run.started
   for _, stage in ipairs(run.stages) do
     if run.status then return 0 end
-    if stage.optional and not ENDED[stage.status] and elapsed >= cutoff(run, stage) then
+    if stage.stages_after and not ENDED[stage.status] and elapsed >= cutoff(run, stage) then
       lose(run, stage, out_of_time(stage))
     elseif held(stage) and elapsed >= stage.lease then
       retry(run, stage, {status = 503, code = 'worker_lost', detail = 'The ' .. stage.name .. ' stage lost its worker '
         .. MAX_ATTEMPTS .. ' times and was set aside. See the logs of the ' .. stage.queue .. ' workers.'})
-    elseif stage.status == 'pending' and ready(run, stage) then
-      send(run, stage)
     elseif stage.status == 'queued' and elapsed - stage.since >= RESEND_AFTER then
       if still_on_queue(run, stage) then move(run, stage, 'queued') else send(run, stage) end
     end
-    if held(stage) then due = math.min(due, stage.lease) end
-    if stage.status == 'queued' then due = math.min(due, stage.since + RESEND_AFTER) end
-    if stage.optional and not ENDED[stage.status] then due = math.min(due, cutoff(run, stage)) end
   end
   if run.status then return 0 end
-  return due - elapsed, save(run, due)
+  local wait, state = go_on(run)
+  announce(state)
+  return wait, state
 end
 
 -- A job as the API shows it, once all that is due has been done. False if Redis has lost it.

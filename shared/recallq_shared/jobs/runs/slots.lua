@@ -33,7 +33,7 @@ end
 -- It wakes one waiting stage, and one of the holder's brain, which may be the only brain that can take the slot.
 local function release_slot(queue, holder)
   local slots = 'rq:slots:' .. queue
-  if redis.call('ZREM', slots, holder) == 0 then return end
+  if holder == '' or redis.call('ZREM', slots, holder) == 0 then return end
   local signals = {slots .. ':released', slots .. ':released:' .. brain_of(holder)}
   if redis.call('EXISTS', unpack(signals)) == #signals then return end
   for _, signal in ipairs(signals) do

@@ -38,7 +38,7 @@ local function pressure()
     for _, id in ipairs(ids) do
       local run = load(id)
       for _, stage in ipairs(run and now < run.started + run.deadline and run.stages or {}) do
-        if not stage.after then count(stage, 'queued', weight * length / #ids, now - run.started) end
+        if not stage.after_to then count(stage, 'queued', weight * length / #ids, now - run.started) end
       end
     end
   end

@@ -5,9 +5,10 @@ import msgspec
 from recallq.wire.jobs import Status
 from recallq_shared.jobs.broker import Script, async_client, key
 from recallq_shared.jobs.plans import Plan
+from recallq_shared.jobs.runs import MACHINE
 from recallq_shared.jobs.runs.jobs import Report, decode_report
 
-_survey = Script(__file__, "observe", "run", "survey")
+_survey = Script(__file__, *MACHINE, "survey")
 
 
 class Load(msgspec.Struct):

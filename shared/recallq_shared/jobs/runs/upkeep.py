@@ -7,11 +7,11 @@ import msgspec
 
 from recallq_shared.jobs import heartbeats
 from recallq_shared.jobs.broker import Script, client, key
-from recallq_shared.jobs.runs import RUN_ID_LENGTH
+from recallq_shared.jobs.runs import MACHINE, RUN_ID_LENGTH
 from recallq_shared.jobs.runs.losses import SEEN
 
-_sweep = Script(__file__, "observe", "run", "sweep")
-_forget = Script(__file__, "observe", "run", "forget")
+_sweep = Script(__file__, *MACHINE, "sweep")
+_forget = Script(__file__, *MACHINE, "forget")
 ANY_ITEM = 0
 """No item has this ID. A result that rests on it is withheld after any erasure in its brain."""
 _AT_ONCE = 200

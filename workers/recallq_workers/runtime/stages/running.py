@@ -2,11 +2,13 @@
 
 import logging
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import psycopg
 import redis
 
+from recallq.wire.fleet import MAX_CONCURRENCY
 from recallq_shared.checkpoints import checking
 from recallq_shared.jobs.plans import Plan, caught_up
 from recallq_shared.jobs.queues import RECALL_QUEUES, share_of
@@ -25,6 +27,8 @@ from recallq_workers.runtime.stages.rerank import rerank_stage
 
 log = logging.getLogger(__name__)
 MAX_RESTARTS = 5
+_companions = ThreadPoolExecutor(MAX_CONCURRENCY, "companion")
+"""A stage that is claimed with another runs here. Threads are made only as they are needed."""
 
 
 def _explore(stage: RunningStage) -> StageOutput:
@@ -48,30 +52,37 @@ def run_stage(maintenance: Maintenance, queue: str, run: str, stage: str) -> Non
     """Run the stage that a task names, and then each that follows it on a queue which this worker serves."""
     matchings: dict[int, Matching] = {}
     try:
-        lease = Lease.claim(run, stage, queue, maintenance.name)
-        while lease:
-            logs.job_id.set(lease.job)
-            with maintenance.renewing(lease.renew):
-                output = _execute(RunningStage(lease, maintenance, matchings), lease)
-                lease = lease.succeed(output, _would_take(maintenance, lease, output)) if output else None
-            if lease and lease.run != run:
-                run, matchings = lease.run, {}
+        leases = Lease.claim(run, stage, queue, maintenance.name, _served(maintenance))
+        while leases:
+            if leases[0].run != run:
+                run, matchings = leases[0].run, {}
+            leases = _side_by_side(maintenance, leases, matchings)
     except redis.RedisError:
         log.warning("Redis is unavailable; the stage will be sent again if its run survives", extra={"stage": stage})
 
 
-def _would_take(maintenance: Maintenance, lease: Lease, output: StageOutput) -> list[str]:
-    """The queues on which this worker takes a following stage itself.
+def _side_by_side(maintenance: Maintenance, leases: list[Lease], matchings: dict[int, Matching]) -> list[Lease]:
+    """Run stages of one run, and return those that the worker has taken next."""
 
-    After a run's first stages it does so only if it is otherwise idle: the worker that ends those last is usually the
-    busiest. The later stages share much of their work, so they stay together. After the last, it goes on to the
-    brain's next run, as long as other tasks can find a thread.
-    """
-    if output.rests_on is None:
-        goes_on = maintenance.busy == 1 or bool(lease.inputs)
-    else:
-        goes_on = maintenance.busy < share_of(maintenance.concurrency)
-    return [queue for queue in RECALL_QUEUES if goes_on and maintenance.takes_tasks(queue)]
+    def finish(lease: Lease) -> list[Lease]:
+        logs.job_id.set(lease.job)
+        if not (output := _execute(RunningStage(lease, maintenance, matchings), lease)):
+            return []
+        # After a run's last stage it goes on to the brain's next run, as long as other tasks can find a thread.
+        goes_on = output.rests_on is None or maintenance.busy < share_of(maintenance.concurrency)
+        return lease.succeed(output, _served(maintenance) if goes_on else ())
+
+    with maintenance.renewing(lambda: [lease.renew() for lease in leases]):
+        companions = [_companions.submit(finish, lease) for lease in leases[1:]]
+        try:
+            following = finish(leases[0])
+        finally:
+            of_companions = [lease for companion in companions for lease in companion.result()]
+    return following + of_companions
+
+
+def _served(maintenance: Maintenance) -> list[str]:
+    return [queue for queue in RECALL_QUEUES if maintenance.takes_tasks(queue)]
 
 
 def _execute(stage: RunningStage, lease: Lease) -> StageOutput | None:
