@@ -52,7 +52,9 @@ def random_vectors(space: Space, texts: list[str]) -> np.ndarray:
 
 def work(client: Client, *path: str, body: object, result: type[Reply]) -> Any:
     job = client._submit(client._path(*path), result, body=body)
-    scheduler = Scheduler(SimpleNamespace(renewing=lambda renew: nullcontext(), takes_tasks=lambda queue: True))
+    scheduler = Scheduler(
+        SimpleNamespace(renewing=lambda renew: nullcontext(), takes_tasks=lambda queue: True, concurrency=1)
+    )
     while client.status().background.keys() - {"drop_generations", "index_vectors"}:
         for _ in range(10):
             scheduler.take_step()
