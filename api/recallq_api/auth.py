@@ -95,11 +95,10 @@ async def identify(request: Request, brain: str | int | None) -> Caller:
     """The caller as of now, with their role on a brain that is given by its name or its ID."""
     credential, digest = await credential_of(request)
     query = _IDENTIFY[credential, "brain_by_id" if isinstance(brain, int) else "brain_by_name"]
-    async with async_primary().connection() as connection:
-        row = await (await connection.execute(query, {"digest": digest, "brain": brain}, prepare=True)).fetchone()
-    if row is None:
+    rows = await async_primary().rows(query, {"digest": digest, "brain": brain}, prepare=True)
+    if not rows:
         raise unauthorized()
-    token_id, fleet_admin, pin, trusted, history, rate, role, state = row
+    token_id, fleet_admin, pin, trusted, history, rate, role, state = rows[0]
     history = (history or role == "admin") and not getattr(request.state, WITHOUT_HISTORY, False)
     return Caller(token_id, fleet_admin, pin, trusted, history, rate, role, state and decode_brain_state(state))
 

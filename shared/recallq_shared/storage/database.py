@@ -168,8 +168,12 @@ class AsyncPool(AsyncConnectionPool[AsyncConnection]):
 
     async def rows(self, query: str, params: Params | None = None, *, prepare: bool | None = None) -> list[TupleRow]:
         """Run one statement by itself."""
-        async with self.connection() as connection:
-            return await (await connection.execute(query, params, prepare=prepare)).fetchall()
+        connection = await self.getconn()
+        try:
+            assert isinstance(connection, AsyncSession)
+            return await connection.rows(query, params, prepare=prepare)
+        finally:
+            await self.putconn(connection)
 
     async def putconn(self, conn: AsyncConnection) -> None:
         if conn.broken:

@@ -12,9 +12,13 @@ from contextlib import AbstractContextManager, asynccontextmanager, contextmanag
 from typing import Any, Self
 
 import psycopg
+from cachetools import LRUCache
 from psycopg import sql
+from psycopg.abc import Params
 from psycopg.pq import TransactionStatus
 from psycopg.rows import TupleRow
+
+from recallq_shared.lazy import lazy
 
 Settings = Mapping[str, str]
 
@@ -62,6 +66,15 @@ class Session(psycopg.Connection[TupleRow]):
 
 class AsyncSession(psycopg.AsyncConnection[TupleRow]):
     local_settings: bytes | None = None
+
+    @lazy
+    def _cursors(self) -> LRUCache[str, psycopg.AsyncCursor[TupleRow]]:
+        return LRUCache(16)
+
+    async def rows(self, query: str, params: Params | None, *, prepare: bool | None) -> list[TupleRow]:
+        """A cursor that runs the same query again keeps its adapters, which cost more to find than to use."""
+        cursor = self._cursors.get(query) or self._cursors.setdefault(query, self.cursor())
+        return await (await cursor.execute(query, params, prepare=prepare)).fetchall()
 
     async def configure(self, settings: Settings) -> None:
         server = (await (await self.execute(_SERVER, prepare=False)).fetchall())[0]
