@@ -16,12 +16,13 @@ def main() -> None:
     parser.add_argument("folders", nargs="+", type=Path, help="data sets, as docs/ranking.md describes them")
     parser.add_argument("--blind", nargs="+", type=Path, default=[], help="sets that are measured, and never fitted on")
     parser.add_argument("--output", type=Path, default=tables.FILE, help="where to write; weights.py itself by default")
+    parser.add_argument("--no-written", action="store_true", help="leave out the chats of bench/fit/chats")
     arguments = parser.parse_args()
     # The indexes are millions of small objects that live to the end, and each collection would walk them all.
     gc.disable()
     embed = Embeddings()
-    folders = (written_set(CACHE), *arguments.folders, *arguments.blind)
-    sets = {folder: load(folder, embed) for folder in folders}
+    written = [] if arguments.no_written else [written_set(CACHE)]
+    sets = {folder: load(folder, embed) for folder in (*written, *arguments.folders, *arguments.blind)}
     fit = Fit([data for folder, data in sets.items() if folder not in arguments.blind], CACHE)
     fit.run()
     arguments.output.write_text(tables.rewritten(tables.FILE.read_text()))

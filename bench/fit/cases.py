@@ -8,6 +8,7 @@ import random
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import cycle
 
 import numpy as np
 
@@ -72,6 +73,22 @@ def with_other_histories(cases: Sequence[Case]) -> Iterator[Case]:
                 said = last_turns([("user", other.text), ("assistant", reply)], "")
                 history = other.history if any(other.history) else said
                 yield replace(_asked(case, history=history), changes_subject=True)
+
+
+def in_mixed_brains(cases: Sequence[Case]) -> Iterator[Case]:
+    """For each set of documents, one brain is joined to one of chats, and some questions about each are asked there.
+
+    These are only measured. Fitting on them would favour messages, and cost a user's notes more than it gained.
+    """
+    chance = random.Random(5)
+    by_set = _by_set([case for case in cases if case.query.relevant])
+    talks = [own for own in by_set if own[0].data.is_talk]
+    for talk, documents in zip(cycle(talks), [own for own in by_set if not own[0].data.is_talk], strict=False):
+        parts = chance.choice(documents).query.corpus, chance.choice(talk).query.corpus
+        both = parts[0].joined(parts[1])
+        for own, part in zip((documents, talk), parts, strict=True):
+            for case in _sample(chance, [case for case in own if case.query.corpus is part], DERIVED):
+                yield _asked(case, corpus=both)
 
 
 def near_misses(cases: Sequence[Case]) -> Iterator[Case]:

@@ -85,8 +85,23 @@ def lines(fit: Fit, blind: Sequence[DataSet] = (), brains: Mapping[MemoryCorpus,
                 [ranking.support >= SURE for ranking in unanswerable],
             )
             yield _row([label, *(f"{statistics.fmean(values):.3f}" if values else "" for values in figures)])
+    mixed = list(made.in_mixed_brains(fit.cases))
+    for label, is_talk in (("chats among documents", True), ("documents among chats", False)):
+        if asked := [case for case in mixed if case.data.is_talk == is_talk]:
+            yield _row([label, *(f"{statistics.fmean(values):.3f}" for values in _in_mixed_brains(fit, asked))])
     yield ""
     yield from _calibration(seen)
+
+
+def _in_mixed_brains(fit: Fit, cases: Sequence[Case]) -> Iterator[list[float]]:
+    """The figures of the first three columns."""
+    yield [baseline.recall(case.query, case.data.k) for case in cases]
+    left_out = []
+    for case in cases:
+        with tables.trying(fit.without[case.data.family]):
+            left_out.append(outcome(case))
+    for outcomes in (left_out, cross_validated(fit, cases)):
+        yield [each.recall or 0.0 for each in outcomes]
 
 
 def cross_validated(fit: Fit, cases: Sequence[Case]) -> list[Outcome]:

@@ -27,7 +27,7 @@ def left_out_losses(found: Exported, without: Iterable[Key] = ()) -> Numbers:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table", help="RELEVANCE has PATH's weights too")
+    parser.add_argument("table", help="RELEVANCE has the weights of EXCHANGE, LATER and PATH too")
     parser.add_argument("weights", nargs="*", help="all that are not fixed, if none is named")
     arguments = parser.parse_args()
     found: Exported = pickle.loads(kept_file(CACHE, arguments.table).read_bytes())

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from itertools import accumulate, pairwise
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from recallq.wire.sources import Message, Source
@@ -33,22 +34,38 @@ class MemoryCorpus:
         """The sources whose IDs are in `hidden` are stored, and not eligible."""
         self.language = language
         described = [each for source in sources for each in _items(source, language)]
-        self.all_items = [item(number) for number, (item, _, _) in enumerate(described)]
-        self.spans = [span for _, _, span in described]
+        texts = [description.embedded_text for _, description, _ in described]
+        self._index(
+            [item(number) for number, (item, _, _) in enumerate(described)],
+            [span for _, _, span in described],
+            np.array([description.length for _, description, _ in described], np.uint16),
+            embed(texts) if embed and texts else np.empty((0, 0), np.float32),
+        )
+        self._show(np.array([item.source not in hidden for item in self.all_items], np.bool_))
+
+    def _index(
+        self, items: list[Item], spans: list[tuple[int, int]], lengths: NDArray[np.uint16], vectors: NDArray[np.float32]
+    ) -> None:
+        self.all_items, self._lengths, self._vectors = items, lengths, vectors
+        self.spans = spans
         """Each item's bytes in its source or message."""
-        self._places = {(item.source, item.position): item.id for item in self.all_items}
-        self._lengths = np.array([description.length for _, description, _ in described], np.uint16)
+        self._places = {(item.source, item.position): item.id for item in items}
         holders: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
-        for item in self.all_items:
+        for item in items:
             for term, count in item.terms.items():
                 holders[term].append((item.id, count))
         # One array for all terms, so that a corpus is quick to save and load.
         entries = np.array([entry for held in holders.values() for entry in held], np.int32).reshape(-1, 2)
         self._holders, self._counts = entries[:, 0].copy(), entries[:, 1].astype(np.uint8)
         self._ranges = dict(zip(holders, pairwise([0, *accumulate(map(len, holders.values()))]), strict=True))
-        texts = [description.embedded_text for _, description, _ in described]
-        self._vectors = embed(texts) if embed and texts else np.empty((0, 0))
-        self._show(np.array([item.source not in hidden for item in self.all_items], np.bool_))
+
+    def joined(self, other: "MemoryCorpus") -> "MemoryCorpus":
+        """One brain with all the items of both."""
+        both, added = copy.copy(self), [replace(item, id=len(self.all_items) + item.id) for item in other.all_items]
+        lengths, vectors = np.append(self._lengths, other._lengths), np.vstack((self._vectors, other._vectors))
+        both._index([*self.all_items, *added], [*self.spans, *other.spans], lengths, vectors)
+        both._show(np.ones(len(lengths), np.bool_))
+        return both
 
     def only(self, kept: NDArray[np.bool_]) -> "MemoryCorpus":
         """A brain that holds only those of the items that are marked."""

@@ -194,3 +194,20 @@ def test_what_a_question_reveals_in_passing_is_evidence_and_an_asking_can_be_sea
     corpus = brain({}, *_asked_daily(1, "which tyres fit my Skoda car?", "I'm not sure."), embed=embed)
     assert ask(corpus, "what car do I have?").cited[0] == "q0-0"
     assert ask(corpus, "did I ask which tyres fit my Skoda car?").cited[0] == "q0-0"
+
+
+def sent_daily(query, reply):
+    told = chat("told", "2026-01-05", ("user", "they gave me locker 212 at the gym"), ("assistant", "Noted."))
+    days = [chat(f"d{day}-", f"2026-02-{day}", ("user", query), ("assistant", reply)) for day in range(10, 22)]
+    return brain({}, told, *days, embed=embed)
+
+
+@pytest.mark.parametrize("query", ["my locker number", "whats my locker number", "Put my locker number on a label"])
+def test_an_unanswered_asking_is_no_evidence_though_it_does_not_look_like_a_question(query):
+    assert ask(sent_daily(query, "I don't have your locker number."), query).cited == ["told0"]
+
+
+def test_a_request_that_was_made_many_times_takes_one_place_and_can_still_be_found():
+    cited = ask(sent_daily("label my locker", "Printed."), "Label my locker!").cited
+    assert [each for each in cited if each.endswith("-0")] == ["d21-0"]
+    assert "told0" in cited

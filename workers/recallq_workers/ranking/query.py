@@ -7,9 +7,10 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from recallq_shared.text import dates, names, questions
+from recallq_shared.text import dates, messages, names, questions
 from recallq_shared.text.periods import DAY, Period, around
 from recallq_shared.text.words import keywords
+from recallq_shared.text.words import words as all_words
 from recallq_workers.ranking import constants, roles, terms
 from recallq_workers.ranking.bm25 import Ids, Scores, Words, held_by_any, holding_all, joined
 from recallq_workers.ranking.corpus import Corpus, Postings
@@ -30,6 +31,7 @@ class Form(NamedTuple):
 
 class _Parsed(NamedTuple):
     words: Sequence[str]
+    wording: list[str]
     tokens: Sequence[names.Token]
     form: Form
     periods: Sequence[Period]
@@ -44,7 +46,7 @@ def _parse(text: str, language: str, now: datetime) -> _Parsed:
     tokens, periods = names.tokens(text), dates.periods(text, now, language)[: constants.MAX_PERIODS]
     speakers = list(dict.fromkeys(terms.SPEAKER + word for token in tokens for word in token.words))
     days = list(dict.fromkeys(term for period in periods for term in _date_terms(period, now.date())))
-    asks = questions.asks(text)
+    asks = questions.asks(text) or messages.only_asks(text)
     form = Form(
         asks=asks,
         indirect=min(questions.indirections(text), 2) / 2 * asks,
@@ -53,7 +55,8 @@ def _parse(text: str, language: str, now: datetime) -> _Parsed:
         refers_back=questions.refers_back(text),
     )
     named = [keywords(name.label, language) for name in names.names(text, tokens, language)]
-    return _Parsed(keywords(text, language), tokens, form, periods, speakers[: constants.MAX_QUERY_WORDS], days, named)
+    speakers = speakers[: constants.MAX_QUERY_WORDS]
+    return _Parsed(keywords(text, language), all_words(text, language), tokens, form, periods, speakers, days, named)
 
 
 _keywords = lru_cache(maxsize=64)(keywords)
@@ -66,7 +69,7 @@ class ParsedQuery(Words):
         self, corpus: Corpus, question: Question, also: Sequence[str] = (), rewrites: Mapping[str, list[str]] = {}
     ) -> None:
         """`also` names further terms, to be fetched into `postings` in the same round trip."""
-        words, self.tokens, self.form, self.periods, speakers, days, named = _parse(
+        words, self.wording, self.tokens, self.form, self.periods, speakers, days, named = _parse(
             question.text, question.language, question.now
         )
         self.language = question.language

@@ -3,21 +3,50 @@
 from collections.abc import Collection
 
 from recallq_shared.text.messages import is_acknowledgement, is_non_answer
-from recallq_shared.text.words import keywords
+from recallq_shared.text.words import keywords, words
 from recallq_workers.ranking import terms
 from recallq_workers.ranking.bm25 import FRAMING
 from recallq_workers.ranking.corpus import Corpus, Item, per_item
 from recallq_workers.ranking.query import ParsedQuery
 
 
-def no_evidence(corpus: Corpus, query: ParsedQuery, items: Collection[Item]) -> dict[int, str]:
+def repeats_of(query: ParsedQuery, items: Collection[Item]) -> set[int]:
+    """The messages in which a user sent the query's own words before, such as "my locker number" or "plan my week".
+
+    They need not look like questions. But the caller may be looking for that very message, so one of them is kept.
+    """
+    wanted = set(query.wording)
+    alike = [item for item in items if item.role == "user" and item.terms.keys() >= wanted]
+    return {item.id for item in alike if words(item.text, query.language) == query.wording}
+
+
+def no_evidence(corpus: Corpus, query: ParsedQuery, items: Collection[Item], repeats: set[int]) -> dict[int, str]:
     """The items that are to be dropped however well they match, each with the reason."""
-    doubtful = [item for item in items if item.message_id and _is_doubtful(item)]
-    questions = [item.id for item in doubtful if terms.ONLY_ASKS in item.terms and query.form.asks]
-    beside = corpus.beside(questions, 1) if questions else {}
-    after = {item: around[1] for item, around in beside.items() if 1 in around}
-    replies = corpus.items(after.values()) if after else {}
-    return {item.id: why for item in doubtful if (why := _reason(query, item, replies.get(after.get(item.id, -1))))}
+    doubtful = [item for item in items if item.message_id and (_is_doubtful(item) or item.id in repeats)]
+    dropped = {
+        item.id: "only an acknowledgement"
+        for item in doubtful
+        if is_acknowledgement(item.text) and item.terms.keys().isdisjoint(query.words)
+    }
+    if "ask" in query.words:
+        return dropped  # The caller is searching the conversation itself.
+    questions = {item.id for item in doubtful if query.form.asks and terms.ONLY_ASKS in item.terms}
+    unanswered = _unanswered(corpus, questions | repeats)
+    for item in doubtful:
+        # With other words it may reveal something in passing, unless the reply shows that it was asking the same.
+        says_no_more = item.id in questions and not _new_words(query, item.text)
+        if says_no_more or (item.id in unanswered and not _gives_a_value(query, item)):
+            dropped.setdefault(item.id, "only an earlier asking")
+        elif (query.form.asks or unanswered) and _is_non_answer(item) and not _gives_a_value(query, item):
+            dropped.setdefault(item.id, "only says that it does not know")
+    return dropped
+
+
+def _unanswered(corpus: Corpus, asked: set[int]) -> set[int]:
+    beside = corpus.beside(asked, 1) if asked else {}
+    by_reply = {around[1]: item for item, around in beside.items() if 1 in around}
+    replies = corpus.items(by_reply).values() if by_reply else ()
+    return {by_reply[reply.id] for reply in replies if _is_non_answer(reply)}
 
 
 @per_item
@@ -28,21 +57,6 @@ def _is_doubtful(item: Item) -> bool:
 @per_item
 def _is_non_answer(item: Item) -> bool:
     return item.role == "assistant" and is_non_answer(item.text)
-
-
-def _reason(query: ParsedQuery, item: Item, reply: Item | None) -> str | None:
-    if is_acknowledgement(item.text) and not any(word in item.terms for word in query.words):
-        return "only an acknowledgement"
-    if not query.form.asks or "ask" in query.words:
-        return None  # The caller is searching the conversation itself.
-    if _is_non_answer(item) and not _gives_a_value(query, item):
-        return "only says that it does not know"
-    if terms.ONLY_ASKS in item.terms:
-        # With other words it may reveal something in passing, unless the reply shows that it was asking the same.
-        went_unanswered = reply is not None and _is_non_answer(reply) and not _gives_a_value(query, item)
-        if went_unanswered or not _new_words(query, item.text):
-            return "only an earlier asking"
-    return None
 
 
 def _new_words(query: ParsedQuery, text: str) -> set[str]:

@@ -1,6 +1,6 @@
 """Chats are read as exchanges: the booking is in the reply to the match, and the correction a few messages on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import compress
 
 import numpy as np
@@ -16,11 +16,12 @@ from recallq_workers.ranking.shortlist import best_first
 class Exchanges:
     """The messages within `REACH` places of the best matches."""
 
-    def __init__(self, corpus: Corpus, matching: Matching, read: Iterable[Item]) -> None:
+    def __init__(self, corpus: Corpus, matching: Matching, read: Iterable[Item], repeats: Container[int]) -> None:
         subject = dict(zip(matching.ids.tolist(), matching.subject.round(6).tolist(), strict=True))
         best = sorted((item for item in read if item.id in subject), key=lambda item: (-subject[item.id], item.key))
         # First-hand matches have places of their own, or earlier askings could take them all.
-        first_hand = list(compress(best, matching.query.roles.is_first_hand(as_ids([item.id for item in best]))))
+        is_first_hand = matching.query.roles.is_first_hand(as_ids([item.id for item in best]))
+        first_hand = [item for item in compress(best, is_first_hand) if item.id not in repeats]
         matches = (*best[: constants.EXCHANGES], *first_hand[: constants.EXCHANGES])
         messages = {item.id for item in matches if item.message_id and item.kind == "fragment"}
         self._beside = dict(corpus.beside(messages, constants.REACH)) if messages else {}

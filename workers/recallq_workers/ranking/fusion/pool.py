@@ -9,14 +9,14 @@ from recallq_workers.ranking import constants, terms, weights
 from recallq_workers.ranking.bm25 import Scores, as_ids, holds
 from recallq_workers.ranking.corpus import Corpus, Item
 from recallq_workers.ranking.findings import Discovery, Found, Question
-from recallq_workers.ranking.fusion.askings import no_evidence
+from recallq_workers.ranking.fusion.askings import no_evidence, repeats_of
 from recallq_workers.ranking.fusion.exchanges import Exchanges
 from recallq_workers.ranking.fusion.features import comparative_features, text_features
 from recallq_workers.ranking.fusion.groups import count_groups, places_for_groups
 from recallq_workers.ranking.fusion.later import Later
 from recallq_workers.ranking.fusion.passages import Passages
 from recallq_workers.ranking.fusion.ties import Ties
-from recallq_workers.ranking.fusion.traits import Traits, traits_of
+from recallq_workers.ranking.fusion.traits import traits_of
 from recallq_workers.ranking.matching import Features, Matching, subject_scores, weighed
 from recallq_workers.ranking.shortlist import shortlist
 
@@ -26,7 +26,8 @@ class Pool:
     """Every list and array has an entry for each item. The items are in the order of their keys, which breaks ties."""
 
     items: list[Item]
-    traits: list[Traits]
+    identities: list[tuple[object, ...]]
+    """Duplicates share theirs."""
     channels: list[list[str]]
     discoveries: list[Discovery | None]
     dropped: list[str | None]
@@ -55,9 +56,10 @@ def gather(corpus: Corpus, question: Question, found: Found, matching: Matching)
     if not read:
         none = np.empty(0)
         return Pool([], [], [], [], [], [], {}, none, none, {}, none, {}, len(matching.ids))
-    later = Later(corpus, question, matching, read.values())
+    repeats = repeats_of(query, read.values())
+    later = Later(corpus, question, matching, [item for item in read.values() if item.id not in repeats])
     read |= later.found
-    exchanges = Exchanges(corpus, matching, read.values())
+    exchanges = Exchanges(corpus, matching, read.values(), repeats)
     passages = Passages(corpus, list(read.values()))
 
     further = exchanges.ids()
@@ -69,7 +71,7 @@ def gather(corpus: Corpus, question: Question, found: Found, matching: Matching)
         best = shortlist(weighed(weights.RELEVANCE, features), question.limit + constants.SPARE, question.limit)
         further.update(ids[best].tolist())
     read |= corpus.items(further - read.keys())
-    dropped = no_evidence(corpus, query, read.values())
+    dropped = no_evidence(corpus, query, read.values(), repeats)
     exchanges.keep_only_replies_to(dropped)
     in_exchanges = exchanges.ids()
 
@@ -89,7 +91,7 @@ def gather(corpus: Corpus, question: Question, found: Found, matching: Matching)
         ties["LATER"] = later.ties(items, features)
     return Pool(
         items=items,
-        traits=traits,
+        identities=[() if item.id in repeats else each.identity for item, each in zip(items, traits, strict=True)],
         # One that matches nothing itself is credited to the channel which found the message that it comes with.
         channels=[channels[item.id] or ["semantic" if matching.similarity else "lexical"] for item in items],
         discoveries=[discovered.get(item.id) for item in items],
@@ -120,7 +122,8 @@ def _read_the_best(corpus: Corpus, question: Question, matching: Matching, also:
         items.update(corpus.items([item for item in (*ids[chosen].tolist(), *also) if item not in items]))
         unread[chosen] = False
         readable = unread
-        if len({traits_of(item).identity for item in items.values()}) < limit:
+        repeats = repeats_of(matching.query, items.values())
+        if len({() if item.id in repeats else traits_of(item).identity for item in items.values()}) < limit:
             wanted *= 4
         elif question.source_diversity and sum(count_groups(list(items.values()))) < places_for_groups(limit):
             wanted = limit

@@ -70,6 +70,6 @@ def _with_duplicates(pool: Pool, order: list[int]) -> list[str | None]:
     dropped = list(pool.dropped)
     first: dict[tuple[object, ...], int] = {}
     for at in order:
-        if (original := first.setdefault(pool.traits[at].identity, at)) != at:
+        if (original := first.setdefault(pool.identities[at], at)) != at:
             dropped[at] = f"duplicate of {pool.items[original].key}"
     return dropped

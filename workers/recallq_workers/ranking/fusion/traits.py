@@ -46,4 +46,5 @@ def traits_of(item: Item) -> Traits:
 
 def _lists_sections(text: str) -> bool:
     lines = [line for line in text.splitlines() if line.strip()]
-    return sum([_CONTENTS_LINE.match(line) is not None for line in lines]) >= max(_FEWEST_ENTRIES, len(lines) * 2 / 3)
+    needed = max(_FEWEST_ENTRIES, len(lines) * 2 / 3)
+    return len(lines) >= needed and sum([_CONTENTS_LINE.match(line) is not None for line in lines]) >= needed
