@@ -11,7 +11,7 @@ from recallq_workers.index.masks import Mask
 from recallq_workers.index.memory import Mirrors
 from recallq_workers.index.mirror import Items, Mirror
 from recallq_workers.index.neighbours import MAX_UNMERGED, neighbours
-from recallq_workers.index.postings import _Term
+from recallq_workers.index.postings import _Term, _Terms
 from recallq_workers.ranking.bm25 import holds
 from recallq_workers.ranking.corpus import Postings
 
@@ -61,13 +61,15 @@ def test_votes_in_planes_elect_the_items_that_plain_sums_do(voters):
 def test_a_long_list_of_postings_gives_only_what_the_mask_has_whenever_it_is_masked():
     ids = np.arange(1, 20_001, dtype=np.int32)
     holders, statistics = ids[::2], Mask.of(len(ids), ids[10:])
-    term = _Term(len(ids), Postings(len(holders), holders, (holders % 7 + 1).astype(np.uint8)))
+    kept, whole = _Terms(), Postings(len(holders), holders, (holders % 7 + 1).astype(np.uint8))
+    term = kept.keep("kayak", _Term(len(ids), whole))
     for shown in (ids[10::3], ids[11::2], np.append(ids[11::2], np.int32(13)), ids[10:99]):
         expected, visible = np.intersect1d(shown, holders), Mask.of(len(ids), shown)
-        for postings in (term.through(statistics, visible) for _ in range(2)):
+        for postings in (kept.through("kayak", term, statistics, visible) for _ in range(2)):
             assert (postings.frequency, postings.is_empty()) == (len(holders) - 5, not len(expected))
             assert shown[holds(postings, shown)].tolist() == postings.items.tolist() == expected.tolist()
             assert postings.counts.tolist() == (expected % 7 + 1).tolist()
+            assert kept.nbytes > 5 * (len(holders) + len(expected))
 
 
 def test_compact_vectors_offer_the_nearest_eligible_items_and_few_others():

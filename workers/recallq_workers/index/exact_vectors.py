@@ -44,14 +44,15 @@ class ExactVectors:
         count = self.count
         return ids, np.vecdot(self._rows[:count], vector)[rows]
 
-    def add(self, ids: Ids, vectors: NDArray[np.float16]) -> None:
+    def add(self, ids: Ids, vectors: NDArray[np.float16], expected: int = 0) -> None:
+        """`expected` is how many it will hold soon, so that it need not grow step by step."""
         if not len(ids):
             return
         with self._lock:
             is_new = self._row_of.take(ids, mode="clip") < 0
             ids, first, end = ids[is_new], self.count, self.count + int(is_new.sum())
             if end > len(self._rows):
-                rows = np.empty((max(end, first * 5 // 4 + 16), vectors.shape[1]), self.precision)
+                rows = np.empty((max(end, expected, first * 5 // 4 + 16), vectors.shape[1]), self.precision)
                 rows[:first] = self._rows[:first].reshape(first, vectors.shape[1])
                 self._rows = rows
             if (last := int(ids.max(initial=0))) + 1 >= len(self._row_of):

@@ -1,8 +1,9 @@
 """Reading postings. A term's list only ever grows at its end, so a mirror keeps it and adds what is new."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import msgspec
 import numpy as np
@@ -21,7 +22,9 @@ SQL = named_queries(__file__)
 _ENTRY = np.dtype([("id", "<i4"), ("count", "u1")])
 _TERM_BYTES = 800
 _ABSENT_BYTES = 160
-_LONG, _SAMPLED = 2048, 128
+_LONG = 2048
+_SAMPLED = 128
+"""Of a long list, so many items are tried first, to see whether any is eligible."""
 
 
 @dataclass(slots=True)
@@ -43,15 +46,6 @@ class _Term:
             counts = np.concatenate((self.whole.counts, counts[new]))
         return _Term(upto, Postings(len(items), items, counts))
 
-    def through(self, statistics: Mask, visible: Mask) -> Postings:
-        if not self.whole.frequency or visible.count == visible.last_item >= self.upto:
-            return self.whole
-        if (masked := self.masked) and masked[0] == (statistics.serial, visible.serial):
-            return masked[1]
-        if self.whole.frequency > _LONG and visible.count > _LONG:
-            return _Deferred(self, statistics, visible)
-        return self.mask(statistics, visible)
-
     def mask(self, statistics: Mask, visible: Mask) -> Postings:
         kept = visible.among(self.whole.items)
         frequency = len(kept) if visible.count == statistics.count else self.frequency(statistics)
@@ -70,12 +64,12 @@ class _Term:
 class _Deferred(Postings):
     """Masking a common word's list costs as much as the brain is large, and most recalls only look items up in it."""
 
-    def __init__(self, term: _Term, statistics: Mask, visible: Mask) -> None:
-        self.frequency, self._term, self._masks = term.frequency(statistics), term, (statistics, visible)
+    def __init__(self, frequency: int, whole: Postings, visible: Mask, mask: Callable[[], Postings]) -> None:
+        self.frequency, self._whole, self._visible, self._mask = frequency, whole, visible, mask
 
     @lazy
     def _masked(self) -> Postings:
-        return self._term.mask(*self._masks)
+        return self._mask()
 
     @lazy
     def items(self) -> Ids:
@@ -86,11 +80,11 @@ class _Deferred(Postings):
         return self._masked.counts
 
     def is_empty(self) -> bool:
-        whole = self._term.whole.items
-        return not self._masks[1].has(whole[:: len(whole) // _SAMPLED]).any() and super().is_empty()
+        whole = self._whole.items
+        return not self._visible.has(whole[:: len(whole) // _SAMPLED]).any() and super().is_empty()
 
     def for_look_up(self) -> Postings:
-        return self._term.whole
+        return self._whole
 
 
 _UNREAD = _Term(0, NO_POSTINGS)
@@ -100,9 +94,27 @@ class _Terms(Kept[_Term]):
     """By term."""
 
     def keep(self, term: str, read: _Term) -> _Term:
+        """A short masked copy is counted in advance, and a long one when it is made."""
         holders = read.whole.frequency
-        self.put(term, read, _TERM_BYTES + 2 * _ENTRY.itemsize * holders if holders else _ABSENT_BYTES)
+        copied = max(min(holders, _LONG), len(read.masked[1].items) if read.masked else 0)
+        self.put(term, read, _TERM_BYTES + _ENTRY.itemsize * (holders + copied) if holders else _ABSENT_BYTES)
         return read
+
+    def through(self, term: str, read: _Term, statistics: Mask, visible: Mask) -> Postings:
+        if not read.whole.frequency or visible.count == visible.last_item >= read.upto:
+            return read.whole
+        if (masked := read.masked) and masked[0] == (statistics.serial, visible.serial):
+            return masked[1]
+        if min(read.whole.frequency, visible.count) <= _LONG:
+            return read.mask(statistics, visible)
+        mask = partial(self._mask_long, term, read, statistics, visible)
+        return _Deferred(read.frequency(statistics), read.whole, visible, mask)
+
+    def _mask_long(self, term: str, read: _Term, statistics: Mask, visible: Mask) -> Postings:
+        postings = read.mask(statistics, visible)
+        if self.get(term) is read:
+            self.keep(term, read)
+        return postings
 
 
 def read_postings(
@@ -124,7 +136,10 @@ def read_postings(
         new, each = entries[term], known[term]
         if newest.after <= each.upto < (last := ENTRY.unpack_from(new, len(new) - ENTRY.size)[0]):
             known[term] = kept.keep(term, each.extended(new, last))
-    return {term: NO_POSTINGS if each is _UNREAD else each.through(statistics, visible) for term, each in known.items()}
+    return {
+        term: NO_POSTINGS if each is _UNREAD else kept.through(term, each, statistics, visible)
+        for term, each in known.items()
+    }
 
 
 def indexed_terms(reader: Reader, plan: Plan, terms: Collection[str]) -> set[str]:

@@ -103,7 +103,7 @@ def _load(reader: Reader, plan: Plan, compact: CompactVectors) -> None:
         ids, vectors = _read(reader, plan, asked)
         compact.write(ids, vectors)
         if view.last_item <= _room_for(HalfVectors, plan):
-            reader.mirror.part(HalfVectors).add(ids, vectors)
+            reader.mirror.part(HalfVectors).add(ids, vectors, expected=view.last_item * 9 // 8)
         unerased = asked[reader.mirror.columns.to_epoch[asked] > 0]
         lacking = np.append(lacking[~np.isin(lacking, asked)], np.setdiff1d(unerased, ids, assume_unique=True))
         again = again[READ_AT_ONCE:]
