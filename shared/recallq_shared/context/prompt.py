@@ -165,7 +165,9 @@ def _cautions(item: Item) -> Iterator[str]:
     if item.historical:
         yield "since replaced or retired"
     if item.witness and (item.channels == ["graph"] or item.kind == "code"):
-        yield _path(item.witness)
+        # Messages stand in their order, which shows that one is next to another.
+        is_plain = item.source.message_id and all(edge.relation == "next" for edge in item.witness.path)
+        yield from [] if is_plain else [_path(item.witness)]
 
 
 def _qualifications(claim: Qualifications) -> Iterator[str]:

@@ -3,6 +3,9 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bench.budget.brains import MemoryBrain
+from recallq.wire.sources import Source
+from recallq_workers.ranking.packing.render import Budget
 from tests.unit.retrieval.recalls import Recall, brain, chat
 
 FILLERS = ["Yes.", "I have been meaning to sort out my things all week, and I still have not. " * 8, "On 3 May?"]
@@ -50,3 +53,12 @@ def test_a_tie_is_a_signal_of_its_own():
     match, reply = Recall(brain({}, chat("c", "2026-01-10", *turns)), "dentist", explain=True).ranking.candidates
     assert "exchange" not in match.signals
     assert reply.signals["exchange"] > 0
+
+
+def test_the_text_does_not_spell_out_that_a_message_is_next_to_another():
+    talk = chat("c", "2026-01-10", ("user", "book the dentist"), ("assistant", "Done: Friday at 3."))
+    corpus = brain({}, talk, chores=False)
+    recall = Recall(corpus, "dentist")
+    packed = MemoryBrain(corpus, [Source.model_validate(talk)]).pack(recall.question, recall.ranking, Budget(2048))
+    assert recall.paths["c1"][0][0] == "next"
+    assert packed.written.endswith("> book the dentist\n[c2] assistant\n> Done: Friday at 3.\n")
