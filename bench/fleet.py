@@ -34,7 +34,7 @@ class Fleet:
     def __init__(self, stack: Stack) -> None:
         self._stack, self._turns = stack, itertools.count()
         self.apis = [Recallq(stack.port, stack.token)]
-        self.pids = {worker.name: [stack.workers[worker.name].pid] for worker in PAIR}
+        self.pids = {"workers": [stack.workers[worker.name].pid for worker in PAIR]}
         self.pids |= {"API": [stack.api.pid], "Redis": [stack.redis.pid], "PostgreSQL": [stack.postgres.pid]}
         self.waits: Counter[tuple[str, str]] = Counter()
 
@@ -45,7 +45,7 @@ class Fleet:
             self.apis.append(Recallq(port, stack.token))
             self.pids["API"].append(api.pid)
             for worker in PAIR:
-                self.pids[worker.name].append(stack.add_worker(replace(worker, name=f"{worker.name}.{number}")).pid)
+                self.pids["workers"].append(stack.add_worker(replace(worker, name=f"{worker.name}.{number}")).pid)
 
         def serving() -> int:
             return sum(worker["state"] == "serving" for worker in self.apis[0].call("GET", "/v1/fleet")["workers"])
