@@ -154,14 +154,14 @@ SUPPORT_BY_MEANING = {
 """The same from the semantic channel alone, for a question in another language than its best item."""
 
 RERANK = {
-    "own": 0.68,  # An item's score without the reranker.
-    "lead": 0.25,  # The reranker's log-odds for it, less those for the best item.
+    "own": 0.69,  # An item's score without the reranker.
+    "lead": 0.18,  # The reranker's log-odds for it, less those for the best item.
 }
 """That an item is the evidence, with a reranker. Only their ratio is used. `python -m bench.fit.rerank` fits them."""
 
 RERANKED_SUPPORT = {
-    "bias": 0.14,
-    "own": 1.22,  # The log-odds of the support without the reranker.
-    "best": 0.05,  # The reranker's best log-odds.
+    "bias": -0.3,
+    "own": 0.86,  # The log-odds of the support without the reranker.
+    "best": 0.06,  # The reranker's best log-odds.
 }
 """That the result holds an answer, with a reranker."""
