@@ -19,7 +19,7 @@ class Worker:
     concurrency: int | None = None
 
 
-# A process uses one core, so two share the recalls: one searches words, the other vectors, and both do the rest.
+# A process uses one core, so two share the recalls.
 # Ingestion has a process to itself so that it can run at a lower priority.
 LOCAL_WORKERS = (Worker("recall", RECALL_QUEUES), Worker("recall-2", RECALL_QUEUES), Worker("ingest", ("ingest",)))
 """A worker that serves all of a recall's queues carries it out for one message."""
