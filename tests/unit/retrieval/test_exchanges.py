@@ -62,3 +62,9 @@ def test_the_text_does_not_spell_out_that_a_message_is_next_to_another():
     packed = MemoryBrain(corpus, [Source.model_validate(talk)]).pack(recall.question, recall.ranking, Budget(2048))
     assert recall.paths["c1"][0][0] == "next"
     assert packed.written.endswith("> book the dentist\n[c2] assistant\n> Done: Friday at 3.\n")
+
+
+def test_a_tied_message_is_credited_only_to_a_channel_that_was_asked_for():
+    talk = chat("c", "2026-01-10", ("user", "it says ERR-4012"), ("assistant", "Restart it."))
+    candidates = Recall(brain({}, talk), "ERR-4012", channels=["exact"]).ranking.candidates
+    assert [each.channels for each in candidates] == [["exact"], ["exact"]]

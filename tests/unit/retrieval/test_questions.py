@@ -211,3 +211,17 @@ def test_a_request_that_was_made_many_times_takes_one_place_and_can_still_be_fou
     cited = ask(sent_daily("label my locker", "Printed."), "Label my locker!").cited
     assert [each for each in cited if each.endswith("-0")] == ["d21-0"]
     assert "told0" in cited
+
+
+@pytest.mark.parametrize(("query", "other"), [("I live in Paris", "I lived in Paris"), ("👍", "❤️")])
+def test_a_message_in_other_words_is_no_repeat_of_the_query(query, other):
+    chats = chat("a", "2026-01-05", ("user", other)), chat("b", "2026-02-05", ("user", query))
+    assert sorted(ask(brain({}, *chats, embed=embed, chores=False), query).cited) == ["a0", "b0"]
+
+
+def test_a_repeat_of_the_query_is_kept_for_each_person_who_sent_it():
+    chats = [
+        {"id": name, "messages": [{"id": name, "speaker": name, "role": "user", "text": "cancel my order"}]}
+        for name in ("Ana", "Ben")
+    ]
+    assert sorted(Recall(brain({}, *chats), "cancel my order").cited) == ["Ana", "Ben"]

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from recallq_shared.text import dates, messages, names, questions
 from recallq_shared.text.periods import DAY, Period, around
 from recallq_shared.text.words import keywords
-from recallq_shared.text.words import words as all_words
 from recallq_workers.ranking import constants, roles, terms
 from recallq_workers.ranking.bm25 import Ids, Scores, Words, held_by_any, holding_all, joined
 from recallq_workers.ranking.corpus import Corpus, Postings
@@ -31,7 +30,6 @@ class Form(NamedTuple):
 
 class _Parsed(NamedTuple):
     words: Sequence[str]
-    wording: list[str]
     tokens: Sequence[names.Token]
     form: Form
     periods: Sequence[Period]
@@ -56,7 +54,7 @@ def _parse(text: str, language: str, now: datetime) -> _Parsed:
     )
     named = [keywords(name.label, language) for name in names.names(text, tokens, language)]
     speakers = speakers[: constants.MAX_QUERY_WORDS]
-    return _Parsed(keywords(text, language), all_words(text, language), tokens, form, periods, speakers, days, named)
+    return _Parsed(keywords(text, language), tokens, form, periods, speakers, days, named)
 
 
 _keywords = lru_cache(maxsize=64)(keywords)
@@ -69,7 +67,7 @@ class ParsedQuery(Words):
         self, corpus: Corpus, question: Question, also: Sequence[str] = (), rewrites: Mapping[str, list[str]] = {}
     ) -> None:
         """`also` names further terms, to be fetched into `postings` in the same round trip."""
-        words, self.wording, self.tokens, self.form, self.periods, speakers, days, named = _parse(
+        words, self.tokens, self.form, self.periods, speakers, days, named = _parse(
             question.text, question.language, question.now
         )
         self.language = question.language

@@ -1,23 +1,30 @@
 """A question is not its own answer: its earlier askings, and the replies that did not know, are no evidence."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Container
 
 from recallq_shared.text.messages import is_acknowledgement, is_non_answer
-from recallq_shared.text.words import keywords, words
+from recallq_shared.text.names import tokens
+from recallq_shared.text.words import keywords
 from recallq_workers.ranking import terms
 from recallq_workers.ranking.bm25 import FRAMING
 from recallq_workers.ranking.corpus import Corpus, Item, per_item
+from recallq_workers.ranking.fusion.traits import traits_of
 from recallq_workers.ranking.query import ParsedQuery
 
 
 def repeats_of(query: ParsedQuery, items: Collection[Item]) -> set[int]:
     """The messages in which a user sent the query's own words before, such as "my locker number" or "plan my week".
 
-    They need not look like questions. But the caller may be looking for that very message, so one of them is kept.
+    They need not look like questions.
     """
-    wanted = set(query.wording)
-    alike = [item for item in items if item.role == "user" and item.terms.keys() >= wanted]
-    return {item.id for item in alike if words(item.text, query.language) == query.wording}
+    wanted, wording = set(query.words), [token.folded for token in query.tokens]
+    alike = [item for item in items if wording and item.role == "user" and item.terms.keys() >= wanted]
+    return {item.id for item in alike if [token.folded for token in tokens(item.text)] == wording}
+
+
+def identity_of(item: Item, repeats: Container[int]) -> tuple[object, ...]:
+    """Duplicates share it. The caller may be looking for a repeat itself, so one of each person's is kept."""
+    return (item.speaker, item.user) if item.id in repeats else traits_of(item).identity
 
 
 def no_evidence(corpus: Corpus, query: ParsedQuery, items: Collection[Item], repeats: set[int]) -> dict[int, str]:

@@ -23,7 +23,7 @@ class Later:
     def __init__(self, corpus: Corpus, question: Question, matching: Matching, read: Iterable[Item]) -> None:
         rough = dict(zip(matching.ids.tolist(), matching.scores.tolist(), strict=True))
         matches = sorted((item for item in read if item.id in rough), key=lambda item: item.key)
-        self.statement: Item | None = None
+        self._statement: Item | None = None
         self.found: Mapping[int, Item] = {}
         """Its speaker's other statements on its subject, which need not be among those that were read."""
         self._similarity: dict[int, float] = {}
@@ -32,13 +32,13 @@ class Later:
         statements = [item for item in matches if item.id in lengths]
         if statements:
             per_length = weights.RELEVANCE["length"]
-            self.statement = max(statements, key=lambda each: round(rough[each.id] + per_length * lengths[each.id], 6))
-            self._search(corpus, question, matching, self.statement, statements)
+            self._statement = max(statements, key=lambda each: round(rough[each.id] + per_length * lengths[each.id], 6))
+            self._search(corpus, question, matching, self._statement, statements)
 
     def ties(self, items: Sequence[Item], features: Features) -> Ties:
         """Of each later one to the statement. `items` and the arrays are the pool's."""
         own = np.array([at for at, item in enumerate(items) if item.id in self._similarity], np.intp)
-        matches = np.array([at for at, item in enumerate(items) if item is self.statement], np.intp).repeat(len(own))
+        matches = np.array([at for at, item in enumerate(items) if item is self._statement], np.intp).repeat(len(own))
         values = {
             "bias": np.ones(len(own)),
             "semantic": features["semantic"][own],

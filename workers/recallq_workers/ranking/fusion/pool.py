@@ -9,7 +9,7 @@ from recallq_workers.ranking import constants, terms, weights
 from recallq_workers.ranking.bm25 import Scores, as_ids, holds
 from recallq_workers.ranking.corpus import Corpus, Item
 from recallq_workers.ranking.findings import Discovery, Found, Question
-from recallq_workers.ranking.fusion.askings import no_evidence, repeats_of
+from recallq_workers.ranking.fusion.askings import identity_of, no_evidence, repeats_of
 from recallq_workers.ranking.fusion.exchanges import Exchanges
 from recallq_workers.ranking.fusion.features import comparative_features, text_features
 from recallq_workers.ranking.fusion.groups import count_groups, places_for_groups
@@ -89,11 +89,12 @@ def gather(corpus: Corpus, question: Question, found: Found, matching: Matching)
         ties["EXCHANGE"] = exchanges.ties(items, features, subject)
     if later.found:
         ties["LATER"] = later.ties(items, features)
+    # One that matches nothing itself is credited to a channel that can have found the message which it comes with.
+    widest_channel = "semantic" if matching.similarity else "lexical" if matching.by_words else "exact"
     return Pool(
         items=items,
-        identities=[() if item.id in repeats else each.identity for item, each in zip(items, traits, strict=True)],
-        # One that matches nothing itself is credited to the channel which found the message that it comes with.
-        channels=[channels[item.id] or ["semantic" if matching.similarity else "lexical"] for item in items],
+        identities=[identity_of(item, repeats) for item in items],
+        channels=[channels[item.id] or [widest_channel] for item in items],
         discoveries=[discovered.get(item.id) for item in items],
         dropped=[dropped.get(item.id) for item in items],
         is_match=[channels[item.id] not in ([], ["graph"]) for item in items],
@@ -123,7 +124,7 @@ def _read_the_best(corpus: Corpus, question: Question, matching: Matching, also:
         unread[chosen] = False
         readable = unread
         repeats = repeats_of(matching.query, items.values())
-        if len({() if item.id in repeats else traits_of(item).identity for item in items.values()}) < limit:
+        if len({identity_of(item, repeats) for item in items.values()}) < limit:
             wanted *= 4
         elif question.source_diversity and sum(count_groups(list(items.values()))) < places_for_groups(limit):
             wanted = limit
