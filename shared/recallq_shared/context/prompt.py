@@ -166,8 +166,9 @@ def _cautions(item: Item) -> Iterator[str]:
         yield "since replaced or retired"
     if item.witness and (item.channels == ["graph"] or item.kind == "code"):
         # Messages stand in their order, which shows that one is next to another.
-        is_plain = item.source.message_id and all(edge.relation == "next" for edge in item.witness.path)
-        yield from [] if is_plain else [_path(item.witness)]
+        is_evident = item.source.message_id and all(edge.relation == "next" for edge in item.witness.path)
+        if not is_evident:
+            yield _path(item.witness)
 
 
 def _qualifications(claim: Qualifications) -> Iterator[str]:

@@ -58,12 +58,12 @@ def publish(
 ) -> bool:
     """Cut the versions and index their words. Returns whether their vectors went in too, as a local model's few do.
 
-    In that case `if_embedded` is called within the transaction. It is given if the versions are all of their job.
+    In that case `if_embedded` is called within the transaction. Only a whole job's versions come with one.
     """
     brain, contents = read_brain_state(connection, brain_id), read_contents(connection, dues)
     revisions = {due: _revise(connection, due, content) for due, content in contents.items()}
     items = [item for revision in revisions.values() for item in revision.added]
-    with embedding_meanwhile(connection, brain, items, is_last=if_embedded is not None) as published:
+    with embedding_meanwhile(connection, brain, items, is_whole_job=if_embedded is not None) as published:
         prepared = prepare(brain, items)
         if len(items) <= SMALL_ITEMS and not model_in_use(brain.space.model).paid:
             # A model that cannot be used fails again when the vectors follow, and by then the words are in.

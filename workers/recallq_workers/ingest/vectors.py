@@ -91,12 +91,12 @@ def embed_some(step: Step, owner: Owner) -> Unfinished | None:
 
 @contextmanager
 def embedding_meanwhile(
-    connection: Connection, brain: BrainState, items: Sequence[NewItem], *, is_last: bool
+    connection: Connection, brain: BrainState, items: Sequence[NewItem], *, is_whole_job: bool
 ) -> Iterator[dict[int, bytes]]:
     """Indexing a large write's words takes one core, so a local model begins on the vectors beside it.
 
     Publish the items within this, and put their IDs and digests in the dict. The vectors that are ready go in after.
-    If these are a job's last words, the model has a moment more to finish, since it would be idle between steps.
+    If they are a whole job, the model has a moment more to finish, since it would be idle between steps.
     """
     published: dict[int, bytes] = {}
     model = embedding.with_threads_to_spare(brain.space) if len(items) > SMALL_ITEMS else None
@@ -105,7 +105,7 @@ def embedding_meanwhile(
         return
     texts = {digest_of_text(text): text for text in (embedded_text(passage_of(item)) for item in items[:MOST_TEXTS])}
     lacking = {digest: texts[digest] for digest in lacking_vectors(connection, brain.space, texts)}
-    with model.embedding_meanwhile(lacking, FINISHING_SECONDS if is_last else 0) as ready:
+    with model.embedding_meanwhile(lacking, FINISHING_SECONDS if is_whole_job else 0) as ready:
         yield published
     if done := [item for item, digest in published.items() if digest in ready]:
         batch = Batch({digest: HalfVec(vector) for digest, vector in ready.items()})

@@ -1,4 +1,4 @@
-"""Who said a message, and in what role. Every rule of ranking that depends on that is here."""
+"""Who said a message, and in what role: the rules that need no item to be read, and those that outrank any score."""
 
 from collections.abc import Mapping, Sequence
 

@@ -1,7 +1,7 @@
 """What a reranker is given to score.
 
-Its scores join an item's own, in `fuse`, and do not replace them: it reads one passage at a time, so it cannot see
-that a passage is the bridge to another.
+Its scores join an item's own, in `scoring.py`, and do not replace them: it reads one passage at a time, so it cannot
+see that a passage is the bridge to another.
 """
 
 from recallq_workers.ranking.corpus import Corpus, Item
