@@ -101,7 +101,7 @@ LINK = {
 PATH = {
     "bias": 3.65,
     "chance": 2.02,  # The log of the chance that its path is the one that the question needs.
-    "best": -1.67,  # A fifth of the best match's score. The better that is, the less of it a path inherits.
+    "best": -1.66,  # A fifth of the best match's score. The better that is, the less of it a path inherits.
     "lacking": 0.53,  # Its match with the words that the best match lacks.
     "covered": -1.33,  # Its match with those that the best match holds, which its own score has counted.
 }
@@ -126,7 +126,7 @@ SUPPORT = {
     "title": -0.79,  # The best few items' greatest `title`. The right subject is not yet the answer.
     "passage": 0.7,  # Their greatest `passage`.
     "path": 2.04,  # The chance of the likeliest path to one of them.
-    "asks": -0.94,  # The query is a question, and not a statement or keywords.
+    "asks": -0.95,  # The query is a question, and not a statement or keywords.
 }
 """That the brain holds an answer, where about one question in five is a near miss and some are on other subjects."""
 
