@@ -34,7 +34,8 @@ class Settings(BaseSettings):
     graph_budget_seconds: float = Field(default=15, gt=0)
     """What all the graph work of one recall may take together."""
     lease_seconds: int = Field(default=6, ge=3)
-    """How long a silent worker keeps a stage and its read slot. A step of a durable job is kept 2 s longer."""
+    """How long a silent worker keeps a stage and its read slot; after a slow statement, it keeps the slot until the
+    deadline. A step of a durable job is kept 2 s longer."""
     continuation_seconds: float = Field(default=900, gt=0)
     """How long the continuation of a two-phase recall is good for."""
     mcp_origins: str = ""

@@ -75,7 +75,6 @@ def test_a_brain_moves_by_itself_and_then_answers_in_any_language(brain):
     assert "not English" in ok(copy.get("status"))["embedding_reason"]
 
 
-@pytest.mark.xfail(reason="Support across languages is weak.", strict=False, raises=AssertionError)
 def test_an_unrelated_question_in_another_language_is_more_likely_unanswered_than_not(brain):
     brain.add(*notes("en", ENGLISH), *notes("de", GERMAN), *notes("zh", CHINESE))
     settled(brain)
