@@ -71,7 +71,7 @@ class Problem:
         ridge: float,
     ) -> None:
         """`keys` name the rows' columns. `ridge` is the pull of each weight towards its `prior`, or towards 0."""
-        self._keys, self._groups, self._ridges = keys, groups, np.full(len(keys), ridge)
+        self._keys, self._groups, self._ridge = keys, groups, ridge
         self._free = np.array([key not in fixed for key in keys])
         self._prior = np.array([fixed.get(key, prior.get(key, 0.0)) for key in keys])
         self._best, self._slopes = self._search(self._prior, self._slopes_at(self._prior, list(groups)))
@@ -87,8 +87,8 @@ class Problem:
     def _search(self, solution: Numbers, slopes: dict[Hashable, _Slope]) -> tuple[Numbers, dict[Hashable, _Slope]]:
         """Newton's method. A long step is shortened, since the curvature holds only nearby."""
         for _ in range(MAX_STEPS):
-            gradient = sum((each.gradient for each in slopes.values()), self._ridges * (solution - self._prior))
-            curvature = sum((each.curvature for each in slopes.values()), np.diag(self._ridges))
+            gradient = sum((each.gradient for each in slopes.values()), self._ridge * (solution - self._prior))
+            curvature = sum((each.curvature for each in slopes.values()), self._ridge * np.eye(len(solution)))
             step = np.zeros(len(solution))
             step[self._free] = np.linalg.solve(curvature[np.ix_(self._free, self._free)], gradient[self._free])
             if step @ gradient < CLOSE_ENOUGH:

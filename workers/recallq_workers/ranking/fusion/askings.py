@@ -2,12 +2,11 @@
 
 from collections.abc import Collection, Container
 
-from recallq_shared.text.messages import is_acknowledgement, is_non_answer
 from recallq_shared.text.names import tokens
 from recallq_shared.text.words import keywords
 from recallq_workers.ranking import terms
 from recallq_workers.ranking.bm25 import FRAMING
-from recallq_workers.ranking.corpus import Corpus, Item, per_item
+from recallq_workers.ranking.corpus import Corpus, Item
 from recallq_workers.ranking.fusion.traits import traits_of
 from recallq_workers.ranking.query import ParsedQuery
 
@@ -33,7 +32,7 @@ def no_evidence(corpus: Corpus, query: ParsedQuery, items: Collection[Item], rep
     dropped = {
         item.id: "only an acknowledgement"
         for item in doubtful
-        if is_acknowledgement(item.text) and item.terms.keys().isdisjoint(query.words)
+        if traits_of(item).is_acknowledgement and item.terms.keys().isdisjoint(query.words)
     }
     if "ask" in query.words:
         return dropped  # The caller is searching the conversation itself.
@@ -44,7 +43,7 @@ def no_evidence(corpus: Corpus, query: ParsedQuery, items: Collection[Item], rep
         says_no_more = item.id in questions and not _new_words(query, item.text)
         if says_no_more or (item.id in unanswered and not _gives_a_value(query, item)):
             dropped.setdefault(item.id, "only an earlier asking")
-        elif (query.form.asks or unanswered) and _is_non_answer(item) and not _gives_a_value(query, item):
+        elif (query.form.asks or unanswered) and traits_of(item).is_non_answer and not _gives_a_value(query, item):
             dropped.setdefault(item.id, "only says that it does not know")
     return dropped
 
@@ -53,17 +52,12 @@ def _unanswered(corpus: Corpus, asked: set[int]) -> set[int]:
     beside = corpus.beside(asked, 1) if asked else {}
     by_reply = {around[1]: item for item, around in beside.items() if 1 in around}
     replies = corpus.items(by_reply).values() if by_reply else ()
-    return {by_reply[reply.id] for reply in replies if _is_non_answer(reply)}
+    return {by_reply[reply.id] for reply in replies if traits_of(reply).is_non_answer}
 
 
-@per_item
 def _is_doubtful(item: Item) -> bool:
-    return terms.ONLY_ASKS in item.terms or is_acknowledgement(item.text) or _is_non_answer(item)
-
-
-@per_item
-def _is_non_answer(item: Item) -> bool:
-    return item.role == "assistant" and is_non_answer(item.text)
+    traits = traits_of(item)
+    return terms.ONLY_ASKS in item.terms or traits.is_acknowledgement or traits.is_non_answer
 
 
 def _new_words(query: ParsedQuery, text: str) -> set[str]:

@@ -44,9 +44,8 @@ def rank(question: Question, matching: Matching, pool: Pool) -> Ranking:
     if not order:
         return Ranking(dropped, pool.examined, supported=False, support=0.0)
     ranked = [candidates[at] for at in order]
-    chances = 1 / (1 + np.exp(np.minimum(-weighed(weights.CHANCE, chance_features(ranked)), 50.0)))
-    for candidate, chance in zip(ranked, chances.tolist(), strict=True):
-        candidate.chance = chance
+    for candidate, log_odds in zip(ranked, weighed(weights.CHANCE, chance_features(ranked)).tolist(), strict=True):
+        candidate.chance = logistic(log_odds)
     support = support_of(question, matching, pool, order)
     if pool.reranked:
         support = logistic(weighed(weights.RERANKED_SUPPORT, reranked_support_features(support, pool.reranked)))

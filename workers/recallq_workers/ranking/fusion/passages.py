@@ -34,7 +34,7 @@ class Passages:
         """Those of `weights.RELEVANCE` that depend on neighbours. `ids` begin with this object's own."""
         if not (count := len(self.ids)):
             return {}
-        places = np.sort(np.fromiter(self._places.values(), np.int64, count))
+        places = np.array([self._places[item] for item in self.ids], np.int64)
         wanted = places + _OFFSETS[:, None]
         near = np.minimum(places.searchsorted(wanted), count - 1)
         closeness = (places[near] == wanted) * _CLOSENESS

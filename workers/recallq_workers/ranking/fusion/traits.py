@@ -22,6 +22,8 @@ class Traits(NamedTuple):
     """For a person's message, the log of its length against that of a usual one. Otherwise 0."""
     is_personal: bool
     """It is a person's message, and states something in the first person."""
+    is_acknowledgement: bool
+    is_non_answer: bool
     is_contents: bool
     """It is a table of contents."""
 
@@ -40,6 +42,8 @@ def traits_of(item: Item) -> Traits:
         is_statement=(by_person and terms.ONLY_ASKS not in item.terms) or (is_note and item.occurred_at is not None),
         length=math.log(length) * by_person,
         is_personal=by_person and messages.is_personal(text),
+        is_acknowledgement=is_message and messages.is_acknowledgement(text),
+        is_non_answer=item.role == "assistant" and messages.is_non_answer(text),
         is_contents=not is_message and (_lists_sections(text) or _CONTENTS_HEADING.fullmatch(section) is not None),
     )
 
