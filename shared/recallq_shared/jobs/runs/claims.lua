@@ -1,13 +1,43 @@
 -- What `step.lua` and `stage.lua` share. After the claim, any attempt but the one that holds the lease is ignored.
 -- ARGV: action, run, stage, queue, slot holder, attempt (in a claim, the worker), the action's own, and a lease's seconds.
 -- The holder is empty until the stage has asked for a slot. An action that may claim a stage begins its own arguments
--- with the queues that the worker serves.
+-- with the queues that the worker serves. All but a claim end them with the stages that the worker has ended without a
+-- report, each as its name, the milliseconds since, and its output; and then with how many those are.
 local action, name, queue, holder = ARGV[1], ARGV[3], ARGV[4], ARGV[5]
-local run, stage = load(ARGV[2]), nil
-for _, each in ipairs(run and not run.status and run.stages or {}) do
-  if each.name == name then stage = each end
+local run, named = load(ARGV[2]), {}
+for _, each in ipairs(run and not run.status and run.stages or {}) do named[each.name] = each end
+local stage = named[name]
+
+local function hold(its_run, wanted, worker, since)
+  move(its_run, wanted, 'running', since)
+  wanted.attempts, wanted.lease, wanted.worker = wanted.attempts + 1, now - its_run.started + LEASE, worker
 end
-local has_lease = stage and held(stage) and stage.attempts == tonumber(ARGV[6])
+
+-- Whether the caller holds its stage, once the run has caught up with what it did meanwhile. Each call lists all of
+-- that again. If any of it has gone to another attempt, nothing counts.
+local function has_lease()
+  if not stage then return false end
+  local outputs = {}
+  for i = #ARGV - 1 - 3 * ARGV[#ARGV - 1], #ARGV - 2, 3 do
+    local ended, ago, output = named[ARGV[i]], ARGV[i + 1], ARGV[i + 2]
+    if ended.attempts ~= 1 or not (held(ended) or ended.status == 'succeeded') then return false end
+    if held(ended) then
+      outputs[ended.name] = output
+      move(run, ended, 'succeeded', math.max(now - run.started - ago, ended.since))
+      for place, each in ipairs(run.stages) do
+        if can_begin(run, place) then
+          each.queued_at = ended.since
+          hold(run, each, ended.worker, ended.since)
+        end
+      end
+    end
+  end
+  if not held(stage) or stage.attempts ~= tonumber(ARGV[6]) then return false end
+  for ended, output in pairs(action ~= 'finish' and outputs or {}) do
+    redis.call('HSET', 'rq:run:' .. run.id, 'out:' .. ended, output)
+  end
+  return true
+end
 
 -- The graph budget pays for all the time that any attempt of any graph stage has spent running.
 local function time_left(its_run, of, has_slot)
@@ -35,8 +65,7 @@ end
 
 -- Returns what a `Lease` is made from. A worker that has just run a stage `before` has that stage's inputs and output.
 local function give(its_run, wanted, worker, before)
-  move(its_run, wanted, 'running')
-  wanted.attempts, wanted.lease, wanted.worker = wanted.attempts + 1, now - its_run.started + LEASE, worker
+  hold(its_run, wanted, worker)
   local inputs, lost = {}, {}
   for i = (wanted.after_from or 0) + 1, wanted.after_to or 0 do
     local earlier = its_run.stages[i]
@@ -44,14 +73,30 @@ local function give(its_run, wanted, worker, before)
     local given = earlier.lost or not has_it and redis.call('HGET', 'rq:run:' .. its_run.id, 'out:' .. earlier.name)
     table.insert(earlier.lost and lost or inputs, {earlier.name, given})
   end
-  return {its_run.id, wanted.name, wanted.queue, wanted.attempts, time_left(its_run, wanted), its_run.first_job, inputs, lost}
+  return {wanted.name, wanted.queue, wanted.attempts, time_left(its_run, wanted), inputs, lost}
 end
 
--- Returns the plan, and the leases of a queued stage and of its companion, if the worker takes that too.
+-- The stages that a worker may go on to without asking: all that are left of a run that it has just begun alone, if it
+-- would be given each of them now. After a failure there are none, so that a second one is laid at the right stage.
+local function ahead(its_run, first, companion)
+  local stages = {}
+  for _, each in ipairs(its_run.stages) do
+    local is_given = each == first or each == companion
+    if each.stages_after or each.attempts > (is_given and 1 or 0) then return {} end
+    if not is_given then
+      if each.status ~= 'pending' or not takes(its_run, each) then return {} end
+      table.insert(stages, {each.name, each.queue})
+    end
+  end
+  return stages
+end
+
+-- Returns what a `Claim` is made from, and the leases of a queued stage and of its companion, if the worker takes that too.
 local function claim(its_run, wanted, worker)
-  local reply = {redis.call('HGET', 'rq:run:' .. its_run.id, 'plan'), give(its_run, wanted, worker)}
+  local leases = {give(its_run, wanted, worker)}
   local companion = take_next(its_run)
-  if companion then reply[3] = give(its_run, companion, worker) end
+  if companion then leases[2] = give(its_run, companion, worker) end
+  local plan, rest = redis.call('HGET', 'rq:run:' .. its_run.id, 'plan'), ahead(its_run, wanted, companion)
   go_on(its_run)
-  return reply
+  return {its_run.id, its_run.first_job, plan, rest, leases}
 end

@@ -1,10 +1,11 @@
 """A worker's side of a recall: one stage and its read slot, held by leases that must be renewed."""
 
+import threading
 import time
-from collections.abc import Callable, Collection, Mapping, Set
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Set
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Self
+from typing import Any
 
 import msgspec
 
@@ -19,10 +20,10 @@ _step = Script(__file__, "progress", "slots", "claims", "step")
 _rest = Script(__file__, *MACHINE, "slots", "claims", "stage")
 _try_slot = Script(__file__, "slots", "try_slot")
 _decode_plan = msgspec.json.Decoder(Plan).decode
+_encode = msgspec.msgpack.encode
 
-
-def _stage(action: str, *arguments: Argument) -> Any:
-    return (_step if action in ("claim", "succeed") else _rest)(action, *arguments, settings().lease_seconds)
+AMPLE_SECONDS = 2.0
+"""With this much time left, a renewal will tell Redis which stage is running before a deadline's error names one."""
 
 
 def _listed(queues: Collection[str]) -> str:
@@ -46,38 +47,65 @@ class StageOutput:
     """The last stage lists every item of which its result shows or names anything. Erasing one withholds it."""
 
 
+@dataclass(slots=True)
+class _Claim:
+    """What the stages have in common that one worker runs of one run, side by side or one after another."""
+
+    run: str
+    job: str
+    plan: Plan
+    worker: str
+    ahead: list[tuple[str, str]]
+    """The stages that the worker may go on to without asking, each with its queue."""
+    outputs: dict[str, bytes] = field(default_factory=dict)
+    unreported: dict[str, float] = field(default_factory=dict)
+    """When each stage ended that was not reported then. Every later call tells of them all."""
+    running: set[str] = field(default_factory=set)
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    """Held while a stage ends, so that of two side by side, one is the last."""
+
+
+def claim(run: str, stage: str, queue: str, worker: str, serves: Collection[str]) -> "list[Lease]":
+    """The stage, and its companion if the worker `serves` that one's queue.
+
+    Nothing if the stage is not there to be taken, as when a message is delivered twice.
+    """
+    return _leases_in(_step("claim", run, stage, queue, "", worker, _listed(serves), settings().lease_seconds), worker)
+
+
+def _leases_in(reply: list[Any] | None, worker: str) -> "list[Lease]":
+    if not reply:
+        return []
+    run, job, plan, ahead, leases = reply
+    later = [(stage.decode(), queue.decode()) for stage, queue in ahead]
+    claimed = _Claim(run.decode(), job.decode(), _decode_plan(plan), worker, later)
+    return [_given(claimed, *lease) for lease in leases]
+
+
+def _given(
+    claimed: _Claim, stage: bytes, queue: bytes, attempt: int, time_left: list[int], inputs: Any, lost: Any
+) -> "Lease":
+    """Redis does not send the outputs that the worker has from the run's stage before."""
+    claimed.outputs.update({name.decode(): output for name, output in inputs if output is not None})
+    lease = Lease(claimed, stage.decode(), queue.decode(), attempt, time_left)
+    lease.lost = {name.decode(): code.decode() for name, code in lost}
+    return lease
+
+
 class Lease:
-    def __init__(self, claimed: list[Any], worker: str, plan: Plan, known: Mapping[str, bytes]) -> None:
-        """Redis does not send the outputs that are `known` to the worker from the run's stage before."""
-        run, stage, queue, attempt, time_left, job, inputs, lost = claimed
-        self.run: str = run.decode()
-        self.stage: str = stage.decode()
-        self.queue: str = queue.decode()
-        self.attempt: int = attempt
-        self.job: str = job.decode()
+    def __init__(self, claimed: _Claim, stage: str, queue: str, attempt: int, time_left: list[int]) -> None:
+        self.run, self.plan, self.stage, self.queue, self.attempt = claimed.run, claimed.plan, stage, queue, attempt
+        self.job = claimed.job
         """The job that started the run."""
-        self.plan = plan
-        self.inputs: dict[str, bytes] = {
-            name.decode(): known[name.decode()] if output is None else output for name, output in inputs
-        }
+        self.inputs = dict(claimed.outputs)
         """The output of each stage that this one follows."""
-        self.lost: dict[str, str] = {name.decode(): code.decode() for name, code in lost}
+        self.lost: dict[str, str] = {}
         """For each earlier stage that was dropped, the code of its error."""
         self.interrupt: Callable[[], None] = lambda: None
         """Called on finding that the lease is lost, as a rule by the thread that renews it."""
-        self._worker, self._holder, self._held = worker, "", True
+        self._claim, self._holder, self._held = claimed, "", True
+        claimed.running.add(stage)
         self._update_deadlines(time_left)
-
-    @classmethod
-    def claim(cls, run: str, stage: str, queue: str, worker: str, serves: Collection[str]) -> list[Self]:
-        """The stage, and its companion if the worker `serves` that one's queue.
-
-        Nothing if the stage is not there to be taken, as when a message is delivered twice.
-        """
-        if not (reply := _stage("claim", run, stage, queue, "", worker, _listed(serves))):
-            return []
-        plan = _decode_plan(reply[0])
-        return [cls(claimed, worker, plan, {}) for claimed in reply[1:]]
 
     def seconds_left(self) -> float:
         """How long the stage may go on. Raises if it must stop now."""
@@ -98,7 +126,7 @@ class Lease:
     def wait_for_slot(self, limit: Callable[[], int]) -> None:
         """Block until the stage has a read slot, which it then keeps until it ends."""
         brain, released = self.plan.view.brain, key(f"slots:{self.queue}:released")
-        self._holder = f"{brain} {self.job} {self.stage} {self.attempt} {self._worker}"
+        self._holder = f"{brain} {self.job} {self.stage} {self.attempt} {self._claim.worker}"
         if _try_slot(self.queue, self._holder, limit(), settings().lease_seconds):
             return
         while not self._update_deadlines(self._run_action("take_slot", limit())):
@@ -119,38 +147,56 @@ class Lease:
         self._run_action("paid", vector)
 
     def succeed(self, output: StageOutput, serves: Collection[str]) -> "list[Lease]":
-        """Store the stage's output. If that lets a stage begin on a queue that the worker `serves`, claim it.
+        """End the stage. If that lets one begin on a queue that the worker `serves`, take it.
 
         After the last stage, that is the first of the brain's next run, with its companion as in `claim`.
         """
-        encode = msgspec.msgpack.encode
-        if output.rests_on is None:
-            reply = self._run_action("succeed", _listed(serves), output.body)
-        else:
+        if output.rests_on is not None:
             result = StoredResult.of(output.body, output.round_state, output.rests_on)
             until = output.cache_until.timestamp() * 1000 if output.cache_until else 0
             items = [str(item) for item in output.rests_on]
-            reply = self._run_action("finish", _listed(serves), encode(result), until, encode(items))
-        sent, *claims = reply or [None]
-        plan, known = _decode_plan(sent) if sent else self.plan, self.inputs | {self.stage: output.body}
-        return [Lease(claimed, self._worker, plan, known) for claimed in claims]
+            reply = self._run_action("finish", _listed(serves), _encode(result), until, _encode(items))
+            return _leases_in(reply, self._claim.worker)
+        claimed = self._claim
+        with claimed.lock:
+            claimed.outputs[self.stage] = output.body
+            claimed.running.discard(self.stage)
+            claimed.ahead = [(stage, queue) for stage, queue in claimed.ahead if stage != self.stage]
+            now = time.monotonic()
+            # A slot must be given back at once.
+            can_wait = self._held and not self._holder and self._deadline - now > AMPLE_SECONDS
+            if can_wait and claimed.ahead and claimed.ahead[0][1] in serves:
+                claimed.unreported[self.stage] = now
+                time_left = [int(1000 * (self._deadline - now)), self._graph_budget, 0]
+                return [] if claimed.running else [Lease(claimed, *claimed.ahead[0], 1, time_left)]
+            reply = self._run_action("succeed", _listed(serves), output.body)
+            return [_given(claimed, *reply)] if reply else []
 
     def restart(self, plan: Plan) -> None:
         """Begin the whole run again."""
-        self._run_action("restart", msgspec.json.encode(plan), plan.view.latest_epoch)
+        self._give_up("restart", msgspec.json.encode(plan), plan.view.latest_epoch)
 
     def fail(self, problem: ProblemError, *, retry: bool = False) -> None:
-        self._run_action("retry" if retry else "fail", msgspec.json.encode(problem.document()))
+        self._give_up("retry" if retry else "fail", msgspec.json.encode(problem.document()))
 
     def overrun(self) -> None:
-        self._run_action("overrun")
+        self._give_up("overrun")
 
     def abandon(self) -> None:
         """Give back the slot of a stage whose lease is lost."""
-        self._run_action("abandon")
+        self._give_up("abandon")
+
+    def _give_up(self, action: str, *arguments: Argument) -> None:
+        with self._claim.lock:
+            self._claim.ahead = []
+            self._run_action(action, *arguments)
 
     def _run_action(self, action: str, *arguments: Argument) -> Any:
-        return _stage(action, self.run, self.stage, self.queue, self._holder, self.attempt, *arguments)
+        now, outputs, unreported = time.monotonic(), self._claim.outputs, self._claim.unreported.copy()
+        ended = [part for stage, at in unreported.items() for part in (stage, 1000 * (now - at), outputs[stage])]
+        own = (self.run, self.stage, self.queue, self._holder, self.attempt)
+        script = _step if action == "succeed" else _rest
+        return script(action, *own, *arguments, *ended, len(unreported), settings().lease_seconds)
 
     def _update_deadlines(self, time_left: list[int] | None) -> bool:
         """Update the deadlines from a script's reply, and return whether a slot is held."""
@@ -158,7 +204,7 @@ class Lease:
             self._held = False
             self.interrupt()
             return False
-        now, (deadline, budget, has_slot) = time.monotonic(), time_left
+        now, (deadline, self._graph_budget, has_slot) = time.monotonic(), time_left
         self._deadline = now + deadline / 1000
-        self._budget_end = now + budget / 1000 if self.queue == "graph" else float("inf")
+        self._budget_end = now + self._graph_budget / 1000 if self.queue == "graph" else float("inf")
         return bool(has_slot)

@@ -43,7 +43,7 @@ local function observe_job(id, job, problem)
     redis.call('ZADD', index, job.submitted, id)
     redis.call('ZREMRANGEBYSCORE', index, '-inf', now - 3600000)
   end
-  local counts = {['jobs:' .. job.status] = 1, partial = job.partial and 1 or nil, ['cache:hit'] = job.cached and 1 or nil}
+  local counts = {['jobs:' .. job.status] = 1, partial = job.partial and 1 or nil, [job.cached and 'cache:hit' or 'cache:miss'] = 1}
   if code then counts['failed:' .. code] = 1 end
   if job.status ~= 'cancelled' and not job.cached then
     local bound = 'inf'

@@ -26,8 +26,9 @@ local function cutoff(run, stage)
   return run.first_deadline - math.min(1000, 0.15 * run.first_deadline) * stage.stages_after
 end
 
-local function move(run, stage, status)
-  local elapsed, counter = now - run.started, SPENT_ON[stage.status]
+-- It happens now, unless an earlier time is given.
+local function move(run, stage, status, at)
+  local elapsed, counter = at or now - run.started, SPENT_ON[stage.status]
   if counter then stage[counter] = stage[counter] + elapsed - stage.since end
   stage.status, stage.since = status, elapsed
 end

@@ -4,7 +4,7 @@ local LAST_WORDS = {finish = true, overrun = true, retry = true, fail = true, ab
 -- The slot is renewed even if the run has ended, because the worker's SQL statement may still be running.
 local has_slot = action == 'renew' and holder ~= '' and extend_slot(queue, holder, tonumber(ARGV[7]))
 if LAST_WORDS[action] then release_slot(queue, holder) end
-if not has_lease or action == 'abandon' then return false end
+if action == 'abandon' or not has_lease() then return false end
 local key, elapsed = 'rq:run:' .. run.id, now - run.started
 
 if action == 'renew' or action == 'take_slot' then

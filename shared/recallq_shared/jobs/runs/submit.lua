@@ -27,7 +27,6 @@ if not job.cached then
     tally({refused = 1})
     return {'full'}
   end
-  tally({['cache:miss'] = 1})
   run = not submission.fresh and known[3] and load(known[3])
   -- A run that may drop channels times them by its first job's deadline, so only jobs with that deadline can share it.
   if run and run.stages[1].stages_after and submission.deadline ~= run.first_deadline then run = nil end

@@ -12,7 +12,7 @@ from recallq.wire.fleet import MAX_CONCURRENCY
 from recallq_shared.checkpoints import checking
 from recallq_shared.jobs.plans import Plan, caught_up
 from recallq_shared.jobs.queues import RECALL_QUEUES, share_of
-from recallq_shared.jobs.runs.leases import Lease, LeaseLostError, OverrunError, StageOutput
+from recallq_shared.jobs.runs.leases import Lease, LeaseLostError, OverrunError, StageOutput, claim
 from recallq_shared.problems import ProblemError
 from recallq_shared.storage.brains import read_brain_state
 from recallq_shared.storage.database import primary
@@ -52,7 +52,7 @@ def run_stage(maintenance: Maintenance, queue: str, run: str, stage: str) -> Non
     """Run the stage that a task names, and then each that follows it on a queue which this worker serves."""
     matchings: dict[int, Matching] = {}
     try:
-        leases = Lease.claim(run, stage, queue, maintenance.name, _served(maintenance))
+        leases = claim(run, stage, queue, maintenance.name, _served(maintenance))
         while leases:
             if leases[0].run != run:
                 run, matchings = leases[0].run, {}
