@@ -50,7 +50,7 @@ class Settings(BaseSettings):
     """How long a request's body may stall before it gets 408."""
     detect_languages: bool = True
     """Whether a brain's `language` and `embedding` follow its text until its admin sets them."""
-    vector_index_from: int = Field(default=3000, ge=1)
+    vector_index_from: int = Field(default=20_000, ge=1)
     """How many items a brain needs before its vectors get an approximate index."""
     mirror_mb: int = Field(default=640, ge=1)
     """MiB in which each worker keeps what it has read of all brains: see [memory](operations.md#a-workers-memory)."""

@@ -77,7 +77,7 @@ local function give(its_run, wanted, worker, before)
 end
 
 -- The stages that a worker may go on to without asking: all that are left of a run that it has just begun alone, if it
--- would be given each of them now. After a failure there are none, so that a second one is laid at the right stage.
+-- would be given each of them now. After a failure there are none, so that the next is blamed on the right stage.
 local function ahead(its_run, first, companion)
   local stages = {}
   for _, each in ipairs(its_run.stages) do
@@ -91,7 +91,7 @@ local function ahead(its_run, first, companion)
   return stages
 end
 
--- Returns what a `Claim` is made from, and the leases of a queued stage and of its companion, if the worker takes that too.
+-- Returns what a `_Claim` is made from, with the leases of a queued stage and, if the worker takes it, its companion.
 local function claim(its_run, wanted, worker)
   local leases = {give(its_run, wanted, worker)}
   local companion = take_next(its_run)

@@ -49,7 +49,7 @@ class StageOutput:
 
 @dataclass(slots=True)
 class _Claim:
-    """What the stages have in common that one worker runs of one run, side by side or one after another."""
+    """One worker's part in a run, shared by the stages that it runs side by side or one after another."""
 
     run: str
     job: str
@@ -59,10 +59,25 @@ class _Claim:
     """The stages that the worker may go on to without asking, each with its queue."""
     outputs: dict[str, bytes] = field(default_factory=dict)
     unreported: dict[str, float] = field(default_factory=dict)
-    """When each stage ended that was not reported then. Every later call tells of them all."""
+    """The stages that ended with no call to Redis, and when. Every later call tells of them all."""
     running: set[str] = field(default_factory=set)
     lock: threading.Lock = field(default_factory=threading.Lock)
     """Held while a stage ends, so that of two side by side, one is the last."""
+
+    def given(self, reply: list[Any]) -> "Lease":
+        """The stage that Redis has given. It does not send the outputs that the worker has from the stage before."""
+        stage, queue, attempt, time_left, inputs, lost = reply
+        self.outputs.update({name.decode(): output for name, output in inputs if output is not None})
+        lease = Lease(self, stage.decode(), queue.decode(), attempt, time_left)
+        lease.inputs = {name.decode(): self.outputs[name.decode()] for name, _ in inputs}
+        lease.lost = {name.decode(): code.decode() for name, code in lost}
+        return lease
+
+    def next_ahead(self, time_left: list[int]) -> "Lease":
+        """It follows all that have ended."""
+        lease = Lease(self, *self.ahead[0], attempt=1, time_left=time_left)
+        lease.inputs = dict(self.outputs)
+        return lease
 
 
 def claim(run: str, stage: str, queue: str, worker: str, serves: Collection[str]) -> "list[Lease]":
@@ -79,17 +94,7 @@ def _leases_in(reply: list[Any] | None, worker: str) -> "list[Lease]":
     run, job, plan, ahead, leases = reply
     later = [(stage.decode(), queue.decode()) for stage, queue in ahead]
     claimed = _Claim(run.decode(), job.decode(), _decode_plan(plan), worker, later)
-    return [_given(claimed, *lease) for lease in leases]
-
-
-def _given(
-    claimed: _Claim, stage: bytes, queue: bytes, attempt: int, time_left: list[int], inputs: Any, lost: Any
-) -> "Lease":
-    """Redis does not send the outputs that the worker has from the run's stage before."""
-    claimed.outputs.update({name.decode(): output for name, output in inputs if output is not None})
-    lease = Lease(claimed, stage.decode(), queue.decode(), attempt, time_left)
-    lease.lost = {name.decode(): code.decode() for name, code in lost}
-    return lease
+    return list(map(claimed.given, leases))
 
 
 class Lease:
@@ -97,7 +102,7 @@ class Lease:
         self.run, self.plan, self.stage, self.queue, self.attempt = claimed.run, claimed.plan, stage, queue, attempt
         self.job = claimed.job
         """The job that started the run."""
-        self.inputs = dict(claimed.outputs)
+        self.inputs: dict[str, bytes] = {}
         """The output of each stage that this one follows."""
         self.lost: dict[str, str] = {}
         """For each earlier stage that was dropped, the code of its error."""
@@ -168,9 +173,9 @@ class Lease:
             if can_wait and claimed.ahead and claimed.ahead[0][1] in serves:
                 claimed.unreported[self.stage] = now
                 time_left = [int(1000 * (self._deadline - now)), self._graph_budget, 0]
-                return [] if claimed.running else [Lease(claimed, *claimed.ahead[0], 1, time_left)]
+                return [] if claimed.running else [claimed.next_ahead(time_left)]
             reply = self._run_action("succeed", _listed(serves), output.body)
-            return [_given(claimed, *reply)] if reply else []
+            return [claimed.given(reply)] if reply else []
 
     def restart(self, plan: Plan) -> None:
         """Begin the whole run again."""

@@ -58,7 +58,7 @@ def run_stage(maintenance: Maintenance, queue: str, run: str, stage: str) -> Non
                 run, matchings = leases[0].run, {}
             leases = _side_by_side(maintenance, leases, matchings)
     except redis.RedisError:
-        log.warning("Redis is unavailable; the stage will be sent again if its run survives", extra={"stage": stage})
+        log.warning("Redis failed a stage; it is sent again if its run survives", exc_info=True, extra={"stage": stage})
 
 
 def _side_by_side(maintenance: Maintenance, leases: list[Lease], matchings: dict[int, Matching]) -> list[Lease]:
