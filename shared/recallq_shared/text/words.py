@@ -49,11 +49,16 @@ def words(text: str, language: str) -> list[str]:
     return [word for token in TOKEN.findall(text) for word in token_words(token, language)]
 
 
+@lru_cache(maxsize=256)
+def _stop_words_of(*languages: str) -> frozenset[str]:
+    return frozenset().union(*map(stop_words, languages))
+
+
 def keywords(text: str, language: str) -> list[str]:
     """The distinct words that say what a question is about. If it has only stop words, those."""
     tokens = TOKEN.findall(text)
     shouted = text.isupper()
-    stops = frozenset().union(*map(stop_words, languages_of(text, language)))
+    stops = _stop_words_of(*languages_of(text, language))
     content_words = [
         word
         for token in tokens
