@@ -1,5 +1,6 @@
-"""A worker that has a whole run to itself reports its stages late. No caller may be able to tell."""
+"""A worker that has a whole run to itself reports its stages late."""
 
+import re
 import signal
 import sys
 from contextlib import contextmanager
@@ -81,8 +82,10 @@ def test_redis_is_given_no_output_but_the_last_and_yet_has_each_stages_times(sta
         commands = []
         while (command := monitor.connection.read_response()).count(b'"over"') == 0:
             commands.append(command)
-    assert sum(b'"finish"' in command for command in commands) == len(jobs)
-    assert not any(b'"succeed"' in command for command in commands)
+    ends = [command for command in commands if b'"finish"' in command]
+    assert len(ends) == len(jobs)
+    assert sum(b'"succeed"' in command for command in commands) < len(jobs)
+    assert any(len(re.findall(rb'"(?:lexical|semantic|graph)" "[\d.]+" ""', command)) == 3 for command in ends)
     for job in jobs:
         lexical, semantic, graph, merge = job["stages"]
         assert {(each["status"], each["attempts"]) for each in job["stages"]} == {("succeeded", 1)}
@@ -99,6 +102,18 @@ def test_a_slow_stage_is_soon_shown_as_the_one_that_runs(gates, brain, slow, end
     with held_at(gates, brain, slow) as job:
         wait_for(lambda: {name for name, (status, _) in stages(brain, job).items() if status == "succeeded"} == ended)
         assert stages(brain, job)[slow] == ("running", 1)
+    assert cited(brain.service.ended(job)["result"]) == ["mill"]
+
+
+def test_a_stage_that_was_shown_as_running_is_reported_as_it_ends(gates, brain):
+    """Otherwise a crash in the merge would be charged to the graph's budget."""
+    (gates / "merge").touch()
+    with held_at(gates, brain, "graph") as job:
+        wait_for(lambda: stages(brain, job)["graph"] == ("running", 1))
+    wait_for((gates / "merge.held").exists, interval=0.005)
+    shown = stages(brain, job)
+    (gates / "merge.held").unlink()
+    assert (shown["graph"], shown["merge"]) == (("succeeded", 1), ("running", 1))
     assert cited(brain.service.ended(job)["result"]) == ["mill"]
 
 

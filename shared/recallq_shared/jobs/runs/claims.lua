@@ -13,12 +13,11 @@ local function hold(its_run, wanted, worker, since)
   wanted.attempts, wanted.lease, wanted.worker = wanted.attempts + 1, now - its_run.started + LEASE, worker
 end
 
--- Whether the caller holds its stage, once the run has caught up with what it did meanwhile. Each call lists all of
--- that again. If any of it has gone to another attempt, nothing counts.
-local function has_lease()
-  if not stage then return false end
-  local outputs = {}
-  for i = #ARGV - 1 - 3 * ARGV[#ARGV - 1], #ARGV - 2, 3 do
+-- End the stages that the worker reports late, begin those that it went on to, and return the outputs that are new.
+-- Each call lists all of them again. If any has gone to another attempt, return false.
+local function catch_up()
+  local outputs, count_at = {}, #ARGV - 1
+  for i = count_at - 3 * ARGV[count_at], count_at - 1, 3 do
     local ended, ago, output = named[ARGV[i]], ARGV[i + 1], ARGV[i + 2]
     if ended.attempts ~= 1 or not (held(ended) or ended.status == 'succeeded') then return false end
     if held(ended) then
@@ -32,7 +31,12 @@ local function has_lease()
       end
     end
   end
-  if not held(stage) or stage.attempts ~= tonumber(ARGV[6]) then return false end
+  return outputs
+end
+
+local function has_lease()
+  local outputs = stage and catch_up()
+  if not outputs or not held(stage) or stage.attempts ~= tonumber(ARGV[6]) then return false end
   for ended, output in pairs(action ~= 'finish' and outputs or {}) do
     redis.call('HSET', 'rq:run:' .. run.id, 'out:' .. ended, output)
   end

@@ -23,7 +23,7 @@ _decode_plan = msgspec.json.Decoder(Plan).decode
 _encode = msgspec.msgpack.encode
 
 AMPLE_SECONDS = 2.0
-"""With this much time left, a renewal will tell Redis which stage is running before a deadline's error names one."""
+"""With this much time left, a renewal tells Redis which stage is running before the run's deadline error names one."""
 
 
 def _listed(queues: Collection[str]) -> str:
@@ -78,6 +78,19 @@ class _Claim:
         lease = Lease(self, *self.ahead[0], attempt=1, time_left=time_left)
         lease.inputs = dict(self.outputs)
         return lease
+
+    def report(self, *, with_outputs: bool) -> list[Argument]:
+        """The unreported stages, as `claims.lua` reads them. From now on, each stage is reported as it ends.
+
+        Redis will then know which stage is running. If the worker died later, that one would be blamed.
+        """
+        with self.lock:
+            self.ahead = []
+        now = time.monotonic()
+        ended: list[Argument] = []
+        for stage, at in self.unreported.items():
+            ended += (stage, 1000 * (now - at), self.outputs[stage] if with_outputs else b"")
+        return [*ended, len(self.unreported)]
 
 
 def claim(run: str, stage: str, queue: str, worker: str, serves: Collection[str]) -> "list[Lease]":
@@ -157,11 +170,7 @@ class Lease:
         After the last stage, that is the first of the brain's next run, with its companion as in `claim`.
         """
         if output.rests_on is not None:
-            result = StoredResult.of(output.body, output.round_state, output.rests_on)
-            until = output.cache_until.timestamp() * 1000 if output.cache_until else 0
-            items = [str(item) for item in output.rests_on]
-            reply = self._run_action("finish", _listed(serves), _encode(result), until, _encode(items))
-            return _leases_in(reply, self._claim.worker)
+            return self._finish(output, output.rests_on, serves)
         claimed = self._claim
         with claimed.lock:
             claimed.outputs[self.stage] = output.body
@@ -169,39 +178,41 @@ class Lease:
             claimed.ahead = [(stage, queue) for stage, queue in claimed.ahead if stage != self.stage]
             now = time.monotonic()
             # A slot must be given back at once.
-            can_wait = self._held and not self._holder and self._deadline - now > AMPLE_SECONDS
+            can_wait = not self._holder and self._deadline - now > AMPLE_SECONDS
             if can_wait and claimed.ahead and claimed.ahead[0][1] in serves:
                 claimed.unreported[self.stage] = now
                 time_left = [int(1000 * (self._deadline - now)), self._graph_budget, 0]
                 return [] if claimed.running else [claimed.next_ahead(time_left)]
-            reply = self._run_action("succeed", _listed(serves), output.body)
-            return [claimed.given(reply)] if reply else []
+            claimed.ahead = []
+        reply = self._run_action("succeed", _listed(serves), output.body)
+        return [claimed.given(reply)] if reply else []
 
     def restart(self, plan: Plan) -> None:
         """Begin the whole run again."""
-        self._give_up("restart", msgspec.json.encode(plan), plan.view.latest_epoch)
+        self._run_action("restart", msgspec.json.encode(plan), plan.view.latest_epoch)
 
     def fail(self, problem: ProblemError, *, retry: bool = False) -> None:
-        self._give_up("retry" if retry else "fail", msgspec.json.encode(problem.document()))
+        self._run_action("retry" if retry else "fail", msgspec.json.encode(problem.document()))
 
     def overrun(self) -> None:
-        self._give_up("overrun")
+        self._run_action("overrun")
 
     def abandon(self) -> None:
         """Give back the slot of a stage whose lease is lost."""
-        self._give_up("abandon")
+        self._run_action("abandon")
 
-    def _give_up(self, action: str, *arguments: Argument) -> None:
-        with self._claim.lock:
-            self._claim.ahead = []
-            self._run_action(action, *arguments)
+    def _finish(self, output: StageOutput, rests_on: Set[int], serves: Collection[str]) -> "list[Lease]":
+        result = StoredResult.of(output.body, output.round_state, rests_on)
+        until = output.cache_until.timestamp() * 1000 if output.cache_until else 0
+        items = [str(item) for item in rests_on]
+        reply = self._run_action("finish", _listed(serves), _encode(result), until, _encode(items))
+        return _leases_in(reply, self._claim.worker)
 
     def _run_action(self, action: str, *arguments: Argument) -> Any:
-        now, outputs, unreported = time.monotonic(), self._claim.outputs, self._claim.unreported.copy()
-        ended = [part for stage, at in unreported.items() for part in (stage, 1000 * (now - at), outputs[stage])]
         own = (self.run, self.stage, self.queue, self._holder, self.attempt)
+        ended = self._claim.report(with_outputs=action != "finish")
         script = _step if action == "succeed" else _rest
-        return script(action, *own, *arguments, *ended, len(unreported), settings().lease_seconds)
+        return script(action, *own, *arguments, *ended, settings().lease_seconds)
 
     def _update_deadlines(self, time_left: list[int] | None) -> bool:
         """Update the deadlines from a script's reply, and return whether a slot is held."""
