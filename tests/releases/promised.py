@@ -11,6 +11,7 @@ MEANT = {
     "* > {}: has a tighter maxItems": "channels content for_all provides relations require_scope symbols tool_calls",
     "* > {}: its default was False and is True": "excerpts --excerpts",
     "* > {}: its default was 8 and is 32": "hops --hops",
+    "settings > {}: its default was 3000 and is 20000": "vector_index_from",
     "* > {}: is gone": "outdated vector_cache_mb",
     "{}: is gone": "RECALLQ_VECTOR_CACHE_MB",
     "MCP * > {}: is gone": "user_id support",
